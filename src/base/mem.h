@@ -1,0 +1,31 @@
+/* Allocation that never returns NULL. Release with free(). */
+#ifndef PMTOP_BASE_MEM_H
+#define PMTOP_BASE_MEM_H
+
+#include <stdarg.h>
+#include <stddef.h>
+
+#define PRINTF_LIKE(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+/* `handler` runs, on any thread, when memory runs out, and must not return. Without one the
+ * process aborts. So allocate before, not while, a file is half written. */
+void mem_on_exhaustion(void (*handler)(void));
+
+/* For a library call that reports that it ran out of memory. */
+_Noreturn void mem_exhausted(void);
+
+/* Zeroed. */
+void *mem_alloc(size_t size) __attribute__((returns_nonnull, malloc));
+void *mem_array(size_t count, size_t size) __attribute__((returns_nonnull, malloc));
+
+/* Added room is not zeroed. */
+void *mem_resize(void *block, size_t count, size_t size) __attribute__((returns_nonnull));
+
+/* NULL for NULL. */
+char *mem_strdup(const char *text);
+char *mem_strndup(const char *text, size_t length) __attribute__((returns_nonnull));
+char *mem_printf(const char *format, ...) PRINTF_LIKE(1, 2) __attribute__((returns_nonnull));
+char *mem_vprintf(const char *format, va_list arguments) PRINTF_LIKE(1, 0);
+
+#endif

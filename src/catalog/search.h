@@ -1,0 +1,26 @@
+/* Ranked search over names and descriptions: words in any order, with synonyms. */
+#ifndef PMTOP_CATALOG_SEARCH_H
+#define PMTOP_CATALOG_SEARCH_H
+
+#include "catalog/catalog.h"
+
+struct search_filter {
+    bool only_available, only_metrics, with_deprecated;
+    bool by_source;
+    enum source source;
+};
+
+struct search;
+
+/* The catalog must outlive the search. */
+struct search *search_create(const struct catalog *catalog);
+void search_free(struct search *search);
+
+/* Best match first; with no words, in the catalog's order. Lasts until the next run. */
+const struct entry_list *search_run(struct search *search, const char *query,
+                                    const struct search_filter *filter);
+
+/* Sets marks[i] for each of the first `size` bytes of `text` that the last query matches. */
+void search_mark(const struct search *search, const char *text, bool *marks, size_t size);
+
+#endif

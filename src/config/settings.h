@@ -1,0 +1,36 @@
+/* The user's settings, over the defaults of config/settings.json. */
+#ifndef PMTOP_CONFIG_SETTINGS_H
+#define PMTOP_CONFIG_SETTINGS_H
+
+#include <stdint.h>
+
+#include "base/error.h"
+
+enum theme_choice {
+    THEME_AUTO,
+    THEME_DARK,
+    THEME_LIGHT,
+    THEME_MONO
+};
+enum pane_style {
+    STYLE_PANES,
+    STYLE_HEAT,
+    STYLE_TABLE
+};
+
+struct settings {
+    uint32_t interval_ms;
+    enum theme_choice theme;
+    enum pane_style pane_style;
+    char *start_set;
+};
+
+/* A missing file is no failure. On failure the settings hold the defaults, and are freed too. */
+bool settings_load(struct settings *settings, struct error *err);
+
+/* Keeps the keys that it does not know, and never replaces a file that it cannot read. */
+bool settings_save(const struct settings *settings, struct error *err);
+
+void settings_free(struct settings *settings);
+
+#endif

@@ -1,0 +1,26 @@
+/* What is counted: CPUs, a cgroup or tasks. */
+#ifndef PMTOP_COUNT_TARGET_H
+#define PMTOP_COUNT_TARGET_H
+
+#include <sys/types.h>
+
+#include "base/cpuset.h"
+#include "base/vec.h"
+
+enum target_kind {
+    TARGET_CPUS,
+    TARGET_CGROUP,
+    TARGET_PROCESSES, /* their threads, and the threads and children that they start */
+    TARGET_COMMAND,   /* a child that waits before its exec, and is counted from there */
+    TARGET_USER,      /* every process of this user, new ones too; the places are processes */
+};
+
+struct target {
+    enum target_kind kind;
+    struct cpuset cpus; /* empty for all of them */
+    bool by_cpu;        /* for processes and a command: a place for each CPU, not one for all */
+    VEC(pid_t) pids;    /* the processes, or the command's one */
+    const char *cgroup; /* as the user wrote it */
+};
+
+#endif

@@ -1,0 +1,67 @@
+/* The kernel's performance monitoring units, as sysfs shows them. */
+#ifndef PMTOP_MACHINE_PMU_H
+#define PMTOP_MACHINE_PMU_H
+
+#include "base/cpuset.h"
+#include "base/vec.h"
+#include "kernel/kernel.h"
+#include "machine/reader.h"
+
+#define PMU_FOLDER "/sys/bus/event_source/devices"
+
+enum pmu_class {
+    PMU_SOFTWARE,
+    PMU_TRACEPOINT,
+    PMU_CORE,   /* the CPU's own counters: cpu, cpum_cf, or one with a `cpus` file */
+    PMU_UNCORE, /* has a `cpumask`: counts for a whole unit and cannot follow a task */
+    PMU_OTHER,  /* per CPU and never multiplexed, such as msr */
+};
+
+/* Where a term's bits go. */
+struct pmu_format {
+    char *name;
+    unsigned word; /* 0 for config, up to 3 for config3 */
+    uint64_t mask;
+};
+
+struct pmu_formats {
+    VEC_OF(struct pmu_format);
+};
+
+struct pmu {
+    char *name;
+    uint32_t type;
+    enum pmu_class class;
+    struct cpuset cpus; /* `cpumask`, else `cpus`, else every present CPU */
+    struct pmu_formats formats;
+    char *identifier; /* NULL without that file */
+    char *cpu_id;     /* of a core PMU: perf's id of its CPUs, which differs by cluster on Arm */
+    unsigned general_counters, fixed_counters; /* of a core PMU; 0 when not known */
+    unsigned slots;                            /* caps/slots, or 0 */
+};
+
+/* Parses a format file's text, "config:0-7,32-35", leaving `name` alone. */
+bool pmu_format_parse(const char *text, struct pmu_format *format, struct error *err);
+
+const struct pmu_format *pmu_format_find(const struct pmu_formats *formats, const char *term);
+
+/* Replaces the format's bits in `encoding` by `value`. False when it is too wide for them. */
+bool pmu_format_put(const struct pmu_format *format, uint64_t value, struct encoding *encoding);
+uint64_t pmu_format_get(const struct pmu_format *format, const struct encoding *encoding);
+
+/* An event that the PMU publishes under events/. */
+struct pmu_alias {
+    char *name, *terms;
+    char *unit;   /* NULL without one */
+    double scale; /* 1 without one */
+    bool per_package, snapshot;
+};
+
+struct pmu_aliases {
+    VEC_OF(struct pmu_alias);
+};
+
+void pmu_read_aliases(const struct reader *reader, const struct pmu *pmu, struct pmu_aliases *out);
+void pmu_aliases_free(struct pmu_aliases *aliases);
+
+#endif

@@ -1,0 +1,46 @@
+/* The seam to the machine: every read of /proc, /sys or CPUID that describes the computer. */
+#ifndef PMTOP_MACHINE_READER_H
+#define PMTOP_MACHINE_READER_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/json.h"
+#include "base/strlist.h"
+
+/* Safe to use from several threads. */
+struct reader;
+
+struct reader *reader_live(void);
+
+/* From a machine description; `name` is its place in messages. NULL when it is malformed. */
+struct reader *reader_from_json(const json_t *description, const char *name, struct error *err);
+
+/* From a description's path, or the name of an example machine. */
+struct reader *reader_load(const char *path_or_name, struct error *err);
+
+void reader_free(struct reader *reader);
+
+bool reader_is_live(const struct reader *reader);
+
+/* As `uname -m` prints it. */
+const char *reader_arch(const struct reader *reader);
+
+/* The file without its trailing white space, for the caller to free. NULL, with errno set, when
+ * it cannot be read. */
+char *reader_text(const struct reader *reader, const char *path);
+
+bool reader_number(const struct reader *reader, const char *path, uint64_t *value);
+bool reader_exists(const struct reader *reader, const char *path);
+
+/* Adds the folder's names in natural order. Returns 0 or an errno. */
+int reader_list(const struct reader *reader, const char *folder, struct strlist *names);
+
+struct cpuid {
+    uint32_t eax, ebx, ecx, edx;
+};
+
+/* False, with zeros, when the CPU has no such leaf. */
+bool reader_cpuid(const struct reader *reader, uint32_t leaf, uint32_t subleaf, struct cpuid *out);
+
+#endif

@@ -1,0 +1,42 @@
+/* What CPUID says about an x86 CPU's counters. */
+#ifndef PMTOP_MACHINE_X86_H
+#define PMTOP_MACHINE_X86_H
+
+#include "machine/reader.h"
+
+enum {
+    X86_ARCH_EVENT_COUNT = 13
+};
+
+enum x86_arch_status {
+    X86_ARCH_AVAILABLE,
+    X86_ARCH_DISABLED,      /* its bit in EBX is set */
+    X86_ARCH_BEYOND_VECTOR, /* its bit lies past the vector's length */
+};
+
+struct x86_arch_event {
+    const char *name;
+    uint8_t event, umask;
+};
+
+/* By bit of leaf 0xA's EBX. */
+extern const struct x86_arch_event x86_arch_events[X86_ARCH_EVENT_COUNT];
+
+enum x86_vendor {
+    X86_INTEL,
+    X86_AMD,
+    X86_OTHER_VENDOR
+};
+
+struct x86_cpu {
+    enum x86_vendor vendor;
+    unsigned family, model, stepping;
+    unsigned version; /* of leaf 0xA; 0 on AMD and where the PMU is hidden */
+    unsigned general_counters, general_width, fixed_counters, fixed_width, vector_length;
+    enum x86_arch_status arch_events[X86_ARCH_EVENT_COUNT];
+    uint64_t tsc_hz; /* 0 when not known */
+};
+
+void x86_read(struct x86_cpu *cpu, const struct reader *reader);
+
+#endif
