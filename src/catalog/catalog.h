@@ -1,8 +1,8 @@
 /* One catalog of events and metrics from every source. Once loaded it does not change, and may be
+ * handed to another thread. */
 #ifndef PMTOP_CATALOG_CATALOG_H
 #define PMTOP_CATALOG_CATALOG_H
 
- * handed to another thread. */
 #include "base/state.h"
 #include "catalog/definition.h"
 #include "catalog/sources/tables.h"
