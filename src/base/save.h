@@ -22,6 +22,9 @@ bool save_file(const char *path, const char *bytes, size_t size, enum save_mode 
 /* Writes all of it, through interruptions. Returns 0 or an errno. */
 int save_write_all(int fd, const char *bytes, size_t size);
 
+/* "; free some space and try again" for that errno of a write, or "". */
+const char *save_advice(int failure);
+
 /* Like mkdir -p. */
 bool save_make_folders(const char *path, struct error *err);
 

@@ -1,0 +1,116 @@
+#include "base/file.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/decode.h"
+
+static int read_to_end(int fd, size_t limit, struct strbuf *out)
+{
+    struct stat status;
+    if (fstat(fd, &status) == 0 && S_ISREG(status.st_mode) && (uint64_t)status.st_size > limit)
+        return EFBIG;
+
+    char block[16 * KIB];
+    strbuf_add(out, "");
+    for (size_t total = 0;;) {
+        const ssize_t got = read(fd, block, sizeof(block));
+        if (got < 0 && errno == EINTR)
+            continue;
+        if (got <= 0)
+            return got < 0 ? errno : 0;
+        total += (size_t)got;
+        if (total > limit)
+            return EFBIG;
+        strbuf_add_bytes(out, block, (size_t)got);
+    }
+}
+
+int file_read_bytes(const char *path, size_t limit, struct strbuf *out)
+{
+    /* Without O_NONBLOCK, opening a FIFO that nobody writes to would never return. */
+    const int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
+    if (fd < 0)
+        return errno;
+    const int failure = fcntl(fd, F_SETFL, 0) < 0 ? errno : read_to_end(fd, limit, out);
+    close(fd);
+    return failure;
+}
+
+char *file_read_text(const char *path, size_t limit, struct error *err)
+{
+    struct strbuf bytes = {0};
+    const int failure = file_read_bytes(path, limit, &bytes);
+    char *text = NULL;
+    if (failure == EFBIG)
+        error_set(err,
+                  "larger than the limit of %zu %s for this kind of file; is it the right one?",
+                  limit / (limit >= MIB ? MIB : KIB), limit >= MIB ? "MiB" : "KiB");
+    else if (failure)
+        error_set(err, "%s", strerror(failure));
+    else if (decode_is_clean(bytes.text, bytes.length))
+        text = strbuf_take(&bytes);
+    else
+        text = decode_text(bytes.text, bytes.length, err);
+    strbuf_free(&bytes);
+    if (!text)
+        error_prefix(err, "%s", path);
+    return text;
+}
+
+int file_list(const char *folder, struct strlist *names)
+{
+    DIR *listing = opendir(folder);
+    if (!listing)
+        return errno;
+    for (;;) {
+        errno = 0;
+        const struct dirent *entry = readdir(listing);
+        if (!entry)
+            break;
+        if (entry->d_name[0] != '.')
+            strlist_add(names, entry->d_name);
+    }
+    const int failure = errno;
+    closedir(listing);
+    strlist_sort(names);
+    return failure;
+}
+
+bool file_exists(const char *path)
+{
+    return access(path, F_OK) == 0;
+}
+
+bool file_is_folder(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+bool file_is_regular(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+const char *file_base_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+char *file_parent(const char *path)
+{
+    size_t length = strlen(path);
+    while (length > 1 && path[length - 1] == '/')
+        length--;
+    while (length && path[length - 1] != '/')
+        length--;
+    while (length > 1 && path[length - 1] == '/')
+        length--;
+    return length ? mem_strndup(path, length) : mem_strdup(".");
+}

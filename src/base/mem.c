@@ -1,0 +1,68 @@
+#include "base/mem.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void (*exhaustion_handler)(void);
+
+void mem_on_exhaustion(void (*handler)(void))
+{
+    exhaustion_handler = handler;
+}
+
+void mem_exhausted(void)
+{
+    if (exhaustion_handler)
+        exhaustion_handler();
+    abort();
+}
+
+static void *checked(void *block)
+{
+    if (!block)
+        mem_exhausted();
+    return block;
+}
+
+void *mem_alloc(size_t size)
+{
+    return mem_array(1, size);
+}
+
+void *mem_array(size_t count, size_t size)
+{
+    return checked(count && size ? calloc(count, size) : calloc(1, 1));
+}
+
+void *mem_resize(void *block, size_t count, size_t size)
+{
+    return checked(count && size ? reallocarray(block, count, size) : realloc(block, 1));
+}
+
+char *mem_strdup(const char *text)
+{
+    return text ? checked(strdup(text)) : NULL;
+}
+
+char *mem_strndup(const char *text, size_t length)
+{
+    return checked(strndup(text, length));
+}
+
+char *mem_vprintf(const char *format, va_list arguments)
+{
+    char *text = NULL;
+    if (vasprintf(&text, format, arguments) < 0)
+        mem_exhausted();
+    return text;
+}
+
+char *mem_printf(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = mem_vprintf(format, arguments);
+    va_end(arguments);
+    return text;
+}

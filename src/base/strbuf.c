@@ -1,0 +1,88 @@
+#include "base/strbuf.h"
+
+#include <stdio.h>
+
+#include "base/vec.h"
+
+enum {
+    FIRST_CAPACITY = 64
+};
+
+/* Lengthens the string and returns the start of the new part. */
+static char *extend(struct strbuf *buffer, size_t added)
+{
+    const size_t needed = buffer->length + added + 1;
+    if (!buffer->text || needed > buffer->capacity)
+        buffer->text = vec_grow(buffer->text, &buffer->capacity,
+                                needed < FIRST_CAPACITY ? FIRST_CAPACITY : needed, 1);
+    char *start = buffer->text + buffer->length;
+    buffer->length += added;
+    start[added] = '\0';
+    return start;
+}
+
+void strbuf_add(struct strbuf *buffer, const char *text)
+{
+    strbuf_add_bytes(buffer, text, strlen(text));
+}
+
+void strbuf_add_bytes(struct strbuf *buffer, const char *bytes, size_t length)
+{
+    char *start = extend(buffer, length);
+    if (length)
+        memcpy(start, bytes, length);
+}
+
+void strbuf_add_char(struct strbuf *buffer, char character)
+{
+    *extend(buffer, 1) = character;
+}
+
+void strbuf_addf(struct strbuf *buffer, const char *format, ...)
+{
+    char small[256];
+    va_list arguments;
+    va_start(arguments, format);
+    const int length = vsnprintf(small, sizeof(small), format, arguments);
+    va_end(arguments);
+    if (length < 0)
+        mem_exhausted();
+    if ((size_t)length < sizeof(small)) {
+        strbuf_add_bytes(buffer, small, (size_t)length);
+        return;
+    }
+    va_start(arguments, format);
+    vsnprintf(extend(buffer, (size_t)length), (size_t)length + 1, format, arguments);
+    va_end(arguments);
+}
+
+void strbuf_repeat(struct strbuf *buffer, char character, size_t times)
+{
+    memset(extend(buffer, times), character, times);
+}
+
+void strbuf_truncate(struct strbuf *buffer, size_t length)
+{
+    if (length < buffer->length) {
+        buffer->length = length;
+        buffer->text[length] = '\0';
+    }
+}
+
+const char *strbuf_text(const struct strbuf *buffer)
+{
+    return buffer->text ? buffer->text : "";
+}
+
+char *strbuf_take(struct strbuf *buffer)
+{
+    char *text = buffer->text ? buffer->text : mem_alloc(1);
+    *buffer = (struct strbuf){0};
+    return text;
+}
+
+void strbuf_free(struct strbuf *buffer)
+{
+    free(buffer->text);
+    *buffer = (struct strbuf){0};
+}

@@ -1,0 +1,249 @@
+#include "base/text.h"
+
+#include <string.h>
+#include <wchar.h>
+
+/* The C library's own versions follow the locale, and in Turkish `I` is not `i`. */
+static char lower(char character)
+{
+    return (char)(character >= 'A' && character <= 'Z' ? character - 'A' + 'a' : character);
+}
+
+static bool is_white(uint32_t character)
+{
+    return character == ' ' || (character >= '\t' && character <= '\r');
+}
+
+static bool is_continuation(char byte)
+{
+    return ((uint8_t)byte & 0xC0) == 0x80;
+}
+
+bool text_equal(const char *a, const char *b)
+{
+    return a && b ? strcmp(a, b) == 0 : a == b;
+}
+
+bool text_equal_any_case(const char *a, const char *b)
+{
+    if (!a || !b)
+        return a == b;
+    for (; lower(*a) == lower(*b); a++, b++) {
+        if (!*a)
+            return true;
+    }
+    return false;
+}
+
+bool text_starts_with(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+bool text_ends_with(const char *text, const char *suffix)
+{
+    const size_t length = strlen(text), tail = strlen(suffix);
+    return length >= tail && strcmp(text + length - tail, suffix) == 0;
+}
+
+bool text_is_empty(const char *text)
+{
+    return !text || !*text;
+}
+
+void text_lower(char *text)
+{
+    for (; *text; text++)
+        *text = lower(*text);
+}
+
+char *text_trim(char *text)
+{
+    while (is_white((uint8_t)*text))
+        text++;
+    size_t length = strlen(text);
+    while (length && is_white((uint8_t)text[length - 1]))
+        text[--length] = '\0';
+    return text;
+}
+
+char *text_next_line(char **cursor)
+{
+    return text_is_empty(*cursor) ? NULL : strsep(cursor, "\n");
+}
+
+void text_copy(char *out, size_t size, const char *text)
+{
+    size_t length = strnlen(text, size - 1);
+    while (length && is_continuation(text[length]))
+        length--;
+    memmove(out, text, length);
+    out[length] = '\0';
+}
+
+static size_t least(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
+
+size_t text_distance(const char *a, const char *b, size_t limit)
+{
+    enum {
+        LONGEST = 128
+    };
+    const size_t rows = strlen(a), columns = strlen(b);
+    if (rows > columns + limit || columns > rows + limit || columns >= LONGEST)
+        return limit + 1;
+
+    size_t table[3][LONGEST];
+    for (size_t j = 0; j <= columns; j++)
+        table[0][j] = j;
+    for (size_t i = 1; i <= rows; i++) {
+        size_t *row = table[i % 3];
+        const size_t *above = table[(i + 2) % 3], *two_above = table[(i + 1) % 3];
+        size_t best = row[0] = i;
+        for (size_t j = 1; j <= columns; j++) {
+            const size_t changed = above[j - 1] + (lower(a[i - 1]) != lower(b[j - 1]));
+            row[j] = least(changed, least(above[j], row[j - 1]) + 1);
+            if (i > 1 && j > 1 && lower(a[i - 1]) == lower(b[j - 2]) &&
+                lower(a[i - 2]) == lower(b[j - 1]))
+                row[j] = least(row[j], two_above[j - 2] + 1);
+            best = least(best, row[j]);
+        }
+        if (best > limit)
+            return limit + 1;
+    }
+    return least(table[rows % 3][columns], limit + 1);
+}
+
+uint32_t text_next_char(const char **cursor)
+{
+    static const uint32_t smallest[] = {0, 0x80, 0x800, 0x10000};
+    const char *at = (*cursor)++;
+    const uint8_t first = (uint8_t)*at;
+    if (first < 0x80)
+        return first;
+    if (first < 0xC0 || first > 0xF4)
+        return TEXT_REPLACEMENT;
+
+    const unsigned more = 1U + (first >= 0xE0) + (first >= 0xF0);
+    uint32_t character = first & (0x3FU >> more);
+    for (unsigned i = 1; i <= more; i++) {
+        if (!is_continuation(at[i]))
+            return TEXT_REPLACEMENT;
+        character = character << 6 | ((uint8_t)at[i] & 0x3FU);
+    }
+    const bool surrogate = character >= 0xD800 && character <= 0xDFFF;
+    if (character < smallest[more] || character > 0x10FFFF || surrogate)
+        return TEXT_REPLACEMENT;
+    *cursor += more;
+    return character;
+}
+
+void text_add_char(struct strbuf *out, uint32_t character)
+{
+    static const uint32_t lead[] = {0, 0xC0, 0xE0, 0xF0};
+    const unsigned more = 0U + (character >= 0x80) + (character >= 0x800) + (character >= 0x10000);
+    strbuf_add_char(out, (char)(lead[more] | character >> (6 * more)));
+    for (unsigned i = more; i-- > 0;)
+        strbuf_add_char(out, (char)(0x80 | (character >> (6 * i) & 0x3F)));
+}
+
+/* Control characters, and those that end a line or turn the direction of writing. */
+static bool steers_terminal(uint32_t character)
+{
+    return character < ' ' || (character >= 0x7F && character <= 0x9F) || character == 0x061C ||
+           character == 0x200E || character == 0x200F ||
+           (character >= 0x2028 && character <= 0x202E) ||
+           (character >= 0x2066 && character <= 0x2069);
+}
+
+uint32_t text_next_printable(const char **cursor)
+{
+    const uint32_t character = text_next_char(cursor);
+    if (is_white(character))
+        return ' ';
+    return steers_terminal(character) || character == TEXT_REPLACEMENT ? '?' : character;
+}
+
+int text_char_width(uint32_t character)
+{
+    const int width = character < 0x7F ? 1 : wcwidth((wchar_t)character);
+    return width < 0 ? 1 : width;
+}
+
+size_t text_width(const char *text)
+{
+    size_t width = 0;
+    while (*text)
+        width += (size_t)text_char_width(text_next_printable(&text));
+    return width;
+}
+
+/* Most text is plain ASCII, which is copied in one piece. */
+static void add_through(struct strbuf *out, const char *text, uint32_t (*next)(const char **))
+{
+    do {
+        size_t plain = 0;
+        while (text[plain] >= ' ' && text[plain] <= '~')
+            plain++;
+        strbuf_add_bytes(out, text, plain);
+        text += plain;
+        if (*text)
+            text_add_char(out, next(&text));
+    } while (*text);
+}
+
+void text_add_printable(struct strbuf *out, const char *text)
+{
+    add_through(out, text, text_next_printable);
+}
+
+void text_add_padded(struct strbuf *out, const char *text, size_t width)
+{
+    text_add_printable(out, text);
+    strbuf_repeat(out, ' ', width - least(width, text_width(text)));
+}
+
+void text_add_valid(struct strbuf *out, const char *text)
+{
+    add_through(out, text, text_next_char);
+}
+
+void text_add_shell_word(struct strbuf *out, const char *text)
+{
+    static const char harmless[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.,:/=@%";
+    if (*text && !text[strspn(text, harmless)]) {
+        strbuf_add(out, text);
+        return;
+    }
+    strbuf_add_char(out, '\'');
+    for (; *text; text++) {
+        if (*text == '\'')
+            strbuf_add(out, "'\\''");
+        else
+            strbuf_add_char(out, *text);
+    }
+    strbuf_add_char(out, '\'');
+}
+
+size_t text_wrap(const char *text, size_t width, const char **rest)
+{
+    const char *end = text, *blank = NULL;
+    for (size_t used = 0; *end && *end != '\n';) {
+        const char *next = end;
+        const uint32_t character = text_next_printable(&next);
+        if (character == ' ' && end > text)
+            blank = end;
+        used += (size_t)text_char_width(character);
+        if (used > width && end > text) {
+            end = blank ? blank : end;
+            *rest = end + strspn(end, " ");
+            return (size_t)(end - text);
+        }
+        end = next;
+    }
+    *rest = end + (*end == '\n');
+    return (size_t)(end - text);
+}
