@@ -1,0 +1,61 @@
+/* Putting a program together, one operation at a time. */
+#ifndef PMTOP_FORMULA_BUILDER_H
+#define PMTOP_FORMULA_BUILDER_H
+
+#include <stdint.h>
+
+#include "base/vec.h"
+#include "formula/operation.h"
+#include "formula/program.h"
+
+enum {
+    PROGRAM_INPUT_LIMIT = 512,
+    PROGRAM_CONSTANT_LIMIT = 1024,
+    PROGRAM_STEP_LIMIT = 2048,
+};
+
+enum operand_kind {
+    OPERAND_CONSTANT,
+    OPERAND_SECONDS,
+    OPERAND_INPUT,
+    OPERAND_STEP,
+    /* Varies, but cannot be computed. It decides no condition, and runs as NaN. */
+    OPERAND_UNKNOWN,
+};
+
+struct operand {
+    enum operand_kind kind;
+    size_t index; /* of an input or a step */
+    double value; /* of a constant */
+};
+
+static inline struct operand operand_constant(double value)
+{
+    return (struct operand){.kind = OPERAND_CONSTANT,
+                            .value = isfinite(value) ? value : (double)NAN};
+}
+
+/* An operation over numbered values; see layout.h. */
+struct step {
+    uint16_t operation, operands[OPERAND_LIMIT];
+};
+
+/* A zeroed one is empty. */
+struct builder {
+    VEC(double) constants;
+    VEC(struct step) steps;
+    size_t input_count;
+    bool only_folds; /* keeps no steps: what is not constant comes out unknown */
+};
+
+/* Folds constants, and reuses an equal step. Fails past the limits. */
+bool builder_apply(struct builder *builder, enum operation operation,
+                   const struct operand operands[], struct operand *result, struct error *err);
+
+/* The program that yields `result`. NULL past the limits. */
+struct program *builder_finish(struct builder *builder, struct operand result, struct error *err);
+
+/* Leaves it empty. */
+void builder_free(struct builder *builder);
+
+#endif
