@@ -50,8 +50,8 @@ void *vec_grow(void *items, size_t *capacity, size_t needed, size_t item_size)
     (free((vec)->items), (vec)->items = NULL, (void)((vec)->count = (vec)->capacity = 0))
 
 /* Declares `item` as a pointer to each item in turn. */
-#define vec_each(item, vec)                             \
-    for (__typeof__((vec)->items)(item) = (vec)->items; \
+#define vec_each(item, vec)                                \
+    for (__typeof__(*(vec)->items) *(item) = (vec)->items; \
          (item) && (item) < (vec)->items + (vec)->count; (item)++)
 
 #endif
