@@ -5,9 +5,13 @@
 #include "base/error.h"
 #include "base/json.h"
 #include "base/strbuf.h"
+#include "base/strlist.h"
 
 /* "pmtop: ...", made printable; newlines stay. */
 void console_say(const char *format, ...) PRINTF_LIKE(1, 2);
+
+/* Says each one, and empties the list. */
+void console_warn(struct strlist *warnings);
 
 /* Says the error, and returns its exit status. */
 int console_fail(const struct error *err);

@@ -18,6 +18,7 @@ enum command_id {
     COMMAND_CPUMF,
     COMMAND_SETS,
     COMMAND_CATALOG,
+    COMMAND_COUNT,
 };
 
 enum output_format {
@@ -37,6 +38,12 @@ enum row_split {
     SPLIT_SOCKET,
     SPLIT_NODE,
     SPLIT_PROCESS
+};
+
+enum request_kind {
+    REQUEST_EVENTS,
+    REQUEST_METRICS,
+    REQUEST_SET
 };
 
 /* One -e, -M or -s. */

@@ -1,0 +1,64 @@
+#include <locale.h>
+#include <signal.h>
+#include <unistd.h>
+
+#include "base/save.h"
+#include "cli/console.h"
+#include "cli/help.h"
+#include "cli/option_table.h"
+
+static void out_of_memory(void)
+{
+    static const char message[] = "pmtop: out of memory\n";
+    save_write_all(STDERR_FILENO, message, sizeof(message) - 1);
+    _exit(EXIT_FAILURE);
+}
+
+static void do_nothing(int signal_number)
+{
+    (void)signal_number;
+}
+
+/* A failed write is to be reported, not fatal. A handler, unlike SIG_IGN, is not passed on to the
+ * programs that we start. */
+static void survive(int signal_number)
+{
+    struct sigaction action;
+    if (sigaction(signal_number, NULL, &action) == 0 && action.sa_handler == SIG_DFL) {
+        action.sa_handler = do_nothing;
+        sigaction(signal_number, &action, NULL);
+    }
+}
+
+static int print_about(const struct options *options)
+{
+    struct strbuf text = {0};
+    if (options->help)
+        help_write(&text, options->command);
+    else
+        strbuf_add(&text, "pmtop " PMTOP_VERSION "\n");
+    const int status = console_print(&text);
+    strbuf_free(&text);
+    return status;
+}
+
+int cli_run(int argc, char **argv, const struct host *host)
+{
+    mem_on_exhaustion(out_of_memory);
+    json_use_checked_memory();
+    setlocale(LC_CTYPE, "");
+    survive(SIGPIPE);
+    survive(SIGXFSZ);
+
+    struct invocation call = {.host = host};
+    struct error err;
+    int status = EXIT_SUCCESS;
+    if (!options_parse(&call.options, argc, argv, &err))
+        status = console_fail(&err);
+    else if (call.options.help || call.options.version)
+        status = print_about(&call.options);
+    else
+        status = command_specs[call.options.command].run(&call);
+    options_free(&call.options);
+    return status;
+}
