@@ -36,6 +36,8 @@ struct machine {
     struct s390_cpumf s390; /* with ARCH_S390 */
 };
 
+#define NMI_WATCHDOG_FILE "/proc/sys/kernel/nmi_watchdog"
+
 /* Takes over the reader. */
 struct machine *machine_open(struct reader *reader, const struct kernel *kernel);
 void machine_close(struct machine *machine);

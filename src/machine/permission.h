@@ -5,6 +5,9 @@
 #include "kernel/kernel.h"
 #include "machine/reader.h"
 
+#define PARANOID_FILE "/proc/sys/kernel/perf_event_paranoid"
+#define TRACEFS_FOLDER "/sys/kernel/tracing"
+
 enum tracefs_access {
     TRACEFS_READABLE,
     TRACEFS_FORBIDDEN,

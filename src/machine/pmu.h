@@ -37,8 +37,18 @@ struct pmu {
     char *identifier; /* NULL without that file */
     char *cpu_id;     /* of a core PMU: perf's id of its CPUs, which differs by cluster on Arm */
     unsigned general_counters, fixed_counters; /* of a core PMU; 0 when not known */
-    unsigned slots;                            /* caps/slots, or 0 */
+    bool counters_assumed; /* those are the architecture's usual ones: plan by them, show neither */
+    unsigned slots;        /* caps/slots, or 0 */
 };
+
+/* Reads what sysfs tells of a PMU; the machine adds `cpu_id` and the counters. `previous`, or
+ * NULL, is the PMU before it by name. False, with nothing to free, when there is no such PMU. */
+bool pmu_read(struct pmu *pmu, const struct reader *reader, const char *name,
+              const struct cpuset *present, const struct pmu *previous);
+void pmu_free(struct pmu *pmu);
+
+/* For programs: "core", "uncore". */
+const char *pmu_class_name(enum pmu_class class);
 
 /* Parses a format file's text, "config:0-7,32-35", leaving `name` alone. */
 bool pmu_format_parse(const char *text, struct pmu_format *format, struct error *err);

@@ -5,8 +5,13 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "base/cpuset.h"
 #include "base/json.h"
 #include "base/strlist.h"
+
+enum {
+    DESCRIPTION_VERSION = 1
+};
 
 /* Safe to use from several threads. */
 struct reader;
@@ -26,12 +31,18 @@ bool reader_is_live(const struct reader *reader);
 /* As `uname -m` prints it. */
 const char *reader_arch(const struct reader *reader);
 
+/* A described machine's own words, or NULL. */
+const char *reader_description(const struct reader *reader);
+
 /* The file without its trailing white space, for the caller to free. NULL, with errno set, when
  * it cannot be read. */
 char *reader_text(const struct reader *reader, const char *path);
 
 bool reader_number(const struct reader *reader, const char *path, uint64_t *value);
 bool reader_exists(const struct reader *reader, const char *path);
+
+/* A file in the kernel's list syntax. False, with the set empty, when there is no such list. */
+bool reader_cpus(const struct reader *reader, const char *path, struct cpuset *cpus);
 
 /* Adds the folder's names in natural order. Returns 0 or an errno. */
 int reader_list(const struct reader *reader, const char *folder, struct strlist *names);

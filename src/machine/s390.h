@@ -4,6 +4,10 @@
 
 #include "machine/reader.h"
 
+#define S390_SYSINFO "/proc/sysinfo"
+#define S390_SERVICE_LEVELS "/proc/service_levels"
+#define S390_BUFFER_SIZES "/sys/module/kernel/parameters/cpum_sfb_size"
+
 enum s390_set {
     S390_BASIC,
     S390_PROBLEM_STATE,
@@ -23,13 +27,33 @@ struct s390_sampling {
 };
 
 struct s390_cpumf {
-    char machine_type[8]; /* "8561" */
+    char machine_type[8];             /* "8561" */
+    char manufacturer[20], model[40]; /* "IBM"; "703 T01" */
+    bool under_hypervisor;
     bool has_counters;
     unsigned first_version, second_version, authorization;
     struct s390_sampling sampling;
 };
 
 void s390_read(struct s390_cpumf *cpumf, const struct reader *reader);
+
+/* perf's id, for the caller to free: "IBM,8561,703,T01,3.6,0007". "" when not known. */
+char *s390_cpu_id(const struct s390_cpumf *cpumf);
+
+/* "z15"; NULL for a type that is not known. */
+const char *s390_machine_name(const struct s390_cpumf *cpumf);
+
+/* Samples a second at an interval of `cycles`; 0 for an interval of 0. */
+uint64_t s390_sampling_hz(const struct s390_sampling *sampling, uint64_t cycles);
+
+/* How many times more blocks diagnostic mode takes; 0 unless both modes are authorized. */
+uint64_t s390_diagnostic_factor(const struct s390_sampling *sampling);
+
+/* The memory that so many sample data blocks take, with their table pages. */
+uint64_t s390_buffer_bytes(uint64_t blocks);
+
+/* For people: "problem state". */
+const char *s390_set_label(enum s390_set set);
 
 /* "problem-state" */
 const char *s390_set_name(enum s390_set set);

@@ -2,6 +2,7 @@
 #ifndef PMTOP_MACHINE_X86_H
 #define PMTOP_MACHINE_X86_H
 
+#include "machine/pmu.h"
 #include "machine/reader.h"
 
 enum {
@@ -34,9 +35,19 @@ struct x86_cpu {
     unsigned version; /* of leaf 0xA; 0 on AMD and where the PMU is hidden */
     unsigned general_counters, general_width, fixed_counters, fixed_width, vector_length;
     enum x86_arch_status arch_events[X86_ARCH_EVENT_COUNT];
-    uint64_t tsc_hz; /* 0 when not known */
+    uint64_t tsc_hz;   /* 0 when not known */
+    bool leaf_is_zero; /* an Intel CPU that has leaf 0xA and reports no PMU in it */
+    bool under_hypervisor;
+    char vendor_id[13], hypervisor_id[13], brand[49]; /* "" when not known */
 };
 
+/* Every leaf that these functions read. */
+extern const uint32_t x86_leaves[];
+extern const size_t x86_leaf_count;
+
 void x86_read(struct x86_cpu *cpu, const struct reader *reader);
+
+/* Sets the numbers of counters that the kernel uses on that core PMU. */
+void x86_count_counters(const struct x86_cpu *cpu, const struct reader *reader, struct pmu *pmu);
 
 #endif

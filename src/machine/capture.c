@@ -1,0 +1,181 @@
+/* Writes a machine's description. Only the files, lines and leaves named here are copied, so
+ * nothing that identifies the computer or its owner can slip in. */
+#include <stdio.h>
+
+#include "base/text.h"
+#include "machine/field.h"
+#include "machine/identity.h"
+
+struct capture {
+    const struct reader *reader;
+    json_t *files;
+};
+
+static void put_file(const struct capture *capture, const char *path, const char *text)
+{
+    char *line = mem_printf("%s\n", text);
+    json_object_set_new(capture->files, path, json_text(line));
+    free(line);
+}
+
+PRINTF_LIKE(2, 3) static void copy_file(const struct capture *capture, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *path = mem_vprintf(format, arguments);
+    va_end(arguments);
+    char *text = reader_text(capture->reader, path);
+    if (text)
+        put_file(capture, path, text);
+    free(text);
+    free(path);
+}
+
+static void list_folder(const struct capture *capture, const char *folder, const char *name,
+                        const char *inner, struct strlist *names)
+{
+    char *path = mem_printf("%s/%s%s", folder, name, inner);
+    reader_list(capture->reader, path, names);
+    free(path);
+}
+
+/* Copies the first line of each of `labels`, which ends in NULL. */
+static void copy_fields(const struct capture *capture, const char *path, const char *const *labels)
+{
+    char *text = reader_text(capture->reader, path);
+    struct strbuf kept = {0};
+    for (; *labels; labels++) {
+        char value[128];
+        if (field_find(text, *labels, value, sizeof(value)))
+            strbuf_addf(&kept, "%s%s: %s", kept.length ? "\n" : "", *labels, value);
+    }
+    if (kept.length)
+        put_file(capture, path, strbuf_text(&kept));
+    strbuf_free(&kept);
+    free(text);
+}
+
+static void copy_topology(const struct capture *capture, const struct topology *topology)
+{
+    copy_file(capture, CPU_FOLDER "/online");
+    copy_file(capture, CPU_FOLDER "/present");
+    copy_file(capture, CPU_FOLDER "/smt/active");
+    cpuset_each(cpu, &topology->online) {
+        copy_file(capture, CPU_FOLDER "/cpu%d/topology/physical_package_id", cpu);
+        copy_file(capture, CPU_FOLDER "/cpu%d/topology/die_id", cpu);
+        copy_file(capture, CPU_FOLDER "/cpu%d/topology/core_id", cpu);
+        copy_file(capture, CPU_FOLDER "/cpu%d/topology/thread_siblings_list", cpu);
+        copy_file(capture, CPU_FOLDER "/cpu%d/" MIDR_FILE, cpu);
+    }
+    struct strlist nodes = {0};
+    reader_list(capture->reader, NODE_FOLDER, &nodes);
+    vec_each(node, &nodes)
+        copy_file(capture, NODE_FOLDER "/%s/cpulist", *node);
+    strlist_free(&nodes);
+}
+
+static void copy_pmu(const struct capture *capture, const char *pmu)
+{
+    static const char *const files[] = {"type", "cpus", "cpumask", "identifier"};
+    static const char *const folders[] = {"/format", "/events", "/caps"};
+    for (size_t i = 0; i < COUNT_OF(files); i++)
+        copy_file(capture, PMU_FOLDER "/%s/%s", pmu, files[i]);
+    for (size_t i = 0; i < COUNT_OF(folders); i++) {
+        struct strlist names = {0};
+        list_folder(capture, PMU_FOLDER, pmu, folders[i], &names);
+        vec_each(name, &names)
+            copy_file(capture, PMU_FOLDER "/%s%s/%s", pmu, folders[i], *name);
+        strlist_free(&names);
+    }
+}
+
+static void copy_tracepoints(const struct capture *capture, const char *tracefs)
+{
+    char *events = mem_printf("%s/events", tracefs);
+    struct strlist systems = {0};
+    reader_list(capture->reader, events, &systems);
+    vec_each(system, &systems) {
+        struct strlist names = {0};
+        list_folder(capture, events, *system, "", &names);
+        vec_each(name, &names)
+            copy_file(capture, "%s/%s/%s/id", events, *system, *name);
+        strlist_free(&names);
+    }
+    copy_file(capture, "%s/available_events", tracefs);
+    strlist_free(&systems);
+    free(events);
+}
+
+static void copy_s390(const struct capture *capture)
+{
+    static const char *const labels[] = {"Manufacturer", "Type", "Model", "VM00 Control Program",
+                                         NULL};
+    copy_fields(capture, S390_SYSINFO, labels);
+    copy_file(capture, S390_BUFFER_SIZES);
+
+    char *text = reader_text(capture->reader, S390_SERVICE_LEVELS);
+    struct strlist lines = {0}, kept = {0};
+    strlist_split(&lines, text, "\n");
+    vec_each(line, &lines) {
+        if (text_starts_with(*line, "CPU-MF:"))
+            strlist_add(&kept, *line);
+    }
+    char *joined = strlist_join(&kept, "\n");
+    put_file(capture, S390_SERVICE_LEVELS, joined);
+    free(joined);
+    strlist_free(&kept);
+    strlist_free(&lines);
+    free(text);
+}
+
+static void copy_identity(const struct capture *capture, enum arch arch)
+{
+    if (arch == ARCH_S390) {
+        copy_s390(capture);
+    } else if (arch != ARCH_X86) {
+        copy_fields(capture, CPUINFO_FILE, identity_cpuinfo_labels);
+        copy_file(capture, DMI_VENDOR_FILE);
+        copy_file(capture, DEVICE_TREE_FILE);
+        copy_file(capture, HYPERVISOR_FILE);
+    }
+}
+
+static json_t *describe_cpuid(const struct reader *reader)
+{
+    json_t *leaves = json_object();
+    for (size_t i = 0; i < x86_leaf_count; i++) {
+        struct cpuid leaf;
+        if (!reader_cpuid(reader, x86_leaves[i], 0, &leaf))
+            continue;
+        if (x86_leaves[i] == 1) /* the top byte is the number of whichever CPU ran this */
+            leaf.ebx &= 0x00FFFFFFU;
+        char key[16];
+        (void)snprintf(key, sizeof(key), "0x%x", (unsigned)x86_leaves[i]);
+        json_object_set_new(leaves, key,
+                            json_pack("[oooo]", json_hex(leaf.eax), json_hex(leaf.ebx),
+                                      json_hex(leaf.ecx), json_hex(leaf.edx)));
+    }
+    return leaves;
+}
+
+json_t *machine_describe(const struct machine *machine, bool with_tracepoints)
+{
+    const struct capture capture = {machine->reader, json_object()};
+    copy_topology(&capture, &machine->topology);
+    copy_identity(&capture, machine->arch);
+    copy_file(&capture, PARANOID_FILE);
+    copy_file(&capture, NMI_WATCHDOG_FILE);
+    vec_each(pmu, &machine->pmus)
+        copy_pmu(&capture, pmu->name);
+    if (with_tracepoints && machine->permission.tracefs == TRACEFS_READABLE)
+        copy_tracepoints(&capture, machine->permission.tracefs_path);
+
+    json_t *root =
+        json_pack("{s:i, s:o, s:o}", "version", DESCRIPTION_VERSION, "arch",
+                  json_text(reader_arch(machine->reader)), "description",
+                  json_text(machine->description ? machine->description : machine->cpu_name));
+    if (machine->arch == ARCH_X86)
+        json_object_set_new(root, "cpuid", describe_cpuid(machine->reader));
+    json_object_set_new(root, "files", capture.files);
+    return root;
+}

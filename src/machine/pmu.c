@@ -1,0 +1,256 @@
+#include "machine/pmu.h"
+
+#include "base/number.h"
+#include "base/text.h"
+
+static const char *const word_names[] = {"config", "config1", "config2", "config3"};
+
+/* Adds "7" or "0-7" to the mask. */
+static bool parse_bit_range(char *range, uint64_t *mask)
+{
+    char *dash = strchr(range, '-');
+    if (dash)
+        *dash = '\0';
+    uint64_t low = 0, high = 0;
+    if (!number_parse(range, &low) || !number_parse(dash ? dash + 1 : range, &high) || low > high ||
+        high > 63)
+        return false;
+    *mask |= (UINT64_MAX >> (63 - high)) & (UINT64_MAX << low);
+    return true;
+}
+
+bool pmu_format_parse(const char *text, struct pmu_format *format, struct error *err)
+{
+    const char *colon = strchr(text, ':');
+    size_t length = colon ? (size_t)(colon - text) : 0;
+    unsigned word = 0;
+    while (word < COUNT_OF(word_names) &&
+           (strlen(word_names[word]) != length || !text_starts_with(text, word_names[word])))
+        word++;
+    if (!colon || word == COUNT_OF(word_names))
+        return error_set(err, "'%.80s' does not start with config: or config1: to config3:", text);
+
+    struct strlist ranges = {0};
+    strlist_split(&ranges, colon + 1, ",");
+    uint64_t mask = 0;
+    bool ok = ranges.count > 0;
+    vec_each(range, &ranges)
+        ok = ok && parse_bit_range(*range, &mask);
+    strlist_free(&ranges);
+    if (!ok)
+        return error_set(err, "'%.80s' does not list bits from 0 to 63, as in config:0-7,32", text);
+    format->word = word;
+    format->mask = mask;
+    return true;
+}
+
+const struct pmu_format *pmu_format_find(const struct pmu_formats *formats, const char *term)
+{
+    vec_each(format, formats) {
+        if (strcmp(format->name, term) == 0)
+            return format;
+    }
+    return NULL;
+}
+
+bool pmu_format_put(const struct pmu_format *format, uint64_t value, struct encoding *encoding)
+{
+    uint64_t spread = 0;
+    for (uint64_t rest = format->mask; rest && value; rest &= rest - 1, value >>= 1) {
+        if (value & 1)
+            spread |= rest & ~(rest - 1);
+    }
+    if (value)
+        return false;
+    uint64_t *words[] = {&encoding->config, &encoding->config1, &encoding->config2,
+                         &encoding->config3};
+    *words[format->word] = (*words[format->word] & ~format->mask) | spread;
+    return true;
+}
+
+uint64_t pmu_format_get(const struct pmu_format *format, const struct encoding *encoding)
+{
+    const uint64_t words[] = {encoding->config, encoding->config1, encoding->config2,
+                              encoding->config3};
+    uint64_t value = 0, bit = 1;
+    for (uint64_t rest = format->mask; rest; rest &= rest - 1, bit <<= 1) {
+        if (words[format->word] & rest & ~(rest - 1))
+            value |= bit;
+    }
+    return value;
+}
+
+/* The path of one of a PMU's files, which lasts until `path` is used again. */
+static const char *path_of(struct strbuf *path, const char *pmu, const char *file, const char *leaf)
+{
+    strbuf_truncate(path, 0);
+    strbuf_addf(path, PMU_FOLDER "/%s/%s%s", pmu, file, leaf);
+    return strbuf_text(path);
+}
+
+/* A format that cannot be understood is left out, so only the events that need it fail. */
+static void read_formats(struct pmu *pmu, const struct reader *reader, struct strbuf *path)
+{
+    struct strlist names = {0};
+    reader_list(reader, path_of(path, pmu->name, "format", ""), &names);
+    vec_each(name, &names) {
+        char *text = reader_text(reader, path_of(path, pmu->name, "format/", *name));
+        struct pmu_format format = {0};
+        struct error ignored;
+        if (text && pmu_format_parse(text, &format, &ignored)) {
+            format.name = mem_strdup(*name);
+            vec_push(&pmu->formats, format);
+        }
+        free(text);
+    }
+    strlist_free(&names);
+}
+
+/* A server has hundreds of Intel uncore boxes, and the driver gives those of one kind the same
+ * formats: not reading them again saves thousands of files at each start. */
+static bool is_same_kind_of_box(const char *name, const char *other)
+{
+    const char *number = strrchr(name, '_');
+    const char *other_number = strrchr(other, '_');
+    uint64_t ignored = 0;
+    return text_starts_with(name, "uncore_") && other_number &&
+           number - name == other_number - other &&
+           strncmp(name, other, (size_t)(number - name)) == 0 &&
+           number_parse(number + 1, &ignored) && number_parse(other_number + 1, &ignored);
+}
+
+static enum pmu_class read_class(struct pmu *pmu, const struct reader *reader, struct strbuf *path,
+                                 const struct cpuset *present)
+{
+    const char *name = pmu->name;
+    pmu->cpus = *present;
+    if (text_equal(name, "software"))
+        return PMU_SOFTWARE;
+    if (text_equal(name, "tracepoint"))
+        return PMU_TRACEPOINT;
+    bool named_core = text_equal(name, "cpu") || text_equal(name, "cpum_cf");
+    if (!named_core && reader_cpus(reader, path_of(path, name, "cpumask", ""), &pmu->cpus))
+        return PMU_UNCORE;
+    if (reader_cpus(reader, path_of(path, name, "cpus", ""), &pmu->cpus))
+        return PMU_CORE;
+    pmu->cpus = *present;
+    return named_core ? PMU_CORE : PMU_OTHER;
+}
+
+static void read_details(struct pmu *pmu, const struct reader *reader, struct strbuf *path,
+                         const struct pmu *previous)
+{
+    if (previous && reader_is_live(reader) && is_same_kind_of_box(pmu->name, previous->name)) {
+        vec_each(format, &previous->formats)
+            vec_push(&pmu->formats,
+                     (struct pmu_format){mem_strdup(format->name), format->word, format->mask});
+    } else {
+        read_formats(pmu, reader, path);
+    }
+    pmu->identifier = reader_text(reader, path_of(path, pmu->name, "identifier", ""));
+    uint64_t slots = 0;
+    if (pmu->class == PMU_CORE &&
+        reader_number(reader, path_of(path, pmu->name, "caps/slots", ""), &slots))
+        pmu->slots = (unsigned)slots;
+}
+
+bool pmu_read(struct pmu *pmu, const struct reader *reader, const char *name,
+              const struct cpuset *present, const struct pmu *previous)
+{
+    struct strbuf path = {0};
+    uint64_t type = 0;
+    bool exists = reader_number(reader, path_of(&path, name, "type", ""), &type);
+    if (exists) {
+        *pmu = (struct pmu){.name = mem_strdup(name), .type = (uint32_t)type};
+        pmu->class = read_class(pmu, reader, &path, present);
+        if (pmu->class != PMU_SOFTWARE && pmu->class != PMU_TRACEPOINT)
+            read_details(pmu, reader, &path, previous);
+    }
+    strbuf_free(&path);
+    return exists;
+}
+
+void pmu_free(struct pmu *pmu)
+{
+    vec_each(format, &pmu->formats)
+        free(format->name);
+    vec_free(&pmu->formats);
+    free(pmu->name);
+    free(pmu->identifier);
+    free(pmu->cpu_id);
+}
+
+const char *pmu_class_name(enum pmu_class class)
+{
+    static const char *const names[] = {
+        [PMU_SOFTWARE] = "software", [PMU_TRACEPOINT] = "tracepoint", [PMU_CORE] = "core",
+        [PMU_UNCORE] = "uncore",     [PMU_OTHER] = "other",
+    };
+    return names[class];
+}
+
+static bool is_attribute(const char *file)
+{
+    return text_ends_with(file, ".scale") || text_ends_with(file, ".unit") ||
+           text_ends_with(file, ".per-pkg") || text_ends_with(file, ".snapshot");
+}
+
+static char *read_attribute(const struct reader *reader, const char *event_path, const char *suffix)
+{
+    char *path = mem_printf("%s%s", event_path, suffix);
+    char *text = reader_text(reader, path);
+    free(path);
+    return text;
+}
+
+static bool read_flag(const struct reader *reader, const char *event_path, const char *suffix)
+{
+    char *text = read_attribute(reader, event_path, suffix);
+    bool set = text && !text_equal(text, "0");
+    free(text);
+    return set;
+}
+
+static void read_attributes(struct pmu_alias *alias, const struct reader *reader, const char *path)
+{
+    char *scale = read_attribute(reader, path, ".scale");
+    if (!scale || !number_parse_real(scale, &alias->scale))
+        alias->scale = 1;
+    free(scale);
+    alias->unit = read_attribute(reader, path, ".unit");
+    alias->per_package = read_flag(reader, path, ".per-pkg");
+    alias->snapshot = read_flag(reader, path, ".snapshot");
+}
+
+void pmu_read_aliases(const struct reader *reader, const struct pmu *pmu, struct pmu_aliases *out)
+{
+    struct strbuf path = {0};
+    struct strlist files = {0};
+    reader_list(reader, path_of(&path, pmu->name, "events", ""), &files);
+    bool any_attributes = false;
+    vec_each(file, &files)
+        any_attributes |= is_attribute(*file);
+
+    vec_each(file, &files) {
+        const char *event_path = path_of(&path, pmu->name, "events/", *file);
+        char *terms = is_attribute(*file) ? NULL : reader_text(reader, event_path);
+        if (!terms)
+            continue;
+        struct pmu_alias alias = {.name = mem_strdup(*file), .terms = terms, .scale = 1};
+        if (any_attributes)
+            read_attributes(&alias, reader, event_path);
+        vec_push(out, alias);
+    }
+    strlist_free(&files);
+    strbuf_free(&path);
+}
+
+void pmu_aliases_free(struct pmu_aliases *aliases)
+{
+    vec_each(alias, aliases) {
+        free(alias->name);
+        free(alias->terms);
+        free(alias->unit);
+    }
+    vec_free(aliases);
+}
