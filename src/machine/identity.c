@@ -118,8 +118,8 @@ static void identify_by_cpuinfo(struct machine *machine)
         machine->cpu_id = powerpc_id(cpuinfo);
     else if (machine->arch == ARCH_RISCV)
         machine->cpu_id = riscv_id(cpuinfo);
-    else if (machine->arch == ARCH_ALPHA)
-        machine->cpu_id = mem_strdup(name);
+    else if (machine->arch == ARCH_ALPHA && text_starts_with(name, "EV5"))
+        machine->cpu_id = mem_strdup("alpha-ev5"); /* the EV56 has the same counters */
     free(cpuinfo);
 }
 
