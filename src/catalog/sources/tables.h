@@ -12,6 +12,7 @@ struct model {
     char *id;     /* perf's; may be NULL for a model known only by name */
     char *name;   /* "skylake"; NULL for a CPU that no table names */
     char *title;  /* "Intel Skylake"; NULL likewise */
+    char *asked;  /* the name given to --model, when it is not this CPU's; else NULL */
     bool chosen;  /* by --model, not detected */
     bool foreign; /* not the machine's own CPU */
 };
@@ -30,6 +31,10 @@ struct table_load {
      * name and PMU come once. Where Arm clusters differ, `pmu` names the cluster's PMU. */
     void (*add)(void *context, const struct definition *definition);
     void *context;
+
+    /* For `catalog check`; may be NULL. Sees repeated names too. A failure becomes a warning. */
+    bool (*inspect)(void *context, const struct definition *definition, bool repeated,
+                    struct error *err);
 
     struct strlist *warnings; /* each skipped file or entry, with its place */
     struct strlist *used;     /* gains a line for each catalog that gave something */

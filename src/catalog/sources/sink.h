@@ -1,0 +1,44 @@
+/* Where a loader puts what it reads: each definition once, and each fault with its place. */
+#ifndef PMTOP_CATALOG_SOURCES_SINK_H
+#define PMTOP_CATALOG_SOURCES_SINK_H
+
+#include "base/arena.h"
+#include "base/file.h"
+#include "base/strmap.h"
+#include "catalog/sources/tables.h"
+
+enum {
+    CATALOG_FILE_LIMIT = 16 * MIB,
+    CATALOG_NAME_LIMIT = 255,
+    CATALOG_ENTRY_LIMIT = 200000, /* in one load */
+    CATALOG_WARNING_LIMIT = 200,  /* likewise */
+};
+
+struct place {
+    const char *file;
+    size_t line;
+};
+
+struct sink {
+    const struct table_load *load;
+    bool other_cpu; /* marks what is added while it is set */
+    size_t count;   /* of the definitions added */
+    size_t warning_count;
+    struct strmap seen;
+    struct arena keys;
+    struct strbuf key;
+};
+
+void sink_open(struct sink *sink, const struct table_load *load);
+void sink_close(struct sink *sink);
+
+/* The first definition of a name and PMU wins; a later one returns false. */
+bool sink_add(struct sink *sink, struct definition *definition, struct place place);
+
+/* "FILE:LINE: ...", or "FILE: ..." for line 0, or the text alone without a file. */
+void sink_warn(struct sink *sink, struct place place, const char *format, ...) PRINTF_LIKE(3, 4);
+
+/* The text of a catalog's file, for the caller to free. NULL after a warning. */
+char *sink_read(struct sink *sink, const char *path);
+
+#endif

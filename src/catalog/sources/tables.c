@@ -1,0 +1,124 @@
+/* Loading the imported catalogs, and those that the user names. */
+#include "catalog/sources/tables.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+
+#include "base/text.h"
+#include "catalog/sources/tree.h"
+#include "catalog/store.h"
+
+static void note_use(const struct sink *sink, size_t before, enum source format, const char *path)
+{
+    if (sink->count > before && sink->load->used)
+        strlist_addf(sink->load->used, "%s: %s", source_name(format), path);
+}
+
+static void load_trees(const struct trees *trees, const char *path, struct sink *sink)
+{
+    vec_each(tree, trees) {
+        size_t before = sink->count;
+        tree_load(tree, sink);
+        note_use(sink, before, tree->format, path);
+    }
+}
+
+void tables_load_imported(const struct table_load *load)
+{
+    struct strlist paths = {0};
+    struct sink sink;
+    store_list(&paths);
+    sink_open(&sink, load);
+    vec_each(path, &paths) {
+        struct trees trees = {0};
+        trees_find(&trees, *path);
+        if (trees.count == 0)
+            sink_warn(&sink, (struct place){*path, 0},
+                      "no catalog in this folder; import it again, or run: pmtop catalog remove %s",
+                      file_base_name(*path));
+        load_trees(&trees, *path, &sink);
+        trees_free(&trees);
+    }
+    sink_close(&sink);
+    strlist_free(&paths);
+}
+
+bool tables_any_imported(void)
+{
+    struct strlist paths = {0};
+    store_list(&paths);
+    bool any = paths.count > 0;
+    strlist_free(&paths);
+    return any;
+}
+
+static const char *model_words(const struct model *model)
+{
+    if (model->asked)
+        return model->asked;
+    return text_is_empty(model->id) ? arch_name(model->arch) : model->id;
+}
+
+/* For tables that do not say which CPU they are for. */
+static bool finish_lone(struct sink *sink, enum source format, const char *path, struct error *err)
+{
+    if (sink->count == 0)
+        return error_set(err,
+                         "%s: no event or metric could be read from it; see its faults with: "
+                         "pmtop catalog check",
+                         path);
+    note_use(sink, 0, format, path);
+    if (sink->load->model->chosen)
+        return true;
+    if (format == SOURCE_OPROFILE)
+        sink_warn(sink, (struct place){path, 0},
+                  "it does not say which CPU it is for, so its events are only listed; "
+                  "name the CPU with --model");
+    else
+        sink_warn(sink, (struct place){path, 0},
+                  "it does not say which CPU it is for, and is taken to be for this one (%s)",
+                  model_words(sink->load->model));
+    return true;
+}
+
+static bool load_lone(const char *path, struct sink *sink, struct error *err)
+{
+    if (file_is_folder(path)) {
+        if (!tree_folder_has_json(path))
+            return error_set(err,
+                             "%s: no catalog in this folder; name a pmu-events, Intel perfmon "
+                             "or OProfile tree, or one of its files",
+                             path);
+        tree_load_loose(path, sink);
+        return finish_lone(sink, SOURCE_PMU_EVENTS, path, err);
+    }
+    char *text = file_read_text(path, CATALOG_FILE_LIMIT, err);
+    if (!text)
+        return false;
+    enum source format = tree_load_file(path, text, sink);
+    free(text);
+    return finish_lone(sink, format, path, err);
+}
+
+bool tables_load_path(const struct table_load *load, const char *path, struct error *err)
+{
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return error_set(err, "%s: %s", path, strerror(errno));
+    struct trees trees = {0};
+    struct sink sink;
+    trees_find(&trees, path);
+    sink_open(&sink, load);
+    load_trees(&trees, path, &sink);
+    bool ok = sink.count > 0;
+    if (trees.count == 0)
+        ok = load_lone(path, &sink, err);
+    else if (!ok)
+        error_set(err,
+                  "%s: it has nothing for the CPU %s; choose one with --model, from: "
+                  "pmtop catalog models --catalog %s",
+                  path, model_words(load->model), path);
+    sink_close(&sink);
+    trees_free(&trees);
+    return ok;
+}
