@@ -1,0 +1,93 @@
+#!/usr/bin/env python3
+"""check_includes.py FILE...: hold C files to the layers of docs/architecture.md."""
+
+import functools
+import re
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+# Each folder may use these, and whatever they may use.
+USES: dict[str, list[str]] = {
+    "src/base": [],
+    "src/kernel": ["src/base"],
+    "src/machine": ["src/kernel"],
+    "src/formula": ["src/base"],
+    "src/frame": ["src/base"],
+    "src/config": ["src/base"],
+    "src/catalog": ["src/machine", "src/formula"],
+    "src/count": ["src/machine", "src/frame"],
+    "src/record": ["src/machine", "src/frame"],
+    "src/monitor": ["src/catalog", "src/config", "src/count", "src/record"],
+    "ui/term": ["src/monitor"],
+    "ui/cli": ["src/monitor", "ui/term"],
+    "ui/main.c": ["ui/cli"],
+}
+
+INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*"(.+?)"', re.MULTILINE)
+CURSES = re.compile(r"#\s*include\s*<(ncursesw?/.*|n?curses\.h|term\.h|panel\.h)>")
+# _exit() is left to the child between fork and exec, and abort() to broken invariants.
+PRINTS_OR_EXITS = re.compile(
+    r"(?<![\w.])(?<!->)(?<!format\()(?:"
+    r"(?:v?printf|puts|putchar|perror|v?errx?|v?warnx?|exit|quick_exit)\s*\(|(?:stdout|stderr)\b)")
+COMMENT_OR_LITERAL = re.compile(r"""/\*.*?\*/|//[^\n]*|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'""", re.S)
+
+
+def layer(path: Path) -> str:
+    return "/".join(path.parts[:2])
+
+
+def allowed(name: str) -> set[str]:
+    return {name}.union(*map(allowed, USES[name]))
+
+
+def line_of(match: re.Match[str]) -> int:
+    return match.string.count("\n", 0, match.start()) + 1
+
+
+@functools.cache
+def includes(path: Path) -> list[tuple[int, Path]]:
+    """The project's headers that a file includes, each with its line."""
+    found = []
+    for match in INCLUDE.finditer(path.read_text()):
+        candidates = [folder / match[1] for folder in (path.parent, Path("src"), Path("ui"))]
+        header = next((candidate for candidate in candidates if candidate.exists()), None)
+        if header:
+            found.append((line_of(match), header.resolve().relative_to(Path.cwd())))
+    return found
+
+
+def reaches(start: Path, goal: Path, seen: set[Path]) -> bool:
+    seen.add(start)
+    return start == goal or any(reaches(header, goal, seen)
+                                for _, header in includes(start) if header not in seen)
+
+
+def problems(path: Path) -> Iterator[tuple[int, str]]:
+    if layer(path) not in USES:
+        yield 1, f"{layer(path)} has no place among the layers of {sys.argv[0]}"
+        return
+    for line, header in includes(path):
+        if layer(header) not in allowed(layer(path)):
+            yield line, f"{layer(path)} may not use {header}"
+        if reaches(header, path, set()):
+            yield line, f"{header} includes this file in turn"
+
+    code = COMMENT_OR_LITERAL.sub(lambda match: "\n" * match[0].count("\n"), path.read_text())
+    if layer(path) != "ui/term":
+        yield from ((line_of(match), "only ui/term uses curses") for match in CURSES.finditer(code))
+    if path.parts[0] == "src":
+        for match in PRINTS_OR_EXITS.finditer(code):
+            yield line_of(match), f"nothing in src/ prints or exits: {match[0].rstrip('(')}"
+
+
+def main() -> int:
+    found = [f"{name}:{line}: {problem}"
+             for name in sys.argv[1:] for line, problem in problems(Path(name))]
+    for message in found:
+        print(message, file=sys.stderr)
+    return 1 if found else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
