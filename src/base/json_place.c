@@ -15,8 +15,12 @@ struct level {
 
 static struct level level_of(const json_t *value)
 {
-    json_t *container = (json_t *)(uintptr_t)value; /* NOLINT: jansson's iterators lack const */
-    return (struct level){container, json_object_iter(container), 0};
+    /* jansson's iterators take no const, though they change nothing. */
+    const union {
+        const json_t *given;
+        json_t *iterable;
+    } same = {value};
+    return (struct level){same.iterable, json_object_iter(same.iterable), 0};
 }
 
 static const json_t *next_child(struct level *level, size_t *tokens)

@@ -39,7 +39,8 @@ bool set_is_saved(const char *name);
 
 /* Saves under `set->name`. Without `replace` an existing set is an error. A file that cannot be
  * read, or has a newer version, is never replaced. Unknown keys are kept, both those of
- * `original` and those of the file replaced. */
+ * `original` and those of the file replaced; so are its description and interval, where `set` has
+ * none. */
 bool set_save(const struct set *set, bool replace, struct error *err);
 
 bool set_delete(const char *name, struct error *err);

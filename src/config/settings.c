@@ -1,0 +1,138 @@
+#include "config/settings.h"
+
+#include "base/embedded.h"
+#include "base/places.h"
+#include "base/text.h"
+#include "config/stored.h"
+
+#define DEFAULTS "config/settings.json"
+#define SETTINGS_FILE "config.json"
+
+struct choice {
+    const char *key;
+    const char *names[5]; /* by value, ending in NULL */
+};
+
+static const struct choice themes = {"theme", {"auto", "dark", "light", "mono"}};
+static const struct choice styles = {"pane_style", {"panes", "heat", "table"}};
+
+/* Leaves `*chosen` alone when the key is absent. */
+static bool get_choice(const struct json_document *document, const struct choice *choice,
+                       unsigned *chosen, struct error *err)
+{
+    const json_t *value = json_member(document->root, choice->key);
+    if (!value || json_is_null(value))
+        return true;
+    char written[32];
+    text_copy(written, sizeof(written), json_is_string(value) ? json_string_value(value) : "");
+    for (unsigned i = 0; choice->names[i]; i++) {
+        if (text_equal_any_case(text_trim(written), choice->names[i])) {
+            *chosen = i;
+            return true;
+        }
+    }
+    struct strbuf known = {0};
+    for (size_t i = 0; choice->names[i]; i++)
+        strbuf_addf(&known, "%s\"%s\"", i ? ", " : "", choice->names[i]);
+    json_fail_at(document, document->root, value, err, "\"%s\" must be one of %s", choice->key,
+                 strbuf_text(&known));
+    strbuf_free(&known);
+    return false;
+}
+
+static bool get_start_set(const struct json_document *document, char **start_set, struct error *err)
+{
+    const json_t *value = json_member(document->root, "start_set");
+    if (!value || json_is_null(value))
+        return true;
+    if (!json_is_string(value))
+        return json_fail_at(document, document->root, value, err,
+                            "\"start_set\" must be a set's name in quotes, such as \"overview\"");
+    char *copy = mem_strdup(json_string_value(value));
+    const char *name = text_trim(copy);
+    if (*name) {
+        free(*start_set);
+        *start_set = mem_strdup(name);
+    }
+    free(copy);
+    return true;
+}
+
+/* Lays the text's values over `settings`, all of them or none. Returns its JSON, or NULL. */
+static json_t *overlay(struct settings *settings, const char *text, const char *name,
+                       struct error *err)
+{
+    json_t *root = stored_parse(text, name, err);
+    const struct json_document document = {name, text, root};
+    uint32_t interval_ms = settings->interval_ms;
+    unsigned theme = settings->theme, style = settings->pane_style;
+    if (!root || !stored_get_interval(&document, &interval_ms, err) ||
+        !get_choice(&document, &themes, &theme, err) ||
+        !get_choice(&document, &styles, &style, err) ||
+        !get_start_set(&document, &settings->start_set, err)) {
+        json_decref(root);
+        return NULL;
+    }
+    settings->interval_ms = interval_ms;
+    settings->theme = (enum theme_choice)theme;
+    settings->pane_style = (enum pane_style)style;
+    return root;
+}
+
+static json_t *overlay_file(struct settings *settings, const char *path, struct error *err)
+{
+    if (stored_is_absent(path))
+        return json_pack("{s:i}", "version", STORED_VERSION);
+    char *text = file_read_text(path, STORED_SIZE_LIMIT, err);
+    json_t *root = text ? overlay(settings, text, path, err) : NULL;
+    free(text);
+    return root;
+}
+
+bool settings_load(struct settings *settings, struct error *err)
+{
+    *settings = (struct settings){0};
+    json_decref(overlay(settings, embedded_text(DEFAULTS), DEFAULTS, err));
+
+    struct error homeless;
+    char *path = places_config(SETTINGS_FILE, &homeless);
+    json_t *root = path ? overlay_file(settings, path, err) : NULL;
+    bool ok = !path || root;
+    json_decref(root);
+    free(path);
+    return ok;
+}
+
+static bool rewrite(const struct settings *settings, const char *path, struct error *err)
+{
+    struct settings old = {0};
+    json_t *root = overlay_file(&old, path, err);
+    settings_free(&old);
+    if (!root)
+        return error_prefix(err, "the settings were not saved, as their file cannot be read");
+
+    stored_put(root, "version", json_integer(STORED_VERSION));
+    stored_put(root, "interval_ms", json_integer(settings->interval_ms));
+    stored_put(root, themes.key, json_string(themes.names[settings->theme]));
+    stored_put(root, styles.key, json_string(styles.names[settings->pane_style]));
+    stored_put(root, "start_set", settings->start_set ? json_text(settings->start_set) : NULL);
+    bool ok = stored_write(path, root, SAVE_REPLACE, err);
+    json_decref(root);
+    return ok;
+}
+
+bool settings_save(const struct settings *settings, struct error *err)
+{
+    char *path = places_config(SETTINGS_FILE, err);
+    int lock = -1;
+    bool ok = path && stored_lock(path, &lock, err) && rewrite(settings, path, err);
+    stored_unlock(lock);
+    free(path);
+    return ok;
+}
+
+void settings_free(struct settings *settings)
+{
+    free(settings->start_set);
+    settings->start_set = NULL;
+}
