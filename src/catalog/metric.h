@@ -63,6 +63,13 @@ void metric_from_entry(const struct catalog *catalog, const struct entry *entry,
  * reason for the caller to free, or NULL. */
 enum state metric_judge(const struct catalog *catalog, const struct entry *entry, char **reason);
 
+/* The same for many entries, which then share the work on their references and inputs. */
+struct metric_cache;
+struct metric_cache *metric_cache_create(const struct catalog *catalog);
+enum state metric_judge_cached(struct metric_cache *cache, const struct entry *entry,
+                               char **reason);
+void metric_cache_free(struct metric_cache *cache);
+
 void metric_free(struct metric *metric);
 void metric_list_free(struct metric_list *list);
 

@@ -1,0 +1,23 @@
+/* How a catalog's metrics relate to each other. */
+#ifndef PMTOP_CATALOG_METRIC_GROUP_H
+#define PMTOP_CATALOG_METRIC_GROUP_H
+
+#include "catalog/catalog.h"
+
+bool catalog_is_quick(const struct catalog *catalog);
+const struct entry_list *catalog_shadowed(const struct catalog *catalog);
+
+/* Whether a list of groups, separated by ';', has this one in any case. NULL has none. */
+bool metric_groups_have(const char *groups, const char *group);
+
+/* Adds every metric, the shadowed ones too. */
+void metric_collect_all(const struct catalog *catalog, struct entry_list *metrics);
+
+/* Adds the group's members. For one that is shadowed, the holder of its name stands in. */
+void metric_collect_group(const struct catalog *catalog, const char *group,
+                          struct entry_list *members);
+
+/* The NAME_SMT of the same source, or NULL. */
+const struct entry *metric_smt_twin(const struct catalog *catalog, const struct entry *entry);
+
+#endif
