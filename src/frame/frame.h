@@ -27,6 +27,9 @@ enum place_kind {
     PLACE_CPU,      /* `id` is the CPU's number */
     PLACE_ANYWHERE, /* tasks counted on whichever CPU they run, or a total read from a log */
     PLACE_PROCESS,  /* `id` is a pid, or 0 while the place is vacant */
+    PLACE_CORE,     /* these three are sums, read from a log that has nothing finer */
+    PLACE_SOCKET,
+    PLACE_NODE,
 };
 
 /* Where readings are taken. A source keeps the number and kinds of its places; only the process

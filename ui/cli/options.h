@@ -48,11 +48,7 @@ enum request_kind {
 
 /* One -e, -M or -s. */
 struct request {
-    enum {
-        REQUEST_EVENTS,
-        REQUEST_METRICS,
-        REQUEST_SET
-    } kind;
+    enum request_kind kind;
     const char *text;
 };
 
