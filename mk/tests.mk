@@ -32,7 +32,7 @@ $(BUILD)/tests/bench/%: $(BUILD)/obj/tests/bench/%.o $(TEST_LIBRARY) $(LIBRARY)
 STAND_ALONE = $(CC) -std=gnu11 -D_GNU_SOURCE -pthread -O2 -g $(TEST_WARNINGS)
 
 $(BUILD)/tests/workloads/%: tests/workloads/%.c $(wildcard tests/workloads/*.h) $(FLAGS_STAMP)
-	$(call step,CC) $(STAND_ALONE) $(WORKLOAD_LDFLAGS) -o $@ $<
+	$(call step,CC) $(STAND_ALONE) -o $@ $<
 
 $(BUILD)/tests/preload/%.so: tests/preload/%.c $(wildcard tests/preload/*.h) $(FLAGS_STAMP)
 	$(call step,CC) $(STAND_ALONE) -shared -fPIC -o $@ $< -ldl
