@@ -21,6 +21,8 @@ present() {
     file:*) [ -e "$name" ] ;;
     header:*) echo "#include <$name>" | $compiler -E -x c - >/dev/null 2>&1 ;;
     library:*) [ -e "$(gcc -print-file-name="$name" 2>/dev/null)" ] ;;
+    module:*) /usr/bin/python3 -c "import $name" 2>/dev/null ;;
+    font:*) find /usr/share/fonts -name "$name" 2>/dev/null | grep -q . ;;
     clang-runtime:*)
         find "$(clang -print-resource-dir 2>/dev/null)/lib/" -name "libclang_rt.$name*" \
             2>/dev/null | grep -q .
@@ -33,6 +35,9 @@ missing_packages() {
     while read -r group probe debian fedora arch; do
         case $groups in *" $group "*) ;; *) continue ;; esac
         present "$probe" && continue
+        if [ "$debian" = linux-perf ] && grep -qs '^ID.*ubuntu' /etc/os-release; then
+            debian=linux-tools-generic
+        fi
         case $manager in
         dnf) echo "$fedora" ;;
         pacman) echo "$arch" ;;
