@@ -32,7 +32,7 @@ class TestCase(unittest.TestCase):
         self.config_dir = self.home / ".config" / "pmtop"
         self.data_dir = self.home / ".local" / "share" / "pmtop"
         self.env = {name: os.environ[name] for name in INHERITED if name in os.environ}
-        self.env.update(HOME=self.home, LANG="C.UTF-8", TZ="UTC", GCOV_ERROR_FILE=os.devnull,
+        self.env.update(HOME=self.home, LANG="C.UTF-8", TZ="UTC",
                         XDG_CONFIG_HOME=self.config_dir.parent, XDG_DATA_HOME=self.data_dir.parent,
                         XDG_DATA_DIRS=self.tmp / "share", XDG_CACHE_HOME=self.home / ".cache")
 
@@ -66,8 +66,11 @@ class TestCase(unittest.TestCase):
     def wrap(self, command, tracefs=None, unprivileged=False):
         prefix = [] if tracefs is None else host.with_tracefs(tracefs)
         if unprivileged and os.geteuid() == 0:
-            prefix += host.as_ordinary_user()
-            for path in [self.tmp, *self.tmp.rglob("*")]:
+            # That user cannot write gcov's counts into the build folder, so they are dropped.
+            counts = self.scratch / "gcov"
+            counts.mkdir(exist_ok=True)
+            prefix += [*host.as_ordinary_user(), "env", f"GCOV_PREFIX={counts}"]
+            for path in [counts, self.tmp, *self.tmp.rglob("*")]:
                 os.chown(path, host.NOBODY, host.NOBODY, follow_symlinks=False)
         return prefix + [word if isinstance(word, bytes) else str(word) for word in command]
 
