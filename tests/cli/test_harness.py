@@ -49,7 +49,7 @@ class Runner(TestCase):
 
     def test_fails_a_file_that_cannot_be_imported(self):
         self.write("suite/test_broken.py", "import no_such_module")
-        self.assertIn("0 passed, 1 failed", self.run_tests("suite"))
+        self.assertIn("0 passed, 1 failed", self.run_tests("suite", "--only", "suite/test_broken"))
 
     def test_stops_a_file_that_hangs(self):
         self.write("suite/test_hanging.py", HANGING)

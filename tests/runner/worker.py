@@ -76,7 +76,9 @@ def main(file, only, folder):
 
     signal.signal(signal.SIGTERM, stop)
     tests = flatten(unittest.TestLoader().discover(str(file.parent), pattern=file.name))
-    chosen = [test for test in tests if only in f"{file.parent.name}/{test.id()}"]
+    # The test that stands for a failed import does not bear the file's name.
+    whole_file = only in f"{file.parent.name}/{file.stem}"
+    chosen = [test for test in tests if whole_file or only in f"{file.parent.name}/{test.id()}"]
     unittest.TestSuite(chosen).run(recorder)
     recorder.flush_outside_tests()
 
