@@ -1,0 +1,71 @@
+/* Who caused the counts: each thread's share of the latest frame and of all so far. */
+#ifndef PMTOP_FRAME_LEDGER_H
+#define PMTOP_FRAME_LEDGER_H
+
+#include "frame/frame.h"
+
+/* Past this many threads, those that have been quiet longest become unattributed. */
+enum {
+    LEDGER_ACCOUNT_LIMIT = 16384
+};
+
+enum ledger_by {
+    LEDGER_BY_PROCESS,
+    LEDGER_BY_THREAD,
+    LEDGER_BY_CGROUP,
+    LEDGER_BY_COUNT
+};
+
+/* One thread under one name, the idle task, or what has no owner. */
+struct account {
+    enum owner_kind kind;
+    pid_t pid, tid;
+    char comm[COMM_SIZE], process_comm[COMM_SIZE];
+    char *cgroup; /* NULL when not known */
+    uint64_t last_frame;
+};
+
+/* One counter's counts, by account. */
+struct ledger_column {
+    uint32_t counter;
+    uint64_t first_frame, last_frame;
+    uint64_t span_ns, total_ns;
+    enum state state, total_state; /* over all the places, in the latest frame and so far */
+    char *unowned_reason;          /* set when there are no counts */
+    uint64_t *latest, *total;
+};
+
+/* The accounts of one process, thread or cgroup. */
+struct ledger_row {
+    const struct account *account; /* the one seen last, for its names */
+    const uint32_t *members;
+    size_t member_count;
+};
+
+/* A zeroed one is empty and takes every place. */
+struct ledger {
+    uint64_t frame_count;
+    VEC(struct account) accounts;
+    VEC(struct ledger_column) columns;
+    VEC(size_t) places;  /* where set, only owners at these places are taken */
+    uint32_t *table;     /* a hash table of account numbers */
+    VEC(uint32_t) order; /* behind `rows` */
+    VEC(struct ledger_row) rows;
+};
+
+/* Passes over a frame that has no owners. */
+void ledger_add(struct ledger *ledger, const struct frame *frame);
+
+/* Empties it, and from now on takes only these places; with a count of 0, all. */
+void ledger_restart(struct ledger *ledger, const size_t *places, size_t place_count);
+
+/* NULL for a counter that the latest frame lacked. */
+const struct ledger_column *ledger_find(const struct ledger *ledger, uint32_t counter);
+
+/* Fills `rows`, by rising pid or cgroup, then idle and unattributed. With `only_latest`, only
+ * for the accounts in the latest frame. They last until the ledger changes. */
+void ledger_gather(struct ledger *ledger, enum ledger_by by, bool only_latest);
+
+void ledger_free(struct ledger *ledger);
+
+#endif

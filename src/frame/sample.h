@@ -1,0 +1,31 @@
+/* Readings made into numbers that carry their state, and sums that keep it. */
+#ifndef PMTOP_FRAME_SAMPLE_H
+#define PMTOP_FRAME_SAMPLE_H
+
+#include "frame/frame.h"
+
+struct sample {
+    double value; /* 0 unless the state has a value */
+    float coverage;
+    enum state state;
+};
+
+struct sample sample_from_reading(const struct reading *reading);
+
+/* A zeroed one is empty. It counts its parts by state, so that they can be taken out again. */
+struct sum {
+    double value, coverage;
+    int32_t known, estimated, partial, suspect, missing, offline;
+    enum state why_missing;
+};
+
+void sum_add(struct sum *sum, struct sample sample);
+void sum_remove(struct sum *sum, struct sample sample);
+
+/* Adds `other`, or with a sign of -1 takes it out. */
+void sum_merge(struct sum *sum, const struct sum *other, int sign);
+
+/* Partial when a part is missing. An offline part is not missing, as nothing happened there. */
+struct sample sum_result(const struct sum *sum);
+
+#endif

@@ -1,0 +1,131 @@
+#include "monitor/watch.h"
+
+#include "base/text.h"
+
+struct watch *watch_from_event(struct event *event)
+{
+    struct watch *watch = mem_alloc(sizeof(*watch));
+    *watch = (struct watch){
+        .kind = KIND_EVENT,
+        .name = mem_strdup(event->name),
+        .core_type = mem_strdup(event->core_type),
+        .description = mem_strdup(event->description),
+        .unit = text_is_empty(event->unit) ? NULL : mem_strdup(event->unit),
+        .scale = event->scale,
+        .state = event->state,
+        .reason = mem_strdup(event->reason),
+        .value_input_count = 1,
+    };
+    *vec_add(&watch->inputs) = *event;
+    *event = (struct event){0};
+    return watch;
+}
+
+struct watch *watch_from_metric(struct metric *metric)
+{
+    struct watch *watch = mem_alloc(sizeof(*watch));
+    *watch = (struct watch){
+        .kind = KIND_METRIC,
+        .name = metric->name,
+        .core_type = metric->core_type,
+        .description = metric->description,
+        .unit = metric->unit,
+        .scale = metric->scale,
+        .state = metric->state,
+        .reason = metric->reason,
+        .inputs = metric->inputs,
+        .value_input_count = metric->value_input_count,
+        .formula = metric->formula,
+        .program = metric->program,
+        .threshold = metric->threshold,
+        .ungrouped = metric->ungrouped,
+    };
+    *metric = (struct metric){0};
+    if (watch->inputs.count > WATCH_INPUT_LIMIT)
+        watch_refuse(watch, STATE_UNSUPPORTED, "it needs %zu events, and the limit is %d",
+                     watch->inputs.count, WATCH_INPUT_LIMIT);
+    return watch;
+}
+
+struct watch *watch_from_unknown(const char *name, const char *formula, const char *reason)
+{
+    struct watch *watch = mem_alloc(sizeof(*watch));
+    *watch = (struct watch){
+        .kind = formula ? KIND_METRIC : KIND_EVENT,
+        .name = mem_strdup(name),
+        .formula = mem_strdup(formula),
+        .is_users = formula != NULL,
+        .scale = 1,
+        .state = STATE_MISSING_EVENT,
+        .reason = mem_strdup(reason),
+    };
+    return watch;
+}
+
+void watch_refuse(struct watch *watch, enum state state, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *reason = mem_vprintf(format, arguments);
+    va_end(arguments);
+    free(watch->reason);
+    watch->reason = reason;
+    watch->state = state;
+}
+
+static bool has_alias(const struct definition *definition, const char *name)
+{
+    const size_t length = strlen(name);
+    for (const char *at = definition->aliases; at && *at; at += strspn(at, ", ")) {
+        const size_t alias_length = strcspn(at, ",");
+        if (alias_length == length && strncasecmp(at, name, length) == 0)
+            return true;
+        at += alias_length;
+    }
+    return false;
+}
+
+bool watch_is_entry(const struct watch *watch, const struct entry *entry)
+{
+    const struct definition *definition = &entry->definition;
+    if (watch->kind != definition->kind || watch->is_users ||
+        !text_equal(watch->core_type, entry->core_type))
+        return false;
+    if (watch->kind == KIND_METRIC)
+        return text_equal_any_case(watch->name, definition->name) ||
+               has_alias(definition, watch->name);
+    const struct event *event = watch->inputs.items;
+    return watch->inputs.count && event->mode == MODE_ALL && event->canonical &&
+           (text_equal(event->canonical, definition->name) ||
+            has_alias(definition, event->canonical));
+}
+
+bool watch_is_per_socket(const struct watch *watch)
+{
+    for (size_t i = 0; i < watch->value_input_count; i++) {
+        if (watch->inputs.items[i].class == PMU_UNCORE || watch->inputs.items[i].per_package)
+            return true;
+    }
+    return false;
+}
+
+bool watch_is_count(const struct watch *watch)
+{
+    return watch->kind == KIND_EVENT && !(watch->inputs.count && watch->inputs.items[0].is_level);
+}
+
+void watch_free(struct watch *watch)
+{
+    free(watch->name);
+    free(watch->core_type);
+    free(watch->description);
+    free(watch->unit);
+    free(watch->reason);
+    event_list_free(&watch->inputs);
+    free(watch->formula);
+    program_free(watch->program);
+    program_free(watch->threshold);
+    free(watch->counters);
+    free(watch->baseline);
+    free(watch);
+}

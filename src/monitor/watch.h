@@ -1,0 +1,61 @@
+/* One event or metric that is watched: a pane of the screen, a row of `stat`. */
+#ifndef PMTOP_MONITOR_WATCH_H
+#define PMTOP_MONITOR_WATCH_H
+
+#include "catalog/metric.h"
+#include "frame/sample.h"
+
+enum {
+    WATCH_INPUT_LIMIT = 256
+};
+
+struct watch {
+    enum entry_kind kind;
+    char *name;        /* as the user wrote it */
+    char *core_type;   /* where a hybrid CPU has a watch for each; else NULL */
+    char *description; /* may be NULL */
+    char *unit;        /* NULL for a plain count */
+    double scale;      /* from a count, or the program's value, to `unit` */
+    enum state state;  /* STATE_AVAILABLE, or why it does not count */
+    char *reason;
+
+    struct event_list inputs; /* an event has itself */
+    size_t value_input_count; /* the first ones; the rest serve only the threshold */
+    char *formula;
+    struct program *program, *threshold;
+    bool ungrouped;
+
+    uint32_t choice; /* watches that came from one name share this number */
+    bool is_users;   /* the formula is the user's own */
+
+    /* Kept by the monitor. */
+    uint32_t *counters; /* one for each input; NULL while it does not count */
+
+    /* A metric's total must cover the same time in each input. Where some counted before the
+     * others, this holds their totals, by input and place, up to frame `baseline_frame`. */
+    struct sum *baseline;
+    uint64_t baseline_frame, baseline_ns;
+    bool aligned;
+};
+
+/* These take over what their argument holds, and leave it zeroed. */
+struct watch *watch_from_event(struct event *event);
+struct watch *watch_from_metric(struct metric *metric);
+
+/* Stands for a name that means nothing on this machine. */
+struct watch *watch_from_unknown(const char *name, const char *formula, const char *reason);
+
+void watch_refuse(struct watch *watch, enum state state, const char *format, ...) PRINTF_LIKE(3, 4);
+
+/* Whether it is that entry, under any of its names and without modifiers. */
+bool watch_is_entry(const struct watch *watch, const struct entry *entry);
+
+/* Whether it has an input that counts for a whole socket, so that no finer row has a meaning. */
+bool watch_is_per_socket(const struct watch *watch);
+
+/* Whether its values add up over time, as a count's do and a metric's or a level's do not. */
+bool watch_is_count(const struct watch *watch);
+
+void watch_free(struct watch *watch);
+
+#endif
