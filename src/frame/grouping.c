@@ -18,7 +18,7 @@ bool grouping_is_possible(enum group_by by, const struct place *places, size_t p
     return kind == PLACE_CORE || (kind == PLACE_SOCKET && by == BY_SOCKET);
 }
 
-static void label_group(struct group *group)
+enum place_kind group_kind(const struct group *group)
 {
     static const enum place_kind kinds[] = {
         [BY_ALL] = PLACE_ANYWHERE,
@@ -26,8 +26,13 @@ static void label_group(struct group *group)
         [BY_SOCKET] = PLACE_SOCKET,
         [BY_NODE] = PLACE_NODE,
     };
+    return group->by == BY_PLACE ? group->place.kind : kinds[group->by];
+}
+
+static void label_group(struct group *group)
+{
     const struct place *place = &group->place;
-    const enum place_kind kind = group->by == BY_PLACE ? place->kind : kinds[group->by];
+    const enum place_kind kind = group_kind(group);
     const size_t size = sizeof(group->label);
     if (kind == PLACE_CPU)
         snprintf(group->label, size, "cpu%d", place->id);

@@ -40,6 +40,9 @@ void grouping_build(struct grouping *grouping, enum group_by by, const struct pl
                     size_t place_count);
 void grouping_free(struct grouping *grouping);
 
+/* What the group is: a CPU, a core, a process; PLACE_ANYWHERE for the one of all. */
+enum place_kind group_kind(const struct group *group);
+
 /* For BY_PLACE, after the process at a place has changed. */
 void group_set_place(struct group *group, const struct place *place);
 

@@ -1,8 +1,8 @@
 /* The latest frames of each counter, and its running totals, in bounded memory. Frames are
+ * numbered from 0 as they come. */
 #ifndef PMTOP_FRAME_HISTORY_H
 #define PMTOP_FRAME_HISTORY_H
 
- * numbered from 0 as they come. */
 #include "frame/sample.h"
 
 /* A counter keeps as many frames as fit in its bytes, up to the most. */

@@ -117,15 +117,15 @@ static bool takes_place(const struct ledger *ledger, size_t place)
     return !ledger->places.count;
 }
 
-static enum state state_of(const struct ledger *ledger, const struct frame *frame,
-                           const struct column *column)
+static struct sample sum_of(const struct ledger *ledger, const struct frame *frame,
+                            const struct column *column)
 {
     struct sum sum = {0};
     for (size_t place = 0; place < frame->place_count; place++) {
         if (takes_place(ledger, place))
             sum_add(&sum, sample_from_reading(&column->readings[place]));
     }
-    return sum_result(&sum).state;
+    return sum_result(&sum);
 }
 
 static void open_column(struct ledger *ledger, const struct frame *frame,
@@ -145,7 +145,9 @@ static void open_column(struct ledger *ledger, const struct frame *frame,
         column->unowned_reason = mem_strdup(given->unowned_reason);
     }
     column->span_ns = given->span_ns;
-    column->state = given->owner_counts ? state_of(ledger, frame, given) : STATE_NOT_COUNTED;
+    const struct sample sum = sum_of(ledger, frame, given);
+    column->state = given->owner_counts ? sum.state : STATE_NOT_COUNTED;
+    column->coverage = sum.coverage;
     if (!state_has_value(column->state)) {
         column->total_state = column->first_frame ? STATE_PARTIAL : column->state;
         return;

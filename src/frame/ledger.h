@@ -31,7 +31,8 @@ struct ledger_column {
     uint64_t first_frame, last_frame;
     uint64_t span_ns, total_ns;
     enum state state, total_state; /* over all the places, in the latest frame and so far */
-    char *unowned_reason;          /* set when there are no counts */
+    float coverage;
+    char *unowned_reason; /* set when there are no counts */
     uint64_t *latest, *total;
 };
 

@@ -63,13 +63,6 @@ static void add_metric(struct strlist *specs, const struct watch *watch)
     strbuf_free(&leader);
 }
 
-static bool in_same_braces(const struct watch *a, const struct watch *b)
-{
-    return a && a->choice == b->choice && b->kind == KIND_EVENT && b->inputs.items[0].group &&
-           a->inputs.items[0].group == b->inputs.items[0].group &&
-           text_equal(a->core_type, b->core_type);
-}
-
 bool perf_command_write(struct strbuf *out, const struct selection *selection, uint32_t interval_ms,
                         struct strlist *left_out)
 {
@@ -81,7 +74,7 @@ bool perf_command_write(struct strbuf *out, const struct selection *selection, u
             add_once(left_out, watch->name);
             continue;
         }
-        if (!in_same_braces(previous, watch))
+        if (!previous || !watch_in_same_braces(previous, watch))
             close_group(&specs, &members);
         if (watch->kind == KIND_METRIC)
             add_metric(&specs, watch);

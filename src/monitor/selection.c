@@ -93,13 +93,9 @@ void selection_judge(const struct selection *selection, struct watch *watch)
         struct event *input = &watch->inputs.items[i];
         if (input->state == STATE_AVAILABLE)
             count_judge(selection->counting, input);
-        if (input->state == STATE_AVAILABLE || i >= watch->value_input_count ||
-            watch->state != STATE_AVAILABLE)
-            continue;
-        if (watch->kind == KIND_EVENT)
-            watch_refuse(watch, input->state, "%s", input->reason);
-        else
-            watch_refuse(watch, input->state, "it needs %s: %s", input->name, input->reason);
+        if (input->state != STATE_AVAILABLE && i < watch->value_input_count &&
+            watch->state == STATE_AVAILABLE)
+            watch_refuse_input(watch, i, input->state, input->reason);
     }
     judge_core_type(selection, watch);
 }

@@ -73,6 +73,25 @@ void watch_refuse(struct watch *watch, enum state state, const char *format, ...
     watch->state = state;
 }
 
+void watch_refuse_input(struct watch *watch, size_t input, enum state state, const char *reason)
+{
+    if (watch->kind == KIND_EVENT)
+        watch_refuse(watch, state, "%s", reason);
+    else
+        watch_refuse(watch, state, "it needs %s: %s", watch->inputs.items[input].name, reason);
+}
+
+static unsigned braces_of(const struct watch *watch)
+{
+    return watch->kind == KIND_EVENT && watch->inputs.count ? watch->inputs.items[0].group : 0;
+}
+
+bool watch_in_same_braces(const struct watch *a, const struct watch *b)
+{
+    return a->choice == b->choice && braces_of(a) && braces_of(a) == braces_of(b) &&
+           text_equal(a->core_type, b->core_type);
+}
+
 static bool has_alias(const struct definition *definition, const char *name)
 {
     const size_t length = strlen(name);

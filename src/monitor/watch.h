@@ -47,6 +47,12 @@ struct watch *watch_from_unknown(const char *name, const char *formula, const ch
 
 void watch_refuse(struct watch *watch, enum state state, const char *format, ...) PRINTF_LIKE(3, 4);
 
+/* The same, because of one of its inputs. */
+void watch_refuse_input(struct watch *watch, size_t input, enum state state, const char *reason);
+
+/* Whether both are events of one core type that were written in one pair of braces. */
+bool watch_in_same_braces(const struct watch *a, const struct watch *b);
+
 /* Whether it is that entry, under any of its names and without modifiers. */
 bool watch_is_entry(const struct watch *watch, const struct entry *entry);
 

@@ -1,0 +1,56 @@
+/* One output format of `stat` and `replay`. Writers allocate nothing in a steady tick. */
+#ifndef PMTOP_CLI_WRITERS_WRITER_H
+#define PMTOP_CLI_WRITERS_WRITER_H
+
+#include "cli/options.h"
+#include "monitor/monitor.h"
+
+struct row {
+    uint64_t time_ns;
+    const char *scope;
+    const struct watch *watch;
+    const struct gauge *gauge;
+    const struct group *group;     /* NULL in the row of a process */
+    const struct account *account; /* in the row of a process; else NULL */
+    struct value value;
+    enum mode mode;
+};
+
+/* What a writer adds to, and what it may need to know about the whole report. */
+struct sheet {
+    struct strbuf text;
+    const struct options *options;
+    const struct monitor *monitor;
+    bool has_intervals; /* else there is one total */
+};
+
+enum {
+    WRITER_PASS_LIMIT = 3
+};
+
+struct writer {
+    void (*start)(struct sheet *sheet); /* once; may be NULL */
+
+    /* Each interval's rows go through each pass in turn. */
+    struct {
+        const char *heading; /* stands above the pass's rows if it writes any; may be NULL */
+        void (*row)(struct sheet *sheet, const struct row *row);
+    } passes[WRITER_PASS_LIMIT];
+
+    bool groups_first;  /* by core, socket or node, a group's rows stand together */
+    bool replaces_file; /* -o holds only the latest interval */
+};
+
+extern const struct writer table_writer, csv_writer, jsonl_writer, prometheus_writer;
+extern const struct writer perf_csv_writer, perf_json_writer;
+
+/* Seconds, with `decimals` places. */
+void cell_add_time(struct strbuf *out, uint64_t time_ns, int decimals);
+
+/* Down to six places, so that an estimate never reads as whole. */
+double cell_round_coverage(double coverage);
+
+/* Outside text, printable, and with an apostrophe before what a spreadsheet would run. */
+void cell_add_inert(struct strbuf *out, const char *text);
+
+#endif
