@@ -100,6 +100,14 @@ void selection_judge(const struct selection *selection, struct watch *watch)
     judge_core_type(selection, watch);
 }
 
+static void declare(struct selection *selection, const char *name, const char *formula)
+{
+    char *definition = mem_printf("%s=%s", name, formula);
+    if (!strlist_has(&selection->user_metrics, definition))
+        strlist_add(&selection->user_metrics, definition);
+    free(definition);
+}
+
 static void append(struct selection *selection, struct watch *watch)
 {
     struct choice *choice = &selection->choices.items[selection->choices.count - 1];
@@ -107,8 +115,8 @@ static void append(struct selection *selection, struct watch *watch)
     choice->watch_count++;
     selection_judge(selection, watch);
     *vec_add(&selection->watches) = watch;
-    if (watch->is_users && choice->watch_count == 1)
-        strlist_addf(&selection->user_metrics, "%s=%s", watch->name, watch->formula);
+    if (watch->is_users)
+        declare(selection, watch->name, watch->formula);
 }
 
 static bool open_choice(struct selection *selection, const char *name, size_t watch_count,
@@ -196,20 +204,37 @@ bool selection_is_definition(const char *text)
     return text[strcspn(text, "=/:{")] == '=';
 }
 
+static struct set_item split_definition(const char *definition)
+{
+    char *copy = mem_strdup(definition), *formula = copy;
+    const char *name = text_trim(strsep(&formula, "="));
+    const struct set_item item = {mem_strdup(name), mem_strdup(text_trim(formula))};
+    free(copy);
+    return item;
+}
+
 bool selection_add_metrics(struct selection *selection, const char *list, struct error *err)
 {
-    const char *equals = strchr(list, '=');
-    if (!equals) {
+    if (!strchr(list, '=')) {
         struct strlist names = {0};
         strlist_split(&names, list, ",");
         return add_each(selection, &names, WANT_METRIC, err);
     }
-    char *name = mem_strndup(list, (size_t)(equals - list));
-    char *formula = mem_strdup(equals + 1);
-    const bool added = selection_add(selection, text_trim(name), text_trim(formula), err);
-    free(name);
-    free(formula);
+    struct set_item item = split_definition(list);
+    const bool added = add_item(selection, &item, WANT_ANY, err);
+    free(item.name);
+    free(item.formula);
     return added;
+}
+
+void selection_declare_metrics(struct selection *selection, const char *list)
+{
+    if (!strchr(list, '='))
+        return;
+    struct set_item item = split_definition(list);
+    declare(selection, item.name, item.formula);
+    free(item.name);
+    free(item.formula);
 }
 
 static void drop_idle_watches(struct selection *selection, size_t first)
@@ -237,13 +262,11 @@ static bool preset_can_use(const struct selection *selection, const struct set_i
 
 bool selection_add_set(struct selection *selection, const struct set *set, struct error *err)
 {
-    /* A formula may use one that stands later in the file. */
-    const size_t first = selection->watches.count, defined = selection->user_metrics.count;
+    const size_t first = selection->watches.count;
     vec_each(item, &set->items) {
         if (item->formula)
-            strlist_addf(&selection->user_metrics, "%s=%s", item->name, item->formula);
+            declare(selection, item->name, item->formula);
     }
-    const size_t foreseen = selection->user_metrics.count - defined;
 
     bool fits = true;
     for (size_t i = 0; fits && i < set->items.count; i++) {
@@ -255,10 +278,6 @@ bool selection_add_set(struct selection *selection, const struct set *set, struc
         fits = open_choice(selection, item->name, 1, err);
         if (fits)
             append(selection, watch_from_unknown(item->name, item->formula, why.text));
-    }
-    for (size_t i = 0; i < foreseen; i++) {
-        free(selection->user_metrics.items[defined]);
-        vec_remove(&selection->user_metrics, defined);
     }
     if (set->is_preset)
         drop_idle_watches(selection, first);

@@ -40,6 +40,9 @@ bool selection_add(struct selection *selection, const char *name, const char *fo
 bool selection_add_events(struct selection *selection, const char *list, struct error *err);
 bool selection_add_metrics(struct selection *selection, const char *list, struct error *err);
 
+/* Lets formulas use what this argument of -M defines, before its own turn comes. */
+void selection_declare_metrics(struct selection *selection, const char *list);
+
 /* Whether the text is "NAME=FORMULA" rather than a list of names. */
 bool selection_is_definition(const char *text);
 

@@ -18,6 +18,10 @@ bool requests_apply(const struct options *options, const char *fallback,
     if (!options->requests.count && fallback)
         return apply(&(struct request){REQUEST_SET, fallback}, selection, last_set, err);
     vec_each(request, &options->requests) {
+        if (request->kind == REQUEST_METRICS)
+            selection_declare_metrics(selection, request->text);
+    }
+    vec_each(request, &options->requests) {
         if (!apply(request, selection, last_set, err))
             return false;
     }
