@@ -18,7 +18,7 @@ const struct command_spec command_specs[COMMAND_COUNT] = {
     [COMMAND_INFO] = {"info", "[OPTIONS]", "Show the CPU, its counters and your permissions", NULL,
                       NULL},
     [COMMAND_CAPTURE] = {"capture", "[-o FILE]", "Write this machine's description, for --machine",
-                         NULL, NULL},
+                         NULL, command_capture},
     [COMMAND_CPUMF] = {"cpumf", "[-i|-c|-C|-s] [-n]", "Show s390's measurement facilities", NULL,
                        NULL},
     [COMMAND_SETS] = {"sets", "list|show|save|delete|perf [NAME] [OPTIONS]",
