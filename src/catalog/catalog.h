@@ -56,6 +56,7 @@ void catalog_free(struct catalog *catalog);
 
 const struct machine *catalog_machine(const struct catalog *catalog);
 const struct model *catalog_model(const struct catalog *catalog);
+bool catalog_is_quick(const struct catalog *catalog);
 
 /* A line for each source in use. */
 const struct strlist *catalog_sources(const struct catalog *catalog);
@@ -65,6 +66,9 @@ const char *catalog_hint(const struct catalog *catalog);
 
 /* By section, topic and name; shadowed entries are left out. */
 const struct entry_list *catalog_entries(const struct catalog *catalog);
+
+/* The metrics that are left out there. */
+const struct entry_list *catalog_shadowed(const struct catalog *catalog);
 
 /* Adds the entries, one for each core type, that have this name or alias: in exactly this case if
  * there are any, else in any case. Returns the catalog's spelling that matched, or NULL. */

@@ -16,6 +16,10 @@ struct details {
 /* The most useful first. The name, the descriptions, the state and the reason are not among them.
  */
 void details_collect(const struct catalog *catalog, const struct entry *entry, struct details *out);
+
+/* The same for an event that no entry stands for as it is written, such as a raw code. */
+void details_collect_event(const struct event *event, struct details *out);
+
 void details_free(struct details *details);
 
 const char *section_title(enum section section);

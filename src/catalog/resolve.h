@@ -4,6 +4,13 @@
 
 #include "catalog/catalog.h"
 
+/* In the encoding of an event whose PMU is absent and gets its number at boot. */
+#define TYPE_UNKNOWN UINT32_MAX
+
+enum {
+    SPEC_LIMIT = 16384 /* bytes in one event or group */
+};
+
 /* Splits the argument of -e at the commas outside slashes and braces. A usage error. */
 bool resolve_split(const char *list, struct strlist *specs, struct error *err);
 

@@ -10,6 +10,8 @@ struct search_filter {
     enum source source;
 };
 
+bool search_filter_passes(const struct search_filter *filter, const struct entry *entry);
+
 struct search;
 
 /* The catalog must outlive the search. */

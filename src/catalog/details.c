@@ -1,0 +1,240 @@
+#include "catalog/details.h"
+
+#include <inttypes.h>
+
+#include "base/number.h"
+#include "base/text.h"
+#include "catalog/metric.h"
+#include "catalog/plan.h"
+#include "catalog/resolve.h"
+
+const char *section_title(enum section section)
+{
+    static const char *const titles[] = {
+        [SECTION_CPU] = "CPU events",           [SECTION_UNCORE] = "Uncore events",
+        [SECTION_METRICS] = "Metrics",          [SECTION_GENERIC] = "Generic events",
+        [SECTION_SOFTWARE] = "Software events", [SECTION_TRACEPOINTS] = "Tracepoints",
+    };
+
+    return titles[section];
+}
+
+/* Adds nothing for NULL or "". */
+static void add(struct details *out, const char *label, const char *text)
+{
+    if (!text_is_empty(text))
+        vec_push(out, (struct detail){label, mem_strdup(text)});
+}
+
+static void add_built(struct details *out, const char *label, struct strbuf *text)
+{
+    add(out, label, text->text);
+    strbuf_free(text);
+}
+
+static void add_list(struct details *out, const char *label, const char *text,
+                     const char *separators)
+{
+    struct strlist items = {0};
+
+    strlist_split(&items, text, separators);
+
+    char *joined = strlist_join(&items, ", ");
+
+    add(out, label, joined);
+    free(joined);
+    strlist_free(&items);
+}
+
+/* "event=0x24,umask=0x21" reads "event 0x24, umask 0x21". */
+static void add_terms(struct strbuf *text, const char *terms)
+{
+    for (const char *at = terms; *at; at++) {
+        strbuf_add_char(text, *at == '=' ? ' ' : *at);
+        if (*at == ',')
+            strbuf_add_char(text, ' ');
+    }
+}
+
+static void add_generic_encoding(struct strbuf *text, const struct encoding *encoding)
+{
+    static const char *const types[] = {
+        [PERF_TYPE_HARDWARE] = "generic hardware event",
+        [PERF_TYPE_SOFTWARE] = "software event",
+        [PERF_TYPE_TRACEPOINT] = "tracepoint",
+        [PERF_TYPE_HW_CACHE] = "generic cache event",
+    };
+
+    strbuf_addf(text, "%s 0x%" PRIx64, types[encoding->type], encoding->config);
+}
+
+static void add_encoding(struct details *out, const struct definition *definition,
+                         const struct event *event)
+{
+    const struct encoding *encoding = event->parts.count ? &event->parts.items->encoding : NULL;
+    const char *open = event->perf ? strchr(event->perf, '/') : NULL;
+    struct strbuf text = {0};
+
+    if (encoding && encoding->type <= PERF_TYPE_HW_CACHE) {
+        add_generic_encoding(&text, encoding);
+    } else if (definition && definition->event.terms && definition->source != SOURCE_LIBPFM4) {
+        add_terms(&text, definition->event.terms);
+    } else if (open && strchr(open, '=')) {
+        char *terms = mem_strndup(open + 1, strcspn(open + 1, "/"));
+
+        add_terms(&text, terms);
+        free(terms);
+    } else if (encoding) {
+        strbuf_addf(&text, "config 0x%" PRIx64, encoding->config);
+    }
+    add_built(out, "Encoding", &text);
+}
+
+static void add_attribute(struct details *out, const struct event *event)
+{
+    struct strbuf text = {0};
+
+    if (event->parts.count == 0)
+        return;
+
+    const struct encoding *encoding = &event->parts.items->encoding;
+
+    if (encoding->type != TYPE_UNKNOWN)
+        strbuf_addf(&text, "type %" PRIu32 ", ", encoding->type);
+    strbuf_addf(&text, "config 0x%" PRIx64, encoding->config);
+    if (encoding->config1)
+        strbuf_addf(&text, ", config1 0x%" PRIx64, encoding->config1);
+    if (encoding->config2)
+        strbuf_addf(&text, ", config2 0x%" PRIx64, encoding->config2);
+    add_built(out, "Opened as", &text);
+}
+
+static const char *scope_of(const struct definition *definition, const struct event *event)
+{
+    const char *pmu = definition ? definition->pmu : NULL;
+    const char *terms = definition ? definition->event.terms : NULL;
+
+    if (event->class != PMU_UNCORE)
+        return terms && (strstr(terms, "any=1") || strstr(terms, "any=0x1"))
+                   ? "core (both of its threads)"
+                   : "thread";
+    if (pmu && text_ends_with(pmu, "_core"))
+        return "core";
+    if (text_equal(pmu, "cstate_module"))
+        return "module";
+    return text_equal(pmu, "amd_l3") ? "the cores that share an L3 cache" : "socket";
+}
+
+static void add_unit(struct details *out, double scale, const char *unit)
+{
+    struct strbuf text = {0};
+
+    strbuf_add(&text, unit ? unit : "");
+    if (scale < 1 || scale > 1)
+        strbuf_addf(&text, unit ? " (count times %g)" : "count times %g", scale);
+    add_built(out, "Unit", &text);
+}
+
+static void add_pmu(struct details *out, const char *name, const struct event *event)
+{
+    struct strbuf text = {0};
+
+    if (name)
+        strbuf_add(&text, name);
+    if (name && event->parts.count > 1)
+        strbuf_addf(&text, " (the sum of %zu instances)", event->parts.count);
+    add_built(out, "PMU", &text);
+}
+
+static void add_sampling(struct details *out, const struct event_definition *event)
+{
+    struct strbuf period = {0};
+
+    if (event->period > 0)
+        number_add_grouped(&period, (double)event->period, 0);
+    add_built(out, "Period", &period);
+    if (event->precise != PRECISE_NO)
+        add(out, "Precise",
+            event->precise == PRECISE_REQUIRED ? "required for sampling" : "possible");
+}
+
+static void collect_event(const struct catalog *catalog, const struct entry *entry,
+                          struct details *out)
+{
+    const struct definition *definition = &entry->definition;
+    struct event event;
+
+    resolve_entry(catalog, entry, &event);
+    add_encoding(out, definition, &event);
+    add(out, "Counters", definition->event.counters);
+    add(out, "Source", source_name(definition->source));
+    add(out, "perf", event.perf);
+    add(out, "Scope", scope_of(definition, &event));
+    add_pmu(out, entry->pmu, &event);
+    add_unit(out, event.scale, event.unit);
+    add(out, "Reading", event.is_level ? "a level, not a count" : NULL);
+    add(out, "Errata", definition->event.errata);
+    add_sampling(out, &definition->event);
+    add_attribute(out, &event);
+    event_free(&event);
+}
+
+void details_collect_event(const struct event *event, struct details *out)
+{
+    const struct pmu *pmu = event->parts.count > 0 ? event->parts.items->pmu : NULL;
+
+    add_encoding(out, NULL, event);
+    add(out, "perf", event->perf);
+    add(out, "Mode", event->mode == MODE_ALL ? NULL : mode_name(event->mode));
+    add(out, "Scope", scope_of(NULL, event));
+    add_pmu(out, pmu ? pmu->name : NULL, event);
+    add_unit(out, event->scale, event->unit);
+    add_attribute(out, event);
+}
+
+static void collect_metric(const struct catalog *catalog, const struct entry *entry,
+                           struct details *out)
+{
+    const struct definition *definition = &entry->definition;
+    const struct metric_context context = {.counts_cpus = true, .core_wide = true};
+    struct strbuf inputs = {0};
+    struct metric metric;
+
+    metric_from_entry(catalog, entry, &context, &metric);
+    vec_each(input, &metric.inputs)
+        strbuf_addf(&inputs, "%s%s", inputs.length > 0 ? ", " : "", input->name);
+    add(out, "Formula", definition->metric.formula);
+    add_built(out, "Inputs", &inputs);
+    add(out, "Unit", metric.unit);
+    add(out, "Source", source_name(definition->source));
+    add(out, "Threshold", definition->metric.threshold);
+    add_list(out, "Groups", definition->metric.groups, ";");
+    add(out, "PMU", entry->core_type);
+    metric_free(&metric);
+}
+
+void details_collect(const struct catalog *catalog, const struct entry *entry, struct details *out)
+{
+    const struct definition *definition = &entry->definition;
+
+    if (definition->replaced_by)
+        vec_push(out, (struct detail){"Deprecated", mem_printf("use %s", definition->replaced_by)});
+    else if (definition->deprecated)
+        add(out, "Deprecated", "no replacement is named");
+    if (definition->kind == KIND_EVENT && definition->event.unverified)
+        add(out, "Unverified", "no vendor's data confirms this code");
+    add(out, "Note", definition->note);
+    if (definition->kind == KIND_EVENT)
+        collect_event(catalog, entry, out);
+    else
+        collect_metric(catalog, entry, out);
+    add_list(out, "Aliases", definition->aliases, ",");
+    add(out, "Topic", definition->topic);
+}
+
+void details_free(struct details *details)
+{
+    vec_each(detail, details)
+        free(detail->text);
+    vec_free(details);
+}

@@ -1,0 +1,107 @@
+/* What the catalog's own files share. */
+#ifndef PMTOP_CATALOG_INTERNAL_H
+#define PMTOP_CATALOG_INTERNAL_H
+
+#include <stdatomic.h>
+
+#include "base/arena.h"
+#include "base/strmap.h"
+#include "catalog/catalog.h"
+#include "catalog/unit.h"
+
+/* Where a definition came from, in the order of precedence for events. */
+enum origin {
+    ORIGIN_PATH,
+    ORIGIN_GENERIC,
+    ORIGIN_IMPORTED,
+    ORIGIN_BUILTIN,
+    ORIGIN_SYSFS,
+    ORIGIN_LIBPFM,
+    ORIGIN_TRACEFS,
+};
+
+/* An entry, with what it takes to encode it. */
+struct record {
+    struct entry entry;
+    const struct unit *unit; /* NULL until merged */
+    enum origin origin;
+    uint32_t position;     /* in catalog_entries() */
+    uint32_t type, config; /* with ORIGIN_GENERIC */
+    bool is_level, kernel_only;
+};
+
+struct record_list {
+    VEC_OF(struct record *);
+};
+
+struct unit_list {
+    VEC_OF(struct unit *);
+};
+
+enum {
+    PROBE_SLOTS = 256
+};
+
+/* What opening each generic event on one PMU has shown. */
+struct probes {
+    atomic_uchar slots[PROBE_SLOTS];
+};
+
+struct catalog {
+    const struct machine *machine;
+    struct model model;
+    enum catalog_depth depth;
+    bool loading, any_imported;
+
+    struct arena arena;
+    struct strmap strings;      /* while loading: one copy of each text that may repeat */
+    struct record_list pending; /* while loading: not yet merged */
+    struct record_list records;
+    struct unit_list units;
+    struct strmap names;  /* in any case, to a chain of struct name_link */
+    json_t *descriptions; /* of sysfs events and tracepoints */
+
+    /* The core PMUs that an event without a unit belongs to; never empty. */
+    struct unit_list machine_cores, table_cores;
+
+    struct entry_list entries, shadowed;
+    struct strlist sources;
+    const char *hint;
+
+    struct probes *probes; /* for each of the machine's PMUs */
+};
+
+static inline const struct record *record_of(const struct entry *entry)
+{
+    return (const struct record *)entry;
+}
+
+/* One copy of the text, which lasts as long as the catalog. NULL for NULL or "". */
+const char *catalog_share(struct catalog *catalog, const char *text);
+
+/* The one unit of that name, compat and kind. */
+struct unit *catalog_unit(struct catalog *catalog, const char *name, const char *compat,
+                          bool foreign);
+
+/* Copies a definition into the pending records. Add in the order of precedence. */
+struct record *catalog_add(struct catalog *catalog, const struct definition *definition,
+                           enum origin origin);
+
+/* Makes the pending records into entries: one for each core type, and one for each name. */
+void catalog_merge(struct catalog *catalog);
+
+struct name_link {
+    const char *spelling;
+    struct record *record;
+    struct name_link *next; /* in the order added */
+};
+
+/* Everything that has this name or alias in any case. */
+const struct name_link *names_find(const struct catalog *catalog, const char *name);
+void names_add(struct catalog *catalog, const char *spelling, struct record *record);
+
+/* catalog_find() for events alone. */
+const char *names_find_events(const struct catalog *catalog, const char *name,
+                              struct entry_list *found);
+
+#endif

@@ -1,0 +1,293 @@
+#include "catalog/resolve.h"
+
+#include "base/text.h"
+#include "catalog/request.h"
+
+/* Where the reading of a list stands. */
+struct nesting {
+    bool in_slashes, in_quotes, in_braces;
+};
+
+static bool follow(struct nesting *nesting, char character, struct error *err)
+{
+    if (character == '\'' && nesting->in_slashes)
+        nesting->in_quotes = !nesting->in_quotes;
+    if (character == '/' && !nesting->in_quotes)
+        nesting->in_slashes = !nesting->in_slashes;
+    if (nesting->in_slashes || (character != '{' && character != '}'))
+        return true;
+    if (nesting->in_braces == (character == '{'))
+        return error_usage(err, nesting->in_braces ? "a group cannot hold another group"
+                                                   : "a } has no { before it");
+    nesting->in_braces = character == '{';
+    return true;
+}
+
+static bool split(const char *list, struct strlist *specs, struct error *err)
+{
+    struct nesting nesting = {0};
+    const char *start = list;
+    size_t first = specs->count;
+
+    for (const char *at = list; at == list || at[-1]; at++) {
+        if (!follow(&nesting, *at, err))
+            return false;
+        if (*at == '\0' || (*at == ',' && !nesting.in_slashes && !nesting.in_braces)) {
+            char *spec = mem_strndup(start, (size_t)(at - start));
+
+            strlist_split(specs, spec, "");
+            free(spec);
+            start = at + 1;
+        }
+    }
+    if (nesting.in_slashes)
+        return error_usage(err, "a closing / is missing, as in cpu/event=0x3c/");
+    if (nesting.in_braces)
+        return error_usage(err, "a closing } is missing");
+    return specs->count > first || error_usage(err, "no event is named");
+}
+
+bool resolve_split(const char *list, struct strlist *specs, struct error *err)
+{
+    return split(list, specs, err) || error_prefix(err, "'%.120s'", list);
+}
+
+/* libpfm4's EVENT:UMASK is the catalog's EVENT.UMASK, and its perf:: events are the kernel's. */
+static enum resolution resolve_libpfm_name(struct event_request *request, const char *name)
+{
+    if (text_starts_with(name, "perf::"))
+        return request_add_named(request, name + strlen("perf::"), NULL);
+    if (!strchr(name, ':'))
+        return RESOLVE_UNKNOWN;
+
+    char *dotted = mem_strdup(name);
+
+    *strchr(dotted, ':') = '.';
+
+    enum resolution result = request_add_named(request, dotted, NULL);
+
+    free(dotted);
+    return result;
+}
+
+/* `name` has no modifiers; `suffix` holds them as written. */
+static enum resolution resolve_name(struct event_request *request, const char *name,
+                                    const char *suffix)
+{
+    struct terms raw;
+    enum resolution result = request_add_named(request, name, NULL);
+
+    raw.count = 0;
+    if (result == RESOLVE_UNKNOWN && request_parse_raw(name, &raw))
+        result = request_add_raw(request, &raw);
+    if (result == RESOLVE_UNKNOWN)
+        result = request_resolve_tracepoints(request, name, suffix);
+    if (result == RESOLVE_UNKNOWN)
+        result = resolve_libpfm_name(request, name);
+    if (result == RESOLVE_UNKNOWN)
+        result = request_resolve_pattern(request, name, suffix);
+    return result;
+}
+
+/* The length of the spec without the modifiers at its end. */
+static size_t name_length(const char *spec)
+{
+    char *name = mem_strdup(spec);
+    char *colon;
+
+    while ((colon = strrchr(name, ':')) && colon > name && modifiers_resemble(colon + 1))
+        *colon = '\0';
+
+    size_t length = strlen(name);
+
+    free(name);
+    return length;
+}
+
+/* What follows an event's name can only have been meant as modifiers. */
+static enum resolution refuse_suffix(struct event_request *request, const char *spec)
+{
+    const char *colon = strrchr(spec, ':');
+    struct entry_list found = {0};
+    struct terms raw = {0};
+
+    if (!colon)
+        return RESOLVE_UNKNOWN;
+
+    char *name = mem_strndup(spec, (size_t)(colon - spec));
+    bool known = names_find_events(request->catalog, name, &found) || request_parse_raw(name, &raw);
+
+    free(name);
+    vec_free(&found);
+    return known && !modifiers_parse(&request->modifiers, colon + 1, request->err)
+               ? RESOLVE_FAILED
+               : RESOLVE_UNKNOWN;
+}
+
+static enum resolution resolve_modified(struct event_request *request, const char *spec,
+                                        const char *name)
+{
+    const char *suffix = spec + strlen(name);
+
+    if (!modifiers_parse(&request->modifiers, suffix, request->err))
+        return RESOLVE_FAILED;
+
+    enum resolution result = resolve_name(request, name, suffix);
+
+    if (result == RESOLVE_UNKNOWN)
+        result = request_resolve_libpfm(request, strchr(name, ':') ? name : "");
+    if (result == RESOLVE_UNKNOWN)
+        result = refuse_suffix(request, name);
+    if (result == RESOLVE_UNKNOWN)
+        result = request_assume_tracepoint(request, name);
+    return result;
+}
+
+static enum resolution resolve_plain(struct event_request *request, const char *spec)
+{
+    char *name = mem_strndup(spec, name_length(spec));
+    enum resolution result = RESOLVE_UNKNOWN;
+
+    /* A unit mask or a tracepoint may be spelt with the modifiers' letters. */
+    if (spec[strlen(name)] && !names_find(request->catalog, name)) {
+        result = resolve_name(request, spec, "");
+        if (result == RESOLVE_UNKNOWN && !strchr(name, ':'))
+            result = request_resolve_libpfm(request, spec);
+    }
+    if (result == RESOLVE_UNKNOWN)
+        result = resolve_modified(request, spec, name);
+    text_copy(request->unknown, sizeof request->unknown, name);
+    free(name);
+    return result;
+}
+
+static enum resolution resolve_one(struct event_request *request, const char *spec)
+{
+    text_copy(request->unknown, sizeof request->unknown, spec);
+    return strchr(spec, '/') ? request_resolve_terms(request, spec) : resolve_plain(request, spec);
+}
+
+static bool resolve_event(const struct catalog *catalog, const char *spec,
+                          struct event_list *events, struct error *err)
+{
+    struct event_request request = {.catalog = catalog, .name = spec, .events = events, .err = err};
+
+    switch (resolve_one(&request, spec)) {
+    case RESOLVE_DONE:
+        return true;
+    case RESOLVE_UNKNOWN:
+        return catalog_unknown_name(catalog, "event", request.unknown, err);
+    case RESOLVE_FAILED:
+        break;
+    }
+    return error_prefix(err, "'%.120s'", spec);
+}
+
+static unsigned unused_group(const struct event_list *events)
+{
+    unsigned highest = 0;
+
+    vec_each(event, events)
+        if (event->group > highest)
+            highest = event->group;
+    return highest + 1;
+}
+
+/* Each member takes the group's modifiers besides its own. */
+static bool resolve_members(const struct catalog *catalog, const struct strlist *members,
+                            const char *modifiers, struct event_list *events, struct error *err)
+{
+    unsigned group = unused_group(events);
+    size_t first = events->count;
+    bool done = true;
+
+    for (size_t i = 0; done && i < members->count; i++) {
+        const char *member = members->items[i];
+        const char *joint = *modifiers && !text_ends_with(member, "/") ? ":" : "";
+        char *spec = mem_printf("%s%s%s", member, joint, modifiers);
+
+        done = resolve_event(catalog, spec, events, err);
+        free(spec);
+    }
+    for (size_t i = first; i < events->count; i++)
+        events->items[i].group = group;
+    return done;
+}
+
+static bool resolve_group(const struct catalog *catalog, const char *spec,
+                          struct event_list *events, struct error *err)
+{
+    const char *open = strchr(spec, '{'); /* perf lets a group have a name before it */
+    const char *close = strrchr(spec, '}');
+    struct modifiers checked = {0};
+    struct strlist members = {0};
+
+    if (!close || close < open || (close[1] && close[1] != ':'))
+        return error_usage(err, "'%.120s': write a group as {a,b} or {a,b}:u", spec);
+
+    const char *modifiers = close + 1 + (close[1] == ':');
+    char *inside = mem_strndup(open + 1, (size_t)(close - open - 1));
+    bool done = (modifiers_parse(&checked, modifiers, err) && split(inside, &members, err)) ||
+                error_prefix(err, "'%.120s'", spec);
+
+    done = done && resolve_members(catalog, &members, modifiers, events, err);
+    strlist_free(&members);
+    free(inside);
+    return done;
+}
+
+static void drop_from(struct event_list *events, size_t first)
+{
+    while (events->count > first)
+        event_free(&events->items[--events->count]);
+}
+
+bool resolve_events(const struct catalog *catalog, const char *spec, struct event_list *events,
+                    struct error *err)
+{
+    size_t first = events->count;
+    bool is_group = spec[strcspn(spec, "{/")] == '{';
+
+    if (strlen(spec) > SPEC_LIMIT)
+        return error_usage(err, "'%.40s...' is longer than the limit of %d bytes", spec,
+                           SPEC_LIMIT);
+    if (is_group ? resolve_group(catalog, spec, events, err)
+                 : resolve_event(catalog, spec, events, err))
+        return true;
+    drop_from(events, first);
+    return false;
+}
+
+bool resolve_identifier(const struct catalog *catalog, const char *identifier,
+                        const char *core_type, struct event *event, struct error *err)
+{
+    struct event_list events = {0};
+    char *spec = mem_strdup(identifier);
+    struct event_request request = {
+        .catalog = catalog,
+        .name = identifier,
+        .in_formula = true,
+        .events = &events,
+        .err = err,
+    };
+
+    /* A name with an @ of its own stays whole. */
+    if (!names_find(catalog, spec))
+        for (char *at = strchr(spec, '@'); at; at = strchr(at, '@'))
+            *at = '/';
+    /* A formula that names a core type means that one. */
+    if (!strchr(spec, '/') || !text_starts_with(spec, "cpu_"))
+        request.core_type = core_type;
+
+    enum resolution result = resolve_one(&request, spec);
+
+    if (result == RESOLVE_DONE) {
+        *event = events.items[0];
+        vec_remove(&events, 0);
+    } else if (result == RESOLVE_UNKNOWN) {
+        error_usage(err, "unknown event '%.120s'", identifier);
+    }
+    event_list_free(&events);
+    free(spec);
+    return result == RESOLVE_DONE;
+}
