@@ -250,14 +250,6 @@ void metric_cache_free(struct metric_cache *cache)
     free(cache);
 }
 
-enum state metric_judge(const struct catalog *catalog, const struct entry *entry, char **reason)
-{
-    struct metric_cache *cache = metric_cache_create(catalog);
-    const enum state state = metric_judge_cached(cache, entry, reason);
-    metric_cache_free(cache);
-    return state;
-}
-
 void metric_free(struct metric *metric)
 {
     free(metric->name);

@@ -60,10 +60,7 @@ void metric_from_entry(const struct catalog *catalog, const struct entry *entry,
                        const struct metric_context *context, struct metric *metric);
 
 /* For catalog_load(), once the events have their states: the state of a KIND_METRIC entry, and a
- * reason for the caller to free, or NULL. */
-enum state metric_judge(const struct catalog *catalog, const struct entry *entry, char **reason);
-
-/* The same for many entries, which then share the work on their references and inputs. */
+ * reason for the caller to free, or NULL. The cache shares the work on references and inputs. */
 struct metric_cache;
 struct metric_cache *metric_cache_create(const struct catalog *catalog);
 enum state metric_judge_cached(struct metric_cache *cache, const struct entry *entry,

@@ -3,7 +3,6 @@
 #include <strings.h>
 
 #include "base/text.h"
-#include "catalog/metric_group.h"
 
 struct scope {
     const struct subject *subject;

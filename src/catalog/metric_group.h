@@ -4,9 +4,6 @@
 
 #include "catalog/catalog.h"
 
-bool catalog_is_quick(const struct catalog *catalog);
-const struct entry_list *catalog_shadowed(const struct catalog *catalog);
-
 /* Whether a list of groups, separated by ';', has this one in any case. NULL has none. */
 bool metric_groups_have(const char *groups, const char *group);
 
