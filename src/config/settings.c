@@ -58,9 +58,8 @@ static bool get_start_set(const struct json_document *document, char **start_set
     return true;
 }
 
-/* Lays the text's values over `settings`, all of them or none. Returns its JSON, or NULL. */
-static json_t *overlay(struct settings *settings, const char *text, const char *name,
-                       struct error *err)
+json_t *settings_overlay(struct settings *settings, const char *text, const char *name,
+                         struct error *err)
 {
     json_t *root = stored_parse(text, name, err);
     const struct json_document document = {name, text, root};
@@ -84,7 +83,7 @@ static json_t *overlay_file(struct settings *settings, const char *path, struct 
     if (stored_is_absent(path))
         return json_pack("{s:i}", "version", STORED_VERSION);
     char *text = file_read_text(path, STORED_SIZE_LIMIT, err);
-    json_t *root = text ? overlay(settings, text, path, err) : NULL;
+    json_t *root = text ? settings_overlay(settings, text, path, err) : NULL;
     free(text);
     return root;
 }
@@ -92,7 +91,7 @@ static json_t *overlay_file(struct settings *settings, const char *path, struct 
 bool settings_load(struct settings *settings, struct error *err)
 {
     *settings = (struct settings){0};
-    json_decref(overlay(settings, embedded_text(DEFAULTS), DEFAULTS, err));
+    json_decref(settings_overlay(settings, embedded_text(DEFAULTS), DEFAULTS, err));
 
     struct error homeless;
     char *path = places_config(SETTINGS_FILE, &homeless);

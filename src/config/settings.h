@@ -5,6 +5,7 @@
 #include <stdint.h>
 
 #include "base/error.h"
+#include "base/json.h"
 
 enum theme_choice {
     THEME_AUTO,
@@ -27,6 +28,11 @@ struct settings {
 
 /* A missing file is no failure. On failure the settings hold the defaults, and are freed too. */
 bool settings_load(struct settings *settings, struct error *err);
+
+/* Lays the values of a file's decoded text over `settings`, all of them or none. Returns the
+ * text's JSON, for the caller to release, or NULL. */
+json_t *settings_overlay(struct settings *settings, const char *text, const char *name,
+                         struct error *err);
 
 /* Keeps the keys that it does not know, and never replaces a file that it cannot read. */
 bool settings_save(const struct settings *settings, struct error *err);
