@@ -17,11 +17,11 @@ const struct command_spec command_specs[COMMAND_COUNT] = {
                           "Show all that is known about an event or metric", NULL,
                           command_describe},
     [COMMAND_INFO] = {"info", "[OPTIONS]", "Show the CPU, its counters and your permissions", NULL,
-                      NULL},
+                      command_info},
     [COMMAND_CAPTURE] = {"capture", "[-o FILE]", "Write this machine's description, for --machine",
                          NULL, command_capture},
     [COMMAND_CPUMF] = {"cpumf", "[-i|-c|-C|-s] [-n]", "Show s390's measurement facilities", NULL,
-                       NULL},
+                       command_cpumf},
     [COMMAND_SETS] = {"sets", "list|show|save|delete|perf [NAME] [OPTIONS]",
                       "Manage sets of events and metrics",
                       "list         List the presets and your saved sets\n"
