@@ -180,7 +180,10 @@ static void add_pmu(struct fact_panel *panel, const struct pmu *pmu, size_t inst
     }
     char *name = mem_strndup(pmu->name, instances > 1 ? kind_length(pmu) : strlen(pmu->name));
     enum fact_mark mark = pmu->class == PMU_CORE ? FACT_YES : FACT_PLAIN;
-    facts_add_row(panel, mark, name, "%s", strbuf_text(&text))->query = name;
+    struct fact *row = facts_add_row(panel, mark, name, "%s", strbuf_text(&text));
+    if (pmu->class == PMU_UNCORE) /* search knows the other PMUs' events by topic */
+        row->query = mem_strdup(name);
+    free(name);
     strbuf_free(&text);
 }
 

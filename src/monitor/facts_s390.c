@@ -88,7 +88,7 @@ static void add_counter_sets(const struct catalog *catalog, struct facts *facts)
         enum fact_mark mark = s390_set_authorized(cpumf, set) ? FACT_YES : FACT_NO;
         struct fact *row = add_set(panel, set, sizes[set], foreign ? FACT_PLAIN : mark);
         if (sizes[set])
-            row->query = mem_printf("cpum_cf %s", s390_set_label(set));
+            row->query = mem_strdup(s390_set_label(set));
         any_refused |= row->mark == FACT_NO && sizes[set];
     }
     if (any_refused)

@@ -114,6 +114,30 @@ static void add_watch(struct strbuf *out, const struct watch *watch, size_t widt
     }
 }
 
+/* A metric's reason is that of an input, after "needs INPUT: ". */
+static const char *root_cause(const char *reason)
+{
+    const char *rest = text_starts_with(reason, "needs ") ? strstr(reason, ": ") : NULL;
+    return rest ? rest + strlen(": ") : reason;
+}
+
+/* Says each cause once, with the first item that it stops. */
+static void add_reasons(struct strbuf *out, const struct selection *selection)
+{
+    struct strlist said = {0};
+    vec_each(item, &selection->watches) {
+        const struct watch *watch = *item;
+        if (!watch->reason || strlist_has(&said, root_cause(watch->reason)))
+            continue;
+        strlist_add(&said, root_cause(watch->reason));
+        char *line = mem_printf("%s: %s", watch->name, watch->reason);
+        strbuf_add(out, "  ");
+        console_add_wrapped(out, line, 2, console_width());
+        free(line);
+    }
+    strlist_free(&said);
+}
+
 static void add_watches(struct strbuf *out, const struct selection *selection)
 {
     size_t width = 0, available = 0;
@@ -126,18 +150,7 @@ static void add_watches(struct strbuf *out, const struct selection *selection)
     vec_each(watch, &selection->watches)
         add_watch(out, *watch, width);
     strbuf_addf(out, "\n%zu of %zu can count here.\n", available, selection->watches.count);
-
-    struct strlist said = {0};
-    vec_each(watch, &selection->watches) {
-        if (!(*watch)->reason || strlist_has(&said, (*watch)->reason))
-            continue;
-        strlist_add(&said, (*watch)->reason);
-        char *line = mem_printf("%s: %s", (*watch)->name, (*watch)->reason);
-        strbuf_add(out, "  ");
-        console_add_wrapped(out, line, 2, console_width());
-        free(line);
-    }
-    strlist_free(&said);
+    add_reasons(out, selection);
 }
 
 int sets_print_set(const struct set *set, const struct selection *selection, bool as_json)
