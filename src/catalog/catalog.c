@@ -144,7 +144,7 @@ static const char *choose_hint(const struct catalog *catalog)
             continue;
         if (origin == ORIGIN_PATH || origin == ORIGIN_IMPORTED)
             return NULL;
-        has_table |= origin == ORIGIN_BUILTIN;
+        has_table |= origin == ORIGIN_BUILTIN && !text_equal(catalog->model.name, "intel-arch1");
     }
     return has_table ? "For the vendor's whole catalog, run `pmtop catalog update` or "
                        "`pmtop catalog import`."

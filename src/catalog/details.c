@@ -5,7 +5,6 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "catalog/metric.h"
-#include "catalog/plan.h"
 #include "catalog/resolve.h"
 
 const char *section_title(enum section section)
@@ -77,13 +76,13 @@ static void add_encoding(struct details *out, const struct definition *definitio
 
     if (encoding && encoding->type <= PERF_TYPE_HW_CACHE) {
         add_generic_encoding(&text, encoding);
-    } else if (definition && definition->event.terms && definition->source != SOURCE_LIBPFM4) {
-        add_terms(&text, definition->event.terms);
     } else if (open && strchr(open, '=')) {
         char *terms = mem_strndup(open + 1, strcspn(open + 1, "/"));
 
         add_terms(&text, terms);
         free(terms);
+    } else if (definition->event.terms) {
+        add_terms(&text, definition->event.terms);
     } else if (encoding) {
         strbuf_addf(&text, "config 0x%" PRIx64, encoding->config);
     }
@@ -109,16 +108,12 @@ static void add_attribute(struct details *out, const struct event *event)
     add_built(out, "Opened as", &text);
 }
 
-static const char *scope_of(const struct definition *definition, const struct event *event)
+static const char *scope_of(const char *pmu, const struct event *event)
 {
-    const char *pmu = definition ? definition->pmu : NULL;
-    const char *terms = definition ? definition->event.terms : NULL;
-
     if (event->class != PMU_UNCORE)
-        return terms && (strstr(terms, "any=1") || strstr(terms, "any=0x1"))
-                   ? "core (both of its threads)"
-                   : "thread";
-    if (pmu && text_ends_with(pmu, "_core"))
+        return event->perf && strstr(event->perf, ",any=") ? "core (both of its threads)"
+                                                           : "thread";
+    if (text_ends_with(pmu, "_core"))
         return "core";
     if (text_equal(pmu, "cstate_module"))
         return "module";
@@ -139,9 +134,8 @@ static void add_pmu(struct details *out, const char *name, const struct event *e
 {
     struct strbuf text = {0};
 
-    if (name)
-        strbuf_add(&text, name);
-    if (name && event->parts.count > 1)
+    strbuf_add(&text, name);
+    if (event->parts.count > 1)
         strbuf_addf(&text, " (the sum of %zu instances)", event->parts.count);
     add_built(out, "PMU", &text);
 }
@@ -158,38 +152,42 @@ static void add_sampling(struct details *out, const struct event_definition *eve
             event->precise == PRECISE_REQUIRED ? "required for sampling" : "possible");
 }
 
-static void collect_event(const struct catalog *catalog, const struct entry *entry,
-                          struct details *out)
+static void add_caveats(struct details *out, const struct definition *definition)
 {
-    const struct definition *definition = &entry->definition;
-    struct event event;
-
-    resolve_entry(catalog, entry, &event);
-    add_encoding(out, definition, &event);
-    add(out, "Counters", definition->event.counters);
-    add(out, "Source", source_name(definition->source));
-    add(out, "perf", event.perf);
-    add(out, "Scope", scope_of(definition, &event));
-    add_pmu(out, entry->pmu, &event);
-    add_unit(out, event.scale, event.unit);
-    add(out, "Reading", event.is_level ? "a level, not a count" : NULL);
-    add(out, "Errata", definition->event.errata);
-    add_sampling(out, &definition->event);
-    add_attribute(out, &event);
-    event_free(&event);
+    if (definition->replaced_by)
+        vec_push(out, (struct detail){"Deprecated", mem_printf("use %s", definition->replaced_by)});
+    else if (definition->deprecated)
+        add(out, "Deprecated", "no replacement is named");
+    if (definition->kind == KIND_EVENT && definition->event.unverified)
+        add(out, "Unverified", "no vendor's data confirms this code");
+    add(out, "Note", definition->note);
 }
 
-void details_collect_event(const struct event *event, struct details *out)
+static void add_names(struct details *out, const struct definition *definition)
 {
-    const struct pmu *pmu = event->parts.count > 0 ? event->parts.items->pmu : NULL;
+    add_list(out, "Aliases", definition->aliases, ",");
+    add(out, "Topic", definition->topic);
+}
 
-    add_encoding(out, NULL, event);
+void details_collect_event(const struct entry *entry, const struct event *event,
+                           struct details *out)
+{
+    const struct definition *definition = &entry->definition;
+
+    add_caveats(out, definition);
+    add_encoding(out, definition, event);
+    add(out, "Counters", definition->event.counters);
+    add(out, "Source", source_name(definition->source));
     add(out, "perf", event->perf);
     add(out, "Mode", event->mode == MODE_ALL ? NULL : mode_name(event->mode));
-    add(out, "Scope", scope_of(NULL, event));
-    add_pmu(out, pmu ? pmu->name : NULL, event);
+    add(out, "Scope", scope_of(entry->pmu, event));
+    add_pmu(out, entry->pmu, event);
     add_unit(out, event->scale, event->unit);
+    add(out, "Reading", event->is_level ? "a level, not a count" : NULL);
+    add(out, "Errata", definition->event.errata);
+    add_sampling(out, &definition->event);
     add_attribute(out, event);
+    add_names(out, definition);
 }
 
 static void collect_metric(const struct catalog *catalog, const struct entry *entry,
@@ -203,6 +201,7 @@ static void collect_metric(const struct catalog *catalog, const struct entry *en
     metric_from_entry(catalog, entry, &context, &metric);
     vec_each(input, &metric.inputs)
         strbuf_addf(&inputs, "%s%s", inputs.length > 0 ? ", " : "", input->name);
+    add_caveats(out, definition);
     add(out, "Formula", definition->metric.formula);
     add_built(out, "Inputs", &inputs);
     add(out, "Unit", metric.unit);
@@ -210,26 +209,21 @@ static void collect_metric(const struct catalog *catalog, const struct entry *en
     add(out, "Threshold", definition->metric.threshold);
     add_list(out, "Groups", definition->metric.groups, ";");
     add(out, "PMU", entry->core_type);
+    add_names(out, definition);
     metric_free(&metric);
 }
 
 void details_collect(const struct catalog *catalog, const struct entry *entry, struct details *out)
 {
-    const struct definition *definition = &entry->definition;
+    struct event event;
 
-    if (definition->replaced_by)
-        vec_push(out, (struct detail){"Deprecated", mem_printf("use %s", definition->replaced_by)});
-    else if (definition->deprecated)
-        add(out, "Deprecated", "no replacement is named");
-    if (definition->kind == KIND_EVENT && definition->event.unverified)
-        add(out, "Unverified", "no vendor's data confirms this code");
-    add(out, "Note", definition->note);
-    if (definition->kind == KIND_EVENT)
-        collect_event(catalog, entry, out);
-    else
+    if (entry->definition.kind == KIND_METRIC) {
         collect_metric(catalog, entry, out);
-    add_list(out, "Aliases", definition->aliases, ",");
-    add(out, "Topic", definition->topic);
+        return;
+    }
+    resolve_entry(catalog, entry, &event);
+    details_collect_event(entry, &event, out);
+    event_free(&event);
 }
 
 void details_free(struct details *details)

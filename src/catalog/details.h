@@ -17,8 +17,10 @@ struct details {
  */
 void details_collect(const struct catalog *catalog, const struct entry *entry, struct details *out);
 
-/* The same for an event that no entry stands for as it is written, such as a raw code. */
-void details_collect_event(const struct event *event, struct details *out);
+/* The same for an event as it was written, with modifiers or terms. Of `entry`, only the definition
+ * and the PMU's name are read, so it need not be the catalog's. */
+void details_collect_event(const struct entry *entry, const struct event *event,
+                           struct details *out);
 
 void details_free(struct details *details);
 

@@ -83,6 +83,9 @@ const char *catalog_share(struct catalog *catalog, const char *text);
 struct unit *catalog_unit(struct catalog *catalog, const char *name, const char *compat,
                           bool foreign);
 
+/* Whether a hybrid model came with performance cores alone, so that its "cpu_core" is "cpu". */
+bool catalog_has_one_core_type(const struct catalog *catalog);
+
 /* Copies a definition into the pending records. Add in the order of precedence. */
 struct record *catalog_add(struct catalog *catalog, const struct definition *definition,
                            enum origin origin);

@@ -136,7 +136,9 @@ static void absorb_text(struct definition *kept, const struct definition *other)
     if (other->description && text_equal_any_case(kept->description, kept->name))
         kept->description = NULL;
     fill(&kept->description, other->description);
-    fill(&kept->long_description, other->long_description);
+    /* libpfm4's longer text is about the event as a whole, not one of its unit masks. */
+    if (other->source != SOURCE_LIBPFM4)
+        fill(&kept->long_description, other->long_description);
     fill(&kept->topic, other->topic);
     fill(&kept->note, other->note);
     if (kept->deprecated)
@@ -221,7 +223,13 @@ static void merge_record(struct catalog *catalog, struct record *record)
     const char *usual_core = unit_usual_core_name(catalog->model.arch);
     bool foreign = is_foreign(catalog, record);
 
-    if (definition->pmu) {
+    if (definition->pmu && text_starts_with(definition->pmu, "cpu_") && !foreign &&
+        catalog_has_one_core_type(catalog)) {
+        if (text_equal(definition->pmu, "cpu_core"))
+            place_on_each(catalog, record, own);
+        else if (record->origin == ORIGIN_PATH)
+            place(catalog, record, catalog_unit(catalog, definition->pmu, NULL, false));
+    } else if (definition->pmu) {
         struct unit *unit = catalog_unit(catalog, definition->pmu, definition->compat, foreign);
 
         /* Compat selects entries: those of other systems on a chip are not this catalog's. */

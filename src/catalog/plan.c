@@ -76,7 +76,7 @@ static enum state check_parameters(const struct plan *plan, const struct terms *
 
         if (own->items[i].wanted && !(plan->terms && terms_find(plan->terms, name)))
             return availability_refuse(why, STATE_NEEDS_PARAMETER,
-                                       "it needs a value for %s; write %s/NAME,%s=VALUE/", name,
+                                       "it needs a value for %s; write %s/EVENT,%s=VALUE/", name,
                                        plan->unit->name, name);
     }
     return STATE_AVAILABLE;

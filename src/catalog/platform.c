@@ -40,7 +40,7 @@ static size_t x86_bit_of_code(uint64_t config)
     return X86_NO_BIT;
 }
 
-static enum state judge_intel(const struct catalog *catalog, const struct plan *plan,
+static enum state judge_cpuid(const struct catalog *catalog, const struct plan *plan,
                               uint64_t config, struct error *why)
 {
     const struct x86_cpu *cpu = &catalog->machine->x86;
@@ -67,6 +67,29 @@ static enum state judge_intel(const struct catalog *catalog, const struct plan *
                                "disabled by CPUID: leaf 0xA has EBX bit %zu set, so the CPU or its "
                                "hypervisor does not offer %s",
                                bit, name);
+}
+
+/* These codes stand for the slots counter and its metrics register, which hypervisors hide. The
+ * driver then takes them as plain codes that count nothing. */
+static bool lacks_topdown(const struct machine *machine, const struct plan *plan, uint64_t config)
+{
+    const uint64_t slots = 0x400;
+    const uint64_t first_metric = 0x8000;
+    const uint64_t metric_number = 0x700;
+
+    return machine->x86.vendor == X86_INTEL && !plan_is_generic(plan) &&
+           (config == slots || (config & ~metric_number) == first_metric) &&
+           !sysfs_has_event(machine, plan->unit->instances.items[0], "slots");
+}
+
+static enum state judge_x86(const struct catalog *catalog, const struct plan *plan, uint64_t config,
+                            struct error *why)
+{
+    if (lacks_topdown(catalog->machine, plan, config))
+        return availability_refuse(why, STATE_UNSUPPORTED,
+                                   "the kernel or the hypervisor does not offer the slots counter "
+                                   "and its top-down metrics");
+    return judge_cpuid(catalog, plan, config, why);
 }
 
 enum {
@@ -210,7 +233,7 @@ static enum state judge_core(const struct catalog *catalog, const struct plan *p
     if (catalog->machine->arch == ARCH_S390)
         return judge_s390(catalog->machine, plan, encoding, why);
     if (catalog->machine->arch == ARCH_X86)
-        state = judge_intel(catalog, plan, encoding->config, why);
+        state = judge_x86(catalog, plan, encoding->config, why);
     else if (catalog->machine->arch == ARCH_ARM64)
         state = judge_arm(plan, encoding->config, why);
     if (state != STATE_AVAILABLE)

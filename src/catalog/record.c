@@ -34,6 +34,15 @@ struct unit *catalog_unit(struct catalog *catalog, const char *name, const char 
     return unit;
 }
 
+/* Under a hypervisor "cpu" could be either kind of core. */
+bool catalog_has_one_core_type(const struct catalog *catalog)
+{
+    const struct machine *machine = catalog->machine;
+
+    return !catalog->model.foreign && !machine->under_hypervisor && machine->core_pmu_count == 1 &&
+           machine_find_pmu(machine, "cpu");
+}
+
 static void share_each(struct catalog *catalog, const char **const *texts, size_t count)
 {
     for (size_t i = 0; i < count; i++)

@@ -8,9 +8,14 @@
 #include "catalog/sources/libpfm.h"
 #include "catalog/sources/tracepoints.h"
 
-static struct event *last_event(const struct event_request *request)
+static void trace(const struct plan *plan, struct provenance *provenance)
 {
-    return &request->events->items[request->events->count - 1];
+    const struct record *record = plan->record;
+
+    /* A record that was made up for one request has no unit of the catalog's. */
+    provenance->entry = record && record->unit ? &record->entry : NULL;
+    provenance->source = record ? record->entry.definition.source : SOURCE_USER;
+    text_copy(provenance->pmu, sizeof provenance->pmu, plan->unit->name);
 }
 
 enum resolution request_add(struct event_request *request, struct plan plan, const char *name)
@@ -22,8 +27,13 @@ enum resolution request_add(struct event_request *request, struct plan plan, con
     if (!plan_check_terms(&plan, request->err))
         return RESOLVE_FAILED;
     plan.modifiers = request->modifiers;
-    plan_build(request->catalog, &plan, vec_add(request->events));
-    last_event(request)->name = mem_strdup(name);
+
+    struct event *event = vec_add(request->events);
+
+    plan_build(request->catalog, &plan, event);
+    event->name = mem_strdup(name);
+    if (request->provenances)
+        trace(&plan, vec_add(request->provenances));
     return RESOLVE_DONE;
 }
 

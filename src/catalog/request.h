@@ -3,6 +3,7 @@
 #define PMTOP_CATALOG_REQUEST_H
 
 #include "catalog/plan.h"
+#include "catalog/resolve.h"
 
 struct event_request {
     const struct catalog *catalog;
@@ -11,6 +12,7 @@ struct event_request {
     bool in_formula;
     struct modifiers modifiers;
     struct event_list *events;
+    struct provenance_list *provenances; /* or NULL */
     struct error *err;
 
     /* Set with RESOLVE_UNKNOWN: the part of the spelling that names nothing. */

@@ -227,6 +227,15 @@ static enum resolution refuse_pmu(struct event_request *request, const char *nam
     return RESOLVE_FAILED;
 }
 
+/* The catalog's own unit for a core PMU knows which events sysfs lists. */
+static const struct unit *as_known(const struct catalog *catalog, const struct unit *unit)
+{
+    vec_each(core, &catalog->machine_cores)
+        if (!unit->foreign && text_equal((*core)->name, unit->name))
+            return *core;
+    return unit;
+}
+
 static enum resolution resolve_head(struct event_request *request, const char *head,
                                     struct body *body)
 {
@@ -237,9 +246,11 @@ static enum resolution resolve_head(struct event_request *request, const char *h
     /* Of another CPU's formula, only the terms need that CPU; msr/tsc/ is this machine's. */
     if (machine_find_pmu(catalog->machine, head) && !text_starts_with(head, "cpu"))
         unit.foreign = false;
+    if (text_equal(head, "cpu_core") && catalog_has_one_core_type(catalog))
+        unit.name = "cpu";
     unit_match(&unit, catalog->machine, &catalog->model);
     if (unit.instances.count > 0 || is_well_known(catalog, head))
-        result = resolve_on_unit(request, &unit, body);
+        result = resolve_on_unit(request, as_known(catalog, &unit), body);
     else if (read_body(request, body, NULL))
         result = request_add_named(request, head, &body->terms);
     if (result == RESOLVE_UNKNOWN && !body->event && !request->in_formula)

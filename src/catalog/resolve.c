@@ -129,13 +129,17 @@ static enum resolution resolve_modified(struct event_request *request, const cha
 {
     const char *suffix = spec + strlen(name);
 
+    /* After a unit mask, "e" is libpfm4's edge detection. */
+    if (strchr(name, ':') && strstr(suffix, ":e") &&
+        request_resolve_libpfm(request, spec) == RESOLVE_DONE)
+        return RESOLVE_DONE;
     if (!modifiers_parse(&request->modifiers, suffix, request->err))
         return RESOLVE_FAILED;
 
     enum resolution result = resolve_name(request, name, suffix);
 
     if (result == RESOLVE_UNKNOWN)
-        result = request_resolve_libpfm(request, strchr(name, ':') ? name : "");
+        result = request_resolve_libpfm(request, name);
     if (result == RESOLVE_UNKNOWN)
         result = refuse_suffix(request, name);
     if (result == RESOLVE_UNKNOWN)
@@ -167,20 +171,21 @@ static enum resolution resolve_one(struct event_request *request, const char *sp
     return strchr(spec, '/') ? request_resolve_terms(request, spec) : resolve_plain(request, spec);
 }
 
-static bool resolve_event(const struct catalog *catalog, const char *spec,
-                          struct event_list *events, struct error *err)
+/* `pattern` holds all but what belongs to one spec. */
+static bool resolve_event(const struct event_request *pattern, const char *spec)
 {
-    struct event_request request = {.catalog = catalog, .name = spec, .events = events, .err = err};
+    struct event_request request = *pattern;
 
+    request.name = spec;
     switch (resolve_one(&request, spec)) {
     case RESOLVE_DONE:
         return true;
     case RESOLVE_UNKNOWN:
-        return catalog_unknown_name(catalog, "event", request.unknown, err);
+        return catalog_unknown_name(request.catalog, "event", request.unknown, request.err);
     case RESOLVE_FAILED:
         break;
     }
-    return error_prefix(err, "'%.120s'", spec);
+    return error_prefix(request.err, "'%.120s'", spec);
 }
 
 static unsigned unused_group(const struct event_list *events)
@@ -194,9 +199,10 @@ static unsigned unused_group(const struct event_list *events)
 }
 
 /* Each member takes the group's modifiers besides its own. */
-static bool resolve_members(const struct catalog *catalog, const struct strlist *members,
-                            const char *modifiers, struct event_list *events, struct error *err)
+static bool resolve_members(const struct event_request *pattern, const struct strlist *members,
+                            const char *modifiers)
 {
+    struct event_list *events = pattern->events;
     unsigned group = unused_group(events);
     size_t first = events->count;
     bool done = true;
@@ -206,7 +212,7 @@ static bool resolve_members(const struct catalog *catalog, const struct strlist 
         const char *joint = *modifiers && !text_ends_with(member, "/") ? ":" : "";
         char *spec = mem_printf("%s%s%s", member, joint, modifiers);
 
-        done = resolve_event(catalog, spec, events, err);
+        done = resolve_event(pattern, spec);
         free(spec);
     }
     for (size_t i = first; i < events->count; i++)
@@ -214,9 +220,9 @@ static bool resolve_members(const struct catalog *catalog, const struct strlist 
     return done;
 }
 
-static bool resolve_group(const struct catalog *catalog, const char *spec,
-                          struct event_list *events, struct error *err)
+static bool resolve_group(const struct event_request *pattern, const char *spec)
 {
+    struct error *err = pattern->err;
     const char *open = strchr(spec, '{'); /* perf lets a group have a name before it */
     const char *close = strrchr(spec, '}');
     struct modifiers checked = {0};
@@ -230,7 +236,7 @@ static bool resolve_group(const struct catalog *catalog, const char *spec,
     bool done = (modifiers_parse(&checked, modifiers, err) && split(inside, &members, err)) ||
                 error_prefix(err, "'%.120s'", spec);
 
-    done = done && resolve_members(catalog, &members, modifiers, events, err);
+    done = done && resolve_members(pattern, &members, modifiers);
     strlist_free(&members);
     free(inside);
     return done;
@@ -242,20 +248,32 @@ static void drop_from(struct event_list *events, size_t first)
         event_free(&events->items[--events->count]);
 }
 
-bool resolve_events(const struct catalog *catalog, const char *spec, struct event_list *events,
-                    struct error *err)
+bool resolve_events_traced(const struct catalog *catalog, const char *spec,
+                           struct event_list *events, struct provenance_list *provenances,
+                           struct error *err)
 {
+    const struct event_request pattern = {
+        .catalog = catalog,
+        .events = events,
+        .provenances = provenances,
+        .err = err,
+    };
     size_t first = events->count;
     bool is_group = spec[strcspn(spec, "{/")] == '{';
 
     if (strlen(spec) > SPEC_LIMIT)
         return error_usage(err, "'%.40s...' is longer than the limit of %d bytes", spec,
                            SPEC_LIMIT);
-    if (is_group ? resolve_group(catalog, spec, events, err)
-                 : resolve_event(catalog, spec, events, err))
+    if (is_group ? resolve_group(&pattern, spec) : resolve_event(&pattern, spec))
         return true;
     drop_from(events, first);
     return false;
+}
+
+bool resolve_events(const struct catalog *catalog, const char *spec, struct event_list *events,
+                    struct error *err)
+{
+    return resolve_events_traced(catalog, spec, events, NULL, err);
 }
 
 bool resolve_identifier(const struct catalog *catalog, const char *identifier,

@@ -20,7 +20,23 @@ bool resolve_split(const char *list, struct strlist *specs, struct error *err);
 bool resolve_events(const struct catalog *catalog, const char *spec, struct event_list *events,
                     struct error *err);
 
-/* The same for an identifier of a formula, with its escapes dropped: "cycles:u",
+/* Where an event's definition came from. */
+struct provenance {
+    const struct entry *entry; /* NULL for what the catalog does not list, such as a raw code */
+    enum source source;
+    char pmu[64];
+};
+
+struct provenance_list {
+    VEC_OF(struct provenance);
+};
+
+/* resolve_events() into two empty lists, the second with an item for each event. */
+bool resolve_events_traced(const struct catalog *catalog, const char *spec,
+                           struct event_list *events, struct provenance_list *provenances,
+                           struct error *err);
+
+/* As resolve_events(), for an identifier of a formula, with its escapes dropped: "cycles:u",
  * "cpu@UOPS_EXECUTED.CORE,cmask=1@", "UNC_ARB_DAT_OCCUPANCY.RD@cmask=1@". `core_type`, or NULL,
  * picks among a hybrid CPU's. False for an unknown name. Quick enough to call for every input of
  * every metric, so it offers no nearest names. */

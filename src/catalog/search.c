@@ -2,8 +2,6 @@
  * their places are visited. */
 #include "catalog/search.h"
 
-#include <strings.h>
-
 #include "base/text.h"
 #include "catalog/internal.h"
 #include "catalog/words.h"
@@ -50,12 +48,11 @@ enum tier {
 /* What ranking and filtering need of an entry, packed so that they need not visit it. */
 struct summary {
     uint8_t handicap, length, source;
-    bool variant, available, metric, deprecated;
+    bool variant, about_tlb, available, metric, deprecated;
 };
 
 struct tally {
-    uint16_t points;
-    uint8_t in_name;
+    uint32_t points, in_name;
 };
 
 /* A word of the query, or a phrase that has synonyms. */
@@ -102,10 +99,12 @@ static uint8_t handicap(const struct entry *entry)
     };
     const uint8_t hopeless = 12;
     const uint8_t deprecated = 24;
+    const uint8_t second_name = 10; /* libpfm4 often repeats an event under a name of its own */
     bool lacking = entry->state == STATE_UNSUPPORTED || entry->state == STATE_MISSING_EVENT;
 
     return (uint8_t)(by_section[entry->section] + (lacking ? hopeless : 0) +
-                     (entry->definition.deprecated ? deprecated : 0));
+                     (entry->definition.deprecated ? deprecated : 0) +
+                     (entry->definition.source == SOURCE_LIBPFM4 ? second_name : 0));
 }
 
 static struct summary summarize(const struct entry *entry)
@@ -141,6 +140,7 @@ static void index_entry(struct search *search, const struct entry *entry, uint32
 
     *summary = summarize(entry);
     summary->variant = is_variant(entry);
+    summary->about_tlb = strcasestr(definition->name, "tlb") != NULL;
     summary->handicap = handicap(entry);
     summary->length = (uint8_t)strnlen(definition->name, UINT8_MAX);
     words_index(&search->words, definition->name, place + PART_NAME);
@@ -244,7 +244,7 @@ static void apply_clause(struct search *search, const struct clause *clause)
         uint8_t earned = search->best[position];
 
         search->tallies[position].points += earned;
-        search->tallies[position].in_name += (uint8_t)(earned >= NAME_POINTS);
+        search->tallies[position].in_name += earned >= NAME_POINTS;
         search->ranked[kept].position = position;
         kept += earned > 0;
     }
@@ -274,16 +274,19 @@ static void set_keys(struct search *search, const char *query)
     char *trimmed = mem_strdup(query);
     const struct name_link *named = names_find(search->catalog, text_trim(trimmed));
     uint32_t clause_count = (uint32_t)search->clause_count;
+    /* TLBs have levels and misses too, but "l2 miss" alone asks for the cache. */
+    uint32_t tlb_handicap = strcasestr(query, "tl") ? 0 : 20;
 
     for (size_t i = 0; i < search->ranked_count; i++) {
         uint32_t position = search->ranked[i].position;
         const struct summary *summary = &search->summaries[position];
         const struct tally *tally = &search->tallies[position];
-        uint32_t lost = points[FIT_WHOLE][PART_NAME] - tally->points / clause_count;
+        uint32_t lost = points[FIT_WHOLE][PART_NAME] - tally->points / clause_count +
+                        summary->handicap + (summary->about_tlb ? tlb_handicap : 0);
         uint32_t tier =
             is_named(named, position) ? TIER_EXACT : tier_of(tally, summary->variant, clause_count);
 
-        search->ranked[i].key = tier << 16 | (lost + summary->handicap) << 8 | summary->length;
+        search->ranked[i].key = tier << 16 | lost << 8 | summary->length;
     }
     free(trimmed);
 }

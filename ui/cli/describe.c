@@ -107,14 +107,15 @@ static void add_text(struct report *report, const struct entry *entry, const cha
     strbuf_add(&report->out, report->count > 0 ? "\n" : "");
     text_add_printable(&report->out, name);
     if (!text_equal(name, definition->name)) {
-        strbuf_add(&report->out, ", also known as ");
+        strbuf_add(&report->out, " (");
         text_add_printable(&report->out, definition->name);
+        strbuf_add_char(&report->out, ')');
     }
     if (entry->core_type) {
         strbuf_add(&report->out, " on ");
         text_add_printable(&report->out, entry->core_type);
     }
-    strbuf_add(&report->out, definition->kind == KIND_METRIC ? " (metric)\n" : "\n");
+    strbuf_add(&report->out, definition->kind == KIND_METRIC ? ", a metric\n" : "\n");
     if (!brief || !full || !text_starts_with(full, brief))
         add_paragraph(report, brief);
     add_paragraph(report, full);
@@ -150,54 +151,37 @@ static void describe_entry(struct report *report, const struct entry *entry, con
     event_free(&event);
 }
 
-static enum source source_of(const struct event *event)
+static void describe_event(struct report *report, const struct event *event,
+                           const struct provenance *provenance)
 {
-    if (!event->canonical)
-        return SOURCE_USER;
-    return event->class != PMU_TRACEPOINT && !strchr(event->canonical, '/') ? SOURCE_LIBPFM4
-                                                                            : SOURCE_KERNEL;
-}
-
-/* The entry that the event was made from; one made up for it when there is none. */
-static struct entry entry_behind(const struct catalog *catalog, const struct event *event)
-{
-    struct entry_list found = {0};
-    const struct pmu *pmu = event->parts.count == 1 ? event->parts.items->pmu : NULL;
-    struct entry entry = {
-        .pmu = event->class == PMU_CORE && !event->core_type ? "cpu" : event->core_type,
-        .definition = {.source = source_of(event),
-                       .name = event->name,
-                       .description = event->description},
+    const struct definition unlisted = {
+        .source = provenance->source,
+        .name = event->name,
+        .description = event->description,
     };
+    const struct entry entry = {
+        .definition = provenance->entry ? provenance->entry->definition : unlisted,
+        .pmu = provenance->pmu,
+        .core_type = event->core_type,
+        .state = event->state,
+        .reason = event->reason,
+    };
+    struct details details = {0};
 
-    if (event->canonical)
-        catalog_find(catalog, event->canonical, &found);
-    vec_each(known, &found)
-        if ((*known)->definition.kind == KIND_EVENT &&
-            text_equal((*known)->core_type, event->core_type))
-            entry = **known;
-    vec_free(&found);
-    if (pmu)
-        entry.pmu = pmu->name;
-    entry.core_type = event->core_type;
-    entry.state = event->state;
-    entry.reason = event->reason;
-    return entry;
+    details_collect_event(&entry, event, &details);
+    add(report, &entry, event->name, event, &details);
 }
 
 static bool describe_spec(struct report *report, const char *spec, struct error *err)
 {
     struct event_list events = {0};
-    bool done = resolve_events(report->catalog, spec, &events, err);
+    struct provenance_list provenances = {0};
+    bool done = resolve_events_traced(report->catalog, spec, &events, &provenances, err);
 
-    vec_each(event, &events) {
-        const struct entry entry = entry_behind(report->catalog, event);
-        struct details details = {0};
-
-        details_collect_event(event, &details);
-        add(report, &entry, event->name, event, &details);
-    }
+    for (size_t i = 0; i < events.count; i++)
+        describe_event(report, &events.items[i], &provenances.items[i]);
     event_list_free(&events);
+    vec_free(&provenances);
     return done;
 }
 

@@ -25,12 +25,14 @@ static enum {
     BROKEN
 } status;
 
-/* The library encodes for absent PMUs only if a variable says so while it starts. setenv() could
- * free what another thread is reading, so a copy stands in for that moment, and is kept. */
+/* The library takes its options from the environment while it starts. It is to encode for absent
+ * PMUs too, and to skip its own list of the kernel's events, which is slow to build. setenv()
+ * could free what another thread is reading, so a copy stands in for that moment, and is kept. */
 static bool start(void)
 {
     static char inactive[] = "LIBPFM_ENCODE_INACTIVE=1";
-    static char **with_inactive;
+    static char disabled[] = "LIBPFM_DISABLED_PMUS=perf";
+    static char **extended;
     char **own = environ;
     size_t count = 0;
 
@@ -38,11 +40,12 @@ static bool start(void)
         return status == READY;
     while (own && own[count])
         count++;
-    with_inactive = mem_array(count + 2, sizeof *with_inactive);
+    extended = mem_array(count + 3, sizeof *extended);
     for (size_t i = 0; i < count; i++)
-        with_inactive[i] = own[i];
-    with_inactive[count] = inactive;
-    environ = with_inactive;
+        extended[i] = own[i];
+    extended[count] = inactive;
+    extended[count + 1] = disabled;
+    environ = extended;
     status = pfm_initialize() == PFM_SUCCESS ? READY : BROKEN;
     environ = own;
     return status == READY;
@@ -272,7 +275,10 @@ static enum libpfm_answer encode_spec(const struct machine *machine, const char 
     if (result == PFM_ERR_NOTFOUND)
         return LIBPFM_UNKNOWN;
     if (result != PFM_SUCCESS) {
-        error_usage(err, "libpfm4 cannot encode '%.200s': %s", spec, pfm_strerror(result));
+        error_usage(err,
+                    "libpfm4 knows the event, but not with that unit mask or modifier (%s); `pmtop "
+                    "list` shows the unit masks",
+                    pfm_strerror(result));
         return LIBPFM_REFUSED;
     }
     /* The kernel's generic events are the catalog's own business. */
