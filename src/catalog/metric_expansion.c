@@ -169,20 +169,22 @@ static void note_absence(struct expansion *expansion)
 static bool expand_reference(struct expansion *expansion, const struct subject *subject,
                              struct operand *result, struct error *err)
 {
-    const struct scope *scope = expansion->scope;
-    if (!scope->is_threshold && same_subject(scope->subject, subject)) {
-        struct input *namesake = input_find(expansion, subject->name);
-        if (!namesake->failure) {
-            *result = input_use(expansion, namesake);
-            return true;
-        }
+    for (const struct scope *scope = expansion->scope; scope; scope = scope->outer) {
+        if (scope->is_threshold || !same_subject(scope->subject, subject))
+            continue;
+        /* In its own formula, a metric's name means the event of that name. */
+        struct input *event = input_find(expansion, subject->name);
+        if (scope != expansion->scope || event->failure)
+            return error_usage(err, "a cycle: %s refers to itself", subject->name);
+        *result = input_use(expansion, event);
+        return true;
     }
     if (expand_metric(expansion, subject, result, err))
         return true;
     /* A cause far down would be pushed out of the message by every place on the way. */
-    return strlen(err->text) > sizeof err->text / 2 || same_subject(scope->subject, subject)
-               ? false
-               : error_prefix(err, "in %s", subject->name);
+    if (strlen(err->text) < sizeof err->text / 4)
+        error_prefix(err, "in %s", subject->name);
+    return false;
 }
 
 static bool expand_name(struct expansion *expansion, const char *name, struct operand *result,
@@ -252,15 +254,6 @@ static bool expand_text(struct expansion *expansion, struct scope *scope, const 
     return compiled;
 }
 
-static bool check_no_cycle(const struct expansion *expansion, const struct subject *subject,
-                           struct error *err)
-{
-    for (const struct scope *scope = expansion->scope; scope; scope = scope->outer)
-        if (!scope->is_threshold && same_subject(scope->subject, subject))
-            return error_usage(err, "a cycle: %s refers to itself", subject->name);
-    return true;
-}
-
 static const struct reference *recall(const struct expansion *expansion,
                                       const struct subject *subject)
 {
@@ -288,8 +281,6 @@ bool expand_metric(struct expansion *expansion, const struct subject *subject,
         expansion_meet(expansion, known->obstacle);
         return true;
     }
-    if (!check_no_cycle(expansion, subject, err))
-        return false;
 
     const struct obstacle outer = expansion->obstacle;
     expansion->obstacle = (struct obstacle){0};

@@ -23,8 +23,8 @@ struct candidates {
     VEC_OF(struct candidate);
 };
 
-/* The first level, in the order of the pipeline. Vendors add prefixes and suffixes. */
-static const char *const first_level[] = {"frontend", "bad_spec", "backend", "retiring",
+/* What the first level's names contain, in the order of the pipeline. */
+static const char *const first_level[] = {"frontend", "speculation", "backend", "retir",
                                           "smt_contention"};
 
 static unsigned level_of(const struct strlist *groups)

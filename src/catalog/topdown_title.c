@@ -5,10 +5,10 @@
 
 /* Words that keep their capitals. */
 static const char *const acronyms[] = {
-    "4K",  "1G",  "2M",  "4M",   "ALU", "AMX",  "AVX", "C01",   "C02", "CISC",
-    "CPU", "CXL", "DIV", "DRAM", "DSB", "DTLB", "FB",  "FP",    "HBM", "ITLB",
-    "JMP", "L1",  "L2",  "L3",   "LCP", "LLC",  "LSD", "MITE",  "MS",  "NOP",
-    "NT",  "PMM", "SMC", "SMT",  "SQ",  "STLB", "TLB", "FPDIV",
+    "4K",  "1G",  "2M",  "4M",   "ALU", "AMX",  "AVX",  "C01", "C02",  "CISC",
+    "CPU", "CXL", "DIV", "DRAM", "DSB", "DTLB", "FB",   "FP",  "HBM",  "ITLB",
+    "JMP", "L1",  "L2",  "L3",   "LCP", "LLC",  "LSD",  "MBA", "MITE", "MS",
+    "NOP", "NT",  "PMM", "SMC",  "SMT", "SQ",   "STLB", "TK",  "TLB",  "FPDIV",
 };
 
 static void add_word(struct strbuf *title, char *word)
