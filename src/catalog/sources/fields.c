@@ -1,6 +1,5 @@
 #include "catalog/sources/fields.h"
 
-#include <ctype.h>
 #include <strings.h>
 
 #include "base/number.h"
@@ -66,19 +65,6 @@ static const char *const keys[FIELD_COUNT] = {
     [FIELD_NEEDS] = "Needs",
 };
 
-const char *field_key(enum field field)
-{
-    return keys[field];
-}
-
-static const char *trimmed(const char *text, struct arena *arena)
-{
-    size_t length = strlen(text);
-    if (length && (isspace((unsigned char)text[0]) || isspace((unsigned char)text[length - 1])))
-        return text_trim(arena_strdup(arena, text));
-    return text;
-}
-
 /* FIELD_COUNT for a key that is not known. */
 static enum field field_of(const char *key)
 {
@@ -94,40 +80,103 @@ static enum field field_of(const char *key)
     return text_equal(key, "BriefDescript6ion") ? FIELD_BRIEF_DESCRIPTION : FIELD_COUNT;
 }
 
-static const char *text_of(const json_t *value, struct arena *arena)
+static char *text_of(const json_t *value, struct arena *arena)
 {
     if (json_is_string(value))
-        return trimmed(json_string_value(value), arena);
+        return arena_strdup(arena, json_string_value(value));
     if (json_is_integer(value))
         return arena_printf(arena, "%" JSON_INTEGER_FORMAT, json_integer_value(value));
     if (json_is_real(value))
         return arena_printf(arena, "%.15g", json_real_value(value));
-    return json_is_true(value) ? "1" : "";
+    return arena_strdup(arena, json_is_true(value) ? "1" : "");
 }
 
-static bool means_unused(const char *text)
+/* False when another spelling of the key has set the field. */
+static bool set_field(struct fields *fields, enum field field, char *text)
 {
-    return !*text || text_equal_any_case(text, "na") || text_equal(text, "null");
+    text = text_trim(text);
+    if (fields->text[field])
+        return false;
+    if (*text && !text_equal_any_case(text, "na") && !text_equal(text, "null"))
+        fields->text[field] = text;
+    return true;
 }
 
-bool fields_read(struct fields *fields, json_t *object, struct arena *arena, struct error *err)
+/* Steps over a string without escapes and the blanks after it. NULL at anything else. */
+static char *take_plain_string(char **cursor)
 {
-    *fields = (struct fields){.arena = arena};
+    if (**cursor != '"')
+        return NULL;
+    char *text = *cursor + 1;
+    char *end = text + strcspn(text, "\"\\\n");
+    if (*end != '"')
+        return NULL;
+    *end++ = '\0';
+    *cursor = end + strspn(end, JSON_BLANKS);
+    return text;
+}
+
+static bool take_mark(char **cursor, char mark)
+{
+    if (**cursor != mark)
+        return false;
+    *cursor += 1 + strspn(*cursor + 1, JSON_BLANKS);
+    return true;
+}
+
+/* Nearly every entry is a flat object of plain strings. Cutting those apart in place is several
+ * times faster than building jansson's tree. False for any other entry. */
+static bool read_plain(struct fields *fields, const struct json_span *entry)
+{
+    size_t size = (size_t)(entry->end - entry->start);
+    if (size > JSON_ENTRY_LIMIT)
+        return false;
+    char *cursor = arena_strndup(fields->arena, entry->start, size);
+    if (!take_mark(&cursor, '{'))
+        return false;
+    do {
+        char *key = take_plain_string(&cursor);
+        char *text = key && take_mark(&cursor, ':') ? take_plain_string(&cursor) : NULL;
+        if (!text)
+            return false;
+        enum field field = field_of(text_trim(key));
+        if (field != FIELD_COUNT && !set_field(fields, field, text))
+            return false;
+    } while (take_mark(&cursor, ','));
+    return *cursor == '}';
+}
+
+static bool read_object(struct fields *fields, json_t *object, struct error *err)
+{
     bool ok = true;
     const char *key = NULL;
     json_t *value = NULL;
     json_object_foreach(object, key, value) {
-        enum field field = field_of(trimmed(key, arena));
+        enum field field = field_of(text_trim(arena_strdup(fields->arena, key)));
         if (field == FIELD_COUNT)
             continue;
-        const char *text = text_of(value, arena);
         if (json_is_array(value) || json_is_object(value))
             ok = error_set(err, "%s must be a text or a number", keys[field]);
-        else if (fields->text[field] && field <= FIELD_LAST_OF_ENCODING)
+        else if (!set_field(fields, field, text_of(value, fields->arena)) &&
+                 field <= FIELD_LAST_OF_ENCODING)
             ok = error_set(err, "%s is given twice", keys[field]);
-        else if (!means_unused(text))
-            fields->text[field] = text;
     }
+    return ok;
+}
+
+bool fields_read(struct fields *fields, const struct json_span *entry, struct arena *arena,
+                 struct sink *sink)
+{
+    *fields = (struct fields){.arena = arena};
+    if (read_plain(fields, entry))
+        return true;
+    *fields = (struct fields){.arena = arena};
+    json_t *object = json_span_parse(entry, sink);
+    struct error err;
+    bool ok = object && read_object(fields, object, &err);
+    if (object && !ok)
+        sink_skip(sink, entry->place, fields_name(fields), err.text);
+    json_decref(object);
     return ok;
 }
 
@@ -153,5 +202,5 @@ const char *fields_name(const struct fields *fields)
         if (fields->text[names[i]])
             return fields->text[names[i]];
     }
-    return "an entry without a name";
+    return NULL;
 }

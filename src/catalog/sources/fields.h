@@ -2,8 +2,7 @@
 #ifndef PMTOP_CATALOG_SOURCES_FIELDS_H
 #define PMTOP_CATALOG_SOURCES_FIELDS_H
 
-#include "base/json.h"
-#include "catalog/sources/sink.h"
+#include "catalog/sources/json_walk.h"
 
 enum field {
     /* These make the encoding. */
@@ -78,17 +77,15 @@ struct fields {
     struct arena *arena;           /* for text that is made on the way */
 };
 
-/* As a file spells it. */
-const char *field_key(enum field field);
-
-/* The texts may point into `object`. Fails on a value that is a list or an object. */
-bool fields_read(struct fields *fields, json_t *object, struct arena *arena, struct error *err);
+/* The texts live in `arena`. False after a warning. */
+bool fields_read(struct fields *fields, const struct json_span *entry, struct arena *arena,
+                 struct sink *sink);
 
 /* The first of a list of numbers; 0 when absent. */
 bool fields_number(const struct fields *fields, enum field field, uint64_t *number,
                    struct error *err);
 
-/* The entry's name, or else words that stand for it in a message. */
+/* NULL for an entry without one. */
 const char *fields_name(const struct fields *fields);
 
 /* What an entry takes from the file and the table that it is in. */

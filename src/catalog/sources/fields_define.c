@@ -1,5 +1,5 @@
 /* From an entry's fields to perf's terms and a definition. */
-#include <ctype.h>
+
 #include <inttypes.h>
 
 #include "base/number.h"
@@ -194,8 +194,7 @@ static bool read_event(const struct fields *fields, struct definition *definitio
                        struct error *err)
 {
     struct event_definition *event = &definition->event;
-    if (strpbrk(definition->name, " ,/{}"))
-        return error_set(err, "an event's name cannot hold a blank, a comma, a slash or a brace");
+
     uint64_t pebs = number_or_zero(fields, FIELD_PEBS);
     if (pebs > 1)
         event->precise = PRECISE_REQUIRED;
@@ -268,17 +267,6 @@ static struct definition shared_part(const struct fields *fields, const struct e
     return definition;
 }
 
-static bool check_name(const char *name, struct error *err)
-{
-    if (strlen(name) > CATALOG_NAME_LIMIT)
-        return error_set(err, "the name is longer than %d bytes", CATALOG_NAME_LIMIT);
-    for (const char *at = name; *at; at++) {
-        if (iscntrl((unsigned char)*at))
-            return error_set(err, "the name holds a control character");
-    }
-    return true;
-}
-
 static void define(const struct fields *fields, enum entry_kind kind,
                    const struct entry_origin *origin, struct sink *sink)
 {
@@ -289,12 +277,10 @@ static void define(const struct fields *fields, enum entry_kind kind,
     /* Where one entry is both, the scale is the metric's. */
     if (kind == KIND_EVENT && fields->text[FIELD_METRIC_NAME])
         definition.scale_unit = NULL;
-    if (check_name(definition.name, &err) &&
-        (kind == KIND_EVENT ? read_event : read_metric)(fields, &definition, &err))
+    if ((kind == KIND_EVENT ? read_event : read_metric)(fields, &definition, &err))
         sink_add(sink, &definition, origin->place);
     else
-        sink_warn(sink, origin->place, "%.*s: %s; the entry is skipped", CATALOG_NAME_LIMIT,
-                  definition.name, err.text);
+        sink_skip(sink, origin->place, definition.name, err.text);
 }
 
 /* perf keeps the kernel's own events, and values that it computes itself, in the same files. */
@@ -315,5 +301,5 @@ void fields_define(const struct fields *fields, const struct entry_origin *origi
     if (fields->text[FIELD_METRIC_NAME])
         define(fields, KIND_METRIC, origin, sink);
     if (!fields->text[FIELD_EVENT_NAME] && !fields->text[FIELD_METRIC_NAME])
-        sink_warn(sink, origin->place, "an entry has no EventName or MetricName and is skipped");
+        sink_skip(sink, origin->place, NULL, "it has no EventName or MetricName");
 }

@@ -4,14 +4,10 @@
 
 #include "base/text.h"
 
-enum {
-    ENTRY_SIZE_LIMIT = 256 * KIB
-};
-
 const char *json_skip_blank(const char *text)
 {
     for (;;) {
-        text += strspn(text, " \t\r\n");
+        text += strspn(text, JSON_BLANKS);
         if (text[0] != '/' || (text[1] != '/' && text[1] != '*'))
             return text;
         const char *closer = text[1] == '/' ? "\n" : "*/";
@@ -117,20 +113,27 @@ bool json_walk_next(struct json_walk *walk, struct json_span *entry)
     return true;
 }
 
+char *json_span_text(const struct json_span *entry, const char *key, struct arena *arena)
+{
+    const char *value = json_find_member(entry->start, key);
+    if (!value || *value != '"' || value >= entry->end)
+        return NULL;
+    return arena_strndup(arena, value + 1, strcspn(value + 1, "\"\n"));
+}
+
+char *json_span_name(const struct json_span *entry, struct arena *arena)
+{
+    char *name = json_span_text(entry, "EventName", arena);
+    return name ? name : json_span_text(entry, "MetricName", arena);
+}
+
 static void warn_broken(const struct json_span *entry, struct sink *sink, size_t line,
                         const char *cause)
 {
+    struct arena arena = {0};
     struct place place = {entry->place.file, entry->place.line + line - 1};
-    const char *name = json_find_member(entry->start, "EventName");
-    if (!name)
-        name = json_find_member(entry->start, "MetricName");
-    if (!name || *name != '"' || name >= entry->end) {
-        sink_warn(sink, place, "%s; the entry is skipped", cause);
-        return;
-    }
-    size_t length = strcspn(name + 1, "\"\n");
-    sink_warn(sink, place, "%.*s: %s; the entry is skipped",
-              length < CATALOG_NAME_LIMIT ? (int)length : CATALOG_NAME_LIMIT, name + 1, cause);
+    sink_skip(sink, place, json_span_name(entry, &arena), cause);
+    arena_free(&arena);
 }
 
 /* The slower reading, which lets comments and trailing commas through. */
@@ -155,7 +158,7 @@ json_t *json_span_parse(const struct json_span *entry, struct sink *sink)
         warn_broken(entry, sink, 1, "an entry must be an object in braces");
         return NULL;
     }
-    if (size > ENTRY_SIZE_LIMIT) {
+    if (size > JSON_ENTRY_LIMIT) {
         warn_broken(entry, sink, 1, "longer than 256 KiB");
         return NULL;
     }

@@ -6,6 +6,12 @@
 #include "base/json.h"
 #include "catalog/sources/sink.h"
 
+#define JSON_BLANKS " \t\r\n"
+
+enum {
+    JSON_ENTRY_LIMIT = 256 * KIB
+};
+
 /* The text of one value, not yet parsed. */
 struct json_span {
     const char *start, *end;
@@ -30,6 +36,12 @@ struct json_walk json_walk_start(struct sink *sink, const char *file, const char
 
 /* False at the array's end, after a warning if the file ends first. */
 bool json_walk_next(struct json_walk *walk, struct json_span *entry);
+
+/* The string under `key` as it is written, escapes and all, without parsing the entry; or NULL. */
+char *json_span_text(const struct json_span *entry, const char *key, struct arena *arena);
+
+/* Likewise its EventName or MetricName. */
+char *json_span_name(const struct json_span *entry, struct arena *arena);
 
 /* The entry as an object, for the caller to json_decref(). NULL after a warning. */
 json_t *json_span_parse(const struct json_span *entry, struct sink *sink);

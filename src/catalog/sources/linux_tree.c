@@ -14,36 +14,11 @@ static enum arch arch_of(const struct tree *tree, const struct mapfile *map)
     return map->count ? cpu_id_arch(map->items[0].pattern) : ARCH_OTHER;
 }
 
-void linux_tree_read_map(const struct tree *tree, struct mapfile *map, struct sink *sink)
+void linux_tree_set_arch(const struct tree *tree, struct mapfile *map)
 {
-    struct error err;
-    const char *path = arena_printf(&map->arena, "%s/mapfile.csv", tree->root);
-    char *text = sink ? sink_read(sink, path) : file_read_text(path, CATALOG_FILE_LIMIT, &err);
-    if (text)
-        mapfile_parse(map, ARCH_OTHER, text, path, sink);
-    free(text);
     enum arch arch = arch_of(tree, map);
     vec_each(row, map)
         row->arch = arch;
-}
-
-void linux_tree_system_folders(const struct tree *tree, struct strlist *folders)
-{
-    struct arena arena = {0};
-    struct strlist vendors = {0};
-    file_list(tree->root, &vendors);
-    vec_each(vendor, &vendors) {
-        struct strlist chips = {0};
-        file_list(arena_printf(&arena, "%s/%s", tree->root, *vendor), &chips);
-        vec_each(chip, &chips) {
-            const char *target = arena_printf(&arena, "%s/%s/sys", *vendor, *chip);
-            if (file_is_folder(arena_printf(&arena, "%s/%s", tree->root, target)))
-                strlist_add(folders, target);
-        }
-        strlist_free(&chips);
-    }
-    strlist_free(&vendors);
-    arena_free(&arena);
 }
 
 static void load_folder(struct pmu_events *tables, const char *target, const char *pmu)
@@ -87,9 +62,9 @@ static void load_system(const struct tree *tree, struct sink *sink)
     struct sink filtered;
     struct strlist folders = {0};
     sink_open(&filtered, &filter);
-    linux_tree_system_folders(tree, &folders);
+    tree_list_folders(tree, LINUX_TREE_DEPTH, &folders);
     vec_each(folder, &folders) {
-        if (tree_covers(tree, *folder))
+        if (text_ends_with(*folder, "/sys") && tree_covers(tree, *folder))
             linux_tree_load_folder(tree, *folder, &filtered);
     }
     strlist_free(&folders);

@@ -4,10 +4,11 @@
 
 #include "catalog/sources/tree.h"
 
-void linux_tree_read_map(const struct tree *tree, struct mapfile *map, struct sink *sink);
+enum {
+    LINUX_TREE_DEPTH = 3 /* VENDOR/CHIP/sys */
+};
 
-/* Adds the folders of system-on-chip PMUs, which no row names. */
-void linux_tree_system_folders(const struct tree *tree, struct strlist *folders);
+void linux_tree_set_arch(const struct tree *tree, struct mapfile *map);
 
 /* What applies to the sink's model. */
 void linux_tree_load(const struct tree *tree, const struct mapfile *map, struct sink *sink);

@@ -121,7 +121,7 @@ void models_list(struct known_models *models, const struct strlist *paths)
         struct mapfile map = {0};
         tree_read_map(tree, &map, NULL);
         vec_each(row, &map) {
-            if (*row->name && tree_covers(tree, row->target) && !is_listed(models, row->name))
+            if (*row->name && tree_holds(tree, row) && !is_listed(models, row->name))
                 vec_push(models,
                          (struct known_model){model_of_vendor(&builtin, &map, row), tree->format});
         }

@@ -3,6 +3,7 @@
 #include "base/embedded.h"
 #include "base/text.h"
 #include "catalog/sources/fields.h"
+#include "catalog/sources/tree.h"
 
 static void list_files(const struct pmu_events *tables, const char *folder, struct strlist *paths)
 {
@@ -16,7 +17,7 @@ static void list_files(const struct pmu_events *tables, const char *folder, stru
         sink_warn(tables->sink, (struct place){folder, 0}, "%s; the folder is skipped",
                   strerror(failure));
     vec_each(name, &names) {
-        if (text_ends_with(*name, ".json") && !text_equal(*name, "metricgroups.json"))
+        if (tree_is_table_name(*name))
             strlist_addf(paths, "%s/%s", folder, *name);
     }
     strlist_free(&names);
@@ -45,15 +46,11 @@ static bool start_walk(const struct pmu_events *tables, const char *path, const 
 
 static void index_pool_entry(struct pmu_events *tables, const struct json_span *entry)
 {
-    const char *name = json_find_member(entry->start, "EventName");
-    if (!name)
-        name = json_find_member(entry->start, "MetricName");
-    if (!name || *name != '"')
-        return;
+    const char *name = json_span_name(entry, &tables->pool_arena);
     struct json_span *kept = arena_alloc(&tables->pool_arena, sizeof *kept);
     *kept = *entry;
-    strmap_put(&tables->pool,
-               arena_strndup(&tables->pool_arena, name + 1, strcspn(name + 1, "\"\n")), kept);
+    if (name)
+        strmap_put(&tables->pool, name, kept);
 }
 
 /* Notes only where each entry lies: a model uses few of them. */
@@ -87,9 +84,8 @@ static void inherit(struct fields *fields, const struct fields *standard, enum s
     }
 }
 
-/* `*parsed` holds the inherited text, for the caller to release. */
-static bool complete_from_pool(struct pmu_events *tables, struct fields *fields, json_t **parsed,
-                               struct error *err)
+/* False after a warning. */
+static bool complete_from_pool(struct pmu_events *tables, struct fields *fields, struct place place)
 {
     const char *name = fields->text[FIELD_ARCH_STD_EVENT];
     if (!name)
@@ -97,12 +93,12 @@ static bool complete_from_pool(struct pmu_events *tables, struct fields *fields,
     if (!tables->pool_indexed)
         index_pool(tables);
     const struct json_span *entry = strmap_get(&tables->pool, name);
-    *parsed = entry ? json_span_parse(entry, tables->sink) : NULL;
-    if (!*parsed)
-        return error_set(err, "no file beside the mapfile defines this ArchStdEvent");
     struct fields standard;
-    if (!fields_read(&standard, *parsed, fields->arena, err))
+    if (!entry || !fields_read(&standard, entry, fields->arena, tables->sink)) {
+        sink_skip(tables->sink, place, name,
+                  "no file beside the mapfile defines this ArchStdEvent");
         return false;
+    }
     inherit(fields, &standard, tables->source);
     return true;
 }
@@ -118,26 +114,16 @@ static const char *pmu_of_topic(const char *topic)
 static void load_entry(struct pmu_events *tables, const struct json_span *entry,
                        struct entry_origin origin)
 {
-    json_t *object = json_span_parse(entry, tables->sink);
-    if (!object)
-        return;
-    json_t *standard = NULL;
     struct arena arena = {0};
     struct fields fields;
-    struct error err;
     origin.place = entry->place;
-    if (fields_read(&fields, object, &arena, &err) &&
-        complete_from_pool(tables, &fields, &standard, &err)) {
+    if (fields_read(&fields, entry, &arena, tables->sink) &&
+        complete_from_pool(tables, &fields, entry->place)) {
         if (!origin.pmu && fields.text[FIELD_EVENT_NAME])
             origin.pmu = pmu_of_topic(origin.topic);
         fields_define(&fields, &origin, tables->sink);
-    } else {
-        sink_warn(tables->sink, entry->place, "%.*s: %s; the entry is skipped", CATALOG_NAME_LIMIT,
-                  fields_name(&fields), err.text);
     }
     arena_free(&arena);
-    json_decref(standard);
-    json_decref(object);
 }
 
 static char *topic_of(const char *path)

@@ -1,5 +1,7 @@
 #include "catalog/sources/sink.h"
 
+#include <ctype.h>
+
 #include "base/text.h"
 
 void sink_open(struct sink *sink, const struct table_load *load)
@@ -42,40 +44,85 @@ static void inspect(struct sink *sink, const struct definition *definition, bool
         sink_warn(sink, place, "%s: %s", definition->name, err.text);
 }
 
-bool sink_add(struct sink *sink, struct definition *definition, struct place place)
+/* NULL for a name that can be typed after -e. */
+static const char *fault_in_name(const struct definition *definition)
 {
-    if (sink->count >= CATALOG_ENTRY_LIMIT) {
-        if (sink->count++ == CATALOG_ENTRY_LIMIT)
-            sink_warn(sink, place, "more than %d entries; the rest are skipped",
-                      CATALOG_ENTRY_LIMIT);
-        return true;
+    if (strlen(definition->name) > CATALOG_NAME_LIMIT)
+        return "the name is longer than 255 bytes";
+    for (const char *at = definition->name; *at; at++) {
+        if (iscntrl((unsigned char)*at))
+            return "the name holds a control character";
     }
-    bool fresh = is_new(sink, definition);
-    definition->other_cpu = sink->other_cpu;
-    inspect(sink, definition, !fresh, place);
-    if (!fresh)
-        return false;
-    sink->count++;
-    sink->load->add(sink->load->context, definition);
-    return true;
+    if (definition->kind == KIND_EVENT && strpbrk(definition->name, " ,/{}"))
+        return "an event's name cannot hold a blank, a comma, a slash or a brace";
+    return NULL;
+}
+
+void sink_add(struct sink *sink, struct definition *definition, struct place place)
+{
+    const char *fault = fault_in_name(definition);
+    if (fault) {
+        sink_skip(sink, place, definition->name, fault);
+    } else if (sink->count >= CATALOG_ENTRY_LIMIT) {
+        sink_fail(sink, place, "more than %d entries for one CPU", CATALOG_ENTRY_LIMIT);
+    } else {
+        bool fresh = is_new(sink, definition);
+        definition->other_cpu = sink->other_cpu;
+        inspect(sink, definition, !fresh, place);
+        sink->count += fresh;
+        if (fresh)
+            sink->load->add(sink->load->context, definition);
+    }
+}
+
+static char *with_place(struct place place, const char *format, va_list arguments)
+    PRINTF_LIKE(2, 0);
+
+static char *with_place(struct place place, const char *format, va_list arguments)
+{
+    char *text = mem_vprintf(format, arguments);
+    if (!place.file)
+        return text;
+    char *message = place.line ? mem_printf("%s:%zu: %s", place.file, place.line, text)
+                               : mem_printf("%s: %s", place.file, text);
+    free(text);
+    return message;
 }
 
 void sink_warn(struct sink *sink, struct place place, const char *format, ...)
 {
-    struct strlist *warnings = sink->load->warnings;
-    if (++sink->warning_count > CATALOG_WARNING_LIMIT || !warnings)
+    if (++sink->warning_count > CATALOG_WARNING_LIMIT || !sink->load->warnings)
         return;
     va_list arguments;
     va_start(arguments, format);
-    char *text = mem_vprintf(format, arguments);
+    vec_push(sink->load->warnings, with_place(place, format, arguments));
     va_end(arguments);
-    if (place.file && place.line)
-        strlist_addf(warnings, "%s:%zu: %s", place.file, place.line, text);
-    else if (place.file)
-        strlist_addf(warnings, "%s: %s", place.file, text);
-    else
-        strlist_add(warnings, text);
-    free(text);
+}
+
+void sink_skip(struct sink *sink, struct place place, const char *name, const char *cause)
+{
+    sink_warn(sink, place, "%.*s%s%s; the entry is skipped", CATALOG_NAME_LIMIT, name ? name : "",
+              name ? ": " : "", cause);
+}
+
+void sink_fail(struct sink *sink, struct place place, const char *format, ...)
+{
+    if (sink->failed)
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    char *message = with_place(place, format, arguments);
+    va_end(arguments);
+    sink->failed = true;
+    error_set(&sink->failure, "%s", message);
+    free(message);
+}
+
+void sink_forgive(struct sink *sink)
+{
+    if (sink->failed)
+        sink_warn(sink, (struct place){0}, "%s", sink->failure.text);
+    sink->failed = false;
 }
 
 char *sink_read(struct sink *sink, const char *path)

@@ -24,6 +24,8 @@ struct sink {
     bool other_cpu; /* marks what is added while it is set */
     size_t count;   /* of the definitions added */
     size_t warning_count;
+    bool failed; /* by sink_fail() */
+    struct error failure;
     struct strmap seen;
     struct arena keys;
     struct strbuf key;
@@ -32,11 +34,20 @@ struct sink {
 void sink_open(struct sink *sink, const struct table_load *load);
 void sink_close(struct sink *sink);
 
-/* The first definition of a name and PMU wins; a later one returns false. */
-bool sink_add(struct sink *sink, struct definition *definition, struct place place);
+/* The first definition of a name and PMU wins. */
+void sink_add(struct sink *sink, struct definition *definition, struct place place);
 
 /* "FILE:LINE: ...", or "FILE: ..." for line 0, or the text alone without a file. */
 void sink_warn(struct sink *sink, struct place place, const char *format, ...) PRINTF_LIKE(3, 4);
+
+/* The warning for one entry. `name` may be NULL. */
+void sink_skip(struct sink *sink, struct place place, const char *name, const char *cause);
+
+/* A fault that spoils the whole load. The first is kept, for the sink's owner to report. */
+void sink_fail(struct sink *sink, struct place place, const char *format, ...) PRINTF_LIKE(3, 4);
+
+/* Turns such a fault, if there is one, into a warning. */
+void sink_forgive(struct sink *sink);
 
 /* The text of a catalog's file, for the caller to free. NULL after a warning. */
 char *sink_read(struct sink *sink, const char *path);

@@ -14,13 +14,18 @@ static void note_use(const struct sink *sink, size_t before, enum source format,
         strlist_addf(sink->load->used, "%s: %s", source_name(format), path);
 }
 
-static void load_trees(const struct trees *trees, const char *path, struct sink *sink)
+/* Linux's tables are made for the kernel's PMUs, and OProfile's are the oldest. */
+static const enum source precedence[] = {SOURCE_PMU_EVENTS, SOURCE_PERFMON, SOURCE_OPROFILE};
+
+static void load_trees(const struct trees *trees, enum source format, const char *path,
+                       struct sink *sink)
 {
+    size_t before = sink->count;
     vec_each(tree, trees) {
-        size_t before = sink->count;
-        tree_load(tree, sink);
-        note_use(sink, before, tree->format, path);
+        if (tree->format == format)
+            tree_load(tree, sink);
     }
+    note_use(sink, before, format, path);
 }
 
 void tables_load_imported(const struct table_load *load)
@@ -29,16 +34,23 @@ void tables_load_imported(const struct table_load *load)
     struct sink sink;
     store_list(&paths);
     sink_open(&sink, load);
-    vec_each(path, &paths) {
-        struct trees trees = {0};
-        trees_find(&trees, *path);
-        if (trees.count == 0)
-            sink_warn(&sink, (struct place){*path, 0},
+    struct trees *found = mem_array(paths.count + 1, sizeof *found);
+    for (size_t i = 0; i < paths.count; i++) {
+        trees_find(&found[i], paths.items[i]);
+        if (found[i].count == 0)
+            sink_warn(&sink, (struct place){paths.items[i], 0},
                       "no catalog in this folder; import it again, or run: pmtop catalog remove %s",
-                      file_base_name(*path));
-        load_trees(&trees, *path, &sink);
-        trees_free(&trees);
+                      file_base_name(paths.items[i]));
     }
+    for (size_t rank = 0; rank < COUNT_OF(precedence); rank++) {
+        for (size_t i = 0; i < paths.count; i++) {
+            load_trees(&found[i], precedence[rank], paths.items[i], &sink);
+            sink_forgive(&sink);
+        }
+    }
+    for (size_t i = 0; i < paths.count; i++)
+        trees_free(&found[i]);
+    free(found);
     sink_close(&sink);
     strlist_free(&paths);
 }
@@ -89,8 +101,7 @@ static bool load_lone(const char *path, struct sink *sink, struct error *err)
                              "%s: no catalog in this folder; name a pmu-events, Intel perfmon "
                              "or OProfile tree, or one of its files",
                              path);
-        tree_load_loose(path, sink);
-        return finish_lone(sink, SOURCE_PMU_EVENTS, path, err);
+        return finish_lone(sink, tree_load_loose(path, sink), path, err);
     }
     char *text = file_read_text(path, CATALOG_FILE_LIMIT, err);
     if (!text)
@@ -109,7 +120,8 @@ bool tables_load_path(const struct table_load *load, const char *path, struct er
     struct sink sink;
     trees_find(&trees, path);
     sink_open(&sink, load);
-    load_trees(&trees, path, &sink);
+    for (size_t rank = 0; rank < COUNT_OF(precedence); rank++)
+        load_trees(&trees, precedence[rank], path, &sink);
     bool ok = sink.count > 0;
     if (trees.count == 0)
         ok = load_lone(path, &sink, err);
@@ -118,6 +130,10 @@ bool tables_load_path(const struct table_load *load, const char *path, struct er
                   "%s: it has nothing for the CPU %s; choose one with --model, from: "
                   "pmtop catalog models --catalog %s",
                   path, model_words(load->model), path);
+    if (sink.failed) {
+        *err = sink.failure;
+        ok = false;
+    }
     sink_close(&sink);
     trees_free(&trees);
     return ok;

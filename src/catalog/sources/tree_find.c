@@ -40,13 +40,32 @@ static void list_folders(const char *folder, struct strlist *paths)
     strlist_free(&names);
 }
 
+void tree_list_folders(const struct tree *tree, int levels, struct strlist *folders)
+{
+    struct strlist paths = {0};
+    strlist_add(&paths, tree->root);
+    for (size_t next = 0; levels > 0; levels--) {
+        for (size_t end = paths.count; next < end && paths.count < FOLDER_BUDGET; next++)
+            list_folders(paths.items[next], &paths);
+    }
+    for (size_t i = 1; i < paths.count; i++)
+        strlist_add(folders, paths.items[i] + strlen(tree->root) + 1);
+    strlist_free(&paths);
+}
+
+bool tree_is_table_name(const char *name)
+{
+    return text_equal_any_case(strrchr(name, '.'), ".json") &&
+           !text_equal(name, "metricgroups.json");
+}
+
 bool tree_folder_has_json(const char *folder)
 {
     struct strlist names = {0};
     bool found = false;
     file_list(folder, &names);
     vec_each(name, &names)
-        found = found || text_ends_with(*name, ".json");
+        found = found || tree_is_table_name(*name);
     strlist_free(&names);
     return found;
 }
@@ -180,15 +199,24 @@ static bool add_above(struct trees *trees, const char *folder)
     return found;
 }
 
-void trees_find(struct trees *trees, const char *path)
+bool trees_find_around(struct trees *trees, const char *path)
 {
     char *folder = realpath(path, NULL);
     if (!folder)
-        return;
+        return false;
     if (file_is_regular(folder) && text_equal(file_base_name(folder), "mapfile.csv"))
         *strrchr(folder, '/') = '\0';
+    bool found =
+        file_is_folder(folder) && (add_mapped(trees, folder, "") || add_above(trees, folder));
+    free(folder);
+    return found;
+}
+
+void trees_find(struct trees *trees, const char *path)
+{
     size_t budget = FOLDER_BUDGET;
-    if (file_is_folder(folder) && !add_mapped(trees, folder, "") && !add_above(trees, folder))
+    char *folder = realpath(path, NULL);
+    if (folder && !trees_find_around(trees, folder))
         add_below(trees, folder, LEVELS_DOWN, &budget);
     free(folder);
 }
