@@ -85,6 +85,59 @@ static void load_chain(struct pmu_events *tables, struct map_choice choice)
     strlist_free(&chain);
 }
 
+/* An Arm core that no row names. */
+struct unnamed_core {
+    struct sink *sink;
+    struct strlist published; /* the events that the kernel found it to have */
+};
+
+/* An event that a core lacks would open, and read 0. */
+static void add_for_unnamed_core(void *context, const struct definition *definition)
+{
+    const struct unnamed_core *core = context;
+    struct definition copy = *definition;
+    if (copy.kind == KIND_EVENT && core->published.count &&
+        !strlist_has_any_case(&core->published, copy.name))
+        copy.event.unusable = "this core does not implement it";
+    sink_add(core->sink, &copy, (struct place){0});
+}
+
+static void load_for_unnamed_core(struct pmu_events *tables, struct map_choice choice,
+                                  const struct pmu *pmu)
+{
+    /* Apple's counters are not the architecture's, and take other codes. */
+    if (text_starts_with(pmu->name, "apple_"))
+        return;
+    struct unnamed_core core = {.sink = tables->sink};
+    struct table_load filter = *core.sink->load;
+    filter.add = add_for_unnamed_core;
+    filter.context = &core;
+    char *folder = mem_printf(PMU_FOLDER "/%s/events", pmu->name);
+    reader_list(filter.machine->reader, folder, &core.published);
+
+    struct sink filtered;
+    sink_open(&filtered, &filter);
+    tables->sink = &filtered;
+    load_chain(tables, choice);
+    tables->sink = core.sink;
+    sink_close(&filtered);
+    strlist_free(&core.published);
+    free(folder);
+}
+
+static void load_choice(struct pmu_events *tables, struct map_choice choice)
+{
+    const struct table_load *load = tables->sink->load;
+    const struct machine *machine = load->machine;
+    if (load->model->arch == ARCH_ARM64 && !load->model->foreign && machine->core_pmu_count &&
+        choice.row && text_equal(choice.row->pattern, "*"))
+        load_for_unnamed_core(tables, choice,
+                              choice.pmu ? machine_find_pmu(machine, choice.pmu)
+                                         : machine_core_pmu(machine, 0));
+    else
+        load_chain(tables, choice);
+}
+
 void tables_load_builtin(const struct table_load *load)
 {
     struct mapfile map = {0};
@@ -102,7 +155,7 @@ void tables_load_builtin(const struct table_load *load)
         .root = arena_printf(&map.arena, "events/%s", arch_name(load->model->arch)),
     };
     vec_each(choice, &choices)
-        load_chain(&tables, *choice);
+        load_choice(&tables, *choice);
     if (sink.count && load->used) {
         const struct map_row *row = choices.items[0].row;
         const char *title = row ? row->columns[BUILTIN_TITLE_COLUMN] : "";

@@ -126,7 +126,7 @@ static bool take_mark(char **cursor, char mark)
 
 /* Nearly every entry is a flat object of plain strings. Cutting those apart in place is several
  * times faster than building jansson's tree. False for any other entry. */
-static bool read_plain(struct fields *fields, const struct json_span *entry)
+static bool read_plain(struct fields *fields, const struct json_span *entry, bool known_keys_only)
 {
     size_t size = (size_t)(entry->end - entry->start);
     if (size > JSON_ENTRY_LIMIT)
@@ -140,7 +140,7 @@ static bool read_plain(struct fields *fields, const struct json_span *entry)
         if (!text)
             return false;
         enum field field = field_of(text_trim(key));
-        if (field != FIELD_COUNT && !set_field(fields, field, text))
+        if (field == FIELD_COUNT ? known_keys_only : !set_field(fields, field, text))
             return false;
     } while (take_mark(&cursor, ','));
     return *cursor == '}';
@@ -164,11 +164,27 @@ static bool read_object(struct fields *fields, json_t *object, struct error *err
     return ok;
 }
 
+/* A misspelt key would be ignored, and the event would count something else. */
+static void warn_of_misspelt_keys(json_t *object, struct place place, struct arena *arena,
+                                  struct sink *sink)
+{
+    for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at)) {
+        const char *key = text_trim(arena_strdup(arena, json_object_iter_key(at)));
+        if (field_of(key) != FIELD_COUNT)
+            continue;
+        for (enum field field = 0; field <= FIELD_LAST_OF_ENCODING; field++) {
+            if (text_distance(key, keys[field], 1) <= 1)
+                sink_warn(sink, place, "the key \"%s\" is ignored; did you mean \"%s\"?", key,
+                          keys[field]);
+        }
+    }
+}
+
 bool fields_read(struct fields *fields, const struct json_span *entry, struct arena *arena,
                  struct sink *sink)
 {
     *fields = (struct fields){.arena = arena};
-    if (read_plain(fields, entry))
+    if (read_plain(fields, entry, sink->load->inspect != NULL))
         return true;
     *fields = (struct fields){.arena = arena};
     json_t *object = json_span_parse(entry, sink);
@@ -176,6 +192,8 @@ bool fields_read(struct fields *fields, const struct json_span *entry, struct ar
     bool ok = object && read_object(fields, object, &err);
     if (object && !ok)
         sink_skip(sink, entry->place, fields_name(fields), err.text);
+    if (ok && sink->load->inspect)
+        warn_of_misspelt_keys(object, entry->place, arena, sink);
     json_decref(object);
     return ok;
 }

@@ -149,10 +149,10 @@ static bool add_filter(const struct fields *fields, struct strbuf *terms, struct
     return true;
 }
 
-static bool read_terms(const struct fields *fields, struct event_definition *event,
+static bool read_terms(const struct fields *fields, struct definition *definition,
                        struct error *err)
 {
-    /* For the events of the fixed counters, the files hold placeholders. */
+    /* For the events of the fixed counters, the vendors' files hold placeholders. */
     static const struct pair fixed[] = {
         {"INST_RETIRED.ANY", "event=0xc0"},
         {"INST_RETIRED.ANY_P", "event=0xc0"},
@@ -161,7 +161,9 @@ static bool read_terms(const struct fields *fields, struct event_definition *eve
         {"CPU_CLK_UNHALTED.THREAD_ANY", "event=0x3c,any=0x1"},
         {"CPU_CLK_UNHALTED.REF", "event=0x0,umask=0x3"},
     };
-    event->terms = look_up(fixed, COUNT_OF(fixed), fields->text[FIELD_EVENT_NAME]);
+    struct event_definition *event = &definition->event;
+    if (definition->source != SOURCE_BUILTIN)
+        event->terms = look_up(fixed, COUNT_OF(fixed), definition->name);
     if (event->terms)
         return true;
     struct strbuf terms = {0};
@@ -209,7 +211,7 @@ static bool read_event(const struct fields *fields, struct definition *definitio
     const char *latency = fields->text[FIELD_RETIREMENT_LATENCY];
     if (latency && !number_parse_real(latency, &event->retire_latency))
         event->retire_latency = 0;
-    return read_terms(fields, event, err);
+    return read_terms(fields, definition, err);
 }
 
 static bool read_metric(const struct fields *fields, struct definition *definition,

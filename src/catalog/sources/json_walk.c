@@ -98,9 +98,11 @@ static struct place place_of(struct json_walk *walk, const char *at)
 bool json_walk_next(struct json_walk *walk, struct json_span *entry)
 {
     const char *start = skip_commas(walk->at);
-    if (!*start)
+    if (!*start) {
+        walk->sink->lost_file_count++;
         sink_warn(walk->sink, place_of(walk, start),
                   "the file ends before its closing ]; entries may be missing");
+    }
     if (*start == ']') {
         const char *rest = json_skip_blank(start + 1);
         if (*rest && *rest != ',' && *rest != '}')

@@ -88,7 +88,7 @@ void linux_tree_load(const struct tree *tree, const struct mapfile *map, struct 
     size_t before = sink->count;
     mapfile_choose(map, sink->load, &choices);
     vec_each(choice, &choices) {
-        if (tree_covers(tree, choice->row->target))
+        if (sink->imported ? tree_holds(tree, choice->row) : tree_covers(tree, choice->row->target))
             load_folder(&tables, choice->row->target, choice->pmu);
     }
     if (sink->count > before)

@@ -135,6 +135,8 @@ static bool choose_by_cluster(const struct mapfile *map, const struct machine *m
         if (row)
             vec_push(choices, (struct map_choice){row, pmu->name});
         alike = alike && row && text_equal(row->target, choices->items[0].row->target);
+        /* Cores that no row names may each lack other events. */
+        alike = alike && (i == 0 || !text_equal(row->pattern, "*"));
     }
     if (alike)
         choices->count = 0;

@@ -66,9 +66,8 @@ void perfmon_load_file(const struct perfmon_file *file, struct sink *sink)
     else if (metrics && *metrics == '[')
         perfmon_load_metrics(file, metrics, sink);
     else
-        sink_warn(sink, (struct place){file->path, 1},
-                  "not a JSON array of events, nor an object with \"Events\" or \"Metrics\"; "
-                  "the file is skipped");
+        sink_lose(sink, (struct place){file->path, 1},
+                  "the file has no array of \"Events\" or \"Metrics\"");
 }
 
 /* Beside some files of metrics lies Intel's own conversion for perf, which no row names. */
@@ -117,7 +116,7 @@ static json_t *read_latencies(const struct tree *tree, const struct map_row *row
     char *text = sink_read(sink, path);
     json_t *root = text ? json_parse(text, path, &err) : NULL;
     if (text && !root)
-        sink_warn(sink, (struct place){0}, "%s; the file is skipped", err.text);
+        sink_lose(sink, (struct place){0}, err.text);
     free(text);
     free(path);
     return root;
@@ -136,13 +135,24 @@ static void load_rows(const struct tree *tree, struct map_choices *rows, struct 
     vec_free(rows);
 }
 
+/* People fetch only the folders of their own CPUs, so a missing one is no fault. */
+static bool is_present(const struct tree *tree, const struct map_row *row, const struct sink *sink)
+{
+    if (sink->imported)
+        return tree_holds(tree, row);
+    char *folder = mem_printf("%s/%.*s", tree->root, (int)strcspn(row->target, "/"), row->target);
+    bool present = tree_covers(tree, row->target) && file_exists(folder);
+    free(folder);
+    return present;
+}
+
 void perfmon_load_model(const struct tree *tree, const struct mapfile *map, struct sink *sink)
 {
     const struct model *model = sink->load->model;
     struct map_choices rows = {0};
     vec_each(row, map) {
-        if (model->arch == ARCH_X86 && tree_covers(tree, row->target) &&
-            model_id_matches(ARCH_X86, row->pattern, model->id))
+        if (model->arch == ARCH_X86 && model_id_matches(ARCH_X86, row->pattern, model->id) &&
+            is_present(tree, row, sink))
             vec_push(&rows, (struct map_choice){.row = row});
     }
     load_rows(tree, &rows, sink);
@@ -153,7 +163,7 @@ void perfmon_load_row(const struct tree *tree, const struct mapfile *map, const 
 {
     struct map_choices rows = {0};
     vec_each(other, map) {
-        if (text_equal(other->pattern, row->pattern) && tree_covers(tree, other->target))
+        if (text_equal(other->pattern, row->pattern) && is_present(tree, other, sink))
             vec_push(&rows, (struct map_choice){.row = other});
     }
     load_rows(tree, &rows, sink);

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "base/number.h"
+#include "base/strlist.h"
 #include "base/text.h"
 #include "formula/syntax.h"
 

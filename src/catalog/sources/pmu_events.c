@@ -14,8 +14,7 @@ static void list_files(const struct pmu_events *tables, const char *folder, stru
     else
         failure = file_list(folder, &names);
     if (failure)
-        sink_warn(tables->sink, (struct place){folder, 0}, "%s; the folder is skipped",
-                  strerror(failure));
+        sink_lose(tables->sink, (struct place){folder, 0}, strerror(failure));
     vec_each(name, &names) {
         if (tree_is_table_name(*name))
             strlist_addf(paths, "%s/%s", folder, *name);
@@ -39,8 +38,8 @@ static bool start_walk(const struct pmu_events *tables, const char *path, const 
         *walk = json_walk_start(tables->sink, path, text, start);
         return true;
     }
-    sink_warn(tables->sink, (struct place){path, 1},
-              "not a JSON array of events and metrics; the file is skipped");
+    sink_lose(tables->sink, (struct place){path, 1},
+              "the file is not a JSON array of events and metrics");
     return false;
 }
 

@@ -105,6 +105,12 @@ void sink_skip(struct sink *sink, struct place place, const char *name, const ch
               name ? ": " : "", cause);
 }
 
+void sink_lose(struct sink *sink, struct place place, const char *cause)
+{
+    sink->lost_file_count++;
+    sink_warn(sink, place, "%s; it is skipped", cause);
+}
+
 void sink_fail(struct sink *sink, struct place place, const char *format, ...)
 {
     if (sink->failed)
@@ -129,12 +135,12 @@ char *sink_read(struct sink *sink, const char *path)
 {
     /* Opening a pipe that someone left in a tree would wait for ever. */
     if (file_exists(path) && !file_is_regular(path)) {
-        sink_warn(sink, (struct place){path, 0}, "not a regular file; skipped");
+        sink_lose(sink, (struct place){path, 0}, "not a regular file");
         return NULL;
     }
     struct error err;
     char *text = file_read_text(path, CATALOG_FILE_LIMIT, &err);
     if (!text)
-        sink_warn(sink, (struct place){0}, "%s; the file is skipped", err.text);
+        sink_lose(sink, (struct place){0}, err.text);
     return text;
 }

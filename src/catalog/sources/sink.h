@@ -22,9 +22,11 @@ struct place {
 struct sink {
     const struct table_load *load;
     bool other_cpu; /* marks what is added while it is set */
+    bool imported;  /* which may be only a part of a tree */
     size_t count;   /* of the definitions added */
     size_t warning_count;
-    bool failed; /* by sink_fail() */
+    size_t lost_file_count; /* missing, unreadable or cut short */
+    bool failed;            /* by sink_fail() */
     struct error failure;
     struct strmap seen;
     struct arena keys;
@@ -42,6 +44,9 @@ void sink_warn(struct sink *sink, struct place place, const char *format, ...) P
 
 /* The warning for one entry. `name` may be NULL. */
 void sink_skip(struct sink *sink, struct place place, const char *name, const char *cause);
+
+/* The warning for a whole file or folder. */
+void sink_lose(struct sink *sink, struct place place, const char *cause);
 
 /* A fault that spoils the whole load. The first is kept, for the sink's owner to report. */
 void sink_fail(struct sink *sink, struct place place, const char *format, ...) PRINTF_LIKE(3, 4);

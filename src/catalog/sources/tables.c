@@ -28,19 +28,31 @@ static void load_trees(const struct trees *trees, enum source format, const char
     note_use(sink, before, format, path);
 }
 
+static void find_imported(struct trees *trees, const char *path, struct sink *sink)
+{
+    struct error err;
+    json_t *record = store_read_record(path, &err);
+    if (record)
+        trees_find(trees, path);
+    if (!record)
+        sink_lose(sink, (struct place){0}, err.text);
+    else if (trees->count == 0)
+        sink_warn(sink, (struct place){path, 0},
+                  "no catalog in this folder; import it again, or run: pmtop catalog remove %s",
+                  file_base_name(path));
+    json_decref(record);
+}
+
 void tables_load_imported(const struct table_load *load)
 {
     struct strlist paths = {0};
     struct sink sink;
     store_list(&paths);
     sink_open(&sink, load);
+    sink.imported = true;
     struct trees *found = mem_array(paths.count + 1, sizeof *found);
     for (size_t i = 0; i < paths.count; i++) {
-        trees_find(&found[i], paths.items[i]);
-        if (found[i].count == 0)
-            sink_warn(&sink, (struct place){paths.items[i], 0},
-                      "no catalog in this folder; import it again, or run: pmtop catalog remove %s",
-                      file_base_name(paths.items[i]));
+        find_imported(&found[i], paths.items[i], &sink);
     }
     for (size_t rank = 0; rank < COUNT_OF(precedence); rank++) {
         for (size_t i = 0; i < paths.count; i++) {
@@ -72,8 +84,11 @@ static const char *model_words(const struct model *model)
 }
 
 /* For tables that do not say which CPU they are for. */
-static bool finish_lone(struct sink *sink, enum source format, const char *path, struct error *err)
+static bool load_lone(const char *path, struct sink *sink, struct error *err)
 {
+    enum source format = SOURCE_PMU_EVENTS;
+    if (!tree_load_lone(path, sink, &format, err))
+        return false;
     if (sink->count == 0)
         return error_set(err,
                          "%s: no event or metric could be read from it; see its faults with: "
@@ -91,24 +106,6 @@ static bool finish_lone(struct sink *sink, enum source format, const char *path,
                   "it does not say which CPU it is for, and is taken to be for this one (%s)",
                   model_words(sink->load->model));
     return true;
-}
-
-static bool load_lone(const char *path, struct sink *sink, struct error *err)
-{
-    if (file_is_folder(path)) {
-        if (!tree_folder_has_json(path))
-            return error_set(err,
-                             "%s: no catalog in this folder; name a pmu-events, Intel perfmon "
-                             "or OProfile tree, or one of its files",
-                             path);
-        return finish_lone(sink, tree_load_loose(path, sink), path, err);
-    }
-    char *text = file_read_text(path, CATALOG_FILE_LIMIT, err);
-    if (!text)
-        return false;
-    enum source format = tree_load_file(path, text, sink);
-    free(text);
-    return finish_lone(sink, format, path, err);
 }
 
 bool tables_load_path(const struct table_load *load, const char *path, struct error *err)

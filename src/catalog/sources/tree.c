@@ -148,7 +148,7 @@ static bool is_json(const char *start)
     return *json_skip_blank(start + 1) == (*start == '[' ? '{' : '"') || !oprofile_recognise(start);
 }
 
-enum source tree_load_file(const char *path, const char *text, struct sink *sink)
+static enum source load_file(const char *path, const char *text, struct sink *sink)
 {
     const char *start = json_skip_blank(text);
     if (is_json(start)) {
@@ -171,7 +171,7 @@ enum source tree_load_file(const char *path, const char *text, struct sink *sink
     return SOURCE_OPROFILE;
 }
 
-enum source tree_load_loose(const char *folder, struct sink *sink)
+static enum source load_loose_folder(const char *folder, struct sink *sink)
 {
     struct strlist names = {0};
     enum source format = SOURCE_PMU_EVENTS;
@@ -188,4 +188,27 @@ enum source tree_load_loose(const char *folder, struct sink *sink)
     }
     strlist_free(&names);
     return format;
+}
+
+bool tree_load_lone(const char *path, struct sink *sink, enum source *format, struct error *err)
+{
+    if (file_is_folder(path)) {
+        if (!tree_folder_has_json(path))
+            return error_set(err,
+                             "%s: no catalog in this folder; name a pmu-events, Intel perfmon "
+                             "or OProfile tree, or one of its files",
+                             path);
+        *format = load_loose_folder(path, sink);
+        return true;
+    }
+    if (strstr(file_base_name(path), ".tar.") || text_ends_with(path, ".tar") ||
+        text_ends_with(path, ".tgz"))
+        return error_set(err, "%s: an archive must be unpacked first; run: pmtop catalog import",
+                         path);
+    char *text = file_read_text(path, CATALOG_FILE_LIMIT, err);
+    if (!text)
+        return false;
+    *format = load_file(path, text, sink);
+    free(text);
+    return true;
 }

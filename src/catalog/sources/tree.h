@@ -41,11 +41,9 @@ void tree_load(const struct tree *tree, struct sink *sink);
 void tree_load_row(const struct tree *tree, const struct mapfile *map, const struct map_row *row,
                    struct sink *sink);
 
-/* A file on its own, of any format. Returns that format. */
-enum source tree_load_file(const char *path, const char *text, struct sink *sink);
-
-/* A folder of JSON files with no mapfile above it. */
-enum source tree_load_loose(const char *folder, struct sink *sink);
+/* A file of any format, or a folder of JSON files, with no mapfile to say which CPU it is for.
+ * Fails when it cannot be read. */
+bool tree_load_lone(const char *path, struct sink *sink, enum source *format, struct error *err);
 
 /* Whether a file of this name holds events or metrics in JSON. */
 bool tree_is_table_name(const char *name);
