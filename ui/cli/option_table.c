@@ -38,7 +38,7 @@ const struct command_spec command_specs[COMMAND_COUNT] = {
                          "update [GIT-URL]  Fetch the event tables from Linux's git repository\n"
                          "remove NAME       Remove an imported catalog\n"
                          "check PATH        Report the faults in a catalog's files",
-                         NULL},
+                         command_catalog},
 };
 
 static void *field_of(struct options *options, const struct option_spec *spec)
