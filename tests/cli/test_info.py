@@ -173,7 +173,8 @@ class Descriptions(Described):
         machine["description"] = "\x1b]0;title\x07"
         machine["files"][f"{PMUS}/\x1b[31m/type"] = "9"
         for command in ("info", "cpumf"):
-            self.assertNotIn("\x1b", self.pmtop(command, "--machine", self.describe(machine)).stdout)
+            result = self.pmtop(command, "--machine", self.describe(machine))
+            self.assertNotIn("\x1b", result.stdout)
 
 
 class Live(TestCase):
