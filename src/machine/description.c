@@ -42,7 +42,8 @@ static bool check_content(const char *path, const char *text, struct error *caus
 
     bool is_cpu_list = text_equal(path, CPU_FOLDER "/online") ||
                        text_equal(path, CPU_FOLDER "/present") ||
-                       (of_pmu && text_equal(name, "cpus"));
+                       (text_starts_with(path, NODE_FOLDER "/") && text_equal(name, "cpulist")) ||
+                       (of_pmu && (text_equal(name, "cpus") || text_equal(name, "cpumask")));
     struct cpuset cpus;
     return !is_cpu_list || cpuset_parse(&cpus, text, cause);
 }

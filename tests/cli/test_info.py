@@ -152,6 +152,7 @@ class Descriptions(Described):
                 ('"files": {"%s": ""}' % ("/a" * 17), "at most"),
                 ('"files": {"/sys/devices/system/cpu/online": "0-4000000000"}', "online"),
                 ('"files": {"%s/cpu/type": "four"}' % PMUS, "must be a number"),
+                ('"files": {"%s/power/cpumask": "all"}' % PMUS, "cpumask"),
                 ('"cpuid": {"ten": [0, 0, 0, 0]}', "LEAF.SUBLEAF"),
                 ('"cpuid": {"0xa": [0, 0, 0]}', "four numbers"),
                 ('"cpuid": {"0xa": [0, "0x100000000", 0, 0]}', "EBX"),
@@ -197,6 +198,13 @@ class Live(TestCase):
 
     def test_an_unmounted_tracefs_is_named(self):
         self.assertIn("mount -t tracefs", self.pmtop("info", tracefs=False).stdout)
+
+    def test_a_tracefs_that_is_for_root_is_named(self):
+        options = {"tracefs": True, "unprivileged": True}
+        if self.command(["ls", "/sys/kernel/tracing"], status=None, **options).returncode == 0:
+            self.skipTest("every user may enter tracefs here")
+        self.assertEqual(self.pmtop_json("info", **options)["permission"]["tracefs"], "forbidden")
+        self.assertIn("tracepoints are left out", self.pmtop("capture", **options).stderr)
 
     def test_takes_no_words(self):
         self.assertIn("'extra'", self.pmtop("info", "extra", status=2).stderr)
