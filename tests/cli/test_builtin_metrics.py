@@ -32,7 +32,8 @@ class BuiltinMetrics(TestCase):
         for row in tables.rows("x86"):
             with self.subTest(model=row.name):
                 core_types = sorted({unit for _, unit in row.chain if unit})
-                self.check(machines.x86(row.example, core_types, smt=True), self.own_names("x86", row))
+                machine = machines.x86(row.example, core_types, smt=True)
+                self.check(machine, self.own_names("x86", row))
 
     def test_arm64(self):
         for row in tables.rows("arm64"):

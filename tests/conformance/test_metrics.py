@@ -11,11 +11,13 @@ from support import TestCase, formulas, machines, tables
 S390 = {"cf_zec12": ("2827", "1.3"), "cf_z13": ("2964", "1.4"), "cf_z14": ("3906", "3.5"),
         "cf_z15": ("8561", "3.6"), "cf_z16": ("3931", "3.7"), "cf_z17": ("9175", "3.8")}
 POWERPC = {"power8": "004d", "power9": "004e", "power10": "0080"}
-UNIT_PMUS = {"CBO": "uncore_cbox", "SBO": "uncore_sbox", "QPI LL": "uncore_qpi", "UPI LL": "uncore_upi",
-             "iMPH-U": "uncore_arb", "L3PMC": "amd_l3", "DFPMC": "amd_df", "UMCPMC": "amd_umc"}
-RARE_TERMS = ("edge inv cmask thresh ch_mask fc_mask rdwrmask enallcores enallslices sliceid threadmask "
-              "filter_opc filter_tid filter_nc filter_state occ_sel eventid type axi_mask axi_id "
-              "domain core chip counter nodeid bynodeid").split()
+UNIT_PMUS = {"CBO": "uncore_cbox", "SBO": "uncore_sbox", "QPI LL": "uncore_qpi",
+             "UPI LL": "uncore_upi", "iMPH-U": "uncore_arb", "NCU": "uncore_clock",
+             "L3PMC": "amd_l3", "DFPMC": "amd_df", "UMCPMC": "amd_umc"}
+RARE_TERMS = ("edge inv cmask thresh ch_mask fc_mask rdwrmask enallcores enallslices sliceid "
+              "threadmask filter_opc filter_tid filter_nc filter_state occ_sel eventid type "
+              "axi_mask axi_id domain core chip counter nodeid bynodeid").split()
+CORE_TYPES = {"cpu_core", "cpu_atom", "cpu_lowpower"}
 UNCORE_FORMATS = {"event": "config:0-19", "umask": "config:20-63",
                   **{term: f"config2:{3 * (index % 16)}-{3 * (index % 16) + 15}"
                      for index, term in enumerate(RARE_TERMS)}}
@@ -25,12 +27,12 @@ KERNEL_EVENT = re.compile(r"\b(cstate_\w+|hv_24x7|nest_\w+|imx\d_ddr0)@((?:[\w.]
 TRANSACTION_EVENTS = {"cycles-t": "event=0x3c,umask=0xf1", "cycles-ct": "event=0x3c,umask=0xf2",
                       "tx-start": "event=0xc9,umask=1", "el-start": "event=0xc8,umask=1"}
 
-ARM_EVENTS = {**{f"common_{code:x}": f"event={code:#x}" for code in (*range(0x40), *range(0x4000, 0x4040))},
-              "l2i_tlb": "event=0x30", "l2i_tlb_refill": "event=0x2e"}
 
-# What may keep a metric from counting, by the start of the model's folder: a latency that only
-# sampling gives, a name that is defined nowhere, and perf's default metrics on a CPU without them.
-EXCUSES = {"": r"needs \S+[:@]R: only sampling", "x86/graniterapids": r"needs PEBS: unknown event",
+# What may keep a metric from counting, by the start of the model's path: a latency that only
+# sampling gives, names that are defined nowhere, and perf's default metrics on a CPU without them.
+EXCUSES = {"": r"needs \S+[:@]R: only sampling",
+           "x86/graniterapids": r"needs PEBS: unknown event",
+           "intel-perfmon": r"needs (UNC|FREERUN)_PKG_ENERGY_STATUS: unknown event",
            "s390": r"needs \S+: of the generic events"}
 
 
@@ -57,7 +59,8 @@ def x86_ids(mapfile):
     for family in ("GenuineIntel-6", "AuthenticAMD-23", "AuthenticAMD-25", "AuthenticAMD-26"):
         for short in (f"{family}-{model:X}" for model in range(256)):
             for whole in (f"{short}-1", f"{short}-7"):
-                folders = [name for regex, name in rows if regex.fullmatch(short) or regex.fullmatch(whole)]
+                folders = [name for regex, name in rows
+                           if regex.fullmatch(short) or regex.fullmatch(whole)]
                 found.setdefault(folders[0] if folders else None, whole)
     return found
 
@@ -75,15 +78,24 @@ def add_uncore(machine, entries):
                 machine.add_pmu(name + suffix, UNCORE_FORMATS, cpumask="0,4")
     text = " ".join(entry.get("MetricExpr", "") for entry in entries)
     for code, (pmu, event) in enumerate(sorted(set(KERNEL_EVENT.findall(text)))):
-        machine.add_pmu(pmu, UNCORE_FORMATS, {event.replace("\\", ""): f"event={code}"}, cpumask="0,4")
+        events = {event.replace("\\", ""): f"event={code}"}
+        machine.add_pmu(pmu, UNCORE_FORMATS, events, cpumask="0,4")
 
 
 def x86_machine(cpu_id, entries, smt):
-    core_types = sorted({entry.get("Unit", "") for entry in entries} & {"cpu_core", "cpu_atom", "cpu_lowpower"})
+    core_types = sorted({entry.get("Unit") for entry in entries} & CORE_TYPES)
     machine = machines.x86(cpu_id, core_types, smt)
     if smt:
         machine.add_pmu("cpu_core" if core_types else "cpu", {}, TRANSACTION_EVENTS)
     return machine
+
+
+@functools.lru_cache(maxsize=None)
+def arm_kernel_events(root):
+    """What the kernel lists for a core that has all of the architecture's common events."""
+    codes = {entry["EventName"].lower(): tables.number(entry, "EventCode")
+             for entry in tables.events(read_folder(root / "arm64"))}
+    return {name: f"event={code:#x}" for name, code in codes.items() if code & ~0x4000 < 0x40}
 
 
 def machine_for(root, model, entries, smt):
@@ -96,8 +108,23 @@ def machine_for(root, model, entries, smt):
         return machines.powerpc(POWERPC[name])
     midrs = [row[0] for row in tables.mapfile_lines(root / "arm64/mapfile.csv") if row[2] == name]
     machine = machines.arm64(midrs[-smt] if midrs else "0x00000000410fd030")
-    machine.add_pmu("armv8_pmuv3_0", {}, ARM_EVENTS)
+    machine.add_pmu("armv8_pmuv3_0", {}, arm_kernel_events(root))
     return machine
+
+
+def stated_places(entries, core_type):
+    """Each top-down node's depth and parent, but for the one whose parent does not exist."""
+    places = {}
+    for entry in entries:
+        groups = entry.get("MetricGroup", "")
+        levels = re.findall(r"\b(?:Topdown|Pipeline)L(\d)\b", groups)
+        parents = re.findall(r"\b(?!tma_L\d_)(\w+)_group\b", groups)
+        if levels and entry.get("Unit", core_type) == core_type:
+            depth = int(levels[0]) - 1
+            places[entry["MetricName"]] = (depth, parents[0] if depth else None)
+    if "tma_l1_bound" not in places:
+        places.pop("tma_dtlb_load", None)
+    return places
 
 
 class Oracle:
@@ -109,22 +136,26 @@ class Oracle:
         self.known = {}
 
     def definition(self, name, core_type):
-        return self.definitions.get((name.lower(), core_type)) or self.definitions.get((name.lower(), None))
+        own = self.definitions.get((name.lower(), core_type))
+        return own or self.definitions.get((name.lower(), None))
 
     def value(self, text, core_type, turn, own_name=None):
-        return formulas.evaluate(formulas.parse(text), functools.partial(self.ask, core_type, turn, own_name))
+        ask = functools.partial(self.ask, core_type, turn, own_name)
+        return formulas.evaluate(formulas.parse(text), ask)
 
     def metric(self, name, core_type, turn):
         key = (name.lower(), core_type, turn)
         if key not in self.known:
-            self.known[key] = self.value(self.definition(name, core_type)[0], core_type, turn, name.lower())
+            formula, _ = self.definition(name, core_type)
+            self.known[key] = self.value(formula, core_type, turn, name.lower())
         return self.known[key]
 
     def ask(self, core_type, turn, own_name, kind, word):
         if kind == "literal":
             return {"core_wide": 1, "target_cpu": 1, **self.machine.literals}[word]
         if kind == "strcmp_cpuid_str":
-            own, other = int(self.machine.files[f"{machines.CPUS}/cpu0/regs/identification/midr_el1"], 16), int(word, 16)
+            midr = self.machine.files[f"{machines.CPUS}/cpu0/regs/identification/midr_el1"]
+            own, other = int(midr, 16), int(word, 16)
             return own & ~0xf0000f == other & ~0xf0000f and own & 0xf0000f >= other & 0xf0000f
         if kind == "name" and word.lower() != own_name and self.definition(word, core_type):
             return self.metric(word, core_type, turn)
@@ -142,14 +173,16 @@ class Oracle:
 class Metrics(TestCase):
     def survey(self, machine, *catalog):
         path = self.write("machine.json", json.dumps(machine.description))
-        return json.loads(self.command([self.built("tests/tools/show_metrics"), path, *catalog]).stdout)
+        program = self.built("tests/tools/show_metrics")
+        return json.loads(self.command([program, path, *catalog]).stdout)
 
     def compare(self, found, expected, label):
         for ours, theirs in zip(found, expected, strict=True):
             if ours is None:
                 self.assertFalse(math.isfinite(theirs), label)
             else:
-                self.assertTrue(math.isclose(ours, theirs, rel_tol=1e-12), f"{label}: {ours} != {theirs}")
+                self.assertTrue(math.isclose(ours, theirs, rel_tol=1e-12),
+                                f"{label}: {ours} != {theirs}")
 
     def check(self, model, oracle, metrics):
         """Returns how many values and thresholds were compared."""
@@ -165,11 +198,13 @@ class Metrics(TestCase):
             if metric["reason"]:
                 compared["excused"] += 1
                 continue
-            self.compare(metric["values"], [oracle.metric(name, core_type, turn) for turn in turns], name)
+            values = [oracle.metric(name, core_type, turn) for turn in turns]
+            self.compare(metric["values"], values, name)
             compared["values"] += 1
             threshold = oracle.definition(name, core_type)[1]
             if threshold and metric["flags"]:
-                self.compare(metric["flags"], [oracle.value(threshold, core_type, turn) for turn in turns], name)
+                flags = [oracle.value(threshold, core_type, turn) for turn in turns]
+                self.compare(metric["flags"], flags, name)
                 compared["thresholds"] += 1
             elif threshold:
                 # Only what an excused metric needs can make pmtop leave a threshold out.
@@ -178,23 +213,15 @@ class Metrics(TestCase):
         return compared
 
     def check_trees(self, survey, entries):
-        """Each node with a level and a parent that exists lies at its level, below that parent."""
+        """Each node lies at the level and below the parent that its groups state."""
         for core_type, nodes in survey["topdown"].items():
-            expected = {}
-            for entry in entries:
-                groups = entry.get("MetricGroup", "").split(";")
-                levels = [int(group[-1]) for group in groups if re.fullmatch(r"(Topdown|Pipeline)L\d", group)]
-                parents = [group[:-6] for group in groups if re.fullmatch(r"(?!tma_L\d_)\w+_group", group)]
-                if levels and entry.get("Unit", core_type) == core_type:
-                    expected[entry["MetricName"]] = (levels[0] - 1, parents[0] if levels[0] > 1 else None)
+            expected = stated_places(entries, core_type)
             found, path = {}, [None]
             for name, depth, _ in nodes:
                 path[depth + 1:] = [name]
                 found[name] = (depth, path[depth])
-            orphans = {name for name, (_, parent) in expected.items() if parent and parent not in found}
-            self.assertLessEqual(orphans, {"tma_dtlb_load"})
             if expected:
-                self.assertEqual(found, {name: place for name, place in expected.items() if name not in orphans})
+                self.assertEqual(found, expected)
 
     def check_linux(self, root, model, entries, smt):
         machine = machine_for(root, model, entries, smt)
@@ -203,11 +230,12 @@ class Metrics(TestCase):
         definitions = {}
         for entry in entries + read_folder(root / "common/common"):
             if "MetricExpr" in entry:
-                unit = entry.get("Unit", "")
-                definitions.setdefault((entry["MetricName"].lower(), unit if unit.startswith("cpu_") else None),
+                core_type = entry["Unit"] if entry.get("Unit") in CORE_TYPES else None
+                definitions.setdefault((entry["MetricName"].lower(), core_type),
                                        (entry["MetricExpr"], entry.get("MetricThreshold")))
         metrics = [metric for metric in survey["metrics"] if metric["source"] == "pmu-events"]
-        self.assertEqual({metric["name"].lower() for metric in metrics}, {name for name, _ in definitions})
+        self.assertEqual({metric["name"].lower() for metric in metrics},
+                         {name for name, _ in definitions})
         for nodes in survey["topdown"].values():
             self.assertIn(sum(depth == 0 for _, depth, _ in nodes), (4, 5), nodes)
         if model.startswith("x86"):
@@ -240,10 +268,25 @@ class Metrics(TestCase):
     def test_powerpc(self):
         self.check_architecture("powerpc", 1500)
 
+    def check_perfmon(self, root, cpu_id, entries, smt):
+        """The oracle reads pmtop's translation of Intel's formulas, not Intel's own text."""
+        machine = x86_machine(cpu_id, entries, smt)
+        add_uncore(machine, entries)
+        survey = self.survey(machine, root)
+        metrics = [metric for metric in survey["metrics"] if metric["source"] == "perfmon"]
+        definitions = {(metric["name"].lower(), metric["core_type"]):
+                       (metric["formula"], metric["threshold"]) for metric in reversed(metrics)}
+        compared = self.check(root.name, Oracle(survey, machine, definitions, {}), metrics)
+        self.assertGreater(compared["values"], 50)
+        nodes = survey["topdown"].get("cpu_core") or survey["topdown"][""]
+        self.assertEqual([name for name, depth, _ in nodes if depth == 0],
+                         ["Frontend_Bound", "Bad_Speculation", "Backend_Bound", "Retiring"])
+        self.assertGreater(len(nodes), 20)
+
     def test_perfmon(self):
-        """Here the formulas are pmtop's translation of Intel's, which the import's tests check."""
         root = tables.corpus() / "intel-perfmon"
-        rows = [row for row in tables.mapfile_lines(root / "mapfile.csv") if (root / row[2][1:]).exists()]
+        rows = [row for row in tables.mapfile_lines(root / "mapfile.csv")
+                if (root / row[2][1:]).exists()]
         models = {row[2]: row[0] for row in reversed(rows) if row[3] == "metrics"}
         self.assertTrue(models)
         for name, pattern in models.items():
@@ -253,11 +296,4 @@ class Metrics(TestCase):
             entries += [{"Unit": f"cpu_{row[6].lower()}"} for row in own if row[3] == "hybridcore"]
             for smt in (False, True):
                 with self.subTest(model=name, smt=smt):
-                    machine = x86_machine(f"{pattern}-1", entries, smt)
-                    add_uncore(machine, entries)
-                    survey = self.survey(machine, root)
-                    metrics = [metric for metric in survey["metrics"] if metric["source"] == "perfmon"]
-                    definitions = {(metric["name"].lower(), metric["core_type"]): (metric["formula"], metric["threshold"])
-                                   for metric in reversed(metrics)}
-                    compared = self.check(name, Oracle(survey, machine, definitions, {}), metrics)
-                    self.assertGreater(compared["values"], 50)
+                    self.check_perfmon(root, f"{pattern}-1", entries, smt)

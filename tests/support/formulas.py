@@ -6,7 +6,8 @@ import re
 
 NAN = math.nan
 NUMBER = re.compile(r"(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
-TOKEN = re.compile(r"\s*(#\w+|(?:\d+\.?\d*|\.\d+)[eE][-+]\d+|(?:[\w.:@?]|\\[-,=])(?:[\w.:@?=]|\\[-,=])*"
+TOKEN = re.compile(r"\s*(#\w+|(?:\d+\.?\d*|\.\d+)[eE][-+]\d+"
+                   r"|(?:[\w.:@?]|\\[-,=])(?:[\w.:@?=]|\\[-,=])*"
                    r"|[<>] ?=|&&|\|\||[-+*/%<>|^&(),])")
 QUERIES = ("has_event", "source_count", "strcmp_cpuid_str")
 
@@ -63,7 +64,8 @@ def build(tokens):
     """Cuts at the operator that binds least, the last of its kind."""
     if "if" in tokens:
         start, other = tokens.index("if"), tokens.index("else")
-        return ("if", build(tokens[start + 1:other]), build(tokens[:start]), build(tokens[other + 1:]))
+        parts = tokens[start + 1:other], tokens[:start], tokens[other + 1:]
+        return ("if", *map(build, parts))
     cuts = [at for at in range(len(tokens) - 1, 0, -1)
             if is_operator(tokens[at]) and not is_operator(tokens[at - 1])]
     for level in LEVELS:

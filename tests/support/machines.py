@@ -39,13 +39,12 @@ class Machine:
         folder = f"{DEVICES}/{name}"
         if f"{folder}/type" not in self.files:
             self.next_type += 1
-            self.files[f"{folder}/type"] = f"{4 if name in ('cpu', 'cpu_core') else self.next_type}\n"
+            files["type"] = 4 if name in ("cpu", "cpu_core") else self.next_type
         for kind, texts in (("format/", formats), ("events/", events or {}), ("", files)):
             self.files.update({f"{folder}/{kind}{key}": f"{text}\n" for key, text in texts.items()})
 
 
-def x86(cpu_id, core_types=(), smt=False, topdown=True):
-    """`topdown` gives the big cores the kernel's `slots` and `topdown-*` events."""
+def x86(cpu_id, core_types=(), smt=False):
     vendor, family, model, stepping = cpu_id.split("-")
     family, model = int(family), int(model, 16)
     signature = (int(stepping, 16) | (model & 15) << 4 | min(family, 15) << 8 | (model >> 4) << 16
@@ -57,17 +56,19 @@ def x86(cpu_id, core_types=(), smt=False, topdown=True):
         cpuid["0x15"] = ["0x2", "0xc8", hex(TSC_HZ // 100), "0x0"]
         machine.literals["system_tsc_freq"] = TSC_HZ
     machine.description["cpuid"] = cpuid
-    own_events = TOPDOWN_EVENTS if topdown and vendor == "GenuineIntel" else {}
+    own_events = TOPDOWN_EVENTS if vendor == "GenuineIntel" else {}
     if not core_types:
         machine.add_pmu("cpu", X86_FORMATS, own_events)
     shares = {"cpu_core": "0-3", "cpu_atom": "4-5" if len(core_types) > 2 else "4-7",
               "cpu_lowpower": "6-7"}
     for name in core_types:
-        machine.add_pmu(name, X86_FORMATS, own_events if name == "cpu_core" else {}, cpus=shares[name])
+        events = own_events if name == "cpu_core" else {}
+        machine.add_pmu(name, X86_FORMATS, events, cpus=shares[name])
     machine.add_pmu("msr", {"event": "config:0-63"},
                     {"tsc": "event=0", "aperf": "event=1", "mperf": "event=2", "smi": "event=4"})
-    machine.add_pmu("power", {"event": "config:0-7"}, cpumask="0,4",
-                    events={"energy-cores": "event=1", "energy-pkg": "event=2", "energy-ram": "event=3"})
+    machine.add_pmu("power", {"event": "config:0-7"},
+                    {"energy-cores": "event=1", "energy-pkg": "event=2", "energy-ram": "event=3"},
+                    cpumask="0,4")
     return machine
 
 
@@ -75,7 +76,8 @@ def arm64(midr, slots=5):
     machine = Machine("aarch64")
     for cpu in range(8):
         machine.files[f"{CPUS}/cpu{cpu}/regs/identification/midr_el1"] = f"{midr}\n"
-    machine.add_pmu("armv8_pmuv3_0", {"event": "config:0-15"}, cpus="0-7", **{"caps/slots": hex(slots)})
+    machine.add_pmu("armv8_pmuv3_0", {"event": "config:0-15"}, cpus="0-7",
+                    **{"caps/slots": hex(slots)})
     machine.literals["slots"] = slots
     return machine
 
