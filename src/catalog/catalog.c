@@ -190,7 +190,8 @@ void catalog_free(struct catalog *catalog)
     vec_free(&catalog->shadowed);
     strmap_free(&catalog->strings);
     strmap_free(&catalog->names);
-    json_decref(catalog->descriptions);
+    strmap_free(&catalog->descriptions);
+    vec_free(&catalog->described);
     vec_free(&catalog->machine_cores);
     vec_free(&catalog->table_cores);
     strlist_free(&catalog->sources);

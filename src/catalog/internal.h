@@ -58,8 +58,9 @@ struct catalog {
     struct record_list pending; /* while loading: not yet merged */
     struct record_list records;
     struct unit_list units;
-    struct strmap names;  /* in any case, to a chain of struct name_link */
-    json_t *descriptions; /* of sysfs events and tracepoints */
+    struct strmap names;         /* in any case, to a chain of struct name_link */
+    struct strmap descriptions;  /* of sysfs events and tracepoints */
+    VEC(const char *) described; /* its keys */
 
     /* The core PMUs that an event without a unit belongs to; never empty. */
     struct unit_list machine_cores, table_cores;

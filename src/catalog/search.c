@@ -143,14 +143,14 @@ static void index_entry(struct search *search, const struct entry *entry, uint32
     summary->about_tlb = strcasestr(definition->name, "tlb") != NULL;
     summary->handicap = handicap(entry);
     summary->length = (uint8_t)strnlen(definition->name, UINT8_MAX);
-    words_index(&search->words, definition->name, place + PART_NAME);
-    words_index(&search->words, definition->aliases, place + PART_ALIAS);
-    words_index(&search->words, definition->topic, place + PART_TOPIC);
+    words_index(&search->words, definition->name, true, place + PART_NAME);
+    words_index(&search->words, definition->aliases, true, place + PART_ALIAS);
+    words_index(&search->words, definition->topic, false, place + PART_TOPIC);
     if (definition->kind == KIND_METRIC)
-        words_index(&search->words, definition->metric.groups, place + PART_TOPIC);
+        words_index(&search->words, definition->metric.groups, false, place + PART_TOPIC);
     if (entry->core_type || entry->section == SECTION_UNCORE)
-        words_index(&search->words, entry->pmu, place + PART_TOPIC);
-    words_index(&search->words, definition->description, place + PART_DESCRIPTION);
+        words_index(&search->words, entry->pmu, false, place + PART_TOPIC);
+    words_index(&search->words, definition->description, false, place + PART_DESCRIPTION);
 }
 
 struct search *search_create(const struct catalog *catalog)
@@ -212,16 +212,23 @@ static enum fit fit_of(const char *text, const char *wanted)
     return text[0] == wanted[0] && words_is_form_of(wanted, text) ? FIT_SYNONYM : FIT_NONE;
 }
 
+static void award_list(uint8_t *restrict best, const struct place_list *list, enum fit fit)
+{
+    const uint32_t *items = list->items;
+
+    for (size_t i = 0, count = list->count; i < count; i++) {
+        uint8_t earned = points[fit][items[i] % PART_COUNT];
+        uint8_t held = best[items[i] / PART_COUNT];
+
+        best[items[i] / PART_COUNT] = earned > held ? earned : held;
+    }
+}
+
 static void award(uint8_t *best, const struct places *places, enum fit fit)
 {
-    const uint32_t *items = places->items;
-
-    for (size_t i = 0, count = places->count; i < count; i++) {
-        uint8_t earned = points[fit][items[i] % PART_COUNT];
-        uint8_t *held = &best[items[i] / PART_COUNT];
-
-        *held = earned > *held ? earned : *held;
-    }
+    award_list(best, &places->in_names, fit);
+    if (fit != FIT_INSIDE_SHORT)
+        award_list(best, &places->in_prose, fit);
 }
 
 /* Keeps the candidates that the clause matches. */

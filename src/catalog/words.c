@@ -103,12 +103,18 @@ void words_init(struct words *words)
     json_decref(rows);
 }
 
+static void free_places(struct places *places)
+{
+    vec_free(&places->in_names);
+    vec_free(&places->in_prose);
+}
+
 void words_free(struct words *words)
 {
     vec_each(word, &words->all)
-        vec_free(&(*word)->places);
+        free_places(&(*word)->places);
     vec_each(meaning, &words->meanings)
-        vec_free(&(*meaning)->places);
+        free_places(&(*meaning)->places);
     vec_free(&words->all);
     vec_free(&words->meanings);
     strmap_free(&words->by_text);
@@ -155,13 +161,15 @@ const struct phrase *words_find_phrase(const struct words *words, const struct t
     return longest;
 }
 
-static void note(struct places *places, uint32_t place)
+static void note(struct places *places, bool is_name, uint32_t place)
 {
-    if (places->count == 0 || places->items[places->count - 1] != place)
-        vec_push(places, place);
+    struct place_list *list = is_name ? &places->in_names : &places->in_prose;
+
+    if (list->count == 0 || list->items[list->count - 1] != place)
+        vec_push(list, place);
 }
 
-void words_index(struct words *words, const char *text, uint32_t place)
+void words_index(struct words *words, const char *text, bool is_name, uint32_t place)
 {
     struct token tokens[WORDS_LIMIT];
     size_t count = words_split(text, tokens, WORDS_LIMIT);
@@ -169,13 +177,13 @@ void words_index(struct words *words, const char *text, uint32_t place)
     for (size_t i = 0; i < count; i++) {
         struct word *word = intern(words, tokens[i].text);
 
-        note(&word->places, place);
+        note(&word->places, is_name, place);
         if (!word->phrases_known) {
             word->phrases = phrases_of(words, word->text);
             word->phrases_known = true;
         }
         for (const struct phrase *phrase = word->phrases; phrase; phrase = phrase->next)
             if (continues(phrase, tokens + i, count - i))
-                note(&phrase->meaning->places, place);
+                note(&phrase->meaning->places, is_name, place);
     }
 }

@@ -23,9 +23,14 @@ struct token {
 /* Returns how many there are, up to `limit`. The text may be NULL. */
 size_t words_split(const char *text, struct token *tokens, size_t limit);
 
-/* Numbers in rising order, whose meaning is the caller's. */
-struct places {
+/* Where a word occurs, as numbers whose meaning is the caller's. */
+struct place_list {
     VEC_OF(uint32_t);
+};
+
+/* Apart, as short fragments are sought in names only. */
+struct places {
+    struct place_list in_names, in_prose;
 };
 
 /* What all of a row of synonyms mean. */
@@ -59,7 +64,7 @@ void words_init(struct words *words);
 void words_free(struct words *words);
 
 /* Notes `place` for each word and each synonym in the text. */
-void words_index(struct words *words, const char *text, uint32_t place);
+void words_index(struct words *words, const char *text, bool is_name, uint32_t place);
 
 /* Whether `form` is `base`, or the same with an ending such as -s or -ed. */
 bool words_is_form_of(const char *form, const char *base);

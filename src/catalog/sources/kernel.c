@@ -50,17 +50,32 @@ static void load_table(struct catalog *catalog, const struct generic_table *tabl
     json_decref(root);
 }
 
+/* Every start pays for this file, and jansson takes ten times as long over it. It is one object of
+ * strings without escapes, which a test holds it to. */
+static void load_descriptions(struct catalog *catalog)
+{
+    char *cursor = arena_strdup(&catalog->arena, embedded_text("events/kernel/descriptions.json"));
+
+    while (strsep(&cursor, "\"") && cursor) {
+        char *key = strsep(&cursor, "\"");
+
+        (void)strsep(&cursor, "\"");
+        strmap_put(&catalog->descriptions, key, strsep(&cursor, "\""));
+        vec_push(&catalog->described, key);
+    }
+}
+
 void kernel_events_load(struct catalog *catalog)
 {
     for (size_t i = 0; i < COUNT_OF(tables); i++)
         load_table(catalog, &tables[i]);
-    catalog->descriptions = json_loads(embedded_text("events/kernel/descriptions.json"), 0, NULL);
+    load_descriptions(catalog);
     strlist_add(&catalog->sources, "the kernel's generic events and sysfs PMUs");
 }
 
 const char *kernel_description(const struct catalog *catalog, const char *key)
 {
-    return text_of(catalog->descriptions, key);
+    return strmap_get(&catalog->descriptions, key);
 }
 
 enum {

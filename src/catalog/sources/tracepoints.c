@@ -39,12 +39,9 @@ bool tracepoint_id(const struct machine *machine, const char *name, uint64_t *id
 
 static void list_well_known(const struct catalog *catalog, struct strlist *names)
 {
-    const char *key;
-    const json_t *text;
-
-    json_object_foreach(catalog->descriptions, key, text)
-        if (tracepoint_is_name(key, false))
-            strlist_add(names, key);
+    vec_each(key, &catalog->described)
+        if (tracepoint_is_name(*key, false))
+            strlist_add(names, *key);
 }
 
 static void list_subsystem(const struct reader *reader, const char *root, const char *subsystem,
