@@ -35,6 +35,19 @@ static bool is_new(struct sink *sink, const struct definition *definition)
     return true;
 }
 
+void sink_reserve(struct sink *sink, const struct definition *definition)
+{
+    struct strlist names = {0};
+    struct definition spelling = *definition;
+    strlist_add(&names, definition->name);
+    strlist_split(&names, definition->aliases, ",");
+    vec_each(name, &names) {
+        spelling.name = *name;
+        is_new(sink, &spelling);
+    }
+    strlist_free(&names);
+}
+
 static void inspect(struct sink *sink, const struct definition *definition, bool repeated,
                     struct place place)
 {

@@ -39,6 +39,9 @@ void sink_close(struct sink *sink);
 /* The first definition of a name and PMU wins. */
 void sink_add(struct sink *sink, struct definition *definition, struct place place);
 
+/* Keeps later definitions from taking this one's name or aliases, without adding it. */
+void sink_reserve(struct sink *sink, const struct definition *definition);
+
 /* "FILE:LINE: ...", or "FILE: ..." for line 0, or the text alone without a file. */
 void sink_warn(struct sink *sink, struct place place, const char *format, ...) PRINTF_LIKE(3, 4);
 

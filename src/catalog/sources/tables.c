@@ -28,6 +28,23 @@ static void load_trees(const struct trees *trees, enum source format, const char
     note_use(sink, before, format, path);
 }
 
+static void reserve(void *context, const struct definition *definition)
+{
+    sink_reserve(context, definition);
+}
+
+/* OProfile's tables are no longer kept up, and some of their codes are wrong. So they add to the
+ * built-in ones and replace none. */
+static void reserve_builtin_names(const struct trees *trees, struct sink *sink)
+{
+    const struct table_load *load = sink->load;
+    vec_each(tree, trees) {
+        if (tree->format == SOURCE_OPROFILE)
+            tables_load_builtin(&(struct table_load){
+                .machine = load->machine, .model = load->model, .add = reserve, .context = sink});
+    }
+}
+
 static void find_imported(struct trees *trees, const char *path, struct sink *sink)
 {
     struct error err;
@@ -56,6 +73,8 @@ void tables_load_imported(const struct table_load *load)
     }
     for (size_t rank = 0; rank < COUNT_OF(precedence); rank++) {
         for (size_t i = 0; i < paths.count; i++) {
+            if (precedence[rank] == SOURCE_OPROFILE)
+                reserve_builtin_names(&found[i], &sink);
             load_trees(&found[i], precedence[rank], paths.items[i], &sink);
             sink_forgive(&sink);
         }
