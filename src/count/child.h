@@ -9,7 +9,7 @@
 struct child {
     pid_t pid;
     const char *name;
-    int go_fd, failure_fd;
+    int link_fd; /* carries the release one way and a failed exec the other; then -1 */
     bool ended;
     int status; /* once ended, as a shell gives it: 127 not found, 126 not runnable, 128 + signal */
 };

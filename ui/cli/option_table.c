@@ -8,7 +8,7 @@ const struct command_spec command_specs[COMMAND_COUNT] = {
     [COMMAND_MONITOR] = {"", "[OPTIONS] [-- COMMAND...]", "Watch counters in the terminal", NULL,
                          NULL},
     [COMMAND_STAT] = {"stat", "[OPTIONS] [[--] COMMAND...]", "Count, and print rows",
-                      "With a COMMAND and no -I, one total is printed at its end.", NULL},
+                      "With a COMMAND and no -I, one total is printed at its end.", command_stat},
     [COMMAND_REPLAY] = {"replay", "FILE [OPTIONS]", "Open a recording, or a log of perf stat",
                         "With --format, -x or -j it is printed as stat would print it.", NULL},
     [COMMAND_LIST] = {"list", "[OPTIONS] [WORD...]", "Search the catalog, best match first", NULL,

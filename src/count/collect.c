@@ -1,0 +1,320 @@
+#include "count/collect.h"
+
+#include <errno.h>
+#include <time.h>
+
+#include "base/clock.h"
+#include "count/attribution.h"
+#include "count/group.h"
+
+enum {
+    QUICK_RETRIES = 4,
+    READ_ATTEMPTS = 24,
+    RETRY_PAUSE_NS = 100000,
+    FROZEN_AFTER_MS = 5,
+
+    /* Rotation takes a kernel tick for each group, which is 10 ms at most. */
+    STARVED_AFTER_MS = 40,
+    STARVED_AFTER_MS_PER_GROUP = 20,
+};
+
+/* What PERF_FORMAT_GROUP gives with both times and ids. */
+struct group_read {
+    uint64_t count, enabled_ns, running_ns;
+    struct {
+        uint64_t value, id;
+    } members[];
+};
+
+const struct failure failure_offline = {STATE_OFFLINE,
+                                        "a CPU was offline; it counts again when it returns"};
+static const struct failure unreadable = {
+    STATE_NOT_COUNTED, "the kernel could not read the counter at the end of an interval, as "
+                       "happens while the target forks rapidly; those counts come in the next one"};
+static const struct failure evicted = {
+    STATE_NOT_COUNTED, "another program or the NMI watchdog took the counter; pmtop tries again"};
+
+static bool is_whole(const struct group_read *read, ssize_t size)
+{
+    return size >= (ssize_t)sizeof *read &&
+           read->count <= ((size_t)size - sizeof *read) / sizeof read->members[0];
+}
+
+static ssize_t read_group(const struct engine *engine, int fd, uint64_t buffer[static READ_WORDS])
+{
+    for (int attempt = 1;; attempt++) {
+        const ssize_t size = engine->kernel->read(fd, buffer, READ_WORDS * sizeof buffer[0]);
+        if ((size != -ECHILD && size != -EINTR) || attempt == READ_ATTEMPTS)
+            return size;
+        if (attempt > QUICK_RETRIES)
+            nanosleep(&(struct timespec){.tv_nsec = RETRY_PAUSE_NS}, NULL);
+    }
+}
+
+bool collect_finds_mismatch(const struct engine *engine, const struct instance *instance)
+{
+    uint64_t buffer[READ_WORDS];
+    return instance->slots.count > 1 && instance->leader_fd >= 0 &&
+           read_group(engine, instance->leader_fd, buffer) == -ECHILD;
+}
+
+static void note_trouble(const struct slot *slot, size_t place, const struct failure *why)
+{
+    if (!slot->part)
+        return;
+    struct counter *counter = slot->part->counter;
+    struct tally *tally = &counter->tallies[place];
+    tally->trouble = state_weakest(tally->trouble, why->state);
+    if (!counter->reason || why != &failure_offline)
+        counter->reason = why->reason;
+}
+
+void collect_note_gap(const struct instance *instance, const struct failure *why)
+{
+    vec_each(slot, &instance->slots)
+        note_trouble(slot, instance->site.place, why);
+}
+
+/* One read of an instance, and where its counts go. */
+struct harvest {
+    size_t place;
+    uint64_t enabled_ns, running_ns;
+    enum credit credit;
+    bool muted; /* for owned counters: a target's tasks get those counts from attribution */
+};
+
+static void credit_slot(struct slot *slot, uint64_t value, const struct harvest *harvest)
+{
+    const uint64_t delta = value >= slot->value ? value - slot->value : 0;
+    slot->value = value;
+    if (!slot->part || harvest->credit == CREDIT_NONE)
+        return;
+    const struct counter *counter = slot->part->counter;
+    if (harvest->muted && counter->owned)
+        return;
+    struct tally *tally = &counter->tallies[harvest->place];
+    tally->counted = true;
+    if (counter->event.is_level) {
+        tally->count += value;
+        return;
+    }
+    const unsigned shift = harvest->credit == CREDIT_HALF;
+    tally->count += delta >> shift;
+    tally->enabled_ns += harvest->enabled_ns >> shift;
+    tally->running_ns += harvest->running_ns >> shift;
+}
+
+/* Returns whether an open member was missing. Members come in the order of the slots, with those
+ * that are being added or closed among them. */
+static bool credit_members(struct instance *instance, const struct group_read *read,
+                           const struct harvest *harvest, size_t *first_missing)
+{
+    size_t next = 0;
+    for (size_t i = 0; i < instance->slots.count; i++) {
+        struct slot *slot = &instance->slots.items[i];
+        if (slot->fd < 0) {
+            if (slot->failure)
+                note_trouble(slot, harvest->place, slot->failure);
+            continue;
+        }
+        while (next < read->count && read->members[next].id != slot->id)
+            next++;
+        if (next == read->count) {
+            *first_missing = i;
+            return true;
+        }
+        credit_slot(slot, read->members[next++].value, harvest);
+    }
+    return false;
+}
+
+/* The members of a dissolved group still hold what they counted until their CPU went. */
+static void salvage(struct engine *engine, struct instance *instance, size_t first,
+                    const struct harvest *harvest)
+{
+    const struct group_read *read = (const struct group_read *)engine->buffer;
+    for (size_t i = first; i < instance->slots.count; i++) {
+        struct slot *slot = &instance->slots.items[i];
+        if (slot->fd >= 0 && is_whole(read, read_group(engine, slot->fd, engine->buffer)) &&
+            read->count == 1 && read->members[0].id == slot->id)
+            credit_slot(slot, read->members[0].value, harvest);
+    }
+}
+
+static void take_down(struct engine *engine, struct instance *instance, const struct failure *why)
+{
+    instance->status = INSTANCE_DOWN;
+    collect_note_gap(instance, why);
+    engine->needs_care = true;
+}
+
+static void watch_hunger(struct engine *engine, struct group *group, uint64_t *starved_ns,
+                         uint64_t enabled_ns, uint64_t running_ns)
+{
+    *starved_ns = running_ns > 0 ? 0 : *starved_ns + enabled_ns;
+    group->has_run = group->has_run || running_ns > 0;
+    const uint64_t patience_ms =
+        STARVED_AFTER_MS + STARVED_AFTER_MS_PER_GROUP * engine->groups.count;
+    if (*starved_ns < patience_ms * NS_PER_MS || group->parts.count < 2)
+        return;
+    *starved_ns = 0;
+    /* A task that runs in short bursts can miss its turn for long, with nothing wrong. */
+    if (scope_follows_tasks(&engine->scope) && (group->has_run || engine->attribution))
+        return;
+    group->starved = true;
+    engine->needs_care = true;
+}
+
+static struct harvest take_times(struct engine *engine, struct group *group,
+                                 struct instance *instance, const struct group_read *read)
+{
+    struct harvest harvest = {.place = instance->site.place};
+    if (read->enabled_ns > instance->enabled_ns)
+        harvest.enabled_ns = read->enabled_ns - instance->enabled_ns;
+    if (read->running_ns > instance->running_ns)
+        harvest.running_ns = read->running_ns - instance->running_ns;
+    instance->enabled_ns = read->enabled_ns;
+    instance->running_ns = read->running_ns;
+    if (group->ran_ns)
+        group->ran_ns[harvest.place] += harvest.running_ns;
+    if (group->kind != GROUP_HARDWARE || group->residence ||
+        harvest.running_ns > harvest.enabled_ns)
+        harvest.enabled_ns = harvest.running_ns;
+    else
+        watch_hunger(engine, group, &instance->starved_ns, harvest.enabled_ns, harvest.running_ns);
+    return harvest;
+}
+
+static void note_failed_read(struct engine *engine, struct group *group, struct instance *instance,
+                             ssize_t size)
+{
+    if (size == 0 && group_is_on_cpus(engine, group)) {
+        group->starved = group->pinned;
+        take_down(engine, instance, &evicted);
+    } else {
+        collect_note_gap(instance, size == 0 ? &evicted : &unreadable);
+        instance->late = true;
+    }
+}
+
+static void read_instance(struct engine *engine, struct group *group, struct instance *instance,
+                          enum credit credit, bool time_has_passed)
+{
+    const struct group_read *read = (const struct group_read *)engine->buffer;
+    const ssize_t size = read_group(engine, instance->leader_fd, engine->buffer);
+    if (!is_whole(read, size)) {
+        note_failed_read(engine, group, instance, size);
+        return;
+    }
+    const bool on_cpus = group_is_on_cpus(engine, group);
+    if (time_has_passed && on_cpus && engine->scope.kind != TARGET_CGROUP &&
+        read->enabled_ns == instance->enabled_ns) {
+        take_down(engine, instance, &failure_offline);
+        return;
+    }
+    struct harvest harvest = take_times(engine, group, instance, read);
+    harvest.credit = credit;
+    harvest.muted = scope_follows_tasks(&engine->scope);
+    if (harvest.muted && group->kind == GROUP_OWNERS)
+        harvest.credit = CREDIT_NONE;
+    if (instance->late)
+        collect_note_gap(instance, &unreadable);
+    instance->late = false;
+    size_t first_missing = 0;
+    if (credit_members(instance, read, &harvest, &first_missing)) {
+        salvage(engine, instance, first_missing, &harvest);
+        take_down(engine, instance, on_cpus ? &failure_offline : &unreadable);
+    }
+}
+
+static void visit(struct engine *engine, struct group *group, struct instance *instance,
+                  enum credit credit, bool time_has_passed)
+{
+    if (instance->status == INSTANCE_WAITING)
+        return;
+    if (instance->status == INSTANCE_DOWN) {
+        /* No task runs on a CPU that is offline, so a target's tasks miss nothing there. */
+        if (!group_is_on_cpus(engine, group))
+            collect_note_gap(instance, &unreadable);
+        else if (!scope_follows_tasks(&engine->scope))
+            collect_note_gap(instance, &failure_offline);
+        engine->needs_care = true;
+    } else if (instance->leader_fd >= 0) {
+        read_instance(engine, group, instance, credit, time_has_passed);
+    } else {
+        vec_each(slot, &instance->slots) {
+            if (slot->failure)
+                note_trouble(slot, instance->site.place, slot->failure);
+        }
+        if (group->kind == GROUP_RESIDENCE && instance->slots.count > 0)
+            group->incomplete = true;
+    }
+}
+
+void collect_instance(struct engine *engine, struct group *group, struct instance *instance,
+                      enum credit credit)
+{
+    visit(engine, group, instance, credit, false);
+}
+
+/* Adds the time for which tasks were on the PMU's CPUs and the group was not. The two are read at
+ * different moments, so a difference within the length of a pass means nothing. */
+static void add_time_missed(struct engine *engine, struct group *group, uint64_t skew_ns)
+{
+    static const struct failure unmeasured = {
+        STATE_NOT_COUNTED, "there are too few file descriptors to tell multiplexing from time on "
+                           "other CPUs; raise the hard limit (ulimit -n)"};
+    uint64_t resident_ns = 0;
+    uint64_t ran_ns = 0;
+    for (size_t place = 0; place < engine->scope.places.count; place++) {
+        const uint64_t there = group->residence->ran_ns[place];
+        const uint64_t ran = group->ran_ns[place];
+        resident_ns += there;
+        ran_ns += ran;
+        if (there <= ran + ran / 100 + skew_ns)
+            continue;
+        vec_each(part, &group->parts) {
+            if (!(*part)->counter->owned)
+                (*part)->counter->tallies[place].enabled_ns += there - ran;
+        }
+    }
+    watch_hunger(engine, group, &group->starved_ns, resident_ns, ran_ns);
+    if (group->residence->incomplete) {
+        vec_each(instance, &group->instances)
+            collect_note_gap(instance, &unmeasured);
+    }
+}
+
+static void forget_levels(struct engine *engine)
+{
+    vec_each(counter, &engine->counters) {
+        for (size_t i = 0; (*counter)->event.is_level && i < engine->scope.places.count; i++)
+            (*counter)->tallies[i].count = 0;
+    }
+}
+
+void collect_all(struct engine *engine)
+{
+    const uint64_t now = clock_now_ns();
+    const bool time_has_passed =
+        engine->pass_ns != 0 &&
+        now - engine->pass_ns > engine->skew_ns + FROZEN_AFTER_MS * NS_PER_MS;
+    forget_levels(engine);
+    vec_each(entry, &engine->groups) {
+        struct group *group = *entry;
+        group->incomplete = false;
+        if (group->ran_ns)
+            memset(group->ran_ns, 0, engine->scope.places.count * sizeof group->ran_ns[0]);
+        vec_each(instance, &group->instances)
+            visit(engine, group, instance, CREDIT_ALL, time_has_passed);
+    }
+    const uint64_t took_ns = clock_now_ns() - now;
+    vec_each(group, &engine->groups) {
+        if ((*group)->residence && (*group)->in_service)
+            add_time_missed(engine, *group, took_ns + engine->skew_ns);
+    }
+    engine->pass_ns = now;
+    engine->skew_ns = took_ns;
+    if (engine->attribution)
+        attribution_settle(engine);
+}

@@ -1,0 +1,28 @@
+/* Reading groups into their counters' tallies. All but the last need the lock. */
+#ifndef PMTOP_COUNT_COLLECT_H
+#define PMTOP_COUNT_COLLECT_H
+
+#include "count/engine.h"
+
+/* How much of what was counted since the last read goes into the tallies. */
+enum credit {
+    CREDIT_NONE,
+    CREDIT_HALF,
+    CREDIT_ALL
+};
+
+/* One pass: a read of each live instance. */
+void collect_all(struct engine *engine);
+
+void collect_instance(struct engine *engine, struct group *group, struct instance *instance,
+                      enum credit credit);
+
+/* Notes that the instance's counters miss a piece of this interval. */
+void collect_note_gap(const struct instance *instance, const struct failure *why);
+
+extern const struct failure failure_offline;
+
+/* Whether an inherited copy of a newly opened group lacks members, so that it cannot be read. */
+bool collect_finds_mismatch(const struct engine *engine, const struct instance *instance);
+
+#endif

@@ -1,0 +1,200 @@
+#include "count/count.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "count/background.h"
+#include "count/closing.h"
+#include "count/cut.h"
+#include "count/roster.h"
+
+struct counting {
+    struct roster roster;
+    VEC(struct place) places; /* as they were at first; the engine's change under its lock */
+    struct ticker ticker;
+    int wake_fd;
+    bool started;
+    struct background *background; /* NULL for COUNT_IN_CALLER */
+    struct frame_store store;      /* for COUNT_IN_CALLER */
+    struct engine engine;
+};
+
+struct counting *count_create(const struct machine *machine, const struct target *target,
+                              uint32_t interval_ms, struct error *err)
+{
+    struct counting *counting = mem_alloc(sizeof *counting);
+    if (!engine_init(&counting->engine, machine, target, err)) {
+        free(counting);
+        return NULL;
+    }
+    counting->roster.machine = machine;
+    vec_each(place, &counting->engine.scope.places)
+        vec_push(&counting->places, *place);
+    counting->wake_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+    if (counting->wake_fd < 0)
+        error_set(err, "cannot start counting: %s", strerror(errno));
+    if (!ticker_init(&counting->ticker, err) || counting->wake_fd < 0) {
+        count_destroy(counting);
+        return NULL;
+    }
+    ticker_set_interval(&counting->ticker, interval_ms);
+    return counting;
+}
+
+void count_destroy(struct counting *counting)
+{
+    if (!counting)
+        return;
+    if (counting->background)
+        background_stop(counting->background);
+    engine_free(&counting->engine);
+    ticker_free(&counting->ticker);
+    if (counting->wake_fd >= 0)
+        close(counting->wake_fd);
+    frame_store_free(&counting->store);
+    order_free(&counting->roster.order);
+    vec_free(&counting->places);
+    free(counting);
+}
+
+const struct place *count_places(const struct counting *counting, size_t *count)
+{
+    *count = counting->places.count;
+    return counting->places.items;
+}
+
+void count_judge(const struct counting *counting, struct event *event)
+{
+    if (event->state != STATE_AVAILABLE)
+        return;
+    struct error reason;
+    const enum state state = failure_foresee(&counting->engine.scope, event, &reason);
+    if (state != STATE_AVAILABLE)
+        event_refuse(event, state, "%s", reason.text);
+}
+
+void count_add(struct counting *counting, const struct event *const events[], size_t count,
+               bool together, uint32_t ids[])
+{
+    roster_add(&counting->roster, events, count, together, ids);
+}
+
+void count_remove(struct counting *counting, const uint32_t ids[], size_t count)
+{
+    roster_remove(&counting->roster, ids, count);
+}
+
+void count_set_attribution(struct counting *counting, bool on)
+{
+    if (counting->roster.order.owners == on)
+        return;
+    counting->roster.order.owners = on;
+    count_commit(counting);
+}
+
+static void apply_here(struct counting *counting)
+{
+    engine_apply(&counting->engine, &counting->roster.order);
+    while (closing_step(&counting->engine))
+        continue;
+}
+
+bool count_start(struct counting *counting, enum count_pace pace, struct error *err)
+{
+    struct engine *engine = &counting->engine;
+    engine->awaits_exec = engine->scope.kind == TARGET_COMMAND;
+    const bool opens_now = pace == COUNT_IN_CALLER || engine->awaits_exec;
+    if (opens_now)
+        apply_here(counting);
+    /* The first interval begins with the read that its counts are measured from. */
+    engine->start_ns = engine->pass_ns ? engine->pass_ns : clock_now_ns();
+    engine->cut_ns = counting->ticker.last_ns = engine->start_ns;
+    if (pace == COUNT_IN_BACKGROUND) {
+        counting->background = background_start(engine, &counting->ticker, counting->wake_fd, err);
+        if (!counting->background)
+            return false;
+    }
+    counting->started = true;
+    if (!opens_now)
+        count_commit(counting);
+    return true;
+}
+
+void count_commit(struct counting *counting)
+{
+    if (counting->background)
+        background_order(counting->background, &counting->roster.order);
+    else if (counting->started)
+        apply_here(counting);
+}
+
+void count_set_interval(struct counting *counting, uint32_t interval_ms)
+{
+    if (counting->background)
+        background_set_interval(counting->background, interval_ms);
+    else
+        ticker_set_interval(&counting->ticker, interval_ms);
+}
+
+enum state count_outcome(const struct counting *counting, uint32_t id, struct error *reason)
+{
+    static const struct failure nowhere = {
+        STATE_UNSUPPORTED, "its PMU covers none of the chosen CPUs; choose others with -C"};
+    if (counting->background)
+        return STATE_AVAILABLE;
+    vec_each(entry, &counting->engine.counters) {
+        const struct counter *counter = *entry;
+        if (counter->id != id || counter->opened)
+            continue;
+        const struct failure *failure = counter->refusal ? counter->refusal : counter->failure;
+        if (!failure && counting->engine.users)
+            break; /* there may be processes later */
+        failure = failure ? failure : &nowhere;
+        error_set(reason, "%s", failure->reason);
+        return failure->state;
+    }
+    return STATE_AVAILABLE;
+}
+
+int count_wake_fd(const struct counting *counting)
+{
+    return counting->wake_fd;
+}
+
+const struct frame *count_take(struct counting *counting)
+{
+    return counting->background ? background_take(counting->background) : NULL;
+}
+
+static const struct frame *cut_here(struct counting *counting, bool is_last)
+{
+    if (cut_frame(&counting->engine, &counting->store, is_last) && !is_last)
+        engine_care(&counting->engine);
+    return &counting->store.frame;
+}
+
+static const struct frame *await_background(struct counting *counting, int stop_fd)
+{
+    for (;;) {
+        struct pollfd fds[] = {{.fd = stop_fd, .events = POLLIN},
+                               {.fd = counting->wake_fd, .events = POLLIN}};
+        if (poll(fds, COUNT_OF(fds), -1) > 0)
+            return fds[0].revents ? NULL : background_take(counting->background);
+    }
+}
+
+const struct frame *count_wait(struct counting *counting, int stop_fd)
+{
+    if (counting->background)
+        return await_background(counting, stop_fd);
+    const enum tick tick = ticker_wait(&counting->ticker, &counting->engine, stop_fd);
+    return tick == TICK_STOPPED ? NULL : cut_here(counting, tick == TICK_ENDED);
+}
+
+const struct frame *count_now(struct counting *counting)
+{
+    return cut_here(counting, scope_has_ended(&counting->engine.scope));
+}

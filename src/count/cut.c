@@ -1,0 +1,253 @@
+#include "count/cut.h"
+
+#include "base/clock.h"
+#include "count/attribution.h"
+#include "count/collect.h"
+#include "count/traits.h"
+#include "count/users.h"
+
+enum {
+    STUCK_AFTER_MS = 1,
+    USER_STUCK_AFTER_MS = 200,
+};
+
+static const char *const stuck =
+    "the cycle counter stays at 0 while the CPU is busy, as under some hypervisors; enable the "
+    "virtual PMU for this machine";
+static const char *const starved =
+    "it got no turn on a counter in this interval; watch fewer hardware events, lengthen the "
+    "interval, or free the NMI watchdog's counter: sysctl kernel.nmi_watchdog=0";
+static const char *const ended = "the target had ended before the counter could be opened";
+
+/* Even an idle CPU spends cycles on being read. In user mode alone a CPU may truly spend none, and
+ * a task few, so only a task's long silence is telling. */
+static bool seems_stuck(const struct engine *engine, const struct counter *counter,
+                        const struct reading *reading)
+{
+    if (reading->count > 0 || reading->running_ns < STUCK_AFTER_MS * NS_PER_MS)
+        return false;
+    const struct encoding *encoding = &counter->event.parts.items[0].encoding;
+    if (encoding->exclude_host || encoding->exclude_idle)
+        return false;
+    if (counter->mode == MODE_ALL)
+        return true;
+    return engine->scope.kind != TARGET_CPUS && !counter->has_counted &&
+           counter->silent_ns >= USER_STUCK_AFTER_MS * NS_PER_MS;
+}
+
+static void flag_stuck(const struct engine *engine, struct counter *counter, struct column *column)
+{
+    const size_t count = engine->scope.places.count;
+    for (size_t i = 0; i < count; i++) {
+        counter->has_counted = counter->has_counted || column->readings[i].count > 0;
+        counter->silent_ns += column->readings[i].running_ns;
+    }
+    for (size_t i = 0; i < count; i++) {
+        struct reading *reading = &column->readings[i];
+        if (state_has_value(reading->state) && seems_stuck(engine, counter, reading)) {
+            reading->state = STATE_SUSPECT;
+            column->reason = stuck;
+        }
+    }
+}
+
+static struct reading reading_of(const struct tally *tally)
+{
+    if (!tally->counted)
+        return (struct reading){.state = tally->trouble};
+    return (struct reading){tally->count, tally->enabled_ns, tally->running_ns,
+                            tally->trouble == STATE_ABSENT ? STATE_EXACT : STATE_PARTIAL};
+}
+
+static void fill_column(const struct engine *engine, struct counter *counter, struct column *column)
+{
+    const uint64_t since_ns =
+        counter->since_ns > engine->cut_ns ? counter->since_ns : engine->cut_ns;
+    column->counter = counter->id;
+    column->span_ns = engine->pass_ns - since_ns;
+    column->mode = counter->mode;
+    column->reason = counter->refusal ? counter->refusal->reason : counter->reason;
+    for (size_t i = 0; i < engine->scope.places.count; i++) {
+        const struct place *place = &engine->scope.places.items[i];
+        struct reading *reading = &column->readings[i];
+        *reading = reading_of(&counter->tallies[i]);
+        if (counter->refusal && (place->kind != PLACE_PROCESS || place->id != 0)) {
+            reading->state = counter->refusal->state;
+        } else if (reading->state == STATE_ABSENT && place->kind == PLACE_ANYWHERE &&
+                   !engine->scope.split) {
+            reading->state = STATE_NOT_COUNTED;
+            column->reason = ended;
+        } else if (reading->running_ns == 0 && reading->enabled_ns > 0 && !column->reason) {
+            column->reason = starved;
+        }
+    }
+    if (traits_is_cycles(engine->machine, &counter->event))
+        flag_stuck(engine, counter, column);
+}
+
+static void fill_columns(struct engine *engine, struct frame_store *store)
+{
+    const size_t places = engine->scope.places.count;
+    vec_reserve(&store->columns, engine->counters.count + 1);
+    vec_reserve(&store->readings, engine->counters.count * places + 1);
+    store->columns.count = 0;
+    vec_each(counter, &engine->counters) {
+        if (!(*counter)->published)
+            continue;
+        struct reading *readings = &store->readings.items[store->columns.count * places];
+        struct column *column = vec_add(&store->columns);
+        column->readings = readings;
+        fill_column(engine, *counter, column);
+    }
+}
+
+/* Until the texts stop moving, an owner's cgroup only tells whether it has one. */
+static void add_owner(struct frame_store *store, struct owner owner, const char *cgroup)
+{
+    owner.cgroup = cgroup ? "" : NULL;
+    if (cgroup)
+        strbuf_add_bytes(&store->cgroups, cgroup, strlen(cgroup) + 1);
+    vec_push(&store->owners, owner);
+}
+
+static void list_owners(struct engine *engine, struct frame_store *store)
+{
+    store->owners.count = 0;
+    strbuf_truncate(&store->cgroups, 0);
+    if (engine->attribution) {
+        struct accounts *accounts = &engine->attribution->accounts;
+        accounts_rename(accounts, &engine->attribution->tasks);
+        vec_each(row, &accounts->rows)
+            add_owner(store, row->owner, cgroup_names_find(&accounts->cgroups, row->cgroup));
+    }
+    for (size_t i = 0; engine->users && i < engine->scope.places.count; i++) {
+        const struct place *place = &engine->scope.places.items[i];
+        struct owner owner = {.kind = OWNER_UNATTRIBUTED, .place = i};
+        if (place->id > 0) {
+            owner =
+                (struct owner){.kind = OWNER_TASK, .pid = place->id, .tid = place->id, .place = i};
+            memcpy(owner.comm, place->comm, COMM_SIZE);
+            memcpy(owner.process_comm, place->comm, COMM_SIZE);
+        }
+        if (place->id != 0)
+            add_owner(store, owner, users_cgroup(engine->users, i));
+    }
+    const char *text = store->cgroups.text;
+    vec_each(owner, &store->owners) {
+        if (owner->cgroup) {
+            owner->cgroup = text;
+            text += strlen(text) + 1;
+        }
+    }
+}
+
+/* What no task and no idle time accounts for is unattributed. */
+static void share_out(const struct frame_store *store, const struct counter *counter,
+                      struct column *column)
+{
+    uint64_t *counts = column->owner_counts;
+    memset(counts, 0, store->owners.count * sizeof counts[0]);
+    for (size_t row = store->places.count; row < counter->owner_counts.count; row++) {
+        const size_t place = store->owners.items[row].place;
+        if (state_has_value(column->readings[place].state))
+            counts[row] = counter->owner_counts.items[row];
+        counts[accounts_unattributed_row(place)] += counts[row];
+    }
+    for (size_t place = 0; place < store->places.count; place++) {
+        struct reading *reading = &column->readings[place];
+        uint64_t *rest = &counts[accounts_unattributed_row(place)];
+        /* Samples can get further than a read that failed. */
+        if (*rest > reading->count)
+            reading->count = *rest;
+        *rest = reading->count - *rest;
+    }
+}
+
+static void share_by_place(const struct frame_store *store, struct column *column)
+{
+    for (size_t row = 0; row < store->owners.count; row++) {
+        const struct reading *reading = &column->readings[store->owners.items[row].place];
+        column->owner_counts[row] = reading->count;
+        if (reading->running_ns > 0 && reading->running_ns < reading->enabled_ns)
+            column->owner_counts[row] =
+                (uint64_t)((double)reading->count * (double)reading->enabled_ns /
+                           (double)reading->running_ns);
+    }
+}
+
+static void fill_owners(struct engine *engine, struct frame_store *store)
+{
+    list_owners(engine, store);
+    vec_reserve(&store->owner_counts, store->columns.count * store->owners.count + 1);
+    size_t at = 0;
+    vec_each(entry, &engine->counters) {
+        const struct counter *counter = *entry;
+        if (!counter->published)
+            continue;
+        struct column *column = &store->columns.items[at];
+        column->owner_counts = &store->owner_counts.items[at++ * store->owners.count];
+        if (engine->users && !counter->refusal) {
+            share_by_place(store, column);
+        } else if (counter->owned) {
+            share_out(store, counter, column);
+        } else {
+            column->owner_counts = NULL;
+            column->unowned_reason = counter->unowned_reason;
+        }
+    }
+    store->frame.has_owners = true;
+    store->frame.owners = store->owners.items;
+    store->frame.owner_count = store->owners.count;
+}
+
+static void begin_interval(struct engine *engine)
+{
+    engine->cut_ns = engine->pass_ns;
+    vec_each(counter, &engine->counters) {
+        memset((*counter)->tallies, 0, engine->scope.places.count * sizeof(struct tally));
+        (*counter)->reason = NULL;
+        (*counter)->owner_counts.count = 0;
+    }
+    if (engine->attribution) {
+        accounts_reset(&engine->attribution->accounts);
+        tasks_tidy(&engine->attribution->tasks);
+    }
+    if (engine->users)
+        users_vacate(engine);
+}
+
+bool cut_frame(struct engine *engine, struct frame_store *store, bool is_last)
+{
+    engine_lock(engine);
+    collect_all(engine);
+    store->places.count = engine->scope.places.count;
+    vec_reserve(&store->places, store->places.count);
+    memcpy(store->places.items, engine->scope.places.items,
+           store->places.count * sizeof(struct place));
+    fill_columns(engine, store);
+    store->frame = (struct frame){
+        .time_ns = engine->pass_ns - engine->start_ns,
+        .duration_ns = engine->pass_ns - engine->cut_ns,
+        .places = store->places.items,
+        .place_count = store->places.count,
+        .columns = store->columns.items,
+        .column_count = store->columns.count,
+        .is_last = is_last,
+    };
+    if (engine->wants_owners)
+        fill_owners(engine, store);
+    begin_interval(engine);
+    const bool needs_care = engine->needs_care || engine->users;
+    engine_unlock(engine);
+    return needs_care;
+}
+
+void frame_store_free(struct frame_store *store)
+{
+    vec_free(&store->places);
+    vec_free(&store->columns);
+    vec_free(&store->readings);
+    vec_free(&store->owners);
+    vec_free(&store->owner_counts);
+    strbuf_free(&store->cgroups);
+}

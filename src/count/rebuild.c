@@ -1,0 +1,307 @@
+#include "count/rebuild.h"
+
+#include <sys/ioctl.h>
+
+#include "count/attribution.h"
+#include "count/collect.h"
+#include "count/group.h"
+#include "count/plan.h"
+#include "count/traits.h"
+#include "count/users.h"
+
+enum {
+    SCAN_ATTEMPTS = 3
+};
+
+static void detach_from(struct engine *engine, struct group *group, const struct part *part)
+{
+    size_t at = 0;
+    while (at < group->parts.count && group->parts.items[at] != part)
+        at++;
+    if (at == group->parts.count)
+        return;
+    vec_remove(&group->parts, at);
+    group->adds_slots = group->parts.count > 0 &&
+                        traits_is_topdown(engine->machine, &group->parts.items[0]->counter->event);
+    group->stale = group->stale || group->parts.count == 0;
+    vec_each(instance, &group->instances) {
+        vec_each(slot, &instance->slots) {
+            if (slot->part != part)
+                continue;
+            slot->part = NULL;
+            /* A leader cannot be closed, and would keep a counter from the others. */
+            if (slot->fd >= 0 && slot->fd == instance->leader_fd && !group->adds_slots &&
+                group_is_on_cpus(engine, group))
+                group->stale = true;
+        }
+    }
+}
+
+void rebuild_detach(struct engine *engine, struct part *part)
+{
+    vec_each(group, &engine->groups)
+        detach_from(engine, *group, part);
+    part->group = NULL;
+}
+
+/* Whether attribution could take over any of the group's parts. */
+static bool competes_with_owners(const struct engine *engine, const struct group *group)
+{
+    if (group->kind == GROUP_OWNERS)
+        return true;
+    return !scope_follows_tasks(&engine->scope) &&
+           (group->kind == GROUP_SOFTWARE || (group->pmu && group->pmu->class == PMU_CORE));
+}
+
+/* Returns whether the owners' group has to be planned. */
+static bool release_stale_parts(struct engine *engine, bool owners_change)
+{
+    vec_each(group, &engine->groups)
+        owners_change = owners_change || ((*group)->kind == GROUP_OWNERS && (*group)->stale);
+    vec_each(entry, &engine->groups) {
+        struct group *group = *entry;
+        group->stale = group->stale || (owners_change && competes_with_owners(engine, group));
+        vec_each(part, &group->parts) {
+            if (group->stale && (*part)->group == group)
+                (*part)->group = NULL;
+        }
+    }
+    return owners_change;
+}
+
+static int compare_tids(const void *a, const void *b)
+{
+    return ((const struct site *)a)->tid - ((const struct site *)b)->tid;
+}
+
+static void list_threads(const struct engine *engine, struct sites *threads)
+{
+    threads->count = 0;
+    if (engine->users) {
+        users_threads(engine->users, threads);
+    } else if (engine->awaits_exec) {
+        const pid_t command = engine->scope.watched.items[0].pid;
+        vec_push(threads, (struct site){.tid = command, .cpu = -1, .process = command});
+    } else {
+        struct pids processes = {0};
+        scope_processes(&engine->scope, &processes);
+        vec_each(pid, &processes)
+            scope_thread_sites(*pid, 0, threads);
+        vec_free(&processes);
+    }
+    vec_sort(threads, compare_tids);
+}
+
+static bool has_new_threads(const struct engine *engine, const struct sites *known)
+{
+    struct sites now = {0};
+    list_threads(engine, &now);
+    bool found = false;
+    vec_each(site, &now) {
+        found = found || known->count == 0 ||
+                !bsearch(site, known->items, known->count, sizeof *site, compare_tids);
+    }
+    vec_free(&now);
+    return found;
+}
+
+static size_t slots_in(const struct groups *groups)
+{
+    size_t count = 0;
+    vec_each(group, groups) {
+        vec_each(instance, &(*group)->instances)
+            count += instance->slots.count;
+    }
+    return count;
+}
+
+static void open_groups(struct engine *engine, struct plan *plan, const struct sites *threads)
+{
+    vec_each(group, &plan->groups)
+        group_lay_out(engine, *group, threads, &(*group)->instances);
+    engine->descriptors.wanted = slots_in(&engine->groups) + slots_in(&plan->groups) +
+                                 plan->additions.count * engine->scope.places.count;
+    vec_each(group, &plan->groups) {
+        vec_each(instance, &(*group)->instances)
+            instance_open(engine, *group, instance);
+    }
+}
+
+/* A thread born during the opens has inherited some of them or none, and nothing tells which. So
+ * the opens are done again. At the last attempt it is left alone: it must not count twice. */
+static void open_plan(struct engine *engine, struct plan *plan)
+{
+    const bool on_tasks = scope_follows_tasks(&engine->scope) && plan->groups.count > 0;
+    struct sites threads = {0};
+    for (int attempt = 1;; attempt++) {
+        if (on_tasks)
+            list_threads(engine, &threads);
+        open_groups(engine, plan, &threads);
+        if (!on_tasks || attempt == SCAN_ATTEMPTS || !has_new_threads(engine, &threads))
+            break;
+        vec_each(group, &plan->groups)
+            instances_close(engine, &(*group)->instances);
+    }
+    vec_free(&threads);
+    if (plan->extended)
+        group_extend(engine, plan->extended, &plan->additions);
+}
+
+static struct instance *instance_of(const struct group *group, size_t at)
+{
+    return at < group->instances.count ? &group->instances.items[at] : NULL;
+}
+
+static bool holds_counters(const struct group *group)
+{
+    return group->kind == GROUP_HARDWARE || group->pinned;
+}
+
+static void retire(struct engine *engine, struct group *group, struct instance *instance,
+                   enum credit credit)
+{
+    if (instance->leader_fd >= 0)
+        engine->kernel->ioctl(instance->leader_fd, PERF_EVENT_IOC_DISABLE, 0);
+    collect_instance(engine, group, instance, credit);
+    if (credit == CREDIT_ALL)
+        attribution_settle_instance(engine, instance);
+    instance->status = INSTANCE_WAITING;
+}
+
+/* Hardware counters must be given up before they can be taken. Other groups overlap with their
+ * successors, which start from a read between two of the old one: the stretch between those is
+ * shared, and is empty for all but the busiest events. */
+static void hand_over_at(struct engine *engine, const struct plan *plan, const struct groups *stale,
+                         size_t at)
+{
+    vec_each(old, stale) {
+        if (instance_of(*old, at) && holds_counters(*old))
+            retire(engine, *old, instance_of(*old, at), CREDIT_ALL);
+    }
+    vec_each(fresh, &plan->groups) {
+        if (instance_of(*fresh, at))
+            instance_switch_on(engine, instance_of(*fresh, at));
+    }
+    bool overlaps = false;
+    vec_each(old, stale) {
+        struct instance *instance = instance_of(*old, at);
+        if (!instance || holds_counters(*old))
+            continue;
+        overlaps = overlaps || (*old)->parts.count > 0;
+        collect_instance(engine, *old, instance, CREDIT_ALL);
+        attribution_settle_instance(engine, instance);
+    }
+    vec_each(fresh, &plan->groups) {
+        struct instance *instance = instance_of(*fresh, at);
+        if (!overlaps || !instance || (*fresh)->kind == GROUP_HARDWARE)
+            continue;
+        collect_instance(engine, *fresh, instance, CREDIT_NONE);
+        vec_each(slot, &instance->slots)
+            slot->settled = slot->value;
+    }
+    vec_each(old, stale) {
+        if (instance_of(*old, at) && !holds_counters(*old))
+            retire(engine, *old, instance_of(*old, at), CREDIT_HALF);
+    }
+}
+
+static size_t most_instances(const struct groups *groups, size_t most)
+{
+    vec_each(group, groups)
+        most = (*group)->instances.count > most ? (*group)->instances.count : most;
+    return most;
+}
+
+/* One site at a time, so that a tick never waits for long. */
+static void hand_over(struct engine *engine, const struct plan *plan)
+{
+    struct groups stale = {0};
+    vec_each(group, &engine->groups) {
+        if ((*group)->stale)
+            vec_push(&stale, *group);
+    }
+    engine_lock(engine);
+    vec_each(group, &plan->groups)
+        vec_push(&engine->groups, *group);
+    engine_unlock(engine);
+    const size_t sites = most_instances(&plan->groups, most_instances(&stale, 0));
+    for (size_t at = 0; at < sites; at++) {
+        engine_lock(engine);
+        hand_over_at(engine, plan, &stale, at);
+        engine_unlock(engine);
+    }
+    vec_free(&stale);
+}
+
+static bool is_needed(const struct engine *engine, const struct group *group)
+{
+    if (group->kind != GROUP_RESIDENCE)
+        return !group->stale;
+    vec_each(other, &engine->groups) {
+        if ((*other)->residence == group && !(*other)->stale)
+            return true;
+    }
+    return false;
+}
+
+static void sweep(struct engine *engine)
+{
+    struct groups gone = {0};
+    engine_lock(engine);
+    for (size_t i = engine->groups.count; i-- > 0;) {
+        if (!is_needed(engine, engine->groups.items[i])) {
+            vec_push(&gone, engine->groups.items[i]);
+            vec_remove(&engine->groups, i);
+        }
+    }
+    engine_unlock(engine);
+    vec_each(group, &gone)
+        group_destroy(engine, *group);
+    vec_free(&gone);
+    vec_each(group, &engine->groups)
+        group_shed(engine, *group);
+}
+
+static bool set_misfits_apart(struct engine *engine)
+{
+    bool found = false;
+    engine_lock(engine);
+    vec_each(counter, &engine->counters) {
+        for (size_t i = 0; i < (*counter)->part_count; i++) {
+            struct part *part = &(*counter)->parts[i];
+            if (!part->misfit)
+                continue;
+            part->misfit = false;
+            part->member_limit = 1;
+            rebuild_detach(engine, part);
+            found = true;
+        }
+    }
+    engine_unlock(engine);
+    return found;
+}
+
+static bool rebuild_once(struct engine *engine, bool owners, bool owners_change)
+{
+    const bool samples = owners && !attribution_obstacle(&engine->scope);
+    owners_change = release_stale_parts(engine, owners_change && (samples || engine->attribution));
+    struct plan plan;
+    plan_make(engine, samples && owners_change, &plan);
+    if (samples && !engine->attribution)
+        attribution_start(engine);
+    open_plan(engine, &plan);
+    hand_over(engine, &plan);
+    sweep(engine);
+    attribution_adopt(engine, owners);
+    const bool opened = plan.groups.count > 0;
+    plan_free(&plan);
+    return opened;
+}
+
+bool rebuild(struct engine *engine, bool owners, bool owners_change)
+{
+    bool opened = rebuild_once(engine, owners, owners_change);
+    while (set_misfits_apart(engine))
+        opened = rebuild_once(engine, owners, owners) || opened;
+    return opened;
+}

@@ -1,0 +1,164 @@
+#include "count/tasks.h"
+
+struct task_news {
+    uint64_t time_ns;
+    uint32_t type;
+    pid_t pid, tid, parent_pid, parent_tid;
+    char comm[COMM_SIZE];
+};
+
+struct task *tasks_find(const struct tasks *tasks, pid_t tid)
+{
+    size_t at = 0;
+    return index_find(&tasks->by_tid, (uint64_t)tid, &at) ? &tasks->known.items[at] : NULL;
+}
+
+static struct task *find_or_add(struct tasks *tasks, pid_t pid, pid_t tid)
+{
+    struct task *task = tasks_find(tasks, tid);
+    if (task)
+        return task;
+    index_add(&tasks->by_tid, (uint64_t)tid, tasks->known.count);
+    task = vec_add(&tasks->known);
+    task->pid = pid;
+    task->tid = tid;
+    return task;
+}
+
+struct task *tasks_get(struct tasks *tasks, pid_t pid, pid_t tid)
+{
+    struct task *task = tasks_find(tasks, tid);
+    if (task)
+        return task;
+    task = find_or_add(tasks, pid, tid);
+    task->exited = !proc_comm(tid, task->comm);
+    if (pid == tid)
+        memcpy(task->process_comm, task->comm, COMM_SIZE);
+    else
+        proc_comm(pid, task->process_comm);
+    return task;
+}
+
+void tasks_snapshot(struct tasks *tasks)
+{
+    struct pids processes = {0};
+    struct pids threads = {0};
+    proc_processes(&processes);
+    vec_each(pid, &processes) {
+        threads.count = 0;
+        proc_threads(*pid, &threads);
+        vec_each(tid, &threads) {
+            if (tasks->known.count < TASK_LIMIT / 2)
+                tasks_get(tasks, *pid, *tid);
+        }
+    }
+    vec_free(&processes);
+    vec_free(&threads);
+}
+
+void tasks_note(struct tasks *tasks, const struct perf_event_header *record)
+{
+    const bool renames = record->type == PERF_RECORD_COMM;
+    if (!renames && record->type != PERF_RECORD_FORK && record->type != PERF_RECORD_EXIT)
+        return;
+    struct record_trailer trailer;
+    if (record->size < sizeof(struct fork_record) + sizeof trailer)
+        return;
+    memcpy(&trailer, (const char *)record + record->size - sizeof trailer, sizeof trailer);
+    struct task_news *news = vec_add(&tasks->news);
+    news->time_ns = trailer.time_ns;
+    news->type = record->type;
+    if (renames) {
+        const struct comm_record *comm = (const void *)record;
+        news->pid = (pid_t)comm->task.pid;
+        news->tid = (pid_t)comm->task.tid;
+        memcpy(news->comm, comm->comm, strnlen(comm->comm, COMM_SIZE - 1));
+    } else {
+        const struct fork_record *fork = (const void *)record;
+        news->pid = (pid_t)fork->pid;
+        news->tid = (pid_t)fork->tid;
+        news->parent_pid = (pid_t)fork->parent_pid;
+        news->parent_tid = (pid_t)fork->parent_tid;
+    }
+}
+
+static void apply_fork(struct tasks *tasks, const struct task_news *news)
+{
+    const struct task parent = *tasks_get(tasks, news->parent_pid, news->parent_tid);
+    struct task *child = find_or_add(tasks, news->pid, news->tid);
+    child->in_target = parent.in_target;
+    if (child->named_ns > news->time_ns)
+        return;
+    *child = parent;
+    child->pid = news->pid;
+    child->tid = news->tid;
+    child->named_ns = news->time_ns;
+    child->exited = child->was_exited = false;
+    if (child->pid == child->tid)
+        memcpy(child->process_comm, child->comm, COMM_SIZE);
+}
+
+static void apply_name(struct tasks *tasks, const struct task_news *news)
+{
+    struct task *task = tasks_get(tasks, news->pid, news->tid);
+    if (task->named_ns > news->time_ns)
+        return;
+    task->named_ns = news->time_ns;
+    task->exited = task->was_exited = false; /* a thread that execs takes over its leader's id */
+    memcpy(task->comm, news->comm, COMM_SIZE);
+    if (task->pid == task->tid)
+        memcpy(task->process_comm, news->comm, COMM_SIZE);
+}
+
+static int compare_times(const void *a, const void *b)
+{
+    const uint64_t left = ((const struct task_news *)a)->time_ns;
+    const uint64_t right = ((const struct task_news *)b)->time_ns;
+    return (left > right) - (left < right);
+}
+
+void tasks_apply_notes(struct tasks *tasks)
+{
+    vec_sort(&tasks->news, compare_times);
+    vec_each(news, &tasks->news) {
+        if (news->tid <= 0)
+            continue;
+        if (news->type == PERF_RECORD_FORK)
+            apply_fork(tasks, news);
+        else if (news->type == PERF_RECORD_COMM)
+            apply_name(tasks, news);
+        else
+            tasks_get(tasks, news->pid, news->tid)->exited = true;
+    }
+    tasks->news.count = 0;
+}
+
+void tasks_tidy(struct tasks *tasks)
+{
+    const bool crowded = tasks->known.count >= TASK_LIMIT;
+    size_t kept = 0;
+    vec_each(task, &tasks->known) {
+        /* A task's last sample follows its exit, so it is kept for one round more. */
+        const bool forgotten =
+            task->was_exited ||
+            (crowded &&
+             (task->exited || (!task->in_target && (!task->seen || kept > TASK_LIMIT / 2))));
+        task->was_exited = task->exited;
+        task->seen = false;
+        if (!forgotten)
+            tasks->known.items[kept++] = *task;
+    }
+    if (kept == tasks->known.count)
+        return;
+    tasks->known.count = kept;
+    index_clear(&tasks->by_tid);
+    for (size_t i = 0; i < kept; i++)
+        index_add(&tasks->by_tid, (uint64_t)tasks->known.items[i].tid, i);
+}
+
+void tasks_free(struct tasks *tasks)
+{
+    vec_free(&tasks->known);
+    index_free(&tasks->by_tid);
+    vec_free(&tasks->news);
+}

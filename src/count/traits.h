@@ -1,0 +1,24 @@
+/* What an event's encoding says about how it must be treated. */
+#ifndef PMTOP_COUNT_TRAITS_H
+#define PMTOP_COUNT_TRAITS_H
+
+#include "machine/event.h"
+#include "machine/machine.h"
+
+enum {
+    TOPDOWN_SLOTS_CONFIG = 0x400
+};
+
+/* Whether it needs no counter register, and so can join any number of its kind in a group. */
+bool traits_is_software(const struct event *event);
+
+/* Intel's slots event, and the metric events that must be members of its group. */
+bool traits_is_slots(const struct machine *machine, const struct event *event);
+bool traits_is_topdown(const struct machine *machine, const struct event *event);
+
+bool traits_is_cycles(const struct machine *machine, const struct event *event);
+
+/* PERF_TYPE_HARDWARE and PERF_TYPE_HW_CACHE, which the kernel translates for each model. */
+bool traits_is_generic(const struct encoding *encoding);
+
+#endif
