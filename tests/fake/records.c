@@ -1,0 +1,155 @@
+/* The results of reads, and the records in rings. A record that does not fit is lost. */
+#include <unistd.h>
+
+#include "fake/model.h"
+
+struct record {
+    uint64_t words[2100];
+    size_t count;
+};
+
+size_t records_fill_read(const struct fake_event *leader, uint64_t *words)
+{
+    const uint64_t format = leader->attr.read_format;
+    const bool grouped = format & PERF_FORMAT_GROUP;
+    size_t count = 1;
+    if (format & PERF_FORMAT_TOTAL_TIME_ENABLED)
+        words[count++] = leader->enabled_ns;
+    if (format & PERF_FORMAT_TOTAL_TIME_RUNNING)
+        words[count++] = leader->running_ns;
+    words[0] = leader->members.count;
+    for (size_t i = 0; i < (grouped ? leader->members.count : 1); i++) {
+        const struct fake_event *member = leader->members.items[i];
+        words[grouped ? count++ : 0] =
+            (uint64_t)(member->rule.is_level ? member->rule.rate : member->count + 1e-3L);
+        if (format & PERF_FORMAT_ID)
+            words[count++] = member->id;
+    }
+    return count;
+}
+
+static void add_pair(struct record *record, pid_t first, pid_t second)
+{
+    const uint32_t pair[] = {(uint32_t)first, (uint32_t)second};
+    memcpy(&record->words[record->count++], pair, sizeof pair);
+}
+
+static void add_identity(struct record *record, const struct fake_event *leader, pid_t pid)
+{
+    add_pair(record, pid, pid);
+    record->words[record->count++] = leader->updated_ns;
+}
+
+static void emit(struct fake_event *leader, uint32_t type, uint16_t misc, struct record *record)
+{
+    const size_t size = record->count * sizeof record->words[0];
+    const struct perf_event_header header = {type, misc, (uint16_t)size};
+    memcpy(record->words, &header, sizeof header);
+    const uint64_t head = leader->ring->data_head;
+    if (head + size - __atomic_load_n(&leader->ring->data_tail, __ATOMIC_ACQUIRE) >=
+        leader->ring_size)
+        return;
+    uint64_t *data = (uint64_t *)((char *)leader->ring + sysconf(_SC_PAGESIZE));
+    for (size_t i = 0; i < record->count; i++)
+        data[(head / sizeof *data + i) % (leader->ring_size / sizeof *data)] = record->words[i];
+    __atomic_store_n(&leader->ring->data_head, head + size, __ATOMIC_RELEASE);
+}
+
+static void emit_switch(struct fake_event *leader, pid_t from, pid_t to)
+{
+    struct record record;
+    leader->count++;
+    record.count = 1;
+    add_identity(&record, leader, from);
+    record.count += records_fill_read(leader, &record.words[record.count]);
+    if (leader->attr.sample_type & PERF_SAMPLE_CGROUP)
+        record.words[record.count++] = 1; /* the root's */
+    emit(leader, PERF_RECORD_SAMPLE, 0, &record);
+    for (int leg = 0; leg < 2 && leader->attr.context_switch; leg++) {
+        record.count = 1;
+        add_pair(&record, leg ? from : to, leg ? from : to);
+        add_identity(&record, leader, leg ? to : from);
+        emit(leader, PERF_RECORD_SWITCH_CPU_WIDE, leg ? 0 : PERF_RECORD_MISC_SWITCH_OUT, &record);
+    }
+}
+
+static void emit_name(struct fake_event *leader, pid_t pid, const char *comm)
+{
+    struct record record = {.count = 1};
+    add_pair(&record, pid, pid);
+    const size_t length = strnlen(comm, 15);
+    memcpy(&record.words[record.count], comm, length);
+    record.count += length / sizeof record.words[0] + 1;
+    add_identity(&record, leader, pid);
+    emit(leader, PERF_RECORD_COMM, 0, &record);
+}
+
+static void emit_task(struct fake_event *leader, uint32_t type, pid_t pid, pid_t parent)
+{
+    struct record record;
+    record.count = 1;
+    add_pair(&record, pid, parent);
+    add_pair(&record, pid, parent);
+    record.words[record.count++] = leader->updated_ns;
+    add_identity(&record, leader, type == PERF_RECORD_FORK ? parent : pid);
+    emit(leader, type, 0, &record);
+}
+
+/* What the tasks leave is idle time. */
+void records_play_tasks(struct fake_event *leader)
+{
+    if (!leader->ring || !leader->enabled || leader->dead || fake.tasks.count == 0)
+        return;
+    const double passed_ns = (double)(model.now_ns - leader->updated_ns);
+    pid_t running = 0;
+    vec_each(task, &fake.tasks) {
+        if (task->cpu != FAKE_ANY && task->cpu != leader->cpu)
+            continue;
+        if (!leader->has_named_tasks)
+            emit_name(leader, task->pid, task->comm);
+        emit_switch(leader, running, task->pid);
+        running = task->pid;
+        const uint64_t until_ns = leader->updated_ns + (uint64_t)(passed_ns * task->share);
+        schedule_run(leader, until_ns < model.now_ns ? until_ns : model.now_ns);
+    }
+    leader->has_named_tasks = true;
+    emit_switch(leader, running, 0);
+}
+
+static void emit_on(int cpu, uint32_t type, pid_t pid, pid_t other, const char *comm)
+{
+    model_enter();
+    vec_each(entry, &model.leaders[cpu]) {
+        struct fake_event *leader = *entry;
+        if (!leader->ring || !leader->enabled || leader->dead || leader->in_error)
+            continue;
+        schedule_run(leader, model.now_ns);
+        if (type == PERF_RECORD_SAMPLE)
+            emit_switch(leader, pid, other);
+        else if (type == PERF_RECORD_COMM)
+            emit_name(leader, pid, comm);
+        else
+            emit_task(leader, type, pid, other);
+    }
+    model_leave();
+}
+
+void fake_switch(int cpu, pid_t from, pid_t to)
+{
+    emit_on(cpu, PERF_RECORD_SAMPLE, from, to, "");
+}
+
+void fake_fork(int cpu, pid_t parent, pid_t child)
+{
+    emit_on(cpu, PERF_RECORD_FORK, child, parent, "");
+}
+
+void fake_rename(int cpu, pid_t pid, const char *comm)
+{
+    emit_on(cpu, PERF_RECORD_COMM, pid, 0, comm);
+}
+
+void fake_exit(int cpu, pid_t pid)
+{
+    emit_on(cpu, PERF_RECORD_EXIT, pid, 1, "");
+}
