@@ -29,7 +29,7 @@ const struct command_spec command_specs[COMMAND_COUNT] = {
                       "save NAME    Save what -e, -M and -s name\n"
                       "delete NAME  Delete a saved set\n"
                       "perf NAME    Print a perf stat command for the same events",
-                      NULL},
+                      command_sets},
     [COMMAND_CATALOG] = {"catalog", "list|models|import|update|remove|check [ARGUMENT] [OPTIONS]",
                          "Manage the vendors' event catalogs",
                          "list              List the imported catalogs\n"
