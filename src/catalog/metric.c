@@ -6,7 +6,6 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "catalog/metric_expansion.h"
-#include "catalog/metric_group.h"
 
 /* More chips or cores than a ? can stand for on any machine. */
 enum {
@@ -48,16 +47,6 @@ static void check_platform(struct expansion *expansion, const struct definition 
         expansion_block(expansion, STATE_MISSING_EVENT,
                         "needs a PMU whose identifier is %s, and this machine has none",
                         definition->compat);
-}
-
-/* Older Intel catalogs give a second formula, NAME_SMT, for when SMT is on. */
-static struct subject subject_in_use(const struct catalog *catalog, const struct entry *entry)
-{
-    const struct entry *twin =
-        catalog_machine(catalog)->topology.smt_active ? metric_smt_twin(catalog, entry) : NULL;
-    if (twin)
-        entry = twin;
-    return (struct subject){entry->definition.name, entry->definition.metric.formula, entry};
 }
 
 static bool is_ungrouped(const struct expansion *expansion, const char *constraint)

@@ -55,6 +55,8 @@ bool metric_define(const struct catalog *catalog, const char *name, const char *
                                       .context = context,
                                       .core_type = core_types.count ? core_types.items[i] : NULL};
         built = metric_build(&expansion, &subject, vec_add(metrics), err);
+        if (built && expansion.indexed)
+            built = error_usage(err, "a '?' stands for many values; write a number in its place");
         expansion_free(&expansion);
     }
     strlist_free(&core_types);

@@ -3,6 +3,7 @@
 #include <strings.h>
 
 #include "base/text.h"
+#include "catalog/metric_group.h"
 
 struct scope {
     const struct subject *subject;
@@ -50,6 +51,13 @@ static bool same_subject(const struct subject *a, const struct subject *b)
 static struct subject subject_of(const struct entry *entry)
 {
     return (struct subject){entry->definition.name, entry->definition.metric.formula, entry};
+}
+
+struct subject subject_in_use(const struct catalog *catalog, const struct entry *entry)
+{
+    const struct entry *twin =
+        catalog_machine(catalog)->topology.smt_active ? metric_smt_twin(catalog, entry) : NULL;
+    return subject_of(twin ? twin : entry);
 }
 
 static bool serves_core_type(const struct expansion *expansion, const struct entry *entry)
@@ -126,7 +134,7 @@ static bool find_metric(struct expansion *expansion, const char *name, struct su
     const struct entry *entry =
         referrer ? find_sibling(expansion, referrer, name) : find_listed(expansion, name, false);
     if (entry)
-        *found = subject_of(entry);
+        *found = referrer ? subject_of(entry) : subject_in_use(expansion->catalog, entry);
     return entry != NULL;
 }
 

@@ -237,6 +237,7 @@ static void test_wrong_formulas_and_names(void **state)
         {"x", "cs / ipk", "metric x: column 6: "},
         {"x", "source_count(nothing_like_it)", "nothing_like_it"},
         {"x", "cpu/colour=1/", "colour"},
+        {"x", "cpu@event=1,umask=?@", "write a number in its place"},
         {"x", "#moons", "#num_cpus"},
         {"x", "user_time", "not measured"},
         {"x", "x + 1", "a cycle: x refers to itself"},
@@ -354,6 +355,7 @@ static void test_older_topdown_follows_smt(void **state)
         check_forest("0 Frontend bound, 0 Retiring, ");
         check_value(resolve("TopdownL1"), 2, (on + 1) * 10.0 / 12);
         check_rows("Frontend_Bound Retiring ");
+        check_value(define("x", "Retiring"), 2, (on + 1) * 10.0 / 12);
     }
 }
 
