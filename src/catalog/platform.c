@@ -59,14 +59,13 @@ static enum state judge_cpuid(const struct catalog *catalog, const struct plan *
     if (bit >= X86_FIRST_EVENTS && !by_name && (beyond || plan->unit->core_type))
         return STATE_AVAILABLE;
     if (beyond)
-        return availability_refuse(why, STATE_DISABLED_BY_CPUID,
-                                   "disabled by CPUID: %s is EBX bit %zu of leaf 0xA, and the CPU "
-                                   "reports only %u bits",
-                                   name, bit, cpu->vector_length);
-    return availability_refuse(why, STATE_DISABLED_BY_CPUID,
-                               "disabled by CPUID: leaf 0xA has EBX bit %zu set, so the CPU or its "
-                               "hypervisor does not offer %s",
-                               bit, name);
+        return availability_refuse(
+            why, STATE_DISABLED_BY_CPUID,
+            "%s is disabled: it is EBX bit %zu of CPUID leaf 0xA, and the CPU reports only %u bits",
+            name, bit, cpu->vector_length);
+    return availability_refuse(
+        why, STATE_DISABLED_BY_CPUID,
+        "CPUID leaf 0xA has EBX bit %zu set: the CPU or its hypervisor has disabled %s", bit, name);
 }
 
 /* These codes stand for the slots counter and its metrics register, which hypervisors hide. The

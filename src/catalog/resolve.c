@@ -171,6 +171,22 @@ static enum resolution resolve_one(struct event_request *request, const char *sp
     return strchr(spec, '/') ? request_resolve_terms(request, spec) : resolve_plain(request, spec);
 }
 
+static bool refuse_unknown(const struct event_request *request)
+{
+    const struct name_link *link = names_find(request->catalog, request->unknown);
+
+    if (link && link->record->entry.definition.kind == KIND_METRIC)
+        return error_usage(request->err,
+                           "'%s' is a metric: it takes no modifiers and cannot be in a group",
+                           request->unknown);
+    if (link && !text_equal(request->name, request->unknown))
+        return error_usage(
+            request->err,
+            "'%.120s': that PMU has no event '%s'; `pmtop describe %s` shows whose it is",
+            request->name, request->unknown, request->unknown);
+    return catalog_unknown_name(request->catalog, "event", request->unknown, request->err);
+}
+
 /* `pattern` holds all but what belongs to one spec. */
 static bool resolve_event(const struct event_request *pattern, const char *spec)
 {
@@ -181,7 +197,7 @@ static bool resolve_event(const struct event_request *pattern, const char *spec)
     case RESOLVE_DONE:
         return true;
     case RESOLVE_UNKNOWN:
-        return catalog_unknown_name(request.catalog, "event", request.unknown, request.err);
+        return refuse_unknown(&request);
     case RESOLVE_FAILED:
         break;
     }

@@ -42,7 +42,7 @@ static const char *spell(const struct catalog *catalog, const struct plan *plan,
         strbuf_add(out, name);
         return ":";
     }
-    if (plan_is_generic(plan) && encoding->type == plan->record->type) {
+    if (plan->record && plan_is_generic(plan) && encoding->type == plan->record->type) {
         strbuf_addf(out, "%s/%s/", pmu, name);
         return "";
     }

@@ -6,7 +6,8 @@ import platform
 from support import TestCase, described, machines
 
 UNCORE = {"event": "config:0-7", "umask": "config:8-15"}
-MEMORY_EVENTS = {"cas_count_read": "event=0x04,umask=0x03", "cas_count_read.scale": "6.103515625e-5",
+MEMORY_EVENTS = {"cas_count_read": "event=0x04,umask=0x03",
+                 "cas_count_read.scale": "6.103515625e-5",
                  "cas_count_read.unit": "MiB", "clockticks": "event=0"}
 
 
@@ -14,7 +15,8 @@ def server():
     machine = machines.x86("GenuineIntel-6-55-4")
     for number in (0, 1, 10):
         machine.add_pmu(f"uncore_imc_{number}", UNCORE, MEMORY_EVENTS, cpumask="0,4")
-    machine.add_pmu("uncore_imc_free_running_0", UNCORE, {"clockticks": "event=0xff"}, cpumask="0,4")
+    machine.add_pmu("uncore_imc_free_running_0", UNCORE, {"clockticks": "event=0xff"},
+                    cpumask="0,4")
     machine.add_pmu("hv", {"event": "config:0-7", "chip": "config:8-15"},
                     {"traffic": "event=1,chip=?"}, cpumask="0")
     return machine
@@ -64,7 +66,8 @@ class Spellings(Described):
 
     def test_lists_groups_labels_and_wildcards(self):
         self.assertEqual(
-            self.values("name", "skylake", "{cs,cpu/event=1/}:u,faults/name=mine/", "m??or-faults:u"),
+            self.values("name", "skylake", "{cs,cpu/event=1/}:u,faults/name=mine/",
+                        "m??or-faults:u"),
             ["cs:u", "cpu/event=1/u", "mine", "major-faults:u", "minor-faults:u"])
 
     def test_wrong_spellings_name_the_cause(self):
@@ -77,6 +80,7 @@ class Spellings(Described):
             "cpu/event=x/": "not a number", "cpu/event=?/": "put a number",
             "cpu/event=1": "closing /", "cpu//": "between the slashes", "cpu/=1/": "not a term",
             "gpu/event=1/": "PMUs are: cpu, msr", "cs/cmask=1/": "generic events",
+            "ipc:u": "is a metric", "cpu/faults/": "that PMU has no event",
             "{cs": "closing }", "cs}": "no {", "{cs,{faults}}": "another group",
             "{cs}u": "write a group", "{}": "no event", "zz*": "unknown event",
             "cpu/" + "inv," * 30 + "/": "at most 24", "x" * 20000: "limit",
@@ -125,7 +129,8 @@ class Units(Described):
         self.assertEqual((given["state"], given["config"]), ("available", "0x201"))
 
     def test_states(self):
-        self.assertEqual(self.values("state", server(), "tsc", "msr/tsc/u", "cstate_pkg/c6-residency/"),
+        self.assertEqual(self.values("state", server(), "tsc", "msr/tsc/u",
+                                     "cstate_pkg/c6-residency/"),
                          ["available", "unsupported", "no-pmu"])
 
     def test_compat_and_comma_names_choose_instances(self):
@@ -191,10 +196,12 @@ class Platforms(Described):
 
     def test_top_down_needs_the_slots_counter(self):
         machine = machines.x86("GenuineIntel-6-8F-8")
-        self.assertEqual(self.values("state", machine, "slots", "topdown-retiring"), ["available"] * 2)
+        self.assertEqual(self.values("state", machine, "slots", "topdown-retiring"),
+                         ["available"] * 2)
         for name in machines.TOPDOWN_EVENTS:
             del machine.files[f"{machines.DEVICES}/cpu/events/{name}"]
-        self.assertEqual(self.values("state", machine, "slots", "topdown-retiring"), ["unsupported"] * 2)
+        self.assertEqual(self.values("state", machine, "slots", "topdown-retiring"),
+                         ["unsupported"] * 2)
 
     def test_load_latency_only_samples(self):
         table = self.table({"EventName": "slow", "EventCode": "0xcd", "UMask": "1",
@@ -203,9 +210,11 @@ class Platforms(Described):
         self.assertEqual((entry["state"], entry["config1"]), ("sampling-only", "0x20"))
 
     def test_s390_follows_each_authorization_bit(self):
-        bits = {"cycles": 2, "cycles:u": 4, "AES_CYCLES": 8, "DFLT_CC": 1, "cpum_cf/event=448/": 0x20}
+        bits = {"cycles": 2, "cycles:u": 4, "AES_CYCLES": 8, "DFLT_CC": 1,
+                "cpum_cf/event=448/": 0x20}
         for authorization in (low | high for low in range(16) for high in (0, 0x20)):
-            self.assertEqual(self.values("state", described.s390(authorization=authorization), *bits),
+            self.assertEqual(self.values("state", described.s390(authorization=authorization),
+                                         *bits),
                              ["available" if authorization & bit else "not-authorized"
                               for bit in bits.values()], authorization)
 
@@ -219,7 +228,8 @@ class Platforms(Described):
         machine = machines.arm64("0x00000000410fd0c0")
         machine.add_pmu("armv8_pmuv3_0", {}, {"cpu_cycles": "event=0x0011"})
         self.assertEqual(
-            self.values("state", machine, "CPU_CYCLES", "r70", "L2D_CACHE", "r4005", "cache-misses"),
+            self.values("state", machine, "CPU_CYCLES", "r70", "L2D_CACHE", "r4005",
+                        "cache-misses"),
             ["available"] * 2 + ["unsupported"] * 3)
 
 
@@ -246,12 +256,14 @@ class Libpfm(Described):
         found = self.pmtop_json("list", "--source", "libpfm4", env={"LIBPFM_FORCE_PMU": "skl"})
         self.assertGreater(len(found), 400)
         self.assertEqual({entry["state"] for entry in found}, {"other-cpu"})
-        self.assertIn("skl::L2_RQSTS:MISS", [alias for entry in found for alias in entry["aliases"]])
+        self.assertIn("skl::L2_RQSTS:MISS",
+                      [alias for entry in found for alias in entry["aliases"]])
 
 
 class Tracepoints(TestCase):
     def test_they_resolve_to_their_ids(self):
-        found = self.pmtop_json("describe", "sched:sched_switch", "sched:sched_wak*:k", tracefs=True)
+        found = self.pmtop_json("describe", "sched:sched_switch", "sched:sched_wak*:k",
+                                tracefs=True)
         self.assertIn("sched:sched_waking:k", [entry["name"] for entry in found])
         self.assertEqual({entry["type"] for entry in found}, {2})
         self.assertEqual(len({entry["config"] for entry in found}), len(found))
@@ -259,6 +271,11 @@ class Tracepoints(TestCase):
     def test_a_typo_gets_the_nearest(self):
         result = self.pmtop("describe", "sched:sched_swich", tracefs=True, status=2)
         self.assertIn("Did you mean sched:sched_switch", result.stderr)
+
+    def test_an_ordinary_user_is_told_how_to_reach_them(self):
+        entry, = self.pmtop_json("describe", "sched:sched_switch", tracefs=True, unprivileged=True)
+        self.assertEqual(entry["state"], "no-permission")
+        self.assertIn("sudo", entry["reason"])
 
     def test_without_tracefs_they_say_so(self):
         for entry in self.pmtop_json("describe", "sched:sched_switch", "some:thing", "rare:*",
@@ -283,7 +300,8 @@ class Text(Described):
         entry, = self.describe("skylake", "ipc")
         self.assertEqual((entry["kind"], entry["config"]), ("metric", None))
         self.assertEqual(sorted(entry["events"]), ["cycles", "instructions"])
-        self.assertIn(entry["formula"], self.pmtop("describe", "--machine", "skylake", "ipc").stdout)
+        self.assertIn(entry["formula"],
+                      self.pmtop("describe", "--machine", "skylake", "ipc").stdout)
 
     def test_a_group_stands_for_its_metrics(self):
         table = self.table(*({"MetricName": name, "MetricExpr": "cs", "MetricGroup": "A;Mine"}

@@ -21,7 +21,7 @@ class Listing(TestCase):
 
     def import_for_skylake(self, *events):
         self.write("tree/x86/mapfile.csv", "Family-model,Version,Filename,EventType\n"
-                                           "GenuineIntel-6-5E,v1,skylake,core\n")
+                                           "GenuineIntel-6-[4589]E,v1,skylake,core\n")
         self.write("tree/x86/skylake/cache.json", json.dumps(events))
         self.pmtop("catalog", "import", f"{self.tmp}/tree")
 
@@ -59,9 +59,16 @@ class Whole(Listing):
 
     def test_text_has_headings_and_a_note_for_each_mark(self):
         text = self.pmtop("list", "--machine", "skylake").stdout
-        self.assertRegex(text, r"(?s)^CPU events: .*\nMetrics.*\nSoftware events\n.*\nTracepoints: ")
+        self.assertRegex(text,
+                         r"(?s)^CPU events: .*\nMetrics.*\nSoftware events\n.*\nTracepoints: ")
         self.assertEqual(set(re.findall(r" \((\d+)\)\]", text)),
                          set(re.findall(r"(?m)^  \((\d+)\) ", text)))
+
+    def test_metrics_share_the_note_of_their_cause(self):
+        hidden = self.write("hidden.json", json.dumps(described.x86(leaf_a=(0, 0, 0, 0), pmus=())))
+        reason = self.entries(hidden, "cycles")[0]["reason"]
+        self.assertEqual(self.pmtop("list", "--machine", hidden, "--metrics").stdout.count(reason),
+                         1)
 
     def test_the_hint_comes_only_where_it_helps(self):
         unknown = self.write("new.json", json.dumps(described.x86(signature=0xf06f0)))
@@ -95,10 +102,12 @@ class Merging(Listing):
 
     def test_equal_codes_do_not_merge(self):
         table = self.table({"EventName": "TWIN", "EventCode": "0x24", "UMask": "0x3f"})
-        self.assertLessEqual({"TWIN", "L2_RQSTS.MISS"}, set(self.names("skylake", "--catalog", table)))
+        self.assertLessEqual({"TWIN", "L2_RQSTS.MISS"},
+                             set(self.names("skylake", "--catalog", table)))
 
     def test_a_lone_oprofile_file_overrides_nothing(self):
-        events = self.write("events", "event:0x5 counters:0 um:zero minimum:1 name:cycles : Ticks\n")
+        events = self.write("events",
+                            "event:0x5 counters:0 um:zero minimum:1 name:cycles : Ticks\n")
         cycles, = self.pmtop_json("describe", "--machine", "skylake", "--catalog", events, "cycles")
         self.assertEqual((cycles["source"], cycles["state"]), ("kernel", "available"))
         listed = self.entries("skylake", "--catalog", events, "--source", "oprofile")

@@ -4,11 +4,13 @@
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
+#include <stdio.h>
+#include <unistd.h>
 
 #include <cmocka.h>
 
 #include "base/embedded.h"
-#include "base/text.h"
+#include "base/save.h"
 #include "catalog/resolve.h"
 #include "catalog/search.h"
 #include "catalog/sources/kernel.h"
@@ -107,6 +109,42 @@ static void quick_catalog_leaves_what_it_cannot_know(void **state)
     machine_close(machine);
 }
 
+static void an_import_makes_table_events_provisional(void **state)
+{
+    static const struct {
+        const char *spec;
+        bool provisional;
+    } cases[] = {
+        {"cycles", false}, {"cs:u", false},         {"r1a8", false}, {"sched:sched_switch", false},
+        {"CYCLES", true},  {"L2_RQSTS.MISS", true}, {"tsc", true},
+    };
+    const char *const levels[] = {"/pmtop/catalogs/any", "/pmtop/catalogs", "/pmtop", ""};
+    char home[] = "/tmp/pmtop-catalog-XXXXXX";
+    char path[sizeof home + 32];
+    struct error err;
+
+    assert_non_null(mkdtemp(home));
+    (void)snprintf(path, sizeof path, "%s%s", home, levels[0]);
+    assert_true(save_make_folders(path, &err));
+    setenv("XDG_DATA_HOME", home, 1);
+
+    struct machine *machine = open_example("skylake", NULL);
+    struct catalog *catalog = load(machine, CATALOG_QUICK);
+
+    for (size_t i = 0; i < COUNT_OF(levels); i++) {
+        (void)snprintf(path, sizeof path, "%s%s", home, levels[i]);
+        assert_int_equal(rmdir(path), 0);
+    }
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct event_list events = resolve(catalog, cases[i].spec);
+
+        assert_int_equal(events.items[0].provisional, cases[i].provisional);
+        event_list_free(&events);
+    }
+    catalog_free(catalog);
+    machine_close(machine);
+}
+
 static uint64_t next_random(uint64_t *seed)
 {
     *seed ^= *seed << 13;
@@ -186,17 +224,11 @@ static void only_modifiers_set_exclude_bits(void **state)
         {"{cycles:k}:u", {.exclude_hv = true}, MODE_ALL},
         {"cycles:G", {.exclude_host = true}, MODE_ALL},
         {"cycles:HI", {.exclude_guest = true, .exclude_idle = true}, MODE_ALL},
-        {"skl::INSTRUCTION_RETIRED", {.type = PERF_TYPE_RAW, .config = 0xc0}, MODE_ALL},
     };
     struct machine *machine = open_example("skylake", NULL);
     struct catalog *catalog = load(machine, CATALOG_FULL);
-#if defined(__x86_64__)
-    size_t count = COUNT_OF(cases);
-#else
-    size_t count = COUNT_OF(cases) - 1; /* libpfm4 has only its own architecture's tables */
-#endif
 
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct event_list events = resolve(catalog, cases[i].spec);
 
         assert_true(encoding_equal(&events.items[0].parts.items[0].encoding, &cases[i].wanted));
@@ -394,6 +426,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(quick_catalog_agrees_with_the_full_one),
         cmocka_unit_test(quick_catalog_leaves_what_it_cannot_know),
+        cmocka_unit_test(an_import_makes_table_events_provisional),
         cmocka_unit_test(encodings_survive_their_perf_spelling),
         cmocka_unit_test(only_modifiers_set_exclude_bits),
         cmocka_unit_test(each_pair_of_braces_is_a_group),

@@ -43,11 +43,21 @@ static void print_json(struct page *page, const struct entry_list *entries)
     list_json_end(&page->out, entries->count);
 }
 
-/* The catalog keeps one copy of each reason, so equal ones are the same pointer. */
+/* A metric's reason is "needs INPUT: CAUSE". Where the input exists, the cause is what matters. */
+static const char *shared_cause(const struct entry *entry)
+{
+    const char *cause = strstr(entry->reason, ": ");
+    bool names_input =
+        entry->definition.kind == KIND_METRIC && text_starts_with(entry->reason, "needs ");
+
+    return cause && names_input && entry->state != STATE_MISSING_EVENT ? cause + strlen(": ")
+                                                                       : entry->reason;
+}
+
 static size_t note_number(struct page *page, const char *reason)
 {
     for (size_t i = page->reasons_printed; i < page->reasons.count; i++)
-        if (page->reasons.items[i] == reason)
+        if (text_equal(page->reasons.items[i], reason))
             return i + 1;
     vec_push(&page->reasons, reason);
     return page->reasons.count;
@@ -74,7 +84,7 @@ static void compose_text(struct page *page, const struct entry *entry)
     strbuf_truncate(line, 0);
     if (entry->reason)
         strbuf_addf(line, "[%s (%zu)] ", state_label(entry->state),
-                    note_number(page, entry->reason));
+                    note_number(page, shared_cause(entry)));
     if (entry->core_type)
         strbuf_addf(line, "[%s] ", entry->core_type);
     if (definition->kind == KIND_METRIC && !page->by_section)
