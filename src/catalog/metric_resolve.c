@@ -139,7 +139,7 @@ static bool fail_unknown(const struct catalog *catalog, const char *name, struct
         return catalog_unknown_name(catalog, "metric", name, err);
     const char *hint = catalog_hint(catalog);
     return error_usage(err, "%s: no top-down metrics are known for this CPU%s%s", name,
-                       hint ? "; " : "", hint ? hint : "");
+                       hint ? ". " : "", hint ? hint : "");
 }
 
 bool metric_resolve(const struct catalog *catalog, const char *name,

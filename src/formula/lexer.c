@@ -170,7 +170,10 @@ static void take_slashed_event(struct lexer *lexer)
     char *name = arena_strndup(lexer->arena, text, end);
     name[open] = name[close] = '@';
     const bool has_terms = strchr(name, '=') && !strstr(name, "==");
-    if (has_terms || (!is_known(lexer, text, open) && is_known(lexer, name, end))) {
+    const char next = text[close + 1 + strspn(text + close + 1, " ")];
+    const bool lacks_divisor = next == '\0' || strchr("*/+),<>", next);
+    if (has_terms || lacks_divisor ||
+        (!is_known(lexer, text, open) && is_known(lexer, name, end))) {
         token->name = name;
         token->end = token->start + end;
     }

@@ -199,6 +199,7 @@ static void test_errors_give_column_and_cause(void **state)
         {"# on", "column 1: expected a name after '#'"},
         {"1e999", "column 1: the number is too large"},
         {"a / page-fualts", "column 5: unknown name 'page-fualts'"},
+        {"msr/tcs/ / 2", "column 1: unknown name 'msr@tcs@'"},
         {"a-nosuch", "column 3: unknown name 'nosuch'"},
     };
     for (size_t i = 0; i < COUNT_OF(rows); i++)
