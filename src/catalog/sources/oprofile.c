@@ -39,19 +39,19 @@ struct event_line {
     struct place place;
     const struct unit_mask *masks[MASKS_PER_EVENT_LIMIT];
     size_t mask_count;
-    struct arena arena;
+    struct arena *arena;
 };
 
 static const char *terms_of(enum oprofile_encoding encoding, struct event_line *line,
                             const struct mask_entry *entry)
 {
     if (encoding == OPROFILE_X86) {
-        const char *mask = arena_printf(&line->arena, ",umask=0x%" PRIx64, entry->value & 0xff);
-        return arena_printf(&line->arena, "event=0x%" PRIx64 "%s%s", line->code,
+        const char *mask = arena_printf(line->arena, ",umask=0x%" PRIx64, entry->value & 0xff);
+        return arena_printf(line->arena, "event=0x%" PRIx64 "%s%s", line->code,
                             entry->value & 0xff ? mask : "", entry->terms);
     }
     uint64_t high = encoding == OPROFILE_POWER ? (entry->value & 0xff) << 32 : 0;
-    return arena_printf(&line->arena, "config=0x%" PRIx64, line->code | high);
+    return arena_printf(line->arena, "config=0x%" PRIx64, line->code | high);
 }
 
 static const char *why_unusable(enum oprofile_encoding encoding)
@@ -89,7 +89,7 @@ static void add_plain_event(struct event_file *file, struct event_line *line,
     definition.event.terms = terms_of(file->encoding, line, chosen);
     definition.event.precise = chosen->precise ? PRECISE_POSSIBLE : PRECISE_NO;
     if (has_one_meaning && chosen->name)
-        definition.aliases = arena_printf(&line->arena, "%s.%s", definition.name, chosen->name);
+        definition.aliases = arena_printf(line->arena, "%s.%s", definition.name, chosen->name);
     if (!definition.description && chosen->name && !text_is_empty(chosen->description))
         definition.description = chosen->description;
     definition.name = distinct_name(file, definition.name, definition.event.terms);
@@ -103,7 +103,7 @@ static void add_variant(struct event_file *file, struct event_line *line,
 {
     struct definition definition = line->definition;
     const char *suffix =
-        entry->name ? entry->name : arena_printf(&line->arena, "0x%02" PRIx64, entry->value);
+        entry->name ? entry->name : arena_printf(line->arena, "0x%02" PRIx64, entry->value);
     char *name = arena_printf(&file->arena, "%s.%s", definition.name, suffix);
     if (strmap_get(&file->terms_by_name, name) || file->sink->failed)
         return;
@@ -112,7 +112,7 @@ static void add_variant(struct event_file *file, struct event_line *line,
     definition.event.precise = entry->precise ? PRECISE_POSSIBLE : PRECISE_NO;
     if (*entry->description && definition.description && !entry->name)
         definition.description =
-            arena_printf(&line->arena, "%s: %s", definition.description, entry->description);
+            arena_printf(line->arena, "%s: %s", definition.description, entry->description);
     else if (*entry->description)
         definition.description = entry->description;
     strmap_put(&file->terms_by_name, name, arena_strdup(&file->arena, definition.event.terms));
@@ -174,6 +174,7 @@ static bool take_line(void *context, char *text, struct place place, struct erro
 {
     static const char *const names[TAG_COUNT] = {"event",   "name",   "um", "counters",
                                                  "minimum", "filter", "ext"};
+    struct event_file *file = context;
     char *tags[TAG_COUNT] = {0};
     const char *description = oprofile_read_tags(text, names, tags, TAG_COUNT, err);
     struct event_line line = {
@@ -181,11 +182,11 @@ static bool take_line(void *context, char *text, struct place place, struct erro
                        .name = tags[TAG_NAME],
                        .description = text_is_empty(description) ? NULL : description},
         .place = place,
+        .arena = sink_scratch(file->sink),
     };
-    bool ok = description && read_event(context, &line, tags, err);
+    bool ok = description && read_event(file, &line, tags, err);
     if (!ok && !text_is_empty(tags[TAG_NAME]))
         error_prefix(err, "%.100s", tags[TAG_NAME]);
-    arena_free(&line.arena);
     return ok;
 }
 

@@ -156,17 +156,15 @@ static const char *topic_of(const struct fields *fields)
 static void load_event(const struct perfmon_file *file, const struct json_span *entry,
                        struct sink *sink)
 {
-    struct arena arena = {0};
     struct fields fields;
     struct error err;
-    bool parsed = fields_read(&fields, entry, &arena, sink);
+    bool parsed = fields_read(&fields, entry, sink_scratch(sink), sink);
     if (parsed && convert(&fields, file, &err)) {
         struct entry_origin origin = {SOURCE_PERFMON, topic_of(&fields), file->pmu, entry->place};
         fields_define(&fields, &origin, sink);
     } else if (parsed) {
         sink_skip(sink, entry->place, fields_name(&fields), err.text);
     }
-    arena_free(&arena);
 }
 
 void perfmon_load_events(const struct perfmon_file *file, const char *array, struct sink *sink)

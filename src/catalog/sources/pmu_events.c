@@ -113,16 +113,14 @@ static const char *pmu_of_topic(const char *topic)
 static void load_entry(struct pmu_events *tables, const struct json_span *entry,
                        struct entry_origin origin)
 {
-    struct arena arena = {0};
     struct fields fields;
     origin.place = entry->place;
-    if (fields_read(&fields, entry, &arena, tables->sink) &&
+    if (fields_read(&fields, entry, sink_scratch(tables->sink), tables->sink) &&
         complete_from_pool(tables, &fields, entry->place)) {
         if (!origin.pmu && fields.text[FIELD_EVENT_NAME])
             origin.pmu = pmu_of_topic(origin.topic);
         fields_define(&fields, &origin, tables->sink);
     }
-    arena_free(&arena);
 }
 
 static char *topic_of(const char *path)

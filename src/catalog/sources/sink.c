@@ -17,6 +17,15 @@ void sink_close(struct sink *sink)
     strmap_free(&sink->seen);
     arena_free(&sink->keys);
     strbuf_free(&sink->key);
+    arena_free(&sink->scratch);
+}
+
+/* A fresh chunk for each entry would cost more than reading the entry does. */
+struct arena *sink_scratch(struct sink *sink)
+{
+    if (sink->scratch.used > sink->scratch.size / 2)
+        arena_free(&sink->scratch);
+    return &sink->scratch;
 }
 
 static bool is_new(struct sink *sink, const struct definition *definition)

@@ -31,10 +31,14 @@ struct sink {
     struct strmap seen;
     struct arena keys;
     struct strbuf key;
+    struct arena scratch;
 };
 
 void sink_open(struct sink *sink, const struct table_load *load);
 void sink_close(struct sink *sink);
+
+/* Room for the strings of one entry, which last until the next call. */
+struct arena *sink_scratch(struct sink *sink);
 
 /* The first definition of a name and PMU wins. */
 void sink_add(struct sink *sink, struct definition *definition, struct place place);
