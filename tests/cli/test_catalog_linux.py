@@ -296,6 +296,11 @@ class BadInput(CatalogCase):
                 entries, warnings = self.listed("pmu-events", "--model", SKYLAKE, "--catalog", root)
                 self.assertEqual((len(entries), warnings), (2, ""))
 
+    def test_a_mapfile_with_its_columns_moved_is_named(self):
+        root = self.write_tree("x86", {"mapfile.csv": "Filename,Family-model,Version\ntoy,GenuineIntel-6-5E,v1\n"})
+        result = self.pmtop("list", "--model", SKYLAKE, "--catalog", root, status=1)
+        self.assertIn("mapfile.csv:1: the columns are read as", result.stderr)
+
     def test_limits(self):
         _, warnings = self.load(f"[{self.FIRST}" + ",1" * 1000 + "]")
         self.assertIn("800 more faults", warnings)

@@ -37,22 +37,32 @@ static bool leaves_tree(const char *target)
 static const char *parse_row(struct map_row *row, char *line)
 {
     const char *separator = separator_of(line);
-    bool has_columns = strstr(line, separator) != NULL;
+
     for (size_t i = 0; i < MAP_COLUMN_COUNT; i++)
         row->columns[i] = next_cell(&line, separator);
     row->pattern = row->columns[0];
     row->target = row->columns[2] + strspn(row->columns[2], "/");
     row->name = row->target;
     row->alias = file_base_name(row->target);
-    if (!has_columns || !*row->pattern || (!*row->target && !*row->columns[3]))
-        return "a row needs a pattern, a version, a folder and a type";
+    if (!*row->pattern || !*row->target)
+        return "a row needs a pattern, a version, a folder and a type, in this order";
     return leaves_tree(row->target) ? "the path leads out of the catalog" : NULL;
 }
 
 static bool is_header(const struct map_row *row)
 {
-    return text_equal_any_case(row->columns[1], "Version") ||
-           text_equal_any_case(row->pattern, "Family-model");
+    for (size_t i = 0; i < MAP_COLUMN_COUNT; i++) {
+        if (text_equal_any_case(row->columns[i], "Version") ||
+            text_equal_any_case(row->columns[i], "Family-model"))
+            return true;
+    }
+    return false;
+}
+
+static bool has_usual_order(const struct map_row *header)
+{
+    return text_equal_any_case(header->columns[1], "Version") &&
+           strcasestr(header->columns[2], "name");
 }
 
 void mapfile_parse(struct mapfile *map, enum arch arch, const char *text, const char *path,
@@ -66,6 +76,10 @@ void mapfile_parse(struct mapfile *map, enum arch arch, const char *text, const 
         if (*line == '#' || !line[strspn(line, ",;\t\" ")] || text_starts_with(line, "sep="))
             continue;
         const char *fault = parse_row(&row, line);
+        if (sink && is_header(&row) && !has_usual_order(&row))
+            sink_warn(sink, (struct place){path, number},
+                      "the columns are read as Family-model, Version, Filename and EventType, in "
+                      "this order");
         if (is_header(&row))
             continue;
         if (map->count >= MAP_ROW_LIMIT) {

@@ -61,8 +61,13 @@ static bool is_being_read(const struct open_file *file)
 /* Text copied from a web page has these in place of blanks. */
 static void replace_fixed_spaces(char *text)
 {
-    for (char *at = text; (at = strstr(at, "\xc2\xa0"));)
-        at[0] = at[1] = ' ';
+    char *out = text;
+    for (const char *at = text; *at; at++) {
+        bool fixed = text_starts_with(at, "\xc2\xa0");
+        at += fixed;
+        *out++ = (char)(fixed ? ' ' : *at);
+    }
+    *out = '\0';
 }
 
 /* NOLINTBEGIN(misc-no-recursion): bounded by OPROFILE_INCLUDE_LIMIT */

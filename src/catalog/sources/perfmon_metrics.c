@@ -12,6 +12,11 @@ struct metric_file {
     struct arena arena;
 };
 
+static bool is_percent(const char *unit)
+{
+    return unit && (strcasestr(unit, "percent") || text_equal(unit, "%"));
+}
+
 /* A threshold may name a metric further down, so all names are noted first. */
 static void index_peers(struct metric_file *metrics, const char *array)
 {
@@ -21,8 +26,7 @@ static void index_peers(struct metric_file *metrics, const char *array)
         const char *legacy_name = json_span_text(&entry, "LegacyName", &metrics->arena);
         struct perfmon_peer *peer = arena_alloc(&metrics->arena, sizeof *peer);
         peer->name = json_span_text(&entry, "MetricName", &metrics->arena);
-        peer->is_percentage =
-            text_equal(json_span_text(&entry, "UnitOfMeasure", &metrics->arena), "percent");
+        peer->is_percentage = is_percent(json_span_text(&entry, "UnitOfMeasure", &metrics->arena));
         if (legacy_name && peer->name)
             strmap_put(&metrics->peers, legacy_name, peer);
     }
@@ -64,7 +68,7 @@ static void define(struct metric_file *metrics, const json_t *object, struct pla
                    struct arena *arena)
 {
     const char *unit = text_member(object, "UnitOfMeasure");
-    bool is_percentage = text_equal(unit, "percent");
+    bool is_percentage = is_percent(unit);
     struct error err;
     struct definition definition = {
         .kind = KIND_METRIC,

@@ -129,7 +129,7 @@ static char *topic_of(const char *path)
     if (text_ends_with(name, "metrics.json") || text_ends_with(name, "_perf.json"))
         return mem_strdup("metrics");
     char *topic = mem_strdup(name);
-    if (text_ends_with(topic, ".json"))
+    if (tree_is_table_name(topic))
         *strrchr(topic, '.') = '\0';
     for (char *dash = topic; (dash = strchr(dash, '-'));)
         *dash = ' ';
