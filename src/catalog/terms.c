@@ -135,19 +135,43 @@ bool terms_encode(const struct terms *terms, const struct layout *layout, enum t
 
 /* Fields chosen to spell an encoding, and the bits that they do not cover yet. */
 struct cover {
-    struct field fields[TERM_LIMIT - WORD_COUNT];
+    struct piece {
+        struct field field;
+        uint64_t bits;
+    } pieces[TERM_LIMIT - WORD_COUNT];
     size_t count;
     uint64_t left[WORD_COUNT];
 };
 
-static void cover_with(struct cover *cover, const struct field *field, bool even_if_zero)
+/* The field takes those of the bits left that lie in it and in `allowed`. */
+static void cover_with(struct cover *cover, const struct field *field, uint64_t allowed)
 {
-    if (cover->count == COUNT_OF(cover->fields) || field->word >= WORD_COUNT)
+    if (cover->count == COUNT_OF(cover->pieces) || field->word >= WORD_COUNT)
         return;
-    if (even_if_zero || (cover->left[field->word] & field->mask)) {
-        cover->fields[cover->count++] = *field;
-        cover->left[field->word] &= ~field->mask;
+    for (size_t i = 0; i < cover->count; i++)
+        if (text_equal(cover->pieces[i].field.name, field->name))
+            return;
+
+    uint64_t bits = cover->left[field->word] & field->mask & allowed;
+
+    if (bits || (cover->count == 0 && text_equal(field->name, "event"))) {
+        cover->pieces[cover->count++] = (struct piece){*field, bits};
+        cover->left[field->word] &= ~bits;
     }
+}
+
+/* The unit mask of Intel's I/O units overlaps their port and function masks, and on older kernels
+ * does not reach that far. So it leaves those bits to the terms that were written for them. */
+static uint64_t bits_beside_umask(const struct layout *layout, const struct terms *hints)
+{
+    uint64_t bits = 0;
+    struct field field;
+
+    for (size_t i = 0; i < hints->count; i++)
+        if (layout_find(layout, hints->items[i].name, &field) && field.word == 0 &&
+            !text_equal(field.name, "umask"))
+            bits |= field.mask;
+    return bits;
 }
 
 static void choose_fields(struct cover *cover, const struct layout *layout,
@@ -156,16 +180,23 @@ static void choose_fields(struct cover *cover, const struct layout *layout,
     struct field field;
 
     if (layout_find(layout, "event", &field))
-        cover_with(cover, &field, true);
+        cover_with(cover, &field, UINT64_MAX);
     if (layout_find(layout, "umask", &field))
-        cover_with(cover, &field, false);
+        cover_with(cover, &field, ~bits_beside_umask(layout, hints));
     for (size_t i = 0; i < hints->count; i++)
         if (layout_find(layout, hints->items[i].name, &field))
-            cover_with(cover, &field, false);
+            cover_with(cover, &field, UINT64_MAX);
     /* The other words hold registers that share their bits, so a guess could misname them. */
     for (size_t i = 0; layout_at(layout, i, &field); i++)
         if (field.word == 0)
-            cover_with(cover, &field, false);
+            cover_with(cover, &field, UINT64_MAX);
+}
+
+static uint64_t value_of(const struct piece *piece)
+{
+    const struct pmu_format format = {.mask = piece->field.mask};
+
+    return pmu_format_get(&format, &(struct encoding){.config = piece->bits});
 }
 
 static void spell_term(struct strbuf *out, size_t start, const char *name, uint64_t value)
@@ -188,12 +219,9 @@ void terms_spell(const struct encoding *encoding, const struct layout *layout,
             spell_term(out, start, word_names[word], words[word]);
             continue;
         }
-        for (size_t i = 0; i < cover.count; i++) {
-            const struct pmu_format format = {.word = word, .mask = cover.fields[i].mask};
-
-            if (cover.fields[i].word == word)
-                spell_term(out, start, cover.fields[i].name, pmu_format_get(&format, encoding));
-        }
+        for (size_t i = 0; i < cover.count; i++)
+            if (cover.pieces[i].field.word == word)
+                spell_term(out, start, cover.pieces[i].field.name, value_of(&cover.pieces[i]));
     }
     if (out->length == start)
         spell_term(out, start, word_names[0], 0);

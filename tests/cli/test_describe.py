@@ -102,6 +102,14 @@ class Spellings(Described):
                          [("no-pmu", 4, "0x100001ea0"), ("no-pmu", None, "0x10700fe1f"),
                           ("no-pmu", None, "0xc001ff00000135")])
 
+    def test_overlapping_fields_keep_their_own_terms(self):
+        table = self.table({"EventName": "io", "EventCode": "0x83", "UMask": "4", "PortMask": "2",
+                            "FCMask": "7", "Unit": "IIO"})
+        entry, = self.describe("skylake", "--catalog", table, "io")
+        self.assertEqual((entry["config"], entry["perf"]),
+                         ("0x7002000000483",
+                          "uncore_iio/event=0x83,umask=0x4,ch_mask=0x2,fc_mask=0x7/"))
+
 
 class Units(Described):
     def test_instances_are_one_entry(self):

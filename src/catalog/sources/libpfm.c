@@ -32,7 +32,7 @@ static bool start(void)
 {
     static char inactive[] = "LIBPFM_ENCODE_INACTIVE=1";
     static char disabled[] = "LIBPFM_DISABLED_PMUS=perf";
-    static char **extended;
+    static char **volatile extended; /* volatile, or the compiler drops the only pointer to it */
     char **own = environ;
     size_t count = 0;
 
