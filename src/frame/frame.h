@@ -21,13 +21,14 @@ enum {
 struct reading {
     uint64_t count, enabled_ns, running_ns;
     enum state state;
+    bool is_scaled; /* `count` is the value already, as in a log of perf's */
 };
 
 enum place_kind {
     PLACE_CPU,      /* `id` is the CPU's number */
     PLACE_ANYWHERE, /* tasks counted on whichever CPU they run, or a total read from a log */
     PLACE_PROCESS,  /* `id` is a pid, or 0 while the place is vacant */
-    PLACE_CORE,     /* these three are sums, read from a log that has nothing finer */
+    PLACE_CORE,     /* these three are sums, from a log; `id` is how many CPUs they cover */
     PLACE_SOCKET,
     PLACE_NODE,
 };
@@ -73,7 +74,7 @@ struct owner {
 /* All that a frame points to belongs to its source and lasts until the next frame is asked for. */
 struct frame {
     uint64_t time_ns;     /* from the start of counting to the end of the interval */
-    uint64_t duration_ns; /* as measured */
+    uint64_t duration_ns; /* as measured; 0 where a log does not tell */
     const struct place *places;
     size_t place_count;
     struct column *columns;

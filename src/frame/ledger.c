@@ -216,6 +216,33 @@ void ledger_restart(struct ledger *ledger, const size_t *places, size_t place_co
     *ledger = fresh;
 }
 
+static uint64_t *copy_counts(const uint64_t *counts, size_t used)
+{
+    return memcpy(mem_array(LEDGER_ACCOUNT_LIMIT, sizeof(*counts)), counts, used * sizeof(*counts));
+}
+
+void ledger_copy(struct ledger *copy, const struct ledger *ledger)
+{
+    ledger_restart(copy, ledger->places.items, ledger->places.count);
+    if (!ledger->table)
+        return;
+    copy->frame_count = ledger->frame_count;
+    copy->table = mem_array(TABLE_SIZE, sizeof(*copy->table));
+    for (size_t i = 0; i < ledger->accounts.count; i++) {
+        vec_push(&copy->accounts, ledger->accounts.items[i]);
+        copy->accounts.items[i].cgroup = mem_strdup(ledger->accounts.items[i].cgroup);
+        if (i != UNATTRIBUTED)
+            move_account(copy, i, i);
+    }
+    vec_each(column, &ledger->columns) {
+        struct ledger_column *twin = vec_add(&copy->columns);
+        *twin = *column;
+        twin->unowned_reason = mem_strdup(column->unowned_reason);
+        twin->latest = copy_counts(column->latest, ledger->accounts.count);
+        twin->total = copy_counts(column->total, ledger->accounts.count);
+    }
+}
+
 struct gathering {
     const struct ledger *ledger;
     enum ledger_by by;

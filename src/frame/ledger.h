@@ -67,6 +67,9 @@ const struct ledger_column *ledger_find(const struct ledger *ledger, uint32_t co
  * for the accounts in the latest frame. They last until the ledger changes. */
 void ledger_gather(struct ledger *ledger, enum ledger_by by, bool only_latest);
 
+/* Replaces what a zeroed or filled `copy` holds; its rows are to be gathered again. */
+void ledger_copy(struct ledger *copy, const struct ledger *ledger);
+
 void ledger_free(struct ledger *ledger);
 
 #endif

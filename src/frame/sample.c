@@ -11,7 +11,7 @@ struct sample sample_from_reading(const struct reading *reading)
 
     const double coverage = (double)reading->running_ns / (double)reading->enabled_ns;
     return (struct sample){
-        .value = __builtin_round((double)reading->count / coverage),
+        .value = __builtin_round((double)reading->count / (reading->is_scaled ? 1 : coverage)),
         .coverage = (float)coverage,
         .state = state_weakest(reading->state, STATE_ESTIMATED),
     };

@@ -25,9 +25,10 @@ void gauge_bind(struct gauge *gauge, const struct history *history, const struct
     }
 }
 
+/* The history keeps an unknown span as 1. */
 static double in_seconds(uint64_t ns)
 {
-    return (double)ns / (double)NS_PER_SECOND;
+    return ns > 1 ? (double)ns / (double)NS_PER_SECOND : NAN;
 }
 
 static struct value event_value(const struct event *event, struct sample sample, uint64_t span_ns)

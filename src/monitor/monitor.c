@@ -256,8 +256,10 @@ void monitor_remove(struct monitor *monitor, size_t index)
 bool monitor_load_set(struct monitor *monitor, const struct set *set, struct error *err)
 {
     struct selection old = monitor->selection;
-    struct selection fresh = {
-        .catalogs = old.catalogs, .context = old.context, .counting = old.counting};
+    struct selection fresh = {.catalogs = old.catalogs,
+                              .context = old.context,
+                              .counting = old.counting,
+                              .recorded = old.recorded};
     if (!selection_add_set(&fresh, set, err)) {
         selection_clear(&fresh);
         return false;

@@ -7,6 +7,7 @@
 struct found {
     struct event_list events;
     struct metric_list metrics;
+    struct watch_list recalled;
     bool
         inexact; /* the name matched only in another case, and a fuller catalog may have it as is */
 };
@@ -20,6 +21,9 @@ static void found_free(struct found *found)
 {
     event_list_free(&found->events);
     metric_list_free(&found->metrics);
+    vec_each(watch, &found->recalled)
+        watch_free(*watch);
+    vec_free(&found->recalled);
     *found = (struct found){0};
 }
 
@@ -44,6 +48,12 @@ static bool look_up(const struct selection *selection, const struct catalog *cat
     context.user_metrics = &selection->user_metrics;
     if (item->formula)
         return metric_define(catalog, item->name, item->formula, &context, &found->metrics, err);
+
+    const struct recorded *recorded = selection->recorded;
+    if (recorded)
+        recorded->recall(recorded->data, item->name, wanted == WANT_METRIC, &found->recalled);
+    if (found->recalled.count)
+        return true;
 
     struct entry_list entries = {0};
     const char *spelling = catalog_find(catalog, item->name, &entries);
@@ -87,6 +97,8 @@ static void judge_core_type(const struct selection *selection, struct watch *wat
 
 void selection_judge(const struct selection *selection, struct watch *watch)
 {
+    if (selection->recorded)
+        selection->recorded->judge(selection->recorded->data, watch);
     if (!selection->counting || watch->state != STATE_AVAILABLE)
         return;
     for (size_t i = 0; i < watch->inputs.count; i++) {
@@ -131,6 +143,15 @@ static bool open_choice(struct selection *selection, const char *name, size_t wa
     return true;
 }
 
+void selection_adopt(struct selection *selection, const char *choice, struct watch *watch)
+{
+    const size_t count = selection->choices.count;
+    if (!count || !text_equal(selection->choices.items[count - 1].name, choice))
+        vec_push(&selection->choices,
+                 (struct choice){++selection->last_choice, mem_strdup(choice), 0});
+    append(selection, watch);
+}
+
 static bool is_defined(const struct selection *selection, const char *name)
 {
     vec_each(watch, &selection->watches) {
@@ -152,7 +173,12 @@ static bool add_item(struct selection *selection, const struct set_item *item, e
     struct found found = {0};
     const bool added =
         find(selection, item, wanted, &found, err) &&
-        open_choice(selection, item->name, found.events.count + found.metrics.count, err);
+        open_choice(selection, item->name,
+                    found.events.count + found.metrics.count + found.recalled.count, err);
+    for (size_t i = 0; added && i < found.recalled.count; i++)
+        append(selection, found.recalled.items[i]);
+    if (added)
+        found.recalled.count = 0;
     for (size_t i = 0; added && i < found.events.count; i++)
         append(selection, watch_from_event(&found.events.items[i]));
     for (size_t i = 0; added && i < found.metrics.count; i++) {
@@ -298,6 +324,11 @@ static size_t choice_index(const struct selection *selection, uint32_t number)
     while (selection->choices.items[index].number != number)
         index++;
     return index;
+}
+
+const char *selection_choice_of(const struct selection *selection, const struct watch *watch)
+{
+    return selection->choices.items[choice_index(selection, watch->choice)].name;
 }
 
 static void forget_definition(struct selection *selection, const char *name)

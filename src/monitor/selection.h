@@ -18,11 +18,22 @@ struct choice {
     size_t watch_count; /* as it was resolved */
 };
 
+/* What a replay puts in the place of counting. */
+struct recorded {
+    /* Appends the recorded watches that a name stands for, ahead of the catalog's. */
+    void (*recall)(void *data, const char *name, bool only_metrics, struct watch_list *watches);
+
+    /* Gives a watch its counters, or says that they were not recorded. */
+    void (*judge)(void *data, struct watch *watch);
+    void *data;
+};
+
 /* Set `catalogs` in a zeroed one before use. */
 struct selection {
     struct catalogs *catalogs;
     struct metric_context context;
     const struct counting *counting; /* judges events against the target; may be NULL */
+    const struct recorded *recorded; /* in a replay; else NULL */
 
     VEC(struct watch *) watches; /* in the order shown */
     VEC(struct choice) choices;
@@ -42,6 +53,12 @@ bool selection_add_metrics(struct selection *selection, const char *list, struct
 
 /* Lets formulas use what this argument of -M defines, before its own turn comes. */
 void selection_declare_metrics(struct selection *selection, const char *list);
+
+/* Takes over a watch that was made elsewhere. It joins the last choice if that has this name. */
+void selection_adopt(struct selection *selection, const char *choice, struct watch *watch);
+
+/* The name that a watch of the selection came from. */
+const char *selection_choice_of(const struct selection *selection, const struct watch *watch);
 
 /* Whether the text is "NAME=FORMULA" rather than a list of names. */
 bool selection_is_definition(const char *text);

@@ -25,8 +25,9 @@ struct watch {
     struct program *program, *threshold;
     bool ungrouped;
 
-    uint32_t choice; /* watches that came from one name share this number */
-    bool is_users;   /* the formula is the user's own */
+    uint32_t choice;  /* watches that came from one name share this number */
+    bool is_users;    /* the formula is the user's own */
+    bool is_recorded; /* read from a file, with the state that it had then */
 
     /* Kept by the monitor. */
     uint32_t *counters; /* one for each input; NULL while it does not count */
@@ -36,6 +37,10 @@ struct watch {
     struct sum *baseline;
     uint64_t baseline_frame, baseline_ns;
     bool aligned;
+};
+
+struct watch_list {
+    VEC_OF(struct watch *);
 };
 
 /* These take over what their argument holds, and leave it zeroed. */

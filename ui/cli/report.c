@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/save.h"
 #include "base/text.h"
 #include "cli/console.h"
@@ -56,14 +57,36 @@ static bool has_file(const struct options *options)
     return options->output && !text_equal(options->output, "-");
 }
 
+static bool is_same_file(const char *a, const char *b)
+{
+    struct stat first, second;
+    if (stat(a, &first) == 0 && stat(b, &second) == 0)
+        return S_ISREG(first.st_mode) && first.st_dev == second.st_dev &&
+               first.st_ino == second.st_ino;
+    char *folders[] = {file_parent(a), file_parent(b)};
+    const bool same = text_equal(file_base_name(a), file_base_name(b)) &&
+                      stat(folders[0], &first) == 0 && stat(folders[1], &second) == 0 &&
+                      first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+    free(folders[0]);
+    free(folders[1]);
+    return same;
+}
+
+bool report_check(const struct options *options, const char *recording, struct error *err)
+{
+    if (options->format == FORMAT_PROMETHEUS && options->split == SPLIT_PROCESS)
+        return error_usage(err, "--per-process would give Prometheus a series for every process "
+                                "that ever ran; count a service with -G or -p instead");
+    if (options->format == FORMAT_PERF_CSV && !*options->separator)
+        return error_usage(err, "-x takes a separator, such as a comma");
+    if (recording && has_file(options) && is_same_file(options->output, recording))
+        return error_usage(err, "-o would write over %s; choose another file", recording);
+    return true;
+}
+
 struct report *report_open(const struct options *options, struct monitor *monitor,
                            bool has_intervals, struct error *err)
 {
-    if (options->format == FORMAT_PROMETHEUS && options->split == SPLIT_PROCESS) {
-        error_usage(err, "--per-process would give Prometheus a series for every process that ever "
-                         "ran; count a service with -G or -p instead");
-        return NULL;
-    }
     const struct writer *writer = writer_of(options->format);
     int fd = has_file(options) ? -1 : STDOUT_FILENO;
     if (has_file(options) && !writer->replaces_file) {

@@ -7,6 +7,10 @@
 
 struct report;
 
+/* Refuses options that do not go together, before anything is touched. `recording` is a file that
+ * -o must leave alone, or NULL. */
+bool report_check(const struct options *options, const char *recording, struct error *err);
+
 /* Opens -o, and writes nothing yet. Without `has_intervals` there will be one total. */
 struct report *report_open(const struct options *options, struct monitor *monitor,
                            bool has_intervals, struct error *err);

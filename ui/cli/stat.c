@@ -8,11 +8,13 @@
 #include "cli/report.h"
 #include "cli/session.h"
 #include "cli/signals.h"
+#include "monitor/recording.h"
 
 struct run {
     const struct options *options;
     struct session session;
     struct report *report;
+    struct recording *recording;
     int signal_fd;
     bool interrupted; /* the COMMAND has been told to end */
 };
@@ -43,7 +45,10 @@ static enum report_result print_intervals(struct run *run, struct error *err)
         const bool stopping = !frame;
         if (stopping && !should_stop(run))
             continue;
-        monitor_feed(monitor, stopping ? count_now(monitor->counting) : frame);
+        frame = stopping ? count_now(monitor->counting) : frame;
+        if (run->recording && !recording_add(run->recording, frame, err))
+            return REPORT_FAILED;
+        monitor_feed(monitor, frame);
         const enum report_result result = report_frame(run->report, err);
         if (result != REPORT_WRITTEN || stopping || monitor->ended ||
             ++printed == run->options->interval_count)
@@ -82,7 +87,9 @@ static bool start(struct run *run, struct error *err)
         return error_set(err,
                          "there is nothing to count; 'pmtop list --available' shows what can be");
     run->report = report_open(run->options, monitor, monitor->interval_ms > 0, err);
-    return run->report != NULL;
+    if (run->report && run->options->record)
+        run->recording = recording_start(monitor, run->options->record, run->options->force, err);
+    return run->report && (run->recording || !run->options->record);
 }
 
 static int count_and_print(struct run *run)
@@ -112,11 +119,16 @@ int command_stat(const struct invocation *call)
 
     struct run run = {.options = options, .signal_fd = -1};
     struct error err;
+    if (!report_check(options, options->record, &err) ||
+        (options->record && !recording_may_start(options->record, options->force, &err)))
+        return console_fail(&err);
     const bool opened = session_open(&run.session, call, &style, &err);
     if (run.session.catalogs)
         console_warn(catalogs_warnings(run.session.catalogs));
     int status = opened ? count_and_print(&run) : console_fail(&err);
     if (!report_close(run.report, &err))
+        status = console_fail(&err);
+    if (!recording_stop(run.recording, &err))
         status = console_fail(&err);
     if (run.signal_fd >= 0)
         close(run.signal_fd);

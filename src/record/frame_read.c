@@ -1,0 +1,320 @@
+#include "record/frame_read.h"
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "record/scan.h"
+
+struct parse {
+    struct scan scan;
+    struct setup *setup;
+    struct frame_room *store;
+    const char *cause; /* of the failure, where it is not one of syntax */
+    bool has_time, has_target, has_places;
+};
+
+static void require(struct parse *parse, bool holds, const char *cause)
+{
+    if (!holds && !parse->scan.failed) {
+        parse->scan.failed = true;
+        parse->cause = cause;
+    }
+}
+
+static bool is(const char *key, const char *name)
+{
+    return *key == *name && strcmp(key, name) == 0;
+}
+
+static size_t read_kind(struct parse *parse, const char *const *names, size_t count)
+{
+    const char *name = scan_string(&parse->scan);
+    for (size_t i = 0; i < count; i++) {
+        if (is(name, names[i]))
+            return i;
+    }
+    require(parse, false, "an unknown kind");
+    return 0;
+}
+
+static void read_comm(struct parse *parse, char comm[static COMM_SIZE])
+{
+    struct scan *scan = &parse->scan;
+    memset(comm, 0, COMM_SIZE);
+    if (scan_peek(scan) == '"') {
+        text_copy(comm, COMM_SIZE, scan_string(scan));
+        return;
+    }
+    size_t length = 0;
+    for (bool more = scan_open(scan, "[]"); more; more = scan_more(scan, "[]")) {
+        const uint64_t byte = scan_unsigned(scan);
+        if (length < COMM_SIZE - 1)
+            comm[length++] = (char)(uint8_t)byte;
+    }
+}
+
+static struct place read_place(struct parse *parse, uint64_t *index)
+{
+    struct scan *scan = &parse->scan;
+    struct place place = {.socket = -1, .core = -1, .node = -1};
+    for (bool more = scan_open(scan, "{}"); more; more = scan_more(scan, "{}")) {
+        const char *key = scan_key(scan);
+        if (is(key, "index"))
+            *index = scan_unsigned(scan);
+        else if (is(key, "kind"))
+            place.kind =
+                (enum place_kind)read_kind(parse, place_kind_names, COUNT_OF(place_kind_names));
+        else if (is(key, "id"))
+            place.id = scan_int(scan);
+        else if (is(key, "socket"))
+            place.socket = scan_int(scan);
+        else if (is(key, "core"))
+            place.core = scan_int(scan);
+        else if (is(key, "node"))
+            place.node = scan_int(scan);
+        else if (is(key, "comm"))
+            read_comm(parse, place.comm);
+        else
+            scan_skip(scan);
+    }
+    return place;
+}
+
+static void read_places(struct parse *parse, bool afresh)
+{
+    struct scan *scan = &parse->scan;
+    __auto_type places = &parse->setup->places;
+    parse->has_places |= afresh;
+    places->count = afresh ? 0 : places->count;
+    for (bool more = scan_open(scan, "[]"); more; more = scan_more(scan, "[]")) {
+        uint64_t index = places->count;
+        const struct place place = read_place(parse, &index);
+        require(parse, afresh ? index == places->count : index < places->count,
+                "a place with a wrong index");
+        require(parse, index < RECORDING_PLACE_LIMIT, "more places than the limit of 65536");
+        require(parse, !places->count || place.kind == places->items[0].kind,
+                "places of different kinds");
+        if (!scan->failed)
+            *(afresh ? vec_add(places) : &places->items[index]) = place;
+    }
+    require(parse, places->count > 0, "no places");
+}
+
+static enum state read_state(struct parse *parse, bool with_value)
+{
+    enum state state = STATE_ABSENT;
+    const bool known = state_from_name(scan_string(&parse->scan), &state);
+    require(parse, known && state != STATE_AVAILABLE && state_has_value(state) == with_value,
+            "a reading with a wrong state");
+    return state;
+}
+
+static struct reading read_reading(struct parse *parse)
+{
+    struct scan *scan = &parse->scan;
+    if (scan_peek(scan) == 'n') {
+        scan_skip(scan);
+        return (struct reading){.state = STATE_ABSENT};
+    }
+    if (!scan_take(scan, '['))
+        return (struct reading){.state = read_state(parse, false)};
+    struct reading reading = {.count = scan_unsigned(scan)};
+    scan_expect(scan, ',');
+    reading.enabled_ns = scan_unsigned(scan);
+    reading.running_ns = scan_take(scan, ',') ? scan_unsigned(scan) : reading.enabled_ns;
+    reading.state = scan_take(scan, ',') ? read_state(parse, true) : STATE_EXACT;
+    scan_expect(scan, ']');
+    return reading;
+}
+
+static void read_readings(struct parse *parse)
+{
+    struct scan *scan = &parse->scan;
+    for (bool more = scan_open(scan, "[]"); more; more = scan_more(scan, "[]")) {
+        vec_push(&parse->store->readings, read_reading(parse));
+        require(parse, parse->store->readings.count <= RECORDING_READING_LIMIT,
+                "more readings than the limit of 2097152");
+    }
+}
+
+static size_t read_shares(struct parse *parse)
+{
+    struct scan *scan = &parse->scan;
+    size_t count = 0;
+    for (bool more = scan_open(scan, "[]"); more; more = scan_more(scan, "[]"), count++)
+        vec_push(&parse->store->shares, scan_unsigned(scan));
+    return count;
+}
+
+static void read_column(struct parse *parse)
+{
+    struct scan *scan = &parse->scan;
+    struct frame_room *store = parse->store;
+    struct column column = {.span_ns = UINT64_MAX};
+    size_t share_count = SIZE_MAX;
+    for (bool more = scan_open(scan, "{}"); more; more = scan_more(scan, "{}")) {
+        const char *key = scan_key(scan);
+        if (is(key, "counter"))
+            column.counter = (uint32_t)scan_unsigned(scan);
+        else if (is(key, "readings"))
+            read_readings(parse);
+        else if (is(key, "span_ns"))
+            column.span_ns = scan_unsigned(scan);
+        else if (is(key, "mode"))
+            require(parse, mode_from_name(scan_string(scan), &column.mode), "an unknown mode");
+        else if (is(key, "reason"))
+            column.reason = scan_string(scan);
+        else if (is(key, "shares") && share_count == SIZE_MAX)
+            share_count = read_shares(parse);
+        else if (is(key, "unowned"))
+            column.unowned_reason = scan_string(scan);
+        else
+            scan_skip(scan);
+    }
+    vec_push(&store->columns, column);
+    vec_push(&store->share_counts, share_count);
+    require(parse, column.counter > 0, "a column without a counter");
+    require(parse, store->columns.count <= RECORDING_COUNTER_LIMIT,
+            "more columns than the limit of 16384");
+    require(parse, store->readings.count == store->columns.count * parse->setup->places.count,
+            "a column without one reading for each place");
+}
+
+static void read_owner(struct parse *parse)
+{
+    struct scan *scan = &parse->scan;
+    struct owner *owner = vec_add(&parse->store->owners);
+    scan_expect(scan, '[');
+    owner->kind = (enum owner_kind)read_kind(parse, owner_kind_names, COUNT_OF(owner_kind_names));
+    scan_expect(scan, ',');
+    owner->place = (size_t)scan_unsigned(scan);
+    scan_expect(scan, ',');
+    owner->pid = scan_int(scan);
+    scan_expect(scan, ',');
+    owner->tid = scan_int(scan);
+    scan_expect(scan, ',');
+    read_comm(parse, owner->process_comm);
+    scan_expect(scan, ',');
+    read_comm(parse, owner->comm);
+    owner->cgroup = scan_take(scan, ',') ? scan_string(scan) : NULL;
+    scan_expect(scan, ']');
+    require(parse, owner->place < parse->setup->places.count, "an owner at no known place");
+}
+
+static void read_each(struct parse *parse, void (*read_item)(struct parse *))
+{
+    for (bool more = scan_open(&parse->scan, "[]"); more; more = scan_more(&parse->scan, "[]"))
+        read_item(parse);
+}
+
+static bool read_frame_member(struct parse *parse, const char *key)
+{
+    struct scan *scan = &parse->scan;
+    struct frame *frame = &parse->store->frame;
+    if (is(key, "time_ns")) {
+        frame->time_ns = scan_unsigned(scan);
+        parse->has_time = true;
+    } else if (is(key, "duration_ns")) {
+        frame->duration_ns = scan_unsigned(scan);
+    } else if (is(key, "columns")) {
+        read_each(parse, read_column);
+    } else if (is(key, "owners")) {
+        read_each(parse, read_owner);
+        frame->has_owners = true;
+    } else if (is(key, "last")) {
+        frame->is_last = scan_peek(scan) == 't';
+        scan_skip(scan);
+    } else {
+        return false;
+    }
+    return true;
+}
+
+static void read_setup_member(struct parse *parse, const char *key)
+{
+    struct scan *scan = &parse->scan;
+    struct setup *setup = parse->setup;
+    if (is(key, "target")) {
+        setup_replace(&setup->target, scan_json(scan));
+        parse->has_target = true;
+    } else if (is(key, "places") || is(key, "moved")) {
+        read_places(parse, is(key, "places"));
+    } else if (is(key, "selection") || is(key, "guests")) {
+        setup_replace(is(key, "guests") ? &setup->guests : &setup->selection, scan_json(scan));
+    } else if (is(key, "interval_ms")) {
+        const uint64_t interval_ms = scan_unsigned(scan);
+        require(parse, interval_ms <= INTERVAL_MAX_MS, "an interval of more than a day");
+        setup->interval_ms = (uint32_t)interval_ms;
+    } else {
+        scan_skip(scan);
+    }
+}
+
+/* Only now have the arrays stopped moving. */
+static void link_frame(struct parse *parse)
+{
+    struct frame_room *store = parse->store;
+    struct frame *frame = &store->frame;
+    frame->places = parse->setup->places.items;
+    frame->place_count = parse->setup->places.count;
+    frame->columns = store->columns.items;
+    frame->column_count = store->columns.count;
+    frame->owners = store->owners.items;
+    frame->owner_count = store->owners.count;
+    vec_reserve(&store->shares, 1);
+    for (size_t i = 0, share = 0; i < frame->column_count && !parse->scan.failed; i++) {
+        struct column *column = &frame->columns[i];
+        const size_t share_count = store->share_counts.items[i];
+        column->readings = &store->readings.items[i * frame->place_count];
+        column->span_ns = column->span_ns == UINT64_MAX ? frame->duration_ns : column->span_ns;
+        if (share_count == SIZE_MAX)
+            continue;
+        require(parse, share_count == frame->owner_count,
+                "a column without one share for each owner");
+        column->owner_counts = &store->shares.items[share];
+        share += share_count;
+    }
+}
+
+bool frame_read(char *line, struct setup *setup, struct frame_room *store, bool *is_frame,
+                struct error *err)
+{
+    struct parse parse = {.setup = setup, .store = store};
+    struct scan *scan = &parse.scan;
+    scan->at = line;
+    const bool is_header = !setup->target;
+    frame_room_clear(store);
+    for (bool more = scan_open(scan, "{}"); more; more = scan_more(scan, "{}")) {
+        const char *key = scan_key(scan);
+        require(&parse, is_header || !is(key, "version"),
+                "a second header; replay one recording at a time");
+        if (!read_frame_member(&parse, key))
+            read_setup_member(&parse, key);
+    }
+    require(&parse, !scan_peek(scan), "text after its end");
+    require(&parse, parse.has_target == parse.has_places && (parse.has_target || !is_header),
+            "no target with its places");
+    require(&parse, parse.has_time ? !parse.has_places : !store->columns.count,
+            "readings that belong to no frame");
+    link_frame(&parse);
+    *is_frame = parse.has_time;
+    if (parse.cause)
+        return error_set(err, "the recording is damaged: this line has %s", parse.cause);
+    return !scan->failed ||
+           error_set(err, "the recording is damaged at column %td", scan->at - line + 1);
+}
+
+void frame_room_clear(struct frame_room *store)
+{
+    store->frame = (struct frame){0};
+    store->columns.count = store->readings.count = store->owners.count = 0;
+    store->shares.count = store->share_counts.count = 0;
+}
+
+void frame_room_free(struct frame_room *store)
+{
+    vec_free(&store->columns);
+    vec_free(&store->readings);
+    vec_free(&store->owners);
+    vec_free(&store->shares);
+    vec_free(&store->share_counts);
+}

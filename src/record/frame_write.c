@@ -1,0 +1,126 @@
+#include "record/frame_write.h"
+
+#include "base/number.h"
+#include "base/text.h"
+
+static void add_unsigned(struct strbuf *out, const char *lead, uint64_t value)
+{
+    strbuf_add(out, lead);
+    number_add_integer(out, value);
+}
+
+static void add_int(struct strbuf *out, const char *lead, int64_t value)
+{
+    strbuf_add(out, lead);
+    add_unsigned(out, value < 0 ? "-" : "", (uint64_t)(value < 0 ? -value : value));
+}
+
+/* Nothing for NULL. */
+static void add_text(struct strbuf *out, const char *lead, const char *text)
+{
+    if (!text)
+        return;
+    strbuf_add(out, lead);
+    json_add_quoted(out, text);
+}
+
+/* The kernel cuts names anywhere, and JSON has no string for half a character. */
+static void add_comm(struct strbuf *out, const char *lead, const char *comm)
+{
+    bool valid = true;
+    for (const char *at = comm; valid && *at;)
+        valid = text_next_char(&at) != TEXT_REPLACEMENT;
+    if (valid) {
+        add_text(out, lead, comm);
+        return;
+    }
+    strbuf_add(out, lead);
+    for (const char *at = comm; *at; at++)
+        add_unsigned(out, at == comm ? "[" : ",", (uint8_t)*at);
+    strbuf_add_char(out, ']');
+}
+
+void frame_write_place(struct strbuf *out, const struct place *place, size_t index)
+{
+    add_unsigned(out, "{\"index\":", index);
+    add_text(out, ",\"kind\":", place_kind_names[place->kind]);
+    add_int(out, ",\"id\":", place->id);
+    if (place->socket != -1)
+        add_int(out, ",\"socket\":", place->socket);
+    if (place->core != -1)
+        add_int(out, ",\"core\":", place->core);
+    if (place->node != -1)
+        add_int(out, ",\"node\":", place->node);
+    if (*place->comm)
+        add_comm(out, ",\"comm\":", place->comm);
+    strbuf_add_char(out, '}');
+}
+
+static void add_reading(struct strbuf *out, const struct reading *reading)
+{
+    if (!state_has_value(reading->state)) {
+        add_text(out, "", reading->state == STATE_ABSENT ? NULL : state_name(reading->state));
+        strbuf_add(out, reading->state == STATE_ABSENT ? "null" : "");
+        return;
+    }
+    add_unsigned(out, "[", reading->count);
+    add_unsigned(out, ",", reading->enabled_ns);
+    if (reading->running_ns != reading->enabled_ns || reading->state != STATE_EXACT)
+        add_unsigned(out, ",", reading->running_ns);
+    add_text(out, ",", reading->state == STATE_EXACT ? NULL : state_name(reading->state));
+    strbuf_add_char(out, ']');
+}
+
+static void add_column(struct strbuf *out, const struct frame *frame, const struct column *column)
+{
+    add_unsigned(out, "{\"counter\":", column->counter);
+    if (column->span_ns != frame->duration_ns)
+        add_unsigned(out, ",\"span_ns\":", column->span_ns);
+    add_text(out, ",\"mode\":", column->mode == MODE_ALL ? NULL : mode_name(column->mode));
+    add_text(out, ",\"reason\":", column->reason);
+    strbuf_add(out, ",\"readings\":[");
+    for (size_t i = 0; i < frame->place_count; i++) {
+        strbuf_add(out, i ? "," : "");
+        add_reading(out, &column->readings[i]);
+    }
+    strbuf_add_char(out, ']');
+    if (frame->has_owners && column->owner_counts) {
+        strbuf_add(out, ",\"shares\":[");
+        for (size_t i = 0; i < frame->owner_count; i++)
+            add_unsigned(out, i ? "," : "", column->owner_counts[i]);
+        strbuf_add_char(out, ']');
+    }
+    add_text(out, ",\"unowned\":", frame->has_owners ? column->unowned_reason : NULL);
+    strbuf_add_char(out, '}');
+}
+
+static void add_owner(struct strbuf *out, const struct owner *owner)
+{
+    add_text(out, "[", owner_kind_names[owner->kind]);
+    add_unsigned(out, ",", owner->place);
+    add_int(out, ",", owner->pid);
+    add_int(out, ",", owner->tid);
+    add_comm(out, ",", owner->process_comm);
+    add_comm(out, ",", owner->comm);
+    add_text(out, ",", owner->cgroup);
+    strbuf_add_char(out, ']');
+}
+
+void frame_write(struct strbuf *out, const struct frame *frame)
+{
+    add_unsigned(out, "{\"time_ns\":", frame->time_ns);
+    add_unsigned(out, ",\"duration_ns\":", frame->duration_ns);
+    strbuf_add(out, ",\"columns\":[");
+    for (size_t i = 0; i < frame->column_count; i++) {
+        strbuf_add(out, i ? "," : "");
+        add_column(out, frame, &frame->columns[i]);
+    }
+    if (frame->has_owners) {
+        strbuf_add(out, "],\"owners\":[");
+        for (size_t i = 0; i < frame->owner_count; i++) {
+            strbuf_add(out, i ? "," : "");
+            add_owner(out, &frame->owners[i]);
+        }
+    }
+    strbuf_add(out, frame->is_last ? "],\"last\":true}\n" : "]}\n");
+}

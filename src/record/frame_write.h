@@ -1,0 +1,12 @@
+/* Frames and places as a recording spells them, without allocating. */
+#ifndef PMTOP_RECORD_FRAME_WRITE_H
+#define PMTOP_RECORD_FRAME_WRITE_H
+
+#include "record/setup.h"
+
+/* A whole line. */
+void frame_write(struct strbuf *out, const struct frame *frame);
+
+void frame_write_place(struct strbuf *out, const struct place *place, size_t index);
+
+#endif

@@ -1,0 +1,162 @@
+#include "record/lines.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/file.h"
+
+enum {
+    FIRST_CAPACITY = 64 * KIB,
+    DETECTION_BYTES = 4
+};
+
+static bool fill(struct lines *lines, struct error *err)
+{
+    memmove(lines->buffer, lines->buffer + lines->start, lines->end - lines->start);
+    lines->end -= lines->start;
+    lines->start = 0;
+    if (lines->end == lines->capacity) {
+        lines->capacity *= 2;
+        lines->buffer = mem_resize(lines->buffer, lines->capacity + 1, 1);
+    }
+    const ssize_t got = read(lines->fd, lines->buffer + lines->end, lines->capacity - lines->end);
+    if (got < 0)
+        return errno == EINTR || error_set(err, "cannot read %s: %s", lines->name, strerror(errno));
+    lines->end += (size_t)got;
+    lines->drained = !got;
+    return true;
+}
+
+static void consume(struct lines *lines, size_t size)
+{
+    lines->start += size;
+    lines->mark.offset += size;
+}
+
+bool lines_open(struct lines *lines, int fd, const char *name, size_t limit, struct error *err)
+{
+    *lines = (struct lines){.name = name, .fd = fd, .limit = limit, .capacity = FIRST_CAPACITY};
+    lines->buffer = mem_alloc(lines->capacity + 1);
+    while (lines->end < DETECTION_BYTES && !lines->drained) {
+        if (!fill(lines, err))
+            return false;
+    }
+    size_t mark_size = 0;
+    lines->encoding = decode_detect(lines->buffer, lines->end, &mark_size);
+    consume(lines, mark_size);
+    lines->first = lines->mark;
+    return true;
+}
+
+void lines_close(struct lines *lines)
+{
+    close(lines->fd);
+    free(lines->buffer);
+    free(lines->decoded);
+}
+
+static size_t unit_size(const struct lines *lines)
+{
+    return lines->encoding == ENCODING_UTF8 ? 1 : 2;
+}
+
+static bool is_at(const struct lines *lines, size_t length, char wanted)
+{
+    const char *unit = lines->buffer + lines->start + length;
+    const bool big = lines->encoding == ENCODING_UTF16_BE;
+    return unit[big] == wanted && (unit_size(lines) == 1 || !unit[!big]);
+}
+
+/* Moves `*length` on to the line's end, or else past all that has been read. */
+static bool find_end(const struct lines *lines, size_t *length)
+{
+    const char *line = lines->buffer + lines->start;
+    const size_t held = lines->end - lines->start;
+    if (unit_size(lines) == 1) {
+        const char *feed = memchr(line + *length, '\n', held - *length);
+        const size_t bound = feed ? (size_t)(feed - line) : held;
+        const char *carriage = memchr(line + *length, '\r', bound - *length);
+        *length = carriage ? (size_t)(carriage - line) : bound;
+        return *length < held;
+    }
+    for (; *length + 2 <= held; *length += 2) {
+        if (is_at(lines, *length, '\n') || is_at(lines, *length, '\r'))
+            return true;
+    }
+    return false;
+}
+
+/* A power cut can leave zeros at the end of a file, so the last line stops at the first. */
+static enum line_result decode(struct lines *lines, char *line, size_t length, struct error *err)
+{
+    if (unit_size(lines) == 1) {
+        length = lines->unterminated ? strnlen(line, length) : length;
+        line[length] = '\0';
+        lines->text = line;
+        if (decode_is_clean(line, length))
+            return LINE_READ;
+    }
+    static const char *const marks[] = {[ENCODING_UTF8] = "\xEF\xBB\xBF",
+                                        [ENCODING_UTF16_LE] = "\xFF\xFE",
+                                        [ENCODING_UTF16_BE] = "\xFE\xFF"};
+    struct strbuf marked = {0};
+    strbuf_add(&marked, marks[lines->encoding]);
+    strbuf_add_bytes(&marked, line, length);
+    free(lines->decoded);
+    lines->text = lines->decoded = decode_text(marked.text, marked.length, err);
+    strbuf_free(&marked);
+    if (lines->text)
+        return LINE_READ;
+    error_set(err, "this is not text; if the file is compressed, unpack it first");
+    lines_blame(lines, err);
+    return LINE_FAILED;
+}
+
+static bool read_to_end(struct lines *lines, size_t *length, struct error *err)
+{
+    *length = 0;
+    while ((lines->unterminated = !find_end(lines, length)) && !lines->drained &&
+           *length <= lines->limit) {
+        if (!fill(lines, err))
+            return false;
+    }
+    return *length <= lines->limit ||
+           error_set(err, "%s:%" PRIu64 ": the line is longer than the limit of %zu KiB",
+                     lines->name, lines->mark.number + 1, lines->limit / KIB);
+}
+
+enum line_result lines_next(struct lines *lines, struct error *err)
+{
+    for (;;) {
+        size_t length = 0;
+        if (!read_to_end(lines, &length, err))
+            return LINE_FAILED;
+        if (lines->unterminated && !length)
+            return LINE_END;
+        char *line = lines->buffer + lines->start;
+        const bool ends_pair = lines->mark.after_return && !length && is_at(lines, 0, '\n');
+        lines->mark.after_return = !lines->unterminated && is_at(lines, length, '\r');
+        consume(lines, length + (lines->unterminated ? 0 : unit_size(lines)));
+        if (!ends_pair) {
+            lines->mark.number++;
+            return decode(lines, line, length, err);
+        }
+    }
+}
+
+bool lines_seek(struct lines *lines, struct line_mark mark, struct error *err)
+{
+    if (lseek(lines->fd, (off_t)mark.offset, SEEK_SET) < 0)
+        return error_set(err, "cannot move about in %s: %s", lines->name, strerror(errno));
+    lines->mark = mark;
+    lines->start = lines->end = 0;
+    lines->drained = false;
+    return true;
+}
+
+bool lines_blame(const struct lines *lines, struct error *err)
+{
+    return error_prefix(err, "%s:%" PRIu64, lines->name, lines->mark.number);
+}

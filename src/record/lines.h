@@ -1,0 +1,46 @@
+/* A text file of any size, a line at a time, as decode_text() would leave it. */
+#ifndef PMTOP_RECORD_LINES_H
+#define PMTOP_RECORD_LINES_H
+
+#include <stdint.h>
+
+#include "base/decode.h"
+#include "base/strbuf.h"
+
+struct line_mark {
+    uint64_t offset; /* of the next line, in bytes */
+    uint64_t number; /* of the line before it, from 1 */
+    bool after_return;
+};
+
+struct lines {
+    const char *name;
+    int fd;
+    size_t limit; /* bytes in a line */
+    struct line_mark first, mark;
+    char *text;        /* the latest line without its end; the caller may change it */
+    bool unterminated; /* the file stops in that line */
+
+    enum text_encoding encoding;
+    char *buffer, *decoded;
+    size_t start, end, capacity;
+    bool drained;
+};
+
+enum line_result {
+    LINE_READ,
+    LINE_END,
+    LINE_FAILED
+};
+
+/* Takes over the descriptor. Close it after a failure too. */
+bool lines_open(struct lines *lines, int fd, const char *name, size_t limit, struct error *err);
+void lines_close(struct lines *lines);
+
+enum line_result lines_next(struct lines *lines, struct error *err);
+bool lines_seek(struct lines *lines, struct line_mark mark, struct error *err);
+
+/* Puts "NAME:LINE: " before the error, and returns false. */
+bool lines_blame(const struct lines *lines, struct error *err);
+
+#endif

@@ -1,0 +1,171 @@
+#include "record/perf_row.h"
+
+#include <limits.h>
+
+#include "base/clock.h"
+#include "base/number.h"
+#include "base/text.h"
+#include "record/scan.h"
+
+#define DIGITS "0123456789"
+
+bool perf_parse_decimal(const char *text, uint64_t *whole, uint32_t *billionths)
+{
+    const size_t digits = strspn(text, DIGITS);
+    *whole = 0;
+    *billionths = 0;
+    for (size_t i = 0; i < digits; i++) {
+        if (__builtin_mul_overflow(*whole, 10, whole) ||
+            __builtin_add_overflow(*whole, text[i] - '0', whole))
+            return false;
+    }
+    const char *at = text + digits;
+    at += *at == '.' || *at == ',';
+    for (uint32_t weight = NS_PER_SECOND / 10; *at >= '0' && *at <= '9'; at++, weight /= 10)
+        *billionths += weight * (uint32_t)(*at - '0');
+    return digits && !*at;
+}
+
+bool perf_parse_time(const char *text, struct perf_row *row)
+{
+    uint64_t seconds = 0;
+    uint32_t ns = 0;
+    row->has_time = perf_parse_decimal(text, &seconds, &ns) && seconds <= UINT32_MAX;
+    row->time_ns = row->has_time ? seconds * NS_PER_SECOND + ns : 0;
+    return row->has_time;
+}
+
+bool perf_parse_value(const char *text, struct perf_row *row)
+{
+    if (text_starts_with(text, "<not") && text[strlen("<not")]) {
+        const char *word = text + strlen("<not ");
+        row->state = text_equal(word, "counted>") ? STATE_NOT_COUNTED : STATE_UNSUPPORTED;
+        return row->state == STATE_NOT_COUNTED || text_equal(word, "supported>");
+    }
+    uint32_t billionths = 0;
+    row->state = STATE_EXACT;
+    row->is_real = strpbrk(text, ".,") != NULL;
+    const bool parsed = perf_parse_decimal(text, &row->whole, &billionths);
+    row->millionths = billionths / 1000;
+    return parsed;
+}
+
+bool perf_parse_percent(const char *text, struct perf_row *row)
+{
+    uint64_t whole = 0;
+    uint32_t billionths = 0;
+    if (!perf_parse_decimal(text, &whole, &billionths) || whole > 999)
+        return false;
+    row->coverage = whole >= 100 ? 1 : ((double)whole + billionths / 1e9) / 100;
+    return true;
+}
+
+static bool is_digits(const char *text)
+{
+    return *text && !text[strspn(text, DIGITS)];
+}
+
+enum place_kind perf_scope_kind(const char *scope)
+{
+    if (text_starts_with(scope, "CPU") && is_digits(scope + strlen("CPU")))
+        return PLACE_CPU;
+    if (*scope == 'N' && is_digits(scope + 1))
+        return PLACE_NODE;
+    const char *last = strrchr(scope, '-');
+    if (last && is_digits(last + 1))
+        return PLACE_PROCESS;
+    if (*scope != 'S' || !strspn(scope + 1, DIGITS) || scope[strspn(scope, "SDCLI-" DIGITS)])
+        return PLACE_ANYWHERE;
+    return last && last[1] == 'C' && is_digits(last + 2) ? PLACE_CORE : PLACE_SOCKET;
+}
+
+/* perf's numbers follow the locale even in JSON, and may be "nan". */
+static const char *read_json_value(struct scan *scan, bool *more)
+{
+    if (scan_peek(scan) == '"') {
+        const char *text = scan_string(scan);
+        *more = scan_more(scan, "{}");
+        return text;
+    }
+    char *start = scan->at;
+    scan->at += strcspn(scan->at, ",}");
+    if (scan->at[0] == ',' && scan->at[1] >= '0' && scan->at[1] <= '9')
+        scan->at += 1 + strcspn(scan->at + 1, ",}");
+    char *end = scan->at;
+    *more = scan_more(scan, "{}");
+    *end = '\0';
+    return text_trim(start);
+}
+
+static bool is_one_of(const char *key, const char *const *names)
+{
+    while (*names && !text_equal(key, *names))
+        names++;
+    return *names != NULL;
+}
+
+#define IS_ONE_OF(key, ...) is_one_of(key, (const char *const[]){__VA_ARGS__, NULL})
+
+static bool take_json_member(const char *key, const char *value, struct perf_row *row)
+{
+    uint64_t number = 0;
+    if (IS_ONE_OF(key, "interval", "timestamp"))
+        return perf_parse_time(value, row);
+    if (text_equal(key, "counter-value"))
+        return text_equal(value, "none") || !*value || perf_parse_value(value, row);
+    if (IS_ONE_OF(key, "event-runtime", "runtime"))
+        return number_parse(value, &row->running_ns);
+    if (text_equal(key, "pcnt-running"))
+        return perf_parse_percent(value, row);
+    if (IS_ONE_OF(key, "cpu", "thread", "core", "socket", "die", "cache", "cluster", "node")) {
+        row->scope = value;
+        row->kind = text_equal(key, "cpu") && is_digits(value) ? PLACE_CPU : perf_scope_kind(value);
+        return row->kind != PLACE_ANYWHERE;
+    }
+    if (IS_ONE_OF(key, "aggregate-number", "counters") && number_parse(value, &number))
+        row->cpu_count = (int)(number & USHRT_MAX);
+    else if (text_equal(key, "unit"))
+        row->unit = value;
+    else if (text_equal(key, "event"))
+        row->event = value;
+    else if (text_equal(key, "cgroup"))
+        row->cgroup = value;
+    return true;
+}
+
+static enum perf_line read_json(struct perf_dialect *dialect, const char *line,
+                                struct perf_row *row, struct error *err)
+{
+    if (!strstr(line, "\"counter-value\""))
+        return strstr(line, "\"metric") || strstr(line, "\"interval\"") ? PERF_NOTHING
+                                                                        : PERF_FOREIGN;
+    strbuf_truncate(&dialect->copy, 0);
+    strbuf_add(&dialect->copy, line);
+    struct scan scan = {.at = dialect->copy.text};
+    for (bool more = scan_open(&scan, "{}"); more && scan_peek(&scan) != '}';) {
+        const char *key = scan_key(&scan), *value = read_json_value(&scan, &more);
+        if (!scan.failed && !take_json_member(key, value, row)) {
+            error_set(err, "'%s' is no value for \"%s\"", value, key);
+            return PERF_WRONG;
+        }
+    }
+    if (scan.failed) {
+        error_set(err, "this is not JSON from column %td on", scan.at - dialect->copy.text + 1);
+        return PERF_WRONG;
+    }
+    /* Every value has decimals here. */
+    row->is_real = row->millionths || (*row->unit && !text_equal(row->unit, "ns"));
+    return *row->event && row->state != STATE_ABSENT ? PERF_ROW : PERF_NOTHING;
+}
+
+enum perf_line perf_row_read(struct perf_dialect *dialect, const char *line, struct perf_row *row,
+                             struct error *err)
+{
+    *row = (struct perf_row){
+        .kind = PLACE_ANYWHERE, .scope = "", .unit = "", .event = "", .cgroup = "", .coverage = 1};
+    const char first = line[strspn(line, " \t")];
+    if (!first || first == '#')
+        return PERF_NOTHING;
+    return first == '{' ? read_json(dialect, line, row, err)
+                        : perf_csv_read(dialect, line, row, err);
+}

@@ -1,0 +1,19 @@
+/* The parts of an event's name, as perf prints it or a formula writes it. */
+#ifndef PMTOP_RECORD_SPELLING_H
+#define PMTOP_RECORD_SPELLING_H
+
+#include "base/state.h"
+
+enum {
+    SPELLING_SIZE = 512
+};
+
+struct spelling {
+    char name[SPELLING_SIZE]; /* without modifiers or a core PMU; with slashes, not at signs */
+    char core_type[64];       /* "cpu_atom" in "cpu_atom/cycles/u"; else "" */
+    enum mode mode;
+};
+
+void spelling_parse(struct spelling *spelling, const char *text);
+
+#endif

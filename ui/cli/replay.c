@@ -1,0 +1,139 @@
+/* pmtop replay: a recording or a log of perf's, printed as `stat` would print it. */
+#include "monitor/replay.h"
+
+#include "cli/commands.h"
+#include "cli/console.h"
+#include "cli/report.h"
+#include "cli/requests.h"
+
+struct run {
+    const struct options *options;
+    struct replay *replay;
+    struct monitor *monitor;
+    struct report *report;
+};
+
+static bool choose(const struct run *run, struct error *err)
+{
+    if (!run->options->requests.count)
+        return true;
+    struct set set = {0};
+    replay_choose(run->replay);
+    const bool chosen = requests_apply(run->options, NULL, &run->monitor->selection, &set, err);
+    set_free(&set);
+    return chosen;
+}
+
+static bool has_anything(const struct selection *selection)
+{
+    vec_each(watch, &selection->watches) {
+        if ((*watch)->state == STATE_AVAILABLE)
+            return true;
+    }
+    return false;
+}
+
+/* Why this frame cannot be split as asked; NULL when it can. */
+static const char *split_obstacle(const struct run *run)
+{
+    const struct monitor *monitor = run->monitor;
+    const enum row_split split = run->options->split;
+    const struct place *first = monitor->history.places;
+    const bool is_log = replay_status(run->replay).is_perf_log;
+    if (split == SPLIT_NONE)
+        return NULL;
+    if (split == SPLIT_PROCESS && monitor->ledger.frame_count)
+        return NULL;
+    if (split == SPLIT_PROCESS)
+        return is_log ? "has no rows for processes; run perf with --per-thread"
+                      : "does not tell who caused the counts; record with --per-process";
+    if (split == SPLIT_CPU ? first->kind != PLACE_CPU
+                           : !monitor->groupings[report_grouping(split)].count)
+        return is_log ? "is not split that finely; run perf with -A"
+                      : "was not counted by CPU; record with -A";
+    if (is_log && split != SPLIT_CPU && first->kind == PLACE_CPU && !run->options->machine)
+        return "does not tell where its CPUs lie; add --machine with the output of 'pmtop capture'";
+    return NULL;
+}
+
+/* The selection and the target may change, so only the end shows that there was nothing. */
+static bool explain_silence(const struct run *run, struct error *err)
+{
+    const struct replay_status status = replay_status(run->replay);
+    if (!status.frame_count) {
+        if (!status.warning)
+            console_say("%s has no frames", status.path);
+        return true;
+    }
+    if (split_obstacle(run))
+        return error_set(err, "%s %s", status.path, split_obstacle(run));
+    report_idle_watches(&run->monitor->selection);
+    return error_set(err, "%s has none of that; leave out -e, -M and -s to see what it has",
+                     status.path);
+}
+
+static bool print_frames(struct run *run, struct error *err)
+{
+    uint64_t printed = 0;
+    enum replay_step step;
+    while ((step = replay_next(run->replay, err)) == REPLAY_FRAME) {
+        const bool is_empty =
+            run->options->requests.count && !has_anything(&run->monitor->selection);
+        if (is_empty || split_obstacle(run))
+            continue;
+        if (!printed) {
+            report_idle_watches(&run->monitor->selection);
+            run->report = report_open(run->options, run->monitor,
+                                      replay_status(run->replay).has_intervals, err);
+        }
+        const enum report_result result =
+            run->report ? report_frame(run->report, err) : REPORT_FAILED;
+        if (result != REPORT_WRITTEN || ++printed == run->options->interval_count)
+            return result != REPORT_FAILED;
+    }
+    return step == REPLAY_END && (printed || explain_silence(run, err));
+}
+
+static int print(const struct invocation *call, const struct machine *machine)
+{
+    const struct options *options = &call->options;
+    struct error err;
+    struct run run = {.options = options};
+    run.replay = replay_open(options->words[0],
+                             &(struct replay_options){machine, &options->catalog, false}, &err);
+    if (!run.replay)
+        return console_fail(&err);
+    run.monitor = replay_monitor(run.replay);
+    if (machine && run.monitor->machine != machine)
+        console_say("--machine is for perf's logs; a recording describes its own");
+    const bool chosen = choose(&run, &err);
+    console_warn(catalogs_warnings(run.monitor->selection.catalogs));
+    int status = chosen && print_frames(&run, &err) ? EXIT_SUCCESS : console_fail(&err);
+    if (replay_status(run.replay).warning)
+        console_say("%s", replay_status(run.replay).warning);
+    if (!report_close(run.report, &err))
+        status = console_fail(&err);
+    replay_close(run.replay);
+    return status;
+}
+
+static bool check_call(const struct options *options, struct error *err)
+{
+    if (options->word_count != 1)
+        return error_usage(err, "replay takes one FILE: a recording, or a log of perf stat");
+    return report_check(options, options->words[0], err);
+}
+
+int command_replay(const struct invocation *call)
+{
+    const struct options *options = &call->options;
+    struct error err;
+    if (!check_call(options, &err))
+        return console_fail(&err);
+    struct machine *machine = options->machine ? cli_open_machine(call, &err) : NULL;
+    if (options->machine && !machine)
+        return console_fail(&err);
+    const int status = print(call, machine);
+    machine_close(machine);
+    return status;
+}
