@@ -25,7 +25,8 @@ static void unwrap(struct spelling *spelling)
     if (!is_typed && !text_starts_with(name, "cpu/") && !text_starts_with(name, "cpum_cf/") &&
         !text_starts_with(name, "armv"))
         return;
-    name[strlen(name) - 1] = *slash = '\0';
+    name[strlen(name) - 1] = '\0';
+    *slash = '\0';
     if (is_typed)
         text_copy(spelling->core_type, sizeof(spelling->core_type), name);
     memmove(name, slash + 1, strlen(slash + 1) + 1);

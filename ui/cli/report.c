@@ -77,11 +77,32 @@ bool report_check(const struct options *options, const char *recording, struct e
     if (options->format == FORMAT_PROMETHEUS && options->split == SPLIT_PROCESS)
         return error_usage(err, "--per-process would give Prometheus a series for every process "
                                 "that ever ran; count a service with -G or -p instead");
-    if (options->format == FORMAT_PERF_CSV && !*options->separator)
-        return error_usage(err, "-x takes a separator, such as a comma");
     if (recording && has_file(options) && is_same_file(options->output, recording))
         return error_usage(err, "-o would write over %s; choose another file", recording);
     return true;
+}
+
+/* Returns 0 or an errno. A file that is replaced each time stays closed, but a wrong path should
+ * not come to light only when a long COMMAND has ended. */
+static int open_output(const char *path, const struct writer *writer, int *fd)
+{
+    const bool is_descriptor =
+        text_starts_with(path, "/dev/std") || text_starts_with(path, "/dev/fd/");
+    const bool is_new = !file_exists(path);
+    if (writer->replaces_file && !is_descriptor && (is_new || file_is_regular(path))) {
+        char *folder = file_parent(path);
+        const int failure = is_new && faccessat(AT_FDCWD, folder, W_OK, AT_EACCESS) < 0 ? errno : 0;
+        free(folder);
+        return failure;
+    }
+    *fd =
+        open(path, O_WRONLY | O_CREAT | O_CLOEXEC | O_NOCTTY | (is_descriptor ? O_APPEND : O_TRUNC),
+             DEFFILEMODE);
+    if (*fd < 0)
+        return errno;
+    if (is_new)
+        save_adopt_owner(path);
+    return 0;
 }
 
 struct report *report_open(const struct options *options, struct monitor *monitor,
@@ -89,13 +110,10 @@ struct report *report_open(const struct options *options, struct monitor *monito
 {
     const struct writer *writer = writer_of(options->format);
     int fd = has_file(options) ? -1 : STDOUT_FILENO;
-    if (has_file(options) && !writer->replaces_file) {
-        fd =
-            open(options->output, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOCTTY, DEFFILEMODE);
-        if (fd < 0) {
-            fail_to_write(options, errno, err);
-            return NULL;
-        }
+    const int failure = has_file(options) ? open_output(options->output, writer, &fd) : 0;
+    if (failure) {
+        fail_to_write(options, failure, err);
+        return NULL;
     }
     struct report *report = mem_alloc(sizeof(*report));
     *report = (struct report){

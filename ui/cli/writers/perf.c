@@ -80,6 +80,17 @@ static const char *name_scope(const struct row *row, char name[static SCOPE_SIZE
     }
 }
 
+/* A place read from a log may stand for several. */
+static size_t cpu_count(const struct sheet *sheet, const struct group *group)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < group->member_count; i++) {
+        const struct place *place = &sheet->monitor->history.places[group->members[i]];
+        count += place->kind == PLACE_CPU ? 1 : (size_t)place->id;
+    }
+    return count;
+}
+
 /* With -A perf puts a socket's count on the first of its CPUs, and parsers expect a CPU there. */
 static bool is_cpu_row(const struct sheet *sheet, const struct row *row)
 {
@@ -104,7 +115,7 @@ static void add_csv_scope(struct sheet *sheet, const struct row *row)
         cell_add_inert(out, scope);
         strbuf_add(out, separator);
         if (row->group)
-            strbuf_addf(out, "%zu%s", row->group->member_count, separator);
+            strbuf_addf(out, "%zu%s", cpu_count(sheet, row->group), separator);
     }
 }
 
@@ -176,7 +187,7 @@ static void add_json_scope(struct sheet *sheet, const struct row *row)
     json_add_quoted(out, scope);
     strbuf_add(out, ", ");
     if (row->group)
-        strbuf_addf(out, "\"aggregate-number\" : %zu, ", row->group->member_count);
+        strbuf_addf(out, "\"aggregate-number\" : %zu, ", cpu_count(sheet, row->group));
 }
 
 static void json_row(struct sheet *sheet, const struct row *row)
