@@ -4,6 +4,7 @@ import fcntl
 import io
 import json
 import os
+import pathlib
 import signal
 import tarfile
 
@@ -35,12 +36,16 @@ class StoreCase(CatalogCase):
         return self.describe("TOY.PLAIN", "--model", SKYLAKE)["config"]
 
     def stored(self):
-        return sorted(str(path.relative_to(self.store)) for path in self.store.rglob("*") if not path.is_dir())
+        return sorted(
+            str(path.relative_to(self.store)) for path in self.store.rglob("*")
+            if not path.is_dir())
 
     def assert_only_the_tables_are_stored(self):
-        self.assertEqual(self.stored(), [f"pmu-events/{path}" for path in (
-            "catalog.json", "x86/mapfile.csv", "x86/toylake/floating-point.json", "x86/toylake/toy-metrics.json",
-            "x86/toywell/cache.json")])
+        self.assertEqual(self.stored(), [
+            f"pmu-events/{path}"
+            for path in ("catalog.json", "x86/mapfile.csv", "x86/toylake/floating-point.json",
+                         "x86/toylake/toy-metrics.json", "x86/toywell/cache.json")
+        ])
         self.assertEqual(os.listdir(self.store), ["pmu-events"])
 
 
@@ -57,7 +62,8 @@ class Import(StoreCase):
         for number, compression in enumerate(("", "gz", "xz")):
             with self.subTest(compression=compression):
                 self.require_program({"": "tar", "gz": "gzip", "xz": "xz"}[compression])
-                result = self.pmtop_json("catalog", "import", self.archive(self.kernel(str(number)), compression))
+                result = self.pmtop_json("catalog", "import",
+                                         self.archive(self.kernel(str(number)), compression))
                 self.assertEqual((result["replaced"], self.config()), (number > 0, f"0x20{number}"))
                 self.assert_only_the_tables_are_stored()
 
@@ -67,8 +73,10 @@ class Import(StoreCase):
         self.assertEqual(self.config(), "0x31")
         self.pmtop("catalog", "import", self.kernel(), "--name", "upstream")
         self.assertEqual(self.config(), "0x211")
-        self.assertEqual([(row["name"], row["format"]) for row in self.pmtop_json("catalog", "list")],
-                         [("oprofile", "oprofile"), ("perfmon", "perfmon"), ("upstream", "pmu-events")])
+        self.assertEqual([(row["name"], row["format"])
+                          for row in self.pmtop_json("catalog", "list")],
+                         [("oprofile", "oprofile"), ("perfmon", "perfmon"),
+                          ("upstream", "pmu-events")])
 
     def test_one_models_folder_is_silent_on_other_cpus(self):
         result = self.pmtop_json("catalog", "import", self.kernel() / TABLES / "arch/x86/toylake")
@@ -76,9 +84,12 @@ class Import(StoreCase):
         self.assertEqual(self.listed("pmu-events", "--model", "GenuineIntel-6-3C-3"), ({}, ""))
 
     def test_without_a_path_it_finds_kernel_sources(self):
-        if any(next(host.ROOT.joinpath(folder).glob(pattern), None) for folder, pattern in (
-                ("/usr/src", "linux*.tar*"), ("/usr/src", f"*/{TABLES}"), ("/usr/src", f"*/*/{TABLES}"),
-                ("/usr/src", "linux-source-*"), ("/lib/modules", f"*/source/{TABLES}"))):
+        if any(
+                next(pathlib.Path(folder).glob(pattern), None)
+                for folder, pattern in (("/usr/src", "linux*.tar*"), ("/usr/src", f"*/{TABLES}"),
+                                        ("/usr/src", f"*/*/{TABLES}"),
+                                        ("/usr/src", "linux-source-*"), ("/lib/modules",
+                                                                         f"*/source/{TABLES}"))):
             self.skipTest("this machine has kernel sources of its own")
         self.assertIn("pmtop catalog update", self.pmtop("catalog", "import", status=1).stderr)
         self.kernel("0x1", "home/linux-6.9")
@@ -98,7 +109,8 @@ class Import(StoreCase):
         os.mkfifo(model / "pipe.json")
         for path in (source, self.archive(source)):
             result = self.pmtop_json("catalog", "import", path)
-            self.assertRegex(" ".join(result["left_out"]), "outside.json is left out.*pipe.json is left out")
+            self.assertRegex(" ".join(result["left_out"]),
+                             "outside.json is left out.*pipe.json is left out")
             entries, warnings = self.listed("pmu-events", "--model", SKYLAKE)
             self.assertEqual((set(entries), warnings), ({"TOY.PLAIN", "toy_share", "SHARED"}, ""))
             self.assertFalse(any(path.is_symlink() for path in self.store.rglob("*")))
@@ -124,10 +136,16 @@ class Import(StoreCase):
                 self.assert_only_the_tables_are_stored()
         self.assertEqual(list(self.scratch.rglob("escaped.json")), [])
 
+    def test_a_failure_of_tar_is_seen_when_the_parent_ignores_children(self):
+        cut = self.write("cut.tar.gz", self.archive(self.kernel()).read_bytes()[:-8])
+        self.pmtop("catalog", "import", cut, status=1,
+                   preexec_fn=lambda: signal.signal(signal.SIGCHLD, signal.SIG_IGN))
+
     def test_a_broken_entry_is_a_warning(self):
         source = self.kernel()
         self.write(source / TABLES / "arch/x86/toylake/odd.json", json.dumps([event("ODD", "x")]))
-        self.assertIn("pmtop: x86/toylake/odd.json:1: ODD", self.pmtop("catalog", "import", source).stderr)
+        self.assertIn("pmtop: x86/toylake/odd.json:1: ODD",
+                      self.pmtop("catalog", "import", source).stderr)
         self.assertEqual(self.config(), "0x211")
 
     def start_stuck_import(self):
@@ -166,7 +184,9 @@ class Import(StoreCase):
         self.store.mkdir(parents=True)
         lock = os.open(self.store, os.O_RDONLY)
         fcntl.flock(lock, fcntl.LOCK_EX)
-        processes = [self.start_pmtop("catalog", "import", self.kernel(str(n), f"linux{n}")) for n in (1, 2)]
+        processes = [
+            self.start_pmtop("catalog", "import", self.kernel(str(n), f"linux{n}")) for n in (1, 2)
+        ]
         for process in processes:
             self.assertIn("Waiting", process.stderr.readline())
         os.close(lock)
@@ -186,7 +206,8 @@ class Import(StoreCase):
         locked = tarfile.TarInfo("linux/events")
         locked.type, locked.mode = tarfile.DIRTYPE, 0
         members = [(locked, b""), (tarfile.TarInfo("linux/events/a.json"), b"")]
-        self.pmtop("catalog", "import", self.archive(self.kernel(), members=members), unprivileged=True)
+        self.pmtop("catalog", "import", self.archive(self.kernel(), members=members),
+                   unprivileged=True)
         self.assert_only_the_tables_are_stored()
 
     def test_progress_on_a_terminal_is_wiped(self):
@@ -208,11 +229,16 @@ class Update(StoreCase):
         source = self.kernel()
         url = self.repository(source)
         # Without this blob, any attempt to fetch the rest of the sources fails.
-        blob = self.command(["git", "-C", source, "rev-parse", "HEAD:tools/other.json"]).stdout.strip()
+        blob = self.command(["git", "-C", source, "rev-parse",
+                             "HEAD:tools/other.json"]).stdout.strip()
         (source / ".git/objects" / blob[:2] / blob[2:]).unlink()
-        self.assertIn("Fetching", self.pmtop("catalog", "update", url, env={"GIT_DIR": "elsewhere"}).stderr)
+        self.assertIn("Fetching",
+                      self.pmtop("catalog", "update", url, env={
+                          "GIT_DIR": "elsewhere"
+                      }).stderr)
         self.assert_only_the_tables_are_stored()
-        self.assertEqual((self.config(), self.pmtop_json("catalog", "list")[0]["origin"]), ("0x211", url))
+        self.assertEqual((self.config(), self.pmtop_json("catalog", "list")[0]["origin"]),
+                         ("0x211", url))
 
     def test_links_arrive_as_their_targets(self):
         source = self.kernel()
@@ -224,15 +250,21 @@ class Update(StoreCase):
     def test_intels_and_oprofiles_repositories(self):
         oprofile = {f"events/{path}": text for path, text in oprofile_tree().items()}
         for name, files in (("perfmon", perfmon_tree()), ("oprofile", oprofile)):
-            result = self.pmtop_json("catalog", "update", self.repository(self.write_tree(name, files)))
+            result = self.pmtop_json("catalog", "update",
+                                     self.repository(self.write_tree(name, files)))
             self.assertEqual((result["name"], result["faults"]), (name, []))
 
     def test_a_failure_keeps_the_old_catalog(self):
         self.pmtop("catalog", "import", self.kernel())
         empty = self.repository(self.write("other/README", "Nothing here").parent)
-        for url, cause in (((self.tmp / "lost").as_uri(), "git failed"), (empty, "no catalog in it")):
+        for url, cause in (((self.tmp / "lost").as_uri(), "git failed"), (empty,
+                                                                          "no catalog in it")):
             self.assertIn(cause, self.pmtop("catalog", "update", url, status=1).stderr)
-        self.assertIn("cannot run git", self.pmtop("catalog", "update", empty, status=1, env={"PATH": "/none"}).stderr)
+        self.assertIn(
+            "cannot run git",
+            self.pmtop("catalog", "update", empty, status=1, env={
+                "PATH": "/none"
+            }).stderr)
         self.assert_only_the_tables_are_stored()
 
 
@@ -247,7 +279,8 @@ class Store(StoreCase):
         self.assertEqual(self.pmtop_json("catalog", "list"), [{
             "name": "linux", "path": str(path), "format": "pmu-events", "origin": "/usr/src/linux",
             "imported": "2026-01-02T03:04:05Z", "models": 2, "events": 3, "metrics": 1}])
-        self.assertRegex(self.pmtop("catalog", "list").stdout, r"linux +pmu-events +2 +3 +/usr/src/linux")
+        self.assertRegex(
+            self.pmtop("catalog", "list").stdout, r"linux +pmu-events +2 +3 +/usr/src/linux")
         self.assertEqual(self.config(), "0x211")
 
     def test_a_newer_version_is_refused_and_kept(self):
@@ -261,7 +294,8 @@ class Store(StoreCase):
     def test_the_systems_catalogs_are_read_but_not_removed(self):
         self.install("share/pmtop/catalogs/packaged")
         self.assertEqual(self.config(), "0x211")
-        self.assertIn("belongs to the system", self.pmtop("catalog", "remove", "packaged", status=1).stderr)
+        self.assertIn("belongs to the system",
+                      self.pmtop("catalog", "remove", "packaged", status=1).stderr)
 
     def test_remove(self):
         self.install(self.store / "linux")
@@ -278,8 +312,8 @@ class Store(StoreCase):
         self.assertTrue((target / "x86/mapfile.csv").exists())
 
     def test_wrong_calls(self):
-        for words in (["fetch"], ["remove"], ["remove", ".."], ["remove", "a/b"], ["check"], ["list", "x"],
-                      ["import", ".", "--name", "../x"], ["list", "--name", "x"]):
+        for words in (["fetch"], ["remove"], ["remove", ".."], ["remove", "a/b"], ["check"],
+                      ["list", "x"], ["import", ".", "--name", "../x"], ["list", "--name", "x"]):
             self.pmtop("catalog", *words, status=2)
         self.assertFalse(self.data_dir.exists())
 
@@ -301,11 +335,14 @@ class Check(StoreCase):
 
     def test_a_mapfiles_faults(self):
         files = {**linux_tree(), "arch/x86/spare/a.json": [event("SPARE", "1")]}
-        files["arch/x86/mapfile.csv"] += "Genuine(,v1,toylake,core\nstray\nA-1-1,v1,lost,core\nB,v1,../up,core\n"
+        files[
+            "arch/x86/mapfile.csv"] += "Genuine(,v1,toylake,core\nstray\nA-1-1,v1,lost,core\nB,v1,../up,core\n"
         text = self.pmtop("catalog", "check", self.write_tree("tree", files), status=1).stdout
-        for part in ("mapfile.csv:4: ", "mapfile.csv:5: ", "x86/lost: ", "mapfile.csv:7: ", "names spare", "4 faults"):
+        for part in ("mapfile.csv:4: ", "mapfile.csv:5: ", "x86/lost: ", "mapfile.csv:7: ",
+                     "names spare", "4 faults"):
             self.assertIn(part, text)
 
     def test_nothing_to_check(self):
         self.pmtop("catalog", "check", "missing", status=1)
-        self.assertIn("no event", self.pmtop("catalog", "check", self.write("a.json", "[]"), status=1).stdout)
+        self.assertIn("no event",
+                      self.pmtop("catalog", "check", self.write("a.json", "[]"), status=1).stdout)

@@ -29,7 +29,8 @@ class Entries(CatalogCase):
         cases = [
             (dict(UMask="0x1", Invert="1", CounterMask="1"), 0x180010e, 0),
             (dict(EdgeDetect="1", AnyThread="1", CounterMask="010"), 0xa24000e, 0),
-            (dict(EventCode="0xB7, 0xBB", MSRIndex="0x1a6,0x1a7", MSRValue="0x10001 "), 0xb7, 0x10001),
+            (dict(EventCode="0xB7, 0xBB", MSRIndex="0x1a6,0x1a7",
+                  MSRValue="0x10001 "), 0xb7, 0x10001),
             (dict(MSRIndex="0x3F6", MSRValue="0x20"), 0xe, 0x20),
             (dict(MSRIndex="0x3f7", MSRValue="0X11"), 0xe, 0x11),
             (dict(MSRIndex="0x00", MSRValue="0x00", UMask="0x00"), 0xe, 0),
@@ -37,7 +38,10 @@ class Entries(CatalogCase):
             (dict(ConfigCode="0x8000000000000005"), 0x8000000000000005, 0),
             (dict(Filter="config1=0x40033"), 0xe, 0x40033),
         ]
-        options = self.load(*({**event(f"TOY.N{n}", "0x0E"), **case[0]} for n, case in enumerate(cases)))
+        options = self.load(*({
+            **event(f"TOY.N{n}", "0x0E"),
+            **case[0]
+        } for n, case in enumerate(cases)))
         found = self.pmtop_json("describe", *(f"toy.n{n}" for n in range(len(cases))), *options)
         self.assertEqual([(int(entry["config"], 16), int(entry["config1"], 16)) for entry in found],
                          [case[1:] for case in cases])
@@ -47,12 +51,19 @@ class Entries(CatalogCase):
         self.assertEqual(self.describe("INST_RETIRED.ANY", *options)["config"], "0xc0")
 
     def test_built_in_codes_are_final(self):
-        self.assertEqual(self.describe("CPU_CLK_UNHALTED.REF", "--model", "goldmont")["config"], "0x13c")
+        self.assertEqual(
+            self.describe("CPU_CLK_UNHALTED.REF", "--model", "goldmont")["config"], "0x13c")
 
     def test_units_become_pmus(self):
-        units = {"CBO": "uncore_cbox", "iMC": "uncore_imc", "L3PMC": "amd_l3", "UPI LL": "uncore_upi",
-                 "hisi_sccl,l3c": "hisi_sccl,l3c"}
-        options = self.load(*(event(f"TOY.{pmu[-3:]}", "1", Unit=unit) for unit, pmu in units.items()))
+        units = {
+            "CBO": "uncore_cbox",
+            "iMC": "uncore_imc",
+            "L3PMC": "amd_l3",
+            "UPI LL": "uncore_upi",
+            "hisi_sccl,l3c": "hisi_sccl,l3c"
+        }
+        options = self.load(*(event(f"TOY.{pmu[-3:]}", "1", Unit=unit)
+                              for unit, pmu in units.items()))
         entries, _ = self.listed("pmu-events", *options)
         self.assertCountEqual([entry["pmu"] for entry in entries.values()], units.values())
 
@@ -109,10 +120,14 @@ class Paths(CatalogCase):
 
     def test_a_path_that_yields_nothing_fails(self):
         (self.tmp / "empty").mkdir()
-        cases = {"missing": "No such file", "empty": "no catalog in this folder",
-                 self.write("none.json", "[]"): "no event or metric", self.write("zero", ""): "is empty",
-                 self.write("notes.txt", "hello"): "not in a known format",
-                 self.write("a.tar.gz", b"\x1f\x8b\0"): "catalog import"}
+        cases = {
+            "missing": "No such file",
+            "empty": "no catalog in this folder",
+            self.write("none.json", "[]"): "no event or metric",
+            self.write("zero", ""): "is empty",
+            self.write("notes.txt", "hello"): "not in a known format",
+            self.write("a.tar.gz", b"\x1f\x8b\0"): "catalog import"
+        }
         for path, cause in cases.items():
             self.assertIn(cause, self.pmtop("list", "--catalog", path, status=1).stderr)
         self.assertIn("nothing for the CPU z15",
@@ -132,36 +147,54 @@ class Mapfiles(CatalogCase):
     def chosen(self, arch, patterns, ids):
         """The number of the row that each id takes."""
         files = {f"m{n}/a.json": [event("TOY", str(n))] for n in range(len(patterns))}
-        files["mapfile.csv"] = HEADER + "".join(f"{p},v1,m{n},core\n" for n, p in enumerate(patterns))
+        files["mapfile.csv"] = HEADER + "".join(f"{p},v1,m{n},core\n"
+                                                for n, p in enumerate(patterns))
         root = self.write_tree(arch, files)
-        return [int(self.describe("TOY", "--model", id, "--catalog", root)["config"], 16) for id in ids]
+        return [
+            int(self.describe("TOY", "--model", id, "--catalog", root)["config"], 16) for id in ids
+        ]
 
     def test_x86_steppings_and_first_match(self):
-        patterns = ["GenuineIntel-6-55-[01234]", "GenuineIntel-6-55-[56789ABCDEF]",
-                    "AuthenticAMD-25-([245][[:xdigit:]]|[[:xdigit:]])", "AuthenticAMD-25-[[:xdigit:]]+"]
-        ids = ["GenuineIntel-6-55-4", "genuineintel-6-55-b", "AuthenticAMD-25-1-1", "AuthenticAMD-25-11-1"]
+        patterns = [
+            "GenuineIntel-6-55-[01234]", "GenuineIntel-6-55-[56789ABCDEF]",
+            "AuthenticAMD-25-([245][[:xdigit:]]|[[:xdigit:]])", "AuthenticAMD-25-[[:xdigit:]]+"
+        ]
+        ids = [
+            "GenuineIntel-6-55-4", "genuineintel-6-55-b", "AuthenticAMD-25-1-1",
+            "AuthenticAMD-25-11-1"
+        ]
         self.assertEqual(self.chosen("x86", patterns, ids), [0, 1, 2, 3])
 
     def test_freebsds_padded_ids(self):
         patterns = ["AuthenticAMD-25-[0245][[:xdigit:]]", "AuthenticAMD-25-[[:xdigit:]]+",
                     "HygonGenuine-24-00"]
-        ids = ["AuthenticAMD-25-1-1", "AuthenticAMD-25-21-0", "AuthenticAMD-25-61-2", "HygonGenuine-24-0-1"]
+        ids = [
+            "AuthenticAMD-25-1-1", "AuthenticAMD-25-21-0", "AuthenticAMD-25-61-2",
+            "HygonGenuine-24-0-1"
+        ]
         self.assertEqual(self.chosen("lib/libpmc/pmu-events/arch/x86", patterns, ids), [0, 0, 1, 2])
 
     def test_freebsd_routes_by_topic(self):
-        root = self.write_tree("freebsd/lib/libpmc/pmu-events/arch/x86", {
-            "mapfile.csv": HEADER + "AuthenticAMD-23-0[0-9A-F],v1,zen,core\n",
-            "zen/l3cache.json": [event("toy_l3", "1")], "zen/data-fabric.json": [event("toy_df", "2")]})
-        entries, _ = self.listed("pmu-events", "--catalog", root.parents[4], "--model", "AuthenticAMD-23-1-1")
-        self.assertEqual([entries[name]["pmu"] for name in ("toy_l3", "toy_df")], ["amd_l3", "amd_df"])
+        root = self.write_tree(
+            "freebsd/lib/libpmc/pmu-events/arch/x86", {
+                "mapfile.csv": HEADER + "AuthenticAMD-23-0[0-9A-F],v1,zen,core\n",
+                "zen/l3cache.json": [event("toy_l3", "1")],
+                "zen/data-fabric.json": [event("toy_df", "2")]
+            })
+        entries, _ = self.listed("pmu-events", "--catalog", root.parents[4], "--model",
+                                 "AuthenticAMD-23-1-1")
+        self.assertEqual([entries[name]["pmu"] for name in ("toy_l3", "toy_df")],
+                         ["amd_l3", "amd_df"])
 
     def test_other_architectures(self):
         cases = {
             "arm64": (["0x00000000410fd493", "0x00000000410fd490"], ["0x411fd490", "0x410fd492"]),
-            "powerpc": (["0x004[bcd][[:xdigit:]]{4}", "004e[[:xdigit:]]{4}"], ["0x004d0200", "0x004e1202"]),
-            "riscv": (["0x5b7-0x0-0x0", "0x489-0x7-0x[[:xdigit:]]+"], ["0x5b7-0x0-0x0", "0x489-0x7-0xab"]),
-            "s390": ([r"^IBM.296[45].*[13]\.[1-5].[[:xdigit:]]+$", "^IBM.393[12].*$"],
-                     ["IBM,2964,702,N96,3.4,002f", "IBM,3931,702,A01"]),
+            "powerpc": (["0x004[bcd][[:xdigit:]]{4}",
+                         "004e[[:xdigit:]]{4}"], ["0x004d0200", "0x004e1202"]),
+            "riscv": (["0x5b7-0x0-0x0",
+                       "0x489-0x7-0x[[:xdigit:]]+"], ["0x5b7-0x0-0x0", "0x489-0x7-0xab"]),
+            "s390": ([r"^IBM.296[45].*[13]\.[1-5].[[:xdigit:]]+$",
+                      "^IBM.393[12].*$"], ["IBM,2964,702,N96,3.4,002f", "IBM,3931,702,A01"]),
         }
         for arch, (patterns, ids) in cases.items():
             with self.subTest(arch=arch):
@@ -172,8 +205,12 @@ class Mapfiles(CatalogCase):
         options = ["--model", "toylake", "--catalog", root]
         self.assertEqual(self.describe("TOY.PLAIN", *options)["config"], "0x211")
         self.assertEqual(self.describe("L2_RQSTS.MISS", *options)["source"], "builtin")
-        models = {model["name"]: model for model in self.pmtop_json("catalog", "models", "--catalog", root)}
-        self.assertEqual((models["toywell"]["id"], models["z15"]["source"]), ("GenuineIntel-6-3C-0", "builtin"))
+        models = {
+            model["name"]: model
+            for model in self.pmtop_json("catalog", "models", "--catalog", root)
+        }
+        self.assertEqual((models["toywell"]["id"], models["z15"]["source"]),
+                         ("GenuineIntel-6-3C-0", "builtin"))
 
     def test_naming_ones_own_cpu_is_not_browsing(self):
         for model in ("skylake", "GenuineIntel-6-5E"):
@@ -196,29 +233,49 @@ class Mapfiles(CatalogCase):
 class Arm(CatalogCase):
     def setUp(self):
         super().setUp()
-        self.root = self.write_tree("arm64", {
-            "mapfile.csv": f"# Cores\n{N1},v1,toy/big,core\n{A53},v1,toy/little,core\n",
-            "standard.json": [event("TOY_STD", "0x11")],
-            "toy/big/a.json": [{"ArchStdEvent": "toy_std", "EventCode": "0x77", "BriefDescription": "Own"},
-                               event("TOY_BIG", "0xc1")],
-            "toy/little/a.json": [{"ArchStdEvent": "TOY_STD"}],
-            "toy/soc/sys/ddr.json": [event("toy_mine", "1", Unit="imx8_ddr", Compat="TOY[12]"),
-                                     event("toy_other", "1", Unit="imx8_ddr", Compat="TOY")]})
+        self.root = self.write_tree(
+            "arm64", {
+                "mapfile.csv":
+                f"# Cores\n{N1},v1,toy/big,core\n{A53},v1,toy/little,core\n",
+                "standard.json": [event("TOY_STD", "0x11")],
+                "toy/big/a.json": [{
+                    "ArchStdEvent": "toy_std",
+                    "EventCode": "0x77",
+                    "BriefDescription": "Own"
+                },
+                                   event("TOY_BIG", "0xc1")],
+                "toy/little/a.json": [{
+                    "ArchStdEvent": "TOY_STD"
+                }],
+                "toy/soc/sys/ddr.json": [
+                    event("toy_mine", "1", Unit="imx8_ddr", Compat="TOY[12]"),
+                    event("toy_other", "1", Unit="imx8_ddr", Compat="TOY")
+                ]
+            })
 
     def test_the_pool_gives_the_code_and_the_entry_its_text(self):
         entry = self.describe("TOY_STD", "--model", N1, "--catalog", self.root)
         self.assertEqual((entry["config"], entry["description"]), ("0x11", "Own"))
 
     def test_each_cluster_has_its_own_tables(self):
-        options = ["--catalog", self.root, *self.machine(arm_machine(("big", N1, {}), ("little", A53, {})))]
+        options = [
+            "--catalog", self.root, *self.machine(arm_machine(("big", N1, {}), ("little", A53, {})))
+        ]
         entries = self.pmtop_json("describe", "TOY_STD", "TOY_BIG", *options)
         self.assertEqual([(entry["name"], entry["pmu"]) for entry in entries],
                          [("TOY_STD", "big"), ("TOY_STD", "little"), ("TOY_BIG", "big")])
 
     def test_compat_selects_a_chips_events(self):
         description = arm_machine(("big", N1, {}))
-        description["files"].update({f"{described.PMUS}/imx8_ddr0/{name}": text for name, text in {
-            "type": "20", "cpumask": "0", "identifier": "TOY2\n", "format/event": "config:0-7"}.items()})
+        description["files"].update({
+            f"{described.PMUS}/imx8_ddr0/{name}": text
+            for name, text in {
+                "type": "20",
+                "cpumask": "0",
+                "identifier": "TOY2\n",
+                "format/event": "config:0-7"
+            }.items()
+        })
         entries, _ = self.listed("pmu-events", "--catalog", self.root, *self.machine(description))
         self.assertEqual(entries["toy_mine"]["state"], "available")
         self.assertNotIn("toy_other", entries)
@@ -230,7 +287,8 @@ class Arm(CatalogCase):
                          ["available", "unsupported"])
 
     def test_apples_cores_do_not_take_arms_codes(self):
-        entries, _ = self.listed("builtin", *self.machine(arm_machine(("apple_icestorm_pmu", "0x611f0221", {}))))
+        entries, _ = self.listed(
+            "builtin", *self.machine(arm_machine(("apple_icestorm_pmu", "0x611f0221", {}))))
         self.assertNotIn("L1D_CACHE", entries)
 
 
@@ -238,7 +296,8 @@ class BadInput(CatalogCase):
     FIRST, LAST = (json.dumps(event(name, "1")) for name in ("TOY.FIRST", "TOY.LAST"))
 
     def load(self, content):
-        return self.listed("pmu-events", "--model", SKYLAKE, "--catalog", self.write("toys.json", content))
+        return self.listed("pmu-events", "--model", SKYLAKE, "--catalog",
+                           self.write("toys.json", content))
 
     def test_one_broken_entry_costs_only_itself(self):
         cases = {
@@ -280,8 +339,9 @@ class BadInput(CatalogCase):
         clean = f"[\n{self.FIRST},\n{self.LAST}\n]\n"
         wanted = self.load(clean)
         self.assertEqual((len(wanted[0]), wanted[1]), (2, ""))
-        for content in ("\ufeff" + clean, clean.replace("\n", "\r\n"), clean.rstrip(), clean.encode("utf-16"),
-                        clean.replace('"1"', "1"), clean.replace("}\n", ",},\n"), "// Mine\n" + clean,
+        for content in ("\ufeff" + clean, clean.replace("\n", "\r\n"), clean.rstrip(),
+                        clean.encode("utf-16"), clean.replace('"1"', "1"),
+                        clean.replace("}\n", ",},\n"), "// Mine\n" + clean,
                         clean.replace("{", "{ /* } */ "), clean.replace("EventCode", "eventcode ")):
             with self.subTest(content=content):
                 self.assertEqual(self.load(content), wanted)
@@ -289,15 +349,17 @@ class BadInput(CatalogCase):
     def test_mapfiles_as_people_save_them(self):
         clean = linux_tree()["arch/x86/mapfile.csv"]
         quoted = "".join('"' + line.replace(",", '","') + '"\n' for line in clean.splitlines())
-        for text in ("\ufeff" + clean.replace("\n", "\r\n"), clean.replace(",", ";"), clean.replace(",", ", "),
-                     quoted, clean[len(HEADER):], "Toys\n" + clean + ",,,\n"):
+        for text in ("\ufeff" + clean.replace("\n", "\r\n"), clean.replace(",", ";"),
+                     clean.replace(",",
+                                   ", "), quoted, clean[len(HEADER):], "Toys\n" + clean + ",,,\n"):
             with self.subTest(text=text):
                 root = self.write_tree("tree", {**linux_tree(), "arch/x86/mapfile.csv": text})
                 entries, warnings = self.listed("pmu-events", "--model", SKYLAKE, "--catalog", root)
                 self.assertEqual((len(entries), warnings), (2, ""))
 
     def test_a_mapfile_with_its_columns_moved_is_named(self):
-        root = self.write_tree("x86", {"mapfile.csv": "Filename,Family-model,Version\ntoy,GenuineIntel-6-5E,v1\n"})
+        root = self.write_tree(
+            "x86", {"mapfile.csv": "Filename,Family-model,Version\ntoy,GenuineIntel-6-5E,v1\n"})
         result = self.pmtop("list", "--model", SKYLAKE, "--catalog", root, status=1)
         self.assertIn("mapfile.csv:1: the columns are read as", result.stderr)
 

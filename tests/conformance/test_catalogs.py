@@ -10,8 +10,14 @@ from support import machines, tables
 from support.catalogs import CatalogCase
 
 X86_BITS = {"UMask": 8, "EdgeDetect": 18, "AnyThread": 21, "Invert": 23, "CounterMask": 24}
-FIXED = {"INST_RETIRED.ANY": 0xc0, "INST_RETIRED.ANY_P": 0xc0, "CPU_CLK_UNHALTED.THREAD": 0x3c,
-         "CPU_CLK_UNHALTED.CORE": 0x3c, "CPU_CLK_UNHALTED.THREAD_ANY": 0x20003c, "CPU_CLK_UNHALTED.REF": 0x300}
+FIXED = {
+    "INST_RETIRED.ANY": 0xc0,
+    "INST_RETIRED.ANY_P": 0xc0,
+    "CPU_CLK_UNHALTED.THREAD": 0x3c,
+    "CPU_CLK_UNHALTED.CORE": 0x3c,
+    "CPU_CLK_UNHALTED.THREAD_ANY": 0x20003c,
+    "CPU_CLK_UNHALTED.REF": 0x300
+}
 
 
 def linux_root():
@@ -50,8 +56,11 @@ class CorpusCase(CatalogCase):
         """Every name that the catalog gives the model, in lower case. Any warning fails."""
         result = self.pmtop("list", "--json", "--all", *self.options(catalog, model))
         self.assertEqual(result.stderr, "")
-        return {name.lower() for entry in json.loads(result.stdout) if entry["source"] not in ("builtin", "libpfm4")
-                for name in (entry["name"], *entry["aliases"])}
+        return {
+            name.lower()
+            for entry in json.loads(result.stdout) if entry["source"] not in ("builtin", "libpfm4")
+            for name in (entry["name"], *entry["aliases"])
+        }
 
     def described(self, catalog, model, names):
         """By name in upper case and PMU."""
@@ -62,7 +71,8 @@ class CorpusCase(CatalogCase):
     def linux_events(self, model, core_only=True):
         entries = [entry for entry in tables.events(tables.table("x86", model, linux_root()))
                    if is_core(entry) or not core_only]
-        return entries, self.described("pmu-events/arch/x86", model, (entry["EventName"] for entry in entries))
+        return entries, self.described("pmu-events/arch/x86", model,
+                                       (entry["EventName"] for entry in entries))
 
 
 class Loading(CorpusCase):
@@ -77,7 +87,10 @@ class Loading(CorpusCase):
             arch = mapfile.parent.name
             for model in linux_models(arch):
                 with self.subTest(model=model):
-                    wanted = {tables.name_of(entry).lower() for entry in tables.table(arch, model, linux_root())}
+                    wanted = {
+                        tables.name_of(entry).lower()
+                        for entry in tables.table(arch, model, linux_root())
+                    }
                     self.assertTrue(wanted)
                     self.assertEqual(wanted - self.spellings("pmu-events", model), set())
 
@@ -85,7 +98,8 @@ class Loading(CorpusCase):
         root = tables.corpus() / "intel-perfmon"
         files = collections.defaultdict(list)
         for pattern, _, path, kind, *_ in tables.mapfile_lines(root / "mapfile.csv"):
-            if kind not in ("offcore", "fp_arith_inst", "retire latency") and (root / path[1:]).exists():
+            if kind not in ("offcore", "fp_arith_inst",
+                            "retire latency") and (root / path[1:]).exists():
                 files[pattern].append(root / path[1:])
         self.assertTrue(files)
         for pattern, paths in files.items():
@@ -93,7 +107,9 @@ class Loading(CorpusCase):
                 contents = [json.loads(path.read_text()) for path in paths]
                 wanted = {tables.name_of(entry).lower() for content in contents
                           for entry in content.get("Events") or content["Metrics"]}
-                self.assertEqual(wanted - self.spellings("intel-perfmon", re.sub(r"\[(.).*\]", r"\1", pattern)), set())
+                self.assertEqual(
+                    wanted - self.spellings("intel-perfmon", re.sub(r"\[(.).*\]", r"\1", pattern)),
+                    set())
 
     def test_every_oprofile_model_gives_all_its_events(self):
         root = tables.corpus() / "oprofile-events"
@@ -101,7 +117,8 @@ class Loading(CorpusCase):
         def names(folder):
             text = (root / folder / "events").read_text(errors="replace")
             included = (names(other) for other in re.findall(r"(?m)^include:(\S+)", text))
-            return {name.lower() for name in re.findall(r"(?m)^[^#\n]*?\bname:(\S+)", text)}.union(*included)
+            return {name.lower()
+                    for name in re.findall(r"(?m)^[^#\n]*?\bname:(\S+)", text)}.union(*included)
 
         folders = [str(path.parent.relative_to(root)) for path in root.glob("*/*/events")]
         self.assertEqual([folder for folder in folders if not names(folder)], ["alpha/pca56"])
@@ -115,14 +132,23 @@ class Encoding(CorpusCase):
         for model in linux_models("x86"):
             with self.subTest(model=model):
                 entries, found = self.linux_events(model)
-                wanted = {(entry["EventName"].upper(), entry.get("Unit", "cpu")): x86_encoding(entry)
+                wanted = {(entry["EventName"].upper(), entry.get("Unit", "cpu")):
+                          x86_encoding(entry)
                           for entry in entries}
-                self.assertEqual({key: (value, encoding(found[key])) for key, value in wanted.items()
-                                  if encoding(found[key]) != value}, {})
+                self.assertEqual(
+                    {
+                        key: (value, encoding(found[key]))
+                        for key, value in wanted.items() if encoding(found[key]) != value
+                    }, {})
 
     def test_the_seven_vectors(self):
         cha = {"event": "config:0-7", "umask": "config:8-15,32-57"}
-        iio = {"event": "config:0-7", "umask": "config:8-15", "ch_mask": "config:36-47", "fc_mask": "config:48-50"}
+        iio = {
+            "event": "config:0-7",
+            "umask": "config:8-15",
+            "ch_mask": "config:36-47",
+            "fc_mask": "config:48-50"
+        }
         fabric = {"event": "config:0-7,32-37", "umask": "config:8-15,24-27"}
         skylake, zen4, icelakex = "GenuineIntel-6-5E-3", "AuthenticAMD-25-11-1", "GenuineIntel-6-6A-6"
         vectors = [
@@ -131,12 +157,14 @@ class Encoding(CorpusCase):
             (zen4, "de_no_dispatch_per_slot.backend_stalls", "cpu", None, 0x100001ea0, 0),
             (zen4, "local_processor_read_data_beats_cs4", "amd_df", fabric, 0x10700fe1f, 0),
             (icelakex, "UNC_CHA_TOR_INSERTS.IA", "uncore_cha_0", cha, 0xc001ff00000135, 0),
-            (icelakex, "UNC_IIO_DATA_REQ_OF_CPU.MEM_READ.PART1", "uncore_iio_0", iio, 0x7002000000483, 0),
+            (icelakex, "UNC_IIO_DATA_REQ_OF_CPU.MEM_READ.PART1", "uncore_iio_0", iio,
+             0x7002000000483, 0),
             ("GenuineIntel-6-BD-1", "MEM_LOAD_RETIRED.L1_HIT", "cpu_core", None, 0x100000001d1, 0),
         ]
         for cpu_id, name, pmu, formats, *wanted in vectors:
             with self.subTest(name=name):
-                machine = machines.x86(cpu_id, ("cpu_core", "cpu_atom") if pmu == "cpu_core" else ())
+                machine = machines.x86(cpu_id, ("cpu_core", "cpu_atom") if pmu == "cpu_core" else
+                                       ())
                 if formats:
                     machine.add_pmu(pmu, formats, cpumask="0")
                 entries = self.pmtop_json("describe", name, "--catalog", linux_root(),
@@ -172,13 +200,14 @@ class Libpfm:
 def why_libpfm_differs(name, ours, theirs):
     """The class of a difference from libpfm4, or None. Both are (config, config1)."""
     code, their_code = ours[0] & 0xff, theirs[0] & 0xff
-    if name.startswith(("INST_RETIRED.ANY", "CPU_CLK_UNHALTED.")) and (their_code == 0 or code == their_code):
+    if name.startswith(("INST_RETIRED.ANY", "CPU_CLK_UNHALTED.")) and their_code in (0, code):
         return "a fixed counter's event: libpfm4 keeps the placeholder that perf replaces"
     if name.startswith("TOPDOWN.") and code == 0xa4 and theirs[0] == ours[0] & ~0xff:
         return "libpfm4 gives every unit mask of TOPDOWN the code of TOPDOWN.SLOTS, 0"
     if name.startswith("L2_RQSTS.") and (ours[0] ^ theirs[0]) in (0x8000, 0x800):
         return "Haswell and Broadwell L2_RQSTS: the two differ in one bit of the unit mask"
-    if name in ("UOPS_RETIRED.STALL_CYCLES", "UOPS_RETIRED.TOTAL_CYCLES") and ours[0] & theirs[0] & 1 << 23:
+    if name in ("UOPS_RETIRED.STALL_CYCLES",
+                "UOPS_RETIRED.TOTAL_CYCLES") and ours[0] & theirs[0] & 1 << 23:
         return "the same cycles, from another base event or another threshold that is never reached"
     if ours[1] and theirs == (ours[1] << 8 | code, 0):
         return "libpfm4 puts the value of the front-end register in the unit mask"
@@ -199,8 +228,16 @@ def why_intel_differs(name, linux, intel):
 
 
 class Comparison(CorpusCase):
-    LIBPFM = {"haswell": "hsw", "broadwell": "bdw", "skylake": "skl", "skylakex": "skx", "icelake": "icl",
-              "icelakex": "icx", "sapphirerapids": "spr", "goldmont": "glm"}
+    LIBPFM = {
+        "haswell": "hsw",
+        "broadwell": "bdw",
+        "skylake": "skl",
+        "skylakex": "skx",
+        "icelake": "icl",
+        "icelakex": "icx",
+        "sapphirerapids": "spr",
+        "goldmont": "glm"
+    }
     PERFMON = ["alderlake", "goldmont", "skylake", "sapphirerapids", "sierraforest"]
 
     def judge(self, pairs, explain, least):
@@ -210,12 +247,14 @@ class Comparison(CorpusCase):
         self.assertGreater(len(pairs), least)
         self.assertLess(len(differing), len(pairs) * 0.03)
         print(f"{len(pairs)} compared, {len(differing)} differ")
-        for cause, count in collections.Counter(explain(*pair[1:]) for pair in differing).most_common():
+        for cause, count in collections.Counter(explain(*pair[1:])
+                                                for pair in differing).most_common():
             print(f"{count:5} {cause}")
 
     def test_with_libpfm4(self):
         library = Libpfm()
-        pairs = [(model, name, encoding(entry), library.encode(pmu, name)) for model, pmu in self.LIBPFM.items()
+        pairs = [(model, name, encoding(entry), library.encode(pmu, name))
+                 for model, pmu in self.LIBPFM.items()
                  for (name, _), entry in self.linux_events(model)[1].items()]
         self.judge([pair for pair in pairs if pair[3]], why_libpfm_differs, 1500)
 

@@ -85,6 +85,8 @@ static void catch_signals(void)
         if (sigaction(numbers[i], NULL, &before) == 0 && before.sa_handler != SIG_IGN)
             sigaction(numbers[i], &action, NULL);
     }
+    /* Were this ignored, as a parent may leave it, a failure of tar would go unseen. */
+    sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
 }
 
 json_t *catalog_json_lines(const struct strlist *lines)

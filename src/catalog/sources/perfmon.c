@@ -67,7 +67,8 @@ void perfmon_load_file(const struct perfmon_file *file, struct sink *sink)
         perfmon_load_metrics(file, metrics, sink);
     else
         sink_lose(sink, (struct place){file->path, 1},
-                  "the file has no array of \"Events\" or \"Metrics\"");
+                  "the file is neither an array of entries, in [ ], nor an object with Intel's "
+                  "\"Events\" or \"Metrics\"");
 }
 
 /* Beside some files of metrics lies Intel's own conversion for perf, which no row names. */
