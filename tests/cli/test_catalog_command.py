@@ -335,8 +335,8 @@ class Check(StoreCase):
 
     def test_a_mapfiles_faults(self):
         files = {**linux_tree(), "arch/x86/spare/a.json": [event("SPARE", "1")]}
-        files[
-            "arch/x86/mapfile.csv"] += "Genuine(,v1,toylake,core\nstray\nA-1-1,v1,lost,core\nB,v1,../up,core\n"
+        files["arch/x86/mapfile.csv"] += ("Genuine(,v1,toylake,core\nstray\n"
+                                          "A-1-1,v1,lost,core\nB,v1,../up,core\n")
         text = self.pmtop("catalog", "check", self.write_tree("tree", files), status=1).stdout
         for part in ("mapfile.csv:4: ", "mapfile.csv:5: ", "x86/lost: ", "mapfile.csv:7: ",
                      "names spare", "4 faults"):

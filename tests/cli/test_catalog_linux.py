@@ -3,7 +3,7 @@
 import json
 
 from support import described, machines
-from support.catalogs import HEADER, SKYLAKE, CatalogCase, event, linux_tree
+from support.catalogs import HEADER, SKYLAKE, CatalogCase, event, linux_tree, oprofile_tree
 
 N1, A53 = "0x00000000410fd0c0", "0x00000000410fd030"
 
@@ -100,6 +100,13 @@ class Paths(CatalogCase):
                                  {"TOY.PLAIN": "floating point", "toy_share": "metrics"})
                 self.assertEqual((entries["TOY.PLAIN"]["state"], warnings), ("available", ""))
 
+    def test_a_folder_of_several_catalogs(self):
+        self.write_tree("all/pmu-events", linux_tree())
+        self.write_tree("all/oprofile", oprofile_tree())
+        found = self.pmtop_json("describe", "TOY.PLAIN", "TOY_TICKS", "--catalog", "all",
+                                *self.skylake)
+        self.assertEqual([entry["source"] for entry in found], ["pmu-events", "oprofile"])
+
     def test_only_this_cpus_files_are_read(self):
         self.write(self.root / "arch/x86/toywell/broken.json", "{{{")
         self.assertEqual(self.listed("pmu-events", "--catalog", self.root, *self.skylake)[1], "")
@@ -185,6 +192,15 @@ class Mapfiles(CatalogCase):
                                  "AuthenticAMD-23-1-1")
         self.assertEqual([entries[name]["pmu"] for name in ("toy_l3", "toy_df")],
                          ["amd_l3", "amd_df"])
+
+    def test_freebsds_terms_for_the_l3_cache(self):
+        machine = machines.x86("AuthenticAMD-23-1-1")
+        machine.add_pmu("amd_l3", {"event": "config:0-7", "slicemask": "config:48-51",
+                                   "threadmask": "config:56-63"}, cpumask="0")
+        entries = [event("toy_l3", "1", Filter="l3_slice_mask=0xf,l3_thread_mask=0x3")]
+        path = self.write("l3cache.json", json.dumps(entries))
+        entry = self.describe("toy_l3", "--catalog", path, *self.machine(machine.description))
+        self.assertEqual(entry["config"], "0x30f000000000001")
 
     def test_other_architectures(self):
         cases = {

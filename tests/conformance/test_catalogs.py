@@ -150,7 +150,8 @@ class Encoding(CorpusCase):
             "fc_mask": "config:48-50"
         }
         fabric = {"event": "config:0-7,32-37", "umask": "config:8-15,24-27"}
-        skylake, zen4, icelakex = "GenuineIntel-6-5E-3", "AuthenticAMD-25-11-1", "GenuineIntel-6-6A-6"
+        skylake, icelakex = "GenuineIntel-6-5E-3", "GenuineIntel-6-6A-6"
+        zen4 = "AuthenticAMD-25-11-1"
         vectors = [
             (skylake, "UOPS_ISSUED.STALL_CYCLES", "cpu", None, 0x180010e, 0),
             (skylake, "OFFCORE_RESPONSE.DEMAND_DATA_RD.ANY_RESPONSE", "cpu", None, 0x1b7, 0x10001),

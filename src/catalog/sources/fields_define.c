@@ -92,8 +92,6 @@ static bool add_modifiers(const struct fields *fields, struct strbuf *terms, str
         [FIELD_EN_ALL_SLICES] = "enallslices",
         [FIELD_SLICE_ID] = "sliceid",
         [FIELD_THREAD_MASK] = "threadmask",
-        [FIELD_L3_THREAD_MASK] = "threadmask",
-        [FIELD_L3_SLICE_MASK] = "slicemask",
     };
     for (enum field field = 0; field <= FIELD_LAST_OF_ENCODING; field++) {
         uint64_t value = 0;
@@ -137,13 +135,28 @@ static bool add_register(const struct fields *fields, struct strbuf *terms,
     return true;
 }
 
+static void add_filter_terms(struct strbuf *terms, const char *filter)
+{
+    static const struct pair freebsd_terms[] = {{"l3_thread_mask", "threadmask"},
+                                                {"l3_slice_mask", "slicemask"}};
+    struct strlist pieces = {0};
+    strlist_split(&pieces, filter, ",");
+    vec_each(piece, &pieces) {
+        char *value = *piece;
+        const char *name = strsep(&value, "=");
+        const char *renamed = look_up(freebsd_terms, COUNT_OF(freebsd_terms), name);
+        strbuf_addf(terms, ",%s%s%s", renamed ? renamed : name, value ? "=" : "",
+                    value ? value : "");
+    }
+    strlist_free(&pieces);
+}
+
 static bool add_filter(const struct fields *fields, struct strbuf *terms, struct error *err)
 {
     const char *filter = fields->text[FIELD_FILTER];
     if (filter && filter[strspn(filter, NAME_CHARACTERS "=,")])
         return error_set(err, "Filter \"%.40s\" is not a list of term=value", filter);
-    if (filter)
-        strbuf_addf(terms, ",%s", filter);
+    add_filter_terms(terms, filter);
     if (fields->text[FIELD_NEEDS])
         strbuf_addf(terms, ",%s=?", fields->text[FIELD_NEEDS]);
     return true;

@@ -14,7 +14,6 @@ static const char *const usual_places[] = {
     "perf/pmu-events/arch",
     "lib/libpmc/pmu-events/arch",
     "libpmc/pmu-events/arch",
-    "pmu-events/arch",
     "arch",
     "events",
 };
