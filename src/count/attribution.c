@@ -3,12 +3,9 @@
 #include <sys/stat.h>
 
 #include "count/collect.h"
+#include "count/payout.h"
 
-#define REAPED UINT32_MAX
 #define FIRST_PID_NAMESPACE 0xEFFFFFFCU /* the inode number that the kernel fixes for it */
-
-static const struct failure overrun = {
-    STATE_NOT_COUNTED, "tasks switched faster than the records could be read, so some were lost"};
 
 const char *attribution_obstacle(const struct scope *scope)
 {
@@ -121,178 +118,6 @@ void attribution_destroy(struct attribution *attribution)
     free(attribution);
 }
 
-/* Who gets a stretch of counts. The row is looked up with the first count that is not 0. */
-struct payee {
-    struct engine *engine;
-    size_t place;
-    const struct task *task;
-    bool is_idle, has_row;
-    size_t row;
-};
-
-static struct payee payee_for(struct engine *engine, const struct instance *instance,
-                              const struct task_id *id)
-{
-    struct payee payee = {.engine = engine, .place = instance->site.place};
-    if (!id)
-        return payee;
-    if (id->pid == REAPED || id->tid == REAPED) {
-        id = &instance->ring->last_exit;
-        if (id->tid == 0)
-            return payee;
-    }
-    payee.is_idle = id->tid == 0;
-    if (payee.is_idle)
-        return payee;
-    struct tasks *tasks = &engine->attribution->tasks;
-    struct task *task = scope_follows_tasks(&engine->scope)
-                            ? tasks_find(tasks, (pid_t)id->tid)
-                            : tasks_get(tasks, (pid_t)id->pid, (pid_t)id->tid);
-    if (task)
-        task->seen = true;
-    payee.task = task;
-    return payee;
-}
-
-static void pay(struct payee *payee, struct slot *slot, uint64_t value)
-{
-    if (value <= slot->settled)
-        return;
-    const uint64_t delta = value - slot->settled;
-    slot->settled = value;
-    if (!slot->part || (!payee->task && !payee->is_idle))
-        return;
-    struct counter *counter = slot->part->counter;
-    if (scope_follows_tasks(&payee->engine->scope)) {
-        if (!counter->owned || !payee->task || !payee->task->in_target)
-            return;
-        counter->tallies[payee->place].count += delta;
-    }
-    struct accounts *accounts = &payee->engine->attribution->accounts;
-    if (!payee->has_row)
-        payee->row = payee->task ? accounts_task_row(accounts, payee->task, payee->place)
-                                 : accounts_idle_row(accounts, payee->place);
-    payee->has_row = true;
-    while (counter->owner_counts.count <= payee->row)
-        vec_push(&counter->owner_counts, 0);
-    counter->owner_counts.items[payee->row] += delta;
-}
-
-static void note_overrun(struct engine *engine, struct instance *instance)
-{
-    instance->ring->knows_current = false;
-    ring_start(engine, instance);
-    if (scope_follows_tasks(&engine->scope))
-        collect_note_gap(instance, &overrun);
-}
-
-static void note_cgroup(struct engine *engine, const struct sample_record *sample)
-{
-    const size_t offset = sizeof *sample + sample->count * sizeof sample->members[0];
-    struct task *task = tasks_find(&engine->attribution->tasks, (pid_t)sample->task.tid);
-    if (task && sample->header.size >= offset + sizeof task->cgroup)
-        memcpy(&task->cgroup, (const char *)sample + offset, sizeof task->cgroup);
-}
-
-/* The leader counts the switches, so a jump in it shows lost samples before the kernel says so. */
-static void take_switch(struct engine *engine, struct instance *instance,
-                        const struct sample_record *sample)
-{
-    const bool follows_loss = sample->members[0].value > instance->slots.items[0].settled + 1;
-    if (follows_loss)
-        note_overrun(engine, instance);
-    struct payee payee = payee_for(engine, instance, follows_loss ? NULL : &sample->task);
-    note_cgroup(engine, sample);
-    size_t next = 0;
-    vec_each(slot, &instance->slots) {
-        if (slot->fd < 0)
-            continue;
-        while (next < sample->count && sample->members[next].id != slot->id)
-            next++;
-        if (next < sample->count)
-            pay(&payee, slot, sample->members[next++].value);
-    }
-    instance->ring->knows_current = false;
-}
-
-static void set_current(struct ring *ring, struct task_id task)
-{
-    ring->current = task;
-    ring->knows_current = true;
-}
-
-/* Returns false for a switch that came after the read, when settling: it is left for later. */
-static bool take_sample(struct engine *engine, struct instance *instance,
-                        const struct sample_record *sample, bool settling)
-{
-    if (sample->header.size < sizeof *sample || sample->count == 0 ||
-        sample->count > (sample->header.size - sizeof *sample) / sizeof sample->members[0])
-        return true;
-    const struct slot *leader = &instance->slots.items[0];
-    if (sample->members[0].id != leader->id) {
-        set_current(instance->ring, sample->task);
-        payee_for(engine, instance, &sample->task);
-        note_cgroup(engine, sample);
-    } else if (settling && sample->members[0].value > leader->value) {
-        if (sample->members[0].value == leader->value + 1)
-            set_current(instance->ring, sample->task);
-        return false;
-    } else {
-        take_switch(engine, instance, sample);
-    }
-    return true;
-}
-
-static void take_other(struct ring *ring, const struct perf_event_header *record)
-{
-    struct record_trailer trailer;
-    if (record->size < sizeof(struct fork_record) + sizeof trailer.time_ns)
-        return;
-    if (record->type == PERF_RECORD_EXIT) {
-        const struct fork_record *exit = (const void *)record;
-        ring->last_exit = (struct task_id){exit->pid, exit->tid};
-    } else if (record->type == PERF_RECORD_SWITCH_CPU_WIDE &&
-               !(record->misc & PERF_RECORD_MISC_SWITCH_OUT)) {
-        memcpy(&trailer, (const char *)record + record->size - sizeof trailer, sizeof trailer);
-        set_current(ring, trailer.task);
-    }
-}
-
-/* What was counted since the last switch belongs to the task that is still running. */
-static void settle_remainder(struct engine *engine, struct instance *instance)
-{
-    struct ring *ring = instance->ring;
-    if (instance->slots.items[0].value > instance->slots.items[0].settled)
-        note_overrun(engine, instance);
-    struct payee payee = payee_for(engine, instance, ring->knows_current ? &ring->current : NULL);
-    vec_each(slot, &instance->slots) {
-        if (slot->fd < 0)
-            continue;
-        pay(&payee, slot, slot->value);
-        if (slot->part && slot->part->counter->owned)
-            slot->part->counter->tallies[payee.place].counted |= instance->status == INSTANCE_LIVE;
-    }
-}
-
-static void take_counts(struct engine *engine, struct instance *instance, bool settling)
-{
-    struct ring *ring = instance->ring;
-    for (;;) {
-        const struct perf_event_header *record =
-            ring_record(ring, ring->consumed, ring->limit, engine->attribution->scratch);
-        if (!record)
-            break;
-        if (record->type != PERF_RECORD_SAMPLE)
-            take_other(ring, record);
-        else if (!take_sample(engine, instance, (const void *)record, settling))
-            break;
-        ring->consumed += record->size;
-    }
-    ring_release(ring);
-    if (settling)
-        settle_remainder(engine, instance);
-}
-
 static void take_names(struct attribution *attribution, struct ring *ring)
 {
     const uint64_t head = ring_head(ring);
@@ -322,7 +147,7 @@ static void step_instance(struct engine *engine, struct instance *instance, enum
     else if (step == STEP_NAME)
         take_names(engine->attribution, instance->ring);
     else
-        take_counts(engine, instance, step == STEP_SETTLE);
+        payout_ring(engine, instance, step == STEP_SETTLE);
 }
 
 static void step_all(struct engine *engine, enum step step)

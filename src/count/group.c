@@ -82,9 +82,10 @@ struct instance instance_at(const struct engine *engine, const struct group *gro
 {
     struct instance instance = {.site = site, .leader_fd = -1};
     const bool on_cpus = group_is_on_cpus(engine, group);
+    const bool alone = group->parts.count == 1 && group->parts.items[0]->member_limit == 1;
     if (group->kind == GROUP_OWNERS)
         vec_push(&instance.slots, slot_for(SLOT_SWITCHES, NULL));
-    else if (group->kind == GROUP_RESIDENCE || (group->kind == GROUP_SOFTWARE && on_cpus))
+    else if (group->kind == GROUP_RESIDENCE || (group->kind == GROUP_SOFTWARE && on_cpus && !alone))
         vec_push(&instance.slots, slot_for(SLOT_DUMMY, NULL));
     else if (!pmu_may_cover(engine->machine, group->pmu, site.cpu))
         return instance;
@@ -94,7 +95,10 @@ struct instance instance_at(const struct engine *engine, const struct group *gro
         if (part_counts_at(engine, *part, site))
             vec_push(&instance.slots, slot_for(SLOT_PART, *part));
     }
-    if (group->kind == GROUP_HARDWARE && on_cpus && !is_uncore(group->pmu) && instance.slots.count)
+    /* A group that dissolves shows that its CPU went, but only if it had a second member. */
+    const bool led_by_part =
+        group->kind == GROUP_HARDWARE || (group->kind == GROUP_SOFTWARE && alone);
+    if (led_by_part && on_cpus && !is_uncore(group->pmu) && instance.slots.count > 0)
         vec_push(&instance.slots, slot_for(SLOT_DUMMY, NULL));
     return instance;
 }

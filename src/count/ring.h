@@ -28,6 +28,12 @@ struct fork_record { /* and exit */
     uint32_t pid, parent_pid, tid, parent_tid;
 };
 
+struct switch_record {
+    struct perf_event_header header;
+    struct task_id other; /* the next task, or on the way in the previous one */
+    struct record_trailer trailer;
+};
+
 struct comm_record {
     struct perf_event_header header;
     struct task_id task;
@@ -47,8 +53,9 @@ struct ring {
     /* Positions in the stream: what counts are taken up to, and names. */
     uint64_t consumed, limit, scanned;
 
-    bool knows_current;
-    struct task_id current, last_exit;
+    bool knows_current, overflowed;
+    struct task_id current, previous, last_exit;
+    uint64_t entered_ns; /* when the current task came on */
 };
 
 /* The leader of a group that is read at context switches. */

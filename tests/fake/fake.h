@@ -51,6 +51,7 @@ struct fake_settings {
     unsigned held;          /* core counters that the NMI watchdog or another program has pinned */
     bool old_kernel;        /* no PMU type in generic events, inherit_thread or cgroup samples */
     bool refuses_exclude_guest, needs_exclude_guest;
+    bool idle_is_silent; /* no record is written while the idle task runs */
     VEC(struct fake_rule) rules;
     VEC(struct fake_task) tasks;
 

@@ -1,0 +1,55 @@
+"""Attribution to processes, for real."""
+
+import collections
+import shutil
+
+from support import TestCase, one_row, total
+
+COUNTS = {"one": 1000, "two": 2000, "three": 3000, "four": 4000, "five": 5000}
+START_UP = 300
+
+
+class Owners(TestCase):
+    def setUp(self):
+        super().setUp()
+        self.require_counting("cpus")
+
+    def five(self):
+        for name in COUNTS:
+            shutil.copy(self.built("tests/workloads/faults"), self.tmp / f"job-{name}")
+        return ["sh", "-c", "".join(f"./job-{name} {n} & " for name, n in COUNTS.items()) + "wait"]
+
+    def check_five(self, rows):
+        for name, count in COUNTS.items():
+            self.assertIn(total(rows, comm=f"job-{name}") - count, range(START_UP), name)
+
+    def test_five_short_lived_processes_get_their_own_counts(self):
+        rows = self.stat("-a", "--per-process", "-e", "faults", "--", *self.five())
+        self.check_five(rows)
+        one_row(rows, scope="unattributed")
+
+    def test_a_commands_own_processes_and_no_others(self):
+        self.start(self.workload("load"))
+        rows = self.stat("--per-process", "-e", "faults", "--", *self.five())
+        self.check_five(rows)
+        self.assertEqual({row["comm"] for row in rows if row["value"]},
+                         {"sh", *(f"job-{name}" for name in COUNTS)})
+
+    def test_a_process_that_runs_through_intervals_loses_nothing(self):
+        shutil.copy(self.built("tests/workloads/faults"), self.tmp / "job-long")
+        rows = self.stat("-a", "--per-process", "-I", 10, "-e", "faults", "--", "./job-long", 100_000)
+        scope = next(row["scope"] for row in rows if row["comm"] == "job-long")
+        self.assertIn(total(rows, scope=scope) - 100_000, range(START_UP))
+
+    def test_children_that_are_reaped_at_once_keep_their_counts_and_their_parents_name(self):
+        shutil.copy(self.built("tests/workloads/storm"), self.tmp / "job-storm")
+        rows = self.stat("-a", "--per-process", "-e", "faults", "--", "./job-storm", 500)
+        enough = collections.Counter(row["value"] >= 10 for row in rows if row["comm"] == "job-storm")
+        self.assertEqual(enough, {True: 501})
+
+    def test_the_rows_of_a_clock_add_up_to_the_time_of_the_cpu(self):
+        rows = self.stat("-C", 0, "--per-process", "-e", "cpu-clock", "-I", 200, "-n", 2)
+        first, second = sorted({row["time"] for row in rows})
+        self.assertAlmostEqual(total(rows, time=second), 1000 * (second - first), delta=20)
+        self.assertEqual(total(rows, time=second, scope="unattributed") > 0,
+                         not any(row["scope"] == "idle" for row in rows))

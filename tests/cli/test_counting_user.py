@@ -1,0 +1,51 @@
+"""What an ordinary user gets at paranoid level 2."""
+
+import os
+import subprocess
+
+from support import TestCase, jsonl_rows, one_row, total
+from support.watching import Watching
+
+FAULTS = 20_000
+
+
+class OrdinaryUser(TestCase):
+    def setUp(self):
+        super().setUp()
+        self.require_counting("user", unprivileged=True)
+        if self.can_count("kernel", unprivileged=True):
+            self.skipTest("an ordinary user may count kernel mode here")
+
+    def test_a_command_counts_in_user_mode_and_what_would_read_0_says_why(self):
+        result = self.pmtop("stat", "--format", "jsonl", "-e", "faults,cs,task-clock", "--",
+                            *self.workload("faults", FAULTS), unprivileged=True)
+        faults, switches, clock = jsonl_rows(result.stdout)
+        self.assertAlmostEqual(faults["value"], FAULTS, delta=500)
+        self.assertEqual((faults["mode"], clock["mode"]), ("user", "all"))
+        self.assertEqual((switches["value"], switches["state"]), (None, "no-permission"))
+        self.assertIn("sysctl kernel.perf_event_paranoid", result.stderr)
+
+    def test_all_cpus_are_refused_and_not_narrowed(self):
+        result = self.pmtop("stat", "-a", "-n1", "-e", "faults", status=1, unprivileged=True)
+        self.assertRegex(result.stderr, "perf_event_paranoid is 2(.|\n)*sysctl")
+
+    def test_another_users_process_is_refused(self):
+        if os.geteuid() != 0:
+            self.skipTest("needs root, to be another user")
+        result = self.pmtop("stat", "-p", os.getpid(), "-e", "faults", status=1, unprivileged=True)
+        self.assertIn("another user", result.stderr)
+
+    def test_without_a_target_the_scope_is_the_user(self):
+        row = one_row(self.stat("-n1", "-I10", "-e", "faults", unprivileged=True))
+        self.assertEqual((row["scope"], row["mode"]), ("user", "user"))
+
+    def test_a_new_process_is_picked_up_with_its_threads_and_without_its_child(self):
+        watching = Watching(self, "--per-process", "-e", "faults,task-clock", unprivileged=True)
+        worker = self.start(self.workload("on_cue", FAULTS), stdin=subprocess.PIPE, unprivileged=True)
+        self.assertEqual(worker.stdout.readline(), "ready\n")
+        own = {"scope": f"pid{worker.pid}", "name": "faults"}
+        watching.until(lambda rows: any(row["scope"] == own["scope"] for row in rows))
+        worker.communicate("go\n")
+        watching.until(lambda rows: total(rows, **own) >= 3 * FAULTS)
+        rows = watching.finish(interrupt=True)
+        self.assertAlmostEqual(total(rows, comm="on_cue", **own), 3 * FAULTS, delta=500)

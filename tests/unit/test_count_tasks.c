@@ -1,0 +1,149 @@
+/* Following real processes, with the fake kernel's counts. */
+#include <signal.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "count/child.h"
+#include "support/counting.h"
+
+static pid_t start_sleeper(void)
+{
+    const pid_t pid = fork();
+    if (pid == 0) {
+        alarm(60);
+        for (;;)
+            pause();
+    }
+    assert_true(pid > 0);
+    return pid;
+}
+
+static void end_sleeper(pid_t pid)
+{
+    kill(pid, SIGKILL);
+    waitpid(pid, NULL, 0);
+}
+
+static size_t place_of(pid_t pid)
+{
+    for (size_t place = 1; place < bench.frame->place_count; place++) {
+        if (bench.frame->places[place].id == pid)
+            return place;
+    }
+    return 0;
+}
+
+static void a_users_process_takes_a_place_and_leaves_it_after_its_last_counts(void **state)
+{
+    for (int old = 0; old < 2; old++) {
+        bench_open(ZEN ", 'allow': 'user'");
+        fake.old_kernel = old;
+        bench_aim(TARGET_USER, false);
+        const uint32_t id = bench_add(software_event(PERF_COUNT_SW_PAGE_FAULTS));
+        count_set_attribution(bench.counting, true);
+        bench_start(COUNT_IN_CALLER);
+        const pid_t pid = start_sleeper();
+        bench_run(1000);
+        bench_run(1000);
+        const size_t place = place_of(pid);
+        assert_int_not_equal(place, 0);
+        assert_int_equal(reading_of(id, place).state, STATE_PARTIAL);
+        end_sleeper(pid);
+        bench_run(1000);
+        assert_true(reading_of(id, place).count >= 5000);
+        uint64_t owned = 0;
+        for (size_t i = 0; i < bench.frame->owner_count; i++)
+            owned += bench.frame->owners[i].pid == pid ? column_of(id)->owner_counts[i] : 0;
+        assert_int_equal(owned, reading_of(id, place).count);
+        bench_run(1000);
+        assert_exact(id, place, 0);
+        bench_run(1000);
+        assert_int_equal(place_of(pid), 0);
+        bench_close(state);
+    }
+}
+
+static void processes_beyond_the_places_are_gathered(void **state)
+{
+    bench_open(ZEN ", 'allow': 'user'");
+    pid_t pids[200];
+    for (size_t i = 0; i < COUNT_OF(pids); i++)
+        pids[i] = start_sleeper();
+    bench_aim(TARGET_USER, false);
+    const uint32_t id = bench_add(software_event(PERF_COUNT_SW_PAGE_FAULTS));
+    bench_start(COUNT_IN_CALLER);
+    bench_run(1000);
+    for (size_t i = 0; i < COUNT_OF(pids); i++)
+        end_sleeper(pids[i]);
+    assert_int_equal(bench.frame->places[0].id, -1);
+    assert_true(reading_of(id, 0).count >= UINT64_C(9) * 5000);
+    assert_int_equal(reading_of(id, bench.frame->place_count - 1).state, STATE_ABSENT);
+}
+
+static void a_counter_added_later_takes_in_new_children_but_not_old_ones(void **state)
+{
+    bench_open(ZEN);
+    const pid_t old = start_sleeper();
+    bench_aim(TARGET_PROCESSES, false);
+    bench_add(tracepoint_event(1));
+    bench_start(COUNT_IN_CALLER);
+    const size_t threads = fake_count_open(PERF_TYPE_TRACEPOINT, 1);
+    const pid_t young = start_sleeper();
+    bench_add(tracepoint_event(2));
+    count_commit(bench.counting);
+    end_sleeper(old);
+    end_sleeper(young);
+    assert_in_range(fake_count_open(PERF_TYPE_TRACEPOINT, 2), threads + 1, 2 * threads);
+}
+
+static void a_command_is_open_before_its_release_and_its_end_is_the_last_frame(void **state)
+{
+    bench_open(ZEN);
+    struct child child;
+    struct error error;
+    assert_true(
+        child_prepare(&child, (char *[]){"sh", "-c", "exit 3", NULL}, (int[]){-1, -1, -1}, &error));
+    struct target target = {.kind = TARGET_COMMAND};
+    vec_push(&target.pids, child.pid);
+    bench_aim_at(&target);
+    vec_free(&target.pids);
+    const uint32_t id = bench_add(tracepoint_event(1));
+    count_set_interval(bench.counting, 0);
+    bench_start(COUNT_IN_BACKGROUND);
+    fake_advance(NS_PER_SECOND);
+    assert_false(child_reap(&child, false));
+    assert_true(child_release(&child, &error));
+    bench.frame = count_wait(bench.counting, -1);
+    assert_true(bench.frame->is_last);
+    assert_exact(id, 0, 1000);
+    assert_true(child_reap(&child, true));
+    assert_int_equal(child.status, 3);
+}
+
+static void an_abandoned_command_never_runs(void **state)
+{
+    int output[2];
+    assert_int_equal(pipe(output), 0);
+    struct child child;
+    struct error error;
+    assert_true(
+        child_prepare(&child, (char *[]){"echo", NULL}, (int[]){-1, output[1], -1}, &error));
+    close(output[1]);
+    child_abandon(&child);
+    char byte = 0;
+    assert_int_equal(read(output[0], &byte, 1), 0);
+    assert_true(child.ended);
+    close(output[0]);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        counting_test(a_users_process_takes_a_place_and_leaves_it_after_its_last_counts),
+        counting_test(processes_beyond_the_places_are_gathered),
+        counting_test(a_counter_added_later_takes_in_new_children_but_not_old_ones),
+        counting_test(a_command_is_open_before_its_release_and_its_end_is_the_last_frame),
+        counting_test(an_abandoned_command_never_runs),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
