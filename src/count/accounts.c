@@ -25,15 +25,18 @@ static void take_names(struct accounts_row *row, const struct task *task)
 {
     memcpy(row->owner.comm, task->comm, COMM_SIZE);
     memcpy(row->owner.process_comm, task->process_comm, COMM_SIZE);
+    row->born_ns = task->born_ns;
     row->cgroup = task->cgroup;
 }
 
 size_t accounts_task_row(struct accounts *accounts, const struct task *task, size_t place)
 {
     const uint64_t key = (uint64_t)place << 32 | (uint32_t)task->tid;
-    size_t row = accounts->rows.count;
-    if (!index_find(&accounts->by_task, key, &row)) {
-        if (accounts->by_task.count == ACCOUNTS_TASK_LIMIT)
+    size_t row = 0;
+    if (!index_find(&accounts->by_task, key, &row) ||
+        accounts->rows.items[row].born_ns != task->born_ns) {
+        row = accounts->rows.count;
+        if (row == accounts->place_count * (accounts->has_idle ? 2 : 1) + ACCOUNTS_TASK_LIMIT)
             return accounts_unattributed_row(place);
         index_add(&accounts->by_task, key, row);
         vec_add(&accounts->rows)->owner =
@@ -49,8 +52,9 @@ void accounts_rename(struct accounts *accounts, const struct tasks *tasks)
         if (row->owner.kind != OWNER_TASK)
             continue;
         const struct task *task = tasks_find(tasks, row->owner.tid);
-        if (task && task->pid == row->owner.pid)
-            take_names(row, task);
+        if (!task || task->born_ns != row->born_ns)
+            continue;
+        take_names(row, task);
         const struct task *leader = tasks_find(tasks, row->owner.pid);
         if (leader && leader->pid == row->owner.pid && leader->comm[0] != '\0')
             memcpy(row->owner.process_comm, leader->comm, COMM_SIZE);

@@ -11,7 +11,7 @@ enum {
 
 struct accounts_row {
     struct owner owner;
-    uint64_t cgroup;
+    uint64_t born_ns, cgroup;
 };
 
 /* It starts with an unattributed row for each place, and then with `has_idle` an idle one. */

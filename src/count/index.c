@@ -48,8 +48,9 @@ void index_add(struct index *index, uint64_t key, size_t position)
 {
     if (2 * (index->count + 1) > index->capacity)
         grow(index);
-    *entry_for(index, key) = (struct index_entry){key, position + 1};
-    index->count++;
+    struct index_entry *entry = entry_for(index, key);
+    index->count += entry->after == 0;
+    *entry = (struct index_entry){key, position + 1};
 }
 
 void index_clear(struct index *index)

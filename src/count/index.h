@@ -13,7 +13,7 @@ struct index {
 
 bool index_find(const struct index *index, uint64_t key, size_t *position);
 
-/* The key must not be there yet. */
+/* Adds or replaces. */
 void index_add(struct index *index, uint64_t key, size_t position);
 
 /* Keeps the room. */

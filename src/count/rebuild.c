@@ -285,6 +285,9 @@ static bool rebuild_once(struct engine *engine, bool owners, bool owners_change)
 {
     const bool samples = owners && !attribution_obstacle(&engine->scope);
     owners_change = release_stale_parts(engine, owners_change && (samples || engine->attribution));
+    /* A target's own groups take the totals back while the switches are still being read. */
+    if (!owners && scope_follows_tasks(&engine->scope))
+        attribution_adopt(engine, false);
     struct plan plan;
     plan_make(engine, samples && owners_change, &plan);
     if (samples && !engine->attribution)

@@ -115,7 +115,7 @@ const struct perf_event_header *ring_record(const struct ring *ring, uint64_t po
     const size_t offset = (size_t)(position & (ring->data_size - 1));
     const struct perf_event_header *header = (const void *)(ring->data + offset);
     const size_t size = header->size;
-    if (size < sizeof *header || size > end - position)
+    if (size < sizeof *header || size % sizeof scratch[0] != 0 || size > end - position)
         return NULL;
     const size_t before_wrap = ring->data_size - offset;
     if (size <= before_wrap)

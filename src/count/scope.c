@@ -71,18 +71,40 @@ static void lay_places(struct scope *scope)
     }
 }
 
-/* Only an open tells: the rules cover users, groups, capabilities and dumpability. */
-static bool check_access(const struct scope *scope, pid_t pid, struct error *err)
+/* Returns the errno with which the kernel refuses the least demanding event, or 0. */
+static int try_open(const struct scope *scope, pid_t pid, int cpu, unsigned long flags)
 {
     const struct encoding dummy = {
         .type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_DUMMY, .exclude_kernel = true};
     union perf_attr attr;
     encoding_to_attr(&dummy, &attr);
     attr.fields.disabled = 1;
-    const int fd = scope->machine->kernel->open(&attr, pid, -1, -1, 0);
-    if (fd >= 0)
-        scope->machine->kernel->close(fd);
-    if (fd != -EACCES && fd != -EPERM)
+    const int fd = scope->machine->kernel->open(&attr, pid, cpu, -1, flags);
+    if (fd < 0)
+        return -fd;
+    scope->machine->kernel->close(fd);
+    return 0;
+}
+
+/* The kernel brings the controller to cgroups below the root only once any has been enabled. */
+static bool check_cgroup(const struct scope *scope, const char *name, struct error *err)
+{
+    const int cpu = cpuset_next(&scope->machine->topology.online, -1);
+    const int error = try_open(scope, scope->cgroup_fd, cpu, PERF_FLAG_PID_CGROUP);
+    if (error == EINVAL)
+        return error_set(err, "this kernel cannot count by cgroup; it needs CONFIG_CGROUP_PERF=y");
+    return error != ENOENT || error_set(err,
+                                        "the perf_event controller is not active in the cgroup "
+                                        "'%s'; enabling any controller at the root starts it: echo "
+                                        "+pids >/sys/fs/cgroup/cgroup.subtree_control",
+                                        name);
+}
+
+/* Only an open tells: the rules cover users, groups, capabilities and dumpability. */
+static bool check_access(const struct scope *scope, pid_t pid, struct error *err)
+{
+    const int error = try_open(scope, pid, -1, 0);
+    if (error != EACCES && error != EPERM)
         return true;
     return error_set(err,
                      "you may not count process %d: it belongs to another user or is protected "
@@ -122,7 +144,7 @@ static bool find_target(struct scope *scope, const struct target *target, struct
 {
     if (scope->kind == TARGET_CGROUP) {
         scope->cgroup_fd = cgroup_open(target->cgroup, err);
-        return scope->cgroup_fd >= 0;
+        return scope->cgroup_fd >= 0 && check_cgroup(scope, target->cgroup, err);
     }
     if (scope->kind != TARGET_PROCESSES && scope->kind != TARGET_COMMAND)
         return true;

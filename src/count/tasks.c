@@ -92,7 +92,7 @@ static void apply_fork(struct tasks *tasks, const struct task_news *news)
     *child = parent;
     child->pid = news->pid;
     child->tid = news->tid;
-    child->named_ns = news->time_ns;
+    child->born_ns = child->named_ns = news->time_ns;
     child->exited = child->was_exited = false;
     if (child->pid == child->tid)
         memcpy(child->process_comm, child->comm, COMM_SIZE);

@@ -13,6 +13,7 @@ enum {
 struct task {
     pid_t pid, tid;
     char comm[COMM_SIZE], process_comm[COMM_SIZE];
+    uint64_t born_ns;  /* tells apart tasks that had the same id; 0 when not known */
     uint64_t named_ns; /* the time of the record that the name came from */
     uint64_t cgroup;   /* its id; 0 when not known */
     bool in_target;

@@ -90,6 +90,9 @@ void fake_fork(int cpu, pid_t parent, pid_t child);
 void fake_rename(int cpu, pid_t pid, const char *comm);
 void fake_exit(int cpu, pid_t pid);
 
+/* Any words at all, for the rings on a CPU. */
+void fake_write_ring(int cpu, const uint64_t *words, size_t count);
+
 struct fake_census {
     size_t calls[FAKE_CALL_KINDS];
     size_t open_events, pinned_events, mapped_rings;

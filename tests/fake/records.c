@@ -40,19 +40,25 @@ static void add_identity(struct record *record, const struct fake_event *leader,
     record->words[record->count++] = leader->updated_ns;
 }
 
-static void emit(struct fake_event *leader, uint32_t type, uint16_t misc, struct record *record)
+static void write_ring(struct fake_event *leader, const uint64_t *words, size_t count)
 {
-    const size_t size = record->count * sizeof record->words[0];
-    const struct perf_event_header header = {type, misc, (uint16_t)size};
-    memcpy(record->words, &header, sizeof header);
+    const size_t size = count * sizeof words[0];
     const uint64_t head = leader->ring->data_head;
     if (head + size - __atomic_load_n(&leader->ring->data_tail, __ATOMIC_ACQUIRE) >=
         leader->ring_size)
         return;
     uint64_t *data = (uint64_t *)((char *)leader->ring + sysconf(_SC_PAGESIZE));
-    for (size_t i = 0; i < record->count; i++)
-        data[(head / sizeof *data + i) % (leader->ring_size / sizeof *data)] = record->words[i];
+    for (size_t i = 0; i < count; i++)
+        data[(head / sizeof *data + i) % (leader->ring_size / sizeof *data)] = words[i];
     __atomic_store_n(&leader->ring->data_head, head + size, __ATOMIC_RELEASE);
+}
+
+static void emit(struct fake_event *leader, uint32_t type, uint16_t misc, struct record *record)
+{
+    const struct perf_event_header header = {type, misc,
+                                             (uint16_t)(record->count * sizeof record->words[0])};
+    memcpy(record->words, &header, sizeof header);
+    write_ring(leader, record->words, record->count);
 }
 
 static void emit_switch(struct fake_event *leader, pid_t from, pid_t to)
@@ -155,4 +161,14 @@ void fake_rename(int cpu, pid_t pid, const char *comm)
 void fake_exit(int cpu, pid_t pid)
 {
     emit_on(cpu, PERF_RECORD_EXIT, pid, 1, "");
+}
+
+void fake_write_ring(int cpu, const uint64_t *words, size_t count)
+{
+    model_enter();
+    vec_each(leader, &model.leaders[cpu]) {
+        if ((*leader)->ring)
+            write_ring(*leader, words, count);
+    }
+    model_leave();
 }

@@ -38,7 +38,8 @@ class OneCpu(unittest.TestCase):
             "owners": f"{STAT} -a --per-process -e instructions:u,faults -- "
                       f"sh -c 'cp $(which spin) short; ./short {LOOP // 2} & spin {LOOP}; wait'",
             "too many owners": f"{STAT} -a --per-process -e {many} -- spin {5 * LOOP}",
-            "cgroup": "mkdir /sys/fs/cgroup/job; "
+            "no controller": f"mkdir /sys/fs/cgroup/job; {STAT} -G job -e cs -- true 2>advice",
+            "cgroup": "grep -o 'echo .*' advice | sh; "
                       f"{STAT} -G job -e instructions:u -- sh -c "
                       f"'spin {LOOP}; echo $$ >/sys/fs/cgroup/job/cgroup.procs; exec spin {LOOP}'",
         }, timeout=900)
@@ -85,7 +86,8 @@ class OneCpu(unittest.TestCase):
                                delta=LOOP / 100)
         self.assertIn("left out", result.stderr)
 
-    def test_a_cgroup(self):
+    def test_a_cgroup_counts_once_the_advice_has_started_its_controller(self):
+        self.assertEqual(self.results["no controller"].returncode, 1)
         self.assertAlmostEqual(total(rows_of(self.results["cgroup"])), LOOP, delta=LOOP / 200)
 
 

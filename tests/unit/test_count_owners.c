@@ -92,6 +92,24 @@ static void the_last_sample_of_a_reaped_task_is_its_own(void **state)
     assert_int_equal(owned(id, 0, JOB, "job"), 7);
 }
 
+static void a_pid_that_is_used_again_gets_a_row_of_its_own(void **state)
+{
+    const uint32_t id = start_owned("'cpus': 1");
+    for (uint64_t life = 1; life <= 2; life++) {
+        fake_fork(0, SHELL, JOB);
+        fake_rename(0, JOB, life == 1 ? "first" : "second");
+        fake_exit(0, JOB);
+        run_then_switch(life, 0, JOB, 0);
+        bench_add(tracepoint_event(life + 1)); /* reads the ring, and ends no interval */
+        count_commit(bench.counting);
+    }
+    bench_run(0);
+    const size_t last = bench.frame->owner_count - 1;
+    assert_string_equal(bench.frame->owners[last - 1].comm, "first");
+    assert_string_equal(bench.frame->owners[last].comm, "second");
+    assert_int_equal(column_of(id)->owner_counts[last], 2);
+}
+
 static void lost_records_are_unattributed(void **state)
 {
     const uint32_t id = start_owned(ZEN);
@@ -131,7 +149,6 @@ static void a_storm_of_forks_fills_a_bounded_number_of_rows(void **state)
         fake_exit(0, pid);
         run_then_switch(1, 0, pid, pid + 1);
         if (pid % 1000 == 0) { /* each change reads the rings, and ends no interval */
-            bench_remove(bench_add(tracepoint_event(2)));
             bench_add(tracepoint_event((uint64_t)pid));
             count_commit(bench.counting);
         }
@@ -228,6 +245,7 @@ int main(void)
         counting_test(each_stretch_goes_to_its_task_and_the_last_to_the_one_still_running),
         counting_test(a_fork_on_one_cpu_does_not_undo_an_exec_on_another),
         counting_test(the_last_sample_of_a_reaped_task_is_its_own),
+        counting_test(a_pid_that_is_used_again_gets_a_row_of_its_own),
         counting_test(lost_records_are_unattributed),
         counting_test(where_a_task_leaves_no_sample_its_time_is_still_its_own),
         counting_test(a_storm_of_forks_fills_a_bounded_number_of_rows),

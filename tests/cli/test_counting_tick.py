@@ -1,0 +1,42 @@
+"""What a steady tick of `stat` does, as the difference between a long run and a short one."""
+
+import os
+import pathlib
+import re
+
+from support import TestCase
+
+SHORT, LONG = 5, 45
+FORMATS = (["-x,"], ["-j"], ["--format", "csv"], ["--format", "jsonl"], ["--format", "table"])
+
+
+class Tick(TestCase):
+    def setUp(self):
+        super().setUp()
+        self.require_counting("cpus")
+        if re.search(b"__[at]san_init", pathlib.Path(self.program()).read_bytes()):
+            self.skipTest("a sanitizer has an allocator and system calls of its own")
+
+    def ticking(self, ticks, *options):
+        return ["stat", "-a", "-A", "-I", 10, "-n", ticks, "-o", os.devnull,
+                "-e", "cs,faults,cpu-clock,migrations", "-M", "ratio=faults / cs", *options]
+
+    def test_nothing_is_allocated(self):
+        preload = {"LD_PRELOAD": self.built("tests/preload/allocations.so")}
+        for options in FORMATS:
+            with self.subTest(options):
+                short, long = (
+                    int(re.search(r"allocations: (\d+)",
+                                  self.pmtop(*self.ticking(ticks, *options), env=preload).stderr)[1])
+                    for ticks in (SHORT, LONG))
+                # A buffer may grow once, for a longer number.
+                self.assertLessEqual(long - short, 1)
+
+    def test_one_read_for_each_cpu_one_sleep_and_no_open(self):
+        names = ["read", "openat", "perf_event_open", "timerfd_settime"]
+        events = ",".join(f"syscalls:sys_enter_{name}" for name in names)
+        short, long = ([row["value"] for row in self.stat(
+            "-e", f"{events},syscalls:sys_enter_*poll", "--", self.program(),
+            *self.ticking(ticks, "-x,"), tracefs=True)] for ticks in (SHORT, LONG))
+        each = [(more - fewer) / (LONG - SHORT) for fewer, more in zip(short, long)]
+        self.assertEqual([*each[:4], sum(each[4:])], [os.sysconf("SC_NPROCESSORS_ONLN"), 0, 0, 1, 1])
