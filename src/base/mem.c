@@ -1,20 +1,22 @@
 #include "base/mem.h"
 
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-static void (*exhaustion_handler)(void);
+static _Atomic(exhaustion_handler *) present_handler;
 
-void mem_on_exhaustion(void (*handler)(void))
+exhaustion_handler *mem_on_exhaustion(exhaustion_handler *handler)
 {
-    exhaustion_handler = handler;
+    return atomic_exchange(&present_handler, handler);
 }
 
 void mem_exhausted(void)
 {
-    if (exhaustion_handler)
-        exhaustion_handler();
+    exhaustion_handler *handler = atomic_load(&present_handler);
+    if (handler)
+        handler();
     abort();
 }
 

@@ -8,9 +8,11 @@
 #define PRINTF_LIKE(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
+typedef void exhaustion_handler(void);
+
 /* `handler` runs, on any thread, when memory runs out, and must not return. Without one the
- * process aborts. So allocate before, not while, a file is half written. */
-void mem_on_exhaustion(void (*handler)(void));
+ * process aborts. So allocate before, not while, a file is half written. Returns the handler before. */
+exhaustion_handler *mem_on_exhaustion(exhaustion_handler *handler);
 
 /* For a library call that reports that it ran out of memory. */
 _Noreturn void mem_exhausted(void);

@@ -1,0 +1,36 @@
+/* The terminal. This is the only part that calls curses, and only from the main thread. */
+#ifndef PMTOP_TERM_SCREEN_H
+#define PMTOP_TERM_SCREEN_H
+
+#include "base/error.h"
+#include "term/canvas.h"
+#include "term/input.h"
+
+/* Whether standard input and output are a terminal that can be drawn on. */
+bool screen_check(struct error *err);
+
+/* From here until screen_close(), a crash or running out of memory restores the terminal too. */
+bool screen_open(bool with_mouse, struct error *err);
+void screen_close(void);
+
+/* Whether the locale and the terminal have the block and line characters. */
+bool screen_has_unicode(void);
+
+void screen_set_theme(enum theme_choice theme);
+
+/* Gives the canvas the terminal's present size; the next picture is sent whole. */
+void screen_fit(struct canvas *canvas);
+
+/* Sends what differs from the last picture, and nothing if that is nothing. */
+void screen_show(const struct canvas *canvas);
+
+/* False when no input waits. */
+bool screen_read(struct input *input);
+
+/* Gives the terminal back and stops the process. Returns when it is continued. */
+void screen_suspend(void);
+
+/* Takes the terminal again, after the process was stopped. */
+void screen_resume(void);
+
+#endif

@@ -1,0 +1,140 @@
+#include "term/widgets/figure.h"
+
+#include <math.h>
+#include <stdio.h>
+
+#include "base/clock.h"
+#include "base/number.h"
+#include "base/text.h"
+
+/* "2.00 k msec/s" is hard to read, so clocks are shown in seconds. */
+static bool is_in_milliseconds(const struct watch *watch)
+{
+    return watch_is_count(watch) && text_equal(watch->unit, "msec");
+}
+
+static bool is_percentage(const struct watch *watch)
+{
+    return watch->unit && (watch->unit[0] == '%' || text_starts_with(watch->unit, "percent"));
+}
+
+double figure_number(const struct watch *watch, struct value value, enum figure_kind kind)
+{
+    if (!state_has_value(value.state))
+        return NAN;
+    const double number = kind == AS_RATE && watch_is_count(watch) ? value.rate : value.number;
+    return is_in_milliseconds(watch) ? number / 1000 : number;
+}
+
+const char *figure_unit(char out[static FIGURE_SIZE], const struct watch *watch, enum figure_kind kind)
+{
+    const bool per_second = kind == AS_RATE && watch_is_count(watch);
+    const char *unit = is_in_milliseconds(watch) ? "s" : watch->unit;
+    if (is_percentage(watch))
+        snprintf(out, FIGURE_SIZE, "%%");
+    else if (per_second && text_equal(unit, "Joules"))
+        snprintf(out, FIGURE_SIZE, " W");
+    else
+        snprintf(out, FIGURE_SIZE, "%s%.40s%s", text_is_empty(unit) ? "" : " ", unit ? unit : "", per_second ? "/s" : "");
+    return out;
+}
+
+/* A ratio keeps its decimals when it happens to be whole, so that its width stays. */
+static const char *digits_of(char out[static NUMBER_SHORT_SIZE], const struct watch *watch, double number)
+{
+    number_short(out, number);
+    if (watch->kind == KIND_METRIC && fabs(number) < 99.95 && !strpbrk(out, ".e"))
+        snprintf(out, NUMBER_SHORT_SIZE, "%.*f", fabs(number) < 9.995 ? 2 : 1, fabs(number) > 0 ? number : 0);
+    return out;
+}
+
+const char *figure_plain(char out[static FIGURE_SIZE], const struct watch *watch, double number)
+{
+    char digits[NUMBER_SHORT_SIZE];
+    snprintf(out, FIGURE_SIZE, "%s%s", digits_of(digits, watch, number), is_percentage(watch) ? "%" : "");
+    return out;
+}
+
+static const char *mark_of(const struct glyphs *glyphs, const struct watch *watch, enum state state)
+{
+    if (state == STATE_PARTIAL)
+        return watch_is_count(watch) ? glyphs->at_least : "?";
+    return state == STATE_ESTIMATED ? "~" : state == STATE_SUSPECT ? "!" : "";
+}
+
+static const char *write_figure(char out[static FIGURE_SIZE], const struct glyphs *glyphs,
+                                const struct watch *watch, struct value value, enum figure_kind kind,
+                                const char *unit)
+{
+    char digits[NUMBER_SHORT_SIZE];
+    if (state_has_value(value.state))
+        snprintf(out, FIGURE_SIZE, "%s%s%.50s", mark_of(glyphs, watch, value.state),
+                 digits_of(digits, watch, figure_number(watch, value, kind)), unit);
+    else
+        text_copy(out, FIGURE_SIZE, value.state == STATE_ABSENT ? glyphs->waiting : state_label(value.state));
+    return out;
+}
+
+const char *figure_short(char out[static FIGURE_SIZE], const struct glyphs *glyphs,
+                         const struct watch *watch, struct value value, enum figure_kind kind)
+{
+    return write_figure(out, glyphs, watch, value, kind, is_percentage(watch) ? "%" : "");
+}
+
+const char *figure_long(char out[static FIGURE_SIZE], const struct glyphs *glyphs,
+                        const struct watch *watch, struct value value, enum figure_kind kind)
+{
+    char unit[FIGURE_SIZE];
+    return write_figure(out, glyphs, watch, value, kind, figure_unit(unit, watch, kind));
+}
+
+const char *figure_caveat(char out[static FIGURE_SIZE], struct value value, enum mode mode)
+{
+    int length = 0;
+    out[0] = '\0';
+    if (value.state == STATE_ESTIMATED)
+        length = snprintf(out, FIGURE_SIZE, "%d%% counted", clamp_int((int)(100 * value.coverage + 0.5), 1, 99));
+    else if (value.state == STATE_PARTIAL || value.state == STATE_SUSPECT)
+        length = snprintf(out, FIGURE_SIZE, "%s", state_label(value.state));
+    if (mode != MODE_ALL)
+        snprintf(out + length, (size_t)(FIGURE_SIZE - length), "%s%s mode", length ? ", " : "", mode_name(mode));
+    return out;
+}
+
+enum style figure_style(struct value value)
+{
+    switch (value.state) {
+    case STATE_EXACT:
+    case STATE_ESTIMATED:
+        return INK_PLAIN;
+    case STATE_ABSENT:
+    case STATE_OFFLINE:
+    case STATE_UNDEFINED:
+        return INK_MUTED;
+    default:
+        return INK_WARN;
+    }
+}
+
+const char *figure_title(char *out, size_t size, const struct watch *watch)
+{
+    snprintf(out, size, watch->core_type ? "%s (%s)" : "%s", watch->name, watch->core_type);
+    return out;
+}
+
+const char *figure_duration(char out[static FIGURE_SIZE], uint64_t ns)
+{
+    const uint64_t ms = (ns + NS_PER_MS / 2) / NS_PER_MS;
+    const unsigned seconds = (unsigned)((ms + 500) / 1000);
+    if (ms < 1000)
+        snprintf(out, FIGURE_SIZE, "%u ms", (unsigned)ms);
+    else if (ms < 9950)
+        snprintf(out, FIGURE_SIZE, "%.1f s", (double)ms / 1000);
+    else if (seconds < 120)
+        snprintf(out, FIGURE_SIZE, "%u s", seconds);
+    else if (seconds < 3600)
+        snprintf(out, FIGURE_SIZE, "%u min %02u s", seconds / 60, seconds % 60);
+    else
+        snprintf(out, FIGURE_SIZE, "%u h %02u min", seconds / 3600, seconds / 60 % 60);
+    return out;
+}

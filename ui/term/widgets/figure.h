@@ -1,0 +1,44 @@
+/* A watch's value as the screen shows it: a short number with its mark and unit, or its state. */
+#ifndef PMTOP_TERM_WIDGETS_FIGURE_H
+#define PMTOP_TERM_WIDGETS_FIGURE_H
+
+#include "monitor/gauge.h"
+#include "term/canvas.h"
+
+/* Room for "~-99.9 k" and for "not counted". */
+enum { FIGURE_SIZE = 96, NUMBER_WIDTH = 7, FIGURE_WIDTH = 11 };
+
+enum figure_kind {
+    AS_RATE,  /* a count for each second; a metric or a level as it is */
+    AS_TOTAL, /* the count itself */
+};
+
+/* In figure_unit(); NaN where there is no value. */
+double figure_number(const struct watch *watch, struct value value, enum figure_kind kind);
+
+/* What follows a number: "/s", " W", "%", "". Returns `out`. */
+const char *figure_unit(char out[static FIGURE_SIZE], const struct watch *watch, enum figure_kind kind);
+
+/* A bare number, such as a peak, with its unit if that is "%". Returns `out`. */
+const char *figure_plain(char out[static FIGURE_SIZE], const struct watch *watch, double number);
+
+/* "~30.5 M", "offline". Returns `out`. */
+const char *figure_short(char out[static FIGURE_SIZE], const struct glyphs *glyphs,
+                         const struct watch *watch, struct value value, enum figure_kind kind);
+
+/* "~41.2 M/s". Returns `out`. */
+const char *figure_long(char out[static FIGURE_SIZE], const struct glyphs *glyphs,
+                        const struct watch *watch, struct value value, enum figure_kind kind);
+
+/* "50% counted", "partial, user mode only", "". Returns `out`. */
+const char *figure_caveat(char out[static FIGURE_SIZE], struct value value, enum mode mode);
+
+enum style figure_style(struct value value);
+
+/* "cycles", or "cycles (cpu_atom)". Returns `out`. */
+const char *figure_title(char *out, size_t size, const struct watch *watch);
+
+/* "250 ms", "1.0 s", "2 min 05 s". Returns `out`. */
+const char *figure_duration(char out[static FIGURE_SIZE], uint64_t ns);
+
+#endif

@@ -1,0 +1,59 @@
+#include "term/widgets/graph.h"
+
+#include <math.h>
+
+void trace_read(struct trace *trace, const struct gauge *gauge, const struct group *group,
+                uint64_t frame, int count)
+{
+    const struct history *history = gauge->history;
+    const uint64_t held = frame < history->frame_count ? frame + 1 - history_oldest(history) : 0;
+    trace->count = clamp_int(count, 0, (int)held);
+    for (int age = 0; age < trace->count; age++)
+        trace->numbers[age] = figure_number(gauge->watch, gauge_read(gauge, group, frame - (uint64_t)age), AS_RATE);
+}
+
+double trace_peak(const struct trace *trace)
+{
+    double peak = 0;
+    for (int age = 0; age < trace->count; age++)
+        peak = trace->numbers[age] > peak ? trace->numbers[age] : peak;
+    return peak;
+}
+
+/* How many of `steps` a number fills: at least one unless it is zero or less. */
+static int steps_filled(double number, double top, int steps)
+{
+    if (!(number > 0 && top > 0))
+        return 0;
+    return number >= top ? steps : max_int((int)(number / top * steps + 0.5), 1);
+}
+
+void graph_draw(struct canvas *canvas, struct rect area, const struct trace *trace, double top,
+                enum style style)
+{
+    const uint32_t *rising = canvas->glyphs->rising;
+    const int bottom = area.y + area.height - 1;
+    for (int age = 0; area.height > 0 && age < min_int(trace->count, area.width); age++) {
+        const int x = area.x + area.width - 1 - age;
+        int left = steps_filled(trace->numbers[age], top, area.height * GRAPH_STEPS);
+        if (!left && !isnan(trace->numbers[age]))
+            canvas_put(canvas, x, bottom, rising[0], INK_BORDER);
+        for (int y = bottom; left > 0; y--, left -= GRAPH_STEPS)
+            canvas_put(canvas, x, y, rising[min_int(left, GRAPH_STEPS) - 1], style);
+    }
+}
+
+void graph_draw_bar(struct canvas *canvas, struct rect line, double share, enum style style)
+{
+    canvas_fill(canvas, line, canvas->glyphs->track, INK_BORDER);
+    int left = line.width > 0 && line.height > 0 ? steps_filled(share, 1, line.width * GRAPH_STEPS) : 0;
+    for (int x = line.x; left > 0; x++, left -= GRAPH_STEPS)
+        canvas_put(canvas, x, line.y, canvas->glyphs->growing[min_int(left, GRAPH_STEPS) - 1], style);
+}
+
+int graph_heat_step(double number, double top)
+{
+    if (!(number > 0 && top > 0))
+        return 0;
+    return number >= top ? HEAT_STEPS - 1 : 1 + (int)(number / top * (HEAT_STEPS - 1));
+}

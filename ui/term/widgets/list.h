@@ -1,0 +1,26 @@
+/* A cursor in a list that scrolls. A zeroed one is at the top. */
+#ifndef PMTOP_TERM_WIDGETS_LIST_H
+#define PMTOP_TERM_WIDGETS_LIST_H
+
+#include "term/canvas.h"
+#include "term/keys.h"
+
+struct list {
+    int cursor, top;
+    int count, height; /* as last fitted */
+};
+
+/* Keeps the cursor inside the list and on screen. */
+void list_fit(struct list *list, int count, int height);
+
+/* False for an action that is no move up or down. */
+bool list_move(struct list *list, enum action action);
+
+/* Makes the line clickable, and shows the cursor on it, by a pointer in its first column as well
+ * as by colour. Call it after drawing the row. */
+void list_finish_row(struct canvas *canvas, const struct list *list, struct rect line, int row);
+
+/* In the last column of `area`, if there is more than fits. */
+void list_draw_scrollbar(struct canvas *canvas, struct rect area, int top, int count);
+
+#endif
