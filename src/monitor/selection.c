@@ -206,6 +206,11 @@ bool selection_add(struct selection *selection, const char *name, const char *fo
     return add_named(selection, name, formula, WANT_ANY, err);
 }
 
+bool selection_add_metric(struct selection *selection, const char *name, struct error *err)
+{
+    return add_named(selection, name, NULL, WANT_METRIC, err);
+}
+
 static bool add_each(struct selection *selection, struct strlist *names, enum wanted wanted,
                      struct error *err)
 {
@@ -355,6 +360,22 @@ void selection_remove(struct selection *selection, size_t index)
             forget_definition(selection, watch->name);
     }
     watch_free(watch);
+}
+
+static struct watch **position_of(const struct selection *selection, const struct watch *watch)
+{
+    struct watch **position = selection->watches.items;
+    while (*position != watch)
+        position++;
+    return position;
+}
+
+void selection_swap(struct selection *selection, const struct watch *a, const struct watch *b)
+{
+    struct watch **first = position_of(selection, a), **second = position_of(selection, b);
+    struct watch *moved = *first;
+    *first = *second;
+    *second = moved;
 }
 
 void selection_to_items(const struct selection *selection, struct set_items *items)

@@ -47,6 +47,9 @@ struct selection {
 bool selection_add(struct selection *selection, const char *name, const char *formula,
                    struct error *err);
 
+/* One metric or group of metrics, even if an event has the same name. */
+bool selection_add_metric(struct selection *selection, const char *name, struct error *err);
+
 /* The arguments of -e and of -M. */
 bool selection_add_events(struct selection *selection, const char *list, struct error *err);
 bool selection_add_metrics(struct selection *selection, const char *list, struct error *err);
@@ -68,6 +71,9 @@ bool selection_is_definition(const char *text);
 bool selection_add_set(struct selection *selection, const struct set *set, struct error *err);
 
 void selection_remove(struct selection *selection, size_t index);
+
+/* Exchanges the positions of two of its watches. */
+void selection_swap(struct selection *selection, const struct watch *a, const struct watch *b);
 
 /* Appends the names that would give these watches again, on any machine. */
 void selection_to_items(const struct selection *selection, struct set_items *items);

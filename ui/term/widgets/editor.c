@@ -8,6 +8,12 @@ void editor_set(struct editor *editor, const char *text)
     editor->caret = strlen(editor->text);
 }
 
+void editor_suggest(struct editor *editor, const char *text)
+{
+    editor_set(editor, text);
+    editor->suggested = true;
+}
+
 static size_t before(const struct editor *editor, size_t at)
 {
     while (at && ((uint8_t)editor->text[--at] & 0xC0) == 0x80)
@@ -70,7 +76,12 @@ static bool move(struct editor *editor, int key)
 bool editor_take(struct editor *editor, const struct input *input)
 {
     const int key = input->key;
-    if (key >= ' ' && key != K_BACKSPACE && key < K_UP)
+    const bool is_text = key >= ' ' && key != K_BACKSPACE && key < K_UP;
+    if (is_text && editor->suggested)
+        editor_set(editor, "");
+    editor->suggested = false;
+
+    if (is_text)
         insert(editor, key);
     else if (input->pasted && (key == K_ENTER || key == K_TAB))
         insert(editor, ' ');
@@ -95,7 +106,7 @@ void editor_draw(const struct editor *editor, struct canvas *canvas, struct rect
     int hidden = columns_of(start) - columns_of(caret) - (line.width - 2);
     while (hidden > 0 && start < caret)
         hidden -= text_char_width(text_next_printable(&start));
-    canvas_write_marked(canvas, &line, start, (size_t)(caret - start), NULL, BOLD);
+    canvas_write_marked(canvas, &line, start, (size_t)(caret - start), NULL, editor->suggested ? INK_CURSOR : BOLD);
 
     const struct rect under_caret = {line.x, line.y, min_int(line.width, 1), line.height};
     canvas_write(canvas, &line, caret, BOLD);

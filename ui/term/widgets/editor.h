@@ -10,9 +10,11 @@ enum { EDITOR_SIZE = 1024 };
 struct editor {
     char text[EDITOR_SIZE];
     size_t caret;
+    bool suggested; /* typing replaces the text, until it has been edited */
 };
 
 void editor_set(struct editor *editor, const char *text);
+void editor_suggest(struct editor *editor, const char *text);
 
 /* False for a key that does not edit. Text past the limit is dropped. */
 bool editor_take(struct editor *editor, const struct input *input);

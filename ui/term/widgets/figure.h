@@ -6,7 +6,7 @@
 #include "term/canvas.h"
 
 /* Room for "~-99.9 k" and for "not counted". */
-enum { FIGURE_SIZE = 96, NUMBER_WIDTH = 7, FIGURE_WIDTH = 11 };
+enum { TITLE_SIZE = 256, FIGURE_SIZE = 96, NUMBER_WIDTH = 7, FIGURE_WIDTH = 11 };
 
 enum figure_kind {
     AS_RATE,  /* a count for each second; a metric or a level as it is */

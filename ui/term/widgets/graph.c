@@ -12,6 +12,15 @@ void trace_read(struct trace *trace, const struct gauge *gauge, const struct gro
         trace->numbers[age] = figure_number(gauge->watch, gauge_read(gauge, group, frame - (uint64_t)age), AS_RATE);
 }
 
+bool trace_has_value(const struct trace *trace)
+{
+    for (int age = 0; age < trace->count; age++) {
+        if (!isnan(trace->numbers[age]))
+            return true;
+    }
+    return false;
+}
+
 double trace_peak(const struct trace *trace)
 {
     double peak = 0;

@@ -14,6 +14,8 @@ struct trace {
 void trace_read(struct trace *trace, const struct gauge *gauge, const struct group *group,
                 uint64_t frame, int count);
 
+bool trace_has_value(const struct trace *trace);
+
 /* The greatest number, or 0. */
 double trace_peak(const struct trace *trace);
 

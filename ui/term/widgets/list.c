@@ -9,17 +9,23 @@ void list_fit(struct list *list, int count, int height)
     list->top = clamp_int(list->top, 0, count - list->height);
 }
 
+int list_step(enum action action, int height)
+{
+    enum { FAR = 1 << 24 };
+    const int page = max_int(height - 1, 1);
+    const int steps[ACTION_COUNT] = {
+        [DO_UP] = -1, [DO_DOWN] = 1, [DO_PAGE_UP] = -page, [DO_PAGE_DOWN] = page,
+        [DO_FIRST] = -FAR, [DO_LAST] = FAR,
+    };
+    return steps[action];
+}
+
 bool list_move(struct list *list, enum action action)
 {
-    const int page = max_int(list->height - 1, 1);
-    const int steps[ACTION_COUNT] = {
-        [DO_UP] = -1,        [DO_DOWN] = 1,
-        [DO_PAGE_UP] = -page, [DO_PAGE_DOWN] = page,
-        [DO_FIRST] = -list->count - 1, [DO_LAST] = list->count + 1,
-    };
-    list->cursor += steps[action];
+    const int step = list_step(action, list->height);
+    list->cursor += step;
     list_fit(list, list->count, list->height);
-    return steps[action] != 0;
+    return step != 0;
 }
 
 void list_finish_row(struct canvas *canvas, const struct list *list, struct rect line, int row)

@@ -13,6 +13,9 @@ struct list {
 /* Keeps the cursor inside the list and on screen. */
 void list_fit(struct list *list, int count, int height);
 
+/* The rows that an action moves by, on pages of that height; 0 for one that is no such move. */
+int list_step(enum action action, int height);
+
 /* False for an action that is no move up or down. */
 bool list_move(struct list *list, enum action action);
 

@@ -1,0 +1,9 @@
+/* The whole picture: the header and tabs, the view, and the notice, prompt or keys under it. */
+#ifndef PMTOP_TERM_CHROME_H
+#define PMTOP_TERM_CHROME_H
+
+#include "term/app.h"
+
+void chrome_draw(struct app *app);
+
+#endif

@@ -1,0 +1,163 @@
+#include "term/loop.h"
+
+#include <poll.h>
+#include <signal.h>
+#include <sys/ioctl.h>
+#include <sys/signalfd.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "term/chrome.h"
+#include "term/dispatch.h"
+#include "term/screen.h"
+#include "term/timeline.h"
+
+enum { FIRST_INTERVAL_MS = 250, INPUT_BURST = 4096 };
+enum waited { ON_INPUT, ON_SIGNAL, ON_FRAME, ON_OUTPUT, WAITED_COUNT };
+
+struct loop {
+    struct app *app;
+    const struct loop_options *options;
+    uint64_t frames, next_play_ns;
+    int ending_signal;
+    bool hurrying, stale;
+    bool input_left; /* curses may hold keys that poll() cannot see */
+};
+
+static void end_by(struct loop *loop, int signal_number)
+{
+    loop->app->quitting = true;
+    loop->ending_signal = signal_number;
+}
+
+static void take_signals(struct loop *loop)
+{
+    struct app *app = loop->app;
+    struct signalfd_siginfo signal;
+    while (read(loop->options->signal_fd, &signal, sizeof(signal)) == sizeof(signal)) {
+        const int number = (int)signal.ssi_signo;
+        if (number == SIGTSTP)
+            screen_suspend();
+        if (number == SIGCONT)
+            screen_resume();
+        if (number == SIGTSTP || number == SIGCONT || number == SIGWINCH)
+            screen_fit(&app->canvas);
+        else if (number != SIGCHLD)
+            end_by(loop, number == SIGINT ? 0 : number);
+        else if (app->child)
+            child_reap(app->child, false);
+    }
+    loop->stale = true;
+}
+
+/* Keys act on what was last drawn, so the picture is brought up to date between them, though it is
+ * sent only after the last. Text for a prompt needs no picture. */
+static void take_input(struct loop *loop)
+{
+    struct app *app = loop->app;
+    struct input input;
+    int taken = 0;
+    for (; taken < INPUT_BURST && !app->quitting && screen_read(&input); taken++) {
+        const bool is_text = input.pasted || (app->prompt.accept && input.key >= ' ' && input.key < K_UP);
+        if (loop->stale && !is_text)
+            chrome_draw(app);
+        dispatch_input(app, &input);
+        loop->stale = true;
+    }
+    loop->input_left = taken == INPUT_BURST;
+}
+
+static void take_frames(struct loop *loop)
+{
+    struct app *app = loop->app;
+    struct monitor *monitor = app->monitor;
+    for (const struct frame *frame; !app->quitting && (frame = count_take(monitor->counting));) {
+        const bool had_ended = monitor->ended;
+        timeline_feed(app, frame);
+        if (monitor->ended && !had_ended)
+            app->figures = AS_TOTAL;
+        app->quitting = ++loop->frames == loop->options->frame_limit;
+        if (loop->hurrying)
+            monitor_set_interval(monitor, monitor->interval_ms);
+        loop->hurrying = false;
+        loop->stale = true;
+    }
+}
+
+/* In milliseconds for poll(): for ever, unless a replay is playing. */
+static int time_to_sleep(struct loop *loop)
+{
+    const struct app *app = loop->app;
+    const uint64_t now_ns = clock_now_ns(), pace_ns = app->play_ms * NS_PER_MS;
+    if (!app->playing || loop->next_play_ns > now_ns + pace_ns)
+        loop->next_play_ns = now_ns + pace_ns;
+    if (loop->input_left || (app->playing && now_ns >= loop->next_play_ns))
+        return 0;
+    return app->playing ? (int)((loop->next_play_ns - now_ns) / NS_PER_MS) + 1 : -1;
+}
+
+/* A terminal that has gone is readable for ever, with nothing to read. */
+static bool terminal_is_gone(short events)
+{
+    int waiting = 0;
+    return events & (POLLHUP | POLLERR | POLLNVAL) || (events && ioctl(STDIN_FILENO, FIONREAD, &waiting) < 0);
+}
+
+static void wait_and_take(struct loop *loop)
+{
+    struct app *app = loop->app;
+    const struct counting *counting = app->monitor->counting;
+    struct pollfd waited[WAITED_COUNT] = {
+        [ON_INPUT] = {STDIN_FILENO, POLLIN, 0},
+        [ON_SIGNAL] = {loop->options->signal_fd, POLLIN, 0},
+        [ON_FRAME] = {counting ? count_wake_fd(counting) : -1, POLLIN, 0},
+        [ON_OUTPUT] = {app->output ? app->output->read_fd : -1, POLLIN, 0},
+    };
+    poll(waited, WAITED_COUNT, time_to_sleep(loop));
+
+    if (waited[ON_SIGNAL].revents)
+        take_signals(loop);
+    if (waited[ON_FRAME].revents)
+        take_frames(loop);
+    if (waited[ON_OUTPUT].revents)
+        output_read(app->output);
+    if (app->playing && clock_now_ns() >= loop->next_play_ns) {
+        timeline_play_on(app);
+        loop->next_play_ns = UINT64_MAX;
+        loop->stale = true;
+    }
+    if (terminal_is_gone(waited[ON_INPUT].revents))
+        end_by(loop, SIGHUP);
+    else if (waited[ON_INPUT].revents || loop->input_left)
+        take_input(loop);
+}
+
+static void say_warnings(struct app *app)
+{
+    struct strlist *warnings = catalogs_warnings(app->monitor->selection.catalogs);
+    if (!warnings->count || app->notice)
+        return;
+    app_say(app, INK_WARN, "%s%s", warnings->items[0],
+            warnings->count > 1 ? " ('pmtop list' prints all the warnings)" : "");
+    strlist_free(warnings);
+}
+
+int loop_run(struct app *app, const struct loop_options *options)
+{
+    struct monitor *monitor = app->monitor;
+    struct loop loop = {.app = app, .options = options, .stale = true};
+    loop.hurrying = options->hurry_first && monitor->counting && monitor->interval_ms > 2 * FIRST_INTERVAL_MS;
+    if (loop.hurrying)
+        count_set_interval(monitor->counting, FIRST_INTERVAL_MS);
+    while (!app->quitting) {
+        if (loop.stale) {
+            say_warnings(app);
+            chrome_draw(app);
+            screen_show(&app->canvas);
+            catalogs_preload(monitor->selection.catalogs);
+        }
+        loop.stale = false;
+        wait_and_take(&loop);
+    }
+    return loop.ending_signal;
+}

@@ -1,0 +1,299 @@
+/* Catalog: a folding tree, or the matches of a search, over the details of the chosen entry. */
+#include "base/number.h"
+#include "base/text.h"
+#include "term/views/views.h"
+#include "term/watching.h"
+#include "term/widgets/about.h"
+#include "term/widgets/entry_row.h"
+#include "term/widgets/list.h"
+#include "term/widgets/outline.h"
+
+enum { PANES_BESIDE_FROM = 140, TOPICS_FROM = 76, TOPIC_WIDTH = 11, LEAST_NAME_WIDTH = 26, DETAILS_FROM = 13 };
+
+enum shown { SHOW_ALL, SHOW_AVAILABLE, SHOW_METRICS, SHOW_WATCHED, SHOW_DEPRECATED, SHOWN_COUNT };
+
+struct browser {
+    struct search *search;
+    char query[EDITOR_SIZE];
+    enum shown shown;
+    bool searched;           /* `found` answers the query and the filter */
+    struct entry_list found; /* borrowed from the search, or from `kept` */
+    struct entry_list kept;
+    struct outline outline; /* in use while there is no query */
+    struct list list;
+};
+
+static bool shows_tree(const struct browser *browser)
+{
+    return !browser->query[strspn(browser->query, " ")] && browser->shown != SHOW_WATCHED;
+}
+
+/* The filters that the search cannot apply, as they depend on the selection or the replay. */
+static void keep_shown(struct app *app, struct browser *browser)
+{
+    browser->kept.count = 0;
+    vec_each(entry, &browser->found) {
+        if (browser->shown == SHOW_WATCHED ? watching_find(app, *entry) != NULL : about_state(app, *entry) == STATE_AVAILABLE)
+            *vec_add(&browser->kept) = *entry;
+    }
+    browser->found = browser->kept;
+}
+
+static struct browser *refreshed(struct app *app)
+{
+    struct browser *browser = app->states[VIEW_CATALOG];
+    if (browser->searched)
+        return browser;
+    if (!browser->search)
+        browser->search = search_create(app_catalog(app));
+    const struct search_filter filter = {
+        .only_available = browser->shown == SHOW_AVAILABLE && !app->replay,
+        .only_metrics = browser->shown == SHOW_METRICS,
+        .with_deprecated = browser->shown >= SHOW_WATCHED,
+    };
+    browser->found = *search_run(browser->search, browser->query, &filter);
+    if (browser->shown == SHOW_WATCHED || (browser->shown == SHOW_AVAILABLE && app->replay))
+        keep_shown(app, browser);
+    if (shows_tree(browser))
+        outline_build(&browser->outline, &browser->found);
+    browser->searched = true;
+    return browser;
+}
+
+static int row_count(const struct browser *browser)
+{
+    return (int)(shows_tree(browser) ? browser->outline.rows.count : browser->found.count);
+}
+
+/* Its entry is NULL past the end. */
+static struct outline_row row_at(const struct browser *browser, int row)
+{
+    if (row >= row_count(browser))
+        return (struct outline_row){.kind = ROW_ENTRY};
+    if (shows_tree(browser))
+        return browser->outline.rows.items[row];
+    return (struct outline_row){.entry = browser->found.items[row], .kind = ROW_ENTRY};
+}
+
+static void set_query(struct app *app, const char *query)
+{
+    struct browser *browser = app->states[VIEW_CATALOG];
+    if (text_equal(browser->query, query))
+        return;
+    text_copy(browser->query, sizeof(browser->query), query);
+    browser->searched = false;
+    browser->list.cursor = 0;
+}
+
+static bool keep_query(struct app *app, const char *query)
+{
+    set_query(app, query);
+    return true;
+}
+
+void catalog_view_show_query(struct app *app, const char *query)
+{
+    struct browser *browser = app->states[VIEW_CATALOG];
+    browser->shown = SHOW_ALL;
+    browser->searched = false;
+    set_query(app, query);
+    app_show(app, VIEW_CATALOG);
+}
+
+/* The last query stays on show, and typing replaces it. */
+void catalog_view_start_search(struct app *app)
+{
+    const struct browser *browser = app->states[VIEW_CATALOG];
+    app_show(app, VIEW_CATALOG);
+    struct prompt *prompt = app_ask(app, keep_query, "", "/");
+    editor_suggest(&prompt->editor, browser->query);
+    prompt->in_view = true;
+    prompt->change = set_query;
+}
+
+static void draw_search_line(struct app *app, const struct browser *browser, struct rect line)
+{
+    static const char *const filters[SHOWN_COUNT] = {"", "can count here", "metrics", "watched", "with deprecated"};
+    struct canvas *canvas = &app->canvas;
+    struct strbuf counts = {0};
+    strbuf_add(&counts, "  ");
+    if (!shows_tree(browser) || browser->shown) {
+        number_add_grouped(&counts, (double)browser->found.count, 0);
+        strbuf_add(&counts, " of ");
+    }
+    number_add_grouped(&counts, (double)catalog_entries(app_catalog(app))->count, 0);
+    strbuf_add(&counts, shows_tree(browser) && !browser->shown ? " entries" : "");
+    canvas_write_right(canvas, &line, counts.text, INK_MUTED);
+    strbuf_free(&counts);
+    canvas_write_right(canvas, &line, filters[browser->shown], INK_ACCENT | BOLD);
+
+    canvas_hot_key(canvas, line, '/');
+    canvas_write(canvas, &line, "/ ", INK_ACCENT | BOLD);
+    if (app->prompt.accept && app->prompt.in_view)
+        editor_draw(&app->prompt.editor, canvas, line);
+    else if (browser->query[0])
+        canvas_text(canvas, line, browser->query, BOLD);
+    else
+        canvas_text(canvas, line, "search names and descriptions", INK_BORDER);
+}
+
+static void draw_heading(struct canvas *canvas, struct rect line, const struct outline_row *row)
+{
+    canvas_printf(canvas, &line, INK_MUTED, "%s ", row->open ? canvas->glyphs->unfolded : canvas->glyphs->folded);
+    canvas_write(canvas, &line, outline_title(row), row->kind == ROW_SECTION ? INK_ACCENT | BOLD : INK_PLAIN);
+    canvas_printf(canvas, &line, INK_MUTED, "  %zu", row->count);
+}
+
+static void draw_rows(struct app *app, struct browser *browser, struct rect area)
+{
+    struct list *list = &browser->list;
+    list_fit(list, row_count(browser), area.height);
+    list_draw_scrollbar(&app->canvas, area, list->top, list->count);
+    rect_take_right(&area, 1);
+    const int end = min_int(list->count, list->top + area.height);
+
+    int names = LEAST_NAME_WIDTH;
+    for (int i = list->top; i < end; i++) {
+        const struct outline_row row = row_at(browser, i);
+        names = max_int(names, row.kind == ROW_ENTRY ? 2 * row.depth + entry_row_name_width(row.entry) : 0);
+    }
+    names = min_int(names, area.width * (area.width < TOPICS_FROM ? 7 : 6) / 10);
+    const bool with_topics = !shows_tree(browser) && area.width - names >= TOPICS_FROM - LEAST_NAME_WIDTH;
+    for (int i = list->top; i < end; i++) {
+        const struct outline_row row = row_at(browser, i);
+        const struct rect line = rect_take_top(&area, 1);
+        struct rect rest = line;
+        rect_take_left(&rest, 1 + 2 * row.depth);
+        const struct entry_columns columns = {names - 2 * row.depth, with_topics ? TOPIC_WIDTH : 0};
+        if (row.kind == ROW_ENTRY)
+            entry_row_draw(app, rest, row.entry, columns, shows_tree(browser) ? NULL : browser->search);
+        else
+            draw_heading(&app->canvas, rest, &row);
+        list_finish_row(&app->canvas, list, line, i);
+    }
+}
+
+/* Beside a heading, or no match, stands what would give this user more. */
+static void describe_catalog(struct app *app, struct document *text)
+{
+    const struct catalog *catalog = app_catalog(app);
+    const struct machine *machine = app->monitor->machine;
+    if (machine->kernel && !machine->permission.cpu_wide) {
+        document_addf(text, NULL, INK_WARN, "To count every CPU: %s", machine->permission.fix);
+        document_add(text, NULL, machine->permission.cause, INK_MUTED);
+    }
+    document_add(text, NULL, catalog_hint(catalog), INK_PLAIN);
+    const struct strlist *sources = catalog_sources(catalog);
+    for (size_t i = 0; i < sources->count; i++)
+        document_add(text, i ? "" : "Sources", sources->items[i], INK_MUTED);
+}
+
+static void draw_details(struct app *app, struct outline_row row, struct rect box)
+{
+    struct canvas *canvas = &app->canvas;
+    const struct rect inside = canvas_box(canvas, box, INK_BORDER);
+    struct rect top = canvas_top_edge(box), bottom = canvas_bottom_edge(box);
+    struct document text = {0};
+    if (row.entry && row.kind == ROW_ENTRY) {
+        const enum state state = about_state(app, row.entry);
+        canvas_title_right(canvas, &top, state_label(state), state == STATE_AVAILABLE ? INK_GOOD : INK_WARN);
+        canvas_title(canvas, &top, row.entry->definition.name, BOLD);
+        about_entry(app, row.entry, false, &text);
+        if (document_height(&text, inside.width) > inside.height)
+            canvas_title_right(canvas, &bottom, "Enter for more", INK_MUTED);
+    } else {
+        canvas_title(canvas, &top, "This catalog", BOLD);
+        describe_catalog(app, &text);
+    }
+    document_draw(&text, canvas, inside, 0);
+    document_free(&text);
+}
+
+static void draw(struct app *app, struct rect area)
+{
+    struct browser *browser = refreshed(app);
+    if (area.width >= PANES_BESIDE_FROM && app_has_numbers(app) && app->monitor->selection.watches.count)
+        live_draw_panes(app, rect_take_right(&area, area.width * 3 / 8));
+    draw_search_line(app, browser, rect_inset(rect_take_top(&area, 1), 1, 0));
+    const struct rect details = rect_take_bottom(&area, area.height < DETAILS_FROM ? 0 : clamp_int(area.height * 2 / 5, 6, 14));
+    draw_rows(app, browser, area);
+    if (!row_count(browser))
+        canvas_message(&app->canvas, area, browser->shown ? "Nothing matches. f changes the filter." : "Nothing matches. Try fewer words, or e to type an event's code.");
+    draw_details(app, row_at(browser, browser->list.cursor), details);
+}
+
+static void flip(struct browser *browser, const struct outline_row *heading)
+{
+    outline_flip(&browser->outline, heading);
+    outline_build(&browser->outline, &browser->found);
+}
+
+static void act_on_row(struct app *app, struct browser *browser, enum action action)
+{
+    const struct outline_row row = row_at(browser, browser->list.cursor);
+    const bool is_heading = row.kind != ROW_ENTRY;
+    if (!row.entry)
+        return;
+    if (action == DO_LEFT && !(is_heading && row.open)) {
+        if (shows_tree(browser))
+            browser->list.cursor = outline_parent(&browser->outline, browser->list.cursor);
+    } else if (is_heading) {
+        if (action != DO_RIGHT || !row.open)
+            flip(browser, &row);
+    } else if (action == DO_TOGGLE) {
+        watching_toggle(app, row.entry);
+    } else if (action == DO_OPEN) {
+        about_entry(app, row.entry, true, page_open(app, row.entry->definition.name));
+    }
+}
+
+static bool act(struct app *app, enum action action)
+{
+    struct browser *browser = refreshed(app);
+    switch (action) {
+    case DO_TOGGLE:
+    case DO_OPEN:
+    case DO_LEFT:
+    case DO_RIGHT:
+        act_on_row(app, browser, action);
+        return true;
+    case DO_FILTER:
+        browser->shown = (browser->shown + 1) % SHOWN_COUNT;
+        browser->searched = false;
+        browser->list.cursor = 0;
+        return true;
+    case DO_BACK:
+        if (!browser->query[0] && !browser->shown)
+            return false;
+        catalog_view_show_query(app, "");
+        return true;
+    default:
+        return list_move(&browser->list, action);
+    }
+}
+
+static void enter(struct app *app)
+{
+    ((struct browser *)app->states[VIEW_CATALOG])->searched = false;
+}
+
+/* A click picks a row, and a second one acts on it. */
+static void click(struct app *app, int item)
+{
+    struct browser *browser = refreshed(app);
+    const bool again = item == browser->list.cursor;
+    browser->list.cursor = item;
+    if (again || row_at(browser, item).kind != ROW_ENTRY)
+        act_on_row(app, browser, DO_TOGGLE);
+}
+
+static void destroy(struct app *app)
+{
+    struct browser *browser = app->states[VIEW_CATALOG];
+    if (browser->search)
+        search_free(browser->search);
+    vec_free(&browser->kept);
+    outline_free(&browser->outline);
+}
+
+const struct view catalog_view = {.title = "Catalog", .state_size = sizeof(struct browser), .enter = enter, .draw = draw, .act = act, .click = click, .destroy = destroy};

@@ -1,0 +1,254 @@
+/* Live: a pane for each watch, under a line on anything that limits the counting. */
+#include <stdio.h>
+
+#include "base/text.h"
+#include "term/layout.h"
+#include "term/views/views.h"
+#include "term/watching.h"
+#include "term/widgets/heat.h"
+#include "term/widgets/list.h"
+#include "term/widgets/table.h"
+
+enum { PROCESS_ROWS = 5, IDLE_ROWS = 2, ROOM_FOR_BANNER = 12 };
+
+struct live {
+    struct layout layout;
+    int first_line;
+    struct table table;
+    struct pane_rows scratch;
+};
+
+static void banner_line(struct app *app, struct rect *area, enum style style, const char *lead, const char *rest)
+{
+    struct rect line = rect_inset(rect_take_top(area, 1), 1, 0);
+    canvas_write(&app->canvas, &line, lead, style);
+    canvas_write_marked(&app->canvas, &line, rest, strcspn(rest, "\n"), NULL, INK_MUTED);
+}
+
+/* The cause alone; the Machine view has the rest. */
+static void banner_no_pmu(struct app *app, struct rect *area, const char *reason)
+{
+    char cause[256];
+    text_copy(cause, sizeof(cause), reason);
+    cause[strcspn(cause, ";")] = '\0';
+    char *stop = strstr(cause, ". ");
+    if (stop)
+        *stop = '\0';
+    canvas_hot_key(&app->canvas, (struct rect){area->x, area->y, area->width, 1}, '1' + VIEW_MACHINE);
+    banner_line(app, area, INK_PLAIN, "No hardware counters: ", cause);
+}
+
+static void banner_ended(struct app *app, struct rect *area)
+{
+    char lead[FIGURE_SIZE] = "The target has ended. ";
+    if (app->child && app->child->ended)
+        snprintf(lead, sizeof(lead), "The command exited with status %d. ", app->child->status);
+    const bool has_output = app->output && app->output->text.length;
+    banner_line(app, area, INK_WARN, lead, has_output ? "o shows its output." : app->followed ? "Esc goes back." : "");
+}
+
+static void draw_banners(struct app *app, struct rect *area)
+{
+    const struct monitor *monitor = app->monitor;
+    const struct machine *machine = monitor->machine;
+    const struct permission *permission = &machine->permission;
+    const bool roomy = area->height >= ROOM_FOR_BANNER;
+    if (app->replay || !machine->kernel)
+        return;
+    if (monitor->ended || (app->child && app->child->ended))
+        banner_ended(app, area);
+    if (!monitor->counting || monitor->target.kind == TARGET_USER) {
+        const char *lead = !monitor->counting ? "Nothing may be counted: "
+                           : permission->kernel_mode ? "Only your own processes: "
+                                                     : "Only your own processes, in user mode: ";
+        if (roomy)
+            banner_line(app, area, INK_WARN, lead, permission->cause);
+        banner_line(app, area, INK_PLAIN, "To count every CPU: ", permission->fix);
+    }
+    if (machine->no_pmu_reason && roomy && monitor->counting)
+        banner_no_pmu(app, area, machine->no_pmu_reason);
+}
+
+static int rows_wanted(const struct app *app)
+{
+    if (rows_are_processes(app))
+        return PROCESS_ROWS;
+    int rows = app_has_numbers(app) ? 1 : IDLE_ROWS;
+    vec_each(watch, &app->monitor->selection.watches)
+        rows = max_int(rows, (*watch)->state == STATE_AVAILABLE ? rows_count(app, *watch) : IDLE_ROWS);
+    return rows;
+}
+
+static struct layout plan(const struct app *app, struct rect area)
+{
+    return layout_plan(&(struct layout_wish){
+        .area = area,
+        .panes = pane_count(app),
+        .rows = rows_wanted(app),
+        .sections = heat_sections(app),
+        .heat = app->style == STYLE_HEAT,
+    });
+}
+
+static void draw_grid(struct app *app, const struct layout *layout, int first_line)
+{
+    struct live *live = app->states[VIEW_LIVE];
+    const int first = first_line * layout->columns;
+    const int end = min_int(layout->panes, first + layout->lines * layout->columns);
+    for (int pane = first; pane < end; pane++) {
+        const struct rect box = layout_pane(layout, first_line, pane);
+        pane_draw(app, box, pane, layout->heat, &live->scratch);
+        if (app->view == VIEW_LIVE)
+            canvas_hot_item(&app->canvas, box, pane);
+    }
+    if (end - first == layout->panes)
+        return;
+    char text[FIGURE_SIZE];
+    const struct glyphs *glyphs = app->canvas.glyphs;
+    snprintf(text, sizeof(text), "%s%d-%d of %d%s", first ? glyphs->up : "", first + 1, end, layout->panes,
+             end < layout->panes ? glyphs->down_arrow : "");
+    struct rect edge = canvas_bottom_edge(layout_pane(layout, first_line, end - 1));
+    canvas_fill(&app->canvas, rect_take_right(&(struct rect){edge.x, edge.y, edge.width, 1}, edge.width / 2), glyphs->across, INK_BORDER);
+    canvas_title_right(&app->canvas, &edge, text, INK_ACCENT);
+}
+
+/* The latest panes are the ones that the user has just added. */
+void live_draw_panes(struct app *app, struct rect area)
+{
+    if (!pane_count(app))
+        return;
+    const struct layout layout = plan(app, area);
+    draw_grid(app, &layout, layout_scroll(&layout, 0, layout.panes - 1));
+}
+
+static bool shows_table(const struct app *app)
+{
+    return app->style == STYLE_TABLE && pane_watch(app, 0) && app_has_numbers(app);
+}
+
+static void draw_table(struct app *app, struct rect area)
+{
+    struct live *live = app->states[VIEW_LIVE];
+    const int last = pane_count(app) - 1;
+    if (!pane_watch(app, last)) {
+        app->pane = min_int(app->pane, last - 1);
+        pane_draw(app, rect_take_bottom(&area, area.height >= ROOM_FOR_BANNER ? IDLE_ROWS + 2 : 0), last, false, &live->scratch);
+    }
+    table_draw(&live->table, app, area);
+}
+
+static void draw(struct app *app, struct rect area)
+{
+    struct live *live = app->states[VIEW_LIVE];
+    if (!app->monitor->groupings[app->by].count)
+        app->by = BY_PLACE;
+    draw_banners(app, &area);
+    app->pane = clamp_int(app->pane, 0, pane_count(app) - 1);
+    if (!pane_count(app)) {
+        canvas_message(&app->canvas, area, "Nothing is watched.\nPress / to search the catalog, or 6 to load a set.");
+    } else if (shows_table(app)) {
+        draw_table(app, area);
+    } else {
+        live->layout = plan(app, area);
+        live->first_line = layout_scroll(&live->layout, live->first_line, app->pane);
+        draw_grid(app, &live->layout, live->first_line);
+    }
+}
+
+static void next_grouping(struct app *app)
+{
+    const enum group_by before = app->by;
+    do {
+        app->by = app->by == BY_NODE ? BY_PLACE : app->by + 1;
+    } while (!app->monitor->groupings[app->by].count);
+    if (app->by == before)
+        app_say(app, INK_WARN, "These counts are not taken by CPU, so they cannot be grouped.");
+}
+
+bool live_act_on_rows(struct app *app, enum action action)
+{
+    const struct watch *watch = pane_watch(app, app->pane);
+    switch (action) {
+    case DO_GROUP:
+        next_grouping(app);
+        return true;
+    case DO_SORT_ON:
+    case DO_SORT_BACK:
+        app->order = (app->order + (action == DO_SORT_ON ? 1 : ORDER_COUNT - 1)) % ORDER_COUNT;
+        return true;
+    case DO_TOGGLE:
+        if (watch)
+            watching_remove(app, watch);
+        else if (pane_count(app))
+            watching_remove_idle(app);
+        app_show(app, VIEW_LIVE);
+        return true;
+    default:
+        return false;
+    }
+}
+
+static void move_pane(struct app *app, int step)
+{
+    const struct watch *moved = pane_watch(app, app->pane), *other = pane_watch(app, app->pane + step);
+    if (!moved || !other)
+        return;
+    selection_swap(&app->monitor->selection, moved, other);
+    app->pane += step;
+    app->set_changed = true;
+}
+
+static bool move_choice(struct app *app, enum action action)
+{
+    struct live *live = app->states[VIEW_LIVE];
+    const int sideways = (action == DO_RIGHT) - (action == DO_LEFT);
+    app->pane += sideways;
+    if (shows_table(app)) {
+        live->table.top += list_step(action, live->table.height);
+        return sideways || list_step(action, 1);
+    }
+    const int step = list_step(action, live->layout.lines + 1), columns = max_int(live->layout.columns, 1);
+    const int last_line = (pane_count(app) - 1) / columns, line = clamp_int(app->pane / columns + step, 0, last_line);
+    if (action == DO_FIRST || action == DO_LAST)
+        app->pane += step;
+    else if (step)
+        app->pane = line * columns + app->pane % columns;
+    return sideways || step;
+}
+
+static bool act(struct app *app, enum action action)
+{
+    switch (action) {
+    case DO_OPEN:
+        zoom_open(app);
+        return true;
+    case DO_BACK:
+        watching_unfollow(app);
+        return true;
+    case DO_STYLE:
+        app->style = app->style == STYLE_TABLE ? STYLE_PANES : app->style + 1;
+        return true;
+    case DO_MOVE_BACK:
+    case DO_MOVE_ON:
+        move_pane(app, action == DO_MOVE_ON ? 1 : -1);
+        return true;
+    default:
+        return live_act_on_rows(app, action) || move_choice(app, action);
+    }
+}
+
+static void click(struct app *app, int item)
+{
+    if (item == app->pane)
+        zoom_open(app);
+    app->pane = item < 0 ? -1 - item : item;
+}
+
+static void destroy(struct app *app)
+{
+    struct live *live = app->states[VIEW_LIVE];
+    vec_free(&live->scratch);
+    vec_free(&live->table.rows);
+}
+
+const struct view live_view = {.title = "Live", .state_size = sizeof(struct live), .draw = draw, .act = act, .click = click, .destroy = destroy};

@@ -1,0 +1,282 @@
+/* Top-down: where the pipeline's slots go. Only the nodes on show are counted. */
+#include "base/text.h"
+#include "catalog/topdown.h"
+#include "term/views/views.h"
+#include "term/watching.h"
+#include "term/widgets/about.h"
+#include "term/widgets/graph.h"
+#include "term/widgets/list.h"
+
+enum { WIDEST_TITLE = 44, WIDEST_BAR = 100, DETAILS_FROM = 12, FLAG_WIDTH = 2 };
+
+struct branch {
+    const struct topdown_node *node; /* NULL in the heading of a core type */
+    const char *core_type;
+    int depth;
+    bool open;
+    struct watch *guest; /* while it is on show */
+};
+
+struct pipeline {
+    bool built;
+    struct topdown_forest forest;
+    VEC(struct branch) branches;
+    VEC(struct branch *) shown;
+    struct list list;
+};
+
+static void build(struct app *app, struct pipeline *pipeline)
+{
+    topdown_build(app_catalog(app), &pipeline->forest);
+    vec_each(tree, &pipeline->forest) {
+        if (pipeline->forest.count > 1)
+            *vec_add(&pipeline->branches) = (struct branch){.core_type = tree->core_type, .depth = -1, .open = true};
+        vec_each(node, &tree->nodes)
+            *vec_add(&pipeline->branches) = (struct branch){.node = node, .depth = (int)node->depth};
+    }
+    pipeline->list.cursor = pipeline->forest.count > 1;
+    pipeline->built = true;
+}
+
+static void set_counted(struct app *app, struct branch *branch, bool counted)
+{
+    if (branch->guest && !counted) {
+        monitor_dismiss(app->monitor, branch->guest);
+        branch->guest = NULL;
+    } else if (!branch->guest && counted && branch->node) {
+        struct metric_context context = app->monitor->selection.context;
+        struct metric metric = {0};
+        context.with_threshold = true;
+        metric_from_entry(app_catalog(app), branch->node->entry, &context, &metric);
+        branch->guest = watch_from_metric(&metric);
+        monitor_invite(app->monitor, branch->guest);
+    }
+}
+
+static void count_what_shows(struct app *app, bool in_view)
+{
+    struct pipeline *pipeline = app->states[VIEW_TOPDOWN];
+    pipeline->shown.count = 0;
+    int hidden_below = INT32_MAX;
+    vec_each(branch, &pipeline->branches) {
+        const bool shows = in_view && branch->depth <= hidden_below;
+        if (shows) {
+            hidden_below = branch->open ? INT32_MAX : branch->depth;
+            *vec_add(&pipeline->shown) = branch;
+        }
+        set_counted(app, branch, shows);
+    }
+    monitor_apply(app->monitor);
+}
+
+static void enter(struct app *app)
+{
+    struct pipeline *pipeline = app->states[VIEW_TOPDOWN];
+    if (!pipeline->built)
+        build(app, pipeline);
+    count_what_shows(app, true);
+}
+
+static void leave(struct app *app)
+{
+    count_what_shows(app, false);
+}
+
+/* In percent: older catalogs give a bare fraction. */
+static struct value share_of(const struct app *app, const struct watch *watch)
+{
+    struct gauge gauge;
+    app_bind(app, &gauge, watch);
+    struct value value = app_value(app, &gauge, monitor_all(app->monitor));
+    if (text_is_empty(watch->unit) && watch->scale == 1)
+        value.number *= 100;
+    return value;
+}
+
+static void draw_branch(struct app *app, struct rect line, const struct branch *branch, int title_width, int level_one)
+{
+    struct canvas *canvas = &app->canvas;
+    const struct glyphs *glyphs = canvas->glyphs;
+    const struct value value = share_of(app, branch->guest);
+    struct rect title = rect_take_left(&line, title_width);
+    rect_take_left(&title, 2 + 2 * branch->depth);
+    canvas_printf(canvas, &title, INK_MUTED, "%s ", !branch->node->has_children ? " " : branch->open ? glyphs->unfolded : glyphs->folded);
+    canvas_text(canvas, title, branch->node->title, branch->depth ? INK_PLAIN : BOLD);
+    if (!state_has_value(value.state) && (value.state != STATE_ABSENT || !app_has_numbers(app))) {
+        canvas_write_right(canvas, &line, state_label(value.state), figure_style(value));
+        rect_take_right(&line, 2);
+        const char *description = branch->node->entry->definition.description;
+        canvas_text(canvas, line, description ? description : "", INK_MUTED);
+        return;
+    }
+    char percent[] = "%", text[FIGURE_SIZE];
+    const struct watch in_percent = {.kind = KIND_METRIC, .unit = percent};
+    line = rect_take_left(&line, WIDEST_BAR);
+    canvas_text_right(canvas, rect_take_right(&line, FLAG_WIDTH), value.over_threshold ? glyphs->flag : "", INK_BAD | BOLD);
+    canvas_text_right(canvas, rect_take_right(&line, NUMBER_WIDTH + 1), figure_short(text, glyphs, &in_percent, value, AS_RATE),
+                      value.over_threshold ? INK_BAD | BOLD : figure_style(value));
+    graph_draw_bar(canvas, line, state_has_value(value.state) ? value.number / 100 : 0, INK_SERIES + (unsigned)level_one % SERIES_COLOURS);
+}
+
+static void draw_tree(struct app *app, struct pipeline *pipeline, struct rect area)
+{
+    struct list *list = &pipeline->list;
+    int title_width = 0, level_one = -1;
+    vec_each(branch, &pipeline->shown)
+        title_width = max_int(title_width, (*branch)->node ? 6 + 2 * (*branch)->depth + columns_of((*branch)->node->title) : 0);
+    title_width = min_int(title_width, min_int(WIDEST_TITLE, area.width / 2));
+    const int spacing = 1 + (2 * (int)pipeline->shown.count <= area.height);
+    list_fit(list, (int)pipeline->shown.count, area.height / spacing);
+    list_draw_scrollbar(&app->canvas, area, list->top, list->count);
+    rect_take_right(&area, 1);
+
+    for (int i = 0; i < list->count && area.height; i++) {
+        const struct branch *branch = pipeline->shown.items[i];
+        level_one = branch->node ? level_one + !branch->depth : -1;
+        if (i < list->top)
+            continue;
+        rect_take_top(&area, spacing - 1);
+        const struct rect line = rect_take_top(&area, 1);
+        if (branch->node)
+            draw_branch(app, line, branch, title_width, level_one);
+        else
+            canvas_text(&app->canvas, rect_inset(line, 2, 0), branch->core_type ? branch->core_type : "", INK_ACCENT | BOLD);
+        list_finish_row(&app->canvas, list, line, i);
+    }
+}
+
+/* The largest flagged node at `depth` among the shown ones from `start` on, up to the end of their
+ * parent; -1 if there is none. Retiring is work done, so it is no bottleneck. */
+static int worst_child(const struct app *app, const struct pipeline *pipeline, int start, int depth)
+{
+    int worst = -1;
+    double largest = 0;
+    for (int i = start; i < (int)pipeline->shown.count && pipeline->shown.items[i]->depth >= depth; i++) {
+        const struct branch *branch = pipeline->shown.items[i];
+        if (branch->depth != depth || strcasestr(branch->node->title, "retiring"))
+            continue;
+        const struct value value = share_of(app, branch->guest);
+        if (value.over_threshold && value.number > largest) {
+            largest = value.number;
+            worst = i;
+        }
+    }
+    return worst;
+}
+
+static void describe_bottleneck(const struct app *app, const struct pipeline *pipeline, struct document *text)
+{
+    int start = pipeline->list.cursor;
+    while (start > 0 && pipeline->shown.items[start]->node)
+        start--;
+    start += !pipeline->shown.items[start]->node;
+    if (start >= (int)pipeline->shown.count || !pipeline->shown.items[start]->node)
+        return;
+    const struct watch *first = pipeline->shown.items[start]->guest;
+    if (first->state != STATE_AVAILABLE) {
+        document_addf(text, NULL, INK_WARN, "Not counting: %s", first->reason);
+        return;
+    }
+    const struct branch *deepest = NULL;
+    struct strbuf path = {0};
+    for (int depth = 0, at; (at = worst_child(app, pipeline, start, depth)) >= 0; depth++, start = at + 1) {
+        deepest = pipeline->shown.items[at];
+        strbuf_addf(&path, "%s%s %.0f%%", depth ? ", then " : "", deepest->node->title, share_of(app, deepest->guest).number);
+    }
+    if (deepest)
+        document_addf(text, NULL, BOLD, "Bottleneck: %s.%s", path.text, deepest->node->has_children && !deepest->open ? " Open it to see why." : "");
+    else if (state_has_value(share_of(app, first).state))
+        document_add(text, NULL, "No stall is over its threshold.", INK_GOOD);
+    if (deepest)
+        document_add(text, NULL, deepest->node->entry->definition.description, INK_MUTED);
+    strbuf_free(&path);
+}
+
+static void draw_details(struct app *app, const struct branch *branch, struct rect box)
+{
+    struct rect edge = canvas_top_edge(box);
+    const struct rect inside = canvas_box(&app->canvas, box, INK_BORDER);
+    if (!branch->node)
+        return;
+    const struct definition *definition = &branch->node->entry->definition;
+    struct gauge gauge;
+    app_bind(app, &gauge, branch->guest);
+    struct document text = {0};
+    canvas_title(&app->canvas, &edge, definition->name, BOLD);
+    document_add(&text, NULL, definition->description, INK_PLAIN);
+    if (!text_equal(definition->description, definition->long_description))
+        document_add(&text, NULL, definition->long_description, INK_MUTED);
+    document_add(&text, "Why not", gauge_reason(&gauge), INK_WARN);
+    document_add(&text, "Marked when", definition->metric.threshold, INK_PLAIN);
+    document_add(&text, "Formula", definition->metric.formula, INK_PLAIN);
+    about_inputs(app, branch->guest, monitor_all(app->monitor), &text);
+    document_draw(&text, &app->canvas, inside, 0);
+    document_free(&text);
+}
+
+static void draw(struct app *app, struct rect area)
+{
+    enum { VERDICT_LINES = 2 };
+    struct pipeline *pipeline = app->states[VIEW_TOPDOWN];
+    if (!pipeline->shown.count) {
+        canvas_message(&app->canvas, area, "No top-down metrics are known for this CPU.\n'pmtop catalog update' fetches the vendors' tables, which have them for most recent ones. 'pmtop --model skylake' shows another CPU's.");
+        return;
+    }
+    const bool roomy = area.height >= DETAILS_FROM;
+    const struct rect verdict = rect_inset(rect_take_top(&area, roomy ? VERDICT_LINES : 1), 1, 0);
+    const struct rect details = rect_take_bottom(&area, roomy ? area.height * 2 / 5 : 0);
+    draw_tree(app, pipeline, area);
+    draw_details(app, pipeline->shown.items[pipeline->list.cursor], details);
+    struct document text = {0};
+    describe_bottleneck(app, pipeline, &text);
+    document_draw(&text, &app->canvas, verdict, 0);
+    document_free(&text);
+}
+
+static void set_open(struct app *app, struct pipeline *pipeline, bool open)
+{
+    struct list *list = &pipeline->list;
+    struct branch *branch = pipeline->shown.items[list->cursor];
+    if (!open && !branch->open) {
+        while (branch->depth > 0 && pipeline->shown.items[list->cursor]->depth >= branch->depth)
+            list->cursor--;
+    } else if (!branch->node || branch->node->has_children) {
+        branch->open = open;
+        count_what_shows(app, true);
+    } else if (!branch->depth && branch->node->entry->definition.source == SOURCE_BUILTIN) {
+        app_say(app, INK_ACCENT, "Only the first level is built in. 'pmtop catalog update' fetches the vendor's whole tree.");
+    }
+}
+
+static bool act(struct app *app, enum action action)
+{
+    struct pipeline *pipeline = app->states[VIEW_TOPDOWN];
+    if (!pipeline->shown.count)
+        return false;
+    const struct branch *branch = pipeline->shown.items[pipeline->list.cursor];
+    if (action == DO_OPEN || action == DO_LEFT || action == DO_RIGHT)
+        set_open(app, pipeline, action == DO_OPEN ? !branch->open : action == DO_RIGHT);
+    else if (action != DO_TOGGLE)
+        return list_move(&pipeline->list, action);
+    else if (branch->node)
+        watching_toggle(app, branch->node->entry);
+    return true;
+}
+
+static void click(struct app *app, int item)
+{
+    struct pipeline *pipeline = app->states[VIEW_TOPDOWN];
+    if (item == pipeline->list.cursor)
+        act(app, DO_OPEN);
+    pipeline->list.cursor = item;
+}
+
+static void destroy(struct app *app)
+{
+    struct pipeline *pipeline = app->states[VIEW_TOPDOWN];
+    topdown_free(&pipeline->forest);
+    vec_free(&pipeline->branches);
+    vec_free(&pipeline->shown);
+}
+
+const struct view topdown_view = {.title = "Top-down", .state_size = sizeof(struct pipeline), .enter = enter, .leave = leave, .draw = draw, .act = act, .click = click, .destroy = destroy};

@@ -1,0 +1,8 @@
+#include "term/views/views.h"
+
+const struct view *const all_views[VIEW_COUNT] = {
+    [VIEW_LIVE] = &live_view,       [VIEW_CATALOG] = &catalog_view,
+    [VIEW_TOPDOWN] = &topdown_view, [VIEW_PROCESSES] = &processes_view,
+    [VIEW_MACHINE] = &machine_view, [VIEW_SETS] = &sets_view,
+    [VIEW_ZOOM] = &zoom_view,       [VIEW_PAGE] = &page_view,
+};

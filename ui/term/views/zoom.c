@@ -1,0 +1,230 @@
+/* One pane on the whole screen: a graph with axes, a table of its rows, and what it means. */
+#include <math.h>
+#include <stdio.h>
+
+#include "term/views/views.h"
+#include "term/widgets/about.h"
+#include "term/widgets/graph.h"
+#include "term/widgets/list.h"
+#include "term/widgets/pane.h"
+
+enum { AXIS_WIDTH = 9, COLUMN_WIDTH = FIGURE_WIDTH + 1, LEAST_GRAPH_LINES = 4, NARROWEST_SPARKLINE = 6 };
+enum column { NOW, MEAN, PEAK, TOTAL, COLUMN_COUNT };
+
+struct zoom {
+    struct list list; /* the total, then the rows */
+    struct pane_rows rows;
+    const struct group *chosen; /* stays under the cursor when the rows are sorted anew */
+};
+
+void zoom_open(struct app *app)
+{
+    struct zoom *zoom = app->states[VIEW_ZOOM];
+    if (pane_watch(app, app->pane)) {
+        zoom->list = (struct list){0};
+        zoom->chosen = NULL;
+        app_show(app, VIEW_ZOOM);
+    } else if (pane_count(app)) {
+        pane_describe_idle(app, page_open(app, "Cannot count here"));
+    }
+}
+
+static const struct group *group_of_row(const struct app *app, int row)
+{
+    const struct zoom *zoom = app->states[VIEW_ZOOM];
+    return row > 0 && row <= (int)zoom->rows.count ? zoom->rows.items[row - 1].group : monitor_all(app->monitor);
+}
+
+/* The next 1, 2, 4, 6 or 8 times a power of ten, whose half is a round number too. */
+static double round_top(double peak)
+{
+    if (!(peak > 0))
+        return 1;
+    const double unit = pow(10, floor(log10(peak)));
+    return peak <= unit ? unit : 2 * unit * ceil(peak / (2 * unit));
+}
+
+static void draw_value_axis(struct app *app, struct rect axis, const struct watch *watch, double top)
+{
+    struct canvas *canvas = &app->canvas;
+    const struct rect rule = rect_take_right(&axis, 1);
+    rect_take_right(&axis, 1);
+    canvas_fill(canvas, rule, canvas->glyphs->down, INK_BORDER);
+    const int halves = axis.height >= 7 ? 2 : 1;
+    for (int i = 0; i <= halves; i++) {
+        char text[FIGURE_SIZE];
+        const int y = axis.y + (i == halves ? axis.height - 1 : axis.height * i / halves);
+        canvas_text_right(canvas, (struct rect){axis.x, y, axis.width, 1}, figure_plain(text, watch, top * (halves - i) / halves), INK_MUTED);
+        canvas_put(canvas, rule.x, y, canvas->glyphs->tick, INK_BORDER);
+    }
+}
+
+/* Intervals can change, so each label is read from its own frame. */
+static void draw_time_axis(struct app *app, struct rect line, int frames)
+{
+    enum { SPACING = 20 };
+    const struct history *history = monitor_shown_history(app->monitor);
+    const uint64_t shown = monitor_shown_frame(app->monitor);
+    for (int age = 0; age < frames; age += SPACING) {
+        char span[FIGURE_SIZE], text[FIGURE_SIZE + 1];
+        figure_duration(span, history_moment(history, shown)->time_ns - history_moment(history, shown - (uint64_t)age)->time_ns);
+        snprintf(text, sizeof(text), "-%s", span);
+        if (line.width - age >= columns_of(text))
+            canvas_text_right(&app->canvas, (struct rect){line.x, line.y, line.width - age, 1}, age ? text : "now", INK_MUTED);
+    }
+}
+
+static void draw_graph(struct app *app, struct rect area, const struct gauge *gauge, const struct group *group)
+{
+    struct rect times = rect_take_bottom(&area, 1);
+    const struct rect axis = rect_take_left(&area, AXIS_WIDTH);
+    struct trace trace;
+    trace_read(&trace, gauge, group, monitor_shown_frame(app->monitor), area.width);
+    const double top = round_top(trace_peak(&trace));
+    draw_value_axis(app, axis, gauge->watch, top);
+    graph_draw(&app->canvas, area, &trace, top, pane_colour(app->pane));
+    rect_take_left(&times, AXIS_WIDTH);
+    draw_time_axis(app, times, trace.count);
+}
+
+static int columns_shown(struct rect line, int label_width)
+{
+    return clamp_int((line.width - label_width) / COLUMN_WIDTH, 1, COLUMN_COUNT);
+}
+
+static void draw_headings(struct app *app, struct rect line, const struct watch *watch, int label_width)
+{
+    static const char *const names[COLUMN_COUNT] = {"now", "mean", "peak", "total"};
+    for (int column = columns_shown(line, label_width); column-- > 0;) {
+        const struct rect field = rect_take_right(&line, COLUMN_WIDTH);
+        if (column != TOTAL || watch_is_count(watch))
+            canvas_text_right(&app->canvas, field, names[column], INK_MUTED | UNDERLINED);
+    }
+}
+
+static void draw_row(struct app *app, struct rect line, const struct gauge *gauge, const struct group *group, int label_width, double top)
+{
+    struct canvas *canvas = &app->canvas;
+    const struct watch *watch = gauge->watch;
+    const uint64_t frame = monitor_shown_frame(app->monitor);
+    const struct value now = gauge_read(gauge, group, frame), total = gauge_total(gauge, group, frame);
+    struct trace trace;
+    trace_read(&trace, gauge, group, frame, HISTORY_MOST_FRAMES);
+
+    char texts[COLUMN_COUNT][FIGURE_SIZE] = {{0}}, label[ROW_LABEL_SIZE];
+    figure_short(texts[NOW], canvas->glyphs, watch, now, AS_RATE);
+    if (watch_is_count(watch) || watch->kind == KIND_METRIC)
+        figure_short(texts[MEAN], canvas->glyphs, watch, total, AS_RATE);
+    if (trace_has_value(&trace))
+        figure_plain(texts[PEAK], watch, trace_peak(&trace));
+    if (watch_is_count(watch))
+        figure_short(texts[TOTAL], canvas->glyphs, watch, total, AS_TOTAL);
+    for (int column = columns_shown(line, label_width); column-- > 0;)
+        canvas_text_right(canvas, rect_take_right(&line, COLUMN_WIDTH), texts[column], figure_style(column == NOW ? now : total));
+
+    rect_take_left(&line, 2);
+    canvas_text(canvas, rect_take_left(&line, label_width - 2), rows_label(label, app, group), group->by == BY_ALL ? BOLD : INK_PLAIN);
+    if (line.width >= NARROWEST_SPARKLINE && group->by != BY_ALL)
+        graph_draw(canvas, line, &trace, top, pane_colour(app->pane));
+}
+
+static void draw_rows(struct app *app, struct rect area, const struct gauge *gauge)
+{
+    struct zoom *zoom = app->states[VIEW_ZOOM];
+    int label_width = 3;
+    vec_each(row, &zoom->rows) {
+        char label[ROW_LABEL_SIZE];
+        label_width = max_int(label_width, columns_of(rows_label(label, app, row->group)));
+    }
+    label_width += 3;
+    draw_headings(app, rect_take_top(&area, 1), gauge->watch, label_width);
+    list_fit(&zoom->list, (int)zoom->rows.count + 1, area.height);
+
+    const int end = min_int(zoom->list.count, zoom->list.top + area.height);
+    const int first_row = max_int(zoom->list.top - 1, 0);
+    const struct pane_rows shown = {zoom->rows.items + first_row, (size_t)max_int(end - 1 - first_row, 0), 0};
+    const double top = rows_peak(&shown, app, gauge, area.width - label_width - COLUMN_COUNT * COLUMN_WIDTH);
+    list_draw_scrollbar(&app->canvas, (struct rect){area.x, area.y, area.width + 2, area.height}, zoom->list.top, zoom->list.count);
+    for (int row = zoom->list.top; row < end; row++) {
+        const struct rect line = rect_take_top(&area, 1);
+        draw_row(app, line, gauge, group_of_row(app, row), label_width, top);
+        list_finish_row(&app->canvas, &zoom->list, line, row);
+    }
+}
+
+static void follow_choice(struct zoom *zoom)
+{
+    for (size_t i = 0; i < zoom->rows.count; i++) {
+        if (zoom->rows.items[i].group == zoom->chosen)
+            zoom->list.cursor = (int)i + 1;
+    }
+}
+
+static void draw(struct app *app, struct rect area)
+{
+    struct zoom *zoom = app->states[VIEW_ZOOM];
+    const struct watch *watch = pane_watch(app, app->pane);
+    if (!watch) {
+        app_show(app, VIEW_LIVE);
+        live_view.draw(app, area);
+        return;
+    }
+    struct gauge gauge;
+    app_bind(app, &gauge, watch);
+    struct rect inside = pane_draw_frame(app, area, &gauge, pane_colour(app->pane), true);
+    rows_collect(&zoom->rows, app, &gauge);
+    if (zoom->rows.count == 1 && group_kind(zoom->rows.items[0].group) == PLACE_ANYWHERE)
+        zoom->rows.count = 0;
+    follow_choice(zoom);
+    const struct group *group = group_of_row(app, zoom->list.cursor);
+
+    struct document about = {0};
+    about_watch(app, watch, &about);
+    about_inputs(app, watch, group, &about);
+    const int lines = app_has_numbers(app) ? min_int(document_height(&about, inside.width), inside.height / 3) : inside.height;
+    document_draw(&about, &app->canvas, rect_take_bottom(&inside, lines), 0);
+    document_free(&about);
+    if (!app_has_numbers(app))
+        return;
+
+    rect_take_bottom(&inside, lines && inside.height > 12);
+    const int table_lines = min_int((int)zoom->rows.count + 2, max_int(inside.height / 2, 2));
+    if (inside.height - table_lines >= LEAST_GRAPH_LINES)
+        draw_graph(app, rect_take_top(&inside, inside.height - table_lines), &gauge, group);
+    draw_rows(app, inside, &gauge);
+}
+
+static void open_processes(struct app *app)
+{
+    const struct zoom *zoom = app->states[VIEW_ZOOM];
+    processes_view_focus(app, group_of_row(app, zoom->list.cursor));
+}
+
+static void click(struct app *app, int item)
+{
+    struct zoom *zoom = app->states[VIEW_ZOOM];
+    zoom->list.cursor = item;
+    zoom->chosen = group_of_row(app, item);
+}
+
+static bool act(struct app *app, enum action action)
+{
+    struct zoom *zoom = app->states[VIEW_ZOOM];
+    const int neighbour = app->pane + (action == DO_RIGHT) - (action == DO_LEFT);
+    if (action == DO_OPEN)
+        open_processes(app);
+    else if (neighbour != app->pane)
+        app->pane = pane_watch(app, neighbour) ? neighbour : app->pane;
+    else if (list_move(&zoom->list, action))
+        click(app, zoom->list.cursor);
+    else
+        return live_act_on_rows(app, action);
+    return true;
+}
+
+static void destroy(struct app *app)
+{
+    vec_free(&((struct zoom *)app->states[VIEW_ZOOM])->rows);
+}
+
+const struct view zoom_view = {.state_size = sizeof(struct zoom), .draw = draw, .act = act, .click = click, .destroy = destroy};

@@ -1,0 +1,62 @@
+#include "term/widgets/about.h"
+
+#include "base/text.h"
+#include "catalog/details.h"
+#include "term/watching.h"
+
+enum state about_state(const struct app *app, const struct entry *entry)
+{
+    if (!app->replay)
+        return entry->state;
+    return replay_has_entry(app->replay, entry) ? STATE_AVAILABLE : STATE_MISSING_EVENT;
+}
+
+void about_inputs(const struct app *app, const struct watch *watch, const struct group *group,
+                  struct document *text)
+{
+    struct gauge gauge;
+    app_bind(app, &gauge, watch);
+    for (size_t i = 0; watch->kind == KIND_METRIC && app_has_numbers(app) && i < watch->value_input_count && i < WATCH_INPUT_LIMIT; i++) {
+        struct event *input = &watch->inputs.items[i];
+        const struct watch alone = {.kind = KIND_EVENT, .unit = input->unit, .inputs = {input, 1, 0}};
+        const struct value value = gauge_input(&gauge, i, group, monitor_shown_frame(app->monitor));
+        char figure[FIGURE_SIZE];
+        document_addf(text, i ? "" : "Inputs", figure_style(value), "%s  %s", input->name,
+                      figure_long(figure, app->canvas.glyphs, &alone, value, AS_RATE));
+    }
+}
+
+void about_watch(const struct app *app, const struct watch *watch, struct document *text)
+{
+    struct gauge gauge;
+    app_bind(app, &gauge, watch);
+    document_add(text, NULL, watch->description, INK_PLAIN);
+    document_add(text, NULL, gauge_reason(&gauge), INK_WARN);
+    document_add(text, "Formula", watch->formula, INK_PLAIN);
+}
+
+void about_entry(struct app *app, const struct entry *entry, bool in_full, struct document *text)
+{
+    const struct definition *definition = &entry->definition;
+    const char *longer = text_equal(definition->description, definition->long_description) ? NULL : definition->long_description;
+    document_add(text, NULL, definition->description, INK_PLAIN);
+    if (in_full && longer) {
+        document_add_gap(text);
+        document_add(text, NULL, longer, INK_PLAIN);
+    }
+    if (in_full)
+        document_add_gap(text);
+    if (about_state(app, entry) != STATE_AVAILABLE)
+        document_add(text, "Why not", app->replay ? "the file has no readings of it" : entry->reason, INK_WARN);
+
+    const struct watch *watch = watching_find(app, entry);
+    if (watch)
+        about_inputs(app, watch, monitor_all(app->monitor), text);
+    struct details details = {0};
+    details_collect(app_catalog(app), entry, &details);
+    vec_each(detail, &details)
+        document_add(text, detail->label, detail->text, INK_PLAIN);
+    details_free(&details);
+    if (!in_full)
+        document_add(text, NULL, longer, INK_MUTED);
+}

@@ -1,0 +1,211 @@
+#include "term/widgets/heat.h"
+
+#include <math.h>
+#include <stdio.h>
+
+#include "term/layout.h"
+#include "term/widgets/graph.h"
+
+enum { MOST_CORE_TYPES = 8, MOST_NAMED = 8, LABELLED_CELL_WIDTH = 7 };
+
+/* Sockets divide a map, or the nodes of a machine that has one socket. BY_ALL where neither does. */
+static enum group_by domain_of(const struct app *app)
+{
+    const struct grouping *groupings = app->monitor->groupings;
+    if (app->by != BY_PLACE && app->by != BY_CORE)
+        return BY_ALL;
+    return groupings[BY_SOCKET].count > 1 ? BY_SOCKET : groupings[BY_NODE].count > 1 ? BY_NODE : BY_ALL;
+}
+
+int heat_sections(const struct app *app)
+{
+    const struct monitor *monitor = app->monitor;
+    if (rows_are_processes(app) || monitor->history.place_count < 2)
+        return 0;
+    return (int)monitor->groupings[domain_of(app)].count * max_int((int)monitor->machine->core_pmu_count, 1);
+}
+
+static int domain_number(const struct app *app, const struct group *group)
+{
+    const enum group_by domain = domain_of(app);
+    if (domain == BY_ALL || group_kind(group) == PLACE_SOCKET)
+        return 0;
+    return domain == BY_SOCKET ? group->place.socket : group->place.node;
+}
+
+/* By section, with the threads of a core side by side. */
+static void arrange(const struct app *app, struct pane_rows *rows)
+{
+    vec_each(row, rows) {
+        const char *tag = NULL;
+        const int domain = domain_number(app, row->group);
+        row->section = (domain < 0 ? CPU_LIMIT : domain) * MOST_CORE_TYPES + rows_core_type(app, row->group, &tag);
+        row->rank = (double)row->section * INT32_MAX + row->group->place.core;
+    }
+    rows_sort(rows);
+}
+
+static size_t section_end(const struct pane_rows *rows, size_t start)
+{
+    size_t end = start;
+    while (end < rows->count && rows->items[end].section == rows->items[start].section)
+        end++;
+    return end;
+}
+
+static struct heat_grid plan_grid(const struct pane_rows *rows, struct rect area)
+{
+    int sections = 0, longest = 1;
+    for (size_t start = 0, end = 0; start < rows->count; start = end, sections++) {
+        end = section_end(rows, start);
+        longest = max_int(longest, (int)(end - start));
+    }
+    return layout_heat(max_int(sections, 1), longest, area.width - HEAT_LABEL_WIDTH, area.height);
+}
+
+/* A value beats the lack of one, so that folding never hides a hot CPU. */
+static const struct pane_row *hottest_of(const struct pane_row *rows, size_t count)
+{
+    const struct pane_row *hottest = rows;
+    for (size_t i = 1; i < count; i++) {
+        if (isnan(hottest->number) || rows[i].number > hottest->number)
+            hottest = &rows[i];
+    }
+    return hottest;
+}
+
+static enum style heat_style(int step)
+{
+    return step ? INK_HEAT + (unsigned)step - 1 : INK_BORDER;
+}
+
+static void draw_cell(struct app *app, struct rect cell, const struct pane_row *row, double top)
+{
+    struct canvas *canvas = &app->canvas;
+    char label[ROW_LABEL_SIZE];
+    const bool labelled = cell.width >= LABELLED_CELL_WIDTH && cell.height > 1;
+    rect_take_right(&cell, cell.width > 2);
+    if (labelled)
+        canvas_text(canvas, rect_take_bottom(&cell, 1), rows_label(label, app, row->group), INK_MUTED);
+    else
+        rect_take_bottom(&cell, cell.height > 1);
+
+    const int step = graph_heat_step(row->number, top);
+    if (!isnan(row->number))
+        canvas_fill(canvas, cell, canvas->glyphs->heat[step], heat_style(step));
+    else if (row->value.state == STATE_OFFLINE)
+        canvas_fill(canvas, cell, canvas->glyphs->offline, INK_MUTED);
+    else if (row->value.state != STATE_ABSENT)
+        canvas_fill(canvas, cell, '?', figure_style(row->value));
+}
+
+static void draw_section_label(struct app *app, struct rect field, const struct group *group)
+{
+    const char *tag = NULL;
+    const int domain = domain_number(app, group);
+    rows_core_type(app, group, &tag);
+    if (domain < 0)
+        canvas_text(&app->canvas, field, "offline", INK_MUTED);
+    else if (domain_of(app) == BY_ALL || group_kind(group) == PLACE_SOCKET)
+        canvas_printf(&app->canvas, &field, INK_MUTED, "%s%s%s", tag, *tag ? " " : "", rows_noun(group));
+    else if (*tag)
+        canvas_printf(&app->canvas, &field, INK_MUTED, "%c%d %s", domain_of(app) == BY_SOCKET ? 's' : 'n', domain, tag);
+    else
+        canvas_printf(&app->canvas, &field, INK_MUTED, "%s%d", domain_of(app) == BY_SOCKET ? "socket" : "node", domain);
+}
+
+static int section_lines(const struct heat_grid *grid, size_t rows)
+{
+    return divide_up(divide_up((int)rows, grid->fold), grid->per_line) * grid->cell_height;
+}
+
+static void draw_section(struct app *app, struct rect area, const struct heat_grid *grid,
+                         const struct pane_row *rows, size_t count, double top)
+{
+    const struct rect label = rect_take_left(&area, HEAT_LABEL_WIDTH);
+    if (grid->by_section)
+        draw_section_label(app, label, rows->group);
+    const size_t fold = (size_t)grid->fold;
+    for (size_t first = 0; first < count; first += fold) {
+        const int index = (int)(first / fold);
+        const struct rect cell = {area.x + index % grid->per_line * grid->cell_width,
+                                  area.y + index / grid->per_line * grid->cell_height, grid->cell_width, grid->cell_height};
+        if (rect_has(area, cell.x + cell.width - 1, cell.y + cell.height - 1))
+            draw_cell(app, cell, hottest_of(rows + first, count - first < fold ? count - first : fold), top);
+    }
+}
+
+static void draw_legend(struct app *app, struct rect *line, const struct watch *watch, double top)
+{
+    struct canvas *canvas = &app->canvas;
+    char text[FIGURE_SIZE];
+    canvas_write_right(canvas, line, figure_plain(text, watch, top), INK_MUTED);
+    const struct rect ramp = rect_take_right(line, HEAT_STEPS + 1);
+    for (int step = 0; step < HEAT_STEPS; step++)
+        canvas_put(canvas, ramp.x + step, ramp.y, canvas->glyphs->heat[step], heat_style(step));
+    canvas_write_right(canvas, line, " 0 ", INK_MUTED);
+}
+
+static void draw_hottest(struct app *app, struct rect line, const struct watch *watch, struct pane_rows *rows, double top)
+{
+    enum { ROOM_FOR_LEGEND = 52, ROOM_FOR_WORD = 24 };
+    struct canvas *canvas = &app->canvas;
+    if (line.width >= ROOM_FOR_LEGEND && top > 0)
+        draw_legend(app, &line, watch, top);
+    if (line.width >= ROOM_FOR_WORD)
+        canvas_text(canvas, rect_take_left(&line, HEAT_LABEL_WIDTH), "hottest", INK_MUTED);
+    for (size_t named = 0; named < MOST_NAMED && named < rows->count; named++) {
+        struct pane_row *row = &rows->items[hottest_of(rows->items, rows->count) - rows->items];
+        char label[ROW_LABEL_SIZE], figure[FIGURE_SIZE];
+        rows_label(label, app, row->group);
+        figure_short(figure, canvas->glyphs, watch, row->value, app->figures);
+        if (!(row->number > 0) || (named && columns_of(label) + 1 + columns_of(figure) > line.width))
+            break;
+        canvas_printf(canvas, &line, heat_style(graph_heat_step(row->number, top)), "%s ", label);
+        canvas_write(canvas, &line, figure, INK_PLAIN);
+        rect_take_left(&line, 2);
+        row->number = NAN;
+    }
+}
+
+static void draw_total(struct app *app, struct rect area, const struct gauge *gauge, enum style colour)
+{
+    struct rect line = {area.x, area.y + area.height - 1, area.width, 1};
+    canvas_text(&app->canvas, line, "all", BOLD);
+    rect_take_left(&area, HEAT_LABEL_WIDTH);
+    struct trace trace;
+    trace_read(&trace, gauge, monitor_all(app->monitor), monitor_shown_frame(app->monitor), area.width);
+    graph_draw(&app->canvas, area, &trace, trace_peak(&trace), colour);
+}
+
+void heat_draw(struct app *app, struct rect area, const struct gauge *gauge, struct pane_rows *rows,
+               enum style colour)
+{
+    if (!rows->count)
+        return;
+    arrange(app, rows);
+    const double hottest = hottest_of(rows->items, rows->count)->number, top = hottest > 0 ? hottest : 0;
+    const struct rect named = rect_take_bottom(&area, 1);
+
+    /* The map is as large as it can use, up to two thirds of a tall pane; the total has the rest. */
+    struct rect map = area;
+    rect_take_top(&map, area.height > 2);
+    struct heat_grid grid = plan_grid(rows, map);
+    map.height = area.height * 2 / 3;
+    if (map.height && plan_grid(rows, map).fold == 1 && plan_grid(rows, map).by_section)
+        grid = plan_grid(rows, map);
+
+    int lines = 0;
+    for (size_t start = 0, end = 0; start < rows->count; start = end) {
+        end = grid.by_section ? section_end(rows, start) : rows->count;
+        lines += section_lines(&grid, end - start);
+    }
+    map = rect_take_bottom(&area, lines);
+    for (size_t start = 0, end = 0; start < rows->count; start = end) {
+        end = grid.by_section ? section_end(rows, start) : rows->count;
+        draw_section(app, rect_take_top(&map, section_lines(&grid, end - start)), &grid, rows->items + start, end - start, top);
+    }
+    if (area.height)
+        draw_total(app, area, gauge, colour);
+    draw_hottest(app, named, gauge->watch, rows, top);
+}

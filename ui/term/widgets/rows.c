@@ -1,0 +1,174 @@
+#include "term/widgets/rows.h"
+
+#include <math.h>
+#include <stdio.h>
+
+#include "base/text.h"
+#include "term/widgets/graph.h"
+
+/* Processes are ranked over a few frames, so that their rows do not swap on every tick. */
+enum { RANKED_FRAMES = 5 };
+
+bool rows_are_processes(const struct app *app)
+{
+    return app->monitor->history.places[0].kind == PLACE_PROCESS;
+}
+
+static bool has_row(const struct app *app, const struct pmu *core_type, const struct group *group)
+{
+    const enum place_kind kind = group_kind(group);
+    if (kind == PLACE_PROCESS)
+        return group->place.id != 0;
+    if (!core_type || group->place.kind != PLACE_CPU)
+        return true;
+    for (size_t i = 0; i < group->member_count; i++) {
+        if (cpuset_has(&core_type->cpus, app->monitor->history.places[group->members[i]].id))
+            return true;
+    }
+    return false;
+}
+
+static const struct pmu *core_type_of(const struct app *app, const struct watch *watch)
+{
+    return watch->core_type ? machine_find_pmu(app->monitor->machine, watch->core_type) : NULL;
+}
+
+int rows_count(const struct app *app, const struct watch *watch)
+{
+    const struct pmu *core_type = core_type_of(app, watch);
+    int count = 0;
+    vec_each(group, monitor_rows(app->monitor, watch, app->by))
+        count += has_row(app, core_type, group);
+    return count;
+}
+
+static double recent_activity(const struct app *app, const struct gauge *gauge, const struct pane_row *row)
+{
+    if (app->figures == AS_TOTAL)
+        return row->number;
+    double sum = 0;
+    for (uint64_t age = 0; age < RANKED_FRAMES; age++) {
+        const struct value value = gauge_read(gauge, row->group, monitor_shown_frame(app->monitor) - age);
+        sum += state_has_value(value.state) ? value.number : 0;
+    }
+    return sum;
+}
+
+static double rank_of(const struct app *app, const struct gauge *gauge, const struct pane_row *row)
+{
+    double rank = 0;
+    if (app->order != ORDER_NUMBER)
+        rank = app->order == ORDER_HIGHEST ? -row->number : row->number;
+    else if (group_kind(row->group) == PLACE_PROCESS)
+        rank = -recent_activity(app, gauge, row);
+    return isnan(rank) ? INFINITY : rank;
+}
+
+static void collect(struct pane_rows *rows, const struct app *app, const struct gauge *gauge,
+                    const struct grouping *groups, bool every)
+{
+    const struct pmu *core_type = every ? NULL : core_type_of(app, gauge->watch);
+    const bool has_begun = app_value(app, gauge, monitor_all(app->monitor)).state != STATE_ABSENT;
+    vec_reserve(rows, groups->count);
+    rows->count = 0;
+    vec_each(group, groups) {
+        if (!has_row(app, core_type, group))
+            continue;
+        struct pane_row row = {.group = group, .value = app_value(app, gauge, group)};
+        row.number = figure_number(gauge->watch, row.value, app->figures);
+        row.rank = rank_of(app, gauge, &row);
+        if (row.value.state != STATE_ABSENT || !has_begun || every)
+            *vec_add(rows) = row;
+    }
+    rows_sort(rows);
+}
+
+void rows_collect(struct pane_rows *rows, const struct app *app, const struct gauge *gauge)
+{
+    collect(rows, app, gauge, monitor_rows(app->monitor, gauge->watch, app->by), false);
+}
+
+void rows_collect_every(struct pane_rows *rows, const struct app *app, const struct gauge *gauge)
+{
+    collect(rows, app, gauge, &app->monitor->groupings[app->by], true);
+}
+
+double rows_peak(const struct pane_rows *rows, const struct app *app, const struct gauge *gauge, int frames)
+{
+    double peak = 0;
+    vec_each(row, rows) {
+        struct trace trace;
+        trace_read(&trace, gauge, row->group, monitor_shown_frame(app->monitor), frames);
+        peak = trace_peak(&trace) > peak ? trace_peak(&trace) : peak;
+    }
+    return peak;
+}
+
+static bool comes_before(const struct pane_row *a, const struct pane_row *b)
+{
+    return a->rank < b->rank || (!(a->rank > b->rank) && a->group < b->group);
+}
+
+/* Shell's sort, because qsort() allocates. */
+void rows_sort(struct pane_rows *rows)
+{
+    static const size_t gaps[] = {1750, 701, 301, 132, 57, 23, 10, 4, 1};
+    for (const size_t *gap = gaps; gap < gaps + COUNT_OF(gaps); gap++) {
+        for (size_t i = *gap; i < rows->count; i++) {
+            const struct pane_row moved = rows->items[i];
+            size_t at = i;
+            for (; at >= *gap && comes_before(&moved, &rows->items[at - *gap]); at -= *gap)
+                rows->items[at] = rows->items[at - *gap];
+            rows->items[at] = moved;
+        }
+    }
+}
+
+static const char *tag_of(const char *pmu_name)
+{
+    static const char *const tags[][2] = {{"cpu_core", "P"}, {"cpu_atom", "E"}, {"cpu_lowpower", "LP"}};
+    for (size_t i = 0; i < COUNT_OF(tags); i++) {
+        if (text_equal(pmu_name, tags[i][0]))
+            return tags[i][1];
+    }
+    const char *last_word = strrchr(pmu_name, '_');
+    return last_word ? last_word + 1 : pmu_name;
+}
+
+int rows_core_type(const struct app *app, const struct group *group, const char **tag)
+{
+    const struct machine *machine = app->monitor->machine;
+    const enum place_kind kind = group_kind(group);
+    const bool is_one_type = group->place.kind == PLACE_CPU && (kind == PLACE_CPU || kind == PLACE_CORE);
+    *tag = "";
+    for (size_t i = 0; is_one_type && machine->core_pmu_count > 1 && i < machine->core_pmu_count; i++) {
+        const struct pmu *pmu = machine_core_pmu(machine, i);
+        if (cpuset_has(&pmu->cpus, group->place.id)) {
+            *tag = tag_of(pmu->name);
+            return (int)i;
+        }
+    }
+    return 0;
+}
+
+const char *rows_label(char out[static ROW_LABEL_SIZE], const struct app *app, const struct group *group)
+{
+    const char *tag = NULL, *label = group->label;
+    rows_core_type(app, group, &tag);
+    if (group_kind(group) == PLACE_CORE && app->monitor->groupings[BY_SOCKET].count == 1)
+        label = strchr(label, '-') + 1;
+    if (group_kind(group) == PLACE_PROCESS && group->place.id > 0)
+        snprintf(out, ROW_LABEL_SIZE, "%.15s %d", group->place.comm, group->place.id);
+    else
+        snprintf(out, ROW_LABEL_SIZE, "%s%s%.6s", label, *tag ? " " : "", tag);
+    return out;
+}
+
+const char *rows_noun(const struct group *group)
+{
+    static const char *const nouns[] = {
+        [PLACE_CPU] = "CPUs",   [PLACE_ANYWHERE] = "rows",  [PLACE_PROCESS] = "processes",
+        [PLACE_CORE] = "cores", [PLACE_SOCKET] = "sockets", [PLACE_NODE] = "nodes",
+    };
+    return nouns[group_kind(group)];
+}
