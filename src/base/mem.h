@@ -11,7 +11,8 @@
 typedef void exhaustion_handler(void);
 
 /* `handler` runs, on any thread, when memory runs out, and must not return. Without one the
- * process aborts. So allocate before, not while, a file is half written. Returns the handler before. */
+ * process aborts. So allocate before, not while, a file is half written. Returns the handler
+ * before. */
 exhaustion_handler *mem_on_exhaustion(exhaustion_handler *handler);
 
 /* For a library call that reports that it ran out of memory. */

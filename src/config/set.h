@@ -8,6 +8,8 @@
 #include "base/json.h"
 #include "base/vec.h"
 
+#define SET_DEFAULT_PRESET "overview"
+
 struct set_item {
     char *name;    /* anything that -e or -M takes */
     char *formula; /* of the user's own metric; else NULL */

@@ -23,4 +23,13 @@ struct target {
     const char *cgroup; /* as the user wrote it */
 };
 
+/* The copy has its own `pids`, and shares `cgroup`. */
+static inline void target_copy(struct target *copy, const struct target *target)
+{
+    *copy = *target;
+    memset(&copy->pids, 0, sizeof(copy->pids));
+    vec_each(pid, &target->pids)
+        *vec_add(&copy->pids) = *pid;
+}
+
 #endif

@@ -96,10 +96,7 @@ static bool covers_whole_cores(const struct topology *topology, const struct cpu
 
 static void adopt_target(struct monitor *monitor, const struct target *target)
 {
-    monitor->target = *target;
-    memset(&monitor->target.pids, 0, sizeof(monitor->target.pids));
-    vec_each(pid, &target->pids)
-        *vec_add(&monitor->target.pids) = *pid;
+    target_copy(&monitor->target, target);
 
     struct metric_context *context = &monitor->selection.context;
     context->counts_cpus = target->kind == TARGET_CPUS;

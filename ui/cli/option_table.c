@@ -6,7 +6,7 @@
 
 const struct command_spec command_specs[COMMAND_COUNT] = {
     [COMMAND_MONITOR] = {"", "[OPTIONS] [-- COMMAND...]", "Watch counters in the terminal", NULL,
-                         NULL},
+                         command_monitor},
     [COMMAND_STAT] = {"stat", "[OPTIONS] [[--] COMMAND...]", "Count, and print rows",
                       "With a COMMAND and no -I, one total is printed at its end.", command_stat},
     [COMMAND_REPLAY] = {"replay", "FILE [OPTIONS]", "Open a recording, or a log of perf stat",

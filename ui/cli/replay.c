@@ -1,10 +1,12 @@
-/* pmtop replay: a recording or a log of perf's, printed as `stat` would print it. */
+/* pmtop replay: a recording or a log of perf's, in the monitor or printed as `stat` would. */
 #include "monitor/replay.h"
 
 #include "cli/commands.h"
 #include "cli/console.h"
+#include "cli/interactive.h"
 #include "cli/report.h"
 #include "cli/requests.h"
+#include "term/progress.h"
 
 struct run {
     const struct options *options;
@@ -117,6 +119,40 @@ static int print(const struct invocation *call, const struct machine *machine)
     return status;
 }
 
+static bool open_on_screen(struct run *run, struct interactive *ui, struct error *err)
+{
+    if (!interactive_attach(ui, run->options, run->monitor, err) || !choose(run, err) ||
+        !interactive_open_screen(ui, run->options, err))
+        return false;
+    ui->app.replay = run->replay;
+    monitor_apply(run->monitor);
+    if (!replay_load(run->replay, progress_show, &ui->app.canvas, err))
+        return false;
+    if (replay_status(run->replay).warning)
+        strlist_add(&ui->notes, replay_status(run->replay).warning);
+    if (!replay_status(run->replay).has_intervals)
+        ui->app.figures = AS_TOTAL;
+    return true;
+}
+
+static int show(const struct invocation *call, const struct machine *machine)
+{
+    const struct options *options = &call->options;
+    struct error err;
+    struct interactive ui;
+    struct run run = {.options = options};
+    if (interactive_open(&ui, "'pmtop replay FILE --format table'", &err))
+        run.replay = replay_open(options->words[0],
+                                 &(struct replay_options){machine, &options->catalog, true}, &err);
+    run.monitor = run.replay ? replay_monitor(run.replay) : NULL;
+    const bool opened = run.replay && open_on_screen(&run, &ui, &err);
+    const int status = opened ? interactive_run(&ui, options) : EXIT_FAILURE;
+    interactive_close(&ui);
+    if (run.replay)
+        replay_close(run.replay);
+    return opened ? status : console_fail(&err);
+}
+
 static bool check_call(const struct options *options, struct error *err)
 {
     if (options->word_count != 1)
@@ -133,7 +169,8 @@ int command_replay(const struct invocation *call)
     struct machine *machine = options->machine ? cli_open_machine(call, &err) : NULL;
     if (options->machine && !machine)
         return console_fail(&err);
-    const int status = print(call, machine);
+    const bool on_screen = options->format == FORMAT_UNSET && !options->output;
+    const int status = on_screen ? show(call, machine) : print(call, machine);
     machine_close(machine);
     return status;
 }

@@ -113,7 +113,7 @@ int command_stat(const struct invocation *call)
     const bool one_total = options->word_count && !options->interval_count;
     const struct session_style style = {
         .child_stdio = {-1, rows_need_stdout ? STDERR_FILENO : -1, -1},
-        .start_set = "overview",
+        .start_set = SET_DEFAULT_PRESET,
         .interval_ms = one_total ? 0 : INTERVAL_DEFAULT_MS,
     };
 

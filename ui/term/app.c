@@ -2,9 +2,13 @@
 
 #include <stdio.h>
 
+enum {
+    PLAY_MS = 200
+};
+
 void app_init(struct app *app, struct monitor *monitor, const struct view *const *views)
 {
-    *app = (struct app){.monitor = monitor, .views = views, .by = BY_PLACE};
+    *app = (struct app){.monitor = monitor, .views = views, .by = BY_PLACE, .play_ms = PLAY_MS};
     app->canvas.glyphs = &ascii_glyphs;
     for (size_t i = 0; i < VIEW_COUNT; i++)
         app->states[i] = mem_alloc(views[i]->state_size);
@@ -56,8 +60,8 @@ bool app_fail(struct app *app, const struct error *err)
     return false;
 }
 
-struct prompt *app_ask(struct app *app, bool (*accept)(struct app *, const char *), const char *text,
-                       const char *label_format, ...)
+struct prompt *app_ask(struct app *app, bool (*accept)(struct app *, const char *),
+                       const char *text, const char *label_format, ...)
 {
     struct prompt prompt = {.accept = accept};
     editor_set(&prompt.editor, text);
@@ -77,7 +81,8 @@ const struct catalog *app_catalog(struct app *app)
 struct value app_value(const struct app *app, const struct gauge *gauge, const struct group *group)
 {
     const uint64_t frame = monitor_shown_frame(app->monitor);
-    return app->figures == AS_TOTAL ? gauge_total(gauge, group, frame) : gauge_read(gauge, group, frame);
+    return app->figures == AS_TOTAL ? gauge_total(gauge, group, frame)
+                                    : gauge_read(gauge, group, frame);
 }
 
 void app_bind(const struct app *app, struct gauge *gauge, const struct watch *watch)

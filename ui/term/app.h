@@ -38,7 +38,12 @@ struct prompt {
     void (*change)(struct app *app, const char *text); /* also with "" on Esc; may be NULL */
 };
 
-enum row_order { ORDER_NUMBER, ORDER_HIGHEST, ORDER_LOWEST, ORDER_COUNT };
+enum row_order {
+    ORDER_NUMBER,
+    ORDER_HIGHEST,
+    ORDER_LOWEST,
+    ORDER_COUNT
+};
 
 struct app {
     struct monitor *monitor;
@@ -90,8 +95,8 @@ void app_say(struct app *app, enum style style, const char *format, ...) PRINTF_
 bool app_fail(struct app *app, const struct error *err);
 
 /* Opens the prompt with `text` in its editor, and returns it for the rest to be set. */
-struct prompt *app_ask(struct app *app, bool (*accept)(struct app *, const char *), const char *text,
-                       const char *label_format, ...) PRINTF_LIKE(4, 5);
+struct prompt *app_ask(struct app *app, bool (*accept)(struct app *, const char *),
+                       const char *text, const char *label_format, ...) PRINTF_LIKE(4, 5);
 
 /* Waits for it if it is still loading. */
 const struct catalog *app_catalog(struct app *app);

@@ -72,7 +72,8 @@ void canvas_tint(struct canvas *canvas, struct rect area, enum style role)
 static void mark_cut(struct canvas *canvas, struct rect *line, int start, enum style style)
 {
     if (line->width || line->x > start)
-        canvas_put(canvas, line->width ? line->x : line->x - 1, line->y, canvas->glyphs->cut, style);
+        canvas_put(canvas, line->width ? line->x : line->x - 1, line->y, canvas->glyphs->cut,
+                   style);
     rect_take_left(line, line->width);
 }
 
@@ -101,7 +102,8 @@ void canvas_write(struct canvas *canvas, struct rect *line, const char *text, en
     canvas_write_marked(canvas, line, text, strlen(text), NULL, style);
 }
 
-void canvas_printf(struct canvas *canvas, struct rect *line, enum style style, const char *format, ...)
+void canvas_printf(struct canvas *canvas, struct rect *line, enum style style, const char *format,
+                   ...)
 {
     char text[1024];
     va_list arguments;
@@ -111,7 +113,8 @@ void canvas_printf(struct canvas *canvas, struct rect *line, enum style style, c
     canvas_write(canvas, line, text, style);
 }
 
-void canvas_write_right(struct canvas *canvas, struct rect *line, const char *text, enum style style)
+void canvas_write_right(struct canvas *canvas, struct rect *line, const char *text,
+                        enum style style)
 {
     canvas_text(canvas, rect_take_right(line, columns_of(text)), text, style);
 }
@@ -128,7 +131,9 @@ void canvas_text_right(struct canvas *canvas, struct rect field, const char *tex
 
 void canvas_message(struct canvas *canvas, struct rect area, const char *text)
 {
-    enum { WIDEST = 72 };
+    enum {
+        WIDEST = 72
+    };
     const size_t width = (size_t)clamp_int(area.width - 2, 1, WIDEST);
     int lines = 0;
     for (const char *rest = text; *rest; lines++)
@@ -170,7 +175,8 @@ struct rect canvas_bottom_edge(struct rect box)
     return rect_inset(rect_take_bottom(&box, 1), 1, 0);
 }
 
-static void write_padded(struct canvas *canvas, struct rect field, const char *text, enum style style)
+static void write_padded(struct canvas *canvas, struct rect field, const char *text,
+                         enum style style)
 {
     if (field.width < 4)
         return;
@@ -184,7 +190,8 @@ void canvas_title(struct canvas *canvas, struct rect *edge, const char *text, en
         write_padded(canvas, rect_take_left(edge, max_int(columns_of(text), 2) + 2), text, style);
 }
 
-void canvas_title_right(struct canvas *canvas, struct rect *edge, const char *text, enum style style)
+void canvas_title_right(struct canvas *canvas, struct rect *edge, const char *text,
+                        enum style style)
 {
     if (*text)
         write_padded(canvas, rect_take_right(edge, max_int(columns_of(text), 2) + 2), text, style);

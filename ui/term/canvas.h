@@ -43,7 +43,8 @@ void canvas_tint(struct canvas *canvas, struct rect area, enum style role);
 void canvas_write(struct canvas *canvas, struct rect *line, const char *text, enum style style);
 void canvas_printf(struct canvas *canvas, struct rect *line, enum style style, const char *format,
                    ...) PRINTF_LIKE(4, 5);
-void canvas_write_right(struct canvas *canvas, struct rect *line, const char *text, enum style style);
+void canvas_write_right(struct canvas *canvas, struct rect *line, const char *text,
+                        enum style style);
 
 /* Like canvas_write(), for `length` bytes; those with a mark (`marks` may be NULL) stand out. */
 void canvas_write_marked(struct canvas *canvas, struct rect *line, const char *text, size_t length,
@@ -51,7 +52,8 @@ void canvas_write_marked(struct canvas *canvas, struct rect *line, const char *t
 
 /* For a field whose rest is not needed. */
 void canvas_text(struct canvas *canvas, struct rect field, const char *text, enum style style);
-void canvas_text_right(struct canvas *canvas, struct rect field, const char *text, enum style style);
+void canvas_text_right(struct canvas *canvas, struct rect field, const char *text,
+                       enum style style);
 
 /* Wrapped and centred, for a view that has nothing else to show. */
 void canvas_message(struct canvas *canvas, struct rect area, const char *text);
@@ -64,7 +66,8 @@ struct rect canvas_box(struct canvas *canvas, struct rect area, enum style borde
 struct rect canvas_top_edge(struct rect box);
 struct rect canvas_bottom_edge(struct rect box);
 void canvas_title(struct canvas *canvas, struct rect *edge, const char *text, enum style style);
-void canvas_title_right(struct canvas *canvas, struct rect *edge, const char *text, enum style style);
+void canvas_title_right(struct canvas *canvas, struct rect *edge, const char *text,
+                        enum style style);
 
 void canvas_hot_key(struct canvas *canvas, struct rect area, int key);
 void canvas_hot_item(struct canvas *canvas, struct rect area, int item);

@@ -4,7 +4,11 @@
 
 #include "term/header.h"
 
-enum { LEAST_WIDTH = 30, LEAST_HEIGHT = 7, MOST_NOTICE_LINES = 6 };
+enum {
+    LEAST_WIDTH = 30,
+    LEAST_HEIGHT = 7,
+    MOST_NOTICE_LINES = 6
+};
 
 static int tabs_width(const struct app *app)
 {
@@ -23,13 +27,15 @@ static void draw_tabs(struct app *app, struct rect line)
     for (enum view_id tab = VIEW_LIVE; tab < TAB_COUNT; tab++) {
         const struct rect start = line;
         if (tab == app->tab) {
-            canvas_printf(canvas, &line, INK_ACCENT | BOLD, "[%d %s]", tab + 1, app->views[tab]->title);
+            canvas_printf(canvas, &line, INK_ACCENT | BOLD, "[%d %s]", tab + 1,
+                          app->views[tab]->title);
         } else {
             canvas_printf(canvas, &line, INK_MUTED, " %d ", tab + 1);
             if (!narrow)
                 canvas_printf(canvas, &line, INK_PLAIN, "%s ", app->views[tab]->title);
         }
-        canvas_hot_key(canvas, (struct rect){start.x, start.y, line.x - start.x, 1}, '1' + (int)tab);
+        canvas_hot_key(canvas, (struct rect){start.x, start.y, line.x - start.x, 1},
+                       '1' + (int)tab);
     }
     header_draw_modes(app, whole);
 }
@@ -67,11 +73,14 @@ static void draw_prompt(struct app *app, struct rect line)
     struct canvas *canvas = &app->canvas;
     const struct prompt *prompt = &app->prompt;
     if (prompt->in_view) {
-        canvas_printf(canvas, &line, INK_MUTED, "Type to narrow  %s%s move  Enter done  Esc clear", canvas->glyphs->up, canvas->glyphs->down_arrow);
+        canvas_printf(canvas, &line, INK_MUTED, "Type to narrow  %s%s move  Enter done  Esc clear",
+                      canvas->glyphs->up, canvas->glyphs->down_arrow);
         return;
     }
-    struct rect label = rect_take_left(&line, min_int(columns_of(prompt->label) + 1, line.width - 8));
-    canvas_write(canvas, &label, prompt->label, prompt->yes_or_no ? INK_WARN | BOLD : INK_ACCENT | BOLD);
+    struct rect label =
+        rect_take_left(&line, min_int(columns_of(prompt->label) + 1, line.width - 8));
+    canvas_write(canvas, &label, prompt->label,
+                 prompt->yes_or_no ? INK_WARN | BOLD : INK_ACCENT | BOLD);
     if (prompt->yes_or_no)
         canvas_write(canvas, &line, "(y/n)", BOLD);
     else
@@ -94,7 +103,8 @@ void chrome_draw(struct app *app)
     struct rect area = canvas_clear(&app->canvas);
     if (area.width < LEAST_WIDTH || area.height < LEAST_HEIGHT) {
         char text[FIGURE_SIZE];
-        snprintf(text, sizeof(text), "Too small: pmtop needs %dx%d. Counting goes on.", LEAST_WIDTH, LEAST_HEIGHT);
+        snprintf(text, sizeof(text), "Too small: pmtop needs %dx%d. Counting goes on.", LEAST_WIDTH,
+                 LEAST_HEIGHT);
         canvas_message(&app->canvas, area, text);
         return;
     }

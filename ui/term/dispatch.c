@@ -21,7 +21,8 @@ static void save_settings(struct app *app)
         app->settings->interval_ms = app->monitor->interval_ms;
     app->settings->pane_style = app->style;
     if (settings_save(app->settings, &err))
-        app_say(app, INK_GOOD, "Saved the interval, the theme and the pane style as your settings.");
+        app_say(app, INK_GOOD,
+                "Saved the interval, the theme and the pane style as your settings.");
     else
         app_fail(app, &err);
 }

@@ -4,7 +4,10 @@
 
 #include <stdint.h>
 
-enum { GRAPH_STEPS = 8, HEAT_STEPS = 5 };
+enum {
+    GRAPH_STEPS = 8,
+    HEAT_STEPS = 5
+};
 
 struct glyphs {
     uint32_t across, down, top_left, top_right, bottom_left, bottom_right, tick;

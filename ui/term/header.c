@@ -7,9 +7,19 @@
 #include "base/text.h"
 #include "monitor/facts.h"
 
-enum { PART_SIZE = 160, GAP = 3, SHORTEST_PART = 12 };
+enum {
+    PART_SIZE = 160,
+    GAP = 3,
+    SHORTEST_PART = 12
+};
 
-enum part { PART_MACHINE, PART_TARGET, PART_PACE, PART_SET, PART_COUNT };
+enum part {
+    PART_MACHINE,
+    PART_TARGET,
+    PART_PACE,
+    PART_SET,
+    PART_COUNT
+};
 
 static void name_machine(const struct app *app, char out[static PART_SIZE])
 {
@@ -17,11 +27,15 @@ static void name_machine(const struct app *app, char out[static PART_SIZE])
     const struct model *model = catalog_model(catalog);
     const size_t cpus = cpuset_count(&app->monitor->machine->topology.online);
     if (model->foreign)
-        snprintf(out, PART_SIZE, "catalog of %s", model->title ? model->title : model->name ? model->name : model->id);
+        snprintf(out, PART_SIZE, "catalog of %s",
+                 model->title  ? model->title
+                 : model->name ? model->name
+                               : model->id);
     else if (app->replay && replay_status(app->replay).is_perf_log)
         snprintf(out, PART_SIZE, "log of perf stat");
     else if (cpus)
-        snprintf(out, PART_SIZE, "%s, %zu CPU%s", facts_cpu_name(catalog), cpus, cpus == 1 ? "" : "s");
+        snprintf(out, PART_SIZE, "%s, %zu CPU%s", facts_cpu_name(catalog), cpus,
+                 cpus == 1 ? "" : "s");
     else
         snprintf(out, PART_SIZE, "%s", facts_cpu_name(catalog));
 }
@@ -51,7 +65,9 @@ static void name_target(const struct app *app, char out[static PART_SIZE])
     if (app->replay)
         snprintf(out, PART_SIZE, "replay of %s", file_base_name(replay_status(app->replay).path));
     else if (!app->monitor->counting)
-        snprintf(out, PART_SIZE, "%s", app->monitor->machine->kernel ? "counting not allowed" : "described machine, not counting");
+        snprintf(out, PART_SIZE, "%s",
+                 app->monitor->machine->kernel ? "counting not allowed"
+                                               : "described machine, not counting");
     else if (app->followed)
         snprintf(out, PART_SIZE, "only %s", app->followed);
     else if (target->kind == TARGET_CPUS)
@@ -91,9 +107,11 @@ void header_draw(struct app *app, struct rect line)
     name_machine(app, parts[PART_MACHINE]);
     name_target(app, parts[PART_TARGET]);
     if (app_has_numbers(app) && app->monitor->interval_ms)
-        snprintf(parts[PART_PACE], PART_SIZE, "every %s", figure_duration(pace, app->monitor->interval_ms * NS_PER_MS));
+        snprintf(parts[PART_PACE], PART_SIZE, "every %s",
+                 figure_duration(pace, app->monitor->interval_ms * NS_PER_MS));
     if (app->set.name)
-        snprintf(parts[PART_SET], PART_SIZE, "set: %.24s%s", app->set.name, app->set_changed ? "*" : "");
+        snprintf(parts[PART_SET], PART_SIZE, "set: %.24s%s", app->set.name,
+                 app->set_changed ? "*" : "");
 
     canvas_write(&app->canvas, &line, " pmtop ", INK_BADGE | BOLD);
     rect_take_left(&line, 1);
@@ -102,7 +120,8 @@ void header_draw(struct app *app, struct rect line)
         widths[i] = columns_of(parts[i]);
     fit_parts(widths, line.width + GAP);
 
-    const enum style styles[PART_COUNT] = {BOLD, app_has_numbers(app) ? INK_PLAIN : INK_WARN | BOLD, INK_MUTED, INK_MUTED};
+    const enum style styles[PART_COUNT] = {BOLD, app_has_numbers(app) ? INK_PLAIN : INK_WARN | BOLD,
+                                           INK_MUTED, INK_MUTED};
     for (size_t i = 0; i < PART_COUNT; i++) {
         canvas_text(&app->canvas, rect_take_left(&line, widths[i]), parts[i], styles[i]);
         rect_take_left(&line, widths[i] ? GAP : 0);
@@ -116,11 +135,13 @@ static void name_position(const struct app *app, char out[static PART_SIZE])
     out[0] = '\0';
     if (app->replay) {
         const struct replay_status status = replay_status(app->replay);
-        snprintf(out, PART_SIZE, " %s%s %llu/%llu ", app->playing ? "playing " : "", figure_duration(time, status.time_ns),
-                 (unsigned long long)status.frame + 1, (unsigned long long)status.frame_count);
+        snprintf(out, PART_SIZE, " %s%s %llu/%llu ", app->playing ? "playing " : "",
+                 figure_duration(time, status.time_ns), (unsigned long long)status.frame + 1,
+                 (unsigned long long)status.frame_count);
     } else if (monitor->frozen && monitor->still_frame + 1 < monitor->still.frame_count) {
-        const uint64_t back_ns = history_moment(&monitor->still, monitor->still.frame_count - 1)->time_ns -
-                                 history_moment(&monitor->still, monitor->still_frame)->time_ns;
+        const uint64_t back_ns =
+            history_moment(&monitor->still, monitor->still.frame_count - 1)->time_ns -
+            history_moment(&monitor->still, monitor->still_frame)->time_ns;
         snprintf(out, PART_SIZE, " paused -%s ", figure_duration(time, back_ns));
     } else if (monitor->frozen) {
         snprintf(out, PART_SIZE, " paused ");

@@ -116,10 +116,12 @@ const char *key_name(char out[static KEY_NAME_SIZE], int key)
         int key;
         const char *name;
     } names[] = {
-        {' ', "Space"}, {K_ENTER, "Enter"}, {K_ESCAPE, "Esc"}, {K_TAB, "Tab"}, {K_BACK_TAB, "Shift-Tab"},
-        {K_UP, "Up"}, {K_DOWN, "Down"}, {K_LEFT, "Left"}, {K_RIGHT, "Right"}, {K_PAGE_UP, "PgUp"},
-        {K_PAGE_DOWN, "PgDn"}, {K_HOME, "Home"}, {K_END, "End"}, {K_DELETE, "Del"}, {K_F1, "F1"},
-        {K_F10, "F10"}, {K_WHEEL_UP, "wheel"}, {K_WHEEL_DOWN, "wheel"},
+        {' ', "Space"},      {K_ENTER, "Enter"},        {K_ESCAPE, "Esc"},
+        {K_TAB, "Tab"},      {K_BACK_TAB, "Shift-Tab"}, {K_UP, "Up"},
+        {K_DOWN, "Down"},    {K_LEFT, "Left"},          {K_RIGHT, "Right"},
+        {K_PAGE_UP, "PgUp"}, {K_PAGE_DOWN, "PgDn"},     {K_HOME, "Home"},
+        {K_END, "End"},      {K_DELETE, "Del"},         {K_F1, "F1"},
+        {K_F10, "F10"},      {K_WHEEL_UP, "wheel"},     {K_WHEEL_DOWN, "wheel"},
     };
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         if (names[i].key == key)

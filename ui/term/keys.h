@@ -70,9 +70,15 @@ enum action {
     ACTION_COUNT,
 };
 
-enum key_use { USE_ALWAYS, USE_LIVE, USE_REPLAY };
+enum key_use {
+    USE_ALWAYS,
+    USE_LIVE,
+    USE_REPLAY
+};
 
-enum { BINDING_KEYS = 6 };
+enum {
+    BINDING_KEYS = 6
+};
 
 struct binding {
     const char *section; /* the heading that it starts in the help; else NULL */
@@ -93,7 +99,9 @@ bool binding_applies(const struct binding *binding, bool replaying);
 /* NULL for a key that does nothing there. */
 const struct binding *binding_find(int key, enum view_id view, bool replaying);
 
-enum { KEY_NAME_SIZE = 12 };
+enum {
+    KEY_NAME_SIZE = 12
+};
 
 /* "Space", "F10", "Ctrl-L". Returns `out` or a constant. */
 const char *key_name(char out[static KEY_NAME_SIZE], int key);

@@ -28,7 +28,8 @@ static int pane_height(const struct layout_wish *wish, int columns, bool heat)
         return wish->rows + BORDER_LINES;
     const int width = wish->area.width / columns - BORDER_COLUMNS - HEAT_LABEL_WIDTH;
     return BORDER_LINES + HEAT_EXTRA_LINES +
-           lines_of_map(wish->sections, divide_up(wish->rows, wish->sections), cells_across(width, 1));
+           lines_of_map(wish->sections, divide_up(wish->rows, wish->sections),
+                        cells_across(width, 1));
 }
 
 /* `lines` is 0 when not even one line of panes fits whole. */
@@ -99,7 +100,8 @@ struct rect layout_pane(const struct layout *layout, int first_line, int pane)
     if (line < 0 || line >= layout->lines)
         return (struct rect){area.x, area.y, 0, 0};
     const int across = min_int(layout->columns, layout->panes - (pane - column));
-    const int left = cut_at(area.width, across, column), top = cut_at(area.height, layout->lines, line);
+    const int left = cut_at(area.width, across, column),
+              top = cut_at(area.height, layout->lines, line);
     return (struct rect){area.x + left, area.y + top, cut_at(area.width, across, column + 1) - left,
                          cut_at(area.height, layout->lines, line + 1) - top};
 }
@@ -107,7 +109,8 @@ struct rect layout_pane(const struct layout *layout, int first_line, int pane)
 struct heat_grid layout_heat(int sections, int section_rows, int width, int height)
 {
     height = max_int(height, 1);
-    struct heat_grid grid = {.cell_width = WIDEST_CELL, .fold = 1, .by_section = sections <= height};
+    struct heat_grid grid = {
+        .cell_width = WIDEST_CELL, .fold = 1, .by_section = sections <= height};
     if (!grid.by_section) {
         section_rows *= sections;
         sections = 1;
@@ -119,6 +122,7 @@ struct heat_grid layout_heat(int sections, int section_rows, int width, int heig
     grid.per_line = cells_across(width, grid.cell_width);
     grid.fold = divide_up(section_rows, grid.per_line * (height / sections));
     const int lines = lines_of_map(sections, divide_up(section_rows, grid.fold), grid.per_line);
-    grid.cell_height = clamp_int(height / lines, 1, min_int(TALLEST_CELL, divide_up(grid.cell_width, 2)));
+    grid.cell_height =
+        clamp_int(height / lines, 1, min_int(TALLEST_CELL, divide_up(grid.cell_width, 2)));
     return grid;
 }

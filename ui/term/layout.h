@@ -21,13 +21,16 @@ struct layout {
 
 struct layout layout_plan(const struct layout_wish *wish);
 
-/* The first line of panes to show so that `pane` is on screen, as near to `first_line` as can be. */
+/* The first line of panes to show so that `pane` is on screen, as near to `first_line` as can be.
+ */
 int layout_scroll(const struct layout *layout, int first_line, int pane);
 
 /* Empty for a pane that is scrolled out of sight. A short last line is stretched to the width. */
 struct rect layout_pane(const struct layout *layout, int first_line, int pane);
 
-enum { HEAT_LABEL_WIDTH = 9 };
+enum {
+    HEAT_LABEL_WIDTH = 9
+};
 
 /* How a heat map is cut into cells. */
 struct heat_grid {

@@ -12,8 +12,17 @@
 #include "term/screen.h"
 #include "term/timeline.h"
 
-enum { FIRST_INTERVAL_MS = 250, INPUT_BURST = 4096 };
-enum waited { ON_INPUT, ON_SIGNAL, ON_FRAME, ON_OUTPUT, WAITED_COUNT };
+enum {
+    FIRST_INTERVAL_MS = 250,
+    INPUT_BURST = 4096
+};
+enum waited {
+    ON_INPUT,
+    ON_SIGNAL,
+    ON_FRAME,
+    ON_OUTPUT,
+    WAITED_COUNT
+};
 
 struct loop {
     struct app *app;
@@ -58,7 +67,8 @@ static void take_input(struct loop *loop)
     struct input input;
     int taken = 0;
     for (; taken < INPUT_BURST && !app->quitting && screen_read(&input); taken++) {
-        const bool is_text = input.pasted || (app->prompt.accept && input.key >= ' ' && input.key < K_UP);
+        const bool is_text =
+            input.pasted || (app->prompt.accept && input.key >= ' ' && input.key < K_UP);
         if (loop->stale && !is_text)
             chrome_draw(app);
         dispatch_input(app, &input);
@@ -100,7 +110,8 @@ static int time_to_sleep(struct loop *loop)
 static bool terminal_is_gone(short events)
 {
     int waiting = 0;
-    return events & (POLLHUP | POLLERR | POLLNVAL) || (events && ioctl(STDIN_FILENO, FIONREAD, &waiting) < 0);
+    return events & (POLLHUP | POLLERR | POLLNVAL) ||
+           (events && ioctl(STDIN_FILENO, FIONREAD, &waiting) < 0);
 }
 
 static void wait_and_take(struct loop *loop)
@@ -146,7 +157,8 @@ int loop_run(struct app *app, const struct loop_options *options)
 {
     struct monitor *monitor = app->monitor;
     struct loop loop = {.app = app, .options = options, .stale = true};
-    loop.hurrying = options->hurry_first && monitor->counting && monitor->interval_ms > 2 * FIRST_INTERVAL_MS;
+    loop.hurrying =
+        options->hurry_first && monitor->counting && monitor->interval_ms > 2 * FIRST_INTERVAL_MS;
     if (loop.hurrying)
         count_set_interval(monitor->counting, FIRST_INTERVAL_MS);
     while (!app->quitting) {

@@ -6,7 +6,9 @@
 #include "base/strbuf.h"
 
 /* The buffer keeps at least this much of the end. */
-enum { OUTPUT_KEPT_BYTES = 1024 * 1024 };
+enum {
+    OUTPUT_KEPT_BYTES = 1024 * 1024
+};
 
 struct output {
     int read_fd;  /* -1 once every writer has gone */

@@ -37,7 +37,8 @@ static void on_exhaustion(void)
 
 void rescue_arm(const struct termios *modes, const char *sequence)
 {
-    static const int fatal[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGALRM, SIGUSR1, SIGUSR2, SIGXCPU};
+    static const int fatal[] = {SIGSEGV, SIGBUS,  SIGILL,  SIGFPE, SIGABRT,
+                                SIGALRM, SIGUSR1, SIGUSR2, SIGXCPU};
     saved_modes = *modes;
     text_copy(saved_sequence, sizeof(saved_sequence), sequence);
     armed = true;

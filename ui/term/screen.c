@@ -11,9 +11,14 @@
 #include "base/text.h"
 #include "term/rescue.h"
 
-enum { ESCAPE_DELAY_MS = 25, PASTE_START = KEY_MAX + 1, PASTE_END, MOST_COLUMNS = 2000, MOST_LINES = 1000 };
+enum {
+    ESCAPE_DELAY_MS = 25,
+    PASTE_START = KEY_MAX + 1,
+    PASTE_END,
+    MOST_COLUMNS = 2000,
+    MOST_LINES = 1000
+};
 
-static const char use_stat[] = "for plain output use 'pmtop stat'";
 static const char paste_on[] = "\033[?2004h", paste_off[] = "\033[?2004l";
 static const char mouse_off[] = "\033[?1006;1000l";
 
@@ -25,7 +30,8 @@ static bool pasting;
 static bool is_modern(void)
 {
     const char *name = getenv("TERM");
-    return name && !text_starts_with(name, "vt") && !text_equal(name, "linux") && !text_equal(name, "ansi");
+    return name && !text_starts_with(name, "vt") && !text_equal(name, "linux") &&
+           !text_equal(name, "ansi");
 }
 
 bool screen_has_unicode(void)
@@ -36,12 +42,12 @@ bool screen_has_unicode(void)
 bool screen_check(struct error *err)
 {
     if (!isatty(STDIN_FILENO) || !isatty(STDOUT_FILENO))
-        return error_set(err, "the monitor needs a terminal, and standard %s is not one; %s",
-                         isatty(STDOUT_FILENO) ? "input" : "output", use_stat);
+        return error_set(err, "the monitor needs a terminal, and standard %s is not one",
+                         isatty(STDOUT_FILENO) ? "input" : "output");
     const char *name = getenv("TERM");
     if (text_is_empty(name) || text_equal(name, "dumb"))
-        return error_set(err, "TERM is %s, so the terminal cannot be drawn on; set TERM=xterm, or %s",
-                         text_is_empty(name) ? "not set" : "dumb", use_stat);
+        return error_set(err, "TERM is %s, so the terminal cannot be drawn on; try TERM=xterm",
+                         text_is_empty(name) ? "not set" : "dumb");
     return true;
 }
 
@@ -94,8 +100,10 @@ bool screen_open(bool with_mouse, struct error *err)
     screen = newterm(NULL, stdout, stdin);
     if (!screen || !cursor_address) {
         screen_close();
-        return error_set(err, "the terminal type '%s' is unknown here, or cannot move its cursor; "
-                              "set TERM=xterm-256color, or %s", getenv("TERM"), use_stat);
+        return error_set(err,
+                         "the terminal type '%s' is unknown here, or cannot move its cursor; "
+                         "try TERM=xterm-256color",
+                         getenv("TERM"));
     }
     arm_rescue(&modes);
     set_up_input(with_mouse);
@@ -131,7 +139,8 @@ void screen_set_theme(enum theme_choice theme)
 {
     for (enum style role = INK_PLAIN; role < INK_COUNT; role++) {
         const struct look look = theme_look(theme, role, has_colors() ? COLORS : 0);
-        attributes[role] = (look.bold ? A_BOLD : 0) | (look.dim ? A_DIM : 0) | (look.reverse ? A_REVERSE : 0);
+        attributes[role] =
+            (look.bold ? A_BOLD : 0) | (look.dim ? A_DIM : 0) | (look.reverse ? A_REVERSE : 0);
         if (look.foreground >= 0 && init_pair((short)role, look.foreground, look.background) == OK)
             attributes[role] |= COLOR_PAIR(role);
     }
@@ -194,9 +203,12 @@ static int translate_code(int code, struct input *input)
     static const struct {
         int code, key;
     } keys[] = {
-        {KEY_UP, K_UP},         {KEY_DOWN, K_DOWN},       {KEY_LEFT, K_LEFT}, {KEY_RIGHT, K_RIGHT},
-        {KEY_PPAGE, K_PAGE_UP}, {KEY_NPAGE, K_PAGE_DOWN}, {KEY_HOME, K_HOME}, {KEY_END, K_END},
-        {KEY_DC, K_DELETE},     {KEY_BTAB, K_BACK_TAB},   {KEY_F(1), K_F1},   {KEY_F(10), K_F10},
+        {KEY_UP, K_UP},         {KEY_DOWN, K_DOWN},
+        {KEY_LEFT, K_LEFT},     {KEY_RIGHT, K_RIGHT},
+        {KEY_PPAGE, K_PAGE_UP}, {KEY_NPAGE, K_PAGE_DOWN},
+        {KEY_HOME, K_HOME},     {KEY_END, K_END},
+        {KEY_DC, K_DELETE},     {KEY_BTAB, K_BACK_TAB},
+        {KEY_F(1), K_F1},       {KEY_F(10), K_F10},
         {KEY_ENTER, K_ENTER},   {KEY_BACKSPACE, K_BACKSPACE},
     };
     for (size_t i = 0; i < COUNT_OF(keys); i++) {

@@ -3,7 +3,17 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { BLACK, RED, GREEN, YELLOW, BLUE, MAGENTA, CYAN, WHITE, OWN = -1 };
+enum {
+    BLACK,
+    RED,
+    GREEN,
+    YELLOW,
+    BLUE,
+    MAGENTA,
+    CYAN,
+    WHITE,
+    OWN = -1
+};
 
 /* `either` has the mid tones that read on black and on white, for a background that we cannot
  * know. `basic` is for terminals with eight colours. */
@@ -37,7 +47,8 @@ static enum theme_choice detect(void)
     const char *background = setting ? strrchr(setting, ';') : NULL;
     if (!background || background[1] < '0' || background[1] > '9')
         return THEME_AUTO;
-    return strcmp(background, ";7") == 0 || strcmp(background, ";15") == 0 ? THEME_LIGHT : THEME_DARK;
+    return strcmp(background, ";7") == 0 || strcmp(background, ";15") == 0 ? THEME_LIGHT
+                                                                           : THEME_DARK;
 }
 
 static bool is_filled(enum style role)

@@ -6,7 +6,9 @@
 
 #include "config/settings.h"
 
-enum { SERIES_COLOURS = 6 };
+enum {
+    SERIES_COLOURS = 6
+};
 
 /* A style is one role with any of the flags. */
 enum style {
@@ -18,10 +20,10 @@ enum style {
     INK_WARN,
     INK_BAD,
     INK_MATCH,
-    INK_CURSOR, /* the row under the cursor */
-    INK_BADGE,  /* the name of the program, the open view */
-    INK_ALERT,  /* a badge that must be noticed */
-    INK_HEAT,   /* and the three after it, from cool to hot */
+    INK_CURSOR,                /* the row under the cursor */
+    INK_BADGE,                 /* the name of the program, the open view */
+    INK_ALERT,                 /* a badge that must be noticed */
+    INK_HEAT,                  /* and the three after it, from cool to hot */
     INK_SERIES = INK_HEAT + 4, /* one for each pane in turn */
     INK_COUNT = INK_SERIES + SERIES_COLOURS,
 

@@ -4,11 +4,14 @@
 
 #include "base/clock.h"
 
-enum { LEAPS = 10 };
+enum {
+    LEAPS = 10
+};
 
 static uint32_t next_interval(uint32_t present_ms, bool longer)
 {
-    static const uint32_t steps[] = {INTERVAL_MIN_MS, 20, 50, 100, 200, 500, 1000, 2000, 5000, 10000, 30000, 60000};
+    static const uint32_t steps[] = {INTERVAL_MIN_MS, 20,    50,   100, 200, 500, 1000, 2000, 5000,
+                                     10000,           30000, 60000};
     for (size_t i = 0; i < COUNT_OF(steps); i++) {
         const uint32_t step = steps[longer ? i : COUNT_OF(steps) - 1 - i];
         if (longer ? step > present_ms : step < present_ms)
@@ -25,7 +28,8 @@ static void change_pace(struct app *app, bool longer)
         return;
     }
     app->play_ms = next_interval(app->play_ms, longer);
-    app_say(app, INK_ACCENT, "Playing shows a frame every %s.", figure_duration(text, app->play_ms * NS_PER_MS));
+    app_say(app, INK_ACCENT, "Playing shows a frame every %s.",
+            figure_duration(text, app->play_ms * NS_PER_MS));
 }
 
 static void seek(struct app *app, int64_t frame)

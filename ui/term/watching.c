@@ -65,7 +65,8 @@ static bool keep_if_counting(struct app *app, size_t first)
     }
     if (first < selection->watches.count) {
         const struct watch *watch = selection->watches.items[first];
-        app_say(app, INK_WARN, "%s cannot count (%s): %s", watch->name, state_label(watch->state), watch->reason);
+        app_say(app, INK_WARN, "%s cannot count (%s): %s", watch->name, state_label(watch->state),
+                watch->reason);
     }
     take_back(app, first);
     return false;
@@ -93,14 +94,16 @@ void watching_toggle(struct app *app, const struct entry *entry)
     if (watch)
         watching_remove(app, watch);
     else
-        add(app, entry->definition.name, entry->definition.kind == KIND_METRIC ? selection_add_metric : add_one);
+        add(app, entry->definition.name,
+            entry->definition.kind == KIND_METRIC ? selection_add_metric : add_one);
 }
 
 static bool accept_event(struct app *app, const char *text)
 {
     if (!text[strspn(text, " ")])
         return true;
-    if (!add(app, text, selection_is_definition(text) ? selection_add_metrics : selection_add_events))
+    if (!add(app, text,
+             selection_is_definition(text) ? selection_add_metrics : selection_add_events))
         return false;
     app->pane = SELECTION_LIMIT;
     app_show(app, VIEW_LIVE);
@@ -154,7 +157,8 @@ static bool accept_name(struct app *app, const char *text)
     const char *name = text_trim(typed);
     if (!set_is_saved(name))
         return save(app, name, false);
-    app_ask(app, accept_replacing, name, "The set '%.100s' exists. Replace it?", name)->yes_or_no = true;
+    app_ask(app, accept_replacing, name, "The set '%.100s' exists. Replace it?", name)->yes_or_no =
+        true;
     return false;
 }
 
@@ -219,7 +223,8 @@ static bool aim(struct app *app, const struct target *target)
 void watching_follow(struct app *app, pid_t pid, const char *name)
 {
     if (app->replay || app->child) {
-        app_say(app, INK_WARN, "The target cannot change %s.", app->replay ? "in a replay" : "while a COMMAND is counted");
+        app_say(app, INK_WARN, "The target cannot change %s.",
+                app->replay ? "in a replay" : "while a COMMAND is counted");
         return;
     }
     if (!app->followed) {
@@ -227,7 +232,8 @@ void watching_follow(struct app *app, pid_t pid, const char *name)
         target_copy(&app->home_target, &app->monitor->target);
     }
     char *label = pid ? mem_printf("%s (%d)", name, (int)pid) : mem_strdup(name);
-    struct target target = {.kind = pid ? TARGET_PROCESSES : TARGET_CGROUP, .cgroup = pid ? NULL : label};
+    struct target target = {.kind = pid ? TARGET_PROCESSES : TARGET_CGROUP,
+                            .cgroup = pid ? NULL : label};
     if (pid)
         *vec_add(&target.pids) = pid;
     target.by_cpu = target_is_cheap_by_cpu(&target, app->monitor->machine);

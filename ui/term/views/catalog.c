@@ -8,9 +8,22 @@
 #include "term/widgets/list.h"
 #include "term/widgets/outline.h"
 
-enum { PANES_BESIDE_FROM = 140, TOPICS_FROM = 76, TOPIC_WIDTH = 11, LEAST_NAME_WIDTH = 26, DETAILS_FROM = 13 };
+enum {
+    PANES_BESIDE_FROM = 140,
+    TOPICS_FROM = 76,
+    TOPIC_WIDTH = 11,
+    LEAST_NAME_WIDTH = 26,
+    DETAILS_FROM = 13
+};
 
-enum shown { SHOW_ALL, SHOW_AVAILABLE, SHOW_METRICS, SHOW_WATCHED, SHOW_DEPRECATED, SHOWN_COUNT };
+enum shown {
+    SHOW_ALL,
+    SHOW_AVAILABLE,
+    SHOW_METRICS,
+    SHOW_WATCHED,
+    SHOW_DEPRECATED,
+    SHOWN_COUNT
+};
 
 struct browser {
     struct search *search;
@@ -33,7 +46,8 @@ static void keep_shown(struct app *app, struct browser *browser)
 {
     browser->kept.count = 0;
     vec_each(entry, &browser->found) {
-        if (browser->shown == SHOW_WATCHED ? watching_find(app, *entry) != NULL : about_state(app, *entry) == STATE_AVAILABLE)
+        if (browser->shown == SHOW_WATCHED ? watching_find(app, *entry) != NULL
+                                           : about_state(app, *entry) == STATE_AVAILABLE)
             *vec_add(&browser->kept) = *entry;
     }
     browser->found = browser->kept;
@@ -113,7 +127,8 @@ void catalog_view_start_search(struct app *app)
 
 static void draw_search_line(struct app *app, const struct browser *browser, struct rect line)
 {
-    static const char *const filters[SHOWN_COUNT] = {"", "can count here", "metrics", "watched", "with deprecated"};
+    static const char *const filters[SHOWN_COUNT] = {"", "can count here", "metrics", "watched",
+                                                     "with deprecated"};
     struct canvas *canvas = &app->canvas;
     struct strbuf counts = {0};
     strbuf_add(&counts, "  ");
@@ -139,8 +154,10 @@ static void draw_search_line(struct app *app, const struct browser *browser, str
 
 static void draw_heading(struct canvas *canvas, struct rect line, const struct outline_row *row)
 {
-    canvas_printf(canvas, &line, INK_MUTED, "%s ", row->open ? canvas->glyphs->unfolded : canvas->glyphs->folded);
-    canvas_write(canvas, &line, outline_title(row), row->kind == ROW_SECTION ? INK_ACCENT | BOLD : INK_PLAIN);
+    canvas_printf(canvas, &line, INK_MUTED, "%s ",
+                  row->open ? canvas->glyphs->unfolded : canvas->glyphs->folded);
+    canvas_write(canvas, &line, outline_title(row),
+                 row->kind == ROW_SECTION ? INK_ACCENT | BOLD : INK_PLAIN);
     canvas_printf(canvas, &line, INK_MUTED, "  %zu", row->count);
 }
 
@@ -155,10 +172,12 @@ static void draw_rows(struct app *app, struct browser *browser, struct rect area
     int names = LEAST_NAME_WIDTH;
     for (int i = list->top; i < end; i++) {
         const struct outline_row row = row_at(browser, i);
-        names = max_int(names, row.kind == ROW_ENTRY ? 2 * row.depth + entry_row_name_width(row.entry) : 0);
+        names = max_int(
+            names, row.kind == ROW_ENTRY ? 2 * row.depth + entry_row_name_width(row.entry) : 0);
     }
     names = min_int(names, area.width * (area.width < TOPICS_FROM ? 7 : 6) / 10);
-    const bool with_topics = !shows_tree(browser) && area.width - names >= TOPICS_FROM - LEAST_NAME_WIDTH;
+    const bool with_topics =
+        !shows_tree(browser) && area.width - names >= TOPICS_FROM - LEAST_NAME_WIDTH;
     for (int i = list->top; i < end; i++) {
         const struct outline_row row = row_at(browser, i);
         const struct rect line = rect_take_top(&area, 1);
@@ -166,7 +185,8 @@ static void draw_rows(struct app *app, struct browser *browser, struct rect area
         rect_take_left(&rest, 1 + 2 * row.depth);
         const struct entry_columns columns = {names - 2 * row.depth, with_topics ? TOPIC_WIDTH : 0};
         if (row.kind == ROW_ENTRY)
-            entry_row_draw(app, rest, row.entry, columns, shows_tree(browser) ? NULL : browser->search);
+            entry_row_draw(app, rest, row.entry, columns,
+                           shows_tree(browser) ? NULL : browser->search);
         else
             draw_heading(&app->canvas, rest, &row);
         list_finish_row(&app->canvas, list, line, i);
@@ -196,7 +216,8 @@ static void draw_details(struct app *app, struct outline_row row, struct rect bo
     struct document text = {0};
     if (row.entry && row.kind == ROW_ENTRY) {
         const enum state state = about_state(app, row.entry);
-        canvas_title_right(canvas, &top, state_label(state), state == STATE_AVAILABLE ? INK_GOOD : INK_WARN);
+        canvas_title_right(canvas, &top, state_label(state),
+                           state == STATE_AVAILABLE ? INK_GOOD : INK_WARN);
         canvas_title(canvas, &top, row.entry->definition.name, BOLD);
         about_entry(app, row.entry, false, &text);
         if (document_height(&text, inside.width) > inside.height)
@@ -212,13 +233,18 @@ static void draw_details(struct app *app, struct outline_row row, struct rect bo
 static void draw(struct app *app, struct rect area)
 {
     struct browser *browser = refreshed(app);
-    if (area.width >= PANES_BESIDE_FROM && app_has_numbers(app) && app->monitor->selection.watches.count)
+    if (area.width >= PANES_BESIDE_FROM && app_has_numbers(app) &&
+        app->monitor->selection.watches.count)
         live_draw_panes(app, rect_take_right(&area, area.width * 3 / 8));
     draw_search_line(app, browser, rect_inset(rect_take_top(&area, 1), 1, 0));
-    const struct rect details = rect_take_bottom(&area, area.height < DETAILS_FROM ? 0 : clamp_int(area.height * 2 / 5, 6, 14));
+    const struct rect details = rect_take_bottom(
+        &area, area.height < DETAILS_FROM ? 0 : clamp_int(area.height * 2 / 5, 6, 14));
     draw_rows(app, browser, area);
     if (!row_count(browser))
-        canvas_message(&app->canvas, area, browser->shown ? "Nothing matches. f changes the filter." : "Nothing matches. Try fewer words, or e to type an event's code.");
+        canvas_message(&app->canvas, area,
+                       browser->shown
+                           ? "Nothing matches. f changes the filter."
+                           : "Nothing matches. Try fewer words, or e to type an event's code.");
     draw_details(app, row_at(browser, browser->list.cursor), details);
 }
 
@@ -296,4 +322,10 @@ static void destroy(struct app *app)
     outline_free(&browser->outline);
 }
 
-const struct view catalog_view = {.title = "Catalog", .state_size = sizeof(struct browser), .enter = enter, .draw = draw, .act = act, .click = click, .destroy = destroy};
+const struct view catalog_view = {.title = "Catalog",
+                                  .state_size = sizeof(struct browser),
+                                  .enter = enter,
+                                  .draw = draw,
+                                  .act = act,
+                                  .click = click,
+                                  .destroy = destroy};

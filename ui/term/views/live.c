@@ -9,7 +9,11 @@
 #include "term/widgets/list.h"
 #include "term/widgets/table.h"
 
-enum { PROCESS_ROWS = 5, IDLE_ROWS = 2, ROOM_FOR_BANNER = 12 };
+enum {
+    PROCESS_ROWS = 5,
+    IDLE_ROWS = 2,
+    ROOM_FOR_BANNER = 12
+};
 
 struct live {
     struct layout layout;
@@ -18,7 +22,8 @@ struct live {
     struct pane_rows scratch;
 };
 
-static void banner_line(struct app *app, struct rect *area, enum style style, const char *lead, const char *rest)
+static void banner_line(struct app *app, struct rect *area, enum style style, const char *lead,
+                        const char *rest)
 {
     struct rect line = rect_inset(rect_take_top(area, 1), 1, 0);
     canvas_write(&app->canvas, &line, lead, style);
@@ -34,7 +39,8 @@ static void banner_no_pmu(struct app *app, struct rect *area, const char *reason
     char *stop = strstr(cause, ". ");
     if (stop)
         *stop = '\0';
-    canvas_hot_key(&app->canvas, (struct rect){area->x, area->y, area->width, 1}, '1' + VIEW_MACHINE);
+    canvas_hot_key(&app->canvas, (struct rect){area->x, area->y, area->width, 1},
+                   '1' + VIEW_MACHINE);
     banner_line(app, area, INK_PLAIN, "No hardware counters: ", cause);
 }
 
@@ -44,7 +50,10 @@ static void banner_ended(struct app *app, struct rect *area)
     if (app->child && app->child->ended)
         snprintf(lead, sizeof(lead), "The command exited with status %d. ", app->child->status);
     const bool has_output = app->output && app->output->text.length;
-    banner_line(app, area, INK_WARN, lead, has_output ? "o shows its output." : app->followed ? "Esc goes back." : "");
+    banner_line(app, area, INK_WARN, lead,
+                has_output      ? "o shows its output."
+                : app->followed ? "Esc goes back."
+                                : "");
 }
 
 static void draw_banners(struct app *app, struct rect *area)
@@ -58,7 +67,7 @@ static void draw_banners(struct app *app, struct rect *area)
     if (monitor->ended || (app->child && app->child->ended))
         banner_ended(app, area);
     if (!monitor->counting || monitor->target.kind == TARGET_USER) {
-        const char *lead = !monitor->counting ? "Nothing may be counted: "
+        const char *lead = !monitor->counting        ? "Nothing may be counted: "
                            : permission->kernel_mode ? "Only your own processes: "
                                                      : "Only your own processes, in user mode: ";
         if (roomy)
@@ -75,7 +84,8 @@ static int rows_wanted(const struct app *app)
         return PROCESS_ROWS;
     int rows = app_has_numbers(app) ? 1 : IDLE_ROWS;
     vec_each(watch, &app->monitor->selection.watches)
-        rows = max_int(rows, (*watch)->state == STATE_AVAILABLE ? rows_count(app, *watch) : IDLE_ROWS);
+        rows =
+            max_int(rows, (*watch)->state == STATE_AVAILABLE ? rows_count(app, *watch) : IDLE_ROWS);
     return rows;
 }
 
@@ -105,10 +115,12 @@ static void draw_grid(struct app *app, const struct layout *layout, int first_li
         return;
     char text[FIGURE_SIZE];
     const struct glyphs *glyphs = app->canvas.glyphs;
-    snprintf(text, sizeof(text), "%s%d-%d of %d%s", first ? glyphs->up : "", first + 1, end, layout->panes,
-             end < layout->panes ? glyphs->down_arrow : "");
+    snprintf(text, sizeof(text), "%s%d-%d of %d%s", first ? glyphs->up : "", first + 1, end,
+             layout->panes, end < layout->panes ? glyphs->down_arrow : "");
     struct rect edge = canvas_bottom_edge(layout_pane(layout, first_line, end - 1));
-    canvas_fill(&app->canvas, rect_take_right(&(struct rect){edge.x, edge.y, edge.width, 1}, edge.width / 2), glyphs->across, INK_BORDER);
+    canvas_fill(&app->canvas,
+                rect_take_right(&(struct rect){edge.x, edge.y, edge.width, 1}, edge.width / 2),
+                glyphs->across, INK_BORDER);
     canvas_title_right(&app->canvas, &edge, text, INK_ACCENT);
 }
 
@@ -132,7 +144,8 @@ static void draw_table(struct app *app, struct rect area)
     const int last = pane_count(app) - 1;
     if (!pane_watch(app, last)) {
         app->pane = min_int(app->pane, last - 1);
-        pane_draw(app, rect_take_bottom(&area, area.height >= ROOM_FOR_BANNER ? IDLE_ROWS + 2 : 0), last, false, &live->scratch);
+        pane_draw(app, rect_take_bottom(&area, area.height >= ROOM_FOR_BANNER ? IDLE_ROWS + 2 : 0),
+                  last, false, &live->scratch);
     }
     table_draw(&live->table, app, area);
 }
@@ -145,7 +158,8 @@ static void draw(struct app *app, struct rect area)
     draw_banners(app, &area);
     app->pane = clamp_int(app->pane, 0, pane_count(app) - 1);
     if (!pane_count(app)) {
-        canvas_message(&app->canvas, area, "Nothing is watched.\nPress / to search the catalog, or 6 to load a set.");
+        canvas_message(&app->canvas, area,
+                       "Nothing is watched.\nPress / to search the catalog, or 6 to load a set.");
     } else if (shows_table(app)) {
         draw_table(app, area);
     } else {
@@ -190,7 +204,8 @@ bool live_act_on_rows(struct app *app, enum action action)
 
 static void move_pane(struct app *app, int step)
 {
-    const struct watch *moved = pane_watch(app, app->pane), *other = pane_watch(app, app->pane + step);
+    const struct watch *moved = pane_watch(app, app->pane),
+                       *other = pane_watch(app, app->pane + step);
     if (!moved || !other)
         return;
     selection_swap(&app->monitor->selection, moved, other);
@@ -207,8 +222,10 @@ static bool move_choice(struct app *app, enum action action)
         live->table.top += list_step(action, live->table.height);
         return sideways || list_step(action, 1);
     }
-    const int step = list_step(action, live->layout.lines + 1), columns = max_int(live->layout.columns, 1);
-    const int last_line = (pane_count(app) - 1) / columns, line = clamp_int(app->pane / columns + step, 0, last_line);
+    const int step = list_step(action, live->layout.lines + 1),
+              columns = max_int(live->layout.columns, 1);
+    const int last_line = (pane_count(app) - 1) / columns,
+              line = clamp_int(app->pane / columns + step, 0, last_line);
     if (action == DO_FIRST || action == DO_LAST)
         app->pane += step;
     else if (step)
@@ -251,4 +268,9 @@ static void destroy(struct app *app)
     vec_free(&live->table.rows);
 }
 
-const struct view live_view = {.title = "Live", .state_size = sizeof(struct live), .draw = draw, .act = act, .click = click, .destroy = destroy};
+const struct view live_view = {.title = "Live",
+                               .state_size = sizeof(struct live),
+                               .draw = draw,
+                               .act = act,
+                               .click = click,
+                               .destroy = destroy};

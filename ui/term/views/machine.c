@@ -4,7 +4,11 @@
 #include "term/views/views.h"
 #include "term/widgets/list.h"
 
-enum { NARROWEST_PANEL = 58, MOST_COLUMNS = 3, MARK_WIDTH = 2 };
+enum {
+    NARROWEST_PANEL = 58,
+    MOST_COLUMNS = 3,
+    MARK_WIDTH = 2
+};
 
 struct overview {
     struct facts facts;
@@ -50,9 +54,12 @@ static int put_row(struct pen *pen, const struct fact *fact, struct rect place, 
         struct rect line = whole, label = rect_take_left(&line, indent);
         const struct rect mark = rect_take_left(&label, MARK_WIDTH);
         if (y == place.y && fact->mark != FACT_PLAIN)
-            canvas_text(canvas, mark, fact->mark == FACT_YES ? canvas->glyphs->yes : canvas->glyphs->no, fact->mark == FACT_YES ? INK_GOOD | BOLD : INK_BAD | BOLD);
+            canvas_text(canvas, mark,
+                        fact->mark == FACT_YES ? canvas->glyphs->yes : canvas->glyphs->no,
+                        fact->mark == FACT_YES ? INK_GOOD | BOLD : INK_BAD | BOLD);
         rect_take_right(&label, 1);
-        canvas_text(canvas, label, y == place.y ? fact->label : "", fact->mark == FACT_PLAIN ? INK_MUTED : INK_PLAIN);
+        canvas_text(canvas, label, y == place.y ? fact->label : "",
+                    fact->mark == FACT_PLAIN ? INK_MUTED : INK_PLAIN);
         canvas_write_marked(canvas, &line, start, length, NULL, value_style);
         canvas_hot_item(canvas, whole, row);
         if (row == overview->cursor)
@@ -72,8 +79,16 @@ static void put_border(const struct pen *pen, const struct fact_panel *panel, st
     for (int y = box.y; y < box.y + box.height; y++) {
         struct rect line = line_at(pen, box.x, y, box.width);
         const bool is_top = y == box.y, is_edge = is_top || y == box.y + box.height - 1;
-        canvas_fill(canvas, rect_take_left(&line, 1), is_top ? glyphs->top_left : is_edge ? glyphs->bottom_left : glyphs->down, INK_BORDER);
-        canvas_fill(canvas, rect_take_right(&line, 1), is_top ? glyphs->top_right : is_edge ? glyphs->bottom_right : glyphs->down, INK_BORDER);
+        canvas_fill(canvas, rect_take_left(&line, 1),
+                    is_top    ? glyphs->top_left
+                    : is_edge ? glyphs->bottom_left
+                              : glyphs->down,
+                    INK_BORDER);
+        canvas_fill(canvas, rect_take_right(&line, 1),
+                    is_top    ? glyphs->top_right
+                    : is_edge ? glyphs->bottom_right
+                              : glyphs->down,
+                    INK_BORDER);
         if (is_edge)
             canvas_fill(canvas, line, glyphs->across, INK_BORDER);
         if (is_top) {
@@ -108,7 +123,8 @@ static int put_page(struct pen *pen, const struct facts *facts)
         int column = 0;
         for (int i = 1; i < columns; i++)
             column = ends[i] < ends[column] ? i : column;
-        ends[column] = put_panel(pen, panel, (struct rect){pen->window.x + column * width, ends[column], width, 0});
+        ends[column] = put_panel(
+            pen, panel, (struct rect){pen->window.x + column * width, ends[column], width, 0});
         height = max_int(height, ends[column]);
     }
     return height;
@@ -129,7 +145,8 @@ static void draw(struct app *app, struct rect area)
     overview->height = area.height;
     struct pen pen = {.app = app, .window = area};
     const int height = put_page(&pen, &overview->facts);
-    overview->top = clamp_int(max_int(overview->top, pen.cursor_to - area.height), 0, pen.cursor_from);
+    overview->top =
+        clamp_int(max_int(overview->top, pen.cursor_to - area.height), 0, pen.cursor_from);
     overview->top = clamp_int(overview->top, 0, height - area.height);
     pen.top = overview->top;
     pen.drawing = true;
@@ -173,4 +190,10 @@ static void destroy(struct app *app)
     facts_free(&((struct overview *)app->states[VIEW_MACHINE])->facts);
 }
 
-const struct view machine_view = {.title = "Machine", .state_size = sizeof(struct overview), .enter = enter, .draw = draw, .act = act, .click = click, .destroy = destroy};
+const struct view machine_view = {.title = "Machine",
+                                  .state_size = sizeof(struct overview),
+                                  .enter = enter,
+                                  .draw = draw,
+                                  .act = act,
+                                  .click = click,
+                                  .destroy = destroy};

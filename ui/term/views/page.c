@@ -5,7 +5,10 @@
 #include "term/views/views.h"
 #include "term/widgets/list.h"
 
-enum { WIDEST_TEXT = 110, MOST_OUTPUT_BYTES = 64 * 1024 };
+enum {
+    WIDEST_TEXT = 110,
+    MOST_OUTPUT_BYTES = 64 * 1024
+};
 
 struct page {
     char title[FIGURE_SIZE];
@@ -26,7 +29,8 @@ struct document *page_open(struct app *app, const char *title)
 static void add_keys(struct document *text, const struct binding *first)
 {
     document_add_heading(text, first->section);
-    for (const struct binding *binding = first; binding < bindings + binding_count && (binding == first || !binding->section); binding++) {
+    for (const struct binding *binding = first;
+         binding < bindings + binding_count && (binding == first || !binding->section); binding++) {
         struct strbuf keys = {0};
         binding_name_keys(binding, &keys);
         document_add(text, keys.text, binding->help, INK_PLAIN);
@@ -37,12 +41,18 @@ static void add_keys(struct document *text, const struct binding *first)
 static void add_legend(struct document *text, const struct glyphs *glyphs)
 {
     document_add_heading(text, "Numbers");
-    document_add(text, "~", "An estimate: the event shared its counter, and was scaled up", INK_PLAIN);
+    document_add(text, "~", "An estimate: the event shared its counter, and was scaled up",
+                 INK_PLAIN);
     document_add(text, glyphs->at_least, "A sum with a part missing", INK_PLAIN);
-    document_add(text, "?", "A metric over such a sum; in a heat map, a CPU with no value", INK_PLAIN);
+    document_add(text, "?", "A metric over such a sum; in a heat map, a CPU with no value",
+                 INK_PLAIN);
     document_add(text, "!", "From a counter that seems stuck", INK_PLAIN);
-    document_add(text, "not counted", "The event got no counter in this interval. A graph has a gap there, and a grey floor where the count was zero", INK_PLAIN);
-    document_add(text, "undefined", "The formula has no value, as in a division by zero", INK_PLAIN);
+    document_add(text, "not counted",
+                 "The event got no counter in this interval. A graph has a gap there, and a grey "
+                 "floor where the count was zero",
+                 INK_PLAIN);
+    document_add(text, "undefined", "The formula has no value, as in a division by zero",
+                 INK_PLAIN);
 }
 
 /* The keys of the present view come first. */
@@ -55,7 +65,8 @@ void page_show_help(struct app *app)
     }
     struct document *text = page_open(app, "Help");
     for (int round = 0; round < 3; round++) {
-        for (const struct binding *binding = bindings; binding < bindings + binding_count; binding++) {
+        for (const struct binding *binding = bindings; binding < bindings + binding_count;
+             binding++) {
             const bool own = text_equal(binding->section, app->views[app->tab]->title);
             const int rank = own ? 0 : binding->action == DO_BACK ? 1 : 2;
             if (binding->section && rank == round)
@@ -70,11 +81,14 @@ void page_show_help(struct app *app)
 void page_show_output(struct app *app)
 {
     if (!app->output || !app->output->text.length) {
-        app_say(app, INK_ACCENT, "%s", app->output ? "The command has printed nothing." : "There is no COMMAND. Start one with: pmtop -- COMMAND");
+        app_say(app, INK_ACCENT, "%s",
+                app->output ? "The command has printed nothing."
+                            : "There is no COMMAND. Start one with: pmtop -- COMMAND");
         return;
     }
     const struct strbuf *output = &app->output->text;
-    const size_t skipped = output->length > MOST_OUTPUT_BYTES ? output->length - MOST_OUTPUT_BYTES : 0;
+    const size_t skipped =
+        output->length > MOST_OUTPUT_BYTES ? output->length - MOST_OUTPUT_BYTES : 0;
     document_add(page_open(app, "The command's output"), NULL, output->text + skipped, INK_PLAIN);
     ((struct page *)app->states[VIEW_PAGE])->top = INT_MAX / 2;
 }
@@ -109,4 +123,5 @@ static void destroy(struct app *app)
     document_free(&((struct page *)app->states[VIEW_PAGE])->text);
 }
 
-const struct view page_view = {.state_size = sizeof(struct page), .draw = draw, .act = act, .destroy = destroy};
+const struct view page_view = {
+    .state_size = sizeof(struct page), .draw = draw, .act = act, .destroy = destroy};

@@ -8,7 +8,11 @@
 #include "term/widgets/shares.h"
 #include "term/widgets/table.h"
 
-enum { ID_WIDTH = 9, NAME_WIDTH = COMM_SIZE, CGROUP_WIDTH = 40 };
+enum {
+    ID_WIDTH = 9,
+    NAME_WIDTH = COMM_SIZE,
+    CGROUP_WIDTH = 40
+};
 
 struct owners {
     enum ledger_by by;
@@ -69,7 +73,8 @@ static bool same_owner(const struct share_row *a, const struct share_row *b)
     return a->kind == b->kind && a->id == b->id && (a->id || text_equal(a->name, b->name));
 }
 
-/* The ledger has no history, so a frozen table is only built again when the user asks for another. */
+/* The ledger has no history, so a frozen table is only built again when the user asks for another.
+ */
 static void refresh(struct app *app, struct owners *owners)
 {
     const bool has_news = owners->built_at != app->changes && !app->monitor->frozen;
@@ -89,10 +94,12 @@ static void refresh(struct app *app, struct owners *owners)
 
 static int label_width(const struct owners *owners, int room)
 {
-    return min_int(owners->by == LEDGER_BY_CGROUP ? CGROUP_WIDTH : ID_WIDTH + 1 + NAME_WIDTH, room * 3 / 5);
+    return min_int(owners->by == LEDGER_BY_CGROUP ? CGROUP_WIDTH : ID_WIDTH + 1 + NAME_WIDTH,
+                   room * 3 / 5);
 }
 
-static void draw_label(struct app *app, const struct owners *owners, struct rect field, const char *id, const char *name, enum style style)
+static void draw_label(struct app *app, const struct owners *owners, struct rect field,
+                       const char *id, const char *name, enum style style)
 {
     if (owners->by != LEDGER_BY_CGROUP)
         canvas_text_right(&app->canvas, rect_take_left(&field, ID_WIDTH - 1), id, INK_MUTED);
@@ -100,14 +107,18 @@ static void draw_label(struct app *app, const struct owners *owners, struct rect
     canvas_text(&app->canvas, field, name, style);
 }
 
-static void draw_row(struct app *app, const struct owners *owners, struct rect line, const struct share_row *row)
+static void draw_row(struct app *app, const struct owners *owners, struct rect line,
+                     const struct share_row *row)
 {
     const bool is_total = row == &owners->shares.total;
     char text[FIGURE_SIZE] = "";
     if (row->id)
         snprintf(text, sizeof(text), "%d", (int)row->id);
     const char *name = is_total ? "total" : row->name[0] ? row->name : "(unknown)";
-    draw_label(app, owners, rect_take_left(&line, label_width(owners, line.width)), text, name, is_total ? BOLD : row->kind == OWNER_TASK ? INK_PLAIN : INK_MUTED);
+    draw_label(app, owners, rect_take_left(&line, label_width(owners, line.width)), text, name,
+               is_total                  ? BOLD
+               : row->kind == OWNER_TASK ? INK_PLAIN
+                                         : INK_MUTED);
 
     const struct columns *columns = &owners->columns;
     for (int i = columns->first; i < columns->first + columns->shown; i++) {
@@ -116,30 +127,38 @@ static void draw_row(struct app *app, const struct owners *owners, struct rect l
         const bool is_unowned = gauge_unowned_reason(&app->monitor->ledger, watch);
         const bool is_quiet = is_unowned || (state_has_value(value.state) && value.number == 0);
         figure_short(text, app->canvas.glyphs, watch, value, app->figures);
-        canvas_text_right(&app->canvas, columns_field(columns, line, i), is_unowned ? "no owner" : text,
+        canvas_text_right(&app->canvas, columns_field(columns, line, i),
+                          is_unowned ? "no owner" : text,
                           (is_quiet ? INK_MUTED : figure_style(value)) | (is_total ? BOLD : 0));
     }
 }
 
 static void draw_headings(struct app *app, struct owners *owners, struct rect area)
 {
-    static const char *const ids[] = {[LEDGER_BY_PROCESS] = "pid", [LEDGER_BY_THREAD] = "tid", [LEDGER_BY_CGROUP] = ""};
+    static const char *const ids[] = {
+        [LEDGER_BY_PROCESS] = "pid", [LEDGER_BY_THREAD] = "tid", [LEDGER_BY_CGROUP] = ""};
     const char *arrow = app->canvas.glyphs->up;
     struct rect labels = rect_take_left(&area, label_width(owners, area.width));
     char id[FIGURE_SIZE], name[FIGURE_SIZE];
-    snprintf(id, sizeof(id), "%s%s", owners->sorted_by == SORT_BY_NUMBER ? arrow : "", ids[owners->by]);
-    snprintf(name, sizeof(name), "%s%s", owners->by == LEDGER_BY_CGROUP ? "cgroup" : "name", owners->sorted_by == SORT_BY_NAME ? arrow : "");
+    snprintf(id, sizeof(id), "%s%s", owners->sorted_by == SORT_BY_NUMBER ? arrow : "",
+             ids[owners->by]);
+    snprintf(name, sizeof(name), "%s%s", owners->by == LEDGER_BY_CGROUP ? "cgroup" : "name",
+             owners->sorted_by == SORT_BY_NAME ? arrow : "");
     draw_label(app, owners, rect_take_bottom(&labels, 1), id, name, INK_MUTED);
     columns_fit(&owners->columns, app, area.width, owners->sorted_by);
-    columns_draw_headings(&owners->columns, app, area, owners->sorted_by, app->canvas.glyphs->down_arrow);
+    columns_draw_headings(&owners->columns, app, area, owners->sorted_by,
+                          app->canvas.glyphs->down_arrow);
 }
 
 static void draw_title(struct app *app, const struct owners *owners, struct rect box)
 {
-    static const char *const titles[] = {[LEDGER_BY_PROCESS] = "Processes", [LEDGER_BY_THREAD] = "Threads", [LEDGER_BY_CGROUP] = "Cgroups"};
+    static const char *const titles[] = {[LEDGER_BY_PROCESS] = "Processes",
+                                         [LEDGER_BY_THREAD] = "Threads",
+                                         [LEDGER_BY_CGROUP] = "Cgroups"};
     struct rect edge = canvas_top_edge(box);
     char text[FIGURE_SIZE];
-    snprintf(text, sizeof(text), "%s%s%s", titles[owners->by], owners->focus[0] ? " on " : "", owners->focus);
+    snprintf(text, sizeof(text), "%s%s%s", titles[owners->by], owners->focus[0] ? " on " : "",
+             owners->focus);
     canvas_title(&app->canvas, &edge, text, BOLD);
     snprintf(text, sizeof(text), "filter: %.40s", owners->filter);
     canvas_title_right(&app->canvas, &edge, owners->filter[0] ? text : "", INK_ACCENT | BOLD);
@@ -171,8 +190,10 @@ static const char *why_empty(const struct app *app)
     if (app->monitor->ledger.frame_count)
         return NULL;
     if (app->replay)
-        return "The file does not tell who caused these counts. Record with --per-process, or with this view open.";
-    return app->monitor->ended ? "The target ended before this view was opened. --per-process attributes from the start."
+        return "The file does not tell who caused these counts. Record with --per-process, or with "
+               "this view open.";
+    return app->monitor->ended ? "The target ended before this view was opened. --per-process "
+                                 "attributes from the start."
                                : "Reading the counters at each context switch...";
 }
 
@@ -193,13 +214,16 @@ static void draw(struct app *app, struct rect area)
     draw_row(app, owners, rect_take_top(&inside, 1), &owners->shares.total);
     columns_draw_position(&owners->columns, &app->canvas, area);
 
-    /* Idle and unattributed stay in sight at the bottom, so that the columns can be seen to add up. */
+    /* Idle and unattributed stay in sight at the bottom, so that the columns can be seen to add up.
+     */
     struct list *list = &owners->list;
     int count = (int)owners->shares.rows.count;
-    while (count && inside.height > 4 && count > inside.height && owners->shares.rows.items[count - 1].kind != OWNER_TASK)
+    while (count && inside.height > 4 && count > inside.height &&
+           owners->shares.rows.items[count - 1].kind != OWNER_TASK)
         draw_row(app, owners, rect_take_bottom(&inside, 1), &owners->shares.rows.items[--count]);
     list_fit(list, count, inside.height);
-    list_draw_scrollbar(&app->canvas, (struct rect){area.x, inside.y, area.width, inside.height}, list->top, count);
+    list_draw_scrollbar(&app->canvas, (struct rect){area.x, inside.y, area.width, inside.height},
+                        list->top, count);
     for (int i = list->top; i < count && inside.height; i++) {
         const struct rect line = rect_take_top(&inside, 1);
         draw_row(app, owners, line, &owners->shares.rows.items[i]);
@@ -224,7 +248,9 @@ static bool keep_filter(struct app *app, const char *text)
 
 static const struct share_row *row_under_cursor(const struct owners *owners)
 {
-    return (size_t)owners->list.cursor < owners->shares.rows.count ? &owners->shares.rows.items[owners->list.cursor] : NULL;
+    return (size_t)owners->list.cursor < owners->shares.rows.count
+               ? &owners->shares.rows.items[owners->list.cursor]
+               : NULL;
 }
 
 static void follow(struct app *app, const struct owners *owners)
@@ -303,4 +329,11 @@ static void destroy(struct app *app)
     shares_free(&((struct owners *)app->states[VIEW_PROCESSES])->shares);
 }
 
-const struct view processes_view = {.title = "Processes", .state_size = sizeof(struct owners), .enter = enter, .leave = leave, .draw = draw, .act = act, .click = click, .destroy = destroy};
+const struct view processes_view = {.title = "Processes",
+                                    .state_size = sizeof(struct owners),
+                                    .enter = enter,
+                                    .leave = leave,
+                                    .draw = draw,
+                                    .act = act,
+                                    .click = click,
+                                    .destroy = destroy};

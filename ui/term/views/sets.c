@@ -7,7 +7,10 @@
 #include "term/watching.h"
 #include "term/widgets/list.h"
 
-enum { LIST_WIDTH = 32, SIDE_BY_SIDE_FROM = 64 };
+enum {
+    LIST_WIDTH = 32,
+    SIDE_BY_SIDE_FROM = 64
+};
 
 struct shelf {
     struct set_listings listings;
@@ -53,7 +56,8 @@ static const struct selection *preview_of(struct app *app)
     if (shelf->previewed == shelf->list.cursor)
         return &shelf->preview;
     selection_clear(&shelf->preview);
-    shelf->preview = (struct selection){.catalogs = live->catalogs, .context = live->context, .counting = live->counting};
+    shelf->preview = (struct selection){
+        .catalogs = live->catalogs, .context = live->context, .counting = live->counting};
     struct set whole = chosen(app)->set;
     whole.is_preset = false;
     struct error err;
@@ -76,10 +80,15 @@ static void draw_list(struct app *app, struct shelf *shelf, struct rect box)
         const struct rect line = rect_take_top(&inside, 1);
         struct rect rest = rect_inset(line, 1, 0);
         rect_take_left(&rest, 1);
-        canvas_write_right(canvas, &rest, listing->problem ? " broken" : listing->set.is_preset ? " preset" : " saved", listing->problem ? INK_BAD : INK_MUTED);
+        canvas_write_right(canvas, &rest,
+                           listing->problem         ? " broken"
+                           : listing->set.is_preset ? " preset"
+                                                    : " saved",
+                           listing->problem ? INK_BAD : INK_MUTED);
         if (text_equal(listing->set.name, app->settings->start_set))
             canvas_write_right(canvas, &rest, " start,", INK_MUTED);
-        canvas_text(canvas, rest, listing->set.name, text_equal(listing->set.name, app->set.name) ? INK_GOOD | BOLD : INK_PLAIN);
+        canvas_text(canvas, rest, listing->set.name,
+                    text_equal(listing->set.name, app->set.name) ? INK_GOOD | BOLD : INK_PLAIN);
         list_finish_row(canvas, &shelf->list, line, i);
     }
 }
@@ -99,11 +108,17 @@ static void draw_watches(struct app *app, const struct selection *preview, struc
             canvas_printf(canvas, &line, INK_MUTED, "and %zu more", preview->watches.count - i);
             return;
         }
-        canvas_printf(canvas, &line, counts ? INK_GOOD | BOLD : INK_MUTED, "%s ", counts ? canvas->glyphs->yes : canvas->glyphs->no);
-        canvas_text(canvas, rect_take_left(&line, min_int(name_width, line.width * 2 / 3)), figure_title(title, sizeof(title), watch), counts ? INK_PLAIN : INK_MUTED);
+        canvas_printf(canvas, &line, counts ? INK_GOOD | BOLD : INK_MUTED, "%s ",
+                      counts ? canvas->glyphs->yes : canvas->glyphs->no);
+        canvas_text(canvas, rect_take_left(&line, min_int(name_width, line.width * 2 / 3)),
+                    figure_title(title, sizeof(title), watch), counts ? INK_PLAIN : INK_MUTED);
         rect_take_left(&line, 2);
         const char *meaning = watch->is_users ? watch->formula : watch->description;
-        canvas_text(canvas, line, !counts ? state_label(watch->state) : meaning ? meaning : "", counts ? INK_MUTED : INK_WARN);
+        canvas_text(canvas, line,
+                    !counts   ? state_label(watch->state)
+                    : meaning ? meaning
+                              : "",
+                    counts ? INK_MUTED : INK_WARN);
     }
 }
 
@@ -128,7 +143,8 @@ static void draw_preview(struct app *app, struct rect box)
         document_addf(&about, NULL, INK_MUTED, "Every %u ms.", listing->set.interval_ms);
     document_add_gap(&about);
     const int most = listing->problem ? inside.height : inside.height / 3;
-    document_draw(&about, canvas, rect_take_top(&inside, min_int(document_height(&about, inside.width), most)), 0);
+    document_draw(&about, canvas,
+                  rect_take_top(&inside, min_int(document_height(&about, inside.width), most)), 0);
     document_free(&about);
     draw_watches(app, preview, inside);
 }
@@ -139,7 +155,9 @@ static void draw(struct app *app, struct rect area)
     if (shelf->listed_at != app->sets_saved)
         enter(app);
     const bool beside = area.width >= SIDE_BY_SIDE_FROM;
-    draw_list(app, shelf, beside ? rect_take_left(&area, min_int(LIST_WIDTH, area.width * 3 / 8)) : rect_take_top(&area, max_int(area.height / 2, 5)));
+    draw_list(app, shelf,
+              beside ? rect_take_left(&area, min_int(LIST_WIDTH, area.width * 3 / 8))
+                     : rect_take_top(&area, max_int(area.height / 2, 5)));
     draw_preview(app, area);
 }
 
@@ -150,12 +168,14 @@ static void show_perf_command(struct app *app)
     struct strlist left_out = {0};
     const bool any = perf_command_write(&command, preview_of(app), set->interval_ms, &left_out);
     struct document *text = page_open(app, "As a command for perf");
-    document_add(text, NULL, any ? command.text : "Nothing in this set can be counted by perf here.", BOLD);
+    document_add(text, NULL,
+                 any ? command.text : "Nothing in this set can be counted by perf here.", BOLD);
     document_add_gap(text);
     char *names = strlist_join(&left_out, ", ");
     document_add(text, "Left out", left_out.count ? names : NULL, INK_WARN);
     if (any)
-        document_addf(text, "To copy", INK_PLAIN, "'pmtop sets perf %s' prints it on one line.", set->name);
+        document_addf(text, "To copy", INK_PLAIN, "'pmtop sets perf %s' prints it on one line.",
+                      set->name);
     free(names);
     strlist_free(&left_out);
     strbuf_free(&command);
@@ -202,11 +222,14 @@ static void ask_about_file(struct app *app, enum action action)
 {
     const struct set *set = &chosen(app)->set;
     if (set->is_preset)
-        app_say(app, INK_WARN, "'%s' is a preset, and is built in. Load it and press W for a copy of your own.", set->name);
+        app_say(app, INK_WARN,
+                "'%s' is a preset, and is built in. Load it and press W for a copy of your own.",
+                set->name);
     else if (action == DO_RENAME)
         editor_suggest(&app_ask(app, accept_new_name, "", "Rename the set to:")->editor, set->name);
     else
-        app_ask(app, accept_deletion, set->name, "Delete the set '%.100s'?", set->name)->yes_or_no = true;
+        app_ask(app, accept_deletion, set->name, "Delete the set '%.100s'?", set->name)->yes_or_no =
+            true;
 }
 
 static bool act(struct app *app, enum action action)
@@ -249,4 +272,10 @@ static void destroy(struct app *app)
     set_listings_free(&shelf->listings);
 }
 
-const struct view sets_view = {.title = "Sets", .state_size = sizeof(struct shelf), .enter = enter, .draw = draw, .act = act, .click = click, .destroy = destroy};
+const struct view sets_view = {.title = "Sets",
+                               .state_size = sizeof(struct shelf),
+                               .enter = enter,
+                               .draw = draw,
+                               .act = act,
+                               .click = click,
+                               .destroy = destroy};

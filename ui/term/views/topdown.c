@@ -1,13 +1,18 @@
 /* Top-down: where the pipeline's slots go. Only the nodes on show are counted. */
-#include "base/text.h"
 #include "catalog/topdown.h"
+#include "base/text.h"
 #include "term/views/views.h"
 #include "term/watching.h"
 #include "term/widgets/about.h"
 #include "term/widgets/graph.h"
 #include "term/widgets/list.h"
 
-enum { WIDEST_TITLE = 44, WIDEST_BAR = 100, DETAILS_FROM = 12, FLAG_WIDTH = 2 };
+enum {
+    WIDEST_TITLE = 44,
+    WIDEST_BAR = 100,
+    DETAILS_FROM = 12,
+    FLAG_WIDTH = 2
+};
 
 struct branch {
     const struct topdown_node *node; /* NULL in the heading of a core type */
@@ -30,9 +35,11 @@ static void build(struct app *app, struct pipeline *pipeline)
     topdown_build(app_catalog(app), &pipeline->forest);
     vec_each(tree, &pipeline->forest) {
         if (pipeline->forest.count > 1)
-            *vec_add(&pipeline->branches) = (struct branch){.core_type = tree->core_type, .depth = -1, .open = true};
+            *vec_add(&pipeline->branches) =
+                (struct branch){.core_type = tree->core_type, .depth = -1, .open = true};
         vec_each(node, &tree->nodes)
-            *vec_add(&pipeline->branches) = (struct branch){.node = node, .depth = (int)node->depth};
+            *vec_add(&pipeline->branches) =
+                (struct branch){.node = node, .depth = (int)node->depth};
     }
     pipeline->list.cursor = pipeline->forest.count > 1;
     pipeline->built = true;
@@ -93,14 +100,18 @@ static struct value share_of(const struct app *app, const struct watch *watch)
     return value;
 }
 
-static void draw_branch(struct app *app, struct rect line, const struct branch *branch, int title_width, int level_one)
+static void draw_branch(struct app *app, struct rect line, const struct branch *branch,
+                        int title_width, int level_one)
 {
     struct canvas *canvas = &app->canvas;
     const struct glyphs *glyphs = canvas->glyphs;
     const struct value value = share_of(app, branch->guest);
     struct rect title = rect_take_left(&line, title_width);
     rect_take_left(&title, 2 + 2 * branch->depth);
-    canvas_printf(canvas, &title, INK_MUTED, "%s ", !branch->node->has_children ? " " : branch->open ? glyphs->unfolded : glyphs->folded);
+    canvas_printf(canvas, &title, INK_MUTED, "%s ",
+                  !branch->node->has_children ? " "
+                  : branch->open              ? glyphs->unfolded
+                                              : glyphs->folded);
     canvas_text(canvas, title, branch->node->title, branch->depth ? INK_PLAIN : BOLD);
     if (!state_has_value(value.state) && (value.state != STATE_ABSENT || !app_has_numbers(app))) {
         canvas_write_right(canvas, &line, state_label(value.state), figure_style(value));
@@ -112,10 +123,13 @@ static void draw_branch(struct app *app, struct rect line, const struct branch *
     char percent[] = "%", text[FIGURE_SIZE];
     const struct watch in_percent = {.kind = KIND_METRIC, .unit = percent};
     line = rect_take_left(&line, WIDEST_BAR);
-    canvas_text_right(canvas, rect_take_right(&line, FLAG_WIDTH), value.over_threshold ? glyphs->flag : "", INK_BAD | BOLD);
-    canvas_text_right(canvas, rect_take_right(&line, NUMBER_WIDTH + 1), figure_short(text, glyphs, &in_percent, value, AS_RATE),
+    canvas_text_right(canvas, rect_take_right(&line, FLAG_WIDTH),
+                      value.over_threshold ? glyphs->flag : "", INK_BAD | BOLD);
+    canvas_text_right(canvas, rect_take_right(&line, NUMBER_WIDTH + 1),
+                      figure_short(text, glyphs, &in_percent, value, AS_RATE),
                       value.over_threshold ? INK_BAD | BOLD : figure_style(value));
-    graph_draw_bar(canvas, line, state_has_value(value.state) ? value.number / 100 : 0, INK_SERIES + (unsigned)level_one % SERIES_COLOURS);
+    graph_draw_bar(canvas, line, state_has_value(value.state) ? value.number / 100 : 0,
+                   INK_SERIES + (unsigned)level_one % SERIES_COLOURS);
 }
 
 static void draw_tree(struct app *app, struct pipeline *pipeline, struct rect area)
@@ -123,7 +137,9 @@ static void draw_tree(struct app *app, struct pipeline *pipeline, struct rect ar
     struct list *list = &pipeline->list;
     int title_width = 0, level_one = -1;
     vec_each(branch, &pipeline->shown)
-        title_width = max_int(title_width, (*branch)->node ? 6 + 2 * (*branch)->depth + columns_of((*branch)->node->title) : 0);
+        title_width = max_int(title_width, (*branch)->node ? 6 + 2 * (*branch)->depth +
+                                                                 columns_of((*branch)->node->title)
+                                                           : 0);
     title_width = min_int(title_width, min_int(WIDEST_TITLE, area.width / 2));
     const int spacing = 1 + (2 * (int)pipeline->shown.count <= area.height);
     list_fit(list, (int)pipeline->shown.count, area.height / spacing);
@@ -140,7 +156,8 @@ static void draw_tree(struct app *app, struct pipeline *pipeline, struct rect ar
         if (branch->node)
             draw_branch(app, line, branch, title_width, level_one);
         else
-            canvas_text(&app->canvas, rect_inset(line, 2, 0), branch->core_type ? branch->core_type : "", INK_ACCENT | BOLD);
+            canvas_text(&app->canvas, rect_inset(line, 2, 0),
+                        branch->core_type ? branch->core_type : "", INK_ACCENT | BOLD);
         list_finish_row(&app->canvas, list, line, i);
     }
 }
@@ -151,7 +168,8 @@ static int worst_child(const struct app *app, const struct pipeline *pipeline, i
 {
     int worst = -1;
     double largest = 0;
-    for (int i = start; i < (int)pipeline->shown.count && pipeline->shown.items[i]->depth >= depth; i++) {
+    for (int i = start; i < (int)pipeline->shown.count && pipeline->shown.items[i]->depth >= depth;
+         i++) {
         const struct branch *branch = pipeline->shown.items[i];
         if (branch->depth != depth || strcasestr(branch->node->title, "retiring"))
             continue;
@@ -164,7 +182,8 @@ static int worst_child(const struct app *app, const struct pipeline *pipeline, i
     return worst;
 }
 
-static void describe_bottleneck(const struct app *app, const struct pipeline *pipeline, struct document *text)
+static void describe_bottleneck(const struct app *app, const struct pipeline *pipeline,
+                                struct document *text)
 {
     int start = pipeline->list.cursor;
     while (start > 0 && pipeline->shown.items[start]->node)
@@ -179,12 +198,15 @@ static void describe_bottleneck(const struct app *app, const struct pipeline *pi
     }
     const struct branch *deepest = NULL;
     struct strbuf path = {0};
-    for (int depth = 0, at; (at = worst_child(app, pipeline, start, depth)) >= 0; depth++, start = at + 1) {
+    for (int depth = 0, at; (at = worst_child(app, pipeline, start, depth)) >= 0;
+         depth++, start = at + 1) {
         deepest = pipeline->shown.items[at];
-        strbuf_addf(&path, "%s%s %.0f%%", depth ? ", then " : "", deepest->node->title, share_of(app, deepest->guest).number);
+        strbuf_addf(&path, "%s%s %.0f%%", depth ? ", then " : "", deepest->node->title,
+                    share_of(app, deepest->guest).number);
     }
     if (deepest)
-        document_addf(text, NULL, BOLD, "Bottleneck: %s.%s", path.text, deepest->node->has_children && !deepest->open ? " Open it to see why." : "");
+        document_addf(text, NULL, BOLD, "Bottleneck: %s.%s", path.text,
+                      deepest->node->has_children && !deepest->open ? " Open it to see why." : "");
     else if (state_has_value(share_of(app, first).state))
         document_add(text, NULL, "No stall is over its threshold.", INK_GOOD);
     if (deepest)
@@ -216,10 +238,15 @@ static void draw_details(struct app *app, const struct branch *branch, struct re
 
 static void draw(struct app *app, struct rect area)
 {
-    enum { VERDICT_LINES = 2 };
+    enum {
+        VERDICT_LINES = 2
+    };
     struct pipeline *pipeline = app->states[VIEW_TOPDOWN];
     if (!pipeline->shown.count) {
-        canvas_message(&app->canvas, area, "No top-down metrics are known for this CPU.\n'pmtop catalog update' fetches the vendors' tables, which have them for most recent ones. 'pmtop --model skylake' shows another CPU's.");
+        canvas_message(&app->canvas, area,
+                       "No top-down metrics are known for this CPU.\n'pmtop catalog update' "
+                       "fetches the vendors' tables, which have them for most recent ones. 'pmtop "
+                       "--model skylake' shows another CPU's.");
         return;
     }
     const bool roomy = area.height >= DETAILS_FROM;
@@ -244,7 +271,9 @@ static void set_open(struct app *app, struct pipeline *pipeline, bool open)
         branch->open = open;
         count_what_shows(app, true);
     } else if (!branch->depth && branch->node->entry->definition.source == SOURCE_BUILTIN) {
-        app_say(app, INK_ACCENT, "Only the first level is built in. 'pmtop catalog update' fetches the vendor's whole tree.");
+        app_say(app, INK_ACCENT,
+                "Only the first level is built in. 'pmtop catalog update' fetches the vendor's "
+                "whole tree.");
     }
 }
 
@@ -279,4 +308,11 @@ static void destroy(struct app *app)
     vec_free(&pipeline->shown);
 }
 
-const struct view topdown_view = {.title = "Top-down", .state_size = sizeof(struct pipeline), .enter = enter, .leave = leave, .draw = draw, .act = act, .click = click, .destroy = destroy};
+const struct view topdown_view = {.title = "Top-down",
+                                  .state_size = sizeof(struct pipeline),
+                                  .enter = enter,
+                                  .leave = leave,
+                                  .draw = draw,
+                                  .act = act,
+                                  .click = click,
+                                  .destroy = destroy};

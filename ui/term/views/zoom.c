@@ -8,8 +8,19 @@
 #include "term/widgets/list.h"
 #include "term/widgets/pane.h"
 
-enum { AXIS_WIDTH = 9, COLUMN_WIDTH = FIGURE_WIDTH + 1, LEAST_GRAPH_LINES = 4, NARROWEST_SPARKLINE = 6 };
-enum column { NOW, MEAN, PEAK, TOTAL, COLUMN_COUNT };
+enum {
+    AXIS_WIDTH = 9,
+    COLUMN_WIDTH = FIGURE_WIDTH + 1,
+    LEAST_GRAPH_LINES = 4,
+    NARROWEST_SPARKLINE = 6
+};
+enum statistic {
+    NOW,
+    MEAN,
+    PEAK,
+    TOTAL,
+    COLUMN_COUNT
+};
 
 struct zoom {
     struct list list; /* the total, then the rows */
@@ -32,7 +43,8 @@ void zoom_open(struct app *app)
 static const struct group *group_of_row(const struct app *app, int row)
 {
     const struct zoom *zoom = app->states[VIEW_ZOOM];
-    return row > 0 && row <= (int)zoom->rows.count ? zoom->rows.items[row - 1].group : monitor_all(app->monitor);
+    return row > 0 && row <= (int)zoom->rows.count ? zoom->rows.items[row - 1].group
+                                                   : monitor_all(app->monitor);
 }
 
 /* The next 1, 2, 4, 6 or 8 times a power of ten, whose half is a round number too. */
@@ -44,7 +56,8 @@ static double round_top(double peak)
     return peak <= unit ? unit : 2 * unit * ceil(peak / (2 * unit));
 }
 
-static void draw_value_axis(struct app *app, struct rect axis, const struct watch *watch, double top)
+static void draw_value_axis(struct app *app, struct rect axis, const struct watch *watch,
+                            double top)
 {
     struct canvas *canvas = &app->canvas;
     const struct rect rule = rect_take_right(&axis, 1);
@@ -54,7 +67,8 @@ static void draw_value_axis(struct app *app, struct rect axis, const struct watc
     for (int i = 0; i <= halves; i++) {
         char text[FIGURE_SIZE];
         const int y = axis.y + (i == halves ? axis.height - 1 : axis.height * i / halves);
-        canvas_text_right(canvas, (struct rect){axis.x, y, axis.width, 1}, figure_plain(text, watch, top * (halves - i) / halves), INK_MUTED);
+        canvas_text_right(canvas, (struct rect){axis.x, y, axis.width, 1},
+                          figure_plain(text, watch, top * (halves - i) / halves), INK_MUTED);
         canvas_put(canvas, rule.x, y, canvas->glyphs->tick, INK_BORDER);
     }
 }
@@ -62,19 +76,24 @@ static void draw_value_axis(struct app *app, struct rect axis, const struct watc
 /* Intervals can change, so each label is read from its own frame. */
 static void draw_time_axis(struct app *app, struct rect line, int frames)
 {
-    enum { SPACING = 20 };
+    enum {
+        SPACING = 20
+    };
     const struct history *history = monitor_shown_history(app->monitor);
     const uint64_t shown = monitor_shown_frame(app->monitor);
     for (int age = 0; age < frames; age += SPACING) {
         char span[FIGURE_SIZE], text[FIGURE_SIZE + 1];
-        figure_duration(span, history_moment(history, shown)->time_ns - history_moment(history, shown - (uint64_t)age)->time_ns);
+        figure_duration(span, history_moment(history, shown)->time_ns -
+                                  history_moment(history, shown - (uint64_t)age)->time_ns);
         snprintf(text, sizeof(text), "-%s", span);
         if (line.width - age >= columns_of(text))
-            canvas_text_right(&app->canvas, (struct rect){line.x, line.y, line.width - age, 1}, age ? text : "now", INK_MUTED);
+            canvas_text_right(&app->canvas, (struct rect){line.x, line.y, line.width - age, 1},
+                              age ? text : "now", INK_MUTED);
     }
 }
 
-static void draw_graph(struct app *app, struct rect area, const struct gauge *gauge, const struct group *group)
+static void draw_graph(struct app *app, struct rect area, const struct gauge *gauge,
+                       const struct group *group)
 {
     struct rect times = rect_take_bottom(&area, 1);
     const struct rect axis = rect_take_left(&area, AXIS_WIDTH);
@@ -92,7 +111,8 @@ static int columns_shown(struct rect line, int label_width)
     return clamp_int((line.width - label_width) / COLUMN_WIDTH, 1, COLUMN_COUNT);
 }
 
-static void draw_headings(struct app *app, struct rect line, const struct watch *watch, int label_width)
+static void draw_headings(struct app *app, struct rect line, const struct watch *watch,
+                          int label_width)
 {
     static const char *const names[COLUMN_COUNT] = {"now", "mean", "peak", "total"};
     for (int column = columns_shown(line, label_width); column-- > 0;) {
@@ -102,12 +122,14 @@ static void draw_headings(struct app *app, struct rect line, const struct watch 
     }
 }
 
-static void draw_row(struct app *app, struct rect line, const struct gauge *gauge, const struct group *group, int label_width, double top)
+static void draw_row(struct app *app, struct rect line, const struct gauge *gauge,
+                     const struct group *group, int label_width, double top)
 {
     struct canvas *canvas = &app->canvas;
     const struct watch *watch = gauge->watch;
     const uint64_t frame = monitor_shown_frame(app->monitor);
-    const struct value now = gauge_read(gauge, group, frame), total = gauge_total(gauge, group, frame);
+    const struct value now = gauge_read(gauge, group, frame),
+                       total = gauge_total(gauge, group, frame);
     struct trace trace;
     trace_read(&trace, gauge, group, frame, HISTORY_MOST_FRAMES);
 
@@ -120,10 +142,12 @@ static void draw_row(struct app *app, struct rect line, const struct gauge *gaug
     if (watch_is_count(watch))
         figure_short(texts[TOTAL], canvas->glyphs, watch, total, AS_TOTAL);
     for (int column = columns_shown(line, label_width); column-- > 0;)
-        canvas_text_right(canvas, rect_take_right(&line, COLUMN_WIDTH), texts[column], figure_style(column == NOW ? now : total));
+        canvas_text_right(canvas, rect_take_right(&line, COLUMN_WIDTH), texts[column],
+                          figure_style(column == NOW ? now : total));
 
     rect_take_left(&line, 2);
-    canvas_text(canvas, rect_take_left(&line, label_width - 2), rows_label(label, app, group), group->by == BY_ALL ? BOLD : INK_PLAIN);
+    canvas_text(canvas, rect_take_left(&line, label_width - 2), rows_label(label, app, group),
+                group->by == BY_ALL ? BOLD : INK_PLAIN);
     if (line.width >= NARROWEST_SPARKLINE && group->by != BY_ALL)
         graph_draw(canvas, line, &trace, top, pane_colour(app->pane));
 }
@@ -142,9 +166,12 @@ static void draw_rows(struct app *app, struct rect area, const struct gauge *gau
 
     const int end = min_int(zoom->list.count, zoom->list.top + area.height);
     const int first_row = max_int(zoom->list.top - 1, 0);
-    const struct pane_rows shown = {zoom->rows.items + first_row, (size_t)max_int(end - 1 - first_row, 0), 0};
-    const double top = rows_peak(&shown, app, gauge, area.width - label_width - COLUMN_COUNT * COLUMN_WIDTH);
-    list_draw_scrollbar(&app->canvas, (struct rect){area.x, area.y, area.width + 2, area.height}, zoom->list.top, zoom->list.count);
+    const struct pane_rows shown = {zoom->rows.items + first_row,
+                                    (size_t)max_int(end - 1 - first_row, 0), 0};
+    const double top =
+        rows_peak(&shown, app, gauge, area.width - label_width - COLUMN_COUNT * COLUMN_WIDTH);
+    list_draw_scrollbar(&app->canvas, (struct rect){area.x, area.y, area.width + 2, area.height},
+                        zoom->list.top, zoom->list.count);
     for (int row = zoom->list.top; row < end; row++) {
         const struct rect line = rect_take_top(&area, 1);
         draw_row(app, line, gauge, group_of_row(app, row), label_width, top);
@@ -181,7 +208,9 @@ static void draw(struct app *app, struct rect area)
     struct document about = {0};
     about_watch(app, watch, &about);
     about_inputs(app, watch, group, &about);
-    const int lines = app_has_numbers(app) ? min_int(document_height(&about, inside.width), inside.height / 3) : inside.height;
+    const int lines = app_has_numbers(app)
+                          ? min_int(document_height(&about, inside.width), inside.height / 3)
+                          : inside.height;
     document_draw(&about, &app->canvas, rect_take_bottom(&inside, lines), 0);
     document_free(&about);
     if (!app_has_numbers(app))
@@ -227,4 +256,8 @@ static void destroy(struct app *app)
     vec_free(&((struct zoom *)app->states[VIEW_ZOOM])->rows);
 }
 
-const struct view zoom_view = {.state_size = sizeof(struct zoom), .draw = draw, .act = act, .click = click, .destroy = destroy};
+const struct view zoom_view = {.state_size = sizeof(struct zoom),
+                               .draw = draw,
+                               .act = act,
+                               .click = click,
+                               .destroy = destroy};

@@ -16,9 +16,12 @@ void about_inputs(const struct app *app, const struct watch *watch, const struct
 {
     struct gauge gauge;
     app_bind(app, &gauge, watch);
-    for (size_t i = 0; watch->kind == KIND_METRIC && app_has_numbers(app) && i < watch->value_input_count && i < WATCH_INPUT_LIMIT; i++) {
+    for (size_t i = 0; watch->kind == KIND_METRIC && app_has_numbers(app) &&
+                       i < watch->value_input_count && i < WATCH_INPUT_LIMIT;
+         i++) {
         struct event *input = &watch->inputs.items[i];
-        const struct watch alone = {.kind = KIND_EVENT, .unit = input->unit, .inputs = {input, 1, 0}};
+        const struct watch alone = {
+            .kind = KIND_EVENT, .unit = input->unit, .inputs = {input, 1, 0}};
         const struct value value = gauge_input(&gauge, i, group, monitor_shown_frame(app->monitor));
         char figure[FIGURE_SIZE];
         document_addf(text, i ? "" : "Inputs", figure_style(value), "%s  %s", input->name,
@@ -38,7 +41,9 @@ void about_watch(const struct app *app, const struct watch *watch, struct docume
 void about_entry(struct app *app, const struct entry *entry, bool in_full, struct document *text)
 {
     const struct definition *definition = &entry->definition;
-    const char *longer = text_equal(definition->description, definition->long_description) ? NULL : definition->long_description;
+    const char *longer = text_equal(definition->description, definition->long_description)
+                             ? NULL
+                             : definition->long_description;
     document_add(text, NULL, definition->description, INK_PLAIN);
     if (in_full && longer) {
         document_add_gap(text);
@@ -47,7 +52,8 @@ void about_entry(struct app *app, const struct entry *entry, bool in_full, struc
     if (in_full)
         document_add_gap(text);
     if (about_state(app, entry) != STATE_AVAILABLE)
-        document_add(text, "Why not", app->replay ? "the file has no readings of it" : entry->reason, INK_WARN);
+        document_add(text, "Why not",
+                     app->replay ? "the file has no readings of it" : entry->reason, INK_WARN);
 
     const struct watch *watch = watching_find(app, entry);
     if (watch)

@@ -57,7 +57,8 @@ static int walk(const struct document *document, struct canvas *canvas, struct r
             struct rect line = rect_take_top(&area, 1);
             const struct rect label = rect_take_left(&line, indent);
             if (passage->label && start == passage->text)
-                canvas_text(canvas, (struct rect){label.x, label.y, label.width - 1, label.height}, passage->label, INK_MUTED);
+                canvas_text(canvas, (struct rect){label.x, label.y, label.width - 1, label.height},
+                            passage->label, INK_MUTED);
             canvas_write_marked(canvas, &line, start, length, NULL, passage->style);
         } while (*rest);
     }

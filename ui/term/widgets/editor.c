@@ -106,7 +106,8 @@ void editor_draw(const struct editor *editor, struct canvas *canvas, struct rect
     int hidden = columns_of(start) - columns_of(caret) - (line.width - 2);
     while (hidden > 0 && start < caret)
         hidden -= text_char_width(text_next_printable(&start));
-    canvas_write_marked(canvas, &line, start, (size_t)(caret - start), NULL, editor->suggested ? INK_CURSOR : BOLD);
+    canvas_write_marked(canvas, &line, start, (size_t)(caret - start), NULL,
+                        editor->suggested ? INK_CURSOR : BOLD);
 
     const struct rect under_caret = {line.x, line.y, min_int(line.width, 1), line.height};
     canvas_write(canvas, &line, caret, BOLD);

@@ -5,7 +5,9 @@
 #include "term/canvas.h"
 #include "term/input.h"
 
-enum { EDITOR_SIZE = 1024 };
+enum {
+    EDITOR_SIZE = 1024
+};
 
 struct editor {
     char text[EDITOR_SIZE];

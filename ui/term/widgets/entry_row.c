@@ -4,15 +4,22 @@
 #include "term/widgets/about.h"
 #include "term/widgets/graph.h"
 
-enum { MARK_WIDTH = 4, MARKED_BYTES = 1024, TOTAL_WIDTH = 13, WIDEST_SPARKLINE = 40, NARROWEST_WORDS = 12 };
+enum {
+    MARK_WIDTH = 4,
+    MARKED_BYTES = 1024,
+    TOTAL_WIDTH = 13,
+    WIDEST_SPARKLINE = 40,
+    NARROWEST_WORDS = 12
+};
 
 int entry_row_name_width(const struct entry *entry)
 {
-    return MARK_WIDTH + columns_of(entry->definition.name) + (entry->core_type ? columns_of(entry->core_type) + 1 : 0);
+    return MARK_WIDTH + columns_of(entry->definition.name) +
+           (entry->core_type ? columns_of(entry->core_type) + 1 : 0);
 }
 
-static void write_matched(struct canvas *canvas, struct rect *field, const char *text, enum style style,
-                          const struct search *search)
+static void write_matched(struct canvas *canvas, struct rect *field, const char *text,
+                          enum style style, const struct search *search)
 {
     bool marks[MARKED_BYTES] = {false};
     if (!text)
@@ -31,7 +38,9 @@ static void draw_total(struct app *app, struct rect line, const struct watch *wa
     const struct value value = app_value(app, &gauge, all);
     char text[FIGURE_SIZE];
     figure_long(text, app->canvas.glyphs, watch, value, app->figures);
-    canvas_text_right(&app->canvas, rect_take_right(&line, max_int(TOTAL_WIDTH, columns_of(text) + 1)), text, figure_style(value) | BOLD);
+    canvas_text_right(&app->canvas,
+                      rect_take_right(&line, max_int(TOTAL_WIDTH, columns_of(text) + 1)), text,
+                      figure_style(value) | BOLD);
 
     struct trace trace;
     line = rect_take_right(&line, WIDEST_SPARKLINE);
@@ -49,15 +58,21 @@ void entry_row_draw(struct app *app, struct rect line, const struct entry *entry
     const bool counts = state == STATE_AVAILABLE;
 
     struct rect name = rect_take_left(&line, columns.name_width);
-    canvas_write(canvas, &name, watch ? "[x] " : counts ? "[ ] " : "[-] ", watch ? INK_GOOD | BOLD : INK_MUTED);
-    if (entry->core_type && columns_of(definition->name) + columns_of(entry->core_type) >= name.width)
+    canvas_write(canvas, &name,
+                 watch    ? "[x] "
+                 : counts ? "[ ] "
+                          : "[-] ",
+                 watch ? INK_GOOD | BOLD : INK_MUTED);
+    if (entry->core_type &&
+        columns_of(definition->name) + columns_of(entry->core_type) >= name.width)
         canvas_write_right(canvas, &name, entry->core_type, INK_ACCENT);
     write_matched(canvas, &name, definition->name, watch ? BOLD : INK_PLAIN, search);
     if (entry->core_type && name.width > columns_of(entry->core_type))
         canvas_printf(canvas, &name, INK_ACCENT, " %s", entry->core_type);
     rect_take_left(&line, 2);
     if (columns.topic_width) {
-        canvas_text(canvas, rect_take_left(&line, columns.topic_width), definition->topic ? definition->topic : "", INK_MUTED);
+        canvas_text(canvas, rect_take_left(&line, columns.topic_width),
+                    definition->topic ? definition->topic : "", INK_MUTED);
         rect_take_left(&line, 2);
     }
     if (watch && watch->state == STATE_AVAILABLE && app_has_numbers(app)) {
@@ -65,7 +80,11 @@ void entry_row_draw(struct app *app, struct rect line, const struct entry *entry
         return;
     }
     if (!counts || definition->deprecated) {
-        canvas_write_right(canvas, &line, counts ? "deprecated" : app->replay ? "not recorded" : state_label(state), INK_WARN);
+        canvas_write_right(canvas, &line,
+                           counts        ? "deprecated"
+                           : app->replay ? "not recorded"
+                                         : state_label(state),
+                           INK_WARN);
         rect_take_right(&line, 2);
     }
     if (line.width >= NARROWEST_WORDS)

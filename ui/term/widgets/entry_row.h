@@ -1,4 +1,5 @@
-/* One catalog entry on a line: whether it is watched, its name, and its meaning or its live total. */
+/* One catalog entry on a line: whether it is watched, its name, and its meaning or its live total.
+ */
 #ifndef PMTOP_TERM_WIDGETS_ENTRY_ROW_H
 #define PMTOP_TERM_WIDGETS_ENTRY_ROW_H
 

@@ -26,7 +26,8 @@ double figure_number(const struct watch *watch, struct value value, enum figure_
     return is_in_milliseconds(watch) ? number / 1000 : number;
 }
 
-const char *figure_unit(char out[static FIGURE_SIZE], const struct watch *watch, enum figure_kind kind)
+const char *figure_unit(char out[static FIGURE_SIZE], const struct watch *watch,
+                        enum figure_kind kind)
 {
     const bool per_second = kind == AS_RATE && watch_is_count(watch);
     const char *unit = is_in_milliseconds(watch) ? "s" : watch->unit;
@@ -35,23 +36,27 @@ const char *figure_unit(char out[static FIGURE_SIZE], const struct watch *watch,
     else if (per_second && text_equal(unit, "Joules"))
         snprintf(out, FIGURE_SIZE, " W");
     else
-        snprintf(out, FIGURE_SIZE, "%s%.40s%s", text_is_empty(unit) ? "" : " ", unit ? unit : "", per_second ? "/s" : "");
+        snprintf(out, FIGURE_SIZE, "%s%.40s%s", text_is_empty(unit) ? "" : " ", unit ? unit : "",
+                 per_second ? "/s" : "");
     return out;
 }
 
 /* A ratio keeps its decimals when it happens to be whole, so that its width stays. */
-static const char *digits_of(char out[static NUMBER_SHORT_SIZE], const struct watch *watch, double number)
+static const char *digits_of(char out[static NUMBER_SHORT_SIZE], const struct watch *watch,
+                             double number)
 {
     number_short(out, number);
     if (watch->kind == KIND_METRIC && fabs(number) < 99.95 && !strpbrk(out, ".e"))
-        snprintf(out, NUMBER_SHORT_SIZE, "%.*f", fabs(number) < 9.995 ? 2 : 1, fabs(number) > 0 ? number : 0);
+        snprintf(out, NUMBER_SHORT_SIZE, "%.*f", fabs(number) < 9.995 ? 2 : 1,
+                 fabs(number) > 0 ? number : 0);
     return out;
 }
 
 const char *figure_plain(char out[static FIGURE_SIZE], const struct watch *watch, double number)
 {
     char digits[NUMBER_SHORT_SIZE];
-    snprintf(out, FIGURE_SIZE, "%s%s", digits_of(digits, watch, number), is_percentage(watch) ? "%" : "");
+    snprintf(out, FIGURE_SIZE, "%s%s", digits_of(digits, watch, number),
+             is_percentage(watch) ? "%" : "");
     return out;
 }
 
@@ -63,15 +68,16 @@ static const char *mark_of(const struct glyphs *glyphs, const struct watch *watc
 }
 
 static const char *write_figure(char out[static FIGURE_SIZE], const struct glyphs *glyphs,
-                                const struct watch *watch, struct value value, enum figure_kind kind,
-                                const char *unit)
+                                const struct watch *watch, struct value value,
+                                enum figure_kind kind, const char *unit)
 {
     char digits[NUMBER_SHORT_SIZE];
     if (state_has_value(value.state))
         snprintf(out, FIGURE_SIZE, "%s%s%.50s", mark_of(glyphs, watch, value.state),
                  digits_of(digits, watch, figure_number(watch, value, kind)), unit);
     else
-        text_copy(out, FIGURE_SIZE, value.state == STATE_ABSENT ? glyphs->waiting : state_label(value.state));
+        text_copy(out, FIGURE_SIZE,
+                  value.state == STATE_ABSENT ? glyphs->waiting : state_label(value.state));
     return out;
 }
 
@@ -93,11 +99,13 @@ const char *figure_caveat(char out[static FIGURE_SIZE], struct value value, enum
     int length = 0;
     out[0] = '\0';
     if (value.state == STATE_ESTIMATED)
-        length = snprintf(out, FIGURE_SIZE, "%d%% counted", clamp_int((int)(100 * value.coverage + 0.5), 1, 99));
+        length = snprintf(out, FIGURE_SIZE, "%d%% counted",
+                          clamp_int((int)(100 * value.coverage + 0.5), 1, 99));
     else if (value.state == STATE_PARTIAL || value.state == STATE_SUSPECT)
         length = snprintf(out, FIGURE_SIZE, "%s", state_label(value.state));
     if (mode != MODE_ALL)
-        snprintf(out + length, (size_t)(FIGURE_SIZE - length), "%s%s mode", length ? ", " : "", mode_name(mode));
+        snprintf(out + length, (size_t)(FIGURE_SIZE - length), "%s%s mode", length ? ", " : "",
+                 mode_name(mode));
     return out;
 }
 

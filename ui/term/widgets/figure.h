@@ -6,7 +6,12 @@
 #include "term/canvas.h"
 
 /* Room for "~-99.9 k" and for "not counted". */
-enum { TITLE_SIZE = 256, FIGURE_SIZE = 96, NUMBER_WIDTH = 7, FIGURE_WIDTH = 11 };
+enum {
+    TITLE_SIZE = 256,
+    FIGURE_SIZE = 96,
+    NUMBER_WIDTH = 7,
+    FIGURE_WIDTH = 11
+};
 
 enum figure_kind {
     AS_RATE,  /* a count for each second; a metric or a level as it is */
@@ -17,7 +22,8 @@ enum figure_kind {
 double figure_number(const struct watch *watch, struct value value, enum figure_kind kind);
 
 /* What follows a number: "/s", " W", "%", "". Returns `out`. */
-const char *figure_unit(char out[static FIGURE_SIZE], const struct watch *watch, enum figure_kind kind);
+const char *figure_unit(char out[static FIGURE_SIZE], const struct watch *watch,
+                        enum figure_kind kind);
 
 /* A bare number, such as a peak, with its unit if that is "%". Returns `out`. */
 const char *figure_plain(char out[static FIGURE_SIZE], const struct watch *watch, double number);

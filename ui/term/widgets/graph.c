@@ -9,7 +9,8 @@ void trace_read(struct trace *trace, const struct gauge *gauge, const struct gro
     const uint64_t held = frame < history->frame_count ? frame + 1 - history_oldest(history) : 0;
     trace->count = clamp_int(count, 0, (int)held);
     for (int age = 0; age < trace->count; age++)
-        trace->numbers[age] = figure_number(gauge->watch, gauge_read(gauge, group, frame - (uint64_t)age), AS_RATE);
+        trace->numbers[age] =
+            figure_number(gauge->watch, gauge_read(gauge, group, frame - (uint64_t)age), AS_RATE);
 }
 
 bool trace_has_value(const struct trace *trace)
@@ -55,9 +56,11 @@ void graph_draw(struct canvas *canvas, struct rect area, const struct trace *tra
 void graph_draw_bar(struct canvas *canvas, struct rect line, double share, enum style style)
 {
     canvas_fill(canvas, line, canvas->glyphs->track, INK_BORDER);
-    int left = line.width > 0 && line.height > 0 ? steps_filled(share, 1, line.width * GRAPH_STEPS) : 0;
+    int left =
+        line.width > 0 && line.height > 0 ? steps_filled(share, 1, line.width * GRAPH_STEPS) : 0;
     for (int x = line.x; left > 0; x++, left -= GRAPH_STEPS)
-        canvas_put(canvas, x, line.y, canvas->glyphs->growing[min_int(left, GRAPH_STEPS) - 1], style);
+        canvas_put(canvas, x, line.y, canvas->glyphs->growing[min_int(left, GRAPH_STEPS) - 1],
+                   style);
 }
 
 int graph_heat_step(double number, double top)

@@ -6,15 +6,22 @@
 #include "term/layout.h"
 #include "term/widgets/graph.h"
 
-enum { MOST_CORE_TYPES = 8, MOST_NAMED = 8, LABELLED_CELL_WIDTH = 7 };
+enum {
+    MOST_CORE_TYPES = 8,
+    MOST_NAMED = 8,
+    LABELLED_CELL_WIDTH = 7
+};
 
-/* Sockets divide a map, or the nodes of a machine that has one socket. BY_ALL where neither does. */
+/* Sockets divide a map, or the nodes of a machine that has one socket. BY_ALL where neither does.
+ */
 static enum group_by domain_of(const struct app *app)
 {
     const struct grouping *groupings = app->monitor->groupings;
     if (app->by != BY_PLACE && app->by != BY_CORE)
         return BY_ALL;
-    return groupings[BY_SOCKET].count > 1 ? BY_SOCKET : groupings[BY_NODE].count > 1 ? BY_NODE : BY_ALL;
+    return groupings[BY_SOCKET].count > 1 ? BY_SOCKET
+           : groupings[BY_NODE].count > 1 ? BY_NODE
+                                          : BY_ALL;
 }
 
 int heat_sections(const struct app *app)
@@ -22,7 +29,8 @@ int heat_sections(const struct app *app)
     const struct monitor *monitor = app->monitor;
     if (rows_are_processes(app) || monitor->history.place_count < 2)
         return 0;
-    return (int)monitor->groupings[domain_of(app)].count * max_int((int)monitor->machine->core_pmu_count, 1);
+    return (int)monitor->groupings[domain_of(app)].count *
+           max_int((int)monitor->machine->core_pmu_count, 1);
 }
 
 static int domain_number(const struct app *app, const struct group *group)
@@ -39,7 +47,8 @@ static void arrange(const struct app *app, struct pane_rows *rows)
     vec_each(row, rows) {
         const char *tag = NULL;
         const int domain = domain_number(app, row->group);
-        row->section = (domain < 0 ? CPU_LIMIT : domain) * MOST_CORE_TYPES + rows_core_type(app, row->group, &tag);
+        row->section = (domain < 0 ? CPU_LIMIT : domain) * MOST_CORE_TYPES +
+                       rows_core_type(app, row->group, &tag);
         row->rank = (double)row->section * INT32_MAX + row->group->place.core;
     }
     rows_sort(rows);
@@ -86,7 +95,8 @@ static void draw_cell(struct app *app, struct rect cell, const struct pane_row *
     const bool labelled = cell.width >= LABELLED_CELL_WIDTH && cell.height > 1;
     rect_take_right(&cell, cell.width > 2);
     if (labelled)
-        canvas_text(canvas, rect_take_bottom(&cell, 1), rows_label(label, app, row->group), INK_MUTED);
+        canvas_text(canvas, rect_take_bottom(&cell, 1), rows_label(label, app, row->group),
+                    INK_MUTED);
     else
         rect_take_bottom(&cell, cell.height > 1);
 
@@ -107,11 +117,14 @@ static void draw_section_label(struct app *app, struct rect field, const struct 
     if (domain < 0)
         canvas_text(&app->canvas, field, "offline", INK_MUTED);
     else if (domain_of(app) == BY_ALL || group_kind(group) == PLACE_SOCKET)
-        canvas_printf(&app->canvas, &field, INK_MUTED, "%s%s%s", tag, *tag ? " " : "", rows_noun(group));
+        canvas_printf(&app->canvas, &field, INK_MUTED, "%s%s%s", tag, *tag ? " " : "",
+                      rows_noun(group));
     else if (*tag)
-        canvas_printf(&app->canvas, &field, INK_MUTED, "%c%d %s", domain_of(app) == BY_SOCKET ? 's' : 'n', domain, tag);
+        canvas_printf(&app->canvas, &field, INK_MUTED, "%c%d %s",
+                      domain_of(app) == BY_SOCKET ? 's' : 'n', domain, tag);
     else
-        canvas_printf(&app->canvas, &field, INK_MUTED, "%s%d", domain_of(app) == BY_SOCKET ? "socket" : "node", domain);
+        canvas_printf(&app->canvas, &field, INK_MUTED, "%s%d",
+                      domain_of(app) == BY_SOCKET ? "socket" : "node", domain);
 }
 
 static int section_lines(const struct heat_grid *grid, size_t rows)
@@ -129,9 +142,11 @@ static void draw_section(struct app *app, struct rect area, const struct heat_gr
     for (size_t first = 0; first < count; first += fold) {
         const int index = (int)(first / fold);
         const struct rect cell = {area.x + index % grid->per_line * grid->cell_width,
-                                  area.y + index / grid->per_line * grid->cell_height, grid->cell_width, grid->cell_height};
+                                  area.y + index / grid->per_line * grid->cell_height,
+                                  grid->cell_width, grid->cell_height};
         if (rect_has(area, cell.x + cell.width - 1, cell.y + cell.height - 1))
-            draw_cell(app, cell, hottest_of(rows + first, count - first < fold ? count - first : fold), top);
+            draw_cell(app, cell,
+                      hottest_of(rows + first, count - first < fold ? count - first : fold), top);
     }
 }
 
@@ -146,9 +161,13 @@ static void draw_legend(struct app *app, struct rect *line, const struct watch *
     canvas_write_right(canvas, line, " 0 ", INK_MUTED);
 }
 
-static void draw_hottest(struct app *app, struct rect line, const struct watch *watch, struct pane_rows *rows, double top)
+static void draw_hottest(struct app *app, struct rect line, const struct watch *watch,
+                         struct pane_rows *rows, double top)
 {
-    enum { ROOM_FOR_LEGEND = 52, ROOM_FOR_WORD = 24 };
+    enum {
+        ROOM_FOR_LEGEND = 52,
+        ROOM_FOR_WORD = 24
+    };
     struct canvas *canvas = &app->canvas;
     if (line.width >= ROOM_FOR_LEGEND && top > 0)
         draw_legend(app, &line, watch, top);
@@ -159,7 +178,8 @@ static void draw_hottest(struct app *app, struct rect line, const struct watch *
         char label[ROW_LABEL_SIZE], figure[FIGURE_SIZE];
         rows_label(label, app, row->group);
         figure_short(figure, canvas->glyphs, watch, row->value, app->figures);
-        if (!(row->number > 0) || (named && columns_of(label) + 1 + columns_of(figure) > line.width))
+        if (!(row->number > 0) ||
+            (named && columns_of(label) + 1 + columns_of(figure) > line.width))
             break;
         canvas_printf(canvas, &line, heat_style(graph_heat_step(row->number, top)), "%s ", label);
         canvas_write(canvas, &line, figure, INK_PLAIN);
@@ -168,13 +188,15 @@ static void draw_hottest(struct app *app, struct rect line, const struct watch *
     }
 }
 
-static void draw_total(struct app *app, struct rect area, const struct gauge *gauge, enum style colour)
+static void draw_total(struct app *app, struct rect area, const struct gauge *gauge,
+                       enum style colour)
 {
     struct rect line = {area.x, area.y + area.height - 1, area.width, 1};
     canvas_text(&app->canvas, line, "all", BOLD);
     rect_take_left(&area, HEAT_LABEL_WIDTH);
     struct trace trace;
-    trace_read(&trace, gauge, monitor_all(app->monitor), monitor_shown_frame(app->monitor), area.width);
+    trace_read(&trace, gauge, monitor_all(app->monitor), monitor_shown_frame(app->monitor),
+               area.width);
     graph_draw(&app->canvas, area, &trace, trace_peak(&trace), colour);
 }
 
@@ -184,10 +206,12 @@ void heat_draw(struct app *app, struct rect area, const struct gauge *gauge, str
     if (!rows->count)
         return;
     arrange(app, rows);
-    const double hottest = hottest_of(rows->items, rows->count)->number, top = hottest > 0 ? hottest : 0;
+    const double hottest = hottest_of(rows->items, rows->count)->number,
+                 top = hottest > 0 ? hottest : 0;
     const struct rect named = rect_take_bottom(&area, 1);
 
-    /* The map is as large as it can use, up to two thirds of a tall pane; the total has the rest. */
+    /* The map is as large as it can use, up to two thirds of a tall pane; the total has the rest.
+     */
     struct rect map = area;
     rect_take_top(&map, area.height > 2);
     struct heat_grid grid = plan_grid(rows, map);
@@ -203,7 +227,8 @@ void heat_draw(struct app *app, struct rect area, const struct gauge *gauge, str
     map = rect_take_bottom(&area, lines);
     for (size_t start = 0, end = 0; start < rows->count; start = end) {
         end = grid.by_section ? section_end(rows, start) : rows->count;
-        draw_section(app, rect_take_top(&map, section_lines(&grid, end - start)), &grid, rows->items + start, end - start, top);
+        draw_section(app, rect_take_top(&map, section_lines(&grid, end - start)), &grid,
+                     rows->items + start, end - start, top);
     }
     if (area.height)
         draw_total(app, area, gauge, colour);

@@ -11,11 +11,13 @@ void list_fit(struct list *list, int count, int height)
 
 int list_step(enum action action, int height)
 {
-    enum { FAR = 1 << 24 };
+    enum {
+        FAR = 1 << 24
+    };
     const int page = max_int(height - 1, 1);
     const int steps[ACTION_COUNT] = {
-        [DO_UP] = -1, [DO_DOWN] = 1, [DO_PAGE_UP] = -page, [DO_PAGE_DOWN] = page,
-        [DO_FIRST] = -FAR, [DO_LAST] = FAR,
+        [DO_UP] = -1,          [DO_DOWN] = 1,     [DO_PAGE_UP] = -page,
+        [DO_PAGE_DOWN] = page, [DO_FIRST] = -FAR, [DO_LAST] = FAR,
     };
     return steps[action];
 }

@@ -5,7 +5,9 @@
 #include "base/text.h"
 #include "catalog/details.h"
 
-enum { KEY_SIZE = 128 };
+enum {
+    KEY_SIZE = 128
+};
 
 const char *outline_title(const struct outline_row *heading)
 {
@@ -17,7 +19,8 @@ const char *outline_title(const struct outline_row *heading)
 
 static const char *key_of(char out[static KEY_SIZE], const struct outline_row *heading)
 {
-    snprintf(out, KEY_SIZE, "%d %d %s", heading->entry->section, heading->kind, outline_title(heading));
+    snprintf(out, KEY_SIZE, "%d %d %s", heading->entry->section, heading->kind,
+             outline_title(heading));
     return out;
 }
 
@@ -26,12 +29,14 @@ static size_t run_end(const struct entry_list *entries, size_t start, enum row_k
     const struct entry *first = entries->items[start];
     size_t end = start;
     while (end < entries->count && entries->items[end]->section == first->section &&
-           (kind == ROW_SECTION || text_equal(entries->items[end]->definition.topic, first->definition.topic)))
+           (kind == ROW_SECTION ||
+            text_equal(entries->items[end]->definition.topic, first->definition.topic)))
         end++;
     return end;
 }
 
-static bool add_heading(struct outline *outline, const struct entry *first, enum row_kind kind, size_t count)
+static bool add_heading(struct outline *outline, const struct entry *first, enum row_kind kind,
+                        size_t count)
 {
     char key[KEY_SIZE];
     struct outline_row *row = vec_add(&outline->rows);
@@ -41,7 +46,8 @@ static bool add_heading(struct outline *outline, const struct entry *first, enum
 }
 
 /* A section with one topic has no heading for it. */
-static void add_topics(struct outline *outline, const struct entry_list *entries, size_t start, size_t section_end)
+static void add_topics(struct outline *outline, const struct entry_list *entries, size_t start,
+                       size_t section_end)
 {
     const bool headed = run_end(entries, start, ROW_TOPIC) < section_end;
     for (size_t end = 0; start < section_end; start = end) {
@@ -49,7 +55,8 @@ static void add_topics(struct outline *outline, const struct entry_list *entries
         if (headed && !add_heading(outline, entries->items[start], ROW_TOPIC, end - start))
             continue;
         for (size_t i = start; i < end; i++)
-            *vec_add(&outline->rows) = (struct outline_row){entries->items[i], ROW_ENTRY, 1 + headed, 0, false};
+            *vec_add(&outline->rows) =
+                (struct outline_row){entries->items[i], ROW_ENTRY, 1 + headed, 0, false};
     }
 }
 
@@ -80,7 +87,8 @@ void outline_flip(struct outline *outline, const struct outline_row *heading)
 int outline_parent(const struct outline *outline, int row)
 {
     int parent = row;
-    while (parent > 0 && outline->rows.items[row].depth && outline->rows.items[parent].depth >= outline->rows.items[row].depth)
+    while (parent > 0 && outline->rows.items[row].depth &&
+           outline->rows.items[parent].depth >= outline->rows.items[row].depth)
         parent--;
     return parent;
 }

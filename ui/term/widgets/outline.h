@@ -4,7 +4,11 @@
 
 #include "catalog/catalog.h"
 
-enum row_kind { ROW_SECTION, ROW_TOPIC, ROW_ENTRY };
+enum row_kind {
+    ROW_SECTION,
+    ROW_TOPIC,
+    ROW_ENTRY
+};
 
 struct outline_row {
     const struct entry *entry; /* of a heading: its first */

@@ -6,7 +6,10 @@
 #include "term/widgets/graph.h"
 #include "term/widgets/heat.h"
 
-enum { NARROWEST_GRAPH = 4, TALLEST_PROCESS_BAND = 1 };
+enum {
+    NARROWEST_GRAPH = 4,
+    TALLEST_PROCESS_BAND = 1
+};
 
 static int counting_panes(const struct app *app)
 {
@@ -36,10 +39,12 @@ enum style pane_colour(int pane)
     return INK_SERIES + (unsigned)pane % SERIES_COLOURS;
 }
 
-static void draw_name(struct canvas *canvas, struct rect *edge, const char *name, enum style colour, bool chosen)
+static void draw_name(struct canvas *canvas, struct rect *edge, const char *name, enum style colour,
+                      bool chosen)
 {
     char title[TITLE_SIZE + 8];
-    snprintf(title, sizeof(title), "%s%s%s", chosen ? canvas->glyphs->pointer : "", chosen ? " " : "", name);
+    snprintf(title, sizeof(title), "%s%s%s", chosen ? canvas->glyphs->pointer : "",
+             chosen ? " " : "", name);
     canvas_title(canvas, edge, title, colour | BOLD);
 }
 
@@ -52,9 +57,12 @@ struct rect pane_draw_frame(struct app *app, struct rect area, const struct gaug
     struct rect top = canvas_top_edge(area), bottom = canvas_bottom_edge(area);
     char text[TITLE_SIZE];
     if (app_has_numbers(app))
-        canvas_title_right(canvas, &top, figure_long(text, canvas->glyphs, gauge->watch, total, app->figures), figure_style(total) | BOLD);
+        canvas_title_right(canvas, &top,
+                           figure_long(text, canvas->glyphs, gauge->watch, total, app->figures),
+                           figure_style(total) | BOLD);
     draw_name(canvas, &top, figure_title(text, sizeof(text), gauge->watch), colour, chosen);
-    canvas_title(canvas, &bottom, figure_caveat(text, total, gauge_mode(gauge)), total.state > STATE_EXACT ? INK_WARN : INK_MUTED);
+    canvas_title(canvas, &bottom, figure_caveat(text, total, gauge_mode(gauge)),
+                 total.state > STATE_EXACT ? INK_WARN : INK_MUTED);
     return inside;
 }
 
@@ -70,15 +78,18 @@ struct band_style {
     enum style colour;
 };
 
-static struct band_style measure_bands(const struct app *app, const struct gauge *gauge, const struct pane_rows *rows, int width)
+static struct band_style measure_bands(const struct app *app, const struct gauge *gauge,
+                                       const struct pane_rows *rows, int width)
 {
     struct band_style style = {.label_width = 3, .figure_width = NUMBER_WIDTH};
     vec_each(row, rows) {
         char text[FIGURE_SIZE];
-        style.label_width = max_int(style.label_width, columns_of(rows_label(text, app, row->group)));
+        style.label_width =
+            max_int(style.label_width, columns_of(rows_label(text, app, row->group)));
         figure_short(text, app->canvas.glyphs, gauge->watch, row->value, app->figures);
         /* A formula comes and goes on a quiet CPU, and the graph must not shift each time. */
-        const int least = gauge->watch->kind == KIND_METRIC ? columns_of(state_label(STATE_UNDEFINED)) : 0;
+        const int least =
+            gauge->watch->kind == KIND_METRIC ? columns_of(state_label(STATE_UNDEFINED)) : 0;
         style.figure_width = max_int(style.figure_width, max_int(least, columns_of(text)));
     }
     if (rows_are_processes(app))
@@ -87,15 +98,17 @@ static struct band_style measure_bands(const struct app *app, const struct gauge
     return style;
 }
 
-static void draw_band(struct app *app, struct rect band, const struct gauge *gauge, const struct pane_row *row,
-                      const struct band_style *style, double top)
+static void draw_band(struct app *app, struct rect band, const struct gauge *gauge,
+                      const struct pane_row *row, const struct band_style *style, double top)
 {
     struct canvas *canvas = &app->canvas;
     struct rect line = {band.x, band.y + band.height - 1, band.width, 1};
     char text[FIGURE_SIZE];
     const bool is_all = row->group->by == BY_ALL;
-    canvas_text(canvas, rect_take_left(&line, style->label_width), rows_label(text, app, row->group), is_all ? BOLD : INK_MUTED);
-    canvas_text_right(canvas, line, figure_short(text, canvas->glyphs, gauge->watch, row->value, app->figures),
+    canvas_text(canvas, rect_take_left(&line, style->label_width),
+                rows_label(text, app, row->group), is_all ? BOLD : INK_MUTED);
+    canvas_text_right(canvas, line,
+                      figure_short(text, canvas->glyphs, gauge->watch, row->value, app->figures),
                       figure_style(row->value) | (is_all ? BOLD : 0));
     if (style->graph_width < NARROWEST_GRAPH)
         return;
@@ -106,14 +119,16 @@ static void draw_band(struct app *app, struct rect band, const struct gauge *gau
 }
 
 /* The rows share a scale, and the lines that are left over show the total. Returns the scale. */
-static double draw_bands(struct app *app, struct rect area, const struct gauge *gauge, struct pane_rows *rows, enum style colour)
+static double draw_bands(struct app *app, struct rect area, const struct gauge *gauge,
+                         struct pane_rows *rows, enum style colour)
 {
     const bool of_processes = rows_are_processes(app);
     const int most = of_processes ? area.height - area.height / 4 : area.height;
     rows->count = (size_t)min_int((int)rows->count, most);
     const int count = (int)rows->count;
     const bool with_total = (count != 1 || of_processes) && count < area.height;
-    const int height = of_processes ? TALLEST_PROCESS_BAND : area.height / max_int(count + with_total, 1);
+    const int height =
+        of_processes ? TALLEST_PROCESS_BAND : area.height / max_int(count + with_total, 1);
 
     struct band_style style = measure_bands(app, gauge, rows, area.width);
     style.colour = colour;
@@ -121,7 +136,8 @@ static double draw_bands(struct app *app, struct rect area, const struct gauge *
     if (with_total) {
         const struct group *all = monitor_all(app->monitor);
         const struct pane_row total = {.group = all, .value = app_value(app, gauge, all)};
-        draw_band(app, rect_take_top(&area, area.height - count * height), gauge, &total, &style, 0);
+        draw_band(app, rect_take_top(&area, area.height - count * height), gauge, &total, &style,
+                  0);
     }
     vec_each(row, rows)
         draw_band(app, rect_take_top(&area, height), gauge, row, &style, top);
@@ -140,10 +156,13 @@ void pane_describe_idle(const struct app *app, struct document *text)
         struct strbuf names = {0};
         vec_each(watch, &selection->watches) {
             char title[TITLE_SIZE];
-            if ((*watch)->state != STATE_AVAILABLE && text_equal((*watch)->reason, (*first)->reason))
-                strbuf_addf(&names, "%s%s", names.length ? ", " : "", figure_title(title, sizeof(title), *watch));
+            if ((*watch)->state != STATE_AVAILABLE &&
+                text_equal((*watch)->reason, (*first)->reason))
+                strbuf_addf(&names, "%s%s", names.length ? ", " : "",
+                            figure_title(title, sizeof(title), *watch));
         }
-        document_addf(text, NULL, BOLD, "%s: %s", strbuf_text(&names), state_label((*first)->state));
+        document_addf(text, NULL, BOLD, "%s: %s", strbuf_text(&names),
+                      state_label((*first)->state));
         document_add(text, NULL, reason, INK_MUTED);
         strbuf_free(&names);
     }
@@ -172,13 +191,16 @@ void pane_draw(struct app *app, struct rect area, int pane, bool heat, struct pa
     struct gauge gauge;
     app_bind(app, &gauge, watch);
     const struct rect inside = pane_draw_frame(app, area, &gauge, pane_colour(pane), chosen);
-    const bool has_failed = app_value(app, &gauge, monitor_all(app->monitor)).state > STATE_AVAILABLE;
+    const bool has_failed =
+        app_value(app, &gauge, monitor_all(app->monitor)).state > STATE_AVAILABLE;
     if (!app_has_numbers(app) || has_failed) {
-        draw_words(&app->canvas, inside, has_failed ? gauge_reason(&gauge) : watch->description, INK_MUTED);
+        draw_words(&app->canvas, inside, has_failed ? gauge_reason(&gauge) : watch->description,
+                   INK_MUTED);
         return;
     }
     rows_collect(scratch, app, &gauge);
-    const bool rows_serve = (int)scratch->count <= inside.height && (app->style != STYLE_HEAT || scratch->count < 2);
+    const bool rows_serve =
+        (int)scratch->count <= inside.height && (app->style != STYLE_HEAT || scratch->count < 2);
     if (heat && !rows_serve) {
         heat_draw(app, inside, &gauge, scratch, pane_colour(pane));
         return;

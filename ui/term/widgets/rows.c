@@ -7,7 +7,9 @@
 #include "term/widgets/graph.h"
 
 /* Processes are ranked over a few frames, so that their rows do not swap on every tick. */
-enum { RANKED_FRAMES = 5 };
+enum {
+    RANKED_FRAMES = 5
+};
 
 bool rows_are_processes(const struct app *app)
 {
@@ -42,13 +44,15 @@ int rows_count(const struct app *app, const struct watch *watch)
     return count;
 }
 
-static double recent_activity(const struct app *app, const struct gauge *gauge, const struct pane_row *row)
+static double recent_activity(const struct app *app, const struct gauge *gauge,
+                              const struct pane_row *row)
 {
     if (app->figures == AS_TOTAL)
         return row->number;
     double sum = 0;
     for (uint64_t age = 0; age < RANKED_FRAMES; age++) {
-        const struct value value = gauge_read(gauge, row->group, monitor_shown_frame(app->monitor) - age);
+        const struct value value =
+            gauge_read(gauge, row->group, monitor_shown_frame(app->monitor) - age);
         sum += state_has_value(value.state) ? value.number : 0;
     }
     return sum;
@@ -93,7 +97,8 @@ void rows_collect_every(struct pane_rows *rows, const struct app *app, const str
     collect(rows, app, gauge, &app->monitor->groupings[app->by], true);
 }
 
-double rows_peak(const struct pane_rows *rows, const struct app *app, const struct gauge *gauge, int frames)
+double rows_peak(const struct pane_rows *rows, const struct app *app, const struct gauge *gauge,
+                 int frames)
 {
     double peak = 0;
     vec_each(row, rows) {
@@ -126,7 +131,8 @@ void rows_sort(struct pane_rows *rows)
 
 static const char *tag_of(const char *pmu_name)
 {
-    static const char *const tags[][2] = {{"cpu_core", "P"}, {"cpu_atom", "E"}, {"cpu_lowpower", "LP"}};
+    static const char *const tags[][2] = {
+        {"cpu_core", "P"}, {"cpu_atom", "E"}, {"cpu_lowpower", "LP"}};
     for (size_t i = 0; i < COUNT_OF(tags); i++) {
         if (text_equal(pmu_name, tags[i][0]))
             return tags[i][1];
@@ -139,9 +145,11 @@ int rows_core_type(const struct app *app, const struct group *group, const char 
 {
     const struct machine *machine = app->monitor->machine;
     const enum place_kind kind = group_kind(group);
-    const bool is_one_type = group->place.kind == PLACE_CPU && (kind == PLACE_CPU || kind == PLACE_CORE);
+    const bool is_one_type =
+        group->place.kind == PLACE_CPU && (kind == PLACE_CPU || kind == PLACE_CORE);
     *tag = "";
-    for (size_t i = 0; is_one_type && machine->core_pmu_count > 1 && i < machine->core_pmu_count; i++) {
+    for (size_t i = 0; is_one_type && machine->core_pmu_count > 1 && i < machine->core_pmu_count;
+         i++) {
         const struct pmu *pmu = machine_core_pmu(machine, i);
         if (cpuset_has(&pmu->cpus, group->place.id)) {
             *tag = tag_of(pmu->name);
@@ -151,7 +159,8 @@ int rows_core_type(const struct app *app, const struct group *group, const char 
     return 0;
 }
 
-const char *rows_label(char out[static ROW_LABEL_SIZE], const struct app *app, const struct group *group)
+const char *rows_label(char out[static ROW_LABEL_SIZE], const struct app *app,
+                       const struct group *group)
 {
     const char *tag = NULL, *label = group->label;
     rows_core_type(app, group, &tag);

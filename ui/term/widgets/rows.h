@@ -4,7 +4,9 @@
 
 #include "term/app.h"
 
-enum { ROW_LABEL_SIZE = 48 };
+enum {
+    ROW_LABEL_SIZE = 48
+};
 
 struct pane_row {
     const struct group *group;
@@ -29,7 +31,8 @@ void rows_collect_every(struct pane_rows *rows, const struct app *app, const str
 int rows_count(const struct app *app, const struct watch *watch);
 
 /* The greatest rate of any row in that many frames: the scale that their graphs share. */
-double rows_peak(const struct pane_rows *rows, const struct app *app, const struct gauge *gauge, int frames);
+double rows_peak(const struct pane_rows *rows, const struct app *app, const struct gauge *gauge,
+                 int frames);
 
 /* By rising rank, and then by number. */
 void rows_sort(struct pane_rows *rows);
@@ -37,7 +40,8 @@ void rows_sort(struct pane_rows *rows);
 bool rows_are_processes(const struct app *app);
 
 /* "cpu3", with its core type on a hybrid CPU: "cpu3 P"; "core3"; "make 4711". Returns `out`. */
-const char *rows_label(char out[static ROW_LABEL_SIZE], const struct app *app, const struct group *group);
+const char *rows_label(char out[static ROW_LABEL_SIZE], const struct app *app,
+                       const struct group *group);
 
 /* The number of the group's core PMU on a hybrid CPU, and its short name; else 0 and "". */
 int rows_core_type(const struct app *app, const struct group *group, const char **tag);

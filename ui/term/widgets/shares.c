@@ -5,7 +5,9 @@
 
 #include "base/text.h"
 
-enum { LINGERING_FRAMES = 10 };
+enum {
+    LINGERING_FRAMES = 10
+};
 
 static struct share_row name_row(const struct account *account, enum ledger_by by)
 {
@@ -29,27 +31,32 @@ static bool passes(const struct share_row *row, const char *filter)
     return strcasestr(row->name, filter) || (row->id && text_starts_with(number, filter));
 }
 
-static void add_values(struct shares *shares, const struct app *app, struct share_row *row, const struct ledger_row *owner)
+static void add_values(struct shares *shares, const struct app *app, struct share_row *row,
+                       const struct ledger_row *owner)
 {
     const struct monitor *monitor = app->monitor;
     row->first_value = shares->values.count;
     vec_each(watch, &monitor->selection.watches) {
         if ((*watch)->state == STATE_AVAILABLE)
-            *vec_add(&shares->values) = gauge_share(&monitor->ledger, *watch, owner, app->figures == AS_TOTAL);
+            *vec_add(&shares->values) =
+                gauge_share(&monitor->ledger, *watch, owner, app->figures == AS_TOTAL);
     }
 }
 
-void shares_build(struct shares *shares, const struct app *app, enum ledger_by by, const char *filter)
+void shares_build(struct shares *shares, const struct app *app, enum ledger_by by,
+                  const char *filter)
 {
     struct ledger *ledger = &app->monitor->ledger;
     ledger_gather(ledger, by, false);
     shares->rows.count = shares->values.count = 0;
-    add_values(shares, app, &shares->total, &(struct ledger_row){NULL, ledger->order.items, ledger->order.count});
+    add_values(shares, app, &shares->total,
+               &(struct ledger_row){NULL, ledger->order.items, ledger->order.count});
     shares->columns = shares->values.count;
     vec_each(owner, &ledger->rows) {
         struct share_row row = name_row(owner->account, by);
         const bool is_recent = owner->account->last_frame + LINGERING_FRAMES > ledger->frame_count;
-        if ((is_recent || app->figures == AS_TOTAL || row.kind != OWNER_TASK) && passes(&row, filter)) {
+        if ((is_recent || app->figures == AS_TOTAL || row.kind != OWNER_TASK) &&
+            passes(&row, filter)) {
             add_values(shares, app, &row, owner);
             *vec_add(&shares->rows) = row;
         }

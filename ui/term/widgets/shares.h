@@ -5,7 +5,9 @@
 
 #include "term/app.h"
 
-enum { OWNER_NAME_SIZE = 160 };
+enum {
+    OWNER_NAME_SIZE = 160
+};
 
 struct share_row {
     enum owner_kind kind;
@@ -24,12 +26,17 @@ struct shares {
 
 /* In rates, an owner stays for a few frames after its last count, so that a process that lived
  * for a moment can be read. `filter` matches names and numbers in any case. */
-void shares_build(struct shares *shares, const struct app *app, enum ledger_by by, const char *filter);
+void shares_build(struct shares *shares, const struct app *app, enum ledger_by by,
+                  const char *filter);
 
-/* Highest first by that watch; by name with -1, by number with -2. Idle and unattributed go last. */
+/* Highest first by that watch; by name with -1, by number with -2. Idle and unattributed go last.
+ */
 void shares_sort(struct shares *shares, int column);
 
-enum { SORT_BY_NUMBER = -2, SORT_BY_NAME = -1 };
+enum {
+    SORT_BY_NUMBER = -2,
+    SORT_BY_NAME = -1
+};
 
 struct value shares_value(const struct shares *shares, const struct share_row *row, int column);
 

@@ -5,7 +5,10 @@
 #include "term/widgets/graph.h"
 #include "term/widgets/list.h"
 
-enum { NARROWEST_COLUMN = FIGURE_WIDTH + 1, WIDEST_COLUMN = 22 };
+enum {
+    NARROWEST_COLUMN = FIGURE_WIDTH + 1,
+    WIDEST_COLUMN = 22
+};
 
 void columns_fit(struct columns *columns, const struct app *app, int room, int chosen)
 {
@@ -57,13 +60,15 @@ void columns_draw_headings(const struct columns *columns, struct app *app, struc
 void columns_draw_position(const struct columns *columns, struct canvas *canvas, struct rect box)
 {
     char text[FIGURE_SIZE];
-    snprintf(text, sizeof(text), "columns %d-%d of %d", columns->first + 1, columns->first + columns->shown, columns->count);
+    snprintf(text, sizeof(text), "columns %d-%d of %d", columns->first + 1,
+             columns->first + columns->shown, columns->count);
     struct rect edge = canvas_bottom_edge(box);
     canvas_title_right(canvas, &edge, columns->shown < columns->count ? text : "", INK_MUTED);
 }
 
 /* A socket's count stands in the row of its first CPU. */
-static const struct group *group_in_row(const struct app *app, const struct watch *watch, const struct group *row)
+static const struct group *group_in_row(const struct app *app, const struct watch *watch,
+                                        const struct group *row)
 {
     if (!watch_is_per_socket(watch) || row->by == BY_SOCKET)
         return row;
@@ -74,25 +79,30 @@ static const struct group *group_in_row(const struct app *app, const struct watc
     return NULL;
 }
 
-static double column_peak(const struct table *table, const struct app *app, const struct gauge *gauge)
+static double column_peak(const struct table *table, const struct app *app,
+                          const struct gauge *gauge)
 {
     double peak = 0;
     vec_each(row, &table->rows) {
         const struct group *group = group_in_row(app, gauge->watch, row->group);
-        const double number = group ? figure_number(gauge->watch, app_value(app, gauge, group), app->figures) : 0;
+        const double number =
+            group ? figure_number(gauge->watch, app_value(app, gauge, group), app->figures) : 0;
         peak = number > peak ? number : peak;
     }
     return peak;
 }
 
-static void draw_column(const struct table *table, struct app *app, struct rect field, const struct watch *watch)
+static void draw_column(const struct table *table, struct app *app, struct rect field,
+                        const struct watch *watch)
 {
     struct canvas *canvas = &app->canvas;
     struct gauge gauge;
     app_bind(app, &gauge, watch);
     char text[FIGURE_SIZE];
     const struct value total = app_value(app, &gauge, monitor_all(app->monitor));
-    canvas_text_right(canvas, rect_take_top(&field, 1), figure_short(text, canvas->glyphs, watch, total, app->figures), figure_style(total) | BOLD);
+    canvas_text_right(canvas, rect_take_top(&field, 1),
+                      figure_short(text, canvas->glyphs, watch, total, app->figures),
+                      figure_style(total) | BOLD);
 
     const double peak = column_peak(table, app, &gauge);
     for (size_t i = (size_t)table->top; i < table->rows.count && field.height; i++) {
@@ -102,7 +112,9 @@ static void draw_column(const struct table *table, struct app *app, struct rect 
         const int step = graph_heat_step(figure_number(watch, value, app->figures), peak);
         const enum style style = step == HEAT_STEPS - 1 ? INK_HEAT + 3 : figure_style(value);
         if (value.state != STATE_ABSENT)
-            canvas_text_right(canvas, line, figure_short(text, canvas->glyphs, watch, value, app->figures), style);
+            canvas_text_right(canvas, line,
+                              figure_short(text, canvas->glyphs, watch, value, app->figures),
+                              style);
     }
 }
 
@@ -112,7 +124,8 @@ static void draw_labels(const struct table *table, struct app *app, struct rect 
     canvas_text(&app->canvas, rect_take_top(&field, 1), "all", BOLD);
     for (size_t i = (size_t)table->top; i < table->rows.count && field.height; i++) {
         char label[ROW_LABEL_SIZE];
-        canvas_text(&app->canvas, rect_take_top(&field, 1), rows_label(label, app, table->rows.items[i].group), INK_MUTED);
+        canvas_text(&app->canvas, rect_take_top(&field, 1),
+                    rows_label(label, app, table->rows.items[i].group), INK_MUTED);
     }
 }
 
@@ -135,7 +148,8 @@ void table_draw(struct table *table, struct app *app, struct rect area)
     const struct glyphs *glyphs = app->canvas.glyphs;
     const char *const marks[ORDER_COUNT] = {glyphs->pointer, glyphs->down_arrow, glyphs->up};
     columns_fit(columns, app, inside.width, app->pane);
-    columns_draw_headings(columns, app, rect_take_top(&inside, HEADING_LINES), app->pane, marks[app->order]);
+    columns_draw_headings(columns, app, rect_take_top(&inside, HEADING_LINES), app->pane,
+                          marks[app->order]);
     for (int i = columns->first; i < columns->first + columns->shown; i++)
         draw_column(table, app, columns_field(columns, inside, i), pane_watch(app, i));
 

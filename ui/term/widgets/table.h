@@ -20,7 +20,9 @@ void columns_draw_headings(const struct columns *columns, struct app *app, struc
 /* Says in the bottom border which columns show, if not all do. */
 void columns_draw_position(const struct columns *columns, struct canvas *canvas, struct rect box);
 
-enum { HEADING_LINES = 3 };
+enum {
+    HEADING_LINES = 3
+};
 
 /* The part of `area` that belongs to that watch. */
 struct rect columns_field(const struct columns *columns, struct rect area, int watch);

@@ -1,0 +1,102 @@
+#include "cli/interactive.h"
+
+#include <unistd.h>
+
+#include "base/text.h"
+#include "cli/report.h"
+#include "cli/signals.h"
+#include "term/loop.h"
+#include "term/screen.h"
+#include "term/views/views.h"
+
+enum {
+    EXIT_SIGNALLED = 128
+};
+
+static bool lacks_terminal(const struct interactive *ui, struct error *err)
+{
+    return error_set(err, "%s; for plain output use %s", err->text, ui->instead);
+}
+
+bool interactive_open(struct interactive *ui, const char *instead, struct error *err)
+{
+    *ui = (struct interactive){.instead = instead, .signal_fd = -1};
+    if (!screen_check(err))
+        return lacks_terminal(ui, err);
+    struct error broken;
+    if (!settings_load(&ui->settings, &broken))
+        strlist_addf(&ui->notes, "Using the default settings: %s", broken.text);
+    return true;
+}
+
+bool interactive_attach(struct interactive *ui, const struct options *options,
+                        struct monitor *monitor, struct error *err)
+{
+    struct app *app = &ui->app;
+    app_init(app, monitor, all_views);
+    app->settings = &ui->settings;
+    app->style = ui->settings.pane_style;
+    app->theme =
+        options->no_color || !text_is_empty(getenv("NO_COLOR")) ? THEME_MONO : ui->settings.theme;
+    app->by =
+        report_grouping(options->split) == BY_ALL ? BY_PLACE : report_grouping(options->split);
+    app->always_attributing = options->split == SPLIT_PROCESS;
+    ui->signal_fd = signals_open_for_terminal(err);
+    return ui->signal_fd >= 0;
+}
+
+bool interactive_open_screen(struct interactive *ui, const struct options *options,
+                             struct error *err)
+{
+    if (!screen_open(!options->no_mouse, err))
+        return lacks_terminal(ui, err);
+    ui->app.canvas.glyphs =
+        !options->ascii && screen_has_unicode() ? &unicode_glyphs : &ascii_glyphs;
+    screen_set_theme(ui->app.theme);
+    screen_fit(&ui->app.canvas);
+    return true;
+}
+
+static enum view_id first_view(const struct app *app)
+{
+    const struct machine *machine = app->monitor->machine;
+    if (app->always_attributing)
+        return VIEW_PROCESSES;
+    if (app->replay)
+        return VIEW_LIVE;
+    if (catalog_model(catalogs_at_hand(app->monitor->selection.catalogs))->foreign)
+        return VIEW_CATALOG;
+    if (!machine->kernel)
+        return VIEW_MACHINE;
+    return app->monitor->counting ? VIEW_LIVE : VIEW_CATALOG;
+}
+
+int interactive_run(struct interactive *ui, const struct options *options)
+{
+    struct app *app = &ui->app;
+    app_show(app, first_view(app));
+    if (ui->notes.count) {
+        char *notes = strlist_join(&ui->notes, "\n");
+        app_say(app, INK_WARN, "%s", notes);
+        free(notes);
+    }
+    const struct loop_options loop = {
+        .signal_fd = ui->signal_fd,
+        .frame_limit = options->interval_count,
+        .hurry_first = !options->interval_count && !options->record,
+    };
+    const int signal_number = loop_run(app, &loop);
+    screen_close();
+    return signal_number ? EXIT_SIGNALLED + signal_number : EXIT_SUCCESS;
+}
+
+void interactive_close(struct interactive *ui)
+{
+    screen_close();
+    if (ui->app.monitor)
+        app_free(&ui->app);
+    if (ui->signal_fd >= 0)
+        close(ui->signal_fd);
+    settings_free(&ui->settings);
+    strlist_free(&ui->notes);
+}

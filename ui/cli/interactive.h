@@ -1,0 +1,33 @@
+/* What the monitor and a replay on the screen share: from the options to the event loop. */
+#ifndef PMTOP_CLI_INTERACTIVE_H
+#define PMTOP_CLI_INTERACTIVE_H
+
+#include "cli/options.h"
+#include "term/app.h"
+
+struct interactive {
+    struct app app;
+    struct settings settings;
+    struct strlist notes; /* to be said on the first screen */
+    const char *instead;
+    int signal_fd;
+};
+
+/* Checks for a terminal and reads the settings. `instead` is the command to suggest where there is
+ * no terminal. Close it even after a failure. */
+bool interactive_open(struct interactive *ui, const char *instead, struct error *err);
+
+/* Blocks the signals that the loop takes, so call it after forking a COMMAND and before starting
+ * any thread. */
+bool interactive_attach(struct interactive *ui, const struct options *options,
+                        struct monitor *monitor, struct error *err);
+
+bool interactive_open_screen(struct interactive *ui, const struct options *options,
+                             struct error *err);
+
+/* Runs until the user quits, closes the screen, and returns the exit status. */
+int interactive_run(struct interactive *ui, const struct options *options);
+
+void interactive_close(struct interactive *ui);
+
+#endif
