@@ -52,6 +52,8 @@ bool interactive_open_screen(struct interactive *ui, const struct options *optio
         return lacks_terminal(ui, err);
     ui->app.canvas.glyphs =
         !options->ascii && screen_has_unicode() ? &unicode_glyphs : &ascii_glyphs;
+    if (!screen_has_colour())
+        ui->app.theme = THEME_MONO;
     screen_set_theme(ui->app.theme);
     screen_fit(&ui->app.canvas);
     return true;

@@ -6,8 +6,7 @@ enum {
     BORDER_COLUMNS = 4,
     HEAT_EXTRA_LINES = 2, /* the total above the map, the hottest below */
     BEST_ASPECT = 5,      /* columns for each line, at which a graph reads best */
-    WIDEST_CELL = 8,
-    TALLEST_CELL = 4,
+    NAMED_CELL = 9,       /* wide enough for "cpu123 P" under it */
 };
 
 static int lines_of_map(int sections, int section_rows, int per_line)
@@ -106,23 +105,35 @@ struct rect layout_pane(const struct layout *layout, int first_line, int pane)
                          cut_at(area.height, layout->lines, line + 1) - top};
 }
 
+/* The fewest cells a line that need no more lines, so that the last line is not a stub. */
+static int balance(int cells, int per_line)
+{
+    const int even = divide_up(cells, divide_up(cells, per_line));
+    return min_int(even > 8 ? divide_up(even, 8) * 8 : even, per_line);
+}
+
 struct heat_grid layout_heat(int sections, int section_rows, int width, int height)
 {
+    /* Named cells, then a grid with gaps, then as dense as can be. */
+    static const struct {
+        int width, height;
+    } sizes[] = {{NAMED_CELL, 2}, {2, 1}, {1, 1}};
+
     height = max_int(height, 1);
-    struct heat_grid grid = {
-        .cell_width = WIDEST_CELL, .fold = 1, .by_section = sections <= height};
+    struct heat_grid grid = {.by_section = sections <= height};
     if (!grid.by_section) {
         section_rows *= sections;
         sections = 1;
     }
-    while (grid.cell_width > 1 &&
-           (grid.cell_width > width ||
-            lines_of_map(sections, section_rows, cells_across(width, grid.cell_width)) > height))
-        grid.cell_width--;
-    grid.per_line = cells_across(width, grid.cell_width);
+    for (int i = 0; i < (int)(sizeof(sizes) / sizeof(sizes[0])); i++) {
+        grid.cell_width = sizes[i].width;
+        grid.cell_height = sizes[i].height;
+        grid.per_line = cells_across(width, grid.cell_width);
+        if (grid.cell_width <= width &&
+            lines_of_map(sections, section_rows, grid.per_line) * grid.cell_height <= height)
+            break;
+    }
     grid.fold = divide_up(section_rows, grid.per_line * (height / sections));
-    const int lines = lines_of_map(sections, divide_up(section_rows, grid.fold), grid.per_line);
-    grid.cell_height =
-        clamp_int(height / lines, 1, min_int(TALLEST_CELL, divide_up(grid.cell_width, 2)));
+    grid.per_line = balance(divide_up(section_rows, grid.fold), grid.per_line);
     return grid;
 }

@@ -35,8 +35,8 @@ enum {
 /* How a heat map is cut into cells. */
 struct heat_grid {
     int per_line;    /* cells */
-    int cell_width;  /* with the gap after it, from 3 up */
-    int cell_height; /* in lines */
+    int cell_width;  /* with the gap after it, from 2 up */
+    int cell_height; /* 2 with a name under it, else 1 */
     int fold;        /* a cell shows the hottest of this many rows */
     bool by_section; /* else the sections run on, for want of lines */
 };

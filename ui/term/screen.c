@@ -135,6 +135,11 @@ static void forget_shown(void)
     clearok(stdscr, TRUE);
 }
 
+bool screen_has_colour(void)
+{
+    return has_colors();
+}
+
 void screen_set_theme(enum theme_choice theme)
 {
     for (enum style role = INK_PLAIN; role < INK_COUNT; role++) {

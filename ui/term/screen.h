@@ -16,6 +16,7 @@ void screen_close(void);
 /* Whether the locale and the terminal have the block and line characters. */
 bool screen_has_unicode(void);
 
+bool screen_has_colour(void);
 void screen_set_theme(enum theme_choice theme);
 
 /* Gives the canvas the terminal's present size; the next picture is sent whole. */

@@ -151,7 +151,7 @@ static void draw(struct app *app, struct rect area)
     pen.top = overview->top;
     pen.drawing = true;
     put_page(&pen, &overview->facts);
-    list_draw_scrollbar(&app->canvas, area, overview->top, height);
+    list_draw_scrollbar(&app->canvas, rect_inset(area, 0, 1), overview->top, height - 2);
 }
 
 static void show_in_catalog(struct app *app, const struct overview *overview)

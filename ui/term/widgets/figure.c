@@ -124,9 +124,24 @@ enum style figure_style(struct value value)
     }
 }
 
+const char *figure_core_type(const char *pmu_name)
+{
+    static const char *const tags[][2] = {
+        {"cpu_core", "P"}, {"cpu_atom", "E"}, {"cpu_lowpower", "LP"}};
+    for (size_t i = 0; i < COUNT_OF(tags); i++) {
+        if (text_equal(pmu_name, tags[i][0]))
+            return tags[i][1];
+    }
+    const char *last_word = strrchr(pmu_name, '_');
+    return last_word ? last_word + 1 : pmu_name;
+}
+
 const char *figure_title(char *out, size_t size, const struct watch *watch)
 {
-    snprintf(out, size, watch->core_type ? "%s (%s)" : "%s", watch->name, watch->core_type);
+    if (watch->core_type)
+        snprintf(out, size, "%s (%s)", watch->name, figure_core_type(watch->core_type));
+    else
+        text_copy(out, size, watch->name);
     return out;
 }
 

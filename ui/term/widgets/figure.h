@@ -41,7 +41,10 @@ const char *figure_caveat(char out[static FIGURE_SIZE], struct value value, enum
 
 enum style figure_style(struct value value);
 
-/* "cycles", or "cycles (cpu_atom)". Returns `out`. */
+/* A core PMU's short name: "P", "E", "a53". */
+const char *figure_core_type(const char *pmu_name);
+
+/* "cycles", or "cycles (E)". Returns `out`. */
 const char *figure_title(char *out, size_t size, const struct watch *watch);
 
 /* "250 ms", "1.0 s", "2 min 05 s". Returns `out`. */

@@ -2,6 +2,10 @@
 
 #include <math.h>
 
+enum {
+    TALL_GRAPH = 2
+};
+
 void trace_read(struct trace *trace, const struct gauge *gauge, const struct group *group,
                 uint64_t frame, int count)
 {
@@ -38,18 +42,28 @@ static int steps_filled(double number, double top, int steps)
     return number >= top ? steps : max_int((int)(number / top * steps + 0.5), 1);
 }
 
+static void draw_column(struct canvas *canvas, int x, int y, int steps, const uint32_t *fill,
+                        enum style style)
+{
+    for (; steps > 0; y--, steps -= GRAPH_STEPS)
+        canvas_put(canvas, x, y, fill[min_int(steps, GRAPH_STEPS) - 1], style);
+}
+
 void graph_draw(struct canvas *canvas, struct rect area, const struct trace *trace, double top,
                 enum style style)
 {
-    const uint32_t *rising = canvas->glyphs->rising;
-    const int bottom = area.y + area.height - 1;
+    /* A tall slab of solid colour would drown the text. The top stays free, so that graphs above
+     * one another do not run together. */
+    const bool tall = area.height >= TALL_GRAPH;
+    const uint32_t *fill = tall ? canvas->glyphs->dotted : canvas->glyphs->rising;
+    const int bottom = area.y + area.height - 1, most = area.height * GRAPH_STEPS - 1 - tall;
     for (int age = 0; area.height > 0 && age < min_int(trace->count, area.width); age++) {
         const int x = area.x + area.width - 1 - age;
-        int left = steps_filled(trace->numbers[age], top, area.height * GRAPH_STEPS);
-        if (!left && !isnan(trace->numbers[age]))
-            canvas_put(canvas, x, bottom, rising[0], INK_BORDER);
-        for (int y = bottom; left > 0; y--, left -= GRAPH_STEPS)
-            canvas_put(canvas, x, y, rising[min_int(left, GRAPH_STEPS) - 1], style);
+        const int steps = steps_filled(trace->numbers[age], top, most);
+        if (steps)
+            draw_column(canvas, x, bottom, steps, fill, style);
+        else if (!isnan(trace->numbers[age]))
+            canvas_put(canvas, x, bottom, fill[0], INK_BORDER);
     }
 }
 

@@ -8,8 +8,7 @@
 
 enum {
     MOST_CORE_TYPES = 8,
-    MOST_NAMED = 8,
-    LABELLED_CELL_WIDTH = 7
+    MOST_NAMED = 8
 };
 
 /* Sockets divide a map, or the nodes of a machine that has one socket. BY_ALL where neither does.
@@ -88,21 +87,23 @@ static enum style heat_style(int step)
     return step ? INK_HEAT + (unsigned)step - 1 : INK_BORDER;
 }
 
+static uint32_t heat_glyph(const struct app *app, int step)
+{
+    return (app->theme == THEME_MONO ? app->canvas.glyphs->heat : app->canvas.glyphs->tiles)[step];
+}
+
 static void draw_cell(struct app *app, struct rect cell, const struct pane_row *row, double top)
 {
     struct canvas *canvas = &app->canvas;
     char label[ROW_LABEL_SIZE];
-    const bool labelled = cell.width >= LABELLED_CELL_WIDTH && cell.height > 1;
-    rect_take_right(&cell, cell.width > 2);
-    if (labelled)
+    rect_take_right(&cell, cell.width > 1);
+    if (cell.height > 1)
         canvas_text(canvas, rect_take_bottom(&cell, 1), rows_label(label, app, row->group),
                     INK_MUTED);
-    else
-        rect_take_bottom(&cell, cell.height > 1);
 
     const int step = graph_heat_step(row->number, top);
     if (!isnan(row->number))
-        canvas_fill(canvas, cell, canvas->glyphs->heat[step], heat_style(step));
+        canvas_fill(canvas, cell, heat_glyph(app, step), heat_style(step));
     else if (row->value.state == STATE_OFFLINE)
         canvas_fill(canvas, cell, canvas->glyphs->offline, INK_MUTED);
     else if (row->value.state != STATE_ABSENT)
@@ -117,8 +118,8 @@ static void draw_section_label(struct app *app, struct rect field, const struct 
     if (domain < 0)
         canvas_text(&app->canvas, field, "offline", INK_MUTED);
     else if (domain_of(app) == BY_ALL || group_kind(group) == PLACE_SOCKET)
-        canvas_printf(&app->canvas, &field, INK_MUTED, "%s%s%s", tag, *tag ? " " : "",
-                      rows_noun(group));
+        canvas_printf(&app->canvas, &field, INK_MUTED, "%s%s", tag,
+                      *tag ? " cores" : rows_noun(group));
     else if (*tag)
         canvas_printf(&app->canvas, &field, INK_MUTED, "%c%d %s",
                       domain_of(app) == BY_SOCKET ? 's' : 'n', domain, tag);
@@ -157,7 +158,7 @@ static void draw_legend(struct app *app, struct rect *line, const struct watch *
     canvas_write_right(canvas, line, figure_plain(text, watch, top), INK_MUTED);
     const struct rect ramp = rect_take_right(line, HEAT_STEPS + 1);
     for (int step = 0; step < HEAT_STEPS; step++)
-        canvas_put(canvas, ramp.x + step, ramp.y, canvas->glyphs->heat[step], heat_style(step));
+        canvas_put(canvas, ramp.x + step, ramp.y, heat_glyph(app, step), heat_style(step));
     canvas_write_right(canvas, line, " 0 ", INK_MUTED);
 }
 
@@ -210,12 +211,12 @@ void heat_draw(struct app *app, struct rect area, const struct gauge *gauge, str
                  top = hottest > 0 ? hottest : 0;
     const struct rect named = rect_take_bottom(&area, 1);
 
-    /* The map is as large as it can use, up to two thirds of a tall pane; the total has the rest.
+    /* The map is as large as it can use, up to four fifths of a tall pane; the total has the rest.
      */
     struct rect map = area;
     rect_take_top(&map, area.height > 2);
     struct heat_grid grid = plan_grid(rows, map);
-    map.height = area.height * 2 / 3;
+    map.height = area.height * 4 / 5;
     if (map.height && plan_grid(rows, map).fold == 1 && plan_grid(rows, map).by_section)
         grid = plan_grid(rows, map);
 

@@ -51,18 +51,30 @@ static void draw_name(struct canvas *canvas, struct rect *edge, const char *name
 struct rect pane_draw_frame(struct app *app, struct rect area, const struct gauge *gauge,
                             enum style colour, bool chosen)
 {
+    enum {
+        TITLE_PADDING = 6
+    };
     struct canvas *canvas = &app->canvas;
+    const struct watch *watch = gauge->watch;
     const struct rect inside = canvas_box(canvas, area, chosen ? colour : INK_BORDER);
     const struct value total = app_value(app, gauge, monitor_all(app->monitor));
     struct rect top = canvas_top_edge(area), bottom = canvas_bottom_edge(area);
-    char text[TITLE_SIZE];
-    if (app_has_numbers(app))
-        canvas_title_right(canvas, &top,
-                           figure_long(text, canvas->glyphs, gauge->watch, total, app->figures),
-                           figure_style(total) | BOLD);
-    draw_name(canvas, &top, figure_title(text, sizeof(text), gauge->watch), colour, chosen);
+    char name[TITLE_SIZE], text[FIGURE_SIZE];
+    figure_title(name, sizeof(name), watch);
+
+    /* A long unit gives way to the name, and goes under the pane. */
+    const char *unit = figure_unit(text, watch, app->figures);
+    const bool unit_below =
+        unit[0] == ' ' &&
+        columns_of(name) + columns_of(unit) + NUMBER_WIDTH + TITLE_PADDING > top.width;
+    if (unit_below)
+        canvas_title(canvas, &bottom, unit + 1, INK_MUTED);
+    (unit_below ? figure_short : figure_long)(text, canvas->glyphs, watch, total, app->figures);
+    canvas_title_right(canvas, &top, app_has_numbers(app) ? text : "", figure_style(total) | BOLD);
+    draw_name(canvas, &top, name, colour, chosen);
+
     canvas_title(canvas, &bottom, figure_caveat(text, total, gauge_mode(gauge)),
-                 total.state > STATE_EXACT ? INK_WARN : INK_MUTED);
+                 total.state > STATE_ESTIMATED ? INK_WARN : INK_MUTED);
     return inside;
 }
 
@@ -208,7 +220,6 @@ void pane_draw(struct app *app, struct rect area, int pane, bool heat, struct pa
     char peak[FIGURE_SIZE], text[2 * FIGURE_SIZE];
     const double top = draw_bands(app, inside, &gauge, scratch, pane_colour(pane));
     snprintf(text, sizeof(text), "peak %s", figure_plain(peak, watch, top));
-    struct rect edge = canvas_bottom_edge(area);
-    rect_take_left(&edge, edge.width / 2);
-    canvas_title_right(&app->canvas, &edge, top > 0 ? text : "", INK_MUTED);
+    if (top > 0)
+        canvas_footnote(&app->canvas, area, text, INK_MUTED);
 }

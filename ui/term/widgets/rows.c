@@ -3,7 +3,6 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "base/text.h"
 #include "term/widgets/graph.h"
 
 /* Processes are ranked over a few frames, so that their rows do not swap on every tick. */
@@ -129,18 +128,6 @@ void rows_sort(struct pane_rows *rows)
     }
 }
 
-static const char *tag_of(const char *pmu_name)
-{
-    static const char *const tags[][2] = {
-        {"cpu_core", "P"}, {"cpu_atom", "E"}, {"cpu_lowpower", "LP"}};
-    for (size_t i = 0; i < COUNT_OF(tags); i++) {
-        if (text_equal(pmu_name, tags[i][0]))
-            return tags[i][1];
-    }
-    const char *last_word = strrchr(pmu_name, '_');
-    return last_word ? last_word + 1 : pmu_name;
-}
-
 int rows_core_type(const struct app *app, const struct group *group, const char **tag)
 {
     const struct machine *machine = app->monitor->machine;
@@ -152,7 +139,7 @@ int rows_core_type(const struct app *app, const struct group *group, const char 
          i++) {
         const struct pmu *pmu = machine_core_pmu(machine, i);
         if (cpuset_has(&pmu->cpus, group->place.id)) {
-            *tag = tag_of(pmu->name);
+            *tag = figure_core_type(pmu->name);
             return (int)i;
         }
     }
