@@ -127,6 +127,11 @@ const struct archived_event *archive_find(struct archive *archive, const char *n
     return find(archive, name, core_type, machine->core_pmu_count > 1);
 }
 
+bool archive_has_by_core_type(struct archive *archive, const char *name)
+{
+    return find(archive, name, NULL, true) != NULL;
+}
+
 static void rename_to(struct watch *watch, const char *name)
 {
     free(watch->name);

@@ -41,6 +41,9 @@ struct watch *archive_copy_watch(const struct archive *archive, size_t index);
 const struct archived_event *archive_find(struct archive *archive, const char *name,
                                           const char *core_type);
 
+/* For a name that was not found: whether that is only for want of a core type. */
+bool archive_has_by_core_type(struct archive *archive, const char *name);
+
 /* Appends new watches for a name as the user gives it, a pattern too. */
 void archive_recall(struct archive *archive, const char *name, bool only_metrics,
                     struct watch_list *watches);

@@ -83,7 +83,11 @@ static bool find_event(void *data, const char *identifier, const char *core_type
                                why_missing(binding));
         *event = (struct event){.name = mem_strdup(identifier), .scale = 1};
     }
-    event_refuse(event, STATE_MISSING_EVENT, "%s", why_missing(binding));
+    const bool needs_type = !core_type && archive_has_by_core_type(&binding->archive, identifier);
+    event_refuse(event, STATE_MISSING_EVENT, "%s",
+                 needs_type ? "the log has it for each core type; name the CPU with --machine, or "
+                              "the type as in cpu_core@cycles@"
+                            : why_missing(binding));
     return true;
 }
 

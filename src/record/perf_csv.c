@@ -131,6 +131,15 @@ static bool is_at_tail(const struct fields *fields, size_t distance)
            perf_parse_percent(ahead(fields, distance + 1), &(struct perf_row){0});
 }
 
+static bool has_tail(const struct fields *fields)
+{
+    for (size_t i = 2; fields->next + i < fields->count; i++) {
+        if (is_at_tail(fields, i) && strpbrk(ahead(fields, i + 1), ".,"))
+            return true;
+    }
+    return false;
+}
+
 static void read_event(struct fields *fields, struct perf_row *row)
 {
     /* Where the separator is a part of many names, it is not taken to start a cgroup. */
@@ -160,10 +169,11 @@ static bool read_tail(struct fields *fields, struct perf_row *row, struct error 
     if (fields->next >= fields->count && !is_whole(row->cgroup))
         return true; /* before Linux 4.1 a row ended here */
     if (!is_at_tail(fields, 0) || !number_parse(take(fields), &row->running_ns))
-        return error_set(err,
-                         "cannot tell where the name '%s' ends and the running time begins; have "
-                         "perf use a separator that is in no name, such as -x';'",
-                         row->event);
+        return error_set(
+            err,
+            "cannot tell where the name '%s' ends: no whole number of nanoseconds and percentage "
+            "follow. If the name holds the separator, run perf with another, such as -x';'",
+            row->event);
     const bool split_percent = is_split_number(fields);
     if (split_percent)
         join(fields);
@@ -188,7 +198,8 @@ static enum perf_line read_fields(struct fields *fields, struct perf_row *row, s
     const char *value = take(fields);
     if (!perf_parse_value(value, row)) {
         error_set(err, "'%s' stands where a count should", value);
-        return row->has_time || isdigit((uint8_t)*value) ? PERF_WRONG : PERF_FOREIGN;
+        return row->has_time || isdigit((uint8_t)*value) || has_tail(fields) ? PERF_WRONG
+                                                                             : PERF_FOREIGN;
     }
     if (fields->next + 1 < fields->count) /* before Linux 3.14 there was no unit */
         row->unit = take(fields);

@@ -136,6 +136,7 @@ class Layouts(LogCase):
                 (log_of("1,,cs", "1,24,,faults"), "log:2: .*decimal comma"),
                 (log_of("1,,cs", "2,,a,b,c"), "log:2: .*where the name 'a' ends"),
                 (log_of("1,,cs", "1.234.567,,faults"), "log:2: '1.234.567'"),
+                (log_of("n/a,,cs", "1,,faults"), "log:1: 'n/a'"),
                 (log_of("1,,cs", "CPU0,1,,cs"), "log:2: .*unlike the one in line 1"),
                 (PLAIN + PLAIN, "log:14: another run"),
                 (PLAIN + PLAIN.split("\n\n")[1], "log:14: the time goes back"),
@@ -183,5 +184,6 @@ class Metrics(LogCase):
                              {"cpu_core": 2, "cpu_atom": 0.5})
         self.assertEqual(self.values(text, "-e", "cycles", key="pmu"),
                          [("cpu_core", 4), ("cpu_atom", 2)])
+        self.assertEqual(self.values(text, "-M", "x=cpu_atom@cycles@"), [("x", 2)])
         self.replay(text, "-M", "ipc", status=1)
         self.assertIn("--machine", self.said)

@@ -1,0 +1,277 @@
+/* Recording a changing monitor on the fake kernel, and moving about in the result. */
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "fake/script.h"
+#include "monitor/recording.h"
+#include "monitor/replay.h"
+
+enum {
+    FRAMES = 2400,
+    IPC_FROM = 300,
+    CS_UNTIL = 1500,
+    OWNERS_FROM = 1000,
+    RETARGET_AT = 2200
+};
+
+/* What a screen would show of a frame. */
+struct sight {
+    size_t watch_count, place_count;
+    uint32_t interval_ms;
+    struct value latest, total, oldest, share; /* of the last watch */
+};
+
+static struct sight live[FRAMES];
+static char path[] = "/tmp/pmtop-replay-XXXXXX";
+static const struct catalog_options no_options;
+static struct error err;
+
+static struct sight look(struct monitor *monitor)
+{
+    const size_t count = monitor->selection.watches.count;
+    const struct watch *watch = monitor->selection.watches.items[count - 1];
+    const uint64_t frame = monitor_shown_frame(monitor);
+    struct gauge gauge;
+    gauge_bind(&gauge, &monitor->history, watch);
+    ledger_gather(&monitor->ledger, LEDGER_BY_PROCESS, false);
+    struct sight sight = {
+        .watch_count = count,
+        .place_count = monitor->history.place_count,
+        .interval_ms = monitor->interval_ms,
+        .latest = gauge_read(&gauge, monitor_all(monitor), frame),
+        .total = gauge_total(&gauge, monitor_all(monitor), frame),
+        .oldest = gauge_read(&gauge, monitor_all(monitor), history_oldest(&monitor->history)),
+    };
+    if (monitor->ledger.rows.count)
+        sight.share = gauge_share(&monitor->ledger, watch, monitor->ledger.rows.items, true);
+    return sight;
+}
+
+static void assert_same_value(struct value a, struct value b)
+{
+    assert_int_equal(a.state, b.state);
+    assert_true(!state_has_value(a.state) || a.number == b.number);
+}
+
+static void assert_same(struct sight a, struct sight b)
+{
+    assert_int_equal(a.watch_count, b.watch_count);
+    assert_int_equal(a.place_count, b.place_count);
+    assert_int_equal(a.interval_ms, b.interval_ms);
+    assert_same_value(a.latest, b.latest);
+    assert_same_value(a.total, b.total);
+    assert_same_value(a.oldest, b.oldest);
+    assert_same_value(a.share, b.share);
+}
+
+/* Hands the monitor made-up counts, so that no clock or thread has a part in the test. */
+static void make_frame(struct monitor *monitor, struct recording *recording, size_t number)
+{
+    static struct reading readings[4][8];
+    static uint64_t shares[4][1];
+    static struct owner owner = {.pid = 7, .tid = 7, .comm = "a", .cgroup = "/b"};
+    const struct history *history = &monitor->history;
+    struct column columns[4];
+    for (size_t i = 0; i < history->series.count; i++) {
+        shares[i][0] = number * (i + 3) % 17 + 1;
+        for (size_t place = 0; place < history->place_count; place++)
+            readings[i][place] = (struct reading){number * (i + place + 1) % 1000 + 1, 900,
+                                                  number % 3 ? 900 : 700, STATE_EXACT, false};
+        columns[i] = (struct column){history->series.items[i]->counter, NS_PER_SECOND,
+                                     .readings = readings[i], .owner_counts = shares[i]};
+    }
+    const struct frame frame = {
+        .time_ns = (history->frame_count + 1) * NS_PER_SECOND,
+        .duration_ns = NS_PER_SECOND,
+        .places = history->places,
+        .place_count = history->place_count,
+        .columns = columns,
+        .column_count = history->series.count,
+        .has_owners = number >= OWNERS_FROM,
+        .owners = &owner,
+        .owner_count = 1,
+    };
+    assert_true(recording_add(recording, &frame, &err));
+    monitor_feed(monitor, &frame);
+}
+
+static void change(struct monitor *monitor, size_t number)
+{
+    if (number == IPC_FROM)
+        assert_true(selection_add(&monitor->selection, "ipc", NULL, &err));
+    if (number == CS_UNTIL) {
+        monitor_remove(monitor, 0);
+        monitor_set_interval(monitor, 250);
+    }
+    if (number == RETARGET_AT) {
+        struct target target = {0};
+        assert_true(cpuset_parse(&target.cpus, "1-2", &err));
+        assert_true(monitor_aim(monitor, &target, HISTORY_MOST_FRAMES, &err));
+    }
+    monitor_apply(monitor);
+}
+
+static int record(void **state)
+{
+    (void)state;
+    close(mkstemp(path));
+    json_t *script = json_pack("{s:i}", "cpus", 8);
+    struct machine *machine = machine_open(fake_run_script(script, true), &fake_kernel);
+    struct catalogs *catalogs = catalogs_open(machine, &no_options, &err);
+    struct monitor *monitor = monitor_create(machine, catalogs);
+    assert_true(monitor_aim(monitor, &(struct target){0}, HISTORY_MOST_FRAMES, &err));
+    assert_true(selection_add_events(&monitor->selection, "cs,cycles", &err));
+    monitor_apply(monitor);
+    struct recording *recording = recording_start(monitor, path, false, &err);
+    assert_non_null(recording);
+    for (size_t i = 0; i < FRAMES; i++) {
+        change(monitor, i);
+        make_frame(monitor, recording, i);
+        live[i] = look(monitor);
+    }
+    assert_int_equal(recording_status(recording).frames, FRAMES);
+    assert_int_equal(recording_status(recording).time_ns, FRAMES * NS_PER_SECOND);
+    assert_true(recording_stop(recording, &err));
+    monitor_destroy(monitor);
+    catalogs_close(catalogs);
+    machine_close(machine);
+    fake_stop();
+    json_decref(script);
+    return 0;
+}
+
+static int remove_recording(void **state)
+{
+    (void)state;
+    return unlink(path);
+}
+
+static struct replay *load(const char *file, replay_progress *progress)
+{
+    struct replay *replay =
+        replay_open(file, &(struct replay_options){NULL, &no_options, true}, &err);
+    assert_non_null(replay);
+    assert_true(replay_load(replay, progress, NULL, &err));
+    return replay;
+}
+
+static void test_any_frame_looks_as_it_did(void **state)
+{
+    (void)state;
+    struct replay *replay = load(path, NULL);
+    struct monitor *monitor = replay_monitor(replay);
+    assert_int_equal(replay_status(replay).frame, FRAMES - 1);
+    assert_same(look(monitor), live[FRAMES - 1]);
+    assert_true(state_has_value(live[CS_UNTIL].total.state));
+    assert_true(state_has_value(live[CS_UNTIL].share.state));
+    for (size_t i = 0, frame = 0; i < 40; i++, frame = (frame * 31 + 977) % (FRAMES - 1)) {
+        assert_true(replay_seek(replay, (int64_t)frame, &err));
+        assert_same(look(monitor), live[frame]);
+        assert_int_equal(replay_next(replay, &err), REPLAY_FRAME);
+        assert_same(look(monitor), live[frame + 1]);
+    }
+    replay_close(replay);
+}
+
+static void test_seeking_by_time_and_past_the_ends(void **state)
+{
+    (void)state;
+    struct replay *replay = load(path, NULL);
+    assert_int_equal(replay_next(replay, &err), REPLAY_END);
+    static const uint64_t seconds[] = {1700, 5, 2300, 2299, 1};
+    for (size_t i = 0; i < COUNT_OF(seconds); i++) {
+        assert_true(replay_seek_time(replay, seconds[i] * NS_PER_SECOND - 1, &err));
+        assert_int_equal(replay_status(replay).frame, seconds[i] - 1);
+    }
+    assert_true(replay_seek(replay, INT64_MAX, &err));
+    assert_int_equal(replay_status(replay).time_ns, replay_status(replay).length_ns);
+    assert_true(replay_seek(replay, -5, &err));
+    assert_int_equal(replay_status(replay).frame, 0);
+    replay_close(replay);
+}
+
+static const struct entry *entry_named(struct monitor *monitor, const char *name)
+{
+    struct entry_list found = {0};
+    assert_non_null(catalog_find(catalogs_at_hand(monitor->selection.catalogs), name, &found));
+    const struct entry *entry = found.items[0];
+    vec_free(&found);
+    return entry;
+}
+
+static void test_a_choice_has_history_at_once_and_stays(void **state)
+{
+    (void)state;
+    struct replay *replay = load(path, NULL);
+    struct monitor *monitor = replay_monitor(replay);
+    assert_true(replay_seek(replay, 2000, &err));
+    assert_true(replay_has_entry(replay, entry_named(monitor, "cpi")));
+    assert_true(replay_has_entry(replay, entry_named(monitor, "instructions")));
+    assert_false(replay_has_entry(replay, entry_named(monitor, "cs")));
+    assert_true(selection_add(&monitor->selection, "mine", "instructions / cycles", &err));
+    monitor_apply(monitor);
+    assert_same_value(look(monitor).oldest, live[2000].oldest);
+    assert_same_value(look(monitor).latest, live[2000].latest);
+    assert_true(replay_seek(replay, 1200, &err));
+    assert_same_value(look(monitor).total, live[1200].total);
+
+    assert_true(replay_seek(replay, IPC_FROM - 1, &err));
+    assert_string_equal(monitor->selection.watches.items[2]->name, "mine");
+    assert_int_equal(look(monitor).latest.state, STATE_MISSING_EVENT);
+    assert_int_equal(replay_next(replay, &err), REPLAY_FRAME);
+    assert_same_value(look(monitor).latest, live[IPC_FROM].latest);
+    replay_close(replay);
+}
+
+static bool cancel(void *data, uint64_t done, uint64_t all)
+{
+    (void)data;
+    assert_true(done > 0 && done <= all);
+    return false;
+}
+
+static void test_a_log_can_be_cancelled_damaged_and_sought(void **state)
+{
+    (void)state;
+    char name[] = "/tmp/pmtop-log-XXXXXX";
+    FILE *log = fdopen(mkstemp(name), "w");
+    assert_non_null(log);
+    for (int second = 1; second <= 100000; second++)
+        fprintf(log, "%d.000000000,%d,,cs,1000000000,100.00,,\r\n", second, second);
+    fprintf(log, "100001.000000000,many,,cs,1000000000,100.00,,\r\n");
+    fclose(log);
+
+    struct replay *replay = load(name, cancel);
+    assert_in_range(replay_status(replay).frame_count, 1, 99000);
+    assert_non_null(strstr(replay_status(replay).warning, "only the start"));
+    replay_close(replay);
+
+    replay = load(name, NULL);
+    unlink(name);
+    assert_non_null(strstr(replay_status(replay).warning, ":100001: 'many'"));
+    static const int64_t seconds[] = {70000, 1, 99999, 31234};
+    for (size_t i = 0; i < COUNT_OF(seconds); i++) {
+        assert_true(replay_seek(replay, seconds[i] - 1, &err));
+        assert_int_equal(look(replay_monitor(replay)).total.number,
+                         seconds[i] * (seconds[i] + 1) / 2);
+    }
+    replay_close(replay);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_any_frame_looks_as_it_did),
+        cmocka_unit_test(test_seeking_by_time_and_past_the_ends),
+        cmocka_unit_test(test_a_choice_has_history_at_once_and_stays),
+        cmocka_unit_test(test_a_log_can_be_cancelled_damaged_and_sought),
+    };
+    return cmocka_run_group_tests(tests, record, remove_recording);
+}
