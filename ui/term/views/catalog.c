@@ -175,7 +175,7 @@ static void draw_rows(struct app *app, struct browser *browser, struct rect area
         names = max_int(
             names, row.kind == ROW_ENTRY ? 2 * row.depth + entry_row_name_width(row.entry) : 0);
     }
-    names = min_int(names, area.width * (area.width < TOPICS_FROM ? 7 : 6) / 10);
+    names = min_int(names, area.width * (area.width < TOPICS_FROM ? 7 : 5) / 10);
     const bool with_topics =
         !shows_tree(browser) && area.width - names >= TOPICS_FROM - LEAST_NAME_WIDTH;
     for (int i = list->top; i < end; i++) {

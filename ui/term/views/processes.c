@@ -17,6 +17,7 @@ enum {
 struct owners {
     enum ledger_by by;
     int sorted_by;
+    bool sort_chosen; /* by the user */
     char filter[EDITOR_SIZE];
     char focus[GROUP_LABEL_SIZE]; /* the CPUs that are looked at; "" for all */
     struct shares shares;
@@ -29,11 +30,23 @@ struct owners {
     struct list list;
 };
 
+/* A ratio says nothing about who is busy, so the first count decides the order. */
+static int first_count(const struct app *app)
+{
+    for (int pane = 0; pane_watch(app, pane); pane++) {
+        if (watch_is_count(pane_watch(app, pane)) && !watch_is_per_socket(pane_watch(app, pane)))
+            return pane;
+    }
+    return 0;
+}
+
 static void enter(struct app *app)
 {
     struct owners *owners = app->states[VIEW_PROCESSES];
     if (!app->monitor->attributing)
         monitor_set_attribution(app->monitor, true);
+    if (!owners->sort_chosen)
+        owners->sorted_by = first_count(app);
     owners->stale = true;
     owners->has_moved = false;
     owners->list.cursor = 0;
@@ -127,8 +140,9 @@ static void draw_row(struct app *app, const struct owners *owners, struct rect l
         const bool is_unowned = gauge_unowned_reason(&app->monitor->ledger, watch);
         const bool is_quiet = is_unowned || (state_has_value(value.state) && value.number == 0);
         figure_short(text, app->canvas.glyphs, watch, value, app->figures);
-        canvas_text_right(&app->canvas, columns_field(columns, line, i),
-                          is_unowned ? "no owner" : text,
+        if (is_unowned)
+            text_copy(text, sizeof(text), watch_is_per_socket(watch) ? "no owner" : "left out");
+        canvas_text_right(&app->canvas, columns_field(columns, line, i), text,
                           (is_quiet ? INK_MUTED : figure_style(value)) | (is_total ? BOLD : 0));
     }
 }
@@ -264,6 +278,7 @@ static void sort_by(struct owners *owners, int column)
 {
     owners->sorted_by = clamp_int(column, SORT_BY_NUMBER, (int)owners->shares.columns - 1);
     shares_sort(&owners->shares, owners->sorted_by);
+    owners->sort_chosen = true;
     owners->has_moved = false;
     owners->list.cursor = 0;
 }

@@ -219,7 +219,8 @@ void pane_draw(struct app *app, struct rect area, int pane, bool heat, struct pa
     }
     char peak[FIGURE_SIZE], text[2 * FIGURE_SIZE];
     const double top = draw_bands(app, inside, &gauge, scratch, pane_colour(pane));
-    snprintf(text, sizeof(text), "peak %s", figure_plain(peak, watch, top));
+    snprintf(text, sizeof(text), "%speak %s", scratch->count > 1 ? "row " : "",
+             figure_plain(peak, watch, top));
     if (top > 0)
         canvas_footnote(&app->canvas, area, text, INK_MUTED);
 }

@@ -2,7 +2,6 @@
 
 #include <stdio.h>
 
-#include "term/widgets/graph.h"
 #include "term/widgets/list.h"
 
 enum {
@@ -92,10 +91,11 @@ static double column_peak(const struct table *table, const struct app *app,
     return peak;
 }
 
-static void draw_column(const struct table *table, struct app *app, struct rect field,
-                        const struct watch *watch)
+static void draw_column(const struct table *table, struct app *app, struct rect field, int pane)
 {
     struct canvas *canvas = &app->canvas;
+    const struct watch *watch = pane_watch(app, pane);
+    const enum style colour = pane_colour(pane);
     struct gauge gauge;
     app_bind(app, &gauge, watch);
     char text[FIGURE_SIZE];
@@ -109,8 +109,8 @@ static void draw_column(const struct table *table, struct app *app, struct rect 
         const struct rect line = rect_take_top(&field, 1);
         const struct group *group = group_in_row(app, watch, table->rows.items[i].group);
         const struct value value = group ? app_value(app, &gauge, group) : (struct value){0};
-        const int step = graph_heat_step(figure_number(watch, value, app->figures), peak);
-        const enum style style = step == HEAT_STEPS - 1 ? INK_HEAT + 3 : figure_style(value);
+        const bool is_hottest = peak > 0 && figure_number(watch, value, app->figures) >= peak;
+        const enum style style = is_hottest ? colour | BOLD : figure_style(value);
         if (value.state != STATE_ABSENT)
             canvas_text_right(canvas, line,
                               figure_short(text, canvas->glyphs, watch, value, app->figures),
@@ -151,7 +151,7 @@ void table_draw(struct table *table, struct app *app, struct rect area)
     columns_draw_headings(columns, app, rect_take_top(&inside, HEADING_LINES), app->pane,
                           marks[app->order]);
     for (int i = columns->first; i < columns->first + columns->shown; i++)
-        draw_column(table, app, columns_field(columns, inside, i), pane_watch(app, i));
+        draw_column(table, app, columns_field(columns, inside, i), i);
 
     columns_draw_position(columns, &app->canvas, area);
     rect_take_top(&area, HEADING_LINES + 1);
