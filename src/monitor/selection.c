@@ -287,8 +287,11 @@ static bool preset_can_use(const struct selection *selection, const struct set_i
     struct error ignored;
     const bool known =
         look_up(selection, catalogs_at_hand(selection->catalogs), item, WANT_ANY, &found, &ignored);
+    /* On a whole CPU a clock runs while it idles too, so it only tells the time. */
+    const bool tells_time =
+        selection->context.counts_cpus && found.events.count && found.events.items[0].is_clock;
     found_free(&found);
-    return known;
+    return known && !tells_time;
 }
 
 bool selection_add_set(struct selection *selection, const struct set *set, struct error *err)

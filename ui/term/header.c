@@ -21,23 +21,36 @@ enum part {
     PART_COUNT
 };
 
+/* A brand string without its legal marks and its clock: "Intel Core i7-6700K". */
+static const char *shorten_brand(char out[static PART_SIZE], const char *brand)
+{
+    static const char *const noise[] = {"(R)", "(TM)", " CPU", " Processor"};
+    text_copy(out, PART_SIZE, brand);
+    out[strcspn(out, "@")] = '\0';
+    for (size_t i = 0; i < COUNT_OF(noise); i++) {
+        const size_t length = strlen(noise[i]);
+        for (char *at; (at = strstr(out, noise[i]));)
+            memmove(at, at + length, strlen(at + length) + 1);
+    }
+    return text_trim(out);
+}
+
 static void name_machine(const struct app *app, char out[static PART_SIZE])
 {
     const struct catalog *catalog = catalogs_at_hand(app->monitor->selection.catalogs);
     const struct model *model = catalog_model(catalog);
+    const char *model_name = model->name ? model->name : model->id;
     const size_t cpus = cpuset_count(&app->monitor->machine->topology.online);
+    char brand[PART_SIZE];
     if (model->foreign)
-        snprintf(out, PART_SIZE, "catalog of %s",
-                 model->title  ? model->title
-                 : model->name ? model->name
-                               : model->id);
+        snprintf(out, PART_SIZE, "catalog of %s", model->title ? model->title : model_name);
     else if (app->replay && replay_status(app->replay).is_perf_log)
         snprintf(out, PART_SIZE, "log of perf stat");
     else if (cpus)
-        snprintf(out, PART_SIZE, "%s, %zu CPU%s", facts_cpu_name(catalog), cpus,
-                 cpus == 1 ? "" : "s");
+        snprintf(out, PART_SIZE, "%.100s, %zu CPU%s", shorten_brand(brand, facts_cpu_name(catalog)),
+                 cpus, cpus == 1 ? "" : "s");
     else
-        snprintf(out, PART_SIZE, "%s", facts_cpu_name(catalog));
+        text_copy(out, PART_SIZE, shorten_brand(brand, facts_cpu_name(catalog)));
 }
 
 static void name_cpus(const struct cpuset *cpus, char out[static PART_SIZE])
