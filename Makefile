@@ -18,6 +18,7 @@ all: $(BUILD)/pmtop
 
 include mk/flags.mk
 include mk/program.mk
+include mk/install.mk
 include mk/tests.mk
 include $(wildcard mk/checks/*.mk)
 

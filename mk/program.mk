@@ -32,15 +32,9 @@ $(BUILD)/sources.list: FORCE
 $(BUILD)/data.list: FORCE
 	$(call remember,$(DATA_FILES))
 
-.PHONY: run install uninstall
+.PHONY: run
 
 run:
 	@scripts/packages.sh install build
 	@$(MAKE) $(PARALLEL) all
 	@scripts/run.sh $(BUILD)/pmtop $(ARGS)
-
-install: $(BUILD)/pmtop
-	install -D -m 755 $< "$(DESTDIR)$(PREFIX)/bin/pmtop"
-
-uninstall:
-	rm -f "$(DESTDIR)$(PREFIX)/bin/pmtop"

@@ -2,12 +2,13 @@
 
 .PHONY: lint format lint-checks lint-includes
 
-FILES ?= $(call find,src ui tests,*.c) $(call find,src ui tests,*.h) .ci/run \
+FILES ?= $(call find,src ui tests packaging,*.c) $(call find,src ui tests,*.h) .ci/run \
+	packaging/completion/pmtop.bash \
 	$(call find,scripts screenshots tests,*.py) $(call find,scripts screenshots tests,*.sh)
 LINTED := $(patsubst ./%,%,$(FILES))
 C_FILES := $(filter %.c %.h,$(LINTED))
 PYTHON_FILES := $(filter %.py,$(LINTED))
-SHELL_FILES := $(filter %.sh .ci/run,$(LINTED))
+SHELL_FILES := $(filter %.sh %.bash .ci/run,$(LINTED))
 LINT := $(BUILD)/lint
 stamps = $(patsubst %,$(LINT)/%.$1,$2)
 
@@ -22,7 +23,8 @@ format:
 
 lint-checks: $(call stamps,format,$(C_FILES)) $(call stamps,tidy,$(filter %.c,$(C_FILES))) \
 	$(call stamps,flake8,$(PYTHON_FILES)) $(call stamps,shellcheck,$(SHELL_FILES)) \
-	$(call stamps,mypy,$(filter-out tests/%,$(PYTHON_FILES))) lint-includes
+	$(call stamps,mypy,$(filter-out tests/%,$(PYTHON_FILES))) lint-includes \
+	$(if $(filter packaging/manual/%,$(LINTED)),lint-manual)
 	@:
 
 lint-includes:

@@ -59,6 +59,13 @@ static struct reader *from_text(const char *text, const char *name, struct error
     return reader;
 }
 
+void reader_list_examples(struct strlist *names)
+{
+    embedded_list(EXAMPLE_FOLDER, names);
+    vec_each(file, names)
+        (*file)[strcspn(*file, ".")] = '\0';
+}
+
 static struct reader *from_example(const char *name, struct error *err)
 {
     char *path = mem_printf(EXAMPLE_FOLDER "/%s.json", name);
@@ -69,9 +76,7 @@ static struct reader *from_example(const char *name, struct error *err)
         return from_text(text, name, err);
 
     struct strlist names = {0};
-    embedded_list(EXAMPLE_FOLDER, &names);
-    vec_each(file, &names)
-        (*file)[strcspn(*file, ".")] = '\0';
+    reader_list_examples(&names);
     char *known = strlist_join(&names, ", ");
     error_usage(err,
                 "unknown machine '%.200s': give a file that `pmtop capture` wrote, or one of %s",

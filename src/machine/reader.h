@@ -24,6 +24,9 @@ struct reader *reader_from_json(const json_t *description, const char *name, str
 /* From a description's path, or the name of an example machine. */
 struct reader *reader_load(const char *path_or_name, struct error *err);
 
+/* Fills an empty list with the names of the example machines. */
+void reader_list_examples(struct strlist *names);
+
 void reader_free(struct reader *reader);
 
 bool reader_is_live(const struct reader *reader);

@@ -113,16 +113,17 @@ static bool choose_format(struct options *options, enum output_format format, st
     return true;
 }
 
+const char *const format_names[] = {
+    [FORMAT_TABLE] = "table",
+    [FORMAT_CSV] = "csv",
+    [FORMAT_JSONL] = "jsonl",
+    [FORMAT_PROMETHEUS] = "prometheus",
+};
+
 TAKER(take_format)
 {
-    static const char *const names[] = {
-        [FORMAT_TABLE] = "table",
-        [FORMAT_CSV] = "csv",
-        [FORMAT_JSONL] = "jsonl",
-        [FORMAT_PROMETHEUS] = "prometheus",
-    };
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        if (text_equal_any_case(names[i], value))
+    for (size_t i = 0; i < COUNT_OF(format_names); i++) {
+        if (text_equal_any_case(format_names[i], value))
             return choose_format(options, (enum output_format)i, err);
     }
     return error_usage(err, "--%s takes table, csv, jsonl or prometheus, not '%s'", spec->name,

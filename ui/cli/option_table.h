@@ -31,6 +31,9 @@ struct option_spec {
 extern const struct option_spec option_specs[];
 extern const size_t option_spec_count;
 
+/* What --format takes, by enum output_format; NULL for FORMAT_UNSET. */
+extern const char *const format_names[FORMAT_PROMETHEUS + 1];
+
 bool option_serves(const struct option_spec *spec, enum command_id command);
 
 #endif

@@ -3,6 +3,8 @@
 #include <unistd.h>
 
 #include "base/save.h"
+#include "base/text.h"
+#include "cli/complete.h"
 #include "cli/console.h"
 #include "cli/help.h"
 #include "cli/option_table.h"
@@ -49,6 +51,8 @@ int cli_run(int argc, char **argv, const struct host *host)
     setlocale(LC_CTYPE, "");
     survive(SIGPIPE);
     survive(SIGXFSZ);
+    if (argc == 3 && text_equal(argv[1], "--complete"))
+        return complete_line(argv[2], host);
 
     struct invocation call = {.host = host};
     struct error err;
