@@ -173,6 +173,8 @@ static struct harvest take_times(struct engine *engine, struct group *group,
         harvest.enabled_ns = read->enabled_ns - instance->enabled_ns;
     if (read->running_ns > instance->running_ns)
         harvest.running_ns = read->running_ns - instance->running_ns;
+    if (harvest.enabled_ns > 0)
+        instance->active_pass = engine->pass_count;
     instance->enabled_ns = read->enabled_ns;
     instance->running_ns = read->running_ns;
     if (group->ran_ns)
@@ -299,6 +301,7 @@ void collect_all(struct engine *engine)
     const bool time_has_passed =
         engine->pass_ns != 0 &&
         now - engine->pass_ns > engine->skew_ns + FROZEN_AFTER_MS * NS_PER_MS;
+    engine->pass_count++;
     forget_levels(engine);
     vec_each(entry, &engine->groups) {
         struct group *group = *entry;
@@ -310,7 +313,7 @@ void collect_all(struct engine *engine)
     }
     const uint64_t took_ns = clock_now_ns() - now;
     vec_each(group, &engine->groups) {
-        if ((*group)->residence && (*group)->in_service)
+        if ((*group)->residence && (*group)->ran_ns && (*group)->in_service)
             add_time_missed(engine, *group, took_ns + engine->skew_ns);
     }
     engine->pass_ns = now;

@@ -95,8 +95,10 @@ struct instance {
     int leader_fd; /* -1 when nothing is open */
     VEC(struct slot) slots;
     uint64_t enabled_ns, running_ns, starved_ns;
-    bool offline; /* its CPU was, when it was to be opened */
-    bool late;    /* a read failed, so the next one covers too much */
+    bool offline;         /* its CPU was, when it was to be opened */
+    bool late;            /* a read failed, so the next one covers too much */
+    bool replaced;        /* switched off, and to be closed after one more read */
+    uint64_t active_pass; /* the latest pass that found that its tasks had run */
     struct ring *ring;
 };
 
@@ -158,13 +160,14 @@ struct engine {
     struct failures failures;
     struct descriptors descriptors;
     VEC(struct slow_fd) to_close;
-    bool awaits_exec, no_inherit_thread, no_cgroup_samples;
+    bool awaits_exec, no_cgroup_samples;
     int online_fd;
 
     uint64_t start_ns, cut_ns; /* of counting, and of the current interval */
     uint64_t pass_ns;          /* when the latest pass of reads began */
     uint64_t skew_ns;          /* how long it took */
-    bool needs_care;           /* a group starves or a CPU is down */
+    uint64_t pass_count;
+    bool needs_care; /* a group starves or a CPU is down */
     uint64_t buffer[READ_WORDS];
 };
 

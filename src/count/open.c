@@ -42,10 +42,7 @@ void open_fill_attr(const struct engine *engine, const struct encoding *encoding
         fields->pinned = opening->pinned;
         fields->enable_on_exec = on_task && engine->awaits_exec;
     }
-    if (on_task && engine->scope.kind == TARGET_USER)
-        fields->inherit = fields->inherit_thread = !engine->no_inherit_thread;
-    else
-        fields->inherit = on_task;
+    fields->inherit = on_task;
     if (opening->sampled) {
         fields->use_clockid = 1;
         fields->clockid = CLOCK_MONOTONIC;

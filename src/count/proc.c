@@ -66,13 +66,18 @@ static long status_number(pid_t tid, const char *label, char *state)
     return number;
 }
 
+pid_t proc_parent_of(pid_t process)
+{
+    return (pid_t)status_number(process, "\nPPid:", NULL);
+}
+
 /* For kernels built without CONFIG_PROC_CHILDREN. */
 static void search_children(pid_t process, struct pids *children)
 {
     struct pids all = {0};
     proc_processes(&all);
     vec_each(pid, &all) {
-        if (status_number(*pid, "\nPPid:", NULL) == process)
+        if (proc_parent_of(*pid) == process)
             vec_push(children, *pid);
     }
     vec_free(&all);

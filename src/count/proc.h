@@ -22,6 +22,8 @@ void proc_children(pid_t process, struct pids *children);
 /* The process that a thread belongs to, or 0. */
 pid_t proc_process_of(pid_t tid);
 
+pid_t proc_parent_of(pid_t process);
+
 /* True for a zombie too. */
 bool proc_has_ended(pid_t process);
 

@@ -8,9 +8,9 @@
 #include "base/file.h"
 
 enum {
-    LARGEST_RING = 512 * KIB,
+    LARGEST_RING = 2 * MIB,
     SMALLEST_RING = 64 * KIB,
-    ALL_RINGS = 16 * MIB,
+    ALL_RINGS = 32 * MIB,
     PROBE_DELAY_NS = 100000,
 };
 
@@ -41,7 +41,7 @@ int ring_open_sampler(struct engine *engine, const struct opening *opening)
     struct perf_event_attr *fields = &attr.fields;
     fields->comm = fields->comm_exec = fields->task = fields->context_switch = 1;
     fields->watermark = 1;
-    fields->wakeup_watermark = (uint32_t)(ring_size(engine) / 8);
+    fields->wakeup_watermark = SMALLEST_RING / 2;
     int fd = open_attr(engine, &attr, opening);
     if (fd == -EINVAL && !engine->no_cgroup_samples) {
         fields->sample_type &= ~(uint64_t)PERF_SAMPLE_CGROUP; /* it came with Linux 5.7 */

@@ -1,8 +1,8 @@
 #include "count/users.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -10,7 +10,6 @@
 #include "count/collect.h"
 #include "count/group.h"
 #include "count/index.h"
-#include "count/open.h"
 
 enum {
     OVERFLOW_PLACE = 0,
@@ -21,15 +20,17 @@ enum {
 struct follower {
     pid_t pid;
     size_t place;
-    int comm_fd;         /* also fails once the pid belongs to another process */
-    uint64_t thread_sum; /* tells that threads have changed, where they are not inherited */
+    int comm_fd; /* also fails once the pid belongs to another process */
     bool gone;
+    bool is_stranger; /* it is new, and had no counters to inherit */
+    bool renew;       /* its groups are to be opened afresh */
 };
 
 struct users {
     DIR *proc;
     uid_t uid;
     bool has_scanned;
+    uint64_t listed_pass; /* the last pass of reads before /proc was last listed */
     VEC(struct follower) followers;
     struct index by_pid;
     struct pids listed;
@@ -41,7 +42,8 @@ struct users {
 };
 
 static const struct failure picked_up = {
-    STATE_NOT_COUNTED, "a new process is counted from the end of the interval in which it started"};
+    STATE_NOT_COUNTED,
+    "a process that none of yours started is counted only from the end of its first interval"};
 
 struct users *users_create(struct engine *engine)
 {
@@ -49,12 +51,6 @@ struct users *users_create(struct engine *engine)
     users->proc = opendir("/proc");
     users->uid = geteuid();
     engine->descriptors.spare += USER_PLACE_COUNT;
-    /* Linux 5.13 brought inheritance by threads alone. By children too, they would count twice. */
-    const struct opening self = {.site = {.tid = getpid(), .cpu = -1}, .group_fd = -1};
-    const int fd = open_dummy(engine, &self);
-    if (fd >= 0)
-        open_close(engine, fd);
-    engine->no_inherit_thread = fd == -EINVAL;
     return users;
 }
 
@@ -109,57 +105,6 @@ static bool is_ours(const struct users *users, pid_t pid)
     return fstatat(dirfd(users->proc), path, &status, 0) == 0 && status.st_uid == users->uid;
 }
 
-static void close_process(struct engine *engine, pid_t pid)
-{
-    struct instances closing = {0};
-    engine_lock(engine);
-    vec_each(entry, &engine->groups) {
-        struct instances *instances = &(*entry)->instances;
-        size_t kept = 0;
-        vec_each(instance, instances) {
-            if (instance->site.process == pid)
-                vec_push(&closing, *instance);
-            else
-                instances->items[kept++] = *instance;
-        }
-        instances->count = kept;
-    }
-    engine_unlock(engine);
-    instances_close(engine, &closing);
-}
-
-static uint64_t list_threads(struct users *users, const struct follower *follower)
-{
-    users->threads.count = 0;
-    scope_thread_sites(follower->pid, follower->place, &users->threads);
-    uint64_t sum = 0;
-    vec_each(thread, &users->threads)
-        sum += (uint64_t)thread->tid * (uint64_t)thread->tid;
-    return sum;
-}
-
-static void open_process(struct engine *engine, struct follower *follower)
-{
-    follower->thread_sum = list_threads(engine->users, follower);
-    struct instances *opened = mem_array(engine->groups.count + 1, sizeof *opened);
-    for (size_t i = 0; i < engine->groups.count; i++) {
-        group_lay_out(engine, engine->groups.items[i], &engine->users->threads, &opened[i]);
-        vec_each(instance, &opened[i])
-            instance_open(engine, engine->groups.items[i], instance);
-    }
-    engine_lock(engine);
-    for (size_t i = 0; i < engine->groups.count; i++) {
-        vec_each(instance, &opened[i]) {
-            instance_switch_on(engine, instance);
-            collect_note_gap(instance, &picked_up);
-            vec_push(&engine->groups.items[i]->instances, *instance);
-        }
-        vec_free(&opened[i]);
-    }
-    engine_unlock(engine);
-    free(opened);
-}
-
 static void take_place(struct engine *engine, struct follower *follower)
 {
     struct users *users = engine->users;
@@ -189,11 +134,13 @@ static void take_place(struct engine *engine, struct follower *follower)
 
 static void admit(struct engine *engine, pid_t pid)
 {
-    struct follower *follower = vec_add(&engine->users->followers);
-    follower->pid = pid;
+    struct users *users = engine->users;
+    index_add(&users->by_pid, (uint64_t)pid, users->followers.count);
+    struct follower *follower = vec_add(&users->followers);
+    *follower = (struct follower){.pid = pid, .renew = true};
+    follower->is_stranger = users->has_scanned && !is_ours(users, proc_parent_of(pid));
     take_place(engine, follower);
     follower->comm_fd = follower->place == OVERFLOW_PLACE ? -1 : proc_open(pid, "comm");
-    open_process(engine, follower);
 }
 
 /* Follows its name through exec. Returns whether it is still there. */
@@ -210,48 +157,130 @@ static bool refresh(struct engine *engine, const struct follower *follower)
     return is_ours(engine->users, follower->pid);
 }
 
-static void take_last_counts(struct engine *engine, bool *taken)
+static struct follower *follower_of(const struct users *users, pid_t pid)
+{
+    size_t at = 0;
+    return index_find(&users->by_pid, (uint64_t)pid, &at) ? &users->followers.items[at] : NULL;
+}
+
+/* A newcomer may have inherited its counters, and would count twice with its own. Nothing tells
+ * from whom, but that one has run since the last listing. Closing a group ends all copies of it. */
+static void suspect_ancestors(struct engine *engine, uint64_t since_pass)
 {
     engine_lock(engine);
-    if (!*taken)
-        collect_all(engine);
-    *taken = true;
+    collect_all(engine);
+    vec_each(group, &engine->groups) {
+        vec_each(instance, &(*group)->instances) {
+            struct follower *follower = follower_of(engine->users, instance->site.process);
+            if (follower && instance->active_pass > since_pass)
+                follower->renew = !follower->gone;
+        }
+    }
     engine_unlock(engine);
 }
 
-static void dismiss(struct engine *engine, const struct follower *follower)
+static void switch_over(struct engine *engine, const struct follower *follower,
+                        struct instances *old, struct instances *fresh)
 {
-    close_process(engine, follower->pid);
-    engine_lock(engine);
-    engine->users->leaving[follower->place] = follower->place != OVERFLOW_PLACE;
-    engine_unlock(engine);
-    if (follower->comm_fd >= 0)
-        close(follower->comm_fd);
+    vec_each(instance, old) {
+        if (instance->site.process != follower->pid)
+            continue;
+        instance->replaced = true;
+        if (instance->leader_fd >= 0)
+            engine->kernel->ioctl(instance->leader_fd, PERF_EVENT_IOC_DISABLE, 0);
+    }
+    vec_each(instance, fresh) {
+        if (instance->site.process != follower->pid)
+            continue;
+        instance_switch_on(engine, instance);
+        if (follower->is_stranger)
+            collect_note_gap(instance, &picked_up);
+    }
 }
 
-static void review_followers(struct engine *engine)
+static void take_out_replaced(struct instances *instances, struct instances *closing)
+{
+    size_t kept = 0;
+    vec_each(instance, instances) {
+        if (instance->replaced)
+            vec_push(closing, *instance);
+        else
+            instances->items[kept++] = *instance;
+    }
+    instances->count = kept;
+}
+
+/* `opened` holds the new instances of each group. */
+static void exchange(struct engine *engine, struct instances opened[])
 {
     struct users *users = engine->users;
-    vec_each(follower, &users->followers)
-        follower->gone = !refresh(engine, follower);
-    bool taken = false;
+    struct instances closing = {0};
+    engine_lock(engine);
+    vec_each(follower, &users->followers) {
+        for (size_t i = 0; (follower->gone || follower->renew) && i < engine->groups.count; i++)
+            switch_over(engine, follower, &engine->groups.items[i]->instances, &opened[i]);
+        if (follower->gone && follower->place != OVERFLOW_PLACE)
+            users->leaving[follower->place] = true;
+    }
+    for (size_t i = 0; i < engine->groups.count; i++) {
+        vec_each(instance, &opened[i])
+            vec_push(&engine->groups.items[i]->instances, *instance);
+        vec_free(&opened[i]);
+    }
+    collect_all(engine);
+    vec_each(group, &engine->groups)
+        take_out_replaced(&(*group)->instances, &closing);
+    engine_unlock(engine);
+    instances_close(engine, &closing);
+}
+
+static void renew(struct engine *engine)
+{
+    struct users *users = engine->users;
+    users->threads.count = 0;
+    vec_each(follower, &users->followers) {
+        if (follower->renew)
+            scope_thread_sites(follower->pid, follower->place, &users->threads);
+    }
+    struct instances *opened = mem_array(engine->groups.count + 1, sizeof *opened);
+    for (size_t i = 0; i < engine->groups.count; i++) {
+        group_lay_out(engine, engine->groups.items[i], &users->threads, &opened[i]);
+        vec_each(instance, &opened[i])
+            instance_open(engine, engine->groups.items[i], instance);
+    }
+    exchange(engine, opened);
+    free(opened);
+}
+
+static void forget_gone(struct users *users)
+{
     size_t kept = 0;
     index_clear(&users->by_pid);
     vec_each(follower, &users->followers) {
-        if (follower->gone) {
-            take_last_counts(engine, &taken);
-            dismiss(engine, follower);
-            continue;
+        follower->renew = follower->is_stranger = false;
+        if (!follower->gone) {
+            index_add(&users->by_pid, (uint64_t)follower->pid, kept);
+            users->followers.items[kept++] = *follower;
+        } else if (follower->comm_fd >= 0) {
+            close(follower->comm_fd);
         }
-        if (engine->no_inherit_thread && list_threads(users, follower) != follower->thread_sum) {
-            take_last_counts(engine, &taken);
-            close_process(engine, follower->pid);
-            open_process(engine, follower);
-        }
-        index_add(&users->by_pid, (uint64_t)follower->pid, kept);
-        users->followers.items[kept++] = *follower;
     }
     users->followers.count = kept;
+}
+
+static bool admit_newcomers(struct engine *engine)
+{
+    struct users *users = engine->users;
+    const size_t known = users->followers.count;
+    users->listed.count = 0;
+    proc_list(users->proc, &users->listed);
+    /* The youngest first: they are the likeliest to be busy, and so to deserve a place. */
+    for (size_t i = users->listed.count; i-- > 0 && !engine->quitting;) {
+        if (!follower_of(users, users->listed.items[i]) && is_ours(users, users->listed.items[i]))
+            admit(engine, users->listed.items[i]);
+    }
+    users->has_scanned = true;
+    return users->followers.count > known;
 }
 
 void users_follow(struct engine *engine)
@@ -259,15 +288,20 @@ void users_follow(struct engine *engine)
     struct users *users = engine->users;
     if (!users->proc)
         return;
-    review_followers(engine);
-    users->listed.count = 0;
-    proc_list(users->proc, &users->listed);
-    /* The youngest first: they are the likeliest to be busy, and so to deserve a place. */
-    for (size_t i = users->listed.count; i-- > 0 && !engine->quitting;) {
-        const pid_t pid = users->listed.items[i];
-        size_t known = 0;
-        if (!index_find(&users->by_pid, (uint64_t)pid, &known) && is_ours(users, pid))
-            admit(engine, pid);
+    const uint64_t since_pass = users->listed_pass;
+    engine_lock(engine);
+    users->listed_pass = engine->pass_count;
+    engine_unlock(engine);
+    bool has_losses = false;
+    vec_each(follower, &users->followers) {
+        follower->gone = !refresh(engine, follower);
+        has_losses = has_losses || follower->gone;
     }
-    users->has_scanned = true;
+    const bool has_newcomers = admit_newcomers(engine);
+    if (has_newcomers)
+        suspect_ancestors(engine, since_pass);
+    if (has_newcomers || has_losses) {
+        renew(engine);
+        forget_gone(users);
+    }
 }

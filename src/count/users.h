@@ -1,4 +1,5 @@
-/* TARGET_USER: finding the user's processes, and giving each a place. */
+/* TARGET_USER: finding the user's processes, and giving each a place. Until a child is found it
+ * counts, by inheritance, at its ancestor's. So one that lives for a moment is not missed. */
 #ifndef PMTOP_COUNT_USERS_H
 #define PMTOP_COUNT_USERS_H
 

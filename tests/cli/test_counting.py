@@ -102,11 +102,11 @@ class Cpus(TestCase):
         self.assertEqual({row["state"] for row in watching.rows}, {"exact"})
         self.assertGreater(watching.rows[at + 3]["time"] - watching.rows[at]["time"], 0.04)
 
-    def limited(self, soft, hard):
-        events = "cs,faults,minor-faults,major-faults,migrations,cpu-clock,task-clock"
-        return self.pmtop("stat", "--format", "jsonl", "-n1", "-I10", "-e", events,
-                          "-e", events.replace(",", ":k,"), status=None,
-                          preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (soft, hard)))
+    def limited(self, *limits):
+        names = "cs faults minor-faults major-faults migrations cpu-clock task-clock".split()
+        events = ",".join(name + mode for name in names for mode in ("", ":k"))
+        return self.pmtop("stat", "--format", "jsonl", "-n1", "-I10", "-e", events, status=None,
+                          preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, limits))
 
     def test_the_soft_descriptor_limit_is_raised(self):
         rows = jsonl_rows(self.limited(16, resource.getrlimit(resource.RLIMIT_NOFILE)[1]).stdout)
@@ -155,7 +155,8 @@ class Processes(TestCase):
 
     def test_a_sleeper_reads_a_true_zero(self):
         worker = self.waiting_worker()
-        wait_until(lambda: {state_of(tid) for tid in os.listdir(f"/proc/{worker.pid}/task")} == {"S"})
+        threads = os.listdir(f"/proc/{worker.pid}/task")
+        wait_until(lambda: set(map(state_of, threads)) == {"S"})
         row = one_row(self.stat("-e", "faults", "-p", worker.pid, "-n1", "-I10"))
         self.assertEqual((row["value"], row["state"]), (0, "exact"))
 
@@ -212,8 +213,9 @@ class Hardware(TestCase):
         self.assertAlmostEqual(total(rows), self.LOOP, delta=self.LOOP / 1000)
 
     def test_more_events_than_counters_all_get_a_turn(self):
-        events = [f"{name}{mode}" for name in ("instructions", "cycles", "branches", "branch-misses")
-                  for mode in (":u", ":k", "")]
+        names = ("instructions", "cycles", "branches", "branch-misses")
+        events = [name + mode for name in names for mode in (":u", ":k", "")]
         rows = self.stat("-e", ",".join(events), "--", *self.workload("spin", 4 * self.LOOP))
         self.assertNotIn("not-counted", {row["state"] for row in rows})
-        self.assertAlmostEqual(total(rows, name="instructions:u"), 4 * self.LOOP, delta=self.LOOP / 2)
+        self.assertAlmostEqual(total(rows, name="instructions:u"), 4 * self.LOOP,
+                               delta=self.LOOP / 2)

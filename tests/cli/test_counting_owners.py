@@ -37,14 +37,16 @@ class Owners(TestCase):
 
     def test_a_process_that_runs_through_intervals_loses_nothing(self):
         shutil.copy(self.built("tests/workloads/faults"), self.tmp / "job-long")
-        rows = self.stat("-a", "--per-process", "-I", 10, "-e", "faults", "--", "./job-long", 100_000)
+        rows = self.stat("-a", "--per-process", "-I", 10, "-e", "faults", "--",
+                         "./job-long", 100_000)
         scope = next(row["scope"] for row in rows if row["comm"] == "job-long")
         self.assertIn(total(rows, scope=scope) - 100_000, range(START_UP))
 
     def test_children_that_are_reaped_at_once_keep_their_counts_and_their_parents_name(self):
         shutil.copy(self.built("tests/workloads/storm"), self.tmp / "job-storm")
         rows = self.stat("-a", "--per-process", "-e", "faults", "--", "./job-storm", 500)
-        enough = collections.Counter(row["value"] >= 10 for row in rows if row["comm"] == "job-storm")
+        enough = collections.Counter(row["value"] >= 10 for row in rows
+                                     if row["comm"] == "job-storm")
         self.assertEqual(enough, {True: 501})
 
     def test_the_rows_of_a_clock_add_up_to_the_time_of_the_cpu(self):

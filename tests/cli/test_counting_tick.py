@@ -25,10 +25,9 @@ class Tick(TestCase):
         preload = {"LD_PRELOAD": self.built("tests/preload/allocations.so")}
         for options in FORMATS:
             with self.subTest(options):
-                short, long = (
-                    int(re.search(r"allocations: (\d+)",
-                                  self.pmtop(*self.ticking(ticks, *options), env=preload).stderr)[1])
-                    for ticks in (SHORT, LONG))
+                runs = [self.pmtop(*self.ticking(ticks, *options), env=preload)
+                        for ticks in (SHORT, LONG)]
+                short, long = (int(run.stderr.rpartition("allocations: ")[2]) for run in runs)
                 # A buffer may grow once, for a longer number.
                 self.assertLessEqual(long - short, 1)
 
@@ -39,4 +38,5 @@ class Tick(TestCase):
             "-e", f"{events},syscalls:sys_enter_*poll", "--", self.program(),
             *self.ticking(ticks, "-x,"), tracefs=True)] for ticks in (SHORT, LONG))
         each = [(more - fewer) / (LONG - SHORT) for fewer, more in zip(short, long)]
-        self.assertEqual([*each[:4], sum(each[4:])], [os.sysconf("SC_NPROCESSORS_ONLN"), 0, 0, 1, 1])
+        self.assertEqual([*each[:4], sum(each[4:])],
+                         [os.sysconf("SC_NPROCESSORS_ONLN"), 0, 0, 1, 1])

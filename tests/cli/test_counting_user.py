@@ -1,9 +1,10 @@
 """What an ordinary user gets at paranoid level 2."""
 
 import os
+import shutil
 import subprocess
 
-from support import TestCase, jsonl_rows, one_row, total
+from support import TestCase, jsonl_rows, one_row
 from support.watching import Watching
 
 FAULTS = 20_000
@@ -39,13 +40,28 @@ class OrdinaryUser(TestCase):
         row = one_row(self.stat("-n1", "-I10", "-e", "faults", unprivileged=True))
         self.assertEqual((row["scope"], row["mode"]), ("user", "user"))
 
-    def test_a_new_process_is_picked_up_with_its_threads_and_without_its_child(self):
+    def test_new_processes_are_picked_up_and_nothing_counts_twice(self):
         watching = Watching(self, "--per-process", "-e", "faults,task-clock", unprivileged=True)
-        worker = self.start(self.workload("on_cue", FAULTS), stdin=subprocess.PIPE, unprivileged=True)
+        program = shutil.copy(self.built("tests/workloads/on_cue"), self.tmp / "newcomer")
+        worker = self.start([program, FAULTS], stdin=subprocess.PIPE, unprivileged=True)
         self.assertEqual(worker.stdout.readline(), "ready\n")
-        own = {"scope": f"pid{worker.pid}", "name": "faults"}
-        watching.until(lambda rows: any(row["scope"] == own["scope"] for row in rows))
+        watching.until(lambda rows: any(row["comm"] == "newcomer" for row in rows))
         worker.communicate("go\n")
-        watching.until(lambda rows: total(rows, **own) >= 3 * FAULTS)
-        rows = watching.finish(interrupt=True)
-        self.assertAlmostEqual(total(rows, comm="on_cue", **own), 3 * FAULTS, delta=500)
+        self.check_total(watching, {"newcomer"}, 4 * FAULTS)
+
+    def test_processes_that_live_for_a_moment_are_in_their_parents_row(self):
+        program = shutil.copy(shutil.which("sh"), self.tmp / "parent")
+        shutil.copy(self.built("tests/workloads/faults"), self.tmp / "brief")
+        shell = self.start([program, "-c", "echo; read cue; ./brief 5000; ./brief 5000; :"],
+                           stdin=subprocess.PIPE, unprivileged=True)
+        shell.stdout.readline()
+        watching = Watching(self, "--per-process", "-e", "faults", interval=200, unprivileged=True)
+        shell.communicate("go\n")
+        self.check_total(watching, {"parent", "brief"}, 10_000)
+
+    def check_total(self, watching, names, expected):
+        def faults(rows):
+            return sum(row["value"] or 0 for row in rows
+                       if row["comm"] in names and row["name"] == "faults")
+        watching.until(lambda rows: faults(rows) >= 0.98 * expected)
+        self.assertLess(faults(watching.finish(interrupt=True)), expected + 1000)

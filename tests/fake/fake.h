@@ -49,7 +49,7 @@ struct fake_settings {
     unsigned counters;      /* general ones of each core PMU; 0 for the machine's */
     unsigned unit_counters; /* of each uncore PMU */
     unsigned held;          /* core counters that the NMI watchdog or another program has pinned */
-    bool old_kernel;        /* no PMU type in generic events, inherit_thread or cgroup samples */
+    bool old_kernel;        /* no PMU type in generic events, no cgroup samples */
     bool refuses_exclude_guest, needs_exclude_guest;
     bool idle_is_silent; /* no record is written while the idle task runs */
     VEC(struct fake_rule) rules;

@@ -191,8 +191,7 @@ static int check_group(const struct fake_event *event, const struct fake_event *
 
 int rules_admit(struct fake_event *event, const struct fake_event *leader, unsigned long flags)
 {
-    if (fake.old_kernel &&
-        (event->attr.inherit_thread || (event->attr.sample_type & PERF_SAMPLE_CGROUP)))
+    if (fake.old_kernel && (event->attr.sample_type & PERF_SAMPLE_CGROUP))
         return EINVAL;
     int error = check_rights(event);
     if (error)

@@ -64,11 +64,13 @@ class OneCpu(unittest.TestCase):
                     self.assertTrue(least < row["coverage"] < 1, row)
 
     def test_software_events_are_not_multiplexed_with_them(self):
-        self.assertEqual(one_row(rows_of(self.results["twelve on CPUs"]), name="cs")["state"], "exact")
+        rows = rows_of(self.results["twelve on CPUs"])
+        self.assertEqual(one_row(rows, name="cs")["state"], "exact")
 
     def test_what_just_fits_is_exact_and_a_repeated_event_takes_one_counter(self):
         for name, count in (("full", 7), ("twice", 12)):
-            self.assertEqual([row["state"] for row in rows_of(self.results[name])], ["exact"] * count)
+            self.assertEqual([row["state"] for row in rows_of(self.results[name])],
+                             ["exact"] * count)
 
     def test_an_event_that_the_model_lacks_has_no_value(self):
         row = one_row(rows_of(self.results["absent"]), name="branch-misses")

@@ -9,14 +9,18 @@ from support.guest import Guest
 STAT = "pmtop stat --format jsonl -a -A"
 # `await N` waits until N more intervals have been written.
 HELPERS = """
-await() { goal=$(( $(wc -l <rows) + 8 * $1 )); while [ $(wc -l <rows) -lt $goal ]; do usleep 20000; done; }
+await() {
+    goal=$(( $(wc -l <rows) + 8 * $1 ))
+    while [ $(wc -l <rows) -lt $goal ]; do usleep 20000; done
+}
 plug() { echo $2 >/sys/devices/system/cpu/cpu$1/online; }
 : >rows
 """
 
 
 def during(steps, events="cycles,cpu-clock"):
-    return f"{HELPERS}{STAT} -I 300 -e {events} >rows & await 2; {steps}; await 4; kill $!; wait; cat rows"
+    return (f"{HELPERS}{STAT} -I 300 -e {events} >rows & "
+            f"await 2; {steps}; await 4; kill $!; wait; cat rows")
 
 
 class Hotplug(unittest.TestCase):
@@ -59,7 +63,8 @@ class HotplugOnANewerKernel(Hotplug):
 
 class ManyCpus(unittest.TestCase):
     def test_64_cpus_need_no_more_than_the_default_descriptor_limit(self):
-        software = "cs faults minor-faults major-faults migrations alignment-faults emulation-faults"
+        software = ("cs faults minor-faults major-faults migrations alignment-faults "
+                    "emulation-faults")
         events = ["cycles", "instructions", "cpu-clock",
                   *(name + mode for name in software.split() for mode in ("", ":k"))]
         results = Guest(smp=64, memory=1024).run({

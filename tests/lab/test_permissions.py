@@ -47,8 +47,8 @@ class Levels(unittest.TestCase):
                     continue
                 instructions, switches = jsonl_rows(result.stdout)
                 self.assertGreater(instructions["value"], LOOP)
-                self.assertEqual((instructions["mode"], switches["state"]),
-                                 ("all", "exact") if allows(*case, 1) else ("user", "no-permission"))
+                expected = ("all", "exact") if allows(*case, 1) else ("user", "no-permission")
+                self.assertEqual((instructions["mode"], switches["state"]), expected)
 
     def test_the_default_target_is_the_most_that_is_allowed(self):
         for case, result in self.each("default"):

@@ -113,11 +113,11 @@ static void a_pid_that_is_used_again_gets_a_row_of_its_own(void **state)
 static void lost_records_are_unattributed(void **state)
 {
     const uint32_t id = start_owned(ZEN);
-    for (int i = 0; i < 5000; i++)
+    for (int i = 0; i < 20000; i++)
         run_then_switch(1, 0, i % 2 ? OTHER : JOB, i % 2 ? JOB : OTHER);
     bench_run(1000);
-    assert_in_range(owned(id, 0, JOB, ""), 1000, 2400);
-    assert_in_range(owned(id, 0, OTHER, ""), 1000, 2400);
+    assert_in_range(owned(id, 0, JOB, ""), 4000, 9600);
+    assert_in_range(owned(id, 0, OTHER, ""), 4000, 9600);
     assert_adds_up(id);
     run_then_switch(5, 0, JOB, OTHER);
     bench_run(9);

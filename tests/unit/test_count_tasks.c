@@ -35,32 +35,28 @@ static size_t place_of(pid_t pid)
 
 static void a_users_process_takes_a_place_and_leaves_it_after_its_last_counts(void **state)
 {
-    for (int old = 0; old < 2; old++) {
-        bench_open(ZEN ", 'allow': 'user'");
-        fake.old_kernel = old;
-        bench_aim(TARGET_USER, false);
-        const uint32_t id = bench_add(software_event(PERF_COUNT_SW_PAGE_FAULTS));
-        count_set_attribution(bench.counting, true);
-        bench_start(COUNT_IN_CALLER);
-        const pid_t pid = start_sleeper();
-        bench_run(1000);
-        bench_run(1000);
-        const size_t place = place_of(pid);
-        assert_int_not_equal(place, 0);
-        assert_int_equal(reading_of(id, place).state, STATE_PARTIAL);
-        end_sleeper(pid);
-        bench_run(1000);
-        assert_true(reading_of(id, place).count >= 5000);
-        uint64_t owned = 0;
-        for (size_t i = 0; i < bench.frame->owner_count; i++)
-            owned += bench.frame->owners[i].pid == pid ? column_of(id)->owner_counts[i] : 0;
-        assert_int_equal(owned, reading_of(id, place).count);
-        bench_run(1000);
-        assert_exact(id, place, 0);
-        bench_run(1000);
-        assert_int_equal(place_of(pid), 0);
-        bench_close(state);
-    }
+    bench_open(ZEN ", 'allow': 'user'");
+    bench_aim(TARGET_USER, false);
+    const uint32_t id = bench_add(software_event(PERF_COUNT_SW_PAGE_FAULTS));
+    count_set_attribution(bench.counting, true);
+    bench_start(COUNT_IN_CALLER);
+    const pid_t pid = start_sleeper();
+    bench_run(1000);
+    bench_run(1000);
+    const size_t place = place_of(pid);
+    assert_int_not_equal(place, 0);
+    assert_true(reading_of(id, place).count >= 5000);
+    end_sleeper(pid);
+    bench_run(1000);
+    assert_true(reading_of(id, place).count >= 5000);
+    uint64_t owned = 0;
+    for (size_t i = 0; i < bench.frame->owner_count; i++)
+        owned += bench.frame->owners[i].pid == pid ? column_of(id)->owner_counts[i] : 0;
+    assert_int_equal(owned, reading_of(id, place).count);
+    bench_run(1000);
+    assert_exact(id, place, 0);
+    bench_run(1000);
+    assert_int_equal(place_of(pid), 0);
 }
 
 static void processes_beyond_the_places_are_gathered(void **state)
