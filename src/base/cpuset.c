@@ -33,6 +33,15 @@ static bool take_range(const char **cursor, int *first, int *last)
     return take_number(cursor, last);
 }
 
+/* A word at a time, as a file may repeat the widest range a million times. */
+static void add_range(struct cpuset *set, int first, int last)
+{
+    uint64_t bits = UINT64_MAX << (first % WORD_BITS);
+    for (int word = first / WORD_BITS; word < last / WORD_BITS; word++, bits = UINT64_MAX)
+        set->words[word] |= bits;
+    set->words[last / WORD_BITS] |= bits & (UINT64_MAX >> (WORD_BITS - 1 - last % WORD_BITS));
+}
+
 bool cpuset_parse(struct cpuset *set, const char *text, struct error *err)
 {
     *set = (struct cpuset){0};
@@ -47,8 +56,7 @@ bool cpuset_parse(struct cpuset *set, const char *text, struct error *err)
         if (last < first)
             return error_usage(err, "the CPU range %d-%d runs backwards; write %d-%d", first, last,
                                last, first);
-        for (int cpu = first; cpu <= last; cpu++)
-            cpuset_add(set, cpu);
+        add_range(set, first, last);
     }
     return true;
 }

@@ -9,6 +9,30 @@
 
 #include "base/decode.h"
 
+static _Thread_local struct error trouble;
+
+/* Returns `failure`, and leaves it in errno. */
+static int note(int failure, const char *path)
+{
+    if (failure == ENOMEM)
+        mem_exhausted();
+    const bool is_trouble = failure == EIO || failure == ESTALE || failure == ETIMEDOUT ||
+                            failure == ENOTCONN || failure == EMFILE || failure == ENFILE;
+    if (is_trouble && !*trouble.text)
+        error_set(&trouble, "cannot read %s: %s", path, strerror(failure));
+    return errno = failure;
+}
+
+void file_forget_trouble(void)
+{
+    *trouble.text = '\0';
+}
+
+bool file_check_trouble(struct error *err)
+{
+    return !*trouble.text || error_set(err, "%s", trouble.text);
+}
+
 static int read_to_end(int fd, size_t limit, struct strbuf *out)
 {
     struct stat status;
@@ -35,10 +59,10 @@ int file_read_bytes(const char *path, size_t limit, struct strbuf *out)
     /* Without O_NONBLOCK, opening a FIFO that nobody writes to would never return. */
     const int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
     if (fd < 0)
-        return errno;
+        return note(errno, path);
     const int failure = fcntl(fd, F_SETFL, 0) < 0 ? errno : read_to_end(fd, limit, out);
     close(fd);
-    return failure;
+    return note(failure, path);
 }
 
 char *file_read_text(const char *path, size_t limit, struct error *err)
@@ -66,7 +90,7 @@ int file_list(const char *folder, struct strlist *names)
 {
     DIR *listing = opendir(folder);
     if (!listing)
-        return errno;
+        return note(errno, folder);
     for (;;) {
         errno = 0;
         const struct dirent *entry = readdir(listing);
@@ -78,24 +102,40 @@ int file_list(const char *folder, struct strlist *names)
     const int failure = errno;
     closedir(listing);
     strlist_sort(names);
-    return failure;
+    return note(failure, folder);
+}
+
+/* 0 for what is not there. */
+static mode_t type_of(const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) == 0)
+        return status.st_mode & S_IFMT;
+    note(errno, path);
+    return 0;
 }
 
 bool file_exists(const char *path)
 {
-    return access(path, F_OK) == 0;
+    return type_of(path) != 0;
 }
 
 bool file_is_folder(const char *path)
 {
-    struct stat status;
-    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+    return type_of(path) == S_IFDIR;
 }
 
 bool file_is_regular(const char *path)
 {
-    struct stat status;
-    return stat(path, &status) == 0 && S_ISREG(status.st_mode);
+    return type_of(path) == S_IFREG;
+}
+
+char *file_real_path(const char *path)
+{
+    char *real = realpath(path, NULL);
+    if (!real)
+        note(errno, path);
+    return real;
 }
 
 const char *file_base_name(const char *path)

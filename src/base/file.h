@@ -30,6 +30,15 @@ bool file_exists(const char *path);
 bool file_is_folder(const char *path);
 bool file_is_regular(const char *path);
 
+/* realpath(), for the caller to free. NULL, with errno set, when the path leads nowhere. */
+char *file_real_path(const char *path);
+
+/* To the functions above, a file on a failing disk, or one that we lack a descriptor for, looks
+ * absent. So a job that searches folders forgets first and checks last: the check fails with the
+ * first such trouble that this thread has met since. */
+void file_forget_trouble(void);
+bool file_check_trouble(struct error *err);
+
 /* The last component, inside `path`. */
 const char *file_base_name(const char *path);
 

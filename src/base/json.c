@@ -55,16 +55,31 @@ static void blank_extras(char *text)
     }
 }
 
+json_t *json_load_bounded(const char *text, size_t size, size_t flags, json_error_t *fault)
+{
+    size_t values = 0;
+    for (size_t i = 0; size > JSON_VALUE_LIMIT && i < size; i++)
+        values += text[i] == ',' || text[i] == '[' || text[i] == '{';
+    if (values <= JSON_VALUE_LIMIT)
+        return json_loadb(text, size, flags, fault);
+    if (fault) {
+        *fault = (json_error_t){.line = 1, .column = 1};
+        snprintf(fault->text, sizeof(fault->text), "it passes the limit of %d values",
+                 JSON_VALUE_LIMIT);
+    }
+    return NULL;
+}
+
 json_t *json_parse(const char *text, const char *name, struct error *err)
 {
     json_error_t fault;
-    json_t *root = json_loads(text, JSON_REJECT_DUPLICATES, &fault);
+    json_t *root = json_load_bounded(text, strlen(text), JSON_REJECT_DUPLICATES, &fault);
     if (root)
         return root;
 
     char *plain = mem_strdup(text);
     blank_extras(plain);
-    root = json_loads(plain, JSON_REJECT_DUPLICATES, &fault);
+    root = json_load_bounded(plain, strlen(plain), JSON_REJECT_DUPLICATES, &fault);
     if (!root && !*text_trim(plain))
         error_set(err, "%s:1:1: the file is empty; it should hold JSON", name);
     else if (!root)

@@ -12,6 +12,14 @@
 /* Makes jansson allocate through mem.h, so that its constructors never fail. Call once, first. */
 void json_use_checked_memory(void);
 
+/* A value of three bytes can take a hundred times that in memory. */
+enum {
+    JSON_VALUE_LIMIT = 1000000
+};
+
+/* json_loadb() for outside text, which fails past the limit. `fault` may be NULL. */
+json_t *json_load_bounded(const char *text, size_t size, size_t flags, json_error_t *fault);
+
 /* Parses decoded text. Comments and trailing commas are let through; a repeated key is an error.
  * Errors start "NAME:LINE:COLUMN: ". The caller calls json_decref(). */
 json_t *json_parse(const char *text, const char *name, struct error *err);

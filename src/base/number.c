@@ -136,7 +136,7 @@ void number_add_grouped(struct strbuf *out, double value, int decimals)
 {
     char plain[400];
     snprintf(plain, sizeof(plain), "%.*f", decimals, fabs(value));
-    if (value < 0)
+    if (value < 0 && strpbrk(plain, "123456789"))
         strbuf_add_char(out, '-');
     const size_t whole = strcspn(plain, ".");
     for (size_t i = 0; plain[i]; i++) {

@@ -9,6 +9,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/number.h"
 
 /* Nothing here allocates, so running out of memory cannot leave a temporary file behind. */
 
@@ -74,12 +75,26 @@ static int write_in_place(const char *path, const char *bytes, size_t size)
     return fd < 0 ? errno : close_after(fd, save_write_all(fd, bytes, size));
 }
 
-/* Whether root is writing into another user's folder, and then whose. */
-static bool find_heir(const char *path, struct stat *folder_status)
+static bool find_sudo_user(struct stat *heir)
+{
+    const char *user = getenv("SUDO_UID"), *group = getenv("SUDO_GID");
+    uint64_t uid = 0, gid = 0;
+    if (!user || !group || !number_parse(user, &uid) || !number_parse(group, &gid))
+        return false;
+    heir->st_uid = (uid_t)uid;
+    heir->st_gid = (gid_t)gid;
+    return true;
+}
+
+/* Whether root is writing for another user, and then for whom. In a folder that is everybody's,
+ * such as /tmp, only sudo can tell. */
+static bool find_heir(const char *path, struct stat *heir)
 {
     char folder[PATH_MAX];
     folder_of(path, folder);
-    return geteuid() == 0 && stat(folder, folder_status) == 0 && folder_status->st_uid != 0;
+    if (geteuid() != 0 || stat(folder, heir) < 0)
+        return false;
+    return ((heir->st_mode & S_IWOTH) && find_sudo_user(heir)) || heir->st_uid != 0;
 }
 
 /* Some file systems have neither owners nor modes, and the file is good without them. */

@@ -29,7 +29,8 @@ const char *save_advice(int failure);
 bool save_make_folders(const char *path, struct error *err);
 
 /* Under sudo, gives a file or folder that was just made to the owner of the folder that holds it,
- * so that the user can replace it later. save_file() and save_make_folders() do so themselves. */
+ * or in one like /tmp to sudo's caller, so that the user can replace it later. save_file() and
+ * save_make_folders() do so themselves. */
 void save_adopt_owner(const char *path);
 
 #endif

@@ -240,6 +240,7 @@ size_t text_wrap(const char *text, size_t width, const char **rest)
         if (used > width && end > text) {
             end = blank ? blank : end;
             *rest = end + strspn(end, " ");
+            *rest += **rest == '\n';
             return (size_t)(end - text);
         }
         end = next;

@@ -50,9 +50,9 @@ static void close_account(struct ledger *ledger, size_t number)
 static void close_quiet_accounts(struct ledger *ledger)
 {
     uint64_t mean = 0;
-    vec_each(account, &ledger->accounts)
-        mean += account->last_frame;
-    mean /= ledger->accounts.count;
+    for (size_t i = 1; i < ledger->accounts.count; i++)
+        mean += ledger->accounts.items[i].last_frame;
+    mean /= ledger->accounts.count - 1;
 
     memset(ledger->table, 0, TABLE_SIZE * sizeof(*ledger->table));
     size_t kept = 1;

@@ -23,9 +23,9 @@ static void count_part(struct sum *sum, struct sample sample, int sign)
         sum->value += sign * sample.value;
         sum->coverage += sign * (double)sample.coverage;
         sum->known += sign;
-        sum->estimated += sign * (sample.state == STATE_ESTIMATED);
-        sum->partial += sign * (sample.state == STATE_PARTIAL);
-        sum->suspect += sign * (sample.state == STATE_SUSPECT);
+        sum->estimated += sample.state == STATE_ESTIMATED ? sign : 0;
+        sum->partial += sample.state == STATE_PARTIAL ? sign : 0;
+        sum->suspect += sample.state == STATE_SUSPECT ? sign : 0;
     } else if (sample.state == STATE_OFFLINE) {
         sum->offline += sign;
     } else if (sample.state != STATE_ABSENT) {
@@ -74,6 +74,6 @@ struct sample sum_result(const struct sum *sum)
 {
     if (!sum->known)
         return (struct sample){.state = state_of(sum)};
-    const double coverage = sum->coverage / (sum->known + sum->missing);
+    const double coverage = sum->coverage / (double)(sum->known + sum->missing);
     return (struct sample){sum->value, (float)coverage, state_of(sum)};
 }

@@ -15,7 +15,7 @@ struct sample sample_from_reading(const struct reading *reading);
 /* A zeroed one is empty. It counts its parts by state, so that they can be taken out again. */
 struct sum {
     double value, coverage;
-    int32_t known, estimated, partial, suspect, missing, offline;
+    int64_t known, estimated, partial, suspect, missing, offline;
     enum state why_missing;
 };
 

@@ -203,6 +203,8 @@ static uint64_t total_span(const struct gauge *gauge, uint64_t frame)
     const struct history *history = gauge->history;
     if (!gauge->watch->inputs.count || !gauge->series[0])
         return history_moment(history, frame)->time_ns;
+    if (!history_moment(history, frame)->duration_ns)
+        return 0;
     uint64_t span_ns = gauge->series[0]->total_ns - gauge->watch->baseline_ns;
     for (uint64_t later = frame + 1; later < history->frame_count; later++)
         span_ns -= gauge->series[0]->spans_ns[history_slot(history, later)];

@@ -63,27 +63,12 @@ bool recorder_may_open(const char *path, bool force, struct error *err)
     return force || fail_as_taken(path, err);
 }
 
-/* In a folder that is everybody's, such as /tmp, only sudo can tell whose the file is. */
-static void give_to_user(int fd, const char *path)
-{
-    const char *user = getenv("SUDO_UID"), *group = getenv("SUDO_GID");
-    char *folder = file_parent(path);
-    struct stat status;
-    uint64_t uid = 0, gid = 0;
-    if (geteuid() == 0 && user && group && number_parse(user, &uid) && number_parse(group, &gid) &&
-        stat(folder, &status) == 0 && (status.st_mode & S_IWOTH))
-        (void)!fchown(fd, (uid_t)uid, (gid_t)gid);
-    else
-        save_adopt_owner(path);
-    free(folder);
-}
-
 static bool create(struct recorder *recorder, bool force, struct error *err)
 {
     const int flags = O_WRONLY | O_CREAT | O_CLOEXEC | O_NOCTTY;
     recorder->fd = open(recorder->path, flags | O_EXCL, DEFFILEMODE);
     if (recorder->fd >= 0) {
-        give_to_user(recorder->fd, recorder->path);
+        save_adopt_owner(recorder->path);
         return true;
     }
     if (errno == EEXIST)

@@ -65,7 +65,7 @@ char *scan_string(struct scan *scan)
         scan->at[-1] = '\0';
         return start + 1;
     }
-    json_t *value = json_loadb(start, (size_t)(scan->at - start), JSON_DECODE_ANY, NULL);
+    json_t *value = json_load_bounded(start, (size_t)(scan->at - start), JSON_DECODE_ANY, NULL);
     scan->failed |= !json_is_string(value);
     if (!scan->failed)
         memcpy(start, json_string_value(value), json_string_length(value) + 1);
@@ -126,7 +126,8 @@ json_t *scan_json(struct scan *scan)
     const char *start = scan->at;
     scan_skip(scan);
     json_t *value =
-        scan->failed ? NULL : json_loadb(start, (size_t)(scan->at - start), JSON_DECODE_ANY, NULL);
+        scan->failed ? NULL
+                     : json_load_bounded(start, (size_t)(scan->at - start), JSON_DECODE_ANY, NULL);
     scan->failed = !value;
     return value;
 }

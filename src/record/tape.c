@@ -45,7 +45,7 @@ static bool read_header(struct tape *tape, struct error *err)
 {
     struct lines *lines = &tape->lines;
     json_error_t why;
-    json_t *header = json_loads(lines->text, 0, &why);
+    json_t *header = json_load_bounded(lines->text, strlen(lines->text), 0, &why);
     if (!header && lines->unterminated) {
         tape_warn(tape, "%s was cut off in its header, so it has no frames", lines->name);
         return true;

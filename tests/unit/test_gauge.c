@@ -1,0 +1,289 @@
+/* A watch's numbers, by group and over time, from frames made here. */
+#include "base/clock.h"
+#include "formula/builder.h"
+#include "monitor/monitor.h"
+#include "support/unit.h"
+
+enum {
+    MOST_CPUS = 48
+};
+
+static struct place places[MOST_CPUS];
+static struct reading readings[2][MOST_CPUS]; /* of the counters 1 and 2 */
+static struct monitor *monitor;
+
+static void watch_cpus(size_t count)
+{
+    monitor_destroy(monitor);
+    monitor = monitor_create(NULL, NULL);
+    monitor_set_places(monitor, places, count, 4);
+    history_keep(&monitor->history, 1);
+    history_keep(&monitor->history, 2);
+}
+
+static void watch_two_cpus(void)
+{
+    places[0] = (struct place){PLACE_CPU, 0, 0, 0, 0, ""};
+    places[1] = (struct place){PLACE_CPU, 1, 0, 1, 0, ""};
+    watch_cpus(2);
+}
+
+static int stop_watching(void **state)
+{
+    monitor_destroy(monitor);
+    return 0;
+}
+
+static struct watch *add_watch(enum entry_kind kind, uint32_t input_count)
+{
+    struct watch *watch = mem_alloc(sizeof(*watch));
+    *watch = (struct watch){
+        .kind = kind, .scale = 1, .state = STATE_AVAILABLE, .value_input_count = input_count};
+    watch->counters = mem_array(input_count, sizeof(*watch->counters));
+    for (uint32_t i = 0; i < input_count; i++) {
+        vec_push(&watch->inputs,
+                 (struct event){.class = PMU_CORE, .scale = 1, .state = STATE_AVAILABLE});
+        watch->counters[i] = i + 1;
+    }
+    return *vec_add(&monitor->selection.watches) = watch;
+}
+
+/* The first counter over the second. */
+static struct watch *add_ratio(void)
+{
+    const struct operand inputs[OPERAND_LIMIT] = {{OPERAND_INPUT, .index = 0},
+                                                  {OPERAND_INPUT, .index = 1}};
+    struct builder builder = {.input_count = 2};
+    struct operand result;
+    struct error err;
+    assert_true(builder_apply(&builder, OP_DIVIDE, inputs, &result, &err));
+    struct watch *watch = add_watch(KIND_METRIC, 2);
+    watch->program = builder_finish(&builder, result, &err);
+    builder_free(&builder);
+    return watch;
+}
+
+static void set_counts(uint32_t counter, uint64_t on_first, uint64_t on_second)
+{
+    readings[counter - 1][0] = (struct reading){.count = on_first, .state = STATE_EXACT};
+    readings[counter - 1][1] = (struct reading){.count = on_second, .state = STATE_EXACT};
+}
+
+/* A span of 0 leaves the second counter out. */
+static void feed_spans(uint64_t first_ns, uint64_t second_ns)
+{
+    struct column columns[] = {{.counter = 1, .span_ns = first_ns, .readings = readings[0]},
+                               {.counter = 2, .span_ns = second_ns, .readings = readings[1]}};
+    const struct history *history = &monitor->history;
+    monitor_feed(monitor,
+                 &(struct frame){(history->frame_count + 1) * first_ns, first_ns, places,
+                                 history->place_count, columns, .column_count = second_ns ? 2 : 1});
+}
+
+static void feed(void)
+{
+    feed_spans(NS_PER_SECOND, NS_PER_SECOND);
+}
+
+typedef struct value reader_of(const struct gauge *, const struct group *, uint64_t);
+
+static struct value shown(reader_of *read, const struct watch *watch, const struct group *group)
+{
+    struct gauge gauge;
+    gauge_bind(&gauge, monitor_shown_history(monitor), watch);
+    return read(&gauge, group ? group : monitor_all(monitor), monitor_shown_frame(monitor));
+}
+
+static const struct group *cpu(size_t number)
+{
+    return &monitor->groupings[BY_PLACE].items[number];
+}
+
+static void a_metric_is_its_formula_over_sums_and_not_a_mean(void **state)
+{
+    watch_two_cpus();
+    const struct watch *ratio = add_ratio();
+    assert_int_equal(shown(gauge_read, ratio, NULL).state, STATE_ABSENT);
+    set_counts(1, 10, 30);
+    set_counts(2, 0, 20);
+    feed();
+    assert_near(shown(gauge_read, ratio, NULL).number, 2);
+    assert_int_equal(shown(gauge_read, ratio, cpu(0)).state, STATE_UNDEFINED);
+    set_counts(2, 30, 30);
+    feed();
+    assert_near(shown(gauge_total, ratio, NULL).number, 1);
+}
+
+static void a_total_starts_when_all_inputs_count(void **state)
+{
+    watch_two_cpus();
+    const struct watch *event = add_watch(KIND_EVENT, 1);
+    set_counts(1, 1000, 1000);
+    set_counts(2, 5, 5);
+    feed_spans(NS_PER_SECOND, 0);
+    const struct watch *ratio = add_ratio();
+    feed_spans(NS_PER_SECOND, NS_PER_SECOND / 2);
+    assert_int_equal(shown(gauge_read, ratio, NULL).state, STATE_ABSENT);
+    assert_int_equal(shown(gauge_total, ratio, NULL).state, STATE_ABSENT);
+    set_counts(1, 10, 20);
+    feed();
+    feed();
+    assert_near(shown(gauge_total, ratio, NULL).number, 3);
+    assert_near(shown(gauge_total, ratio, cpu(1)).number, 4);
+    assert_near(shown(gauge_total, event, NULL).number, 4060);
+    monitor_step(monitor, -1);
+    assert_near(shown(gauge_total, ratio, NULL).number, 3);
+    monitor_step(monitor, -1);
+    assert_int_equal(shown(gauge_total, ratio, NULL).state, STATE_ABSENT);
+}
+
+static void stepping_back_takes_later_frames_out_of_the_total(void **state)
+{
+    watch_two_cpus();
+    const struct watch *event = add_watch(KIND_EVENT, 1);
+    for (uint64_t count = 1; count <= 6; count++) {
+        set_counts(1, count, 0);
+        readings[0][1].state = count == 6 ? STATE_NOT_COUNTED : STATE_EXACT;
+        feed();
+    }
+    assert_int_equal(shown(gauge_total, event, NULL).state, STATE_PARTIAL);
+    assert_true(monitor_step(monitor, -100));
+    assert_false(monitor_step(monitor, -1));
+    feed();
+    const struct value total = shown(gauge_total, event, NULL);
+    assert_int_equal(total.state, STATE_EXACT);
+    assert_near(total.number, 1 + 2 + 3);
+    assert_near(total.rate, 2);
+    monitor_zero(monitor);
+    assert_int_equal(shown(gauge_total, event, NULL).state, STATE_ABSENT);
+    monitor_freeze(monitor, false);
+    feed();
+    assert_near(shown(gauge_total, event, NULL).number, 6);
+}
+
+static void a_core_types_metric_takes_other_inputs_only_from_its_own_cpus(void **state)
+{
+    watch_two_cpus();
+    struct watch *ratio = add_ratio();
+    ratio->core_type = mem_strdup("cpu_atom");
+    ratio->inputs.items[0].class = PMU_SOFTWARE;
+    set_counts(1, 1000, 30);
+    set_counts(2, 0, 10);
+    readings[1][0].state = STATE_ABSENT;
+    feed();
+    feed();
+    assert_near(shown(gauge_read, ratio, NULL).number, 3);
+    assert_near(shown(gauge_total, ratio, NULL).number, 3);
+    assert_near(shown(gauge_read, ratio, monitor->groupings[BY_SOCKET].items).number, 3);
+    assert_int_equal(shown(gauge_read, ratio, cpu(0)).state, STATE_ABSENT);
+}
+
+static void a_missing_part_marks_the_sum_and_what_is_made_of_it(void **state)
+{
+    watch_two_cpus();
+    const struct watch *event = add_watch(KIND_EVENT, 1), *ratio = add_ratio();
+    set_counts(1, 10, 10);
+    set_counts(2, 5, 5);
+    readings[0][1].state = STATE_NO_PERMISSION;
+    feed();
+    assert_int_equal(shown(gauge_read, event, NULL).state, STATE_PARTIAL);
+    assert_near(shown(gauge_read, event, NULL).coverage, 0.5);
+    assert_int_equal(shown(gauge_read, ratio, NULL).state, STATE_PARTIAL);
+    assert_int_equal(shown(gauge_read, ratio, cpu(1)).state, STATE_NO_PERMISSION);
+    assert_int_equal(shown(gauge_read, ratio, cpu(0)).state, STATE_EXACT);
+}
+
+static void frames_of_unknown_length_have_no_rate_even_together(void **state)
+{
+    watch_two_cpus();
+    const struct watch *event = add_watch(KIND_EVENT, 1);
+    set_counts(1, 1, 2);
+    for (int frame = 0; frame < 3; frame++)
+        feed_spans(0, 0);
+    assert_near(shown(gauge_total, event, NULL).number, 9);
+    assert_true(isnan(shown(gauge_read, event, NULL).rate));
+    assert_true(isnan(shown(gauge_total, event, NULL).rate));
+}
+
+static void a_level_has_neither_rate_nor_sum_over_time(void **state)
+{
+    watch_two_cpus();
+    struct watch *level = add_watch(KIND_EVENT, 1);
+    level->inputs.items[0].is_level = true;
+    set_counts(1, 1, 2);
+    feed();
+    feed();
+    assert_near(shown(gauge_total, level, NULL).number, 3);
+    assert_true(isnan(shown(gauge_read, level, NULL).rate));
+}
+
+static void assert_groups_add_up(reader_of *read, const struct watch *watch, double wanted)
+{
+    for (enum group_by by = BY_ALL; by < GROUP_BY_COUNT; by++) {
+        double sum = 0;
+        vec_each(group, monitor_rows(monitor, watch, by))
+            sum += shown(read, watch, group).number;
+        assert_true(sum == wanted);
+    }
+}
+
+static void group_sums_equal_the_total(void **state)
+{
+    static const enum state states[] = {STATE_EXACT,  STATE_EXACT,   STATE_PARTIAL,
+                                        STATE_ABSENT, STATE_OFFLINE, STATE_NOT_COUNTED};
+    for (uint64_t round = 0, seed = 1; round < 200; round++) {
+        const size_t count = 1 + random_below(&seed, MOST_CPUS);
+        for (size_t i = 0; i < count; i++)
+            places[i] = (struct place){PLACE_CPU,
+                                       (int)i,
+                                       (int)random_below(&seed, 3),
+                                       round % 3 ? (int)random_below(&seed, 6) : -1,
+                                       round % 5 ? (int)random_below(&seed, 4) : -1,
+                                       ""};
+        watch_cpus(count);
+        const struct watch *event = add_watch(KIND_EVENT, 1);
+        double total = 0;
+        for (int frame = 0; frame < 6; frame++) {
+            double sum = 0;
+            for (size_t i = 0; i < count; i++) {
+                const uint64_t turns = 1 + random_below(&seed, 3);
+                readings[0][i] =
+                    (struct reading){random_below(&seed, INT32_MAX), 6, 6 / turns,
+                                     states[random_below(&seed, COUNT_OF(states))], false};
+                sum +=
+                    (double)(state_has_value(readings[0][i].state) * readings[0][i].count * turns);
+            }
+            feed();
+            assert_groups_add_up(gauge_read, event, sum);
+            assert_groups_add_up(gauge_total, event, total += sum);
+        }
+    }
+}
+
+static void a_cpu_joins_its_socket_when_it_first_comes_online(void **state)
+{
+    watch_two_cpus();
+    places[1] = (struct place){PLACE_CPU, 1, -1, -1, -1, ""};
+    watch_cpus(2);
+    assert_int_equal(monitor->groupings[BY_CORE].count, 1);
+    places[1] = (struct place){PLACE_CPU, 1, 1, 3, 0, ""};
+    feed();
+    assert_int_equal(monitor->groupings[BY_CORE].count, 2);
+    assert_string_equal(monitor->groupings[BY_CORE].items[1].label, "socket1-core3");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_metric_is_its_formula_over_sums_and_not_a_mean),
+        cmocka_unit_test(a_total_starts_when_all_inputs_count),
+        cmocka_unit_test(stepping_back_takes_later_frames_out_of_the_total),
+        cmocka_unit_test(a_core_types_metric_takes_other_inputs_only_from_its_own_cpus),
+        cmocka_unit_test(a_missing_part_marks_the_sum_and_what_is_made_of_it),
+        cmocka_unit_test(frames_of_unknown_length_have_no_rate_even_together),
+        cmocka_unit_test(a_level_has_neither_rate_nor_sum_over_time),
+        cmocka_unit_test(group_sums_equal_the_total),
+        cmocka_unit_test(a_cpu_joins_its_socket_when_it_first_comes_online),
+    };
+    return cmocka_run_group_tests(tests, NULL, stop_watching);
+}

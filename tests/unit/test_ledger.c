@@ -1,0 +1,131 @@
+/* Who caused the counts. */
+#include "frame/ledger.h"
+#include "support/unit.h"
+
+static const struct place cpus[2];
+
+/* Each owner counts as much as its position in the list, plus one. Returns the sum. */
+static uint64_t add_frame(struct ledger *ledger, struct owner *owners, size_t count)
+{
+    struct reading readings[2] = {{.state = STATE_EXACT}, {.state = STATE_EXACT}};
+    uint64_t *counts = mem_array(count, sizeof(*counts));
+    for (size_t i = 0; i < count; i++)
+        readings[owners[i].place].count += counts[i] = i + 1;
+    struct column column = {
+        .counter = 1, .span_ns = 10, .readings = readings, .owner_counts = counts};
+    ledger_add(ledger, &(struct frame){10, 10, cpus, 2, &column, 1, true, owners, count, false});
+    free(counts);
+    return readings[0].count + readings[1].count;
+}
+
+static uint64_t row_total(const struct ledger *ledger, const struct ledger_row *row, bool latest)
+{
+    const struct ledger_column *column = ledger_find(ledger, 1);
+    uint64_t sum = 0;
+    for (size_t i = 0; i < row->member_count; i++)
+        sum += (latest ? column->latest : column->total)[row->members[i]];
+    return sum;
+}
+
+static uint64_t whole(struct ledger *ledger, enum ledger_by by, bool latest)
+{
+    uint64_t sum = 0;
+    ledger_gather(ledger, by, latest);
+    vec_each(row, &ledger->rows)
+        sum += row_total(ledger, row, latest);
+    return sum;
+}
+
+static struct owner few[] = {
+    {OWNER_TASK, 20, 21, 0, "worker", "server", "/a"},
+    {OWNER_TASK, 20, 20, 1, "server", "server", "/a"},
+    {OWNER_TASK, 10, 10, 1, "shell", "shell", NULL},
+    {.kind = OWNER_IDLE},
+    {.kind = OWNER_UNATTRIBUTED, .place = 1},
+};
+
+static void rows_go_by_process_thread_or_cgroup(void **state)
+{
+    struct ledger ledger = {0};
+    add_frame(&ledger, few, 5);
+    add_frame(&ledger, few, 1);
+    assert_int_equal(whole(&ledger, LEDGER_BY_THREAD, false), 16);
+    assert_int_equal(ledger.rows.count, 5);
+    assert_int_equal(whole(&ledger, LEDGER_BY_CGROUP, false), 16);
+    assert_string_equal(ledger.rows.items[1].account->cgroup, "/a");
+    ledger_gather(&ledger, LEDGER_BY_PROCESS, false);
+    static const uint64_t totals[] = {3, 4, 4, 5};
+    assert_int_equal(ledger.rows.count, 4);
+    for (size_t i = 0; i < 4; i++)
+        assert_int_equal(row_total(&ledger, &ledger.rows.items[i], false), totals[i]);
+    assert_int_equal(whole(&ledger, LEDGER_BY_PROCESS, true), 1);
+    assert_int_equal(ledger.rows.count, 2);
+    ledger_free(&ledger);
+}
+
+static void it_can_keep_to_some_places_and_so_does_its_copy(void **state)
+{
+    struct ledger ledger = {0}, copy = {0};
+    ledger_restart(&ledger, (size_t[]){1}, 1);
+    add_frame(&ledger, few, 5);
+    ledger_copy(&copy, &ledger);
+    ledger_free(&ledger);
+    add_frame(&copy, few, 5);
+    assert_int_equal(whole(&copy, LEDGER_BY_THREAD, false), 2 * (2 + 3 + 5));
+    assert_int_equal(copy.rows.count, 3);
+    ledger_free(&copy);
+}
+
+static void add_storm(struct ledger *ledger, size_t threads, int frames, bool all_named)
+{
+    struct owner *owners = mem_array(threads, sizeof(*owners));
+    uint64_t total = 0;
+    for (pid_t next = 2; frames > 0; frames--) {
+        for (size_t i = 0; i < threads; i++, next++)
+            owners[i] = (struct owner){OWNER_TASK, next, next, .cgroup = "/storm"};
+        const uint64_t latest = add_frame(ledger, owners, threads);
+        total += latest;
+        assert_in_range(ledger->accounts.count, 1, LEDGER_ACCOUNT_LIMIT);
+        assert_int_equal(whole(ledger, LEDGER_BY_CGROUP, true), latest);
+        assert_int_equal(ledger_find(ledger, 1)->latest[0] == 0, all_named);
+        assert_int_equal(whole(ledger, LEDGER_BY_CGROUP, false), total);
+    }
+    free(owners);
+    ledger_free(ledger);
+}
+
+static void past_the_limit_the_quiet_make_room_and_no_count_is_lost(void **state)
+{
+    struct ledger ledger = {0};
+    add_storm(&ledger, 3000, 12, true);
+    add_storm(&ledger, 9000, 3, true);
+    add_storm(&ledger, LEDGER_ACCOUNT_LIMIT + 10, 2, false);
+}
+
+static void a_frame_without_shares_leaves_the_total_partial(void **state)
+{
+    struct ledger ledger = {0};
+    add_frame(&ledger, few, 5);
+    struct reading readings[2] = {{.state = STATE_EXACT}, {.state = STATE_EXACT}};
+    struct column column = {.counter = 1, .readings = readings, .unowned_reason = "why"};
+    ledger_add(&ledger, &(struct frame){10, 10, cpus, 2, &column, 1, true, few, 5, false});
+    assert_int_equal(ledger_find(&ledger, 1)->state, STATE_NOT_COUNTED);
+    assert_string_equal(ledger_find(&ledger, 1)->unowned_reason, "why");
+    add_frame(&ledger, few, 5);
+    assert_int_equal(ledger_find(&ledger, 1)->total_state, STATE_PARTIAL);
+    column.counter = 2;
+    ledger_add(&ledger, &(struct frame){10, 10, cpus, 2, &column, 1, true, few, 5, false});
+    assert_null(ledger_find(&ledger, 1));
+    ledger_free(&ledger);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(rows_go_by_process_thread_or_cgroup),
+        cmocka_unit_test(it_can_keep_to_some_places_and_so_does_its_copy),
+        cmocka_unit_test(past_the_limit_the_quiet_make_room_and_no_count_is_lost),
+        cmocka_unit_test(a_frame_without_shares_leaves_the_total_partial),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
