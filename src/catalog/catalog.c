@@ -2,6 +2,7 @@
 
 #include <strings.h>
 
+#include "base/file.h"
 #include "base/text.h"
 #include "catalog/internal.h"
 #include "catalog/metric.h"
@@ -162,11 +163,16 @@ struct catalog *catalog_load(const struct machine *machine, const struct catalog
     catalog->loading = true;
     catalog->names.any_case = true;
     catalog->probes = mem_array(machine->pmus.count + 1, sizeof *catalog->probes);
+    file_forget_trouble();
     if (!model_find(&catalog->model, machine, options->model, &options->paths, err) ||
         !load_sources(catalog, &options->paths, warnings, err)) {
+        file_check_trouble(err);
         catalog_free(catalog);
         return NULL;
     }
+    struct error trouble;
+    if (!file_check_trouble(&trouble))
+        strlist_addf(warnings, "some events may be missing: %s", trouble.text);
     catalog_merge(catalog);
     judge_events(catalog);
     list_entries(catalog);

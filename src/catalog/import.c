@@ -131,8 +131,8 @@ static bool install(const struct import_job *job, const struct origin *origin,
     result->path = mem_printf("%s/%s", change->home, name);
     result->replaced = file_exists(result->path);
     return (!result->replaced || may_replace(result->path, &result->report, err)) &&
-           write_record(copy, origin, &result->report, err) && import_goes_on(job, err) &&
-           store_install(change, copy, name, err);
+           file_check_trouble(err) && write_record(copy, origin, &result->report, err) &&
+           import_goes_on(job, err) && store_install(change, copy, name, err);
 }
 
 static bool import_from(const struct import_job *job, const struct origin *origin,
@@ -140,6 +140,7 @@ static bool import_from(const struct import_job *job, const struct origin *origi
 {
     struct import_job waiter = *job;
     struct store_change change;
+    file_forget_trouble();
     bool ok = store_begin(&change, say_waiting, &waiter, err);
     if (ok) {
         char *copy = mem_printf("%s/new", change.scratch);
@@ -199,14 +200,14 @@ bool import_path(const struct import_job *job, const char *path, struct import_r
 {
     if (job->name && !store_check_name(job->name, err))
         return false;
-    char *real = path ? realpath(path, NULL) : find_kernel_sources();
+    char *real = path ? file_real_path(path) : find_kernel_sources();
     if (!real && path)
         return error_set(err, "%s: %s", path, strerror(errno));
     if (!real)
         return error_set(err, "found no kernel sources in /usr/src, /lib/modules or your home "
                               "folder; install your distribution's linux-source package, name a "
                               "folder or an archive, or run: pmtop catalog update");
-    char *place = realpath(real, NULL);
+    char *place = file_real_path(real);
     if (place && text_equal(file_base_name(place), "mapfile.csv"))
         *strrchr(place, '/') = '\0';
     struct origin origin = {FROM_ARCHIVE, place ? place : real, real};

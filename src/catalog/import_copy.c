@@ -45,7 +45,7 @@ static bool lies_in(const char *path, const char *folder)
 /* The path without links, for the caller to free. NULL when it leads nowhere or out. */
 static char *resolve_inside(const char *path, const char *boundary)
 {
-    char *real = realpath(path, NULL);
+    char *real = file_real_path(path);
     if (real && lies_in(real, boundary))
         return real;
     free(real);

@@ -116,7 +116,7 @@ bool import_clone(const struct import_job *job, const char *url, const char *fol
                   struct error *err)
 {
     /* Given a plain path, git would copy the whole history. */
-    char *local = file_is_folder(url) ? realpath(url, NULL) : NULL;
+    char *local = file_is_folder(url) ? file_real_path(url) : NULL;
     char *address = local ? mem_printf("file://%s", local) : mem_strdup(url);
     /* clang-format off */
     const char *const clone[] = {

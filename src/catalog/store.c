@@ -152,7 +152,7 @@ bool store_begin(struct store_change *change, void (*waiting)(void *context), vo
     clear_leftovers(change->home);
     char *scratch = mem_printf("%s/" SCRATCH_PREFIX "XXXXXX", change->home);
     bool made = mkdtemp(scratch) != NULL;
-    change->scratch = made ? realpath(scratch, NULL) : NULL;
+    change->scratch = made ? file_real_path(scratch) : NULL;
     if (change->scratch)
         save_adopt_owner(change->scratch);
     else

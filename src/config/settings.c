@@ -97,6 +97,7 @@ bool settings_load(struct settings *settings, struct error *err)
     char *path = places_config(SETTINGS_FILE, &homeless);
     json_t *root = path ? overlay_file(settings, path, err) : NULL;
     bool ok = !path || root;
+    settings->unread = !ok;
     json_decref(root);
     free(path);
     return ok;
@@ -109,6 +110,13 @@ static bool rewrite(const struct settings *settings, const char *path, struct er
     settings_free(&old);
     if (!root)
         return error_prefix(err, "the settings were not saved, as their file cannot be read");
+    if (settings->unread) {
+        json_decref(root);
+        return error_set(
+            err,
+            "the settings were not saved, as %s could not be read at the start; start pmtop again",
+            path);
+    }
 
     stored_put(root, "version", json_integer(STORED_VERSION));
     stored_put(root, "interval_ms", json_integer(settings->interval_ms));

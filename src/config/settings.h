@@ -24,6 +24,7 @@ struct settings {
     enum theme_choice theme;
     enum pane_style pane_style;
     char *start_set;
+    bool unread; /* the defaults stand in for a file that did not load, and must not replace it */
 };
 
 /* A missing file is no failure. On failure the settings hold the defaults, and are freed too. */

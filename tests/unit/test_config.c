@@ -79,7 +79,7 @@ static void settings_lie_over_the_defaults(void **state)
 static void saved_settings_keep_unknown_keys(void **state)
 {
     char start_set[] = "cache";
-    const struct settings settings = {20, THEME_MONO, STYLE_TABLE, start_set};
+    const struct settings settings = {20, THEME_MONO, STYLE_TABLE, start_set, false};
     assert_true(settings_save(&settings, &err));
     write_settings("{\"THEME\": \"dark\", \"later\": {\"a\": 1}}");
     assert_true(settings_save(&settings, &err));
@@ -98,7 +98,7 @@ static void wrong_settings_are_named_and_kept(void **state)
         {"{\"version\": 2}", "version 2"},
         {"{\n\"theme\"", "config.json:2:"},
     };
-    const struct settings settings = {20, THEME_MONO, STYLE_TABLE, NULL};
+    const struct settings settings = {20, THEME_MONO, STYLE_TABLE, NULL, false};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         write_settings(cases[i][0]);
         assert_settings(false, INTERVAL_DEFAULT_MS, THEME_AUTO, STYLE_PANES, "overview");

@@ -155,6 +155,8 @@ static int encode(const char *spec, union perf_attr *attr, int *index)
     int result = pfm_get_os_event_encoding(spec, PFM_PLM0 | PFM_PLM3 | PFM_PLMH, PFM_OS_PERF_EVENT,
                                            &argument);
 
+    if (result == PFM_ERR_NOMEM)
+        mem_exhausted();
     *index = argument.idx;
     return result;
 }

@@ -210,7 +210,7 @@ static enum oprofile_encoding encoding_for(const char *folder, const struct mode
 void oprofile_load(const char *path, const char *text, struct sink *sink)
 {
     char *parent = file_parent(path);
-    char *folder = realpath(parent, NULL);
+    char *folder = file_real_path(parent);
     struct event_file file = {
         .sink = sink,
         .encoding = encoding_for(folder ? folder : parent, sink->load->model),

@@ -45,7 +45,7 @@ char *oprofile_read_tags(char *line, const char *const *tags, char **values, siz
 
 static char *identity_of(const char *path)
 {
-    char *real = realpath(path, NULL);
+    char *real = file_real_path(path);
     return real ? real : mem_strdup(path);
 }
 

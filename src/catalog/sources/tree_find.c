@@ -200,7 +200,7 @@ static bool add_above(struct trees *trees, const char *folder)
 
 bool trees_find_around(struct trees *trees, const char *path)
 {
-    char *folder = realpath(path, NULL);
+    char *folder = file_real_path(path);
     if (!folder)
         return false;
     if (file_is_regular(folder) && text_equal(file_base_name(folder), "mapfile.csv"))
@@ -214,7 +214,7 @@ bool trees_find_around(struct trees *trees, const char *path)
 void trees_find(struct trees *trees, const char *path)
 {
     size_t budget = FOLDER_BUDGET;
-    char *folder = realpath(path, NULL);
+    char *folder = file_real_path(path);
     if (folder && !trees_find_around(trees, folder))
         add_below(trees, folder, LEVELS_DOWN, &budget);
     free(folder);
