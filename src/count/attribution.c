@@ -52,6 +52,8 @@ void attribution_start(struct engine *engine)
     if (!engine->awaits_exec)
         tasks_snapshot(&attribution->tasks);
     engine_lock(engine);
+    vec_each(counter, &engine->counters)
+        attribution->began_late = attribution->began_late || (*counter)->published;
     engine->attribution = attribution;
     engine_unlock(engine);
     enlist_target(engine);

@@ -11,6 +11,7 @@
 struct attribution {
     struct tasks tasks;
     struct accounts accounts;
+    bool began_late; /* in this interval, most of which might then be unattributed */
     uint64_t scratch[RECORD_WORDS];
 };
 

@@ -33,7 +33,7 @@ void count_add(struct counting *counting, const struct event *const events[], si
 /* Undoes one count_add(); a counter closes with its last user. */
 void count_remove(struct counting *counting, const uint32_t ids[], size_t count);
 
-/* Frames get owners while this is on. */
+/* Frames get owners while this is on, from the first whole interval. It commits by itself. */
 void count_set_attribution(struct counting *counting, bool on);
 
 enum count_pace {

@@ -211,6 +211,8 @@ static void begin_interval(struct engine *engine)
     if (engine->attribution) {
         accounts_reset(&engine->attribution->accounts);
         tasks_tidy(&engine->attribution->tasks);
+        if (engine->wants_owners)
+            engine->attribution->began_late = false;
     }
     if (engine->users)
         users_vacate(engine);
@@ -234,7 +236,7 @@ bool cut_frame(struct engine *engine, struct frame_store *store, bool is_last)
         .column_count = store->columns.count,
         .is_last = is_last,
     };
-    if (engine->wants_owners)
+    if (engine->wants_owners && !(engine->attribution && engine->attribution->began_late))
         fill_owners(engine, store);
     begin_interval(engine);
     const bool needs_care = engine->needs_care || engine->users;

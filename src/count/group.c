@@ -359,10 +359,12 @@ void group_extend(struct engine *engine, struct group *group, const struct parts
 static void shed_instance(struct engine *engine, struct instance *instance)
 {
     for (size_t i = instance->slots.count; i-- > 0;) {
-        struct slot slot = instance->slots.items[i];
-        if (slot.role != SLOT_PART || slot.part || (slot.fd >= 0 && slot.fd == instance->leader_fd))
+        const struct slot *live = &instance->slots.items[i];
+        if (live->role != SLOT_PART || live->part ||
+            (live->fd >= 0 && live->fd == instance->leader_fd))
             continue;
         engine_lock(engine);
+        struct slot slot = *live;
         vec_remove(&instance->slots, i);
         engine_unlock(engine);
         closing_release(engine, &slot);

@@ -172,6 +172,9 @@ static void turning_it_on_and_off_loses_no_count(void **state)
         bench_run(0);
         assert_exact(ids[0], 0, 1000);
         assert_exact(ids[1], 0, 1000000);
+        assert_false(bench.frame->has_owners);
+        run_then_switch(600, 0, JOB, 0);
+        bench_run(0);
         assert_int_equal(bench.frame->has_owners, on);
         assert_int_equal(fake_census().pinned_events, on ? 4 : 0);
         if (on) {

@@ -79,7 +79,7 @@ static void processes_beyond_the_places_are_gathered(void **state)
 static void a_counter_added_later_takes_in_new_children_but_not_old_ones(void **state)
 {
     bench_open(ZEN);
-    const pid_t old = start_sleeper();
+    const pid_t old[] = {start_sleeper(), start_sleeper()};
     bench_aim(TARGET_PROCESSES, false);
     bench_add(tracepoint_event(1));
     bench_start(COUNT_IN_CALLER);
@@ -87,9 +87,11 @@ static void a_counter_added_later_takes_in_new_children_but_not_old_ones(void **
     const pid_t young = start_sleeper();
     bench_add(tracepoint_event(2));
     count_commit(bench.counting);
-    end_sleeper(old);
+    end_sleeper(old[0]);
+    end_sleeper(old[1]);
     end_sleeper(young);
-    assert_in_range(fake_count_open(PERF_TYPE_TRACEPOINT, 2), threads + 1, 2 * threads);
+    /* A sanitizer or an emulator gives the child a thread more. */
+    assert_in_range(fake_count_open(PERF_TYPE_TRACEPOINT, 2), threads + 1, threads + 2);
 }
 
 static void a_command_is_open_before_its_release_and_its_end_is_the_last_frame(void **state)
