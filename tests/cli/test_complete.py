@@ -7,7 +7,8 @@ from support import ROOT, TestCase
 
 class Completion(TestCase):
     def answer(self, line, **options):
-        head, typed, *rows = self.pmtop("--complete", f"pmtop {line}", **options).stdout.splitlines()
+        result = self.pmtop("--complete", f"pmtop {line}", **options)
+        head, typed, *rows = result.stdout.splitlines()
         return head.split(), [typed + row.split("\t")[0] for row in rows]
 
     def names(self, line, **options):
@@ -72,7 +73,7 @@ class Completion(TestCase):
         self.assertEqual(self.names("catalog remove "), ["mine"])
 
     def test_files_and_commands_are_left_to_the_shell(self):
-        for line in ("replay ", "stat -o ", "-s ./", "--machine ~", "catalog import ", "--catalog="):
+        for line in ("replay ", "stat -o ", "-s ./", "--machine ~", "catalog check ", "--catalog="):
             self.assertEqual(self.kind(line), "files", line)
         self.assertEqual(self.answer("stat -e cs l"), (["command", "plain", "1"], []))
         self.assertEqual(self.answer("stat ls -e "), (["command", "plain", "3"], []))
@@ -82,7 +83,8 @@ class Completion(TestCase):
 class Manual(TestCase):
     def test_names_every_state(self):
         manual = (ROOT / "packaging/manual/pmtop.1").read_text().replace("\\-", "-")
-        states = re.findall(r'\[STATE_\w+\] = \{"([a-z-]+)"', (ROOT / "src/base/state.c").read_text())
+        source = (ROOT / "src/base/state.c").read_text()
+        states = re.findall(r'\[STATE_\w+\] = \{"([a-z-]+)"', source)
         self.assertIn("exact", states)
         for state in set(states) - {"absent"}:
             self.assertRegex(manual, rf"(?m)^\.BR? {state}\b")
