@@ -60,6 +60,8 @@ static const char *take(struct fields *fields)
 /* Puts the separator back between the next field and the one after it. */
 static void join(struct fields *fields)
 {
+    if (fields->next + 1 >= fields->count)
+        return;
     char *first = fields->items[fields->next], **second = &fields->items[++fields->next];
     const size_t length = strlen(first), gap = strlen(fields->separator);
     memmove(first + length + gap, *second, strlen(*second) + 1);

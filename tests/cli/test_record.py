@@ -176,7 +176,8 @@ class Reading(TestCase):
         self.assertEqual([row["value"] for row in rows], [30, 30, 30, 4000, 1.5])
 
     def test_what_was_not_recorded_says_so(self):
-        result = self.replay("-n1", "-e", "cs,branches,cs:u,irq:softirq_entry", "-M", "x=branches/cs")
+        result = self.replay("-n1", "-e", "cs,branches,cs:u,irq:softirq_entry",
+                             "-M", "x=branches/cs")
         self.assertEqual([row["state"] for row in csv_rows(result.stdout)],
                          ["exact"] + ["missing-event"] * 4)
         self.assertIn("not recorded", result.stderr)
