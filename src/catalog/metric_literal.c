@@ -46,6 +46,8 @@ static double measure(const struct expansion *expansion, enum literal literal)
     const struct pmu *pmu = core_pmu(expansion);
     switch (literal) {
     case LITERAL_SMT_ON:
+        if (expansion->context->asked_smt)
+            *expansion->context->asked_smt = true;
         return topology->smt_active;
     case LITERAL_CORE_WIDE:
         return expansion->context->core_wide;

@@ -124,9 +124,21 @@ static void judge_event(struct binding *binding, struct watch *watch)
     watch->state = STATE_AVAILABLE;
 }
 
+static void warn_of_unknown_smt(struct binding *binding, const struct watch *watch)
+{
+    if (!binding->asked_smt || binding->said_smt || watch->kind != KIND_METRIC ||
+        watch->state != STATE_AVAILABLE)
+        return;
+    binding->said_smt = true;
+    strlist_add(catalogs_warnings(binding->archive.catalogs),
+                "a formula depends on whether SMT was on, which the log does not tell; it is "
+                "taken as off unless --machine describes the machine");
+}
+
 static void judge(void *data, struct watch *watch)
 {
     struct binding *binding = data;
+    warn_of_unknown_smt(binding, watch);
     if (!watch->is_recorded && watch->kind == KIND_EVENT && watch->inputs.count)
         judge_event(binding, watch);
     if (watch->state == STATE_AVAILABLE && !watch->counters)

@@ -235,6 +235,7 @@ static void read_setup_member(struct parse *parse, const char *key)
     struct setup *setup = parse->setup;
     if (is(key, "target")) {
         setup_replace(&setup->target, scan_json(scan));
+        require(parse, json_is_object(setup->target), "a target that is no object");
         parse->has_target = true;
     } else if (is(key, "places") || is(key, "moved")) {
         read_places(parse, is(key, "places"));

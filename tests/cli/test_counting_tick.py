@@ -23,7 +23,7 @@ class Tick(TestCase):
 
     def test_nothing_is_allocated(self):
         preload = {"LD_PRELOAD": self.built("tests/preload/allocations.so")}
-        for options in FORMATS:
+        for options in (*FORMATS, ["-x,", "--record", os.devnull]):
             with self.subTest(options):
                 runs = [self.pmtop(*self.ticking(ticks, *options), env=preload)
                         for ticks in (SHORT, LONG)]

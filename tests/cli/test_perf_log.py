@@ -176,6 +176,16 @@ class Metrics(LogCase):
             self.assertEqual(self.values(log_of(*(f"a-1,{row}" for row in rows)), *options),
                              [("m", 2)])
 
+    def test_say_what_only_the_machine_could_tell(self):
+        text = log_of("4,,cycles")
+        self.assertEqual(self.values(text, "-M", "x=cycles / (1 + #SMT_on)"), [("x", 4)])
+        self.assertIn("SMT", self.said)
+        self.assertEqual(self.values(text, "-M", "x=cycles / (1 + #SMT_on)", "--machine", "zen5"),
+                         [("x", 2)])
+        self.assertEqual(self.said, "")
+        self.replay(text, "-M", "tma_retiring", status=2)
+        self.assertIn("--model", self.said)
+
     def test_of_a_hybrid_cpu_keep_the_core_types_apart(self):
         text = log_of("4,,cpu_core/cycles/", "2,,cpu_atom/cycles/", "8,,cpu_core/instructions/",
                       "1,,cpu_atom/instructions/")

@@ -164,6 +164,7 @@ class Reading(TestCase):
         lines = SAMPLE.read_text().splitlines(keepends=True)
         for line, cause in ((lines[1][:50] + "\n", "column"), (lines[0], "second header"),
                             (lines[1].replace("[[", "[[1,1],[", 1), "one reading for each place"),
+                            ('{"target":null,"places":[{}]}\n', "no object"),
                             ('{"moved":[{"index":99}]}\n', "wrong index")):
             result = self.replay(content="".join([*lines[:2], line, *lines[2:]]), status=1)
             self.assertRegex(result.stderr, f"r:3: .*{cause}")

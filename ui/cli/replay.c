@@ -23,6 +23,13 @@ static bool choose(const struct run *run, struct error *err)
     replay_choose(run->replay);
     const bool chosen = requests_apply(run->options, NULL, &run->monitor->selection, &set, err);
     set_free(&set);
+    if (!chosen && replay_status(run->replay).is_perf_log && !run->options->machine &&
+        !run->options->catalog.model) {
+        const struct error cause = *err;
+        error_set(err, "%s\nFor the names of the log's own CPU, add --model or --machine.",
+                  cause.text);
+        err->kind = cause.kind;
+    }
     return chosen;
 }
 
