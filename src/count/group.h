@@ -4,6 +4,11 @@
 
 #include "count/engine.h"
 
+/* How often groups are opened on threads that keep changing meanwhile. */
+enum {
+    SCAN_ATTEMPTS = 3
+};
+
 struct group *group_create(enum group_kind kind, const struct pmu *pmu);
 void group_add_part(struct group *group, struct part *part);
 

@@ -9,10 +9,6 @@
 #include "count/traits.h"
 #include "count/users.h"
 
-enum {
-    SCAN_ATTEMPTS = 3
-};
-
 static void detach_from(struct engine *engine, struct group *group, const struct part *part)
 {
     size_t at = 0;

@@ -234,19 +234,37 @@ static void exchange(struct engine *engine, struct instances opened[])
     instances_close(engine, &closing);
 }
 
-static void renew(struct engine *engine)
+/* Returns the sum of their ids, which tells whether they have changed. */
+static uint64_t list_threads_to_renew(struct users *users)
 {
-    struct users *users = engine->users;
     users->threads.count = 0;
     vec_each(follower, &users->followers) {
         if (follower->renew)
             scope_thread_sites(follower->pid, follower->place, &users->threads);
     }
+    uint64_t sum = 0;
+    vec_each(thread, &users->threads)
+        sum += (uint64_t)thread->tid;
+    return sum;
+}
+
+/* A thread born during the opens may have missed them, so then they are done again. */
+static void renew(struct engine *engine)
+{
+    struct users *users = engine->users;
     struct instances *opened = mem_array(engine->groups.count + 1, sizeof *opened);
-    for (size_t i = 0; i < engine->groups.count; i++) {
-        group_lay_out(engine, engine->groups.items[i], &users->threads, &opened[i]);
-        vec_each(instance, &opened[i])
-            instance_open(engine, engine->groups.items[i], instance);
+    uint64_t listed = list_threads_to_renew(users);
+    for (int attempt = 0; attempt < SCAN_ATTEMPTS; attempt++) {
+        for (size_t i = 0; i < engine->groups.count; i++) {
+            instances_close(engine, &opened[i]);
+            group_lay_out(engine, engine->groups.items[i], &users->threads, &opened[i]);
+            vec_each(instance, &opened[i])
+                instance_open(engine, engine->groups.items[i], instance);
+        }
+        const uint64_t before = listed;
+        listed = list_threads_to_renew(users);
+        if (listed == before)
+            break;
     }
     exchange(engine, opened);
     free(opened);
