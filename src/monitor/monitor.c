@@ -74,6 +74,7 @@ void monitor_destroy(struct monitor *monitor)
     history_free(&monitor->history);
     history_free(&monitor->still);
     ledger_free(&monitor->ledger);
+    ledger_free(&monitor->still_ledger);
     for (size_t i = 0; i < GROUP_BY_COUNT; i++)
         grouping_free(&monitor->groupings[i]);
     free(monitor);
@@ -300,6 +301,7 @@ void monitor_set_attribution(struct monitor *monitor, bool on)
     if (!monitor->counting)
         return;
     ledger_free(&monitor->ledger);
+    ledger_free(&monitor->still_ledger);
     count_set_attribution(monitor->counting, on);
     monitor_apply(monitor);
 }
@@ -338,12 +340,18 @@ void monitor_feed(struct monitor *monitor, const struct frame *frame)
     monitor->ended |= frame->is_last;
 }
 
+void monitor_restart_ledger(struct monitor *monitor, const size_t *places, size_t place_count)
+{
+    ledger_restart(&monitor->ledger, places, place_count);
+    ledger_free(&monitor->still_ledger);
+}
+
 void monitor_zero(struct monitor *monitor)
 {
     history_zero(&monitor->history);
     if (monitor->frozen)
         history_zero(&monitor->still);
-    ledger_restart(&monitor->ledger, monitor->ledger.places.items, monitor->ledger.places.count);
+    monitor_restart_ledger(monitor, monitor->ledger.places.items, monitor->ledger.places.count);
     drop_baselines(monitor);
 }
 
@@ -353,10 +361,13 @@ void monitor_freeze(struct monitor *monitor, bool frozen)
         return;
     monitor->still_frame = monitor_shown_frame(monitor);
     monitor->frozen = frozen;
-    if (frozen)
+    if (frozen) {
         history_copy(&monitor->still, &monitor->history);
-    else
+        ledger_copy(&monitor->still_ledger, &monitor->ledger);
+    } else {
         history_free(&monitor->still);
+        ledger_free(&monitor->still_ledger);
+    }
     relabel(monitor);
 }
 
@@ -375,6 +386,11 @@ bool monitor_step(struct monitor *monitor, int64_t frames)
 const struct history *monitor_shown_history(const struct monitor *monitor)
 {
     return monitor->frozen ? &monitor->still : &monitor->history;
+}
+
+struct ledger *monitor_shown_ledger(struct monitor *monitor)
+{
+    return monitor->frozen ? &monitor->still_ledger : &monitor->ledger;
 }
 
 uint64_t monitor_shown_frame(const struct monitor *monitor)

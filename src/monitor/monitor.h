@@ -9,7 +9,7 @@ struct monitor {
     const struct machine *machine;
     struct selection selection;
     VEC(struct watch *)
-        guests; /* counted like the selection's, but shown elsewhere and not saved */
+    guests; /* counted like the selection's, but shown elsewhere and not saved */
 
     struct counting *counting; /* NULL where nothing can be counted, or frames come from a file */
     struct target target;
@@ -21,9 +21,10 @@ struct monitor {
     struct grouping groupings[GROUP_BY_COUNT]; /* empty where the places do not allow one */
     struct ledger ledger;
 
-    /* While frozen, a copy of the history stays on show and counting goes on. */
+    /* While frozen, copies of the history and the ledger stay on show and counting goes on. */
     bool frozen;
     struct history still;
+    struct ledger still_ledger;
     uint64_t still_frame;
 };
 
@@ -61,6 +62,9 @@ void monitor_set_attribution(struct monitor *monitor, bool on);
 
 void monitor_feed(struct monitor *monitor, const struct frame *frame);
 
+/* Empties the ledger, which from now on takes only these places; with a count of 0, all. */
+void monitor_restart_ledger(struct monitor *monitor, const size_t *places, size_t place_count);
+
 /* Starts the running totals again. */
 void monitor_zero(struct monitor *monitor);
 
@@ -72,6 +76,9 @@ bool monitor_step(struct monitor *monitor, int64_t frames);
 /* The history and the frame on show. Before the first frame, that is one which is not held. */
 const struct history *monitor_shown_history(const struct monitor *monitor);
 uint64_t monitor_shown_frame(const struct monitor *monitor);
+
+/* It has no history, so it is of the last frame even after monitor_step(). */
+struct ledger *monitor_shown_ledger(struct monitor *monitor);
 
 /* The rows of a watch when `by` is asked for: no finer than the watch and the places allow. */
 const struct grouping *monitor_rows(const struct monitor *monitor, const struct watch *watch,

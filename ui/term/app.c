@@ -24,6 +24,7 @@ void app_free(struct app *app)
     set_free(&app->set);
     vec_free(&app->home_target.pids);
     canvas_free(&app->canvas);
+    strbuf_free(&app->scratch);
     free(app->followed);
     free(app->notice);
 }

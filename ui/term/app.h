@@ -63,6 +63,7 @@ struct app {
     bool always_attributing;
 
     struct canvas canvas;
+    struct strbuf scratch; /* for a text while it is drawn, so that a redraw allocates nothing */
     enum view_id tab, view, under_page;
     void *states[VIEW_COUNT];
     struct prompt prompt;

@@ -98,10 +98,15 @@ static void draw_notice(struct app *app, struct rect area)
     document_draw(&text, &app->canvas, canvas_box(&app->canvas, box, app->notice_style), 0);
 }
 
+bool chrome_fits(const struct app *app)
+{
+    return app->canvas.width >= LEAST_WIDTH && app->canvas.height >= LEAST_HEIGHT;
+}
+
 void chrome_draw(struct app *app)
 {
     struct rect area = canvas_clear(&app->canvas);
-    if (area.width < LEAST_WIDTH || area.height < LEAST_HEIGHT) {
+    if (!chrome_fits(app)) {
         char text[FIGURE_SIZE];
         snprintf(text, sizeof(text), "Too small: pmtop needs %dx%d. Counting goes on.", LEAST_WIDTH,
                  LEAST_HEIGHT);

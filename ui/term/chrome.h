@@ -6,4 +6,7 @@
 
 void chrome_draw(struct app *app);
 
+/* Else chrome_draw() draws no view, and only says so. */
+bool chrome_fits(const struct app *app);
+
 #endif

@@ -1,6 +1,7 @@
 #include "term/dispatch.h"
 
 #include "base/text.h"
+#include "term/chrome.h"
 #include "term/screen.h"
 #include "term/timeline.h"
 #include "term/views/views.h"
@@ -128,6 +129,13 @@ static void click(struct app *app, const struct input *input)
         app->views[app->view]->click(app, spot->item);
 }
 
+/* The views act on what they last drew, and the user cannot see what a key would do. */
+static void take_unseen(struct app *app, const struct input *input)
+{
+    const struct binding *binding = binding_find(input->key, app->view, app->replay != NULL);
+    app->quitting |= binding && binding->action == DO_QUIT && !input->pasted;
+}
+
 void dispatch_input(struct app *app, const struct input *input)
 {
     if (input->key == K_OTHER)
@@ -136,7 +144,9 @@ void dispatch_input(struct app *app, const struct input *input)
     free(app->notice);
     app->notice = NULL;
 
-    if (input->key == K_CLICK)
+    if (!chrome_fits(app))
+        take_unseen(app, input);
+    else if (input->key == K_CLICK && !input->pasted)
         click(app, input);
     else if (app->prompt.accept)
         answer_prompt(app, input);

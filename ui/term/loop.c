@@ -39,23 +39,31 @@ static void end_by(struct loop *loop, int signal_number)
     loop->ending_signal = signal_number;
 }
 
+/* `kill` continues a stopped job so that it can end, and it must not take the terminal then. */
 static void take_signals(struct loop *loop)
 {
     struct app *app = loop->app;
+    bool continued = false, resized = false;
     struct signalfd_siginfo signal;
     while (read(loop->options->signal_fd, &signal, sizeof(signal)) == sizeof(signal)) {
         const int number = (int)signal.ssi_signo;
         if (number == SIGTSTP)
             screen_suspend();
-        if (number == SIGCONT)
-            screen_resume();
-        if (number == SIGTSTP || number == SIGCONT || number == SIGWINCH)
-            screen_fit(&app->canvas);
+        if (number == SIGTSTP || number == SIGCONT)
+            continued = true;
+        else if (number == SIGWINCH)
+            resized = true;
         else if (number != SIGCHLD)
             end_by(loop, number == SIGINT ? 0 : number);
         else if (app->child)
             child_reap(app->child, false);
     }
+    if (app->quitting)
+        return;
+    if (continued)
+        screen_resume();
+    if (continued || resized)
+        screen_fit(&app->canvas);
     loop->stale = true;
 }
 

@@ -15,6 +15,7 @@ enum {
     ESCAPE_DELAY_MS = 25,
     PASTE_START = KEY_MAX + 1,
     PASTE_END,
+    LONGEST_SEQUENCE = 32,
     MOST_COLUMNS = 2000,
     MOST_LINES = 1000
 };
@@ -116,12 +117,20 @@ bool screen_open(bool with_mouse, struct error *err)
     return true;
 }
 
+/* Only once: a job in the background that sets the terminal's modes is stopped. */
+static void give_back(void)
+{
+    if (isendwin())
+        return;
+    send_mode(paste_off);
+    endwin();
+}
+
 void screen_close(void)
 {
     if (!screen)
         return;
-    send_mode(paste_off);
-    endwin();
+    give_back();
     rescue_disarm();
     delscreen(screen);
     screen = NULL;
@@ -225,6 +234,49 @@ static int translate_code(int code, struct input *input)
     return code == KEY_MOUSE ? translate_mouse(input) : K_OTHER;
 }
 
+/* For the sequences that TERM does not list, as when it names another terminal than the real one.
+ */
+static int translate_sequence(const char *sequence)
+{
+    static const struct {
+        const char *ending;
+        int key;
+    } keys[] = {{"A", K_UP},   {"B", K_DOWN},  {"C", K_RIGHT}, {"D", K_LEFT},
+                {"H", K_HOME}, {"1~", K_HOME}, {"7~", K_HOME}, {"F", K_END},
+                {"4~", K_END}, {"8~", K_END},  {"P", K_F1},    {"11~", K_F1}};
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        if (text_equal(keys[i].ending, sequence))
+            return keys[i].key;
+    }
+    return K_OTHER;
+}
+
+/* Reads the whole of a control sequence, whose letters would otherwise act as keys. */
+static int read_after_escape(void)
+{
+    wint_t code = 0;
+    const int kind = get_wch(&code);
+    if (kind == ERR) {
+        /* Esc alone frees the keyboard from a paste whose end was lost. */
+        pasting = false;
+        return K_ESCAPE;
+    }
+    if (kind == KEY_CODE_YES || (code != '[' && code != 'O')) {
+        if (kind == KEY_CODE_YES)
+            ungetch((int)code);
+        else
+            unget_wch((wchar_t)code);
+        return K_ESCAPE;
+    }
+    char sequence[LONGEST_SEQUENCE + 1] = {0};
+    for (size_t length = 0; length < LONGEST_SEQUENCE && get_wch(&code) == OK;) {
+        sequence[length++] = (char)code;
+        if (code < ' ' || code >= '@')
+            break;
+    }
+    return translate_sequence(sequence);
+}
+
 bool screen_read(struct input *input)
 {
     wint_t code = 0;
@@ -234,20 +286,19 @@ bool screen_read(struct input *input)
     *input = (struct input){.key = (int)code};
     if (kind == KEY_CODE_YES)
         input->key = translate_code((int)code, input);
+    else if (code == K_ESCAPE)
+        input->key = read_after_escape();
     else if (code == '\r')
         input->key = K_ENTER;
     else if (code == '\b')
         input->key = K_BACKSPACE;
-    /* Esc frees the keyboard from a paste whose end was lost. */
-    pasting &= input->key != K_ESCAPE;
     input->pasted = pasting;
     return true;
 }
 
 void screen_suspend(void)
 {
-    send_mode(paste_off);
-    endwin();
+    give_back();
 
     /* SIGTSTP, unlike SIGSTOP, does nothing where there is no shell to continue us. */
     sigset_t stop;
@@ -257,7 +308,6 @@ void screen_suspend(void)
     raise(SIGTSTP);
     pthread_sigmask(SIG_UNBLOCK, &stop, NULL);
     pthread_sigmask(SIG_BLOCK, &stop, NULL);
-    screen_resume();
 }
 
 void screen_resume(void)

@@ -28,7 +28,8 @@ void screen_show(const struct canvas *canvas);
 /* False when no input waits. */
 bool screen_read(struct input *input);
 
-/* Gives the terminal back and stops the process. Returns when it is continued. */
+/* Gives the terminal back and stops the process. Returns when it is continued, for
+ * screen_resume() or screen_close(). */
 void screen_suspend(void);
 
 /* Takes the terminal again, after the process was stopped. */

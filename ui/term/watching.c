@@ -211,9 +211,12 @@ bool watching_load_set(struct app *app, const char *name)
 static bool aim(struct app *app, const struct target *target)
 {
     struct error err;
-    app_show(app, VIEW_LIVE);
+    const bool had_ended = app->monitor->ended;
     if (!monitor_aim(app->monitor, target, HISTORY_MOST_FRAMES, &err))
         return app_fail(app, &err);
+    app_show(app, VIEW_LIVE);
+    if (had_ended)
+        app->figures = AS_RATE;
     free(app->followed);
     app->followed = NULL;
     app->changes++;

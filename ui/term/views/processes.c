@@ -52,11 +52,20 @@ static void enter(struct app *app)
     owners->list.cursor = 0;
 }
 
+/* A replay can fill the ledger again from its file. */
+static void take_only(struct app *app, const size_t *places, size_t place_count)
+{
+    monitor_restart_ledger(app->monitor, places, place_count);
+    struct error err;
+    if (app->replay && !replay_seek(app->replay, (int64_t)replay_status(app->replay).frame, &err))
+        app_fail(app, &err);
+}
+
 static void unfocus(struct app *app)
 {
     struct owners *owners = app->states[VIEW_PROCESSES];
     if (owners->focus[0])
-        ledger_restart(&app->monitor->ledger, NULL, 0);
+        take_only(app, NULL, 0);
     owners->focus[0] = '\0';
 }
 
@@ -75,10 +84,7 @@ void processes_view_focus(struct app *app, const struct group *group)
     if (group->by == BY_ALL)
         return;
     text_copy(owners->focus, sizeof(owners->focus), group->label);
-    ledger_restart(&app->monitor->ledger, group->members, group->member_count);
-    struct error err;
-    if (app->replay && !replay_seek(app->replay, (int64_t)replay_status(app->replay).frame, &err))
-        app_fail(app, &err);
+    take_only(app, group->members, group->member_count);
 }
 
 static bool same_owner(const struct share_row *a, const struct share_row *b)
@@ -86,12 +92,9 @@ static bool same_owner(const struct share_row *a, const struct share_row *b)
     return a->kind == b->kind && a->id == b->id && (a->id || text_equal(a->name, b->name));
 }
 
-/* The ledger has no history, so a frozen table is only built again when the user asks for another.
- */
 static void refresh(struct app *app, struct owners *owners)
 {
-    const bool has_news = owners->built_at != app->changes && !app->monitor->frozen;
-    if (!owners->stale && !has_news && owners->built_as == app->figures)
+    if (!owners->stale && owners->built_at == app->changes && owners->built_as == app->figures)
         return;
     shares_build(&owners->shares, app, owners->by, owners->filter);
     owners->sorted_by = min_int(owners->sorted_by, (int)owners->shares.columns - 1);
@@ -137,7 +140,7 @@ static void draw_row(struct app *app, const struct owners *owners, struct rect l
     for (int i = columns->first; i < columns->first + columns->shown; i++) {
         const struct watch *watch = pane_watch(app, i);
         const struct value value = shares_value(&owners->shares, row, i);
-        const bool is_unowned = gauge_unowned_reason(&app->monitor->ledger, watch);
+        const bool is_unowned = gauge_unowned_reason(monitor_shown_ledger(app->monitor), watch);
         const bool is_quiet = is_unowned || (state_has_value(value.state) && value.number == 0);
         figure_short(text, app->canvas.glyphs, watch, value, app->figures);
         if (is_unowned)
@@ -183,7 +186,7 @@ static void draw_unowned(struct app *app, struct rect *area)
     struct document text = {0};
     struct strlist said = {0};
     vec_each(watch, &app->monitor->selection.watches) {
-        const char *reason = gauge_unowned_reason(&app->monitor->ledger, *watch);
+        const char *reason = gauge_unowned_reason(monitor_shown_ledger(app->monitor), *watch);
         if (reason && !strlist_has(&said, reason)) {
             strlist_add(&said, reason);
             document_addf(&text, NULL, INK_WARN, "%s: %s", (*watch)->name, reason);
@@ -201,8 +204,13 @@ static const char *why_empty(const struct app *app)
         return "Nothing is being counted, so there are no processes to show.";
     if (!pane_watch(app, 0))
         return "Nothing is watched. Press 2 to find events in the catalog.";
-    if (app->monitor->ledger.frame_count)
+    if (app->monitor->frozen && app->monitor->still_frame + 1 < app->monitor->still.frame_count)
+        return "Who caused the counts is not kept for earlier intervals. ] steps on, and p "
+               "resumes. A recording keeps it.";
+    if (monitor_shown_ledger(app->monitor)->frame_count)
         return NULL;
+    if (app->monitor->frozen && !app->monitor->ended)
+        return "The picture was paused before these counts were attributed. p resumes.";
     if (app->replay)
         return "The file does not tell who caused these counts. Record with --per-process, or with "
                "this view open.";

@@ -56,8 +56,10 @@ static const struct selection *preview_of(struct app *app)
     if (shelf->previewed == shelf->list.cursor)
         return &shelf->preview;
     selection_clear(&shelf->preview);
-    shelf->preview = (struct selection){
-        .catalogs = live->catalogs, .context = live->context, .counting = live->counting};
+    shelf->preview = (struct selection){.catalogs = live->catalogs,
+                                        .context = live->context,
+                                        .counting = live->counting,
+                                        .recorded = live->recorded};
     struct set whole = chosen(app)->set;
     whole.is_preset = false;
     struct error err;
@@ -189,8 +191,11 @@ static bool start_with(struct app *app, const char *name)
     return settings_save(app->settings, &err) || app_fail(app, &err);
 }
 
-static bool accept_new_name(struct app *app, const char *new_name)
+static bool accept_new_name(struct app *app, const char *text)
 {
+    char typed[EDITOR_SIZE];
+    text_copy(typed, sizeof(typed), text);
+    const char *new_name = text_trim(typed);
     const char *name = chosen(app)->set.name;
     struct error err;
     if (text_equal(name, new_name))
@@ -214,6 +219,8 @@ static bool accept_deletion(struct app *app, const char *name)
         return app_fail(app, &err);
     app->set_changed |= text_equal(app->set.name, name);
     app_say(app, INK_GOOD, "Deleted the set '%s'.", name);
+    if (text_equal(app->settings->start_set, name))
+        start_with(app, SET_DEFAULT_PRESET);
     list_again(app, NULL);
     return true;
 }

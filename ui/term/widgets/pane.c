@@ -78,10 +78,12 @@ struct rect pane_draw_frame(struct app *app, struct rect area, const struct gaug
     return inside;
 }
 
-static void draw_words(struct canvas *canvas, struct rect area, const char *text, enum style style)
+/* Takes the lines that it uses off `area`. */
+static void draw_words(struct canvas *canvas, struct rect *area, const char *text, enum style style)
 {
     struct passage passage = {NULL, text, style};
-    document_draw(&(struct document){.items = &passage, .count = text != NULL}, canvas, area, 0);
+    const struct document words = {.items = &passage, .count = text != NULL};
+    document_draw(&words, canvas, rect_take_top(area, document_height(&words, area->width)), 0);
 }
 
 /* The widths that every row of a pane shares. */
@@ -156,40 +158,62 @@ static double draw_bands(struct app *app, struct rect area, const struct gauge *
     return top;
 }
 
-void pane_describe_idle(const struct app *app, struct document *text)
+static bool idles_for(const struct watch *watch, const char *reason)
 {
-    const struct selection *selection = &app->monitor->selection;
-    struct strlist reasons = {0};
-    vec_each(first, &selection->watches) {
-        const char *reason = (*first)->reason ? (*first)->reason : "";
-        if ((*first)->state == STATE_AVAILABLE || strlist_has(&reasons, reason))
+    return watch->state != STATE_AVAILABLE && text_equal(watch->reason, reason);
+}
+
+/* For the first watch that cannot count for its reason, names all that share it. Else false. */
+static bool name_idle(const struct app *app, const struct watch *first, struct strbuf *heading)
+{
+    strbuf_truncate(heading, 0);
+    if (first->state == STATE_AVAILABLE)
+        return false;
+    vec_each(watch, &app->monitor->selection.watches) {
+        char title[TITLE_SIZE];
+        if (*watch != first && !idles_for(*watch, first->reason))
             continue;
-        strlist_add(&reasons, reason);
-        struct strbuf names = {0};
-        vec_each(watch, &selection->watches) {
-            char title[TITLE_SIZE];
-            if ((*watch)->state != STATE_AVAILABLE &&
-                text_equal((*watch)->reason, (*first)->reason))
-                strbuf_addf(&names, "%s%s", names.length ? ", " : "",
-                            figure_title(title, sizeof(title), *watch));
-        }
-        document_addf(text, NULL, BOLD, "%s: %s", strbuf_text(&names),
-                      state_label((*first)->state));
-        document_add(text, NULL, reason, INK_MUTED);
-        strbuf_free(&names);
+        if (*watch != first && !heading->length)
+            return false;
+        strbuf_add(heading, heading->length ? ", " : "");
+        strbuf_add(heading, figure_title(title, sizeof(title), *watch));
     }
-    strlist_free(&reasons);
+    strbuf_add(heading, ": ");
+    strbuf_add(heading, state_label(first->state));
+    return true;
+}
+
+void pane_describe_idle(struct app *app, struct document *text)
+{
+    vec_each(watch, &app->monitor->selection.watches) {
+        if (name_idle(app, *watch, &app->scratch)) {
+            document_add(text, NULL, app->scratch.text, BOLD);
+            document_add(text, NULL, (*watch)->reason, INK_MUTED);
+        }
+    }
 }
 
 static void draw_idle(struct app *app, struct rect area, bool chosen)
 {
     struct rect edge = canvas_top_edge(area);
-    const struct rect inside = canvas_box(&app->canvas, area, chosen ? INK_WARN : INK_BORDER);
+    struct rect inside = canvas_box(&app->canvas, area, chosen ? INK_WARN : INK_BORDER);
     draw_name(&app->canvas, &edge, "cannot count here", INK_WARN, chosen);
-    struct document text = {0};
-    pane_describe_idle(app, &text);
-    document_draw(&text, &app->canvas, inside, 0);
-    document_free(&text);
+    vec_each(watch, &app->monitor->selection.watches) {
+        if (inside.height > 0 && name_idle(app, *watch, &app->scratch)) {
+            draw_words(&app->canvas, &inside, app->scratch.text, BOLD);
+            draw_words(&app->canvas, &inside, (*watch)->reason, INK_MUTED);
+        }
+    }
+}
+
+/* Also one that has never got a counter, where the cause is known. */
+static bool has_failed(const struct app *app, const struct gauge *gauge)
+{
+    const struct group *all = monitor_all(app->monitor);
+    const enum state state = app_value(app, gauge, all).state;
+    return state > STATE_AVAILABLE ||
+           (state == STATE_NOT_COUNTED && gauge_reason(gauge) &&
+            gauge_total(gauge, all, monitor_shown_frame(app->monitor)).state == STATE_NOT_COUNTED);
 }
 
 void pane_draw(struct app *app, struct rect area, int pane, bool heat, struct pane_rows *scratch)
@@ -202,12 +226,10 @@ void pane_draw(struct app *app, struct rect area, int pane, bool heat, struct pa
     }
     struct gauge gauge;
     app_bind(app, &gauge, watch);
-    const struct rect inside = pane_draw_frame(app, area, &gauge, pane_colour(pane), chosen);
-    const bool has_failed =
-        app_value(app, &gauge, monitor_all(app->monitor)).state > STATE_AVAILABLE;
-    if (!app_has_numbers(app) || has_failed) {
-        draw_words(&app->canvas, inside, has_failed ? gauge_reason(&gauge) : watch->description,
-                   INK_MUTED);
+    struct rect inside = pane_draw_frame(app, area, &gauge, pane_colour(pane), chosen);
+    if (!app_has_numbers(app) || has_failed(app, &gauge)) {
+        draw_words(&app->canvas, &inside,
+                   app_has_numbers(app) ? gauge_reason(&gauge) : watch->description, INK_MUTED);
         return;
     }
     rows_collect(scratch, app, &gauge);

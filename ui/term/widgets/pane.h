@@ -19,6 +19,6 @@ struct rect pane_draw_frame(struct app *app, struct rect area, const struct gaug
 void pane_draw(struct app *app, struct rect area, int pane, bool heat, struct pane_rows *scratch);
 
 /* Adds each watch that does not count, with its reason. */
-void pane_describe_idle(const struct app *app, struct document *text);
+void pane_describe_idle(struct app *app, struct document *text);
 
 #endif

@@ -34,19 +34,19 @@ static bool passes(const struct share_row *row, const char *filter)
 static void add_values(struct shares *shares, const struct app *app, struct share_row *row,
                        const struct ledger_row *owner)
 {
-    const struct monitor *monitor = app->monitor;
+    struct monitor *monitor = app->monitor;
     row->first_value = shares->values.count;
     vec_each(watch, &monitor->selection.watches) {
         if ((*watch)->state == STATE_AVAILABLE)
             *vec_add(&shares->values) =
-                gauge_share(&monitor->ledger, *watch, owner, app->figures == AS_TOTAL);
+                gauge_share(monitor_shown_ledger(monitor), *watch, owner, app->figures == AS_TOTAL);
     }
 }
 
 void shares_build(struct shares *shares, const struct app *app, enum ledger_by by,
                   const char *filter)
 {
-    struct ledger *ledger = &app->monitor->ledger;
+    struct ledger *ledger = monitor_shown_ledger(app->monitor);
     ledger_gather(ledger, by, false);
     shares->rows.count = shares->values.count = 0;
     add_values(shares, app, &shares->total,

@@ -1,5 +1,4 @@
-/* The ledger as a table: a row for each owner and a value for each counting watch. It is a copy,
- * so it can stay on show while the ledger moves on. */
+/* The ledger as a table: a row for each owner and a value for each counting watch. */
 #ifndef PMTOP_TERM_WIDGETS_SHARES_H
 #define PMTOP_TERM_WIDGETS_SHARES_H
 

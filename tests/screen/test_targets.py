@@ -1,0 +1,152 @@
+"""Commands, processes and ordinary users, and the way from a hot CPU to its cause."""
+
+import os
+import re
+import shutil
+import subprocess
+
+from support import wait_until
+from support.screens import ScreenCase, figure, figures, in_order, near
+
+TASKS = [{"comm": "make", "share": 0.5, "pid": 4711},
+         {"comm": "linker", "share": 0.2, "pid": 4712, "cpu": 2}]
+
+
+class Targets(ScreenCase):
+    def waiting_workload(self, **options):
+        """It takes 20,000 page faults and ends, once its input is closed."""
+        return self.start(["sh", "-c", 'read go; exec "$@"', "sh", *self.workload("faults", 20000)],
+                          stdin=subprocess.PIPE, **options)
+
+    def test_a_commands_output_status_and_totals(self):
+        self.require_counting("user")
+        script = r'printf "\033[2Jto out\n"; echo to err >&2; "$@"; exit 3'
+        terminal = self.monitor("-e", "faults", "--", "sh", "-c", script, "sh",
+                                *self.workload("faults", 20000))
+        terminal.wait_for(near("faults", 20200))
+        screen = terminal.wait_for(in_order("command sh", "totals", "exited with status 3"))
+        self.assertNotIn("to out", screen)
+        terminal.keys("o")
+        terminal.wait_for(in_order("[1 Live]", "to out", "to err"))
+        self.quit(terminal, status=3)
+        terminal.wait_for("to out\nto err")
+
+    def test_quitting_ends_the_command(self):
+        self.require_counting("user")
+        terminal = self.monitor("-e", "faults", "--", "sh", "-c",
+                                'trap "touch ended; exit" TERM; touch up; '
+                                "while sleep 0.05; do :; done")
+        wait_until((self.tmp / "up").exists)
+        self.quit(terminal)
+        wait_until((self.tmp / "ended").exists)
+
+    def test_a_command_that_is_not_there(self):
+        self.require_counting("user")
+        terminal = self.monitor("-e", "faults", "--", "no-such-program")
+        self.assertEqual(terminal.wait_for_exit(), 127)
+        terminal.wait_for("no-such-program")
+        terminal.assert_restored()
+
+    def test_a_process_to_its_end(self):
+        self.require_counting("user")
+        process = self.waiting_workload()
+        terminal = self.monitor("-I50", "-e", "faults", "-p", process.pid)
+        terminal.wait_for(lambda s: f"process {process.pid}" in s and figure(s, "faults") == 0)
+        process.communicate()
+        terminal.wait_for("has ended")
+        terminal.wait_for(near("faults", 20100))
+
+    def test_an_ordinary_user_gets_their_processes_and_the_fix(self):
+        self.require_counting("user", unprivileged=True)
+        if self.can_count("cpus", unprivileged=True):
+            self.skipTest("an ordinary user may count all CPUs here")
+        terminal = self.monitor("-I50", unprivileged=True)
+        terminal.wait_for(in_order("your processes", "Only your own", "To count every CPU: sudo"))
+        process = self.start(self.workload("load"), unprivileged=True)
+        screen = terminal.wait_for(lambda screen: figure(screen, f"load {process.pid}") > 0)
+        self.assertNotIn("cpu0", screen)
+
+    def test_what_reads_0_in_user_mode_is_refused(self):
+        terminal = self.faked("-e", "faults", allow="user")
+        self.answer(terminal, "e", "context-switches")
+        terminal.wait_for("context-switches cannot count (no permission)")
+
+
+class Processes(ScreenCase):
+    def processes(self):
+        terminal = self.faked("-e", "cs,faults", tasks=TASKS)
+        terminal.keys("4")
+        terminal.wait_for(near("make", 4000))
+        return terminal
+
+    def test_the_columns_add_up(self):
+        screen = self.processes().wait_for(near("linker", 1000, column=1))
+        for column in range(2):
+            parts = [figures(screen, row)[column]
+                     for row in ("make", "linker", "idle", "unattributed")]
+            self.assertAlmostEqual(sum(parts) / figures(screen, "total")[column], 1, delta=0.02)
+
+    def test_sorting_filtering_and_grouping(self):
+        terminal = self.processes()
+        terminal.wait_for(in_order("make", "linker"))
+        terminal.keys("<")
+        terminal.wait_for(in_order("linker", "make"))
+        self.answer(terminal, "f", "4711")
+        terminal.wait_for(lambda screen: "filter: 4711" in screen and "linker" not in screen)
+        terminal.keys("Escape")
+        terminal.wait_for("linker")
+        terminal.keys("a")
+        terminal.wait_for(in_order("Threads", "tid", "linker"))
+
+    def test_a_frozen_table_stays_frozen_in_every_form(self):
+        terminal = self.processes()
+        terminal.keys("t", "p")
+        frozen = figures(self.settle(terminal), "make")
+        self.pmtop("stat", "-I100", "-n2", "-e", "cs", fake=True)
+        terminal.keys("t", "t", "a")
+        self.assertEqual(figures(self.settle(terminal), "make"), frozen)
+
+    def test_an_earlier_interval_is_not_given_the_latest_owners(self):
+        terminal = self.processes()
+        terminal.keys("[")
+        self.assertNotIn("make", terminal.wait_for("paused -"))
+        terminal.keys("]")
+        terminal.wait_for("make")
+
+    def test_a_process_that_has_gone_cannot_be_followed(self):
+        terminal = self.faked("-e", "cs", tasks=[{"comm": "gone", "share": 0.5, "pid": 2**22 + 9}])
+        terminal.keys("4")
+        terminal.wait_for("gone")
+        terminal.keys("Enter")
+        terminal.wait_for(in_order("all CPUs", "[4 Processes]", "there is no process"))
+
+    def test_from_a_cpu_to_a_process_and_back(self):
+        process = self.start(["sleep", "600"])
+        terminal = self.faked("-e", "cs",
+                              tasks=[{"comm": "culprit", "share": 0.5, "pid": process.pid, "cpu": 2},
+                                     {"comm": "other", "share": 0.9, "pid": 4711, "cpu": 1}])
+        terminal.wait_for(near("cpu2", 2000))
+        terminal.keys("Enter", "Down", "Down", "Down", "Enter")
+        screen = terminal.wait_for(near("culprit", 1000))
+        self.assertIn("Processes on cpu2", screen)
+        self.assertNotIn("other", screen)
+        terminal.keys("Enter")
+        terminal.wait_for(in_order(f"only culprit ({process.pid})", "[1 Live]"))
+        process.kill()
+        process.wait()
+        terminal.wait_for(in_order("totals", "has ended"))
+        terminal.keys("Escape")
+        terminal.wait_for(re.compile(r"all CPUs.*\n.*\n.* cs .*k/s"))
+
+    def test_short_lived_processes_and_cgroups_on_the_real_kernel(self):
+        self.require_counting("cpus")
+        terminal = self.opened(self.monitor("-I50", "-e", "faults", "--per-process"))
+        terminal.keys("t")
+        terminal.wait_for("unattributed")
+        name = f"brief{os.getpid()}"
+        self.command([shutil.copy(self.workload("faults")[0], self.tmp / name), 20000])
+        self.answer(terminal, "f", name)
+        terminal.wait_for(near(name, 20100))
+        self.answer(terminal, "f", "")
+        terminal.keys("a", "a")
+        terminal.wait_for(re.compile(r"Cgroups.*\n│[› ]+/\S* +\d", re.DOTALL))

@@ -1,0 +1,56 @@
+"""Text from outside stays text on the screen, and wide characters keep the columns straight."""
+
+import json
+import unicodedata
+
+from support.catalogs import HEADER, event
+from support.screens import ScreenCase
+
+RETITLE = "\x1b]2;owned\x07"
+HOSTILE = f"start{RETITLE}\x1b[2J\x9b2J\r\u202e漢字e\u0301end"
+
+
+def columns(line):
+    return sum(0 if unicodedata.combining(c) else 1 + (unicodedata.east_asian_width(c) == "W")
+               for c in line)
+
+
+class OutsideText(ScreenCase):
+    def assert_whole(self, terminal, sign):
+        terminal.wait_for(sign)
+        screen = self.settle(terminal)
+        lines = screen.split("\n")[:-1]
+        self.assertIn(sign, screen)
+        self.assertIn("pmtop", lines[0])
+        self.assertNotIn("\u202e", screen)
+        self.assertNotEqual(terminal.state("pane_title"), "owned")
+        self.assertEqual({columns(line) for line in lines if line[:1] in tuple("│╭╰")}, {100}, screen)
+
+    def test_process_names(self):
+        terminal = self.faked("-e", "cs", tasks=[{"comm": RETITLE, "share": 0.3, "pid": 11},
+                                                 {"comm": "漢字漢字漢", "share": 0.2, "pid": 12}])
+        terminal.keys("4")
+        terminal.wait_for("漢字漢字漢")
+        terminal.keys("p")
+        self.assert_whole(terminal, "]2;owned")
+
+    def test_sets(self):
+        self.write_set("漢字", ["cs", f"bad{RETITLE}"], description=HOSTILE)
+        self.write_set(f"x{RETITLE}\udcff", ["cs"])
+        terminal = self.faked("-s", "漢字", interval=60000)
+        terminal.keys("p")
+        self.assert_whole(terminal, "]2;owned")
+        terminal.keys("6")
+        self.assert_whole(terminal, "end")
+
+    def test_descriptions(self):
+        self.write("toy/arch/x86/mapfile.csv", HEADER + "AuthenticAMD-26-.*,v1,toy,core\n")
+        self.write("toy/arch/x86/toy/cache.json",
+                   json.dumps([event("TOY.ODD", "0x11", BriefDescription=HOSTILE)]))
+        terminal = self.faked("-e", "TOY.ODD", "--catalog", self.tmp / "toy")
+        terminal.keys("p", "Enter")
+        self.assert_whole(terminal, "漢字")
+        self.answer(terminal, "/", "toy.odd")
+        self.assert_whole(terminal, "漢字")
+        terminal.keys("Enter")
+        self.assert_whole(terminal, "漢字")

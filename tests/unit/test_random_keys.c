@@ -1,0 +1,176 @@
+/* 100,000 seeded keys, clicks, pastes and sizes, with frames arriving. Most of its worth is under
+ * the sanitizers. PMTOP_SEED picks another run. */
+#include <locale.h>
+#include <unistd.h>
+
+#include "base/text.h"
+#include "support/desk.h"
+#include "term/chrome.h"
+#include "term/dispatch.h"
+#include "term/timeline.h"
+
+enum {
+    INPUTS_PER_TEST = 20000,
+    INPUTS_PER_FRAME = 400
+};
+
+static unsigned short seed[3];
+static int inputs;
+static unsigned views_seen;
+
+static int below(int limit)
+{
+    return (int)(nrand48(seed) % limit);
+}
+
+static void draw_and_check(void)
+{
+    const struct canvas *canvas = &desk.canvas;
+    chrome_draw(&desk);
+    views_seen |= 1U << desk.view;
+    const int y = below(canvas->height);
+    for (int x = 0; x < canvas->width; x++) {
+        const struct cell *cell = &canvas->cells[y * canvas->width + x];
+        if (cell->character)
+            assert_true(cell->character >= ' ' && cell->character != K_BACKSPACE);
+        else
+            assert_true(x > 0 && text_char_width(cell[-1].character) == 2);
+    }
+}
+
+/* Mostly small, which is quick to draw and has the most corners. */
+static void resize(void)
+{
+    const bool large = below(12) == 0;
+    canvas_resize(&desk.canvas, large ? 1 + below(300) : 28 + below(56),
+                  large ? 1 + below(100) : 6 + below(16));
+}
+
+static void send(struct input input)
+{
+    /* A recording stays in the working folder. */
+    if (input.key == '/' && desk.prompt.accept && text_starts_with(desk.prompt.label, "Record"))
+        return;
+    dispatch_input(&desk, &input);
+    inputs++;
+    if (!desk.canvas.width)
+        resize();
+}
+
+static void send_word(void)
+{
+    static const char *const words[] = {
+        "cs", "faults", "ipc",    "l2 miss",   "TopdownL1", "cycles:u",      "x=cs / faults",
+        "ra", "y=y",    "power/", "漢字 \t\n", "\033[2J",   "{cs,branches}", "energy"};
+    const bool pasted = !desk.prompt.accept || below(2);
+    for (const char *at = words[below((int)COUNT_OF(words))]; *at;)
+        send((struct input){.key = (int)text_next_char(&at), .pasted = pasted});
+}
+
+static int any_key(void)
+{
+    static const int common[] = {K_ENTER, K_ENTER, K_ESCAPE, K_DOWN,       K_DOWN,      ' ',
+                                 K_LEFT,  K_RIGHT, 'y',      CONTROL('w'), K_BACKSPACE, 0x6F22};
+    if (below(5) < 2 || (desk.prompt.accept && below(2)))
+        return common[below((int)COUNT_OF(common))];
+    const struct binding *binding = &bindings[below((int)binding_count)];
+    const int key = binding->keys[below(BINDING_KEYS)];
+    /* These wait for the disk. */
+    const bool is_slow = binding->action == DO_SAVE_SETTINGS || binding->action == DO_START_WITH ||
+                         binding->action == DO_RECORD || binding->action == DO_SAVE_SET;
+    return is_slow && below(4) ? 1 + below(127) : key ? key : binding->keys[0];
+}
+
+static void act(void)
+{
+    const int dice = below(100);
+    if (dice < 2)
+        resize();
+    else if (dice < (desk.prompt.accept ? 50 : 12))
+        send_word();
+    else if (dice >= 90)
+        send((struct input){K_CLICK, below(desk.canvas.width + 1), below(desk.canvas.height + 1),
+                            false});
+    else
+        send((struct input){.key = any_key()});
+}
+
+static void let_time_pass(void)
+{
+    if (desk.replay) {
+        timeline_play_on(&desk);
+        return;
+    }
+    fake_set_online(1 + below(3), below(3));
+    desk_tick();
+}
+
+static void run(unsigned short number)
+{
+    const char *chosen = getenv("PMTOP_SEED");
+    seed[0] = seed[1] = number;
+    seed[2] = chosen ? (unsigned short)strtoul(chosen, NULL, 10) : 0;
+    inputs = 0;
+    views_seen = 0;
+    for (int next_frame = 0; inputs < INPUTS_PER_TEST;) {
+        if (inputs >= next_frame) {
+            let_time_pass();
+            next_frame += INPUTS_PER_FRAME;
+        } else {
+            act();
+        }
+        draw_and_check();
+    }
+    assert_int_equal(views_seen, (1U << VIEW_COUNT) - 1);
+}
+
+/* One of the tasks exists, so that it can be followed. */
+static void open_with_tasks(const char *machine, enum target_kind target)
+{
+    char *script = mem_printf("%s, 'varied': true, 'tasks': [{'comm': 'self', 'share': 0.4, 'pid': "
+                              "%d}, {'comm': '\\u001b[2J', 'share': 0.2, 'pid': 4194399}]",
+                              machine, (int)getpid());
+    desk_open(script, target, "faults,ipc,cs");
+    free(script);
+}
+
+static void on_two_sockets(void **state)
+{
+    open_with_tasks("'machine': 'skylake', 'cpus': 24, 'sockets': 2", TARGET_CPUS);
+    run(1);
+}
+
+static void on_a_hybrid(void **state)
+{
+    open_with_tasks(HYBRID, TARGET_CPUS);
+    run(2);
+}
+
+static void on_a_mainframe(void **state)
+{
+    open_with_tasks("'machine': 'z15'", TARGET_CPUS);
+    run(3);
+}
+
+static void as_an_ordinary_user(void **state)
+{
+    open_with_tasks(ZEN ", 'allow': 'user'", TARGET_USER);
+    run(4);
+}
+
+static void in_a_replay(void **state)
+{
+    open_with_tasks(ZEN, TARGET_CPUS);
+    desk_replay(12);
+    run(5);
+}
+
+int main(void)
+{
+    setlocale(LC_CTYPE, "C.UTF-8");
+    const struct CMUnitTest tests[] = {
+        desk_test(on_two_sockets),      desk_test(on_a_hybrid), desk_test(on_a_mainframe),
+        desk_test(as_an_ordinary_user), desk_test(in_a_replay),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,80 @@
+/* What the Live view costs, and keeps, from one frame to the next. */
+#include "support/desk.h"
+#include "term/chrome.h"
+#include "term/widgets/pane.h"
+
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__) || defined(__clang__)
+#define SEES_ALLOCATIONS 0
+#else
+#define SEES_ALLOCATIONS 1
+#include "preload/allocations.h"
+#endif
+
+/* The poller allocates for its first frames, and is steady after them. */
+static void assert_steady_in_each_style(void)
+{
+#if SEES_ALLOCATIONS
+    for (int tick = 0; tick < 10; tick++)
+        desk_tick();
+    for (int style = 0; style < 3; style++) {
+        desk_type("v");
+        desk_tick();
+        const unsigned long before = allocations;
+        chrome_draw(&desk);
+        assert_int_equal(allocations - before, 0);
+    }
+#else
+    print_message("a sanitizer has an allocator of its own\n");
+    skip();
+#endif
+}
+
+static void a_redraw_of_rows_allocates_nothing(void **state)
+{
+    desk_open(ZEN, TARGET_CPUS, "cs,ipc,faults");
+    assert_steady_in_each_style();
+}
+
+static void a_redraw_of_many_cpus_allocates_nothing(void **state)
+{
+    desk_open("'cpus': 256, 'sockets': 2, 'varied': true", TARGET_CPUS, "cs,ipc");
+    assert_steady_in_each_style();
+}
+
+static void a_redraw_of_what_cannot_count_allocates_nothing(void **state)
+{
+    desk_open("'machine': 'skylake'", TARGET_CPUS, "cs,llc-misses,cache-misses,cache-references");
+    assert_null(pane_watch(&desk, 1));
+    assert_steady_in_each_style();
+}
+
+static void toggling_against_the_poller_loses_no_count_of_the_others(void **state)
+{
+    enum {
+        SWITCHES_A_SECOND = 4 * 2000
+    };
+    desk_open(ZEN, TARGET_CPUS, "cs");
+    desk_type("t/branch-misses\n");
+    for (int round = 0; round < 50; round++) {
+        desk_type("     ");
+        assert_int_equal(pane_count(&desk), round % 2 ? 1 : 2);
+        desk_tick();
+    }
+    struct gauge gauge;
+    app_bind(&desk, &gauge, pane_watch(&desk, 0));
+    const struct value total = app_value(&desk, &gauge, monitor_all(desk.monitor));
+    assert_int_equal(total.state, STATE_EXACT);
+    assert_in_range(total.rate, SWITCHES_A_SECOND * 0.99, SWITCHES_A_SECOND * 1.01);
+    assert_true(total.number > 0.4 * SWITCHES_A_SECOND);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        desk_test(a_redraw_of_rows_allocates_nothing),
+        desk_test(a_redraw_of_many_cpus_allocates_nothing),
+        desk_test(a_redraw_of_what_cannot_count_allocates_nothing),
+        desk_test(toggling_against_the_poller_loses_no_count_of_the_others),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
