@@ -143,9 +143,11 @@ static bool run_to(struct replay *replay, uint64_t frame, struct error *err)
     return true;
 }
 
-/* The history before the frame has to be read too. */
+/* The history before the frame has to be read too. No checkpoint has a ledger of some places. */
 static const struct checkpoint *start_for(const struct replay *replay, uint64_t frame)
 {
+    if (replay->monitor->ledger.places.count)
+        return checkpoints_before(&replay->checkpoints, 0);
     const struct checkpoint *near = checkpoints_before(&replay->checkpoints, frame);
     const struct history *history = &replay->monitor->history;
     const bool same_depth = near->mark.setup.places.count == history->place_count;
@@ -186,6 +188,12 @@ bool replay_seek(struct replay *replay, int64_t frame, struct error *err)
     const bool is_on_the_way =
         replay->frames_fed <= wanted + 1 && replay->frames_fed >= start->frame;
     return (is_on_the_way || go_to(replay, start, err)) && run_to(replay, wanted, err);
+}
+
+bool replay_reread(struct replay *replay, struct error *err)
+{
+    const uint64_t frame = replay->frames_fed - 1;
+    return go_to(replay, start_for(replay, frame), err) && run_to(replay, frame, err);
 }
 
 bool replay_seek_time(struct replay *replay, uint64_t time_ns, struct error *err)

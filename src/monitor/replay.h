@@ -53,6 +53,9 @@ enum replay_step replay_next(struct replay *replay, struct error *err);
  * the start and the history before it. */
 bool replay_seek(struct replay *replay, int64_t frame, struct error *err);
 
+/* The same, to where it is: fills a ledger that was restarted. */
+bool replay_reread(struct replay *replay, struct error *err);
+
 /* The same, to the first frame that ends at or after that time. */
 bool replay_seek_time(struct replay *replay, uint64_t time_ns, struct error *err);
 

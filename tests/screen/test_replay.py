@@ -68,6 +68,8 @@ class Replay(ScreenCase):
         terminal = self.opened(self.monitor("replay", path))
         terminal.keys("Enter", "Down", "Enter")
         terminal.wait_for(in_order("Processes on cpu0", "make"))
+        terminal.keys("[")
+        self.assertLess(figure(terminal.wait_for("4/5"), "total"), 4000)
         terminal.keys("1", "4")
         terminal.wait_for(in_order("Processes ─", "make"))
 

@@ -1,6 +1,7 @@
 /* What the Live view costs, and keeps, from one frame to the next. */
 #include "support/desk.h"
 #include "term/chrome.h"
+#include "term/timeline.h"
 #include "term/widgets/pane.h"
 
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__) || defined(__clang__)
@@ -48,24 +49,33 @@ static void a_redraw_of_what_cannot_count_allocates_nothing(void **state)
     assert_steady_in_each_style();
 }
 
+/* The frames that wait may be older than the last advance of the clock. */
+static uint64_t settled_total(void)
+{
+    for (int frame = 0; frame < 5; frame++)
+        timeline_feed(&desk, count_wait(desk.monitor->counting, -1));
+    struct gauge gauge;
+    app_bind(&desk, &gauge, pane_watch(&desk, 0));
+    return (uint64_t)app_value(&desk, &gauge, monitor_all(desk.monitor)).number;
+}
+
 static void toggling_against_the_poller_loses_no_count_of_the_others(void **state)
 {
     enum {
-        SWITCHES_A_SECOND = 4 * 2000
+        ROUNDS = 50,
+        SWITCHES_A_TICK = 4 * 2000 * INTERVAL_MIN_MS / 1000
     };
     desk_open(ZEN, TARGET_CPUS, "cs");
     desk_type("t/branch-misses\n");
-    for (int round = 0; round < 50; round++) {
+    uint64_t before = 0;
+    while (!(before = settled_total()))
+        desk_tick();
+    for (int round = 0; round < ROUNDS; round++) {
         desk_type("     ");
         assert_int_equal(pane_count(&desk), round % 2 ? 1 : 2);
         desk_tick();
     }
-    struct gauge gauge;
-    app_bind(&desk, &gauge, pane_watch(&desk, 0));
-    const struct value total = app_value(&desk, &gauge, monitor_all(desk.monitor));
-    assert_int_equal(total.state, STATE_EXACT);
-    assert_in_range(total.rate, SWITCHES_A_SECOND * 0.99, SWITCHES_A_SECOND * 1.01);
-    assert_true(total.number > 0.4 * SWITCHES_A_SECOND);
+    assert_int_equal(settled_total() - before, ROUNDS * SWITCHES_A_TICK);
 }
 
 int main(void)

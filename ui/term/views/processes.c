@@ -57,7 +57,7 @@ static void take_only(struct app *app, const size_t *places, size_t place_count)
 {
     monitor_restart_ledger(app->monitor, places, place_count);
     struct error err;
-    if (app->replay && !replay_seek(app->replay, (int64_t)replay_status(app->replay).frame, &err))
+    if (app->replay && !replay_reread(app->replay, &err))
         app_fail(app, &err);
 }
 
