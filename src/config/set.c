@@ -58,7 +58,7 @@ static char *find_saved(const char *name)
     struct error homeless;
     char *path = stays_in_folder(name) ? saved_path(name, &homeless) : NULL;
     struct stat status;
-    if (path && lstat(path, &status) == 0)
+    if (path && (file_exists(path) || lstat(path, &status) == 0))
         return path;
     free(path);
     return NULL;
@@ -162,6 +162,7 @@ static bool load_preset(struct set *set, const char *name, struct error *err)
 bool set_load(struct set *set, const char *name_or_path, struct error *err)
 {
     *set = (struct set){0};
+    file_forget_trouble();
     char *path = find_saved(name_or_path);
     if (path) {
         bool ok = load_file(set, path, err);
@@ -173,7 +174,7 @@ bool set_load(struct set *set, const char *name_or_path, struct error *err)
     if (strchr(name_or_path, '/') || text_ends_with(name_or_path, SUFFIX) ||
         file_is_regular(name_or_path))
         return load_file(set, name_or_path, err);
-    return refuse_unknown(name_or_path, err);
+    return file_check_trouble(err) && refuse_unknown(name_or_path, err);
 }
 
 static bool write_set(const struct set *set, const char *path, bool replace, struct error *err)

@@ -14,6 +14,7 @@ enum {
     PATH_DEPTH_LIMIT = 16,
     FILE_COUNT_LIMIT = 200000,
     LEAF_COUNT_LIMIT = 4096,
+    PMU_COUNT_LIMIT = 4096,
     REGISTER_COUNT = 4,
 };
 
@@ -161,6 +162,19 @@ static bool parse_section(struct description *description, const struct json_doc
     return true;
 }
 
+static bool check_pmu_count(const struct description *description,
+                            const struct json_document *document, struct error *err)
+{
+    const struct described_file *folder = strmap_get(&description->files, PMU_FOLDER);
+    size_t count = 0;
+    for (const struct described_file *pmu = folder ? folder->first_child : NULL; pmu;
+         pmu = pmu->next_sibling)
+        count++;
+    return count <= PMU_COUNT_LIMIT ||
+           json_fail_at(document, NULL, NULL, err, "it passes the limit of %d PMUs",
+                        PMU_COUNT_LIMIT);
+}
+
 bool description_parse(struct description *description, const struct json_document *document,
                        struct error *err)
 {
@@ -183,6 +197,7 @@ bool description_parse(struct description *description, const struct json_docume
                             "\"arch\" must be given, as `uname -m` prints it: \"x86_64\"");
     description->words = arena_strdup(&description->arena, json_member_text(root, "description"));
     return parse_section(description, document, &files, err) &&
+           check_pmu_count(description, document, err) &&
            parse_section(description, document, &leaves, err);
 }
 

@@ -39,7 +39,7 @@ static void split(struct fields *fields, struct strbuf *copy, const char *line)
 {
     strbuf_truncate(copy, 0);
     strbuf_add(copy, line + strspn(line, " "));
-    for (char *at = copy->text; (at = strstr(at, "<not ")); at++)
+    for (char *at = copy->text; (at = strcasestr(at, "<not ")); at++)
         at[strlen("<not")] = '_';
     for (char *at = copy->text; at && fields->count < FIELD_LIMIT;)
         fields->items[fields->count++] = text_trim(cut_field(&at, fields->separator));

@@ -37,10 +37,10 @@ bool perf_parse_time(const char *text, struct perf_row *row)
 
 bool perf_parse_value(const char *text, struct perf_row *row)
 {
-    if (text_starts_with(text, "<not") && text[strlen("<not")]) {
+    if (strncasecmp(text, "<not", strlen("<not")) == 0 && text[strlen("<not")]) {
         const char *word = text + strlen("<not ");
-        row->state = text_equal(word, "counted>") ? STATE_NOT_COUNTED : STATE_UNSUPPORTED;
-        return row->state == STATE_NOT_COUNTED || text_equal(word, "supported>");
+        row->state = text_equal_any_case(word, "counted>") ? STATE_NOT_COUNTED : STATE_UNSUPPORTED;
+        return row->state == STATE_NOT_COUNTED || text_equal_any_case(word, "supported>");
     }
     uint32_t billionths = 0;
     row->state = STATE_EXACT;
@@ -67,7 +67,7 @@ static bool is_digits(const char *text)
 
 enum place_kind perf_scope_kind(const char *scope)
 {
-    if (text_starts_with(scope, "CPU") && is_digits(scope + strlen("CPU")))
+    if (strncasecmp(scope, "CPU", strlen("CPU")) == 0 && is_digits(scope + strlen("CPU")))
         return PLACE_CPU;
     if (*scope == 'N' && is_digits(scope + 1))
         return PLACE_NODE;
@@ -83,9 +83,9 @@ enum place_kind perf_scope_kind(const char *scope)
 static const char *read_json_value(struct scan *scan, bool *more)
 {
     if (scan_peek(scan) == '"') {
-        const char *text = scan_string(scan);
+        char *text = scan_string(scan);
         *more = scan_more(scan, "{}");
-        return text;
+        return text_trim(text);
     }
     char *start = scan->at;
     scan->at += strcspn(scan->at, ",}");
@@ -99,7 +99,7 @@ static const char *read_json_value(struct scan *scan, bool *more)
 
 static bool is_one_of(const char *key, const char *const *names)
 {
-    while (*names && !text_equal(key, *names))
+    while (*names && !text_equal_any_case(key, *names))
         names++;
     return *names != NULL;
 }
@@ -111,24 +111,25 @@ static bool take_json_member(const char *key, const char *value, struct perf_row
     uint64_t number = 0;
     if (IS_ONE_OF(key, "interval", "timestamp"))
         return perf_parse_time(value, row);
-    if (text_equal(key, "counter-value"))
+    if (text_equal_any_case(key, "counter-value"))
         return text_equal(value, "none") || !*value || perf_parse_value(value, row);
     if (IS_ONE_OF(key, "event-runtime", "runtime"))
         return number_parse(value, &row->running_ns);
-    if (text_equal(key, "pcnt-running"))
+    if (text_equal_any_case(key, "pcnt-running"))
         return perf_parse_percent(value, row);
     if (IS_ONE_OF(key, "cpu", "thread", "core", "socket", "die", "cache", "cluster", "node")) {
         row->scope = value;
-        row->kind = text_equal(key, "cpu") && is_digits(value) ? PLACE_CPU : perf_scope_kind(value);
+        row->kind = text_equal_any_case(key, "cpu") && is_digits(value) ? PLACE_CPU
+                                                                        : perf_scope_kind(value);
         return row->kind != PLACE_ANYWHERE;
     }
     if (IS_ONE_OF(key, "aggregate-number", "counters") && number_parse(value, &number))
         row->cpu_count = (int)(number & USHRT_MAX);
-    else if (text_equal(key, "unit"))
+    else if (text_equal_any_case(key, "unit"))
         row->unit = value;
-    else if (text_equal(key, "event"))
+    else if (text_equal_any_case(key, "event"))
         row->event = value;
-    else if (text_equal(key, "cgroup"))
+    else if (text_equal_any_case(key, "cgroup"))
         row->cgroup = value;
     return true;
 }
@@ -136,9 +137,9 @@ static bool take_json_member(const char *key, const char *value, struct perf_row
 static enum perf_line read_json(struct perf_dialect *dialect, const char *line,
                                 struct perf_row *row, struct error *err)
 {
-    if (!strstr(line, "\"counter-value\""))
-        return strstr(line, "\"metric") || strstr(line, "\"interval\"") ? PERF_NOTHING
-                                                                        : PERF_FOREIGN;
+    if (!strcasestr(line, "\"counter-value\""))
+        return strcasestr(line, "\"metric") || strcasestr(line, "\"interval\"") ? PERF_NOTHING
+                                                                                : PERF_FOREIGN;
     strbuf_truncate(&dialect->copy, 0);
     strbuf_add(&dialect->copy, line);
     struct scan scan = {.at = dialect->copy.text};

@@ -47,7 +47,7 @@ static int number_after(const char *scope, const char *lead)
 {
     const char *at = lead ? strstr(scope, lead) : scope;
     at = at ? strpbrk(at, "0123456789") : NULL;
-    return at ? (int)(strtoul(at, NULL, 10) & (INT_MAX / 2)) : -1;
+    return at ? (int)strtol(at, NULL, 10) : -1;
 }
 
 static bool has_core(const struct perf_table *table, const struct place *place)
@@ -176,12 +176,25 @@ static bool to_reading(const struct perf_event *event, const struct perf_row *ro
            !__builtin_add_overflow(reading->count, row->millionths, &reading->count);
 }
 
+static bool has_possible_number(const struct perf_row *row)
+{
+    const uint64_t limit = row->kind == PLACE_CPU ? CPU_LIMIT : INT_MAX / 2;
+    const char *at = row->kind == PLACE_PROCESS ? strrchr(row->scope, '-') : row->scope;
+    for (char *end = NULL; at && (at = strpbrk(at, "0123456789")); at = end) {
+        if (strtoull(at, &end, 10) >= limit)
+            return false;
+    }
+    return true;
+}
+
 bool perf_table_add(struct perf_table *table, const struct perf_row *row, struct error *err)
 {
     enum {
         EVENT_LIMIT = 4096,
         PLACE_LIMIT = 8192
     };
+    if (!has_possible_number(row))
+        return error_set(err, "the number in '%s' is past the limit of any machine", row->scope);
     table->by_thread = row->kind == PLACE_PROCESS;
     const struct perf_row everywhere = {.kind = PLACE_ANYWHERE, .scope = ""};
     const size_t place = find_place(table, table->by_thread ? &everywhere : row)->index;

@@ -119,7 +119,7 @@ class Recording(SweepsAndKills, SweepCase):
             self.assertEqual([(row["scope"], row["name"]) for row in rows],
                              [(row["scope"], row["name"]) for row in csv_rows(clean.output)])
         if rows:
-            again = self.pmtop("replay", self.path, "--format", "csv").stdout
+            again = self.pmtop("replay", self.path, "--per-core", "--format", "csv").stdout
             self.assertEqual(again[:len(outcome.output)], outcome.output)
 
 

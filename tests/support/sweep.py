@@ -112,9 +112,11 @@ class SweepCase(CatalogCase):
                 check(outcome, clean)
             except AssertionError as error:
                 wrong.append(f"{kind} {at} of {count}, {notes.get('call')} {notes.get('subject')}: "
-                             f"status {outcome.status}, {outcome.messages[-300:]!r}: {error!s:.300}")
+                             f"status {outcome.status}, {outcome.messages[-300:]!r}: "
+                             f"{error!s:.300}")
         self.assertTrue(struck, "no call was made to fail")
-        self.assertFalse(len(wrong), "\n".join(["", *wrong[:40]]))
+        if wrong:
+            self.fail("\n".join([f"{len(wrong)} runs went wrong", *wrong[:40]]))
         if EVERY_CALL:
             print(f"{self.id()}: {struck} of {count} calls failed in turn")
 

@@ -8,10 +8,11 @@ const char *json_skip_blank(const char *text)
 {
     for (;;) {
         text += strspn(text, JSON_BLANKS);
-        if (text[0] != '/' || (text[1] != '/' && text[1] != '*'))
+        if (text[0] != '#' && (text[0] != '/' || (text[1] != '/' && text[1] != '*')))
             return text;
-        const char *closer = text[1] == '/' ? "\n" : "*/";
-        const char *end = strstr(text + 2, closer);
+        const bool is_block = text[0] == '/' && text[1] == '*';
+        const char *closer = is_block ? "*/" : "\n";
+        const char *end = strstr(text + 1 + is_block, closer);
         text = end ? end + strlen(closer) : text + strlen(text);
     }
 }

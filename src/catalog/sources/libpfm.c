@@ -1,5 +1,6 @@
 #include "catalog/sources/libpfm.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -151,11 +152,13 @@ static int encode(const char *spec, union perf_attr *attr, int *index)
 
     memset(attr, 0, sizeof *attr);
     attr->fields.size = sizeof attr->fields;
+    errno = 0;
 
     int result = pfm_get_os_event_encoding(spec, PFM_PLM0 | PFM_PLM3 | PFM_PLMH, PFM_OS_PERF_EVENT,
                                            &argument);
 
-    if (result == PFM_ERR_NOMEM)
+    /* It reports some failed allocations as an unknown name. */
+    if (result != PFM_SUCCESS && errno == ENOMEM)
         mem_exhausted();
     *index = argument.idx;
     return result;
@@ -265,6 +268,15 @@ void libpfm_load(struct catalog *catalog)
     strlist_free(&stems);
 }
 
+/* Where it does, a name that cannot exist is merely not found. */
+static bool encodes_for_perf(void)
+{
+    union perf_attr attr;
+    int index;
+
+    return encode("-", &attr, &index) != PFM_ERR_NOTSUPP;
+}
+
 static enum libpfm_answer encode_spec(const struct machine *machine, const char *spec,
                                       struct libpfm_event *event, struct error *err)
 {
@@ -276,6 +288,12 @@ static enum libpfm_answer encode_spec(const struct machine *machine, const char 
 
     if (result == PFM_ERR_NOTFOUND)
         return LIBPFM_UNKNOWN;
+    if (result == PFM_ERR_NOTSUPP && !encodes_for_perf()) {
+        error_set(err,
+                  "libpfm4 encodes nothing where it cannot see "
+                  "/proc/sys/kernel/perf_event_paranoid; mount /proc, or use a catalog's name");
+        return LIBPFM_REFUSED;
+    }
     if (result != PFM_SUCCESS) {
         error_usage(err,
                     "libpfm4 knows the event, but not with that unit mask or modifier (%s); `pmtop "

@@ -1,0 +1,53 @@
+/* Any bytes either are refused or decode to valid text; JSON in it is written back the same. */
+#include <assert.h>
+#include <stdlib.h>
+
+#include "base/decode.h"
+#include "base/json_place.h"
+#include "base/text.h"
+
+static void check_text(const char *text)
+{
+    struct strbuf out = {0};
+    text_add_valid(&out, text);
+    assert(text_equal(out.text, text));
+    strbuf_truncate(&out, 0);
+    text_add_printable(&out, text);
+    for (size_t i = 0; i < out.length; i++)
+        assert((uint8_t)out.text[i] >= ' ' && out.text[i] != 0x7F);
+    strbuf_free(&out);
+    while (*text)
+        text_wrap(text, 9, &text);
+}
+
+static void check_json(const char *text, json_t *root)
+{
+    struct error err;
+    const char *key = NULL;
+    json_t *value = NULL;
+    json_object_foreach(root, key, value) {
+        json_to_number(value, &(uint64_t){0});
+        json_fail_at(&(struct json_document){"input", text, root}, root, value, &err, "%s", key);
+    }
+    struct strbuf out = {0};
+    json_add_compact(&out, root);
+    json_t *again = json_parse(out.text, "output", &err);
+    assert(json_equal(root, again));
+    json_decref(again);
+    strbuf_free(&out);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    struct error err;
+    char *text = decode_text((const char *)data, size, &err);
+    if (!text)
+        return 0;
+    check_text(text);
+    json_t *root = json_parse(text, "input", &err);
+    if (root)
+        check_json(text, root);
+    json_decref(root);
+    free(text);
+    return 0;
+}
