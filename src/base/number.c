@@ -85,11 +85,14 @@ static void add_digits(struct strbuf *out, uint64_t value, int decimals)
 {
     char digits[32];
     char *start = digits + sizeof(digits);
-    for (int place = 0; value || place <= decimals; place++, value /= 10) {
-        if (place && place == decimals)
-            *--start = '.';
+    for (int place = 0; place < decimals; place++, value /= 10)
         *--start = (char)('0' + value % 10);
-    }
+    if (decimals)
+        *--start = '.';
+    do {
+        *--start = (char)('0' + value % 10);
+        value /= 10;
+    } while (value);
     strbuf_add_bytes(out, start, (size_t)(digits + sizeof(digits) - start));
 }
 

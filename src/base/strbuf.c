@@ -8,34 +8,11 @@ enum {
     FIRST_CAPACITY = 64
 };
 
-/* Lengthens the string and returns the start of the new part. */
-static char *extend(struct strbuf *buffer, size_t added)
+void strbuf_make_room(struct strbuf *buffer, size_t added)
 {
     const size_t needed = buffer->length + added + 1;
-    if (!buffer->text || needed > buffer->capacity)
-        buffer->text = vec_grow(buffer->text, &buffer->capacity,
-                                needed < FIRST_CAPACITY ? FIRST_CAPACITY : needed, 1);
-    char *start = buffer->text + buffer->length;
-    buffer->length += added;
-    start[added] = '\0';
-    return start;
-}
-
-void strbuf_add(struct strbuf *buffer, const char *text)
-{
-    strbuf_add_bytes(buffer, text, strlen(text));
-}
-
-void strbuf_add_bytes(struct strbuf *buffer, const char *bytes, size_t length)
-{
-    char *start = extend(buffer, length);
-    if (length)
-        memcpy(start, bytes, length);
-}
-
-void strbuf_add_char(struct strbuf *buffer, char character)
-{
-    *extend(buffer, 1) = character;
+    buffer->text = vec_grow(buffer->text, &buffer->capacity,
+                            needed < FIRST_CAPACITY ? FIRST_CAPACITY : needed, 1);
 }
 
 void strbuf_addf(struct strbuf *buffer, const char *format, ...)
@@ -52,13 +29,13 @@ void strbuf_addf(struct strbuf *buffer, const char *format, ...)
         return;
     }
     va_start(arguments, format);
-    vsnprintf(extend(buffer, (size_t)length), (size_t)length + 1, format, arguments);
+    vsnprintf(strbuf_extend(buffer, (size_t)length), (size_t)length + 1, format, arguments);
     va_end(arguments);
 }
 
 void strbuf_repeat(struct strbuf *buffer, char character, size_t times)
 {
-    memset(extend(buffer, times), character, times);
+    memset(strbuf_extend(buffer, times), character, times);
 }
 
 void strbuf_truncate(struct strbuf *buffer, size_t length)

@@ -1,28 +1,40 @@
 #include "monitor/catalogs.h"
 
 #include <pthread.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
 
 struct catalogs {
     const struct machine *machine;
     const struct catalog_options *options;
     struct catalog *quick;
     struct strlist warnings, quick_warnings;
-    bool loading, settled;
+    bool settled;
     pthread_t loader;
+    int wake_fd; /* -1 while there is no loader */
 
-    /* The loader's until it is joined. */
+    /* The loader's until it is joined, but for a catalog that was settled before. */
     struct catalog *full;
     struct strlist full_warnings;
+    struct search *search;
 };
 
-static void *load_full(void *context)
+static void load_full(struct catalogs *catalogs)
 {
-    struct catalogs *catalogs = context;
     struct error err;
     catalogs->full = catalog_load(catalogs->machine, catalogs->options, CATALOG_FULL,
                                   &catalogs->full_warnings, &err);
     if (!catalogs->full)
         strlist_add(&catalogs->full_warnings, err.text);
+}
+
+static void *load_and_index(void *context)
+{
+    struct catalogs *catalogs = context;
+    if (!catalogs->settled)
+        load_full(catalogs);
+    catalogs->search = search_create(catalogs->full ? catalogs->full : catalogs->quick);
+    eventfd_write(catalogs->wake_fd, 1);
     return NULL;
 }
 
@@ -32,6 +44,7 @@ struct catalogs *catalogs_open(const struct machine *machine, const struct catal
     struct catalogs *catalogs = mem_alloc(sizeof(*catalogs));
     catalogs->machine = machine;
     catalogs->options = options;
+    catalogs->wake_fd = -1;
 
     /* What --catalog names is read at either depth, and may be a pipe, so it is read once. */
     catalogs->settled = options->paths.count > 0;
@@ -50,7 +63,6 @@ struct catalogs *catalogs_open(const struct machine *machine, const struct catal
 
 static void settle(struct catalogs *catalogs)
 {
-    catalogs->loading = false;
     catalogs->settled = true;
     vec_each(warning, &catalogs->full_warnings) {
         if (!strlist_has(&catalogs->quick_warnings, *warning))
@@ -58,12 +70,23 @@ static void settle(struct catalogs *catalogs)
     }
 }
 
+static void await_loader(struct catalogs *catalogs)
+{
+    if (catalogs->wake_fd < 0)
+        return;
+    pthread_join(catalogs->loader, NULL);
+    close(catalogs->wake_fd);
+    catalogs->wake_fd = -1;
+    if (!catalogs->settled)
+        settle(catalogs);
+}
+
 void catalogs_close(struct catalogs *catalogs)
 {
     if (!catalogs)
         return;
-    if (catalogs->loading)
-        pthread_join(catalogs->loader, NULL);
+    await_loader(catalogs);
+    search_free(catalogs->search);
     if (catalogs->full)
         catalog_free(catalogs->full);
     if (catalogs->quick)
@@ -76,27 +99,45 @@ void catalogs_close(struct catalogs *catalogs)
 
 const struct catalog *catalogs_at_hand(struct catalogs *catalogs)
 {
-    if (catalogs->loading && pthread_tryjoin_np(catalogs->loader, NULL) == 0)
-        settle(catalogs);
     return catalogs->settled && catalogs->full ? catalogs->full : catalogs->quick;
 }
 
 const struct catalog *catalogs_full(struct catalogs *catalogs)
 {
+    await_loader(catalogs);
     if (!catalogs->settled) {
-        if (catalogs->loading)
-            pthread_join(catalogs->loader, NULL);
-        else
-            load_full(catalogs);
+        load_full(catalogs);
         settle(catalogs);
     }
     return catalogs_at_hand(catalogs);
 }
 
-void catalogs_preload(struct catalogs *catalogs)
+struct search *catalogs_search(struct catalogs *catalogs)
 {
-    if (!catalogs->settled && !catalogs->loading)
-        catalogs->loading = pthread_create(&catalogs->loader, NULL, load_full, catalogs) == 0;
+    const struct catalog *full = catalogs_full(catalogs);
+    if (!catalogs->search)
+        catalogs->search = search_create(full);
+    return catalogs->search;
+}
+
+bool catalogs_prepare_search(struct catalogs *catalogs)
+{
+    if (catalogs->wake_fd >= 0 || catalogs->search)
+        return catalogs->wake_fd < 0;
+    catalogs->wake_fd = eventfd(0, EFD_CLOEXEC);
+    if (catalogs->wake_fd >= 0 &&
+        pthread_create(&catalogs->loader, NULL, load_and_index, catalogs) == 0)
+        return false;
+    if (catalogs->wake_fd >= 0)
+        close(catalogs->wake_fd);
+    catalogs->wake_fd = -1;
+    catalogs_search(catalogs);
+    return true;
+}
+
+int catalogs_wake_fd(const struct catalogs *catalogs)
+{
+    return catalogs->wake_fd;
 }
 
 struct strlist *catalogs_warnings(struct catalogs *catalogs)

@@ -2,7 +2,7 @@
 #ifndef PMTOP_MONITOR_CATALOGS_H
 #define PMTOP_MONITOR_CATALOGS_H
 
-#include "catalog/catalog.h"
+#include "catalog/search.h"
 
 struct catalogs;
 
@@ -17,8 +17,14 @@ const struct catalog *catalogs_at_hand(struct catalogs *catalogs);
 /* Loads it, or waits for it. */
 const struct catalog *catalogs_full(struct catalogs *catalogs);
 
-/* Starts loading the full one on another thread. */
-void catalogs_preload(struct catalogs *catalogs);
+/* The search of the full one, which it loads or waits for. It lasts as long. */
+struct search *catalogs_search(struct catalogs *catalogs);
+
+/* Whether catalogs_search() need not wait. If it would, another thread now does the work. */
+bool catalogs_prepare_search(struct catalogs *catalogs);
+
+/* Readable once that thread has finished, until catalogs_search() is called; else -1. */
+int catalogs_wake_fd(const struct catalogs *catalogs);
 
 /* The loaders' warnings so far, each once. The caller may empty the list. */
 struct strlist *catalogs_warnings(struct catalogs *catalogs);

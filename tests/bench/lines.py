@@ -62,7 +62,8 @@ class Bench:
     def floor(self, interval, path, names):
         ids = [(TRACEFS / "events" / name.replace(":", "/") / "id").read_text().strip()
                for name in names]
-        return [self.program("bench/floor"), str(interval), path, *ids]
+        return [self.program("bench/floor"), str(interval), path,
+                *map("{}={}".format, ids, names)]
 
     @functools.cached_property
     def imported(self):
@@ -222,7 +223,7 @@ def memory(bench):
         fill_history(monitor)
         yield Figure("Peak memory: default screen, history full", "MB", peak_mb(monitor.pid), 8)
     with OnTerminal(bench.pmtop, "--model", "cascadelakex", env=bench.imported) as monitor:
-        monitor.read_until(KEY_BAR)
+        monitor.read_until(b"entries")
         monitor.press(b"/l2 miss")
         yield Figure("Peak memory: searching Cascade Lake's catalog", "MB", peak_mb(monitor.pid),
                      14)
@@ -241,16 +242,17 @@ def keys(bench):
         with OnTerminal(bench.pmtop, "--catalog", "large.json", "-I", "60000") as monitor:
             monitor.read_until(KEY_BAR)
             monitor.read_for(0.5)
-            monitor.settle()
-            return [monitor.press(key.encode()) for key in typed]
+            opened = now()
+            os.write(monitor.fd, b"/")
+            opened = monitor.read_until(b"narrow") - opened
+            monitor.read_until(b"entries")
+            monitor.press(b"\r")
+            return [opened, *(monitor.press(key.encode())[0] for key in typed)]
 
     with ahead_of_others():
         rounds = [type_all() for _ in range(5)]
-    wall, cpu = ([statistics.median(cost[part] for cost in costs) for costs in zip(*rounds)]
-                 for part in (0, 1))
-    work = "Key to redrawn screen, 50,000 entries"
-    yield Figure(f"{work}: median key", "ms", statistics.median(wall), 5)
-    yield Figure(f"{work}: CPU of the slowest key", "ms", max(cpu), 5)
+    times = list(map(statistics.median, zip(*rounds)))
+    yield Figure("Key to redrawn screen, 50,000 entries: slowest key", "ms", max(times), 5)
 
 
 def scale(bench):
@@ -269,7 +271,7 @@ def scale(bench):
 
 
 def metrics(bench):
-    figures = bench.ticks("metrics", env=bench.cascade_lake(cpus=256, sockets=2, varied=True))
+    figures = bench.ticks("metrics", env=bench.cascade_lake(cpus=256, sockets=2, counters=1000))
     assert figures["metrics"] == 200 and figures["values"] > 0.9 * 200 * 256, figures
     yield Figure("200 of Cascade Lake's metrics on 256 fake CPUs", "ms", figures["ms"], 10)
 

@@ -33,13 +33,12 @@ def peak_mb(pid):
 @contextlib.contextmanager
 def ahead_of_others():
     """For wall times: what is started meanwhile does not queue behind the machine's other work."""
-    before = os.getpriority(os.PRIO_PROCESS, 0)
     with contextlib.suppress(PermissionError):
-        os.setpriority(os.PRIO_PROCESS, 0, -15)
+        os.sched_setscheduler(0, os.SCHED_RR, os.sched_param(1))
     try:
         yield
     finally:
-        os.setpriority(os.PRIO_PROCESS, 0, before)
+        os.sched_setscheduler(0, os.SCHED_OTHER, os.sched_param(0))
 
 
 def interleaved(rounds, *measurers):

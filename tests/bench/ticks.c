@@ -174,7 +174,6 @@ static void measure_toggling(struct app *app)
             press(app, toggles[done / TICKS_PER_TOGGLE % COUNT_OF(toggles)]);
         changes += watched != app->monitor->selection.watches.count;
         tick(app);
-        redraw(app);
         if (++done == FIRST_TICKS || done == ALL_TICKS)
             add_holdings(&figures, done == FIRST_TICKS ? "first" : "last");
     }

@@ -5,7 +5,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/file.h"
+#include "base/number.h"
 #include "base/save.h"
 #include "base/text.h"
 #include "cli/console.h"
@@ -133,20 +135,15 @@ bool report_close(struct report *report, struct error *err)
     const bool closed = !has_file(options) || report->fd < 0 || close(report->fd) == 0 ||
                         fail_to_write(options, errno, err);
     strbuf_free(&report->sheet.text);
+    strbuf_free(&report->sheet.time);
     strlist_free(&report->said);
     free(report);
     return closed;
 }
 
-static struct row start_row(const struct report *report, const struct gauge *gauge)
+static struct row start_row(const struct gauge *gauge)
 {
-    const struct history *history = &report->monitor->history;
-    return (struct row){
-        .time_ns = history_moment(history, history->frame_count - 1)->time_ns,
-        .watch = gauge->watch,
-        .gauge = gauge,
-        .mode = gauge_mode(gauge),
-    };
+    return (struct row){.watch = gauge->watch, .gauge = gauge, .mode = gauge_mode(gauge)};
 }
 
 /* The watch's rows for up to `most` of its groups, from the `first`. */
@@ -156,7 +153,7 @@ static void walk_groups(struct report *report, const struct gauge *gauge, size_t
     const struct monitor *monitor = report->monitor;
     const struct grouping *groups =
         monitor_rows(monitor, gauge->watch, report_grouping(report->sheet.options->split));
-    struct row row = start_row(report, gauge);
+    struct row row = start_row(gauge);
     for (size_t i = first; i < groups->count && i - first < most; i++) {
         row.group = &groups->items[i];
         row.value = gauge_read(gauge, row.group, monitor->history.frame_count - 1);
@@ -175,7 +172,7 @@ static void walk_processes(struct report *report, const struct gauge *gauge, row
     const struct monitor *monitor = report->monitor;
     const bool unowned =
         gauge_unowned_reason(&monitor->ledger, gauge->watch) || !monitor->ledger.rows.count;
-    struct row row = start_row(report, gauge);
+    struct row row = start_row(gauge);
     if (unowned || gauge->watch->state != STATE_AVAILABLE) {
         row.scope = "unattributed";
         row.account = &(struct account){.kind = OWNER_UNATTRIBUTED};
@@ -207,6 +204,8 @@ static void walk_rows(struct report *report, row_sink *sink)
     const size_t rounds = groups_first ? monitor->history.place_count : 1;
     for (size_t round = 0; round < rounds; round++) {
         vec_each(watch, &monitor->selection.watches) {
+            if (report->writer->leaves_out && report->writer->leaves_out(&report->sheet, *watch))
+                continue;
             struct gauge gauge;
             gauge_bind(&gauge, &monitor->history, *watch);
             if (split == SPLIT_PROCESS)
@@ -242,11 +241,23 @@ static void say_troubles(struct report *report)
     }
 }
 
+static void spell_time(struct report *report)
+{
+    const struct history *history = &report->monitor->history;
+    const uint64_t time_ns = history_moment(history, history->frame_count - 1)->time_ns;
+    strbuf_truncate(&report->sheet.time, 0);
+    number_add_fixed(&report->sheet.time, (double)time_ns / (double)NS_PER_SECOND,
+                     report->writer->time_decimals);
+}
+
 static void compose(struct report *report)
 {
     struct strbuf *text = &report->sheet.text;
     const struct writer *writer = report->writer;
     strbuf_truncate(text, 0);
+    spell_time(report);
+    if (writer->measure)
+        writer->measure(&report->sheet);
     if (!report->started && writer->start)
         writer->start(&report->sheet);
     report->started = true;

@@ -21,6 +21,7 @@ enum waited {
     ON_SIGNAL,
     ON_FRAME,
     ON_OUTPUT,
+    ON_CATALOG,
     WAITED_COUNT
 };
 
@@ -126,11 +127,13 @@ static void wait_and_take(struct loop *loop)
 {
     struct app *app = loop->app;
     const struct counting *counting = app->monitor->counting;
+    struct catalogs *catalogs = app->monitor->selection.catalogs;
     struct pollfd waited[WAITED_COUNT] = {
         [ON_INPUT] = {STDIN_FILENO, POLLIN, 0},
         [ON_SIGNAL] = {loop->options->signal_fd, POLLIN, 0},
         [ON_FRAME] = {counting ? count_wake_fd(counting) : -1, POLLIN, 0},
         [ON_OUTPUT] = {app->output ? app->output->read_fd : -1, POLLIN, 0},
+        [ON_CATALOG] = {catalogs_wake_fd(catalogs), POLLIN, 0},
     };
     poll(waited, WAITED_COUNT, time_to_sleep(loop));
 
@@ -140,6 +143,10 @@ static void wait_and_take(struct loop *loop)
         take_frames(loop);
     if (waited[ON_OUTPUT].revents)
         output_read(app->output);
+    if (waited[ON_CATALOG].revents) {
+        catalogs_search(catalogs);
+        loop->stale = true;
+    }
     if (app->playing && clock_now_ns() >= loop->next_play_ns) {
         timeline_play_on(app);
         loop->next_play_ns = UINT64_MAX;
@@ -174,7 +181,6 @@ int loop_run(struct app *app, const struct loop_options *options)
             say_warnings(app);
             chrome_draw(app);
             screen_show(&app->canvas);
-            catalogs_preload(monitor->selection.catalogs);
         }
         loop.stale = false;
         wait_and_take(&loop);

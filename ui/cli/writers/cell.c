@@ -1,12 +1,5 @@
-#include "base/clock.h"
-#include "base/number.h"
 #include "base/text.h"
 #include "cli/writers/writer.h"
-
-void cell_add_time(struct strbuf *out, uint64_t time_ns, int decimals)
-{
-    number_add_fixed(out, (double)time_ns / (double)NS_PER_SECOND, decimals);
-}
 
 double cell_round_coverage(double coverage)
 {

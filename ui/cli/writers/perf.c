@@ -1,12 +1,11 @@
 /* The layouts of perf stat -x and -j, for the parsers that people already have. */
-#include "base/clock.h"
 #include "base/number.h"
 #include "base/text.h"
 #include "cli/writers/writer.h"
 
 enum {
     TIME_DECIMALS = 9,
-    WHOLE_SECONDS_WIDTH = 6,
+    TIME_WIDTH = 16,
     JSON_DECIMALS = 6
 };
 
@@ -97,6 +96,12 @@ static bool is_cpu_row(const struct sheet *sheet, const struct row *row)
     return sheet->options->split == SPLIT_CPU && row->group->place.kind == PLACE_CPU;
 }
 
+static inline void end_cell(struct sheet *sheet)
+{
+    for (const char *at = sheet->options->separator; *at; at++)
+        strbuf_add_char(&sheet->text, *at);
+}
+
 /* perf's layout has no quoting, so a process's name must not be able to start a cell. */
 static void add_csv_scope(struct sheet *sheet, const struct row *row)
 {
@@ -106,28 +111,25 @@ static void add_csv_scope(struct sheet *sheet, const struct row *row)
     if (is_cpu_row(sheet, row)) {
         strbuf_add(out, "CPU");
         number_add_integer(out, (uint64_t)row->group->place.id);
-        strbuf_add(out, separator);
+        end_cell(sheet);
     } else if (name_scope(row, scope)) {
         for (char *at = scope; row->account && *at; at++) {
             if (strchr(separator, *at) || *at == '"')
                 *at = '_';
         }
         cell_add_inert(out, scope);
-        strbuf_add(out, separator);
+        end_cell(sheet);
         if (row->group)
             strbuf_addf(out, "%zu%s", cpu_count(sheet, row->group), separator);
     }
 }
 
-static void add_csv_time(struct sheet *sheet, uint64_t time_ns)
+static void add_csv_time(struct sheet *sheet)
 {
-    size_t digits = 1;
-    for (uint64_t seconds = time_ns / NS_PER_SECOND; seconds >= 10; seconds /= 10)
-        digits++;
-    strbuf_repeat(&sheet->text, ' ',
-                  digits < WHOLE_SECONDS_WIDTH ? WHOLE_SECONDS_WIDTH - digits : 0);
-    cell_add_time(&sheet->text, time_ns, TIME_DECIMALS);
-    strbuf_add(&sheet->text, sheet->options->separator);
+    if (sheet->time.length < TIME_WIDTH)
+        strbuf_repeat(&sheet->text, ' ', TIME_WIDTH - sheet->time.length);
+    cell_add_time(sheet);
+    end_cell(sheet);
 }
 
 /* A metric has a row of its own, and its value stands in the metric's fields too. */
@@ -149,24 +151,23 @@ static void add_csv_value(struct strbuf *out, const struct row *row)
 static void csv_row(struct sheet *sheet, const struct row *row)
 {
     struct strbuf *out = &sheet->text;
-    const char *separator = sheet->options->separator;
     if (sheet->has_intervals)
-        add_csv_time(sheet, row->time_ns);
+        add_csv_time(sheet);
     add_csv_scope(sheet, row);
     add_csv_value(out, row);
-    strbuf_add(out, separator);
+    end_cell(sheet);
     if (row->watch->unit)
         cell_add_inert(out, row->watch->unit);
-    strbuf_add(out, separator);
+    end_cell(sheet);
     add_name(out, row, cell_add_inert);
-    strbuf_add(out, separator);
+    end_cell(sheet);
     number_add_integer(out, running_ns(row));
-    strbuf_add(out, separator);
+    end_cell(sheet);
     number_add_fixed(out, percent_running(&row->value), 2);
-    strbuf_add(out, separator);
+    end_cell(sheet);
     if (shows_metric(row))
         add_csv_value(out, row);
-    strbuf_add(out, separator);
+    end_cell(sheet);
     if (shows_metric(row))
         cell_add_inert(out, row->watch->name);
     strbuf_add_char(out, '\n');
@@ -196,7 +197,7 @@ static void json_row(struct sheet *sheet, const struct row *row)
     strbuf_add_char(out, '{');
     if (sheet->has_intervals) {
         strbuf_add(out, "\"interval\" : ");
-        cell_add_time(out, row->time_ns, TIME_DECIMALS);
+        cell_add_time(sheet);
         strbuf_add(out, ", ");
     }
     add_json_scope(sheet, row);
@@ -220,5 +221,7 @@ static void json_row(struct sheet *sheet, const struct row *row)
     strbuf_add(out, "}\n");
 }
 
-const struct writer perf_csv_writer = {.passes = {{.row = csv_row}}, .groups_first = true};
-const struct writer perf_json_writer = {.passes = {{.row = json_row}}, .groups_first = true};
+const struct writer perf_csv_writer = {
+    .passes = {{.row = csv_row}}, .time_decimals = TIME_DECIMALS, .groups_first = true};
+const struct writer perf_json_writer = {
+    .passes = {{.row = json_row}}, .time_decimals = TIME_DECIMALS, .groups_first = true};

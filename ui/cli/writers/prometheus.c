@@ -45,8 +45,6 @@ static void add_sample(struct sheet *sheet, const char *family, const char *labe
                        const struct row *row, double number)
 {
     struct strbuf *out = &sheet->text;
-    if (repeats_earlier_watch(sheet, row->watch))
-        return;
     strbuf_add(out, family);
     add_label(out, "{", label, row->watch->name);
     add_place_labels(out, row->group);
@@ -82,6 +80,7 @@ static void coverage_row(struct sheet *sheet, const struct row *row)
 }
 
 const struct writer prometheus_writer = {
+    .leaves_out = repeats_earlier_watch,
     .passes =
         {
             {"# HELP pmtop_events_total Events since pmtop started, scaled where multiplexed.\n"

@@ -23,14 +23,15 @@ static void add_number(struct strbuf *out, const struct spelling *spelling, bool
         strbuf_add(out, spelling->unknown);
 }
 
-static void add_row(struct strbuf *out, const struct spelling *spelling, const struct row *row)
+static void add_row(struct sheet *sheet, const struct spelling *spelling, const struct row *row)
 {
+    struct strbuf *out = &sheet->text;
     const struct watch *watch = row->watch;
     const bool known = state_has_value(row->value.state);
     const char *const *lead = spelling->lead;
 
     strbuf_add(out, *lead++);
-    cell_add_time(out, row->time_ns, TIME_DECIMALS);
+    cell_add_time(sheet);
     strbuf_add(out, *lead++);
     spelling->add_text(out, row->scope);
     strbuf_add(out, *lead++);
@@ -85,7 +86,7 @@ static void csv_start(struct sheet *sheet)
 static void csv_row(struct sheet *sheet, const struct row *row)
 {
     static const char *const lead[] = {"", ",", ",", ",", ",", ",", ",", ",", ",", ",", ","};
-    add_row(&sheet->text, &(struct spelling){lead, "\n", "", add_csv_text}, row);
+    add_row(sheet, &(struct spelling){lead, "\n", "", add_csv_text}, row);
 }
 
 static void jsonl_row(struct sheet *sheet, const struct row *row)
@@ -94,8 +95,9 @@ static void jsonl_row(struct sheet *sheet, const struct row *row)
         "{\"time\":",     ",\"scope\":", ",\"name\":", ",\"value\":", ",\"unit\":", ",\"rate\":",
         ",\"coverage\":", ",\"state\":", ",\"mode\":", ",\"pmu\":",   ",\"comm\":",
     };
-    add_row(&sheet->text, &(struct spelling){lead, "}\n", "null", json_add_quoted}, row);
+    add_row(sheet, &(struct spelling){lead, "}\n", "null", json_add_quoted}, row);
 }
 
-const struct writer csv_writer = {.start = csv_start, .passes = {{.row = csv_row}}};
-const struct writer jsonl_writer = {.passes = {{.row = jsonl_row}}};
+const struct writer csv_writer = {
+    .start = csv_start, .passes = {{.row = csv_row}}, .time_decimals = TIME_DECIMALS};
+const struct writer jsonl_writer = {.passes = {{.row = jsonl_row}}, .time_decimals = TIME_DECIMALS};

@@ -20,20 +20,20 @@ static int scope_width(const struct sheet *sheet)
     return widths[sheet->options->split];
 }
 
-static size_t unit_width(const struct sheet *sheet)
+static void measure_units(struct sheet *sheet)
 {
     size_t width = 0;
     vec_each(watch, &sheet->monitor->selection.watches) {
         const size_t own = (*watch)->unit ? text_width((*watch)->unit) : 0;
         width = own > width ? own : width;
     }
-    return width;
+    sheet->unit_width = width;
 }
 
 static void table_start(struct sheet *sheet)
 {
     strbuf_addf(&sheet->text, "%*s  %-*s %*s %*s %*s  name\n", TIME_WIDTH, "time",
-                scope_width(sheet), "scope", VALUE_WIDTH, "value", (int)unit_width(sheet), "",
+                scope_width(sheet), "scope", VALUE_WIDTH, "value", (int)sheet->unit_width, "",
                 RATE_WIDTH + 1, "rate");
 }
 
@@ -92,7 +92,7 @@ static void table_row(struct sheet *sheet, const struct row *row)
 {
     struct strbuf *out = &sheet->text;
     size_t start = out->length;
-    cell_add_time(out, row->time_ns, 3);
+    cell_add_time(sheet);
     align_right(out, start, TIME_WIDTH);
 
     strbuf_add(out, "  ");
@@ -108,7 +108,7 @@ static void table_row(struct sheet *sheet, const struct row *row)
     align_right(out, start, VALUE_WIDTH + 1);
     strbuf_add_char(out, ' ');
     const bool with_unit = row->watch->unit && state_has_value(row->value.state);
-    text_add_padded(out, with_unit ? row->watch->unit : "", unit_width(sheet) + 1);
+    text_add_padded(out, with_unit ? row->watch->unit : "", sheet->unit_width + 1);
 
     start = out->length;
     add_rate(out, &row->value);
@@ -119,4 +119,7 @@ static void table_row(struct sheet *sheet, const struct row *row)
     strbuf_add_char(out, '\n');
 }
 
-const struct writer table_writer = {.start = table_start, .passes = {{.row = table_row}}};
+const struct writer table_writer = {.measure = measure_units,
+                                    .start = table_start,
+                                    .passes = {{.row = table_row}},
+                                    .time_decimals = 3};

@@ -6,7 +6,6 @@
 #include "monitor/monitor.h"
 
 struct row {
-    uint64_t time_ns;
     const char *scope;
     const struct watch *watch;
     const struct gauge *gauge;
@@ -19,6 +18,8 @@ struct row {
 /* What a writer adds to, and what it may need to know about the whole report. */
 struct sheet {
     struct strbuf text;
+    struct strbuf time; /* the end of the interval in seconds, spelt once for all its rows */
+    size_t unit_width;  /* the table's */
     const struct options *options;
     const struct monitor *monitor;
     bool has_intervals; /* else there is one total */
@@ -29,7 +30,10 @@ enum {
 };
 
 struct writer {
-    void (*start)(struct sheet *sheet); /* once; may be NULL */
+    /* These may be NULL. */
+    void (*measure)(struct sheet *sheet); /* before each interval */
+    void (*start)(struct sheet *sheet);   /* once */
+    bool (*leaves_out)(const struct sheet *sheet, const struct watch *watch);
 
     /* Each interval's rows go through each pass in turn. */
     struct {
@@ -37,6 +41,7 @@ struct writer {
         void (*row)(struct sheet *sheet, const struct row *row);
     } passes[WRITER_PASS_LIMIT];
 
+    int time_decimals;
     bool groups_first;  /* by core, socket or node, a group's rows stand together */
     bool replaces_file; /* -o holds only the latest interval */
 };
@@ -44,8 +49,10 @@ struct writer {
 extern const struct writer table_writer, csv_writer, jsonl_writer, prometheus_writer;
 extern const struct writer perf_csv_writer, perf_json_writer;
 
-/* Seconds, with `decimals` places. */
-void cell_add_time(struct strbuf *out, uint64_t time_ns, int decimals);
+static inline void cell_add_time(struct sheet *sheet)
+{
+    strbuf_add_bytes(&sheet->text, sheet->time.text, sheet->time.length);
+}
 
 /* Down to six places, so that an estimate never reads as whole. */
 double cell_round_coverage(double coverage);

@@ -26,7 +26,7 @@ enum shown {
 };
 
 struct browser {
-    struct search *search;
+    struct search *search; /* borrowed from the catalogs */
     char query[EDITOR_SIZE];
     enum shown shown;
     bool searched;           /* `found` answers the query and the filter */
@@ -58,8 +58,7 @@ static struct browser *refreshed(struct app *app)
     struct browser *browser = app->states[VIEW_CATALOG];
     if (browser->searched)
         return browser;
-    if (!browser->search)
-        browser->search = search_create(app_catalog(app));
+    browser->search = catalogs_search(app->monitor->selection.catalogs);
     const struct search_filter filter = {
         .only_available = browser->shown == SHOW_AVAILABLE && !app->replay,
         .only_metrics = browser->shown == SHOW_METRICS,
@@ -125,7 +124,7 @@ void catalog_view_start_search(struct app *app)
     prompt->change = set_query;
 }
 
-static void draw_search_line(struct app *app, const struct browser *browser, struct rect line)
+static void draw_counts(struct app *app, const struct browser *browser, struct rect *line)
 {
     static const char *const filters[SHOWN_COUNT] = {"", "can count here", "metrics", "watched",
                                                      "with deprecated"};
@@ -138,10 +137,14 @@ static void draw_search_line(struct app *app, const struct browser *browser, str
     }
     number_add_grouped(&counts, (double)catalog_entries(app_catalog(app))->count, 0);
     strbuf_add(&counts, shows_tree(browser) && !browser->shown ? " entries" : "");
-    canvas_write_right(canvas, &line, counts.text, INK_MUTED);
+    canvas_write_right(canvas, line, counts.text, INK_MUTED);
     strbuf_free(&counts);
-    canvas_write_right(canvas, &line, filters[browser->shown], INK_ACCENT | BOLD);
+    canvas_write_right(canvas, line, filters[browser->shown], INK_ACCENT | BOLD);
+}
 
+static void draw_query(struct app *app, const struct browser *browser, struct rect line)
+{
+    struct canvas *canvas = &app->canvas;
     canvas_hot_key(canvas, line, '/');
     canvas_write(canvas, &line, "/ ", INK_ACCENT | BOLD);
     if (app->prompt.accept && app->prompt.in_view)
@@ -232,11 +235,18 @@ static void draw_details(struct app *app, struct outline_row row, struct rect bo
 
 static void draw(struct app *app, struct rect area)
 {
-    struct browser *browser = refreshed(app);
     if (area.width >= PANES_BESIDE_FROM && app_has_numbers(app) &&
         app->monitor->selection.watches.count)
         live_draw_panes(app, rect_take_right(&area, area.width * 3 / 8));
-    draw_search_line(app, browser, rect_inset(rect_take_top(&area, 1), 1, 0));
+    struct rect line = rect_inset(rect_take_top(&area, 1), 1, 0);
+    if (!catalogs_prepare_search(app->monitor->selection.catalogs)) {
+        draw_query(app, app->states[VIEW_CATALOG], line);
+        canvas_message(&app->canvas, area, "Reading the catalog...");
+        return;
+    }
+    struct browser *browser = refreshed(app);
+    draw_counts(app, browser, &line);
+    draw_query(app, browser, line);
     const struct rect details = rect_take_bottom(
         &area, area.height < DETAILS_FROM ? 0 : clamp_int(area.height * 2 / 5, 6, 14));
     draw_rows(app, browser, area);
@@ -316,8 +326,6 @@ static void click(struct app *app, int item)
 static void destroy(struct app *app)
 {
     struct browser *browser = app->states[VIEW_CATALOG];
-    if (browser->search)
-        search_free(browser->search);
     vec_free(&browser->kept);
     outline_free(&browser->outline);
 }
