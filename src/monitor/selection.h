@@ -35,6 +35,10 @@ struct selection {
     const struct counting *counting; /* judges events against the target; may be NULL */
     const struct recorded *recorded; /* in a replay; else NULL */
 
+    /* Takes the quick catalog's word even where an import might overrule it. Such watches are fit
+     * for a picture without numbers; monitor_load_set() puts the real ones in their place. */
+    bool hasty;
+
     VEC(struct watch *) watches; /* in the order shown */
     VEC(struct choice) choices;
     struct strlist user_metrics; /* each "NAME=FORMULA" */

@@ -13,7 +13,7 @@ import termios
 import time
 
 COLUMNS, LINES = 160, 50
-PATIENCE = 120
+PATIENCE = 60
 
 
 def now():
@@ -122,10 +122,10 @@ class OnTerminal:
 
     def read_until(self, pattern):
         """Return the time at which it came."""
-        seen = b""
+        seen, deadline = b"", time.monotonic() + PATIENCE
         while not re.search(pattern, seen):
             more = self.read(PATIENCE)
-            if not more:
+            if not more or time.monotonic() > deadline:
                 raise RuntimeError(f"{self.process.args[0]} never showed {pattern}: {seen[-300:]}")
             seen += more
         return now()

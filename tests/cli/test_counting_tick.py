@@ -7,7 +7,8 @@ import re
 from support import TestCase
 
 SHORT, LONG = 5, 45
-FORMATS = (["-x,"], ["-j"], ["--format", "csv"], ["--format", "jsonl"], ["--format", "table"])
+FORMATS = (["-x,"], ["-j"], ["--format", "csv"], ["--format", "jsonl"], ["--format", "table"],
+           ["--format", "prometheus"])
 
 
 class Tick(TestCase):

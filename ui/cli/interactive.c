@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "cli/report.h"
 #include "cli/signals.h"
+#include "term/chrome.h"
 #include "term/loop.h"
 #include "term/screen.h"
 #include "term/views/views.h"
@@ -73,10 +74,23 @@ static enum view_id first_view(const struct app *app)
     return app->monitor->counting ? VIEW_LIVE : VIEW_CATALOG;
 }
 
+/* The first picture does not wait for an imported catalog; the first number does. */
+static void show_then_settle(struct app *app)
+{
+    struct error err;
+    chrome_draw(app);
+    screen_show(&app->canvas);
+    if (!monitor_load_set(app->monitor, &app->set, &err))
+        app_fail(app, &err);
+    app->changes++;
+}
+
 int interactive_run(struct interactive *ui, const struct options *options)
 {
     struct app *app = &ui->app;
     app_show(app, first_view(app));
+    if (app->monitor->selection.hasty)
+        show_then_settle(app);
     if (ui->notes.count) {
         char *notes = strlist_join(&ui->notes, "\n");
         app_say(app, INK_WARN, "%s", notes);

@@ -112,6 +112,7 @@ bool session_open(struct session *session, const struct invocation *call,
     struct target target = {0};
     const bool aimed = aim(session, options, style, &target, err);
     vec_free(&target.pids);
+    monitor->selection.hasty = style->hasty;
     if (!aimed ||
         !requests_apply(options, style->start_set, &monitor->selection, &session->set, err))
         return false;
