@@ -8,6 +8,7 @@ namespace need root. Arguments pick the scenes whose names hold them.
 import contextlib
 import os
 import pathlib
+import re
 import subprocess
 import sys
 import tempfile
@@ -28,6 +29,7 @@ GUEST_SECONDS = 900
 PALETTE_SIZE = 128
 PMTOP = str(BUILD / "pmtop")
 LOAD = str(BUILD / "tests" / "workloads" / "load")
+FULL_GRAPH = re.compile("│ (all|cpu0) {1,6}[⠁-⣿▁-█]")
 KERNEL_EVENTS = "context-switches,page-faults,raw_syscalls:sys_enter,sched:sched_wakeup"
 
 # Ordinary programs at work on this project's own files.
@@ -39,11 +41,11 @@ while :; do gcc -O2 -D_GNU_SOURCE -Isrc -S -o /dev/null src/base/text.c; done &
 while :; do find src ui -name '*.c' | xargs cat | sort | uniq -c | gzip | wc; done >/dev/null
 """
 
-# Each CPU but every fifth takes its own number of faults; CPU 41 takes the most.
+# Loads that differ by CPU: every fifth is idle, and CPU 41 is the busiest.
 UNEVEN_LOAD = """
+echo 0 >/proc/sys/kernel/randomize_va_space
 for cpu in $(seq 0 63); do
-    pages=$((cpu == 41 ? 900 : cpu * 37 % 11 * 30 + 10))
-    [ $((cpu % 5)) = 3 ] || taskset -c $cpu sh -c "while :; do faults $pages; sleep 3; done" &
+    [ $((cpu % 5)) = 3 ] || taskset -c $cpu load $((cpu == 41 ? 14 : cpu * 37 % 11 + 1)) &
 done
 """
 
@@ -90,7 +92,7 @@ def let_fill(terminal: Any, intervals: int) -> None:
 
 def live(studio: Studio) -> Any:
     terminal = studio.busy_host(rows=32)
-    let_fill(terminal, 60)
+    terminal.wait_for(FULL_GRAPH)
     return terminal
 
 
@@ -111,16 +113,16 @@ def processes(studio: Studio) -> Any:
 
 
 def heat_map(studio: Studio) -> Any:
-    command = "pmtop -I 3000 -e page-faults,context-switches,cpu-migrations,cycles"
-    terminal = studio.guest(Guest(smp=64, shift=None, memory=1024), UNEVEN_LOAD + command, rows=28)
-    let_fill(terminal, 40)
+    command = "pmtop -I 50 -e page-faults,context-switches"
+    terminal = studio.guest(Guest(smp=64, memory=1024), UNEVEN_LOAD + command, rows=24)
+    terminal.wait_for(FULL_GRAPH, GUEST_SECONDS)
     return terminal
 
 
 def hardware(studio: Studio) -> Any:
     command = "pmtop -I 50 -e instructions:u,instructions:k,cycles:u,ipc"
     terminal = studio.guest(Guest(smp=1), WAVES_OF_WORK + command, rows=26)
-    let_fill(terminal, 120)
+    terminal.wait_for(FULL_GRAPH, GUEST_SECONDS)
     return terminal
 
 

@@ -1,4 +1,5 @@
-/* load: take page faults and context switches in waves, until it is killed or its parent ends. */
+/* load [PERCENT]: take page faults and context switches in waves, until it is killed or its parent
+ * ends. PERCENT scales the waves. */
 #include "workload.h"
 
 #include <signal.h>
@@ -14,15 +15,16 @@ static uint64_t wave(uint64_t period_ms)
     return phase < 100 ? phase + 1 : 200 - phase;
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
+    const uint64_t percent = argc > 1 ? count_argument(argc, argv) : 100;
     const struct timespec rest = {.tv_nsec = 10000000};
     /* Two copies should not draw the same curve. */
     const uint64_t drift_ms = (uint64_t)getpid() % 7 * 400;
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     for (;;) {
-        take_faults(wave(3100 + drift_ms) * 4);
-        take_switches(wave(4700 + drift_ms) / 4);
+        take_faults(wave(3100 + drift_ms) * 4 * percent / 100);
+        take_switches(wave(4700 + drift_ms) / 4 * percent / 100);
         nanosleep(&rest, NULL);
     }
 }
