@@ -29,7 +29,6 @@ GUEST_SECONDS = 900
 PALETTE_SIZE = 128
 PMTOP = str(BUILD / "pmtop")
 LOAD = str(BUILD / "tests" / "workloads" / "load")
-FULL_GRAPH = re.compile("│ (all|cpu0) {1,6}[⠁-⣿▁-█]")
 KERNEL_EVENTS = "context-switches,page-faults,raw_syscalls:sys_enter,sched:sched_wakeup"
 
 # Ordinary programs at work on this project's own files.
@@ -41,7 +40,7 @@ while :; do gcc -O2 -D_GNU_SOURCE -Isrc -S -o /dev/null src/base/text.c; done &
 while :; do find src ui -name '*.c' | xargs cat | sort | uniq -c | gzip | wc; done >/dev/null
 """
 
-# Loads that differ by CPU: every fifth is idle, and CPU 41 is the busiest.
+# Loads that differ by CPU: every fifth is idle, and CPU 41 has the highest waves.
 UNEVEN_LOAD = """
 echo 0 >/proc/sys/kernel/randomize_va_space
 for cpu in $(seq 0 63); do
@@ -90,9 +89,14 @@ def let_fill(terminal: Any, intervals: int) -> None:
         terminal.wait_for(shown.__ne__, GUEST_SECONDS)
 
 
+def let_reach(terminal: Any, label: str) -> None:
+    """Wait until a graph has grown as far as its label."""
+    terminal.wait_for(re.compile(f"│ {label}[⠁-⣿▁-█]"), GUEST_SECONDS)
+
+
 def live(studio: Studio) -> Any:
     terminal = studio.busy_host(rows=32)
-    terminal.wait_for(FULL_GRAPH)
+    let_reach(terminal, "cpu0 ")
     return terminal
 
 
@@ -115,14 +119,15 @@ def processes(studio: Studio) -> Any:
 def heat_map(studio: Studio) -> Any:
     command = "pmtop -I 50 -e page-faults,context-switches"
     terminal = studio.guest(Guest(smp=64, memory=1024), UNEVEN_LOAD + command, rows=24)
-    terminal.wait_for(FULL_GRAPH, GUEST_SECONDS)
+    let_reach(terminal, "all {1,6}")
     return terminal
 
 
 def hardware(studio: Studio) -> Any:
     command = "pmtop -I 50 -e instructions:u,instructions:k,cycles:u,ipc"
     terminal = studio.guest(Guest(smp=1), WAVES_OF_WORK + command, rows=26)
-    terminal.wait_for(FULL_GRAPH, GUEST_SECONDS)
+    let_reach(terminal, "cpu0 ")
+    let_fill(terminal, 40)  # until the start-up has scrolled away
     return terminal
 
 
