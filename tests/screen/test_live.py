@@ -32,13 +32,14 @@ class FirstScreen(ScreenCase):
         self.assertNotIn("cannot count", screen)
 
     def test_estimates_are_marked_with_their_coverage(self):
-        terminal = self.faked("-e", "cycles,instructions,branches,branch-misses", counters=2, held=0)
+        terminal = self.faked("-e", "cycles,instructions,branches,branch-misses",
+                              counters=2, held=0)
         terminal.wait_for(re.compile(r"cycles\W+~\d.*\b\d\d% counted", re.DOTALL))
 
     def test_a_counter_that_fails_says_why_and_shows_no_number(self):
         terminal = self.faked("-e", "cycles,cs",
                               events=[{"type": HARDWARE, "config": CYCLES, "errno": 16}])
-        screen = terminal.wait_for(re.compile("cycles .*not counted.*\\n│ \\w.* \\w+ \\w+ \\w+ \\w+ "))
+        screen = terminal.wait_for(re.compile(r"cycles .*not counted.*\n│( \S+){5}"))
         self.assertEqual(figures(screen, "cycles"), [])
         terminal.wait_for(near("cs", 8000))
 
@@ -118,7 +119,8 @@ class Shapes(ScreenCase):
             for cpu, rate in enumerate((2e4, 4e4, 1e4, 3e4))])
         for key, order in ((">", "1302"), (">", "2031"), ("<", "1302"), ("<", "0123")):
             terminal.keys(key)
-            terminal.wait_for(lambda screen: cpu_labels(screen) == [f"cpu{n}" for n in order])
+            screen = terminal.wait_for(lambda s: cpu_labels(s) == [f"cpu{n}" for n in order])
+            self.assertEqual("highest" in screen, order == "1302")
 
     def test_styles(self):
         terminal = self.faked("-e", "cs,faults", hot_cpu=2)

@@ -44,7 +44,8 @@ class Replay(ScreenCase):
     def log(self):
         """In second N, CPU0 has 100 N switches and three times as many faults."""
         return self.write("perf.csv", "".join(
-            f"{second}.000000000,CPU{cpu},{count * second * (cpu + 1)},,{name},1000000000,100.00,,\n"
+            f"{second}.000000000,CPU{cpu},{count * second * (cpu + 1)},,{name},"
+            "1000000000,100.00,,\n"
             for second in range(1, 31) for name, count in (("cs", 100), ("page-faults", 300))
             for cpu in range(2)))
 

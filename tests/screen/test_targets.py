@@ -122,9 +122,9 @@ class Processes(ScreenCase):
 
     def test_from_a_cpu_to_a_process_and_back(self):
         process = self.start(["sleep", "600"])
-        terminal = self.faked("-e", "cs",
-                              tasks=[{"comm": "culprit", "share": 0.5, "pid": process.pid, "cpu": 2},
-                                     {"comm": "other", "share": 0.9, "pid": 4711, "cpu": 1}])
+        terminal = self.faked("-e", "cs", tasks=[
+            {"comm": "culprit", "share": 0.5, "pid": process.pid, "cpu": 2},
+            {"comm": "other", "share": 0.9, "pid": 4711, "cpu": 1}])
         terminal.wait_for(near("cpu2", 2000))
         terminal.keys("Enter", "Down", "Down", "Down", "Enter")
         screen = terminal.wait_for(near("culprit", 1000))

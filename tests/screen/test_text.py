@@ -24,7 +24,8 @@ class OutsideText(ScreenCase):
         self.assertIn("pmtop", lines[0])
         self.assertNotIn("\u202e", screen)
         self.assertNotEqual(terminal.state("pane_title"), "owned")
-        self.assertEqual({columns(line) for line in lines if line[:1] in tuple("│╭╰")}, {100}, screen)
+        boxed = [line for line in lines if line.startswith(tuple("│╭╰"))]
+        self.assertEqual(set(map(columns, boxed)), {100}, screen)
 
     def test_process_names(self):
         terminal = self.faked("-e", "cs", tasks=[{"comm": RETITLE, "share": 0.3, "pid": 11},

@@ -54,15 +54,22 @@ static void draw_offer(struct canvas *canvas, struct rect field, const struct bi
     canvas_printf(canvas, &field, INK_MUTED, " %s", binding->label);
 }
 
+/* Without numbers there is nothing to pause or to add up. */
+static bool is_offered(const struct app *app, const struct binding *binding)
+{
+    const bool needs_numbers = binding->action == DO_FREEZE || binding->action == DO_TOTALS ||
+                               binding->action == DO_STEP_BACK || binding->action == DO_STEP_ON;
+    return binding->bars & 1U << app->view && binding_applies(binding, app->replay != NULL) &&
+           (!needs_numbers || app_has_numbers(app));
+}
+
 /* Help always has its place, at the end. */
 static void draw_key_bar(struct app *app, struct rect line)
 {
-    const bool replaying = app->replay != NULL;
-    const struct binding *help = binding_find('?', app->view, replaying);
+    const struct binding *help = binding_find('?', app->view, app->replay != NULL);
     const int kept = offer_width(help) - 2;
     for (const struct binding *binding = bindings; binding < help; binding++) {
-        if (binding->bars & 1U << app->view && binding_applies(binding, replaying) &&
-            offer_width(binding) <= line.width - kept)
+        if (is_offered(app, binding) && offer_width(binding) <= line.width - kept)
             draw_offer(&app->canvas, rect_take_left(&line, offer_width(binding)), binding);
     }
     draw_offer(&app->canvas, line, help);

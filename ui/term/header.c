@@ -172,6 +172,9 @@ void header_draw_modes(struct app *app, struct rect line)
         snprintf(text, sizeof(text), " %s rec ", canvas->glyphs->recording);
         canvas_write_right(canvas, &line, text, INK_BAD | BOLD);
     }
+    if (app->order != ORDER_NUMBER && app->tab == VIEW_LIVE)
+        canvas_write_right(canvas, &line, app->order == ORDER_HIGHEST ? " highest " : " lowest ",
+                           INK_ACCENT);
     if (app->figures == AS_TOTAL)
         canvas_write_right(canvas, &line, " totals ", INK_BADGE);
 }

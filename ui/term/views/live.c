@@ -30,18 +30,21 @@ static void banner_line(struct app *app, struct rect *area, enum style style, co
     canvas_write_marked(&app->canvas, &line, rest, strcspn(rest, "\n"), NULL, INK_MUTED);
 }
 
-/* The cause alone; the Machine view has the rest. */
-static void banner_no_pmu(struct app *app, struct rect *area, const char *reason)
+/* The first clause of the reason; the Machine view has the rest. */
+static void banner_cause(struct app *app, struct rect *area, enum style style, const char *lead,
+                         const char *reason)
 {
+    static const char *const stops[] = {";", ". ", ", which "};
     char cause[256];
     text_copy(cause, sizeof(cause), reason);
-    cause[strcspn(cause, ";")] = '\0';
-    char *stop = strstr(cause, ". ");
-    if (stop)
-        *stop = '\0';
+    for (size_t i = 0; i < COUNT_OF(stops); i++) {
+        char *stop = strstr(cause, stops[i]);
+        if (stop)
+            *stop = '\0';
+    }
     canvas_hot_key(&app->canvas, (struct rect){area->x, area->y, area->width, 1},
                    '1' + VIEW_MACHINE);
-    banner_line(app, area, INK_PLAIN, "No hardware counters: ", cause);
+    banner_line(app, area, style, lead, cause);
 }
 
 static void banner_ended(struct app *app, struct rect *area)
@@ -71,11 +74,11 @@ static void draw_banners(struct app *app, struct rect *area)
                            : permission->kernel_mode ? "Only your own processes: "
                                                      : "Only your own processes, in user mode: ";
         if (roomy)
-            banner_line(app, area, INK_WARN, lead, permission->cause);
+            banner_cause(app, area, INK_WARN, lead, permission->cause);
         banner_line(app, area, INK_PLAIN, "To count every CPU: ", permission->fix);
     }
     if (machine->no_pmu_reason && roomy && monitor->counting)
-        banner_no_pmu(app, area, machine->no_pmu_reason);
+        banner_cause(app, area, INK_PLAIN, "No hardware counters: ", machine->no_pmu_reason);
 }
 
 static int rows_wanted(const struct app *app)

@@ -236,6 +236,14 @@ static void draw_details(struct app *app, const struct branch *branch, struct re
     document_free(&text);
 }
 
+/* The details also get the lines that the tree does not need. */
+static int details_height(const struct pipeline *pipeline, int room)
+{
+    const int rows = (int)pipeline->shown.count, least = room * 2 / 5;
+    const bool is_spaced = 2 * rows <= room - least;
+    return max_int(least, room - (is_spaced ? 2 * rows : rows) - 1);
+}
+
 static void draw(struct app *app, struct rect area)
 {
     enum {
@@ -251,7 +259,8 @@ static void draw(struct app *app, struct rect area)
     }
     const bool roomy = area.height >= DETAILS_FROM;
     const struct rect verdict = rect_inset(rect_take_top(&area, roomy ? VERDICT_LINES : 1), 1, 0);
-    const struct rect details = rect_take_bottom(&area, roomy ? area.height * 2 / 5 : 0);
+    const struct rect details =
+        rect_take_bottom(&area, roomy ? details_height(pipeline, area.height) : 0);
     draw_tree(app, pipeline, area);
     draw_details(app, pipeline->shown.items[pipeline->list.cursor], details);
     struct document text = {0};

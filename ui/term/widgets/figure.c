@@ -46,6 +46,8 @@ static const char *digits_of(char out[static NUMBER_SHORT_SIZE], const struct wa
                              double number)
 {
     number_short(out, number);
+    if (number > 0 && strstr(out, "e-"))
+        text_copy(out, NUMBER_SHORT_SIZE, "<0.001");
     if (watch->kind == KIND_METRIC && fabs(number) < 99.95 && !strpbrk(out, ".e"))
         snprintf(out, NUMBER_SHORT_SIZE, "%.*f", fabs(number) < 9.995 ? 2 : 1,
                  fabs(number) > 0 ? number : 0);
