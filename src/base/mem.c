@@ -1,19 +1,26 @@
 #include "base/mem.h"
 
 #include <stdatomic.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 static _Atomic(exhaustion_handler *) present_handler;
+static atomic_bool ending;
 
 exhaustion_handler *mem_on_exhaustion(exhaustion_handler *handler)
 {
-    return atomic_exchange(&present_handler, handler);
+    exhaustion_handler *before = atomic_exchange(&present_handler, handler);
+    /* Another thread is in the old handler, which cannot undo what our caller is about to do. */
+    if (ending && before)
+        before();
+    return before;
 }
 
 void mem_exhausted(void)
 {
+    ending = true;
     exhaustion_handler *handler = atomic_load(&present_handler);
     if (handler)
         handler();

@@ -150,8 +150,8 @@ class Monitor(SweepsAndKills, SweepCase):
         self.settings = self.write(self.config_dir / "config.json", OLD_SETTINGS)
         self.new_set = self.config_dir / "sets/fresh.json"
 
-    def job(self, env, **options):
-        return self.typed(self.keys, "-s", "mine", "-I", "20", env=env, **options)
+    def job(self, env):
+        return self.typed(self.keys, "-s", "mine", "-I", "20", env=env)
 
     def check(self, outcome, clean):
         self.assertEqual(self.old_set.read_text(), OLD_SET)

@@ -10,6 +10,7 @@ import select
 import shutil
 import struct
 import termios
+import time
 
 from .catalogs import CatalogCase
 from .waiting import PATIENCE
@@ -71,9 +72,12 @@ class SweepCase(CatalogCase):
     def converse(self, process, master, keys):
         errors = process.stderr.fileno()
         got = {master: b"", errors: b""}
+        deadline = time.monotonic() + PATIENCE
         while True:
             ready = select.select(list(got), [], [], PATIENCE)[0]
-            self.assertTrue(ready, f"the monitor hangs after {got[master][-1500:]}")
+            if not ready or time.monotonic() > deadline:
+                process.kill()
+                return got[master].decode(errors="surrogateescape"), "it never quit"
             data = os.read(master if master in ready else errors, 1 << 16)
             if not data:
                 return [text.decode(errors="surrogateescape") for text in got.values()]

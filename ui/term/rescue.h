@@ -4,8 +4,11 @@
 
 #include <termios.h>
 
-/* `sequence` undoes all that was sent to the terminal. Both are copied. */
-void rescue_arm(const struct termios *modes, const char *sequence);
+/* From the thread that draws, before curses starts. `modes` is copied. */
+void rescue_arm(const struct termios *modes);
 void rescue_disarm(void);
+
+/* What undoes all that will be sent to the terminal. It is copied. */
+void rescue_set_sequence(const char *sequence);
 
 #endif

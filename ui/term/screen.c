@@ -2,6 +2,7 @@
 
 #define NCURSES_WIDECHAR 1
 #include <curses.h>
+#include <errno.h>
 #include <langinfo.h>
 #include <signal.h>
 #include <sys/ioctl.h>
@@ -60,8 +61,16 @@ static void send_mode(const char *sequence)
     }
 }
 
-static void arm_rescue(const struct termios *modes)
+/* newterm() already changes the terminal, so this reads its description ahead of it. */
+static void arm_rescue(void)
 {
+    struct termios modes = {0};
+    tcgetattr(STDIN_FILENO, &modes);
+    rescue_arm(&modes);
+    int found = 0;
+    if (setupterm(NULL, STDOUT_FILENO, &found) != OK)
+        return;
+
     const char *const undo[] = {exit_attribute_mode, cursor_normal, keypad_local, exit_ca_mode};
     struct strbuf sequence = {0};
     if (is_modern())
@@ -71,8 +80,16 @@ static void arm_rescue(const struct termios *modes)
         if (undo[i])
             strbuf_add_bytes(&sequence, undo[i], strcspn(undo[i], "$"));
     }
-    rescue_arm(modes, strbuf_text(&sequence));
+    rescue_set_sequence(strbuf_text(&sequence));
     strbuf_free(&sequence);
+    del_curterm(cur_term);
+}
+
+/* curses goes on without what it could not allocate, such as some of the keys. */
+static void check_memory(void)
+{
+    if (errno == ENOMEM)
+        mem_exhausted();
 }
 
 static void set_up_input(bool with_mouse)
@@ -81,6 +98,7 @@ static void set_up_input(bool with_mouse)
     noecho();
     nonl();
     keypad(stdscr, TRUE);
+    check_memory();
     nodelay(stdscr, TRUE);
     typeahead(-1);
     if (!getenv("ESCDELAY"))
@@ -91,22 +109,25 @@ static void set_up_input(bool with_mouse)
     }
     define_key("\033[200~", PASTE_START);
     define_key("\033[201~", PASTE_END);
+    check_memory();
     send_mode(paste_on);
 }
 
 bool screen_open(bool with_mouse, struct error *err)
 {
-    struct termios modes = {0};
-    tcgetattr(STDIN_FILENO, &modes);
+    errno = 0;
+    arm_rescue();
+    check_memory();
     screen = newterm(NULL, stdout, stdin);
+    check_memory();
     if (!screen || !cursor_address) {
         screen_close();
+        rescue_disarm();
         return error_set(err,
                          "the terminal type '%s' is unknown here, or cannot move its cursor; "
                          "try TERM=xterm-256color",
                          getenv("TERM"));
     }
-    arm_rescue(&modes);
     set_up_input(with_mouse);
     curs_set(0);
     leaveok(stdscr, TRUE);
