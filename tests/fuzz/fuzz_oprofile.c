@@ -11,10 +11,12 @@ static const char *const parts[] = {"/i386/toy/unit_masks", "/i386/toy/events", 
 
 static void read_text(char *text, struct sink *sink)
 {
-    char root[] = "/tmp/pmtop-fuzz-XXXXXX";
+    char in_memory[] = "/dev/shm/pmtop-fuzz-XXXXXX", on_disk[] = "/tmp/pmtop-fuzz-XXXXXX";
     char *events = strstr(text, "%%\n");
-    if (!events || !mkdtemp(root))
+    if (!events)
         return;
+    const char *root = mkdtemp(in_memory) ? in_memory : mkdtemp(on_disk);
+    assert(root);
     struct arena arena = {0};
     struct error err;
     const char *path = arena_printf(&arena, "%s%s", root, parts[1]);

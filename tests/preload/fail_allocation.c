@@ -3,11 +3,11 @@
 
 #include "fault.h"
 
-/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+/* NOLINTBEGIN: the names are the C library's */
 void *__libc_malloc(size_t size);
 void *__libc_calloc(size_t count, size_t size);
 void *__libc_realloc(void *block, size_t size);
-/* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+/* NOLINTEND */
 
 static bool fails(const char *call)
 {
@@ -22,12 +22,12 @@ void *malloc(size_t size)
     return fails("malloc") ? NULL : __libc_malloc(size);
 }
 
-void *calloc(size_t count, size_t size)
+void *calloc(size_t nmemb, size_t size)
 {
-    return fails("calloc") ? NULL : __libc_calloc(count, size);
+    return fails("calloc") ? NULL : __libc_calloc(nmemb, size);
 }
 
-void *realloc(void *block, size_t size)
+void *realloc(void *ptr, size_t size)
 {
-    return fails("realloc") ? NULL : __libc_realloc(block, size);
+    return fails("realloc") ? NULL : __libc_realloc(ptr, size);
 }
