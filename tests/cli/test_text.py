@@ -39,8 +39,12 @@ class Text(CatalogCase):
             *(["list", option, RAW]
               for option in ("--machine", "--model", "--catalog", "--source")),
             *([*stat, option, RAW]
-              for option in ("-e", "-M", "-s", "-C", "-p", "-G", "-I", "--format")),
+              for option in ("-e", "-M", "-s", "-C", "-p", "-I", "--format")),
             ["capture", "-o", f"{RAW}/x"], [*stat, "-e", "cs", "--record", f"{RAW}/x"])
+
+    def test_the_name_of_a_cgroup(self):
+        self.require_cgroups()
+        self.assert_plain(["stat", "-n1", "-I10", "-G", RAW])
 
     def test_names_of_commands_and_events_that_count(self):
         self.require_counting("user")

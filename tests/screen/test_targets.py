@@ -148,5 +148,6 @@ class Processes(ScreenCase):
         self.answer(terminal, "f", name)
         terminal.wait_for(near(name, 20100))
         self.answer(terminal, "f", "")
+        self.require_cgroups()
         terminal.keys("a", "a")
         terminal.wait_for(re.compile(r"Cgroups.*\n│[› ]+/\S* +\d", re.DOTALL))

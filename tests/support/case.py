@@ -136,6 +136,10 @@ class TestCase(unittest.TestCase):
             who = "an ordinary user" if unprivileged else "this user"
             self.skipTest(f"{who} cannot count {COUNTING[what]} here")
 
+    def require_cgroups(self):
+        if " cgroup" not in pathlib.Path("/proc/mounts").read_text():
+            self.skipTest("no cgroup hierarchy is mounted here")
+
     def require_program(self, name):
         if not shutil.which(name):
             self.skipTest(f"{name} is not installed")
