@@ -90,6 +90,8 @@ class SweepCase(CatalogCase):
         a fault. Each run starts from the home folder as it is now."""
         if self.is_built_with(b"__[at]san_init" if kind == "allocation" else b"__tsan_init"):
             self.skipTest("the sanitizer takes the place of these calls itself")
+        if kind == "allocation" and self.is_built_with(b"__gcov_init"):
+            self.skipTest("gcov crashes at exit when an allocation of its own fails")
         earlier = shutil.copytree(self.home, self.scratch / f"home-{kind}")
         log = self.scratch / "fault.log"
         env = {"LD_PRELOAD": self.built(f"tests/preload/{LIBRARIES[kind]}.so"), "FAULT_LOG": log,
