@@ -113,15 +113,25 @@ static void set_up_input(bool with_mouse)
     send_mode(paste_on);
 }
 
+/* Asked first, because newterm() leaks when it fails. */
+static bool can_move_cursor(void)
+{
+    int status = 0;
+    if (setupterm(NULL, STDOUT_FILENO, &status) != OK)
+        return false;
+    const bool can = cursor_address != NULL;
+    del_curterm(cur_term);
+    return can;
+}
+
 bool screen_open(bool with_mouse, struct error *err)
 {
     errno = 0;
     arm_rescue();
     check_memory();
-    screen = newterm(NULL, stdout, stdin);
+    screen = can_move_cursor() ? newterm(NULL, stdout, stdin) : NULL;
     check_memory();
-    if (!screen || !cursor_address) {
-        screen_close();
+    if (!screen) {
         rescue_disarm();
         return error_set(err,
                          "the terminal type '%s' is unknown here, or cannot move its cursor; "
