@@ -31,6 +31,14 @@ class Targets(ScreenCase):
         self.quit(terminal, status=3)
         terminal.wait_for("to out\nto err")
 
+    def test_all_cpus_are_counted_until_the_command_ends(self):
+        self.require_counting("cpus")
+        terminal = self.monitor("-a", "-I", "60000", "-n", "5", "-e", "faults", "--",
+                                *self.workload("faults", 20000))
+        terminal.wait_for(in_order("all CPUs", "totals", "exited with status 0"))
+        self.assertGreaterEqual(figure(terminal.capture(), "faults"), 20000)
+        self.quit(terminal)
+
     def test_quitting_ends_the_command(self):
         self.require_counting("user")
         terminal = self.monitor("-e", "faults", "--", "sh", "-c",

@@ -40,6 +40,19 @@ static void end_by(struct loop *loop, int signal_number)
     loop->ending_signal = signal_number;
 }
 
+/* With -a, -p or -G the COMMAND is not what is counted, but it still says for how long. */
+static bool has_outlasted_command(const struct app *app)
+{
+    return app->child && app->child->ended && app->monitor->target.kind != TARGET_COMMAND;
+}
+
+static void notice_command_end(struct app *app)
+{
+    child_reap(app->child, false);
+    if (has_outlasted_command(app))
+        count_set_interval(app->monitor->counting, INTERVAL_MIN_MS);
+}
+
 /* `kill` continues a stopped job so that it can end, and it must not take the terminal then. */
 static void take_signals(struct loop *loop)
 {
@@ -56,8 +69,8 @@ static void take_signals(struct loop *loop)
             resized = true;
         else if (number != SIGCHLD)
             end_by(loop, number == SIGINT ? 0 : number);
-        else if (app->child)
-            child_reap(app->child, false);
+        else if (app->child && !app->child->ended)
+            notice_command_end(app);
     }
     if (app->quitting)
         return;
@@ -91,13 +104,15 @@ static void take_frames(struct loop *loop)
     struct app *app = loop->app;
     struct monitor *monitor = app->monitor;
     for (const struct frame *frame; !app->quitting && (frame = count_take(monitor->counting));) {
-        const bool had_ended = monitor->ended;
+        if (monitor->ended)
+            continue;
         timeline_feed(app, frame);
-        if (monitor->ended && !had_ended)
+        monitor->ended |= has_outlasted_command(app);
+        if (monitor->ended)
             app->figures = AS_TOTAL;
         app->quitting = ++loop->frames == loop->options->frame_limit;
-        if (loop->hurrying)
-            monitor_set_interval(monitor, monitor->interval_ms);
+        if (loop->hurrying || monitor->ended)
+            count_set_interval(monitor->counting, monitor->ended ? 0 : monitor->interval_ms);
         loop->hurrying = false;
         loop->stale = true;
     }
@@ -137,10 +152,11 @@ static void wait_and_take(struct loop *loop)
     };
     poll(waited, WAITED_COUNT, time_to_sleep(loop));
 
-    if (waited[ON_SIGNAL].revents)
-        take_signals(loop);
+    /* Frames come first, so that one cut before the COMMAND ended is not taken for the last. */
     if (waited[ON_FRAME].revents)
         take_frames(loop);
+    if (waited[ON_SIGNAL].revents)
+        take_signals(loop);
     if (waited[ON_OUTPUT].revents)
         output_read(app->output);
     if (waited[ON_CATALOG].revents) {

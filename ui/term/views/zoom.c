@@ -47,13 +47,17 @@ static const struct group *group_of_row(const struct app *app, int row)
                                                    : monitor_all(app->monitor);
 }
 
-/* The next 1, 2, 4, 6 or 8 times a power of ten, whose half is a round number too. */
+/* The next round number whose half is round too. */
 static double round_top(double peak)
 {
+    static const double steps[] = {1, 1.2, 1.6, 2, 3, 4, 5, 6, 8, 10};
     if (!(peak > 0))
         return 1;
     const double unit = pow(10, floor(log10(peak)));
-    return peak <= unit ? unit : 2 * unit * ceil(peak / (2 * unit));
+    size_t step = 0;
+    while (step + 1 < COUNT_OF(steps) && steps[step] * unit < peak)
+        step++;
+    return steps[step] * unit;
 }
 
 static void draw_value_axis(struct app *app, struct rect axis, const struct watch *watch,
