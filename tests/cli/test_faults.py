@@ -100,6 +100,9 @@ class Describing(Sweeps, SweepCase):
         self.assertTrue(outcome.output == clean.output or outcome.messages != clean.messages,
                         "another answer, and no word of it")
 
+    def test_libpfms_allocations(self):
+        self.sweep("allocation", self.job, self.check, self.most, "libpfm")
+
 
 class Recording(SweepsAndKills, SweepCase):
     most = 40
@@ -149,6 +152,10 @@ class Monitor(SweepsAndKills, SweepCase):
         self.old_set = self.write(self.config_dir / "sets/mine.json", OLD_SET)
         self.settings = self.write(self.config_dir / "config.json", OLD_SETTINGS)
         self.new_set = self.config_dir / "sets/fresh.json"
+        # A newterm() that cannot read the terminal's description leaks, and returns no handle.
+        known = self.write("leaks", "leak:new_prescr\n")
+        self.env["LSAN_OPTIONS"] = (f"{self.env.get('LSAN_OPTIONS', '')}:suppressions={known}"
+                                    ":print_suppressions=0")
 
     def job(self, env):
         return self.typed(self.keys, "-s", "mine", "-I", "20", env=env)
@@ -162,6 +169,14 @@ class Monitor(SweepsAndKills, SweepCase):
         if outcome is clean or self.new_set.exists():
             events = json.loads(self.new_set.read_text())["events"]
             self.assertEqual((events[0], events[-1]), ("faults", "major-faults"))
+
+    def test_the_allocations_of_curses(self):
+        self.sweep("allocation", self.job, self.check, self.most, "libncurses")
+
+    def test_the_allocations_of_terminfo(self):
+        if not self.is_built_with(b"libtinfo"):
+            self.skipTest("terminfo is no library of its own here")
+        self.sweep("allocation", self.job, self.check, self.most, "libtinfo")
 
 
 class PerfCalls(SweepCase):

@@ -85,7 +85,7 @@ class SweepCase(CatalogCase):
             if keys and ENTER_SCREEN.encode() in got[master]:
                 keys = keys[os.write(master, keys):]
 
-    def sweep(self, kind, job, check, most=100):
+    def sweep(self, kind, job, check, most, library=None):
         """job(env) gives an Outcome. check(outcome, clean) judges it beside that of a run without
         a fault. Each run starts from the home folder as it is now."""
         if self.is_built_with(b"__[at]san_init" if kind == "allocation" else b"__tsan_init"):
@@ -95,7 +95,7 @@ class SweepCase(CatalogCase):
         earlier = shutil.copytree(self.home, self.scratch / f"home-{kind}")
         log = self.scratch / "fault.log"
         env = {"LD_PRELOAD": self.built(f"tests/preload/{LIBRARIES[kind]}.so"), "FAULT_LOG": log,
-               "FAULT_KILL": "1" if kind == "kill" else None}
+               "FAULT_KILL": "1" if kind == "kill" else None, "FAULT_IN": library}
 
         def attempt(at):
             shutil.rmtree(self.home)
@@ -105,7 +105,7 @@ class SweepCase(CatalogCase):
             return outcome, dict(line.split(" ", 1) for line in log.read_text().splitlines())
 
         clean, notes = attempt(0)
-        self.assertEqual((clean.status, notes["leaked"]), (0, "0"), clean.messages)
+        self.assertEqual((clean.status, notes.get("leaked")), (0, "0"), clean.messages)
         check(clean, clean)
         count, struck, wrong = int(notes["calls"]), 0, []
         for at in chosen(count, most):

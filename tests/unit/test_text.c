@@ -20,12 +20,18 @@ static void assert_adds(void (*add)(struct strbuf *, const char *), const char *
 static void what_could_steer_a_terminal_becomes_a_question_mark(void **state)
 {
     static const char *const cases[][2] = {
-        {"a\033[2Jb", "a?[2Jb"}, {"\302\2332J", "?2J"},
-        {"a\tb\r\n", "a b  "},   {"\177", "?"},
-        {"\xE2\x80\xAE", "?"},   {"\xFF\xFE", "??"},
-        {"\xC0\x9B", "??"},      {"\xED\xA0\x80", "???"},
-        {"\xE6\x97", "??"},      {"\xF4\x90\x80\x80", "????"},
-        {"é日😀", "é日😀"},        {"", ""},
+        {"a\033[2Jb", "a?[2Jb"},
+        {"\302\2332J", "?2J"},
+        {"a\tb\r\n", "a b  "},
+        {"\177", "?"},
+        {"\xE2\x80\xAE\xE2\x80\xAC", "??"},
+        {"\xFF\xFE", "??"},
+        {"\xC0\x9B", "??"},
+        {"\xED\xA0\x80", "???"},
+        {"\xE6\x97", "??"},
+        {"\xF4\x90\x80\x80", "????"},
+        {"é日😀", "é日😀"},
+        {"", ""},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         assert_adds(text_add_printable, cases[i][0], cases[i][1]);

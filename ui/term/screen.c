@@ -61,16 +61,8 @@ static void send_mode(const char *sequence)
     }
 }
 
-/* newterm() already changes the terminal, so this reads its description ahead of it. */
-static void arm_rescue(void)
+static void prepare_rescue(void)
 {
-    struct termios modes = {0};
-    tcgetattr(STDIN_FILENO, &modes);
-    rescue_arm(&modes);
-    int found = 0;
-    if (setupterm(NULL, STDOUT_FILENO, &found) != OK)
-        return;
-
     const char *const undo[] = {exit_attribute_mode, cursor_normal, keypad_local, exit_ca_mode};
     struct strbuf sequence = {0};
     if (is_modern())
@@ -82,7 +74,19 @@ static void arm_rescue(void)
     }
     rescue_set_sequence(strbuf_text(&sequence));
     strbuf_free(&sequence);
+}
+
+/* Ahead of newterm(), which already changes the terminal, and leaks when it fails. False for a
+ * terminal that is unknown or cannot move its cursor. */
+static bool study_terminal(void)
+{
+    int status = 0;
+    if (setupterm(NULL, STDOUT_FILENO, &status) != OK)
+        return false;
+    prepare_rescue();
+    const bool can_move = cursor_address != NULL;
     del_curterm(cur_term);
+    return can_move;
 }
 
 /* curses goes on without what it could not allocate, such as some of the keys. */
@@ -113,23 +117,15 @@ static void set_up_input(bool with_mouse)
     send_mode(paste_on);
 }
 
-/* Asked first, because newterm() leaks when it fails. */
-static bool can_move_cursor(void)
-{
-    int status = 0;
-    if (setupterm(NULL, STDOUT_FILENO, &status) != OK)
-        return false;
-    const bool can = cursor_address != NULL;
-    del_curterm(cur_term);
-    return can;
-}
-
 bool screen_open(bool with_mouse, struct error *err)
 {
+    struct termios modes = {0};
+    tcgetattr(STDIN_FILENO, &modes);
+    rescue_arm(&modes);
     errno = 0;
-    arm_rescue();
+    const bool is_usable = study_terminal();
     check_memory();
-    screen = can_move_cursor() ? newterm(NULL, stdout, stdin) : NULL;
+    screen = is_usable ? newterm(NULL, stdout, stdin) : NULL;
     check_memory();
     if (!screen) {
         rescue_disarm();

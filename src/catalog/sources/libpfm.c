@@ -1,6 +1,5 @@
 #include "catalog/sources/libpfm.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -92,16 +91,23 @@ static bool is_for_described(const struct machine *machine, const char *pmu)
     return false;
 }
 
+static bool succeeded(int result)
+{
+    if (result == PFM_ERR_NOMEM)
+        mem_exhausted();
+    return result == PFM_SUCCESS;
+}
+
 static bool read_pmu(pfm_pmu_t id, pfm_pmu_info_t *pmu)
 {
     *pmu = (pfm_pmu_info_t){.size = sizeof *pmu};
-    return pfm_get_pmu_info(id, pmu) == PFM_SUCCESS;
+    return succeeded(pfm_get_pmu_info(id, pmu));
 }
 
 static bool read_event(int index, pfm_event_info_t *event)
 {
     *event = (pfm_event_info_t){.size = sizeof *event};
-    return pfm_get_event_info(index, PFM_OS_NONE, event) == PFM_SUCCESS;
+    return succeeded(pfm_get_event_info(index, PFM_OS_NONE, event));
 }
 
 static const struct pmu *pmu_of_type(const struct machine *machine, uint32_t type)
@@ -152,13 +158,11 @@ static int encode(const char *spec, union perf_attr *attr, int *index)
 
     memset(attr, 0, sizeof *attr);
     attr->fields.size = sizeof attr->fields;
-    errno = 0;
 
     int result = pfm_get_os_event_encoding(spec, PFM_PLM0 | PFM_PLM3 | PFM_PLMH, PFM_OS_PERF_EVENT,
                                            &argument);
 
-    /* It reports some failed allocations as an unknown name. */
-    if (result != PFM_SUCCESS && errno == ENOMEM)
+    if (result == PFM_ERR_NOMEM)
         mem_exhausted();
     *index = argument.idx;
     return result;
@@ -231,7 +235,7 @@ static void list_event(struct listing *listing, const pfm_event_info_t *info)
     for (int i = 0; i < info->nattrs && !listing->repeated; i++) {
         pfm_event_attr_info_t mask = {.size = sizeof mask};
 
-        if (pfm_get_event_attr_info(info->idx, i, PFM_OS_NONE, &mask) == PFM_SUCCESS &&
+        if (succeeded(pfm_get_event_attr_info(info->idx, i, PFM_OS_NONE, &mask)) &&
             mask.type == PFM_ATTR_UMASK)
             add_event(listing, info, &mask);
     }
