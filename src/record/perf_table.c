@@ -37,6 +37,7 @@ struct perf_place {
 void perf_table_begin(struct perf_table *table, uint64_t time_ns)
 {
     table->round++;
+    table->events_by_name.any_case = true;
     table->time_ns = time_ns;
     table->threads.count = 0;
     strmap_free(&table->threads_by_scope);
@@ -141,12 +142,19 @@ static bool is_filled(const struct perf_table *table, const struct perf_event *e
     return index < event->cells.count && event->cells.items[index].round == table->round;
 }
 
+/* Letter case means nothing in a name, but h and H are different modifiers. */
+static bool same_modifiers(const char *a, const char *b)
+{
+    return text_equal(strpbrk(a, ":/"), strpbrk(b, ":/"));
+}
+
 static struct perf_event *find_event(struct perf_table *table, const struct perf_row *row,
                                      size_t index)
 {
     struct perf_event *event = strmap_get(&table->events_by_name, row->event), *last = NULL;
     for (; event; last = event, event = event->namesake) {
-        if (!is_filled(table, event, index) && text_equal(event->cgroup, row->cgroup))
+        if (!is_filled(table, event, index) && text_equal(event->cgroup, row->cgroup) &&
+            same_modifiers(event->name, row->event))
             return event;
     }
     event = add_event(table, row);

@@ -92,7 +92,9 @@ class SavedFiles(SweepCase):
     def test_perfs_csv(self):
         text = "".join(f"{time}.000000000,CPU{cpu},{count},,{name},1000,100.00,,\n"
                        for time, cpu, name, count in COUNTS)
-        self.replayed(text, {**OF_CSV, "small letters": str.lower}, "cpu1,instructions,6000")
+        cases = {"small letters": str.lower,
+                 "a name in two cases": lambda text: text.replace("4000,,cycles", "4000,,CYCLES")}
+        self.replayed(text, {**OF_CSV, **cases}, "cpu1,instructions,6000")
 
     def test_perfs_json(self):
         text = "".join(json.dumps({"interval": time + 0.5, "cpu": str(cpu), "unit": "",
