@@ -169,7 +169,10 @@ void history_add(struct history *history, const struct frame *frame)
     vec_each(series, &history->series)
         (*series)->spans_ns[slot] = 0;
     for (size_t i = 0; i < frame->column_count; i++) {
-        struct series *series = find(history, frame->columns[i].counter);
+        /* Columns mostly come in the order of the series. */
+        struct series *series = i < history->series.count ? history->series.items[i] : NULL;
+        if (!series || series->counter != frame->columns[i].counter)
+            series = find(history, frame->columns[i].counter);
         if (series)
             store_column(history, series, &frame->columns[i], slot);
     }

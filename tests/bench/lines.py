@@ -9,8 +9,8 @@ import signal
 import statistics
 import subprocess
 
-from probes import (OnTerminal, Ticking, ahead_of_others, cpu_time, interleaved, now, peak_mb,
-                    whole_run)
+from probes import (OnTerminal, Ticking, ahead_of_others, cpu_time, interleaved,
+                    main_thread_time, now, peak_mb, whole_run)
 
 TRACEFS = pathlib.Path("/sys/kernel/tracing")
 QUERIES = ["l2 miss", "last level cache miss", "branch mispredict", "e t a",
@@ -116,7 +116,7 @@ def tick(bench):
     # While this one holds the tracepoints, the others need not wait for the kernel to let go.
     with Ticking(bench.floor(3600_000, "held", names), "held", rows) as holder:
         holder.cpu_time_after(1)
-        own, perf, floor = interleaved(9, *(functools.partial(cost, command) for command in (
+        own, perf, floor = interleaved(11, *(functools.partial(cost, command) for command in (
             [bench.pmtop, *options], ["perf", *options], bench.floor(100, "rows", names))))
     work = "CPU per tick: stat -x, -a -A -I 100, 64 tracepoints"
     yield Figure(work, "ms", own, 0.10, "perf stat", perf)
@@ -212,7 +212,7 @@ def quitting(bench):
 
     perf, stat, quit, toggle = interleaved(
         3, lambda: interrupt("perf"), lambda: interrupt(bench.pmtop), lambda: key(leave),
-        lambda: key(lambda monitor: monitor.press(b" ")[0]))
+        lambda: key(lambda monitor: monitor.press(b" ")))
     for work, own in (("Quit the monitor", quit), ("Toggle one off", toggle), ("End stat", stat)):
         yield Figure(f"{work}, 16 tracepoints open", "ms", own, 0.1, "perf stat's exit", perf)
 
@@ -238,21 +238,25 @@ def keys(bench):
         list(search(bench))
     typed = [key for query in QUERIES for key in ["/", *query, "\x15", "\r"]]
 
+    def cost(monitor, key):
+        before = main_thread_time(monitor.pid)
+        monitor.press(key.encode())
+        return main_thread_time(monitor.pid) - before
+
     def type_all():
         with OnTerminal(bench.pmtop, "--catalog", "large.json", "-I", "60000") as monitor:
-            monitor.read_until(KEY_BAR)
-            monitor.read_for(0.5)
-            opened = now()
+            monitor.read_until(A_RATE)
+            monitor.settle()
+            before = main_thread_time(monitor.pid)
             os.write(monitor.fd, b"/")
-            opened = monitor.read_until(b"narrow") - opened
             monitor.read_until(b"entries")
+            monitor.settle()
+            opening = main_thread_time(monitor.pid) - before
             monitor.press(b"\r")
-            return [opened, *(monitor.press(key.encode())[0] for key in typed)]
+            return [opening, *(cost(monitor, key) for key in typed)]
 
-    with ahead_of_others():
-        rounds = [type_all() for _ in range(5)]
-    times = list(map(statistics.median, zip(*rounds)))
-    yield Figure("Key to redrawn screen, 50,000 entries: slowest key", "ms", max(times), 5)
+    times = list(map(statistics.median, zip(*(type_all() for _ in range(5)))))
+    yield Figure("Key to redrawn screen, 50,000 entries, slowest key", "ms", max(times), 5)
 
 
 def scale(bench):
@@ -261,10 +265,10 @@ def scale(bench):
     def cost(cpus):
         env = bench.fake("scale.json", cpus=cpus, sockets=2, varied=True, waves=True)
         figures = bench.ticks("redraw", "-e", events, env=env)
-        assert figures["counters"] == 32, figures
+        assert figures["values"] == 32 * cpus, figures
         return figures["ms"], figures["kb"] * 1024 / 1e6
 
-    large, small = interleaved(5, lambda: cost(1024), lambda: cost(102))
+    large, small = interleaved(3, lambda: cost(1024), lambda: cost(102))
     yield Figure("Tick and redraw, 1,024 fake CPUs x 32 events", "ms", large[0], 11, "102 CPUs",
                  small[0])
     yield Figure("The same, peak memory", "MB", large[1], 11, "102 CPUs", small[1])

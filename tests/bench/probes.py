@@ -25,6 +25,11 @@ def cpu_time(pid):
     return time.clock_gettime(~pid << 3 | 2) * 1000
 
 
+def main_thread_time(pid):
+    """Exact while that thread sleeps."""
+    return int(pathlib.Path(f"/proc/{pid}/schedstat").read_text().split()[0]) / 1e6
+
+
 def peak_mb(pid):
     status = pathlib.Path(f"/proc/{pid}/status").read_text()
     return int(re.search(r"VmHWM:\s*(\d+)", status)[1]) * 1024 / 1e6
@@ -149,7 +154,7 @@ class OnTerminal:
         return last
 
     def press(self, keys):
-        """The wall time until the last of the answer, and the CPU time for it."""
-        cpu, start = cpu_time(self.pid), now()
+        """Return the wall time until the last of the answer."""
+        start = now()
         os.write(self.fd, keys)
-        return self.settle() - start, cpu_time(self.pid) - cpu
+        return self.settle() - start

@@ -8,6 +8,7 @@
 #include <locale.h>
 #include <malloc.h>
 #include <stdio.h>
+#include <sys/resource.h>
 
 #include "base/text.h"
 #include "bench/measure.h"
@@ -21,6 +22,7 @@
 
 enum {
     ROUNDS = 51,
+    FAKE_DESCRIPTORS = 1000000,
     METRICS = 200,
     FIRST_TICKS = 1000,
     ALL_TICKS = 100000,
@@ -28,6 +30,16 @@ enum {
 };
 
 static bool is_fake;
+
+/* The fake kernel's descriptors cost nothing, so the host's limit shall not cut the work short. */
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
+int getrlimit(__rlimit_resource_t resource, struct rlimit *limit)
+{
+    const int result = prlimit(0, resource, NULL, limit);
+    if (is_fake && resource == RLIMIT_NOFILE)
+        limit->rlim_cur = limit->rlim_max = FAKE_DESCRIPTORS;
+    return result;
+}
 
 static struct reader *open_fake_reader(void)
 {
@@ -66,6 +78,20 @@ static long status_kb(const char *key)
     return kb;
 }
 
+/* Returns how many had a value. */
+static size_t evaluate_all(const struct app *app)
+{
+    const struct monitor *monitor = app->monitor;
+    size_t values = 0;
+    vec_each(watch, &monitor->selection.watches) {
+        struct gauge gauge;
+        app_bind(app, &gauge, *watch);
+        vec_each(group, &monitor->groupings[BY_PLACE])
+            values += state_has_value(app_value(app, &gauge, group).state);
+    }
+    return values;
+}
+
 static void measure_redraw(struct app *app)
 {
     const struct history *history = &app->monitor->history;
@@ -78,8 +104,8 @@ static void measure_redraw(struct app *app)
         redraw(app);
         vec_push(&times, cpu_ms() - start);
     }
-    fprintf(stderr, "{\"ms\": %f, \"kb\": %ld, \"counters\": %zu}\n", take_median(&times),
-            status_kb("VmHWM:"), history->series.count);
+    fprintf(stderr, "{\"ms\": %f, \"kb\": %ld, \"values\": %zu}\n", take_median(&times),
+            status_kb("VmHWM:"), evaluate_all(app));
 }
 
 /* Takes them evenly from those of the catalog that have a value for each CPU. */
@@ -101,20 +127,6 @@ static void watch_metrics(struct app *app)
     }
     monitor_apply(monitor);
     vec_free(&all);
-}
-
-/* Returns how many had a value. */
-static size_t evaluate_all(const struct app *app)
-{
-    const struct monitor *monitor = app->monitor;
-    size_t values = 0;
-    vec_each(watch, &monitor->selection.watches) {
-        struct gauge gauge;
-        app_bind(app, &gauge, *watch);
-        vec_each(group, &monitor->groupings[BY_PLACE])
-            values += state_has_value(app_value(app, &gauge, group).state);
-    }
-    return values;
 }
 
 static void measure_metrics(struct app *app)

@@ -227,9 +227,20 @@ static void say_once(struct report *report, const struct watch *watch, const cha
     console_say("%s: %s", watch->name, reason);
 }
 
+static bool has_troubles(const struct history *history)
+{
+    vec_each(series, &history->series) {
+        if ((*series)->reason)
+            return true;
+    }
+    return false;
+}
+
 static void say_troubles(struct report *report)
 {
     const struct monitor *monitor = report->monitor;
+    if (report->sheet.options->split != SPLIT_PROCESS && !has_troubles(&monitor->history))
+        return;
     vec_each(watch, &monitor->selection.watches) {
         if ((*watch)->state != STATE_AVAILABLE)
             continue;

@@ -10,8 +10,10 @@ double cell_round_coverage(double coverage)
 
 void cell_add_inert(struct strbuf *out, const char *text)
 {
-    const char first = text[strspn(text, " \t\r\n\v\f")];
-    if (first && strchr("=+-@", first))
+    const char *first = text;
+    while (*first == ' ' || (*first >= '\t' && *first <= '\r'))
+        first++;
+    if (*first == '=' || *first == '+' || *first == '-' || *first == '@')
         strbuf_add_char(out, '\'');
     text_add_printable(out, text);
 }

@@ -16,11 +16,12 @@ static const char *missing_text(enum state state)
 }
 
 /* perf says 100 where an event is not supported. */
-static double percent_running(const struct value *value)
+static void add_percent_running(struct strbuf *out, const struct value *value)
 {
     if (value->state > STATE_AVAILABLE || value->coverage >= 1)
-        return 100;
-    return value->coverage > 0.9999 ? 99.99 : 100 * value->coverage;
+        strbuf_add(out, "100.00");
+    else
+        number_add_fixed(out, value->coverage > 0.9999 ? 99.99 : 100 * value->coverage, 2);
 }
 
 static uint64_t running_ns(const struct row *row)
@@ -163,7 +164,7 @@ static void csv_row(struct sheet *sheet, const struct row *row)
     end_cell(sheet);
     number_add_integer(out, running_ns(row));
     end_cell(sheet);
-    number_add_fixed(out, percent_running(&row->value), 2);
+    add_percent_running(out, &row->value);
     end_cell(sheet);
     if (shows_metric(row))
         add_csv_value(out, row);
@@ -213,7 +214,7 @@ static void json_row(struct sheet *sheet, const struct row *row)
     strbuf_add(out, ", \"event-runtime\" : ");
     number_add_integer(out, running_ns(row));
     strbuf_add(out, ", \"pcnt-running\" : ");
-    number_add_fixed(out, percent_running(&row->value), 2);
+    add_percent_running(out, &row->value);
     strbuf_add(out, ", \"metric-value\" : ");
     number_add_fixed(out, shows_metric(row) ? row->value.number : 0, JSON_DECIMALS);
     strbuf_add(out, ", \"metric-unit\" : ");

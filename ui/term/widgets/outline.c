@@ -30,6 +30,7 @@ static size_t run_end(const struct entry_list *entries, size_t start, enum row_k
     size_t end = start;
     while (end < entries->count && entries->items[end]->section == first->section &&
            (kind == ROW_SECTION ||
+            entries->items[end]->definition.topic == first->definition.topic ||
             text_equal(entries->items[end]->definition.topic, first->definition.topic)))
         end++;
     return end;
