@@ -282,7 +282,8 @@ def metrics(bench):
 
 def growth(bench):
     require_root()
-    figures = bench.ticks("toggling")
+    # Freed blocks that glibc keeps for the thread would count as in use.
+    figures = bench.ticks("toggling", env={"GLIBC_TUNABLES": "glibc.malloc.tcache_count=0"})
     assert figures["toggles"] == 10_000, figures
     for key, what, unit, size in (("heap", "heap in use", "kB", 1000),
                                   ("kb", "anonymous memory", "kB", 1000 / 1024),

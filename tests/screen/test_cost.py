@@ -85,6 +85,8 @@ class Exit(TestCase):
     def test_the_process_that_closes_tracepoints_holds_nothing_else_and_they_are_disabled(self):
         self.require_counting("cpus")
         self.require_program("strace")
+        # LeakSanitizer cannot run in a traced process.
+        self.env["ASAN_OPTIONS"] = self.env.get("ASAN_OPTIONS", "") + ":detect_leaks=0"
         self.command(["strace", "-ff", "-y", "-o", "calls", self.program(), "stat", "-n1", "-I10",
                       "-e", "sched:sched_process_f*"], tracefs=True)
         traces = [path.read_text() for path in self.tmp.glob("calls.*")]
