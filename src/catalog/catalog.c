@@ -4,9 +4,9 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "catalog/encoding/plan.h"
 #include "catalog/internal.h"
-#include "catalog/metric.h"
-#include "catalog/plan.h"
+#include "catalog/metrics/metric.h"
 #include "catalog/sources/kernel.h"
 #include "catalog/sources/libpfm.h"
 #include "catalog/sources/sysfs.h"

@@ -4,7 +4,7 @@
 
 #include "base/number.h"
 #include "base/text.h"
-#include "catalog/metric.h"
+#include "catalog/metrics/metric.h"
 #include "catalog/resolve.h"
 
 const char *section_title(enum section section)

@@ -1,7 +1,7 @@
 #include "catalog/resolve.h"
 
 #include "base/text.h"
-#include "catalog/request.h"
+#include "catalog/encoding/request.h"
 
 /* Where the reading of a list stands. */
 struct nesting {

@@ -1,7 +1,7 @@
 #include "monitor/recording.h"
 
-#include "monitor/target_json.h"
-#include "monitor/watch_json.h"
+#include "monitor/stored/target_json.h"
+#include "monitor/stored/watch_json.h"
 #include "record/recorder.h"
 
 struct recording {

@@ -1,8 +1,8 @@
 #include "monitor/replay.h"
 
 #include "base/text.h"
-#include "monitor/binding.h"
-#include "monitor/checkpoint.h"
+#include "monitor/stored/binding.h"
+#include "monitor/stored/checkpoint.h"
 
 enum {
     PROGRESS_STEP = 4 * MIB

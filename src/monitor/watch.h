@@ -2,7 +2,7 @@
 #ifndef PMTOP_MONITOR_WATCH_H
 #define PMTOP_MONITOR_WATCH_H
 
-#include "catalog/metric.h"
+#include "catalog/metrics/metric.h"
 #include "frame/sample.h"
 
 enum {

@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "base/save.h"
-#include "monitor/binding.h"
+#include "monitor/stored/binding.h"
 #include "record/tape.h"
 
 static void read_watches(const struct monitor *monitor)

@@ -6,10 +6,10 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "catalog/metric.h"
-#include "catalog/metric_group.h"
+#include "catalog/metrics/metric.h"
+#include "catalog/metrics/metric_group.h"
+#include "catalog/metrics/topdown.h"
 #include "catalog/resolve.h"
-#include "catalog/topdown.h"
 
 enum {
     ROUNDS = 6,

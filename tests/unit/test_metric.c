@@ -9,8 +9,8 @@
 
 #include "base/embedded.h"
 #include "base/text.h"
-#include "catalog/metric.h"
-#include "catalog/topdown.h"
+#include "catalog/metrics/metric.h"
+#include "catalog/metrics/topdown.h"
 
 #define SMT "/sys/devices/system/cpu/smt/active"
 #define NMI "/proc/sys/kernel/nmi_watchdog"

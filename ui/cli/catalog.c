@@ -1,9 +1,9 @@
 /* pmtop catalog */
 #include "base/file.h"
 #include "base/text.h"
-#include "catalog/check.h"
+#include "catalog/import/check.h"
+#include "catalog/import/store.h"
 #include "catalog/sources/models.h"
-#include "catalog/store.h"
 #include "cli/catalog_import.h"
 #include "cli/console.h"
 

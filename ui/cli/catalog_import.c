@@ -8,8 +8,8 @@
 #include "base/number.h"
 #include "base/save.h"
 #include "base/text.h"
-#include "catalog/import.h"
-#include "catalog/store.h"
+#include "catalog/import/import.h"
+#include "catalog/import/store.h"
 #include "cli/console.h"
 
 enum {

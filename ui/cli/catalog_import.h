@@ -2,7 +2,7 @@
 #ifndef PMTOP_CLI_CATALOG_IMPORT_H
 #define PMTOP_CLI_CATALOG_IMPORT_H
 
-#include "catalog/check.h"
+#include "catalog/import/check.h"
 #include "cli/commands.h"
 
 /* These return the exit status. */

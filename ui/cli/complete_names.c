@@ -5,8 +5,8 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "catalog/import/store.h"
 #include "catalog/sources/models.h"
-#include "catalog/store.h"
 #include "config/set.h"
 
 enum {

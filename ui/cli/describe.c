@@ -3,7 +3,7 @@
 
 #include "base/text.h"
 #include "catalog/details.h"
-#include "catalog/metric.h"
+#include "catalog/metrics/metric.h"
 #include "catalog/resolve.h"
 #include "cli/commands.h"
 #include "cli/console.h"

@@ -1,10 +1,10 @@
 #include "catalog/sources/models.h"
 
 #include "base/text.h"
+#include "catalog/import/store.h"
 #include "catalog/sources/builtin.h"
 #include "catalog/sources/cpu_id.h"
 #include "catalog/sources/tree.h"
-#include "catalog/store.h"
 
 enum {
     X86_MODEL_COUNT = 256,

@@ -1,8 +1,8 @@
 #include "catalog/sources/sysfs.h"
 
 #include "base/text.h"
+#include "catalog/encoding/terms.h"
 #include "catalog/sources/kernel.h"
-#include "catalog/terms.h"
 
 /* The ranges that the PMU's identification registers cover, and so the kernel's list. */
 enum {

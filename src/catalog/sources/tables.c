@@ -5,8 +5,8 @@
 #include <sys/stat.h>
 
 #include "base/text.h"
+#include "catalog/import/store.h"
 #include "catalog/sources/tree.h"
-#include "catalog/store.h"
 
 static void note_use(const struct sink *sink, size_t before, enum source format, const char *path)
 {

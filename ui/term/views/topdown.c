@@ -1,5 +1,5 @@
 /* Top-down: where the pipeline's slots go. Only the nodes on show are counted. */
-#include "catalog/topdown.h"
+#include "catalog/metrics/topdown.h"
 #include "base/text.h"
 #include "term/views/views.h"
 #include "term/watching.h"

@@ -1,0 +1,248 @@
+#include "catalog/import/import.h"
+
+#include <errno.h>
+#include <glob.h>
+#include <time.h>
+
+#include "base/save.h"
+#include "base/text.h"
+#include "catalog/import/import_steps.h"
+#include "catalog/import/store.h"
+#include "catalog/sources/tree.h"
+
+enum origin_kind {
+    FROM_FOLDER,
+    FROM_ARCHIVE,
+    FROM_REPOSITORY
+};
+
+struct origin {
+    enum origin_kind kind;
+    const char *place;
+    const char *shown; /* without a password */
+};
+
+bool import_goes_on(const struct import_job *job, struct error *err)
+{
+    return !*job->interrupted || error_set(err, "interrupted");
+}
+
+static void say_waiting(void *context)
+{
+    const struct import_job *job = context;
+    job->progress(job->context, "Waiting for another import", "");
+}
+
+static bool gather(const struct import_job *job, const struct origin *origin, const char *scratch,
+                   const char *copy, struct import_result *result, struct error *err)
+{
+    char *raw = mem_printf("%s/raw", scratch);
+    bool ok = true;
+    if (origin->kind == FROM_ARCHIVE)
+        ok = import_unpack(job, origin->place, raw, err);
+    if (origin->kind == FROM_REPOSITORY)
+        ok = import_clone(job, origin->place, raw, err);
+    size_t tree_count = 0;
+    ok = ok && import_copy(job, origin->kind == FROM_FOLDER ? origin->place : raw, copy,
+                           &result->skipped, &tree_count, err);
+    free(raw);
+    if (ok && tree_count == 0)
+        return error_set(err, "no catalog in it: pmtop looks for Linux's or FreeBSD's pmu-events "
+                              "and Intel's perfmon, each with its mapfile.csv, and for OProfile's "
+                              "events");
+    return ok;
+}
+
+/* The scratch folder will be gone by the time that the faults are read. */
+static void shorten_places(struct strlist *lines, const char *folder)
+{
+    size_t length = strlen(folder) + 1;
+    vec_each(line, lines) {
+        for (char *at = *line; (at = strstr(at, folder)) && at[length - 1] == '/';)
+            memmove(at, at + length, strlen(at + length) + 1);
+    }
+}
+
+/* A part of a tree keeps the whole mapfile, so it is checked as that part. */
+static bool check_copy(const struct import_job *job, const struct origin *origin, const char *copy,
+                       struct check_report *report, struct error *err)
+{
+    job->progress(job->context, "Checking", "");
+    struct trees around = {0};
+    char *path = NULL;
+    if (origin->kind == FROM_FOLDER && trees_find_around(&around, origin->place))
+        path = mem_printf("%s/%s/%s", copy, import_folder_name(around.items), around.items[0].part);
+    struct error ignored;
+    check_catalog(path ? path : copy, report, &ignored);
+    shorten_places(&report->faults, copy);
+    free(path);
+    trees_free(&around);
+    if (report->event_count + report->metric_count == 0)
+        return error_set(err, "no event or metric could be read from it");
+    return true;
+}
+
+/* A catalog is never replaced by one that has lost more files, nor by an older pmtop. */
+static bool may_replace(const char *old, const struct check_report *report, struct error *err)
+{
+    json_t *record = store_read_record(old, err);
+    uint64_t lost_before = 0;
+    json_to_number(json_member(record, "lost_files"), &lost_before);
+    bool ok = record != NULL;
+    json_decref(record);
+    if (ok && report->lost_file_count > lost_before)
+        return error_set(err,
+                         "it is not whole, so \"%s\" is kept; mend its files, or import it "
+                         "under another --name",
+                         file_base_name(old));
+    return ok;
+}
+
+static bool write_record(const char *copy, const struct origin *origin,
+                         const struct check_report *report, struct error *err)
+{
+    char date[sizeof "2000-01-01T00:00:00Z"] = "";
+    struct tm parts;
+    time_t now = time(NULL);
+    if (gmtime_r(&now, &parts))
+        (void)strftime(date, sizeof date, "%Y-%m-%dT%H:%M:%SZ", &parts);
+    char *formats = strlist_join(&report->formats, ",");
+    json_t *record = json_pack(
+        "{s:i, s:s, s:o, s:s, s:I, s:I, s:I, s:I}", "version", STORE_VERSION, "format", formats,
+        "origin", json_text(origin->shown), "imported", date, "models",
+        (json_int_t)report->model_count, "events", (json_int_t)report->event_count, "metrics",
+        (json_int_t)report->metric_count, "lost_files", (json_int_t)report->lost_file_count);
+    struct strbuf text = {0};
+    json_add_pretty(&text, record);
+    char *path = mem_printf("%s/" STORE_RECORD, copy);
+    bool ok = save_file(path, text.text, text.length, SAVE_REFRESH, err);
+    free(path);
+    strbuf_free(&text);
+    json_decref(record);
+    free(formats);
+    return ok;
+}
+
+static bool install(const struct import_job *job, const struct origin *origin,
+                    struct store_change *change, const char *copy, struct import_result *result,
+                    struct error *err)
+{
+    const char *name = job->name ? job->name : result->report.formats.items[0];
+    result->path = mem_printf("%s/%s", change->home, name);
+    result->replaced = file_exists(result->path);
+    return (!result->replaced || may_replace(result->path, &result->report, err)) &&
+           file_check_trouble(err) && write_record(copy, origin, &result->report, err) &&
+           import_goes_on(job, err) && store_install(change, copy, name, err);
+}
+
+static bool import_from(const struct import_job *job, const struct origin *origin,
+                        struct import_result *result, struct error *err)
+{
+    struct import_job waiter = *job;
+    struct store_change change;
+    file_forget_trouble();
+    bool ok = store_begin(&change, say_waiting, &waiter, err);
+    if (ok) {
+        char *copy = mem_printf("%s/new", change.scratch);
+        ok = (gather(job, origin, change.scratch, copy, result, err) &&
+              check_copy(job, origin, copy, &result->report, err) &&
+              install(job, origin, &change, copy, result, err)) ||
+             error_prefix(err, "cannot import %s", origin->shown);
+        free(copy);
+    }
+    store_end(&change);
+    return ok;
+}
+
+static bool holds_catalog(const char *path)
+{
+    struct trees trees = {0};
+    trees_find(&trees, path);
+    bool found = trees.count > 0;
+    trees_free(&trees);
+    return found;
+}
+
+/* The newest sources at the first place that has any; for the caller to free. */
+static char *find_kernel_sources(void)
+{
+    static const char *const places[] = {
+        "/usr/src/linux*/tools/perf/pmu-events/arch",
+        "/usr/src/kernels/*/tools/perf/pmu-events/arch",
+        "/lib/modules/*/source/tools/perf/pmu-events/arch",
+        "/usr/src/linux*.tar*",
+        "/usr/src/linux-source-*/linux*.tar*",
+        "~/linux*/tools/perf/pmu-events/arch",
+        "~/src/linux*/tools/perf/pmu-events/arch",
+    };
+    char *found = NULL;
+    for (size_t i = 0; i < COUNT_OF(places) && !found; i++) {
+        glob_t matches = {0};
+        struct strlist paths = {0};
+        if (glob(places[i], GLOB_TILDE, NULL, &matches) == 0) {
+            for (size_t match = 0; match < matches.gl_pathc; match++)
+                strlist_add(&paths, matches.gl_pathv[match]);
+        }
+        strlist_sort(&paths);
+        for (size_t at = paths.count; at-- > 0 && !found;) {
+            const char *path = paths.items[at];
+            if (file_is_folder(path) ? holds_catalog(path) : !text_ends_with(path, ".sign"))
+                found = mem_strdup(path);
+        }
+        strlist_free(&paths);
+        globfree(&matches);
+    }
+    return found;
+}
+
+bool import_path(const struct import_job *job, const char *path, struct import_result *result,
+                 struct error *err)
+{
+    if (job->name && !store_check_name(job->name, err))
+        return false;
+    char *real = path ? file_real_path(path) : find_kernel_sources();
+    if (!real && path)
+        return error_set(err, "%s: %s", path, strerror(errno));
+    if (!real)
+        return error_set(err, "found no kernel sources in /usr/src, /lib/modules or your home "
+                              "folder; install your distribution's linux-source package, name a "
+                              "folder or an archive, or run: pmtop catalog update");
+    char *place = file_real_path(real);
+    if (place && text_equal(file_base_name(place), "mapfile.csv"))
+        *strrchr(place, '/') = '\0';
+    struct origin origin = {FROM_ARCHIVE, place ? place : real, real};
+    if (file_is_folder(origin.place))
+        origin.kind = FROM_FOLDER;
+    bool ok = import_from(job, &origin, result, err);
+    free(place);
+    free(real);
+    return ok;
+}
+
+static char *without_password(const char *url)
+{
+    const char *host = strstr(url, "://");
+    if (!host)
+        return mem_strdup(url);
+    host += strlen("://");
+    const char *at = memrchr(host, '@', strcspn(host, "/"));
+    return mem_printf("%.*s%s", (int)(host - url), url, at ? at + 1 : host);
+}
+
+bool import_repository(const struct import_job *job, const char *url, struct import_result *result,
+                       struct error *err)
+{
+    if (job->name && !store_check_name(job->name, err))
+        return false;
+    char *shown = without_password(url);
+    bool ok = import_from(job, &(struct origin){FROM_REPOSITORY, url, shown}, result, err);
+    free(shown);
+    return ok;
+}
+
+void import_result_free(struct import_result *result)
+{
+    free(result->path);
+    strlist_free(&result->skipped);
+    check_report_free(&result->report);
+}

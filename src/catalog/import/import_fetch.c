@@ -1,0 +1,141 @@
+/* Getting the tables out of an archive or a repository. */
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/text.h"
+#include "catalog/import/import_steps.h"
+
+enum {
+    TAR_MAGIC_OFFSET = 257,
+    TAR_BLOCK_SIZE = 512,
+    CAUSE_LINE_LIMIT = 3,
+};
+
+/* tar's option for the file's compression, which it cannot tell on its standard input. */
+static const char *compression_of(int archive, struct error *err)
+{
+    static const struct {
+        size_t offset;
+        const char *magic, *option;
+    } kinds[] = {
+        {0, "\x1f\x8b", "--gzip"},
+        {0,
+         "\xfd"
+         "7zXZ",
+         "--xz"},
+        {0, "BZh", "--bzip2"},
+        {0, "\x28\xb5\x2f\xfd", "--zstd"},
+        {TAR_MAGIC_OFFSET, "ustar", "--no-auto-compress"},
+    };
+    char start[TAR_BLOCK_SIZE + 1] = {0};
+    if (pread(archive, start, TAR_BLOCK_SIZE, 0) < 0) {
+        error_set(err, "%s", strerror(errno));
+        return NULL;
+    }
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+        if (text_starts_with(start + kinds[i].offset, kinds[i].magic))
+            return kinds[i].option;
+    }
+    if (text_starts_with(start, "PK"))
+        error_set(err, "pmtop does not open zip files; unzip it, then import the folder");
+    else if (text_starts_with(start, "!<arch>"))
+        error_set(err, "this is a package; unpack it with dpkg-deb -x, then import the tarball "
+                       "under usr/src");
+    else
+        error_set(err, "neither a folder nor a tar archive; a single file does not say which CPU "
+                       "it is for, so name it with --catalog instead");
+    return NULL;
+}
+
+/* No archive has members for all of our patterns, and tar counts that as a failure. */
+static bool is_harmless(const char *line)
+{
+    static const char *const parts[] = {
+        "Not found in archive",
+        "Exiting with failure status",
+        "Removing leading",
+        "Ignoring unknown extended header",
+        "Cloning into",
+        "warning:",
+        "hint:",
+    };
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        if (strstr(line, parts[i]))
+            return true;
+    }
+    return text_ends_with(line, ", done.");
+}
+
+static bool run_tool(const struct import_job *job, const struct import_tool *tool,
+                     struct error *err)
+{
+    struct strlist output = {0};
+    struct strlist causes = {0};
+    int status = import_run(job, tool, &output, err);
+    bool only_unmatched = false;
+    vec_each(line, &output) {
+        only_unmatched = only_unmatched || strstr(*line, "Not found in archive");
+        if (!is_harmless(*line) && causes.count < CAUSE_LINE_LIMIT)
+            strlist_add(&causes, *line);
+    }
+    bool ok = status == 0 || (status > 0 && only_unmatched && causes.count == 0);
+    if (!ok && status > 0) {
+        char *cause = strlist_join(&causes, "; ");
+        error_set(err, "%s failed with status %d%s%s", tool->argv[0], status, *cause ? ": " : "",
+                  cause);
+        free(cause);
+    }
+    strlist_free(&causes);
+    strlist_free(&output);
+    return ok;
+}
+
+bool import_unpack(const struct import_job *job, const char *archive, const char *folder,
+                   struct error *err)
+{
+    int input = open(archive, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (input < 0)
+        return error_set(err, "%s", strerror(errno));
+    const char *compression = compression_of(input, err);
+    /* clang-format off */
+    const char *const argv[] = {
+        "tar", "--extract", "--file=-", compression, "--directory", folder,
+        "--no-same-owner", "--no-same-permissions", "--touch", "--no-unquote",
+        "--wildcards", "--no-anchored", "*.json", "mapfile.csv", "events", "unit_masks", NULL,
+    };
+    /* clang-format on */
+    bool ok = compression && import_make_folder(folder, err) &&
+              run_tool(job, &(struct import_tool){argv, "Unpacking", folder, input}, err);
+    close(input);
+    return ok;
+}
+
+bool import_clone(const struct import_job *job, const char *url, const char *folder,
+                  struct error *err)
+{
+    /* Given a plain path, git would copy the whole history. */
+    char *local = file_is_folder(url) ? file_real_path(url) : NULL;
+    char *address = local ? mem_printf("file://%s", local) : mem_strdup(url);
+    /* clang-format off */
+    const char *const clone[] = {
+        "git", "clone", "--progress", "--depth=1", "--filter=blob:none", "--no-checkout",
+        "--no-tags", "--template=", "-c", "core.symlinks=false", "-c", "core.hooksPath=/dev/null",
+        "-c", "http.lowSpeedLimit=1", "-c", "http.lowSpeedTime=120", "--", address, folder, NULL,
+    };
+    const char *const choose[] = {
+        "git", "-C", folder, "sparse-checkout", "set", "--no-cone",
+        "**/pmu-events/arch/",                                   /* Linux and FreeBSD */
+        "/mapfile.csv", "/*/events/*.json", "/*/metrics/**/*.json", /* Intel */
+        "/events/*/*/", NULL,                                    /* OProfile */
+    };
+    /* clang-format on */
+    const char *const fetch[] = {"git", "-C", folder, "checkout", "--progress", NULL};
+    bool ok = run_tool(job, &(struct import_tool){clone, "Fetching", folder, -1}, err) &&
+              run_tool(job, &(struct import_tool){choose, "Fetching", folder, -1}, err) &&
+              run_tool(job, &(struct import_tool){fetch, "Fetching", folder, -1}, err);
+    free(address);
+    free(local);
+    return ok;
+}

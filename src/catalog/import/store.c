@@ -1,0 +1,255 @@
+#include "catalog/import/store.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <stdio.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/places.h"
+#include "base/save.h"
+#include "base/text.h"
+
+#define SCRATCH_PREFIX ".staging-"
+#define RETIRED_PREFIX ".old-"
+
+enum {
+    NAME_LIMIT = 64,
+    RECORD_LIMIT = 64 * KIB,
+    OPEN_FOLDER_LIMIT = 16,
+};
+
+void store_list(struct strlist *paths)
+{
+    struct strlist homes = {0};
+    struct strlist seen = {0};
+    places_data_search(STORE_FOLDER, &homes);
+    vec_each(home, &homes) {
+        struct strlist names = {0};
+        file_list(*home, &names);
+        vec_each(name, &names) {
+            char *path = mem_printf("%s/%s", *home, *name);
+            if (!strlist_has(&seen, *name) && file_is_folder(path)) {
+                strlist_add(&seen, *name);
+                strlist_add(paths, path);
+            }
+            free(path);
+        }
+        strlist_free(&names);
+    }
+    strlist_free(&seen);
+    strlist_free(&homes);
+}
+
+json_t *store_read_record(const char *path, struct error *err)
+{
+    char *file = mem_printf("%s/" STORE_RECORD, path);
+    json_t *record = file_is_regular(file) ? json_read(file, RECORD_LIMIT, err) : NULL;
+    if (!json_is_object(record)) {
+        json_decref(record);
+        record = json_object();
+    } else if (!json_check_version(record, STORE_VERSION, file, err)) {
+        json_decref(record);
+        record = NULL;
+    }
+    free(file);
+    return record;
+}
+
+bool store_check_name(const char *name, struct error *err)
+{
+    static const char allowed[] =
+        "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789._+-";
+    if (*name && *name != '.' && !name[strspn(name, allowed)] && strlen(name) <= NAME_LIMIT)
+        return true;
+    return error_usage(err,
+                       "\"%.100s\" cannot name a catalog: use up to %d letters, digits and "
+                       ". _ + -, with no dot in front",
+                       name, NAME_LIMIT);
+}
+
+/* An archive can hold folders that their owner may not enter or change. */
+static void open_up(const char *folder)
+{
+    struct stat status;
+    if (lstat(folder, &status) == 0 && S_ISDIR(status.st_mode))
+        (void)chmod(folder, S_IRWXU);
+}
+
+static int open_entry(const char *path, const struct stat *status, int type, struct FTW *position)
+{
+    (void)status, (void)position;
+    if (type == FTW_D || type == FTW_DNR)
+        open_up(path);
+    return 0;
+}
+
+static int delete_entry(const char *path, const struct stat *status, int type, struct FTW *position)
+{
+    (void)status, (void)type, (void)position;
+    (void)remove(path);
+    return 0;
+}
+
+/* Follows no link. What stays is tried again by the next change. */
+static void delete_tree(const char *path)
+{
+    nftw(path, open_entry, OPEN_FOLDER_LIMIT, FTW_PHYS);
+    nftw(path, delete_entry, OPEN_FOLDER_LIMIT, FTW_PHYS | FTW_DEPTH);
+}
+
+static void clear_leftover(const char *home, const char *name)
+{
+    char *path = mem_printf("%s/%s", home, name);
+    if (text_starts_with(name, RETIRED_PREFIX)) {
+        char *original = mem_printf("%s/%s", home, name + strlen(RETIRED_PREFIX));
+        if (file_exists(original))
+            delete_tree(path);
+        else
+            (void)rename(path, original);
+        free(original);
+    } else if (text_starts_with(name, SCRATCH_PREFIX)) {
+        delete_tree(path);
+    }
+    free(path);
+}
+
+static void clear_leftovers(const char *home)
+{
+    DIR *folder = opendir(home);
+    if (!folder)
+        return;
+    for (const struct dirent *entry = NULL; (entry = readdir(folder));)
+        clear_leftover(home, entry->d_name);
+    closedir(folder);
+}
+
+static bool take_lock(struct store_change *change, void (*waiting)(void *context), void *context)
+{
+    change->lock = open(change->home, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (change->lock < 0)
+        return false;
+    /* A file system without locks can still take an import. */
+    if (flock(change->lock, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK)
+        return true;
+    if (waiting)
+        waiting(context);
+    return flock(change->lock, LOCK_EX) == 0;
+}
+
+bool store_begin(struct store_change *change, void (*waiting)(void *context), void *context,
+                 struct error *err)
+{
+    *change = (struct store_change){.home = places_data(STORE_FOLDER, err), .lock = -1};
+    if (!change->home || !save_make_folders(change->home, err))
+        return false;
+    if (!take_lock(change, waiting, context))
+        return error_set(err, "cannot lock %s: %s", change->home, strerror(errno));
+    clear_leftovers(change->home);
+    char *scratch = mem_printf("%s/" SCRATCH_PREFIX "XXXXXX", change->home);
+    bool made = mkdtemp(scratch) != NULL;
+    change->scratch = made ? file_real_path(scratch) : NULL;
+    if (change->scratch)
+        save_adopt_owner(change->scratch);
+    else
+        error_set(err, "cannot write in %s: %s", change->home, strerror(errno));
+    free(scratch);
+    return change->scratch != NULL;
+}
+
+/* Where folders cannot be exchanged, as on NFS. If we die between the two steps, the next change
+ * puts the old catalog back. */
+static bool replace_in_two_steps(const struct store_change *change, const char *folder,
+                                 const char *target)
+{
+    char *retired = mem_printf("%s/" RETIRED_PREFIX "%s", change->home, file_base_name(target));
+    bool ok = rename(target, retired) == 0 && rename(folder, target) == 0;
+    int cause = errno;
+    clear_leftover(change->home, file_base_name(retired));
+    free(retired);
+    errno = cause;
+    return ok;
+}
+
+bool store_install(struct store_change *change, const char *folder, const char *name,
+                   struct error *err)
+{
+    char *target = mem_printf("%s/%s", change->home, name);
+    struct stat status;
+    bool ok = syncfs(change->lock) == 0;
+    if (ok && lstat(target, &status) != 0)
+        ok = rename(folder, target) == 0;
+    else if (ok && renameat2(AT_FDCWD, folder, AT_FDCWD, target, RENAME_EXCHANGE) != 0)
+        ok = replace_in_two_steps(change, folder, target);
+    if (ok)
+        (void)fsync(change->lock);
+    else
+        error_set(err, "cannot put the catalog at %s: %s", target, strerror(errno));
+    free(target);
+    return ok;
+}
+
+void store_end(struct store_change *change)
+{
+    if (change->scratch)
+        delete_tree(change->scratch);
+    if (change->lock >= 0)
+        close(change->lock);
+    free(change->scratch);
+    free(change->home);
+}
+
+static bool explain_absence(const char *name, struct error *err)
+{
+    struct strlist paths = {0};
+    struct strlist names = {0};
+    store_list(&paths);
+    const char *elsewhere = NULL;
+    vec_each(path, &paths) {
+        strlist_add(&names, file_base_name(*path));
+        if (text_equal(file_base_name(*path), name))
+            elsewhere = *path;
+    }
+    char *list = strlist_join(&names, ", ");
+    if (elsewhere)
+        error_set(err, "%s belongs to the system; remove it the way it was installed", elsewhere);
+    else
+        error_usage(err, "no catalog is named \"%s\"; %s%s", name,
+                    *list ? "imported: " : "none is imported", list);
+    free(list);
+    strlist_free(&names);
+    strlist_free(&paths);
+    return false;
+}
+
+/* It moves out of sight first, so that nobody reads half of it. */
+static bool discard(const char *path, struct error *err)
+{
+    struct store_change change;
+    bool ok = store_begin(&change, NULL, NULL, err);
+    if (ok) {
+        char *bin = mem_printf("%s/removed", change.scratch);
+        ok =
+            rename(path, bin) == 0 || error_set(err, "cannot remove %s: %s", path, strerror(errno));
+        free(bin);
+    }
+    store_end(&change);
+    return ok;
+}
+
+bool store_remove(const char *name, struct error *err)
+{
+    char *home = store_check_name(name, err) ? places_data(STORE_FOLDER, err) : NULL;
+    if (!home)
+        return false;
+    struct stat status;
+    char *path = mem_printf("%s/%s", home, name);
+    bool ok = lstat(path, &status) == 0 ? discard(path, err) : explain_absence(name, err);
+    free(path);
+    free(home);
+    return ok;
+}

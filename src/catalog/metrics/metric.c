@@ -1,0 +1,261 @@
+/* Building and judging one metric. */
+#include "catalog/metrics/metric.h"
+
+#include <regex.h>
+
+#include "base/number.h"
+#include "base/text.h"
+#include "catalog/metrics/metric_expansion.h"
+
+/* More chips or cores than a ? can stand for on any machine. */
+enum {
+    INDEX_LIMIT = 1024
+};
+
+/* One expansion for each core type. */
+struct metric_cache {
+    const struct catalog *catalog;
+    VEC(struct expansion) expansions;
+};
+
+/* The catalog is judged for the default target: all CPUs. */
+static const struct metric_context judging_context = {.counts_cpus = true, .core_wide = true};
+
+static bool has_compatible_pmu(const struct machine *machine, const char *compat)
+{
+    char *whole = mem_printf("^(%s)$", compat);
+    regex_t pattern;
+    bool found = false;
+    if (regcomp(&pattern, whole, REG_EXTENDED | REG_NOSUB) == 0) {
+        vec_each(pmu, &machine->pmus)
+            found = found || (pmu->identifier && !regexec(&pattern, pmu->identifier, 0, NULL, 0));
+        regfree(&pattern);
+    }
+    free(whole);
+    return found;
+}
+
+static void check_platform(struct expansion *expansion, const struct definition *definition)
+{
+    if (expansion->context->find_event)
+        return;
+    if (definition->other_cpu)
+        expansion_block(expansion, STATE_OTHER_CPU,
+                        "its file may be for another CPU; say whose it is with --model");
+    if (definition->compat &&
+        !has_compatible_pmu(catalog_machine(expansion->catalog), definition->compat))
+        expansion_block(expansion, STATE_MISSING_EVENT,
+                        "needs a PMU whose identifier is %s, and this machine has none",
+                        definition->compat);
+}
+
+static bool is_ungrouped(const struct expansion *expansion, const char *constraint)
+{
+    const struct machine *machine = catalog_machine(expansion->catalog);
+    if (text_equal(constraint, "NO_GROUP_EVENTS_NMI") || text_equal(constraint, "NO_NMI_WATCHDOG"))
+        return machine->nmi_watchdog;
+    if (text_equal(constraint, "NO_GROUP_EVENTS_SMT"))
+        return machine->topology.smt_active;
+    if (text_equal(constraint, "NO_THRESHOLD_AND_NMI"))
+        return machine->nmi_watchdog && expansion->context->with_threshold;
+    return text_equal(constraint, "NO_GROUP_EVENTS");
+}
+
+/* A threshold that cannot count is left out: the value is still good without it. */
+static struct program *build_threshold(struct expansion *expansion, const struct subject *subject)
+{
+    const size_t value_inputs = expansion->inputs.count;
+    struct operand result;
+    struct error ignored;
+    struct program *program = NULL;
+    const bool value_counts = !expansion->obstacle.reason;
+    if (expand_threshold(expansion, subject, &result, &ignored) &&
+        !(value_counts && expansion->obstacle.reason))
+        program = builder_finish(&expansion->builder, result, &ignored);
+    while (!program && expansion->inputs.count > value_inputs)
+        event_free(&expansion->inputs.items[--expansion->inputs.count]);
+    return program;
+}
+
+static enum state verdict(const struct expansion *expansion, char **reason)
+{
+    *reason = mem_strdup(expansion->obstacle.reason);
+    return *reason ? expansion->obstacle.state : STATE_AVAILABLE;
+}
+
+static enum state refuse_formula(const struct error *err, char **reason)
+{
+    *reason = mem_printf("its formula cannot be used: %s", err->text);
+    return STATE_UNSUPPORTED;
+}
+
+bool metric_build(struct expansion *expansion, const struct subject *subject, struct metric *metric,
+                  struct error *err)
+{
+    *metric = (struct metric){.name = mem_strdup(subject->name),
+                              .core_type = mem_strdup(expansion->core_type),
+                              .formula = mem_strdup(subject->formula ? subject->formula : ""),
+                              .scale = 1};
+    struct operand result;
+    if (expand_metric(expansion, subject, &result, err))
+        metric->program = builder_finish(&expansion->builder, result, err);
+    if (!metric->program) {
+        metric->state = refuse_formula(err, &metric->reason);
+        return false;
+    }
+    metric->state = verdict(expansion, &metric->reason);
+    metric->value_input_count = expansion->inputs.count;
+    if (expansion->context->with_threshold && subject->entry &&
+        !text_is_empty(subject->entry->definition.metric.threshold))
+        metric->threshold = build_threshold(expansion, subject);
+    metric->provisional = expansion->provisional;
+    metric->inputs = expansion->inputs;
+    expansion->inputs = (struct event_list){0};
+    return true;
+}
+
+static unsigned index_count(const struct catalog *catalog, const char *aggregation)
+{
+    const char *path = text_equal(aggregation, "PerCore")
+                           ? "/sys/devices/hv_24x7/interface/coresperchip"
+                           : "/sys/devices/hv_24x7/interface/sockets";
+    uint64_t count = 0;
+    if (!reader_number(catalog_machine(catalog)->reader, path, &count) || count == 0)
+        return 1;
+    return count < INDEX_LIMIT ? (unsigned)count : INDEX_LIMIT;
+}
+
+/* The core type that the inputs name, if they name exactly one. */
+static const char *core_type_of_inputs(const struct metric *metric)
+{
+    const char *only = NULL;
+    vec_each(input, &metric->inputs) {
+        if (only && input->core_type && !text_equal(only, input->core_type))
+            return NULL;
+        if (input->core_type)
+            only = input->core_type;
+    }
+    return only;
+}
+
+unsigned metric_build_entry(const struct catalog *catalog, const struct entry *entry,
+                            const struct metric_context *context, unsigned index,
+                            struct metric *metric)
+{
+    const struct subject subject = subject_in_use(catalog, entry);
+    const struct definition *definition = &subject.entry->definition;
+    struct expansion expansion = {
+        .catalog = catalog, .context = context, .core_type = entry->core_type, .index = index};
+    check_platform(&expansion, definition);
+    struct error in_the_reason;
+    metric_build(&expansion, &subject, metric, &in_the_reason);
+
+    free(metric->name);
+    metric->name = expansion.indexed ? mem_printf("%s_%u", entry->definition.name, index)
+                                     : mem_strdup(entry->definition.name);
+    metric->description = mem_strdup(entry->definition.description);
+    const char *unit = NULL;
+    metric->scale = number_parse_scale(definition->scale_unit, &unit);
+    metric->unit = text_is_empty(unit) ? NULL : mem_strdup(unit);
+    metric->ungrouped = is_ungrouped(&expansion, definition->metric.constraint);
+    if (!metric->core_type)
+        metric->core_type = mem_strdup(core_type_of_inputs(metric));
+    const unsigned count =
+        expansion.indexed ? index_count(catalog, definition->metric.aggregation) : 0;
+    expansion_free(&expansion);
+    return count;
+}
+
+void metric_from_entry(const struct catalog *catalog, const struct entry *entry,
+                       const struct metric_context *context, struct metric *metric)
+{
+    metric_build_entry(catalog, entry, context, 0, metric);
+}
+
+static bool same_but_for_core_type(const struct metric *a, const struct metric *b)
+{
+    if (a->inputs.count != b->inputs.count || !text_equal(a->formula, b->formula))
+        return false;
+    for (size_t i = 0; i < a->inputs.count; i++) {
+        const struct event *x = &a->inputs.items[i];
+        const struct event *y = &b->inputs.items[i];
+        if (x->state != y->state || !text_equal(x->core_type, y->core_type))
+            return false;
+    }
+    return true;
+}
+
+void metric_fold_core_types(struct metric_list *metrics, size_t first)
+{
+    if (metrics->count < first + 2)
+        return;
+    struct metric *kept = &metrics->items[first];
+    for (size_t i = first + 1; i < metrics->count; i++)
+        if (!same_but_for_core_type(kept, &metrics->items[i]))
+            return;
+    while (metrics->count > first + 1)
+        metric_free(&metrics->items[--metrics->count]);
+    free(kept->core_type);
+    kept->core_type = mem_strdup(core_type_of_inputs(kept));
+}
+
+struct metric_cache *metric_cache_create(const struct catalog *catalog)
+{
+    struct metric_cache *cache = mem_alloc(sizeof *cache);
+    cache->catalog = catalog;
+    return cache;
+}
+
+static struct expansion *expansion_for(struct metric_cache *cache, const char *core_type)
+{
+    vec_each(expansion, &cache->expansions)
+        if (text_equal(expansion->core_type, core_type))
+            return expansion;
+    struct expansion *expansion = vec_add(&cache->expansions);
+    *expansion = (struct expansion){.catalog = cache->catalog,
+                                    .context = &judging_context,
+                                    .core_type = core_type,
+                                    .builder.only_folds = true};
+    return expansion;
+}
+
+enum state metric_judge_cached(struct metric_cache *cache, const struct entry *entry, char **reason)
+{
+    struct expansion *expansion = expansion_for(cache, entry->core_type);
+    const struct subject subject = subject_in_use(cache->catalog, entry);
+    expansion->obstacle = (struct obstacle){0};
+    check_platform(expansion, &subject.entry->definition);
+    struct operand result;
+    struct error err;
+    return expand_metric(expansion, &subject, &result, &err) ? verdict(expansion, reason)
+                                                             : refuse_formula(&err, reason);
+}
+
+void metric_cache_free(struct metric_cache *cache)
+{
+    vec_each(expansion, &cache->expansions)
+        expansion_free(expansion);
+    vec_free(&cache->expansions);
+    free(cache);
+}
+
+void metric_free(struct metric *metric)
+{
+    free(metric->name);
+    free(metric->core_type);
+    free(metric->description);
+    free(metric->formula);
+    free(metric->unit);
+    free(metric->reason);
+    event_list_free(&metric->inputs);
+    program_free(metric->program);
+    program_free(metric->threshold);
+    *metric = (struct metric){0};
+}
+
+void metric_list_free(struct metric_list *list)
+{
+    vec_each(metric, list)
+        metric_free(metric);
+    vec_free(list);
+}

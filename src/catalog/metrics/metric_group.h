@@ -1,0 +1,20 @@
+/* How a catalog's metrics relate to each other. */
+#ifndef PMTOP_CATALOG_METRICS_METRIC_GROUP_H
+#define PMTOP_CATALOG_METRICS_METRIC_GROUP_H
+
+#include "catalog/catalog.h"
+
+/* Whether a list of groups, separated by ';', has this one in any case. NULL has none. */
+bool metric_groups_have(const char *groups, const char *group);
+
+/* Adds every metric, the shadowed ones too. */
+void metric_collect_all(const struct catalog *catalog, struct entry_list *metrics);
+
+/* Adds the group's members. For one that is shadowed, the holder of its name stands in. */
+void metric_collect_group(const struct catalog *catalog, const char *group,
+                          struct entry_list *members);
+
+/* The NAME_SMT of the same source, or NULL. */
+const struct entry *metric_smt_twin(const struct catalog *catalog, const struct entry *entry);
+
+#endif

@@ -1,0 +1,160 @@
+/* From the name of a metric or a group to metrics. */
+#include "base/number.h"
+#include "base/text.h"
+#include "catalog/metrics/metric_expansion.h"
+#include "catalog/metrics/metric_group.h"
+#include "catalog/metrics/topdown.h"
+
+#define TOPDOWN_GROUP "TopdownL1"
+
+enum request_kind {
+    REQUEST_METRIC,
+    REQUEST_INSTANCE, /* NAME_3, where the formula of NAME has a ? */
+    REQUEST_GROUP,
+};
+
+/* What a name asks for. */
+struct request {
+    const char *name;
+    enum request_kind kind;
+    struct entry_list entries; /* empty for an unknown name */
+    unsigned index;
+};
+
+static void keep_listed_metrics(struct entry_list *entries)
+{
+    size_t kept = 0;
+    vec_each(item, entries)
+        if ((*item)->definition.kind == KIND_METRIC && !(*item)->shadowed)
+            entries->items[kept++] = *item;
+    entries->count = kept;
+}
+
+/* An event in exactly this case does not hide a metric in another. */
+static bool find_metric(const struct catalog *catalog, const char *name, struct entry_list *found)
+{
+    catalog_find(catalog, name, found);
+    keep_listed_metrics(found);
+    if (found->count == 0)
+        catalog_find_metrics(catalog, name, found);
+    keep_listed_metrics(found);
+    return found->count > 0;
+}
+
+static bool find_instance(const struct catalog *catalog, struct request *request)
+{
+    const char *mark = strrchr(request->name, '_');
+    uint64_t index = 0;
+    if (!mark || !number_parse(mark + 1, &index) || index > UINT16_MAX)
+        return false;
+    char *base = mem_strndup(request->name, (size_t)(mark - request->name));
+    if (find_metric(catalog, base, &request->entries)) {
+        const char *formula = request->entries.items[0]->definition.metric.formula;
+        if (!formula || !strchr(formula, '?'))
+            request->entries.count = 0;
+    }
+    free(base);
+    request->index = (unsigned)index;
+    return request->entries.count > 0;
+}
+
+static void find_first_level(const struct catalog *catalog, struct entry_list *roots)
+{
+    struct topdown_forest forest = {0};
+    topdown_build(catalog, &forest);
+    vec_each(tree, &forest)
+        vec_each(node, &tree->nodes)
+            if (node->depth == 0)
+                vec_push(roots, node->entry);
+    topdown_free(&forest);
+}
+
+static struct request find_request(const struct catalog *catalog, const char *name)
+{
+    struct request request = {.name = name, .kind = REQUEST_GROUP};
+    if (text_equal_any_case(name, TOPDOWN_GROUP))
+        find_first_level(catalog, &request.entries);
+    else if (find_metric(catalog, name, &request.entries))
+        request.kind = REQUEST_METRIC;
+    else if (find_instance(catalog, &request))
+        request.kind = REQUEST_INSTANCE;
+    else
+        metric_collect_group(catalog, name, &request.entries);
+    return request;
+}
+
+bool metric_exists(const struct catalog *catalog, const char *name)
+{
+    struct request request = find_request(catalog, name);
+    const bool exists = request.entries.count > 0;
+    vec_free(&request.entries);
+    return exists;
+}
+
+static void add_entry(const struct catalog *catalog, const struct request *request,
+                      const struct entry *entry, const struct metric_context *context,
+                      struct metric_list *metrics)
+{
+    unsigned index = request->kind == REQUEST_INSTANCE ? request->index : 0;
+    unsigned count = 0;
+    do {
+        struct metric *metric = vec_add(metrics);
+        count = metric_build_entry(catalog, entry, context, index, metric);
+        if (request->kind == REQUEST_GROUP) {
+            metric->ungrouped |=
+                metric_groups_have(entry->definition.metric.no_group, request->name);
+        } else if (count == 0) {
+            free(metric->name);
+            metric->name = mem_strdup(request->name);
+        }
+    } while (request->kind != REQUEST_INSTANCE && ++index < count);
+}
+
+/* Whether both come from one definition that names no core type. */
+static bool is_copy_for_core_type(const struct entry *a, const struct entry *b)
+{
+    return !a->definition.pmu && !b->definition.pmu &&
+           text_equal(a->definition.name, b->definition.name);
+}
+
+static void add_entries(const struct catalog *catalog, const struct request *request,
+                        const struct metric_context *context, struct metric_list *metrics)
+{
+    const struct entry_list *entries = &request->entries;
+    size_t first_copy = metrics->count;
+    for (size_t i = 0; i < entries->count; i++) {
+        add_entry(catalog, request, entries->items[i], context, metrics);
+        if (i + 1 < entries->count &&
+            is_copy_for_core_type(entries->items[i], entries->items[i + 1]))
+            continue;
+        if (entries->items[i]->core_type)
+            metric_fold_core_types(metrics, first_copy);
+        first_copy = metrics->count;
+    }
+}
+
+static bool fail_unknown(const struct catalog *catalog, const char *name, struct error *err)
+{
+    if (!text_equal_any_case(name, TOPDOWN_GROUP))
+        return catalog_unknown_name(catalog, "metric", name, err);
+    const char *hint = catalog_hint(catalog);
+    return error_usage(err, "%s: no top-down metrics are known for this CPU%s%s", name,
+                       hint ? ". " : "", hint ? hint : "");
+}
+
+bool metric_resolve(const struct catalog *catalog, const char *name,
+                    const struct metric_context *context, struct metric_list *metrics,
+                    struct error *err)
+{
+    struct request request = find_request(catalog, name);
+    const size_t first = metrics->count;
+    add_entries(catalog, &request, context, metrics);
+    vec_free(&request.entries);
+
+    /* An imported catalog may give the group other members. */
+    if (request.kind == REQUEST_GROUP && !context->find_event && catalog_is_quick(catalog) &&
+        tables_any_imported())
+        for (size_t i = first; i < metrics->count; i++)
+            metrics->items[i].provisional = true;
+    return metrics->count > first || fail_unknown(catalog, name, err);
+}

@@ -1,0 +1,28 @@
+/* The top-down tree: an imported catalog's whole one, or else the built-in first level. */
+#ifndef PMTOP_CATALOG_METRICS_TOPDOWN_H
+#define PMTOP_CATALOG_METRICS_TOPDOWN_H
+
+#include "catalog/catalog.h"
+
+struct topdown_node {
+    const struct entry *entry;
+    char *title;    /* "Frontend bound" */
+    unsigned depth; /* 0 on the first level */
+    bool has_children;
+};
+
+/* Each node is followed by its descendants. */
+struct topdown_tree {
+    const char *core_type; /* on a hybrid CPU; else NULL */
+    VEC(struct topdown_node) nodes;
+};
+
+struct topdown_forest {
+    VEC_OF(struct topdown_tree);
+};
+
+/* A tree for each core type; none when no top-down metrics are known for this CPU. */
+void topdown_build(const struct catalog *catalog, struct topdown_forest *forest);
+void topdown_free(struct topdown_forest *forest);
+
+#endif
