@@ -7,6 +7,7 @@ import concurrent.futures
 import os
 import pathlib
 import shlex
+import signal
 import sys
 import textwrap
 
@@ -64,7 +65,16 @@ def summarize(results):
     return 1 if counts[FAILED] or not results else 0
 
 
+def restore_signals():
+    """A shell ignores some signals for a background job, and the tests would inherit that."""
+    for number in signal.SIGHUP, signal.SIGQUIT, signal.SIGTSTP, signal.SIGTERM, signal.SIGCHLD:
+        signal.signal(number, signal.SIG_DFL)
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    signal.pthread_sigmask(signal.SIG_SETMASK, [])
+
+
 def main():
+    restore_signals()
     arguments = parse_arguments()
     os.environ.setdefault("PMTOP_BUILD", str(jobs.TESTS.parent / "build"))
     everything = []
