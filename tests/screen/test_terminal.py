@@ -231,6 +231,30 @@ class Input(ScreenCase):
         terminal.click(*terminal.locate("Machine"))
         terminal.wait_for("[5 Machine]")
 
+    def test_no_mouse_event_or_half_character_holds_the_screen_up(self):
+        terminal = self.faked("-e", "cs")
+        terminal.keys("t")
+        for sequence in (b"\x1b[<0;5;1m", b"\x1b[<2;5;1M\x1b[<2;5;1m", b"\x1b[<66;5;1M",
+                         b"\x1b[<35;5;1M", b"\x1b[<0;5", b"\xe7\x95"):
+            terminal.send(sequence)
+            for _ in range(3):
+                before = terminal.capture()
+                terminal.wait_for(lambda screen: screen != before)
+
+    def test_a_press_that_arrives_with_its_release_is_a_click(self):
+        terminal = self.faked("-e", "cs")
+        for tab in "5 Machine", "6 Sets", "1 Live":
+            column, row = terminal.locate(tab)
+            terminal.send("".join(f"\x1b[<0;{column + 1};{row + 1}{end}" for end in "Mm"))
+            terminal.wait_for(f"[{tab}]")
+
+    def test_the_older_form_of_mouse_report(self):
+        terminal = self.faked("-e", "cs")
+        column, row = terminal.locate("5 Machine")
+        terminal.send(b"".join(b"\x1b[M" + bytes([32 + button, 33 + column, 33 + row])
+                               for button in (0, 3)))
+        terminal.wait_for("[5 Machine]")
+
     def test_the_mouse_can_be_left_to_the_terminal(self):
         self.assertEqual(self.faked("--no-mouse").state("mouse_any_flag"), "0")
 

@@ -9,6 +9,7 @@
 #include "base/clock.h"
 #include "term/chrome.h"
 #include "term/dispatch.h"
+#include "term/keyboard.h"
 #include "term/screen.h"
 #include "term/timeline.h"
 
@@ -88,7 +89,7 @@ static void take_input(struct loop *loop)
     struct app *app = loop->app;
     struct input input;
     int taken = 0;
-    for (; taken < INPUT_BURST && !app->quitting && screen_read(&input); taken++) {
+    for (; taken < INPUT_BURST && !app->quitting && keyboard_read(&input); taken++) {
         const bool is_text =
             input.pasted || (app->prompt.accept && input.key >= ' ' && input.key < K_UP);
         if (loop->stale && !is_text)

@@ -3,6 +3,7 @@
 #include <signal.h>
 #include <stdio.h>
 
+#include "term/keyboard.h"
 #include "term/screen.h"
 #include "term/widgets/graph.h"
 
@@ -32,7 +33,7 @@ bool progress_show(void *data, uint64_t done, uint64_t in_all)
                    share, INK_ACCENT);
     screen_show(canvas);
 
-    for (struct input input; screen_read(&input);) {
+    for (struct input input; keyboard_read(&input);) {
         if (input.key == K_ESCAPE || input.key == 'q')
             return false;
     }

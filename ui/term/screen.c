@@ -10,24 +10,21 @@
 #include <unistd.h>
 
 #include "base/text.h"
+#include "term/keyboard.h"
 #include "term/rescue.h"
 
 enum {
-    ESCAPE_DELAY_MS = 25,
-    PASTE_START = KEY_MAX + 1,
-    PASTE_END,
-    LONGEST_SEQUENCE = 32,
     MOST_COLUMNS = 2000,
     MOST_LINES = 1000
 };
 
 static const char paste_on[] = "\033[?2004h", paste_off[] = "\033[?2004l";
-static const char mouse_off[] = "\033[?1006;1000l";
+static const char mouse_on[] = "\033[?1006;1000h", mouse_off[] = "\033[?1006;1000l";
 
 static SCREEN *screen;
 static struct canvas shown;
 static attr_t attributes[INK_COUNT];
-static bool pasting;
+static bool wants_mouse;
 
 static bool is_modern(void)
 {
@@ -59,6 +56,13 @@ static void send_mode(const char *sequence)
         fputs(sequence, stdout);
         fflush(stdout);
     }
+}
+
+static void set_reports(bool on)
+{
+    send_mode(on ? paste_on : paste_off);
+    if (wants_mouse)
+        send_mode(on ? mouse_on : mouse_off);
 }
 
 static void prepare_rescue(void)
@@ -103,18 +107,10 @@ static void set_up_input(bool with_mouse)
     nonl();
     keypad(stdscr, TRUE);
     check_memory();
-    nodelay(stdscr, TRUE);
-    typeahead(-1);
-    if (!getenv("ESCDELAY"))
-        set_escdelay(ESCAPE_DELAY_MS);
-    if (with_mouse) {
-        mousemask(BUTTON1_PRESSED | BUTTON4_PRESSED | BUTTON5_PRESSED, NULL);
-        mouseinterval(0);
-    }
-    define_key("\033[200~", PASTE_START);
-    define_key("\033[201~", PASTE_END);
+    keyboard_prepare();
     check_memory();
-    send_mode(paste_on);
+    wants_mouse = with_mouse;
+    set_reports(true);
 }
 
 bool screen_open(bool with_mouse, struct error *err)
@@ -149,7 +145,7 @@ static void give_back(void)
 {
     if (isendwin())
         return;
-    send_mode(paste_off);
+    set_reports(false);
     endwin();
 }
 
@@ -227,102 +223,6 @@ void screen_show(const struct canvas *canvas)
         refresh();
 }
 
-static int translate_mouse(struct input *input)
-{
-    MEVENT event;
-    if (getmouse(&event) != OK)
-        return K_OTHER;
-    input->x = event.x;
-    input->y = event.y;
-    if (event.bstate & (BUTTON4_PRESSED | BUTTON5_PRESSED))
-        return event.bstate & BUTTON4_PRESSED ? K_WHEEL_UP : K_WHEEL_DOWN;
-    return event.bstate & BUTTON1_PRESSED ? K_CLICK : K_OTHER;
-}
-
-static int translate_code(int code, struct input *input)
-{
-    static const struct {
-        int code, key;
-    } keys[] = {
-        {KEY_UP, K_UP},         {KEY_DOWN, K_DOWN},
-        {KEY_LEFT, K_LEFT},     {KEY_RIGHT, K_RIGHT},
-        {KEY_PPAGE, K_PAGE_UP}, {KEY_NPAGE, K_PAGE_DOWN},
-        {KEY_HOME, K_HOME},     {KEY_END, K_END},
-        {KEY_DC, K_DELETE},     {KEY_BTAB, K_BACK_TAB},
-        {KEY_F(1), K_F1},       {KEY_F(10), K_F10},
-        {KEY_ENTER, K_ENTER},   {KEY_BACKSPACE, K_BACKSPACE},
-    };
-    for (size_t i = 0; i < COUNT_OF(keys); i++) {
-        if (keys[i].code == code)
-            return keys[i].key;
-    }
-    if (code == PASTE_START || code == PASTE_END)
-        pasting = code == PASTE_START;
-    return code == KEY_MOUSE ? translate_mouse(input) : K_OTHER;
-}
-
-/* For the sequences that TERM does not list, as when it names another terminal than the real one.
- */
-static int translate_sequence(const char *sequence)
-{
-    static const struct {
-        const char *ending;
-        int key;
-    } keys[] = {{"A", K_UP},   {"B", K_DOWN},  {"C", K_RIGHT}, {"D", K_LEFT},
-                {"H", K_HOME}, {"1~", K_HOME}, {"7~", K_HOME}, {"F", K_END},
-                {"4~", K_END}, {"8~", K_END},  {"P", K_F1},    {"11~", K_F1}};
-    for (size_t i = 0; i < COUNT_OF(keys); i++) {
-        if (text_equal(keys[i].ending, sequence))
-            return keys[i].key;
-    }
-    return K_OTHER;
-}
-
-/* Reads the whole of a control sequence, whose letters would otherwise act as keys. */
-static int read_after_escape(void)
-{
-    wint_t code = 0;
-    const int kind = get_wch(&code);
-    if (kind == ERR) {
-        /* Esc alone frees the keyboard from a paste whose end was lost. */
-        pasting = false;
-        return K_ESCAPE;
-    }
-    if (kind == KEY_CODE_YES || (code != '[' && code != 'O')) {
-        if (kind == KEY_CODE_YES)
-            ungetch((int)code);
-        else
-            unget_wch((wchar_t)code);
-        return K_ESCAPE;
-    }
-    char sequence[LONGEST_SEQUENCE + 1] = {0};
-    for (size_t length = 0; length < LONGEST_SEQUENCE && get_wch(&code) == OK;) {
-        sequence[length++] = (char)code;
-        if (code < ' ' || code >= '@')
-            break;
-    }
-    return translate_sequence(sequence);
-}
-
-bool screen_read(struct input *input)
-{
-    wint_t code = 0;
-    const int kind = get_wch(&code);
-    if (kind == ERR)
-        return false;
-    *input = (struct input){.key = (int)code};
-    if (kind == KEY_CODE_YES)
-        input->key = translate_code((int)code, input);
-    else if (code == K_ESCAPE)
-        input->key = read_after_escape();
-    else if (code == '\r')
-        input->key = K_ENTER;
-    else if (code == '\b')
-        input->key = K_BACKSPACE;
-    input->pasted = pasting;
-    return true;
-}
-
 void screen_suspend(void)
 {
     give_back();
@@ -343,6 +243,6 @@ void screen_resume(void)
     if (!isendwin())
         endwin();
     refresh();
-    send_mode(paste_on);
+    set_reports(true);
     forget_shown();
 }

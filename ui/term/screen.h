@@ -1,10 +1,9 @@
-/* The terminal. This is the only part that calls curses, and only from the main thread. */
+/* The terminal. Only this and keyboard.h call curses, and only from the main thread. */
 #ifndef PMTOP_TERM_SCREEN_H
 #define PMTOP_TERM_SCREEN_H
 
 #include "base/error.h"
 #include "term/canvas.h"
-#include "term/input.h"
 
 /* Whether standard input and output are a terminal that can be drawn on. */
 bool screen_check(struct error *err);
@@ -24,9 +23,6 @@ void screen_fit(struct canvas *canvas);
 
 /* Sends what differs from the last picture, and nothing if that is nothing. */
 void screen_show(const struct canvas *canvas);
-
-/* False when no input waits. */
-bool screen_read(struct input *input);
 
 /* Gives the terminal back and stops the process. Returns when it is continued, for
  * screen_resume() or screen_close(). */

@@ -258,7 +258,7 @@ void libpfm_load(struct catalog *catalog)
 {
     struct strlist stems = {0};
 
-    if (!catalog->machine->kernel || catalog->model.foreign)
+    if (!reader_is_live(catalog->machine->reader) || catalog->model.foreign)
         return;
     pthread_mutex_lock(&lock);
     for (int id = start() ? PFM_PMU_NONE : PMU_ID_LIMIT; id < PMU_ID_LIMIT; id++) {

@@ -205,7 +205,8 @@ static void describe_bottleneck(const struct app *app, const struct pipeline *pi
                     share_of(app, deepest->guest).number);
     }
     if (deepest)
-        document_addf(text, NULL, BOLD, "Bottleneck: %s.%s", path.text,
+        document_addf(text, NULL, BOLD, "Bottleneck%s%s: %s.%s", first->core_type ? " on " : "",
+                      first->core_type ? first->core_type : "", path.text,
                       deepest->node->has_children && !deepest->open ? " Open it to see why." : "");
     else if (state_has_value(share_of(app, first).state))
         document_add(text, NULL, "No stall is over its threshold.", INK_GOOD);

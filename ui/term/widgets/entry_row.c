@@ -15,7 +15,7 @@ enum {
 int entry_row_name_width(const struct entry *entry)
 {
     return MARK_WIDTH + columns_of(entry->definition.name) +
-           (entry->core_type ? columns_of(entry->core_type) + 1 : 0);
+           (entry->core_type ? columns_of(figure_core_type(entry->core_type)) + 1 : 0);
 }
 
 static void write_matched(struct canvas *canvas, struct rect *field, const char *text,
@@ -63,12 +63,9 @@ void entry_row_draw(struct app *app, struct rect line, const struct entry *entry
                  : counts ? "[ ] "
                           : "[-] ",
                  watch ? INK_GOOD | BOLD : INK_MUTED);
-    if (entry->core_type &&
-        columns_of(definition->name) + columns_of(entry->core_type) >= name.width)
-        canvas_write_right(canvas, &name, entry->core_type, INK_ACCENT);
+    if (entry->core_type)
+        canvas_printf(canvas, &name, INK_ACCENT, "%s ", figure_core_type(entry->core_type));
     write_matched(canvas, &name, definition->name, watch ? BOLD : INK_PLAIN, search);
-    if (entry->core_type && name.width > columns_of(entry->core_type))
-        canvas_printf(canvas, &name, INK_ACCENT, " %s", entry->core_type);
     rect_take_left(&line, 2);
     if (columns.topic_width) {
         canvas_text(canvas, rect_take_left(&line, columns.topic_width),

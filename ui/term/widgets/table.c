@@ -52,6 +52,7 @@ void columns_draw_headings(const struct columns *columns, struct app *app, struc
         canvas_text_right(canvas, rect_take_top(&field, 1), name + split, style);
 
         canvas_write_right(canvas, &field, figure_unit(unit, watch, app->figures), INK_MUTED);
+        rect_take_right(&field, unit[0] && unit[0] != ' ');
         canvas_text_right(canvas, field, i == chosen ? mark : "", pane_colour(i) | BOLD);
     }
 }
