@@ -160,6 +160,23 @@ class Metrics(LogCase):
         text = log_of("4,,CPU-CYCLES", "6,,cpu/Instructions/", "2,,context-switches")
         self.assertEqual(self.values(text, "-M", "ipc", "-e", "cs"), [("ipc", 1.5), ("cs", 2)])
 
+    def test_take_a_vendors_cycles_and_instructions_for_the_generic_ones(self):
+        for cycles, instructions in (("CPU_CLK_UNHALTED.THREAD", "inst_retired.any"),
+                                     ("ls_not_halted_cyc", "ex_ret_instr"),
+                                     ("armv8_pmuv3_0/cpu_cycles/", "armv8_pmuv3_0/inst_retired/")):
+            text = log_of(f"4,,{cycles}", f"6,,{instructions}")
+            self.assertEqual(self.values(text, "-M", "ipc"), [("ipc", 1.5)])
+        for other in ("CPU_CLK_UNHALTED.THREAD_ANY", "CPU_CLK_UNHALTED.THREAD:k",
+                      "cpu/CPU_CLK_UNHALTED.THREAD,cmask=1/"):
+            self.replay(log_of(f"4,,{other}", "6,,instructions"), "-M", "ipc", status=1)
+
+    def test_of_a_vendor_take_generic_cycles_when_the_log_lacks_its_own(self):
+        rows = ["100,,cycles", "200,,ex_ret_ops"]
+        options = ["--model", "amdzen5", "-M", "retiring"]
+        self.assertEqual(self.values(log_of(*rows), *options), [("retiring", 25)])
+        self.assertEqual(self.values(log_of(*rows, "50,,ls_not_halted_cyc"), *options),
+                         [("retiring", 50)])
+
     def test_of_user_mode_only_when_the_whole_log_is(self):
         row = one_row(self.replay(log_of("4,,cycles:u", "6,,instructions:u"), "-M", "ipc"))
         self.assertEqual((row["value"], row["mode"]), (1.5, "user"))

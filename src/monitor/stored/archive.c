@@ -80,10 +80,37 @@ static const char *identity_of(struct archive *archive, const char *name)
     return identity;
 }
 
+/* The kernel counts its generic cycles and instructions with these events of the vendors. The
+ * catalog keeps them apart, and a log need not say whose it is, so they are matched by name. */
+static const char *generic_name_of(const char *name)
+{
+    static const struct {
+        const char *name, *generic;
+    } synonyms[] = {
+        {"cpu-cycles", "cycles"},
+        {"CPU_CLK_UNHALTED.THREAD", "cycles"},
+        {"CPU_CLK_UNHALTED.THREAD_P", "cycles"},
+        {"CPU_CLK_UNHALTED.CORE", "cycles"},
+        {"CPU_CLK_UNHALTED.CORE_P", "cycles"},
+        {"ls_not_halted_cyc", "cycles"},
+        {"CPU_CYCLES", "cycles"},
+        {"INST_RETIRED.ANY", "instructions"},
+        {"INST_RETIRED.ANY_P", "instructions"},
+        {"ex_ret_instr", "instructions"},
+        {"INST_RETIRED", "instructions"},
+    };
+    for (size_t i = 0; i < COUNT_OF(synonyms); i++) {
+        if (text_equal_any_case(synonyms[i].name, name))
+            return synonyms[i].generic;
+    }
+    return name;
+}
+
 enum likeness {
     SAME_TEXT,
     SAME_IN_ANY_CASE,
-    SAME_ENTRY
+    SAME_ENTRY,
+    SAME_GENERIC_EVENT
 };
 
 static bool has_name(struct archive *archive, struct archived_event *item, const char *name,
@@ -93,6 +120,8 @@ static bool has_name(struct archive *archive, struct archived_event *item, const
         return text_equal(item->name, name);
     if (likeness == SAME_IN_ANY_CASE)
         return text_equal_any_case(item->name, name);
+    if (likeness == SAME_GENERIC_EVENT)
+        return text_equal_any_case(generic_name_of(item->name), name);
     if (!item->identity)
         item->identity = identity_of(archive, item->name);
     return text_equal_any_case(item->identity, name);
@@ -107,9 +136,10 @@ static const struct archived_event *find(struct archive *archive, const char *na
     core_type = *wanted.core_type ? wanted.core_type : core_type;
     if (archive->only_user_mode && wanted.mode == MODE_ALL)
         wanted.mode = MODE_USER;
-    for (enum likeness likeness = SAME_TEXT; likeness <= SAME_ENTRY; likeness++) {
-        const char *sought =
-            likeness == SAME_ENTRY ? identity_of(archive, wanted.name) : wanted.name;
+    for (enum likeness likeness = SAME_TEXT; likeness <= SAME_GENERIC_EVENT; likeness++) {
+        const char *sought = likeness == SAME_ENTRY           ? identity_of(archive, wanted.name)
+                             : likeness == SAME_GENERIC_EVENT ? generic_name_of(wanted.name)
+                                                              : wanted.name;
         vec_each(item, &archive->events) {
             const bool fits_type = !*item->core_type ||
                                    (core_type ? text_equal(item->core_type, core_type) : any_type);
