@@ -56,8 +56,10 @@ static bool prepare(struct replay *replay, const char *path, const struct replay
     replay->monitor = monitor_create(machine, replay->catalogs);
     binding_init(&replay->binding, replay->monitor, tape->log != NULL,
                  options->seekable ? HISTORY_MOST_FRAMES : 1);
-    if (tape->log && !options->machine)
+    if (tape->log && !options->machine) {
+        replay->monitor->selection.context.machine_is_unknown = true;
         replay->monitor->selection.context.asked_smt = &replay->binding.asked_smt;
+    }
     if (tape->size && !tape->log && !text_equal(path, "-"))
         replay->binding.path = path;
     return follow(replay, false, err);

@@ -203,6 +203,15 @@ class Metrics(LogCase):
         self.replay(text, "-M", "tma_retiring", status=2)
         self.assertIn("--model", self.said)
 
+    def test_do_not_guess_the_size_of_the_machine(self):
+        text = log_of("4,,cycles")
+        for literal in ("num_packages", "num_dies", "num_cores", "num_cpus", "num_cpus_online"):
+            options = ["-e", "cycles", "-M", f"x=cycles / #{literal}"]
+            self.assertEqual(self.values(text, *options), [("cycles", 4), ("x", None)])
+            self.assertIn("--machine", self.said)
+        self.assertEqual(self.values(text, "-M", "x=cycles / #num_packages", "--machine", "zen5"),
+                         [("x", 4)])
+
     def test_of_a_hybrid_cpu_keep_the_core_types_apart(self):
         text = log_of("4,,cpu_core/cycles/", "2,,cpu_atom/cycles/", "8,,cpu_core/instructions/",
                       "1,,cpu_atom/instructions/")

@@ -93,7 +93,13 @@ bool literal_value(struct expansion *expansion, const char *name, struct operand
     if (literal == COUNT_OF(literal_names))
         return fail_unknown(name, err);
     *result = operand_constant(measure(expansion, (enum literal)literal));
-    if (literal >= LITERAL_PACKAGES && result->value == 0) {
+    const bool is_of_topology = literal >= LITERAL_PACKAGES && literal <= LITERAL_CPUS_ONLINE;
+    if (is_of_topology && expansion->context->machine_is_unknown) {
+        *result = (struct operand){.kind = OPERAND_UNKNOWN};
+        expansion_block(expansion, STATE_UNSUPPORTED,
+                        "needs #%s, which the log does not tell; add --machine",
+                        literal_names[literal]);
+    } else if (literal >= LITERAL_PACKAGES && result->value == 0) {
         *result = (struct operand){.kind = OPERAND_UNKNOWN};
         expansion_block(expansion, STATE_UNSUPPORTED,
                         "needs #%s, which this machine does not report", literal_names[literal]);
