@@ -171,6 +171,11 @@ static bool to_reading(const struct perf_event *event, const struct perf_row *ro
 {
     const double least_coverage = 0.00005, longest_ns = 1e19;
     *reading = (struct reading){row->whole, row->running_ns, row->running_ns, row->state, true};
+    /* A core or socket gets a row even for an event that is on none of its CPUs. */
+    const bool has_cpu_count =
+        row->kind == PLACE_CORE || row->kind == PLACE_SOCKET || row->kind == PLACE_NODE;
+    if (has_cpu_count && row->cpu_count == 0 && row->state == STATE_NOT_COUNTED)
+        reading->state = STATE_ABSENT;
     if (row->coverage < 1) {
         reading->running_ns = row->running_ns ? row->running_ns : MILLION;
         const double enabled =
@@ -310,6 +315,23 @@ static struct reading share_out(const struct perf_table *table, const struct per
     return sum;
 }
 
+/* perf repeats its own timers for every thread, so they must not be added up. */
+static bool is_timer(const struct perf_event *event)
+{
+    return text_starts_with(event->name, "duration_time") ||
+           text_starts_with(event->name, "user_time") ||
+           text_starts_with(event->name, "system_time");
+}
+
+static struct reading first_value(const struct perf_table *table, const struct perf_event *event)
+{
+    for (size_t i = 0; i < table->threads.count; i++) {
+        if (is_filled(table, event, i) && event->cells.items[i].reading.state == STATE_EXACT)
+            return event->cells.items[i].reading;
+    }
+    return (struct reading){.state = STATE_NOT_COUNTED};
+}
+
 static struct reading reading_at(const struct perf_table *table, const struct perf_event *event,
                                  size_t place)
 {
@@ -356,7 +378,10 @@ void perf_table_finish(struct perf_table *table, uint64_t duration_ns, struct se
         struct column *column = vec_add(&store->columns);
         *column = (struct column){(uint32_t)i + 1, duration_ns, event->mode,
                                   .readings = &store->readings.items[i * width]};
-        if (table->by_thread) {
+        if (table->by_thread && is_timer(event)) {
+            column->unowned_reason = "it is perf's own timer, and belongs to no thread";
+            column->readings[0] = first_value(table, event);
+        } else if (table->by_thread) {
             column->owner_counts = &store->shares.items[i * table->threads.count];
             column->readings[0] = share_out(table, event, column->owner_counts);
         }

@@ -105,6 +105,18 @@ class Layouts(LogCase):
                     self.assertEqual(self.values(text, split, key="scope"),
                                      list(zip(scopes, [10, 20, 0])))
 
+    def test_perfs_timers_are_not_summed_over_threads(self):
+        text = log_of("a-1,500,ns,duration_time", "b-2,500,ns,duration_time", "a-1,3,,cs",
+                      "b-2,4,,cs")
+        self.assertEqual(self.values(text), [("duration_time", 500), ("cs", 7)])
+
+    def test_an_event_on_none_of_a_cores_cpus_is_not_missing_there(self):
+        for cpus, state in ((0, "exact"), (1, "partial")):
+            text = (log_of("S0-D0-C0,1,2.50,Joules,power/energy-pkg/") +
+                    f"S0-D0-C1,{cpus},<not counted>,Joules,power/energy-pkg/,0,100.00,,\n")
+            row = one_row(self.replay(text))
+            self.assertEqual((row["value"], row["state"]), (2.5, state))
+
     def test_perfs_layout_comes_back(self):
         text = log_of("     1.000000000,S0-D0-C0,2,10,,cs", "     1.000000000,S0-D0-C1,2,9,,cs")
         self.write("log", text)
