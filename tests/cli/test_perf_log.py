@@ -224,6 +224,13 @@ class Metrics(LogCase):
         self.assertEqual(self.values(text, "-M", "x=cycles / #num_packages", "--machine", "zen5"),
                          [("x", 4)])
 
+    def test_of_one_core_type_warn_of_an_input_that_may_be_of_both(self):
+        for cycles, warns in (("cycles", True), ("cpu_atom/cycles/", False)):
+            text = log_of(f"1000,,{cycles}", "1000,,cpu_atom/TOPDOWN_RETIRING.ALL/")
+            rows = self.replay(text, "--model", "alderlake", "-M", "retiring")
+            self.assertEqual(one_row(rows, pmu="cpu_atom")["value"], 20)
+            self.assertEqual("--hybrid-merge" in self.said, warns)
+
     def test_of_a_hybrid_cpu_keep_the_core_types_apart(self):
         text = log_of("4,,cpu_core/cycles/", "2,,cpu_atom/cycles/", "8,,cpu_core/instructions/",
                       "1,,cpu_atom/instructions/")

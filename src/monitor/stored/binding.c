@@ -5,6 +5,7 @@
 #include "monitor/baseline.h"
 #include "monitor/stored/checkpoint.h"
 #include "monitor/stored/target_json.h"
+#include "record/spelling.h"
 
 static const char *why_missing(const struct binding *binding)
 {
@@ -135,10 +136,43 @@ static void warn_of_unknown_smt(struct binding *binding, const struct watch *wat
                 "taken as off unless --machine describes the machine");
 }
 
+static bool is_on_several_core_types(const struct binding *binding, const struct event *event)
+{
+    struct spelling spelling;
+    spelling_parse(&spelling, event->name);
+    struct entry_list entries = {0};
+    catalog_find(catalogs_full(binding->archive.catalogs), spelling.name, &entries);
+    const struct entry *first = entries.count ? entries.items[0] : NULL;
+    const bool several =
+        first && (first->section == SECTION_GENERIC || (first->core_type && entries.count > 1));
+    vec_free(&entries);
+    return several;
+}
+
+/* The log of a hybrid CPU with only one kind of core enabled looks just like a merged one. */
+static void warn_of_merged_core_types(struct binding *binding, const struct watch *watch)
+{
+    if (!binding->archive.is_log || !watch->core_type || watch->kind != KIND_METRIC ||
+        watch->state != STATE_AVAILABLE)
+        return;
+    for (size_t i = 0; !binding->said_merged && i < watch->value_input_count; i++) {
+        const struct event *input = &watch->inputs.items[i];
+        if (input->core_type || !is_on_several_core_types(binding, input))
+            continue;
+        binding->said_merged = true;
+        char *warning = mem_printf("%s takes all of %s as counted on %s, as the log names no core "
+                                   "type for it; that is wrong if perf ran with --hybrid-merge",
+                                   watch->name, input->name, watch->core_type);
+        strlist_add(catalogs_warnings(binding->archive.catalogs), warning);
+        free(warning);
+    }
+}
+
 static void judge(void *data, struct watch *watch)
 {
     struct binding *binding = data;
     warn_of_unknown_smt(binding, watch);
+    warn_of_merged_core_types(binding, watch);
     if (!watch->is_recorded && watch->kind == KIND_EVENT && watch->inputs.count)
         judge_event(binding, watch);
     if (watch->state == STATE_AVAILABLE && !watch->counters)
