@@ -195,6 +195,14 @@ class Metrics(LogCase):
         self.replay(log_of("4,,cycles", "6,,instructions:u"), "-M", "ipc", status=1)
         self.assertIn("needs instructions: it is not in the log", self.said)
 
+    def test_have_no_zero_for_what_user_mode_cannot_see(self):
+        text = log_of("0,,context-switches:u", "50,,page-faults:u", "7,,syscalls:sys_enter_read:u")
+        self.assertEqual([(row["value"], row["state"]) for row in self.replay(text)],
+                         [(None, "no-permission"), (50, "exact"), (7, "exact")])
+        self.assertEqual(self.values(text, "-e", "cs,faults", "-M", "x=cs / faults"),
+                         [("cs", None), ("faults", 50), ("x", None)])
+        self.assertIn("only user mode", self.said)
+
     def test_of_the_cpu_that_is_named(self):
         self.write("m.json", '[{"MetricName": "m", "MetricExpr": "#target_cpu + '
                              'L2_RQSTS.MISS / cpu@UOPS_ISSUED.ANY\\\\,cmask\\\\=1@"}]')

@@ -168,6 +168,34 @@ static void warn_of_merged_core_types(struct binding *binding, const struct watc
     }
 }
 
+/* Tracepoints are left alone: those of system calls and uprobes do count in user mode. */
+static bool could_only_read_zero(const struct binding *binding, const struct event *logged)
+{
+    if (logged->mode != MODE_USER)
+        return false;
+    struct spelling spelling;
+    spelling_parse(&spelling, logged->name);
+    struct event event = {0};
+    struct error ignored;
+    if (!resolve_identifier(catalogs_at_hand(binding->archive.catalogs), spelling.name, NULL,
+                            &event, &ignored))
+        return false;
+    const bool always_zero = event.kernel_only && event.class != PMU_TRACEPOINT;
+    event_free(&event);
+    return always_zero;
+}
+
+/* Without the right to count kernel mode, perf adds :u to every event and logs these as 0. */
+static void refuse_empty_zeros(const struct binding *binding, struct watch *watch)
+{
+    for (size_t i = 0; watch->state == STATE_AVAILABLE && i < watch->value_input_count; i++) {
+        if (could_only_read_zero(binding, &watch->inputs.items[i]))
+            watch_refuse_input(watch, i, STATE_NO_PERMISSION,
+                               "it happens in kernel mode, and perf counted only user mode; run "
+                               "perf with sudo and without :u");
+    }
+}
+
 static void judge(void *data, struct watch *watch)
 {
     struct binding *binding = data;
@@ -175,6 +203,8 @@ static void judge(void *data, struct watch *watch)
     warn_of_merged_core_types(binding, watch);
     if (!watch->is_recorded && watch->kind == KIND_EVENT && watch->inputs.count)
         judge_event(binding, watch);
+    if (binding->archive.is_log)
+        refuse_empty_zeros(binding, watch);
     if (watch->state == STATE_AVAILABLE && !watch->counters)
         find_counters(binding, watch);
     if (!binding->rebuilding)
