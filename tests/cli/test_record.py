@@ -72,6 +72,13 @@ class RoundTrip(TestCase):
                 self.assertAlmostEqual(row["value"], total(counts, name="instructions", **same) /
                                        total(counts, name="cycles", **same), places=6)
 
+    def test_ipc_from_a_vendors_names(self):
+        live = self.pmtop("stat", "--record", "r", "-n1", "-I20", *CSV, "-e",
+                          "ls_not_halted_cyc,ex_ret_instr", **on_fake(self, machine="zen5"))
+        cycles, instructions = (row["value"] for row in csv_rows(live.stdout))
+        rows = csv_rows(self.pmtop("replay", "r", *CSV, "-M", "ipc").stdout)
+        self.assertAlmostEqual(rows[0]["value"], instructions / cycles, places=6)
+
 
 class Writing(TestCase):
     def record(self, *options, path="r", **more):
