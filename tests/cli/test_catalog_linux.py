@@ -236,6 +236,10 @@ class Mapfiles(CatalogCase):
     def test_an_unknown_model_offers_the_nearest(self):
         self.assertIn("nearest: skylake", self.pmtop("list", "--model", "skylkae", status=2).stderr)
 
+    def test_another_models_event_is_not_promised_to_count(self):
+        entry = self.describe("AES_CYCLES", "--model", "z15", "--machine", "skylake")
+        self.assertRegex(entry["reason"], "IBM z15.*leave out --model to see this CPU's own")
+
     def test_hybrid_core_types(self):
         root = self.write_tree("x86", {
             "mapfile.csv": HEADER + "GenuineIntel-6-97,v1,toy,core\n",

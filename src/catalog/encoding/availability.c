@@ -30,7 +30,7 @@ static enum state refuse_foreign(const struct catalog *catalog, const struct pla
                                    "--model");
     return availability_refuse(why, STATE_OTHER_CPU,
                                "it belongs to %s, not to this machine's CPU; leave out --model to "
-                               "count",
+                               "see this CPU's own events",
                                title ? title : "another CPU");
 }
 
