@@ -240,6 +240,12 @@ class Mapfiles(CatalogCase):
         entry = self.describe("AES_CYCLES", "--model", "z15", "--machine", "skylake")
         self.assertRegex(entry["reason"], "IBM z15.*leave out --model to see this CPU's own")
 
+    def test_a_model_like_no_other_gets_no_guess(self):
+        for name in ("8561", "power9"):
+            message = self.pmtop("list", "--model", name, status=2).stderr
+            self.assertNotIn("nearest", message)
+            self.assertIn("an imported catalog", message)
+
     def test_hybrid_core_types(self):
         root = self.write_tree("x86", {
             "mapfile.csv": HEADER + "GenuineIntel-6-97,v1,toy,core\n",

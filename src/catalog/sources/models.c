@@ -143,7 +143,11 @@ static bool unknown_model(const char *name, const struct strlist *paths, struct 
     struct known_models models = {0};
     struct strlist nearest = {0};
     models_list(&models, paths);
-    for (size_t distance = 1; distance <= SUGGESTION_DISTANCE && !nearest.count; distance++) {
+    /* A name of which more than half must change is another name, not a slip. */
+    size_t farthest = (strlen(name) + 1) / 2;
+    if (farthest > SUGGESTION_DISTANCE)
+        farthest = SUGGESTION_DISTANCE;
+    for (size_t distance = 1; distance <= farthest && !nearest.count; distance++) {
         vec_each(known, &models) {
             const char *other = known->model.name;
             if (nearest.count < SUGGESTION_COUNT &&
@@ -155,8 +159,9 @@ static bool unknown_model(const char *name, const struct strlist *paths, struct 
     char *list = strlist_join(&nearest, ", ");
     error_usage(err,
                 "unknown model \"%.100s\"%s%s; give a CPU id such as GenuineIntel-6-5E-3, or "
-                "a name from: pmtop catalog models",
-                name, *list ? "; nearest: " : "", list);
+                "a name from: pmtop catalog models%s",
+                name, *list ? "; nearest: " : "", list,
+                *list ? "" : " (an imported catalog adds its models)");
     free(list);
     strlist_free(&nearest);
     models_free(&models);
