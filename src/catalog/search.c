@@ -275,11 +275,22 @@ static bool is_named(const struct name_link *named, uint32_t position)
     return false;
 }
 
+/* Cuts "sched:*" to "sched:". False for a query that does not name a subsystem so. */
+static bool cut_to_subsystem(char *query)
+{
+    if (text_ends_with(query, ":*"))
+        query[strlen(query) - 1] = '\0';
+    return text_ends_with(query, ":");
+}
+
 /* A key has a byte each for the tier, the points lost and the name's length; the least wins. */
 static void set_keys(struct search *search, const char *query)
 {
-    char *trimmed = mem_strdup(query);
-    const struct name_link *named = names_find(search->catalog, text_trim(trimmed));
+    char *copy = mem_strdup(query);
+    char *trimmed = text_trim(copy);
+    const struct name_link *named = names_find(search->catalog, trimmed);
+    bool by_subsystem = cut_to_subsystem(trimmed);
+    const struct entry_list *entries = &search->catalog->entries;
     uint32_t clause_count = (uint32_t)search->clause_count;
     /* TLBs have levels and misses too, but "l2 miss" alone asks for the cache. */
     uint32_t tlb_handicap = strcasestr(query, "tl") ? 0 : 20;
@@ -290,12 +301,14 @@ static void set_keys(struct search *search, const char *query)
         const struct tally *tally = &search->tallies[position];
         uint32_t lost = points[FIT_WHOLE][PART_NAME] - tally->points / clause_count +
                         summary->handicap + (summary->about_tlb ? tlb_handicap : 0);
-        uint32_t tier =
-            is_named(named, position) ? TIER_EXACT : tier_of(tally, summary->variant, clause_count);
+        bool exact = by_subsystem
+                         ? text_starts_with(entries->items[position]->definition.name, trimmed)
+                         : is_named(named, position);
+        uint32_t tier = exact ? TIER_EXACT : tier_of(tally, summary->variant, clause_count);
 
         search->ranked[i].key = tier << 16 | lost << 8 | summary->length;
     }
-    free(trimmed);
+    free(copy);
 }
 
 /* One pass of a radix sort: qsort() alone would take longer than a keystroke may. */

@@ -119,6 +119,14 @@ class Search(Listing):
         self.assertEqual(self.names("skylake", "cs")[0], "context-switches")
         self.assertEqual(self.names("skylake", "l2_rqsts.miss")[0], "L2_RQSTS.MISS")
 
+    def test_a_subsystems_tracepoints_are_first(self):
+        table = self.table({"EventName": "SCHED.STALLS", "EventCode": "1"})
+        wanted = {name for name in self.names("skylake") if name.startswith("sched:")}
+        self.assertTrue(wanted)
+        for query in ("sched:", "sched:*"):
+            found = self.names("skylake", "--catalog", table, query)
+            self.assertEqual(set(found[:len(wanted)]), wanted)
+
     def test_words_come_in_any_order_and_case(self):
         self.assertEqual(self.names("skylake", "l2", "miss")[0], "L2_RQSTS.MISS")
         self.assertEqual(self.names("skylake", "l2", "miss"), self.names("skylake", "MISS L2"))
