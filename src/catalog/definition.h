@@ -36,6 +36,7 @@ struct event_definition {
     const char *errata;
     const char *unusable;  /* why it can be listed but never opened */
     uint64_t period;       /* for sampling */
+    uint64_t least_period; /* the shortest that sampling may use */
     double retire_latency; /* the mean, for a formula's :R; 0 when not given */
     enum precise precise;
     bool per_package, unverified;

@@ -143,10 +143,16 @@ static void add_pmu(struct details *out, const char *name, const struct event *e
 static void add_sampling(struct details *out, const struct event_definition *event)
 {
     struct strbuf period = {0};
+    struct strbuf minimum = {0};
 
     if (event->period > 0)
         number_add_grouped(&period, (double)event->period, 0);
     add_built(out, "Period", &period);
+    if (event->least_period > 0) {
+        number_add_grouped(&minimum, (double)event->least_period, 0);
+        strbuf_add(&minimum, " events between samples");
+    }
+    add_built(out, "Minimum", &minimum);
     if (event->precise != PRECISE_NO)
         add(out, "Precise",
             event->precise == PRECISE_REQUIRED ? "required for sampling" : "possible");

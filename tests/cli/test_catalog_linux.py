@@ -246,6 +246,14 @@ class Mapfiles(CatalogCase):
             self.assertNotIn("nearest", message)
             self.assertIn("an imported catalog", message)
 
+    def test_a_minimum_count_is_not_called_the_period(self):
+        lone = self.write("events", "event:0x5 counters:0 um:zero minimum:6000 name:TICKS : T\n")
+        for call, count in ((("ISSUES", "--model", "alpha-ev5"), "256"),
+                            (("TICKS", "--catalog", lone), "6,000")):
+            details = self.describe(*call)["details"]
+            self.assertEqual(details["Minimum"], f"{count} events between samples")
+            self.assertNotIn("Period", details)
+
     def test_hybrid_core_types(self):
         root = self.write_tree("x86", {
             "mapfile.csv": HEADER + "GenuineIntel-6-97,v1,toy,core\n",

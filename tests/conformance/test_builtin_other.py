@@ -148,7 +148,7 @@ class Alpha(unittest.TestCase):
         self.assertEqual(len(theirs), 43)
         self.assertEqual(
             {entry["EventName"]: (tables.number(entry, "EventCode"), entry.get("Counter"),
-                                  entry["SampleAfterValue"]) for entry in whole_arch("alpha")},
+                                  entry["MinimumCount"]) for entry in whole_arch("alpha")},
             {event["name"]: (int(event["event"], 16), event.get("counters"), event["minimum"])
              for event in theirs})
 

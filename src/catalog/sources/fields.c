@@ -61,6 +61,7 @@ static const char *const keys[FIELD_COUNT] = {
     [FIELD_UNVERIFIED] = "Unverified",
     [FIELD_NOTE] = "Note",
     [FIELD_NEEDS] = "Needs",
+    [FIELD_MINIMUM_COUNT] = "MinimumCount",
 };
 
 /* FIELD_COUNT for a key that is not known. */

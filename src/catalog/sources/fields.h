@@ -67,6 +67,7 @@ enum field {
     FIELD_UNVERIFIED,
     FIELD_NOTE,
     FIELD_NEEDS,
+    FIELD_MINIMUM_COUNT,
     FIELD_COUNT,
 };
 

@@ -219,6 +219,7 @@ static bool read_event(const struct fields *fields, struct definition *definitio
     if (!text_equal(fields->text[FIELD_ERRATA], "0"))
         event->errata = fields->text[FIELD_ERRATA];
     event->period = number_or_zero(fields, FIELD_SAMPLE_AFTER_VALUE);
+    event->least_period = number_or_zero(fields, FIELD_MINIMUM_COUNT);
     event->per_package = number_or_zero(fields, FIELD_PER_PKG);
     event->unverified = number_or_zero(fields, FIELD_UNVERIFIED);
     const char *latency = fields->text[FIELD_RETIREMENT_LATENCY];

@@ -150,7 +150,7 @@ static bool read_event(struct event_file *file, struct event_line *line, char **
         return error_set(err, "an event needs event: and name:");
     if (!number_parse_hex(tags[TAG_EVENT], &line->code) || line->code > UINT32_MAX)
         return error_set(err, "event:%.40s is not a 32-bit number in hex", tags[TAG_EVENT]);
-    if (tags[TAG_MINIMUM] && !number_parse(tags[TAG_MINIMUM], &event->period))
+    if (tags[TAG_MINIMUM] && !number_parse(tags[TAG_MINIMUM], &event->least_period))
         return error_set(err, "minimum:%.40s is not a number", tags[TAG_MINIMUM]);
     if (!text_equal(tags[TAG_COUNTERS], "cpuid"))
         event->counters = tags[TAG_COUNTERS];
