@@ -74,7 +74,8 @@ class Facilities(TestCase):
 
     def test_an_unknown_machine_type_has_the_common_sets(self):
         self.assertEqual(self.sizes(s390("1234", "3.9")), [6, 2, 20, 0, 2, 0])
-        self.assertIn("1234; not known", self.run_on(s390("1234"), "cpumf", "-i").stdout)
+        self.assertIn("1234; not known, so only the common sets have names",
+                      self.run_on(s390("1234"), "cpumf", "-i").stdout)
 
     def test_all_counters_marks_the_unauthorized(self):
         text = self.run_on(s390(authorization=2), "cpumf", "--list-all-counters").stdout

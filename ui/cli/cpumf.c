@@ -143,7 +143,8 @@ static void add_summary(struct facts *facts, const struct machine *machine)
                   cpumf->sampling.present ? "available" : "not available");
     if (cpumf->machine_type[0])
         facts_add_row(panel, FACT_PLAIN, "machine type", "%s%s", cpumf->machine_type,
-                      s390_machine_name(cpumf) ? "" : "; not known, so only the common sets are");
+                      s390_machine_name(cpumf) ? ""
+                                               : "; not known, so only the common sets have names");
 }
 
 static int print_facilities(const struct options *options, const struct catalog *catalog)
