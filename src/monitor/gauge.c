@@ -132,6 +132,36 @@ static void take_input(struct inputs *inputs, size_t input, struct sample sample
     inputs->samples[input] = spans_agree(inputs->span_ns, span_ns) ? sample : (struct sample){0};
 }
 
+static bool lacks_an_input(const struct gauge *gauge, size_t slot, size_t place)
+{
+    for (size_t i = 0; i < gauge->watch->value_input_count; i++) {
+        if (!gauge->series[i] || !gauge->series[i]->spans_ns[slot])
+            continue;
+        const enum state state =
+            series_samples(gauge->history, gauge->series[i], slot)[place].state;
+        if (state > STATE_OFFLINE)
+            return true;
+    }
+    return false;
+}
+
+/* A ratio of sums over different places would be wrong by any factor, so a place that lacks one
+ * input gives none. */
+static struct sample sample_of_whole_places(const struct gauge *gauge, size_t input,
+                                            const struct group *group, size_t slot)
+{
+    const struct sample *samples = series_samples(gauge->history, gauge->series[input], slot);
+    struct sum sum = {0};
+    for (size_t i = 0, place = 0; i < group->member_count; i++) {
+        if (!find_member(gauge, group, i, slot, &place))
+            continue;
+        const bool is_spoilt =
+            state_has_value(samples[place].state) && lacks_an_input(gauge, slot, place);
+        sum_add(&sum, is_spoilt ? (struct sample){.state = STATE_NOT_COUNTED} : samples[place]);
+    }
+    return sum_result(&sum);
+}
+
 struct value gauge_read(const struct gauge *gauge, const struct group *group, uint64_t frame)
 {
     const struct watch *watch = gauge->watch;
@@ -147,6 +177,13 @@ struct value gauge_read(const struct gauge *gauge, const struct group *group, ui
     for (size_t i = 0; i < watch->inputs.count; i++)
         take_input(&inputs, i, sample_of(gauge, i, group, slot),
                    gauge->series[i] ? gauge->series[i]->spans_ns[slot] : 0);
+    const struct value value = watch_value(watch, &inputs);
+    if (value.state != STATE_PARTIAL || watch->value_input_count < 2)
+        return value;
+    for (size_t i = 0; i < watch->inputs.count; i++) {
+        if (state_has_value(inputs.samples[i].state))
+            inputs.samples[i] = sample_of_whole_places(gauge, i, group, slot);
+    }
     return watch_value(watch, &inputs);
 }
 

@@ -1,8 +1,14 @@
 /* The input is what a CPU's ring holds. Whatever it is, the owners add up to the readings. */
+#include <errno.h>
+
 #include "base/clock.h"
 #include "count/count.h"
 #include "fake/model.h"
 #include "fake/script.h"
+
+enum {
+    LARGER_RINGS = 5
+};
 
 static void check_sum(const struct frame *frame)
 {
@@ -42,6 +48,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (!counting)
         counting = start();
     model.last_id = 1; /* so that the seeds' ids are those of the leader and the clock */
+    /* Clearing a full-sized ring would take most of the time, so only the smallest is granted. */
+    fake.fail_call = FAKE_MAP;
+    fake.fail_at = model.census.calls[FAKE_MAP] + 1;
+    fake.fail_count = LARGER_RINGS;
+    fake.fail_error = EPERM;
     const uint32_t id = add_clock(counting);
     count_commit(counting);
     uint64_t *words = memcpy(mem_alloc(size + 1), data, size);

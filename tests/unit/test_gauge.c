@@ -189,6 +189,7 @@ static void a_missing_part_marks_the_sum_and_what_is_made_of_it(void **state)
     assert_int_equal(shown(gauge_read, event, NULL).state, STATE_PARTIAL);
     assert_near(shown(gauge_read, event, NULL).coverage, 0.5);
     assert_int_equal(shown(gauge_read, ratio, NULL).state, STATE_PARTIAL);
+    assert_near(shown(gauge_read, ratio, NULL).number, 2);
     assert_int_equal(shown(gauge_read, ratio, cpu(1)).state, STATE_NO_PERMISSION);
     assert_int_equal(shown(gauge_read, ratio, cpu(0)).state, STATE_EXACT);
 }
