@@ -166,8 +166,8 @@ void history_add(struct history *history, const struct frame *frame)
     }
     const size_t slot = history_slot(history, history->frame_count++);
     history->moments[slot] = (struct moment){frame->time_ns, frame->duration_ns};
-    vec_each(series, &history->series)
-        (*series)->spans_ns[slot] = 0;
+    for (size_t i = 0; i < history->series.count; i++)
+        history->series.items[i]->spans_ns[slot] = 0;
     for (size_t i = 0; i < frame->column_count; i++) {
         /* Columns mostly come in the order of the series. */
         struct series *series = i < history->series.count ? history->series.items[i] : NULL;

@@ -209,11 +209,13 @@ void ledger_add(struct ledger *ledger, const struct frame *frame)
 
 void ledger_restart(struct ledger *ledger, const size_t *places, size_t place_count)
 {
-    struct ledger fresh = {0};
+    /* `places` may be the ledger's own. */
+    size_t *kept = mem_array(place_count, sizeof(*kept));
     for (size_t i = 0; i < place_count; i++)
-        *vec_add(&fresh.places) = places[i];
+        kept[i] = places[i];
     ledger_free(ledger);
-    *ledger = fresh;
+    ledger->places.items = kept;
+    ledger->places.count = ledger->places.capacity = place_count;
 }
 
 static uint64_t *copy_counts(const uint64_t *counts, size_t used)
@@ -301,5 +303,5 @@ void ledger_free(struct ledger *ledger)
     vec_free(&ledger->order);
     vec_free(&ledger->rows);
     free(ledger->table);
-    *ledger = (struct ledger){0};
+    memset(ledger, 0, sizeof(*ledger));
 }

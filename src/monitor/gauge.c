@@ -181,7 +181,7 @@ struct value gauge_read(const struct gauge *gauge, const struct group *group, ui
     if (value.state != STATE_PARTIAL || watch->value_input_count < 2)
         return value;
     for (size_t i = 0; i < watch->inputs.count; i++) {
-        if (state_has_value(inputs.samples[i].state))
+        if (gauge->series[i] && state_has_value(inputs.samples[i].state))
             inputs.samples[i] = sample_of_whole_places(gauge, i, group, slot);
     }
     return watch_value(watch, &inputs);
