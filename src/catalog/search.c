@@ -61,6 +61,13 @@ struct clause {
     const struct meaning *meaning;
 };
 
+/* Each entry's points for one clause. They are kept because typing changes only the last clause. */
+struct scores {
+    char word[WORD_SIZE];
+    const struct meaning *meaning;
+    uint8_t *best;
+};
+
 struct ranked {
     uint32_t key, position;
 };
@@ -70,7 +77,7 @@ struct search {
     struct words words;
     struct summary *summaries;
     struct tally *tallies;
-    uint8_t *best; /* each entry's points for the clause at hand */
+    struct scores scores[CLAUSE_LIMIT];
     struct ranked *ranked, *spare;
     size_t ranked_count;
 
@@ -161,7 +168,6 @@ struct search *search_create(const struct catalog *catalog)
     search->catalog = catalog;
     search->summaries = mem_array(count, sizeof *search->summaries);
     search->tallies = mem_array(count, sizeof *search->tallies);
-    search->best = mem_array(count, sizeof *search->best);
     search->ranked = mem_array(count, sizeof *search->ranked);
     search->spare = mem_array(count, sizeof *search->spare);
     vec_reserve(&search->results, count);
@@ -178,7 +184,8 @@ void search_free(struct search *search)
     words_free(&search->words);
     free(search->summaries);
     free(search->tallies);
-    free(search->best);
+    for (size_t i = 0; i < CLAUSE_LIMIT; i++)
+        free(search->scores[i].best);
     free(search->ranked);
     free(search->spare);
     vec_free(&search->results);
@@ -231,24 +238,40 @@ static void award(uint8_t *best, const struct places *places, enum fit fit)
         award_list(best, &places->in_prose, fit);
 }
 
-/* Keeps the candidates that the clause matches. */
-static void apply_clause(struct search *search, const struct clause *clause)
+static const uint8_t *score_clause(struct search *search, size_t index)
 {
-    size_t kept = 0;
+    const struct clause *clause = &search->clauses[index];
+    const char *text = clause->word ? clause->word : "";
+    struct scores *scores = &search->scores[index];
 
-    memset(search->best, 0, search->catalog->entries.count);
+    if (!scores->best)
+        scores->best = mem_alloc(search->catalog->entries.count);
+    else if (scores->meaning == clause->meaning && text_equal(scores->word, text))
+        return scores->best;
+    text_copy(scores->word, sizeof scores->word, text);
+    scores->meaning = clause->meaning;
+    memset(scores->best, 0, search->catalog->entries.count);
     if (clause->meaning)
-        award(search->best, &clause->meaning->places, FIT_SYNONYM);
+        award(scores->best, &clause->meaning->places, FIT_SYNONYM);
     for (size_t i = 0; clause->word && i < search->words.all.count; i++) {
         const struct word *word = search->words.all.items[i];
         enum fit fit = fit_of(word->text, clause->word);
 
         if (fit != FIT_NONE)
-            award(search->best, &word->places, fit);
+            award(scores->best, &word->places, fit);
     }
+    return scores->best;
+}
+
+/* Keeps the candidates that the clause matches. */
+static void apply_clause(struct search *search, size_t index)
+{
+    const uint8_t *best = score_clause(search, index);
+    size_t kept = 0;
+
     for (size_t i = 0; i < search->ranked_count; i++) {
         uint32_t position = search->ranked[i].position;
-        uint8_t earned = search->best[position];
+        uint8_t earned = best[position];
 
         search->tallies[position].points += earned;
         search->tallies[position].in_name += earned >= NAME_POINTS;
@@ -340,7 +363,7 @@ const struct entry_list *search_run(struct search *search, const char *query,
         if (passes(filter, &search->summaries[i]))
             search->ranked[search->ranked_count++].position = i;
     for (size_t i = 0; i < search->clause_count && search->ranked_count > 0; i++)
-        apply_clause(search, &search->clauses[i]);
+        apply_clause(search, i);
     if (search->clause_count > 0) {
         set_keys(search, query);
         for (unsigned shift = 0; shift <= 16; shift += 8)
@@ -359,24 +382,28 @@ static void mark_span(bool *marks, size_t size, size_t start, size_t end)
 }
 
 static void mark_clause(const struct search *search, const struct clause *clause,
-                        const struct token *tokens, size_t count, bool *marks, size_t size)
+                        const struct token *tokens, size_t count, enum search_text kind,
+                        bool *marks, size_t size)
 {
     const struct phrase *phrase =
         clause->meaning ? words_find_phrase(&search->words, tokens, count, clause->meaning) : NULL;
-    const char *found = clause->word ? strstr(tokens->text, clause->word) : NULL;
+    enum fit fit = clause->word ? fit_of(tokens->text, clause->word) : FIT_NONE;
+    bool counts = fit != FIT_NONE && (fit != FIT_INSIDE_SHORT || kind == SEARCH_NAME);
+    const char *found = counts ? strstr(tokens->text, clause->word) : NULL;
 
     if (found) {
         size_t start = tokens->start + (size_t)(found - tokens->text);
 
         mark_span(marks, size, start, start + strlen(clause->word));
-    } else if (phrase || (clause->word && fit_of(tokens->text, clause->word) != FIT_NONE)) {
+    } else if (phrase || counts) {
         const struct token *last = &tokens[phrase ? phrase->count - 1 : 0];
 
         mark_span(marks, size, tokens->start, last->start + last->length);
     }
 }
 
-void search_mark(const struct search *search, const char *text, bool *marks, size_t size)
+void search_mark(const struct search *search, const char *text, enum search_text kind, bool *marks,
+                 size_t size)
 {
     struct token tokens[WORDS_LIMIT];
     size_t count = words_split(text, tokens, WORDS_LIMIT);
@@ -385,5 +412,5 @@ void search_mark(const struct search *search, const char *text, bool *marks, siz
         marks[i] = false;
     for (size_t i = 0; i < count; i++)
         for (size_t k = 0; k < search->clause_count; k++)
-            mark_clause(search, &search->clauses[k], tokens + i, count - i, marks, size);
+            mark_clause(search, &search->clauses[k], tokens + i, count - i, kind, marks, size);
 }

@@ -22,7 +22,14 @@ void search_free(struct search *search);
 const struct entry_list *search_run(struct search *search, const char *query,
                                     const struct search_filter *filter);
 
+/* Short fragments match inside the words of a name, but not of prose. */
+enum search_text {
+    SEARCH_NAME,
+    SEARCH_PROSE
+};
+
 /* Sets marks[i] for each of the first `size` bytes of `text` that the last query matches. */
-void search_mark(const struct search *search, const char *text, bool *marks, size_t size);
+void search_mark(const struct search *search, const char *text, enum search_text kind, bool *marks,
+                 size_t size);
 
 #endif

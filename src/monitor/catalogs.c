@@ -34,6 +34,8 @@ static void *load_and_index(void *context)
     if (!catalogs->settled)
         load_full(catalogs);
     catalogs->search = search_create(catalogs->full ? catalogs->full : catalogs->quick);
+    /* The first search faults its tables in, which is better done here than under a keystroke. */
+    search_run(catalogs->search, "e", &(struct search_filter){0});
     eventfd_write(catalogs->wake_fd, 1);
     return NULL;
 }

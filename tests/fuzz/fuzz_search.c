@@ -19,7 +19,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     char *text = mem_strndup((const char *)data, size);
     bool marks[32];
     search_run(search, text, &(struct search_filter){0});
-    search_mark(search, text, marks, COUNT_OF(marks));
+    search_mark(search, text, SEARCH_NAME, marks, COUNT_OF(marks));
     free(text);
     return 0;
 }

@@ -405,7 +405,7 @@ static void search_marks_words_and_their_synonyms(void **state)
         bool marks[32];
 
         search_run(search, cases[i].query, &(struct search_filter){0});
-        search_mark(search, cases[i].text, marks, length);
+        search_mark(search, cases[i].text, SEARCH_NAME, marks, length);
         for (size_t k = 0; k < length; k++)
             drawn[k] = marks[k] ? '^' : ' ';
         assert_string_equal(drawn, cases[i].marks);

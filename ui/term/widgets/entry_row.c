@@ -19,14 +19,14 @@ int entry_row_name_width(const struct entry *entry)
 }
 
 static void write_matched(struct canvas *canvas, struct rect *field, const char *text,
-                          enum style style, const struct search *search)
+                          enum search_text kind, enum style style, const struct search *search)
 {
     bool marks[MARKED_BYTES] = {false};
     if (!text)
         return;
     const size_t length = strnlen(text, MARKED_BYTES);
     if (search)
-        search_mark(search, text, marks, length);
+        search_mark(search, text, kind, marks, length);
     canvas_write_marked(canvas, field, text, length, marks, style);
 }
 
@@ -65,7 +65,7 @@ void entry_row_draw(struct app *app, struct rect line, const struct entry *entry
                  watch ? INK_GOOD | BOLD : INK_MUTED);
     if (entry->core_type)
         canvas_printf(canvas, &name, INK_ACCENT, "%s ", figure_core_type(entry->core_type));
-    write_matched(canvas, &name, definition->name, watch ? BOLD : INK_PLAIN, search);
+    write_matched(canvas, &name, definition->name, SEARCH_NAME, watch ? BOLD : INK_PLAIN, search);
     rect_take_left(&line, 2);
     if (columns.topic_width) {
         canvas_text(canvas, rect_take_left(&line, columns.topic_width),
@@ -85,5 +85,5 @@ void entry_row_draw(struct app *app, struct rect line, const struct entry *entry
         rect_take_right(&line, 2);
     }
     if (line.width >= NARROWEST_WORDS)
-        write_matched(canvas, &line, definition->description, INK_MUTED, search);
+        write_matched(canvas, &line, definition->description, SEARCH_PROSE, INK_MUTED, search);
 }

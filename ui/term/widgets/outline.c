@@ -24,16 +24,22 @@ static const char *key_of(char out[static KEY_SIZE], const struct outline_row *h
     return out;
 }
 
+/* By bisection: visiting every entry of a large catalog would take longer than a keystroke may. */
 static size_t run_end(const struct entry_list *entries, size_t start, enum row_kind kind)
 {
     const struct entry *first = entries->items[start];
-    size_t end = start;
-    while (end < entries->count && entries->items[end]->section == first->section &&
-           (kind == ROW_SECTION ||
-            entries->items[end]->definition.topic == first->definition.topic ||
-            text_equal(entries->items[end]->definition.topic, first->definition.topic)))
-        end++;
-    return end;
+    size_t low = start + 1, high = entries->count;
+    while (low < high) {
+        const size_t middle = low + (high - low) / 2;
+        const struct entry *entry = entries->items[middle];
+        if (entry->section == first->section &&
+            (kind == ROW_SECTION ||
+             text_equal_any_case(entry->definition.topic, first->definition.topic)))
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
 }
 
 static bool add_heading(struct outline *outline, const struct entry *first, enum row_kind kind,
