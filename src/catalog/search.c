@@ -34,6 +34,7 @@ enum {
     NAME_POINTS = 50, /* this many or more come from a name */
     LEAST_INSIDE = 5,
     CLAUSE_LIMIT = 32,
+    IN_NAME_UNIT = 1 << 16,
 };
 
 enum tier {
@@ -49,10 +50,6 @@ enum tier {
 struct summary {
     uint8_t handicap, length, source;
     bool variant, about_tlb, available, metric, deprecated;
-};
-
-struct tally {
-    uint32_t points, in_name;
 };
 
 /* A word of the query, or a phrase that has synonyms. */
@@ -76,7 +73,6 @@ struct search {
     const struct catalog *catalog;
     struct words words;
     struct summary *summaries;
-    struct tally *tallies;
     struct scores scores[CLAUSE_LIMIT];
     struct ranked *ranked, *spare;
     size_t ranked_count;
@@ -167,7 +163,6 @@ struct search *search_create(const struct catalog *catalog)
 
     search->catalog = catalog;
     search->summaries = mem_array(count, sizeof *search->summaries);
-    search->tallies = mem_array(count, sizeof *search->tallies);
     search->ranked = mem_array(count, sizeof *search->ranked);
     search->spare = mem_array(count, sizeof *search->spare);
     vec_reserve(&search->results, count);
@@ -183,7 +178,6 @@ void search_free(struct search *search)
         return;
     words_free(&search->words);
     free(search->summaries);
-    free(search->tallies);
     for (size_t i = 0; i < CLAUSE_LIMIT; i++)
         free(search->scores[i].best);
     free(search->ranked);
@@ -263,31 +257,32 @@ static const uint8_t *score_clause(struct search *search, size_t index)
     return scores->best;
 }
 
-/* Keeps the candidates that the clause matches. */
+/* Keeps the candidates that the clause matches. Until the keys are set, each holds its points and,
+ * from IN_NAME_UNIT up, how many clauses matched in its name. */
 static void apply_clause(struct search *search, size_t index)
 {
     const uint8_t *best = score_clause(search, index);
+    struct ranked *ranked = search->ranked;
     size_t kept = 0;
 
-    for (size_t i = 0; i < search->ranked_count; i++) {
-        uint32_t position = search->ranked[i].position;
-        uint8_t earned = best[position];
+    for (size_t i = 0, count = search->ranked_count; i < count; i++) {
+        struct ranked candidate = ranked[i];
+        uint32_t earned = best[candidate.position];
 
-        search->tallies[position].points += earned;
-        search->tallies[position].in_name += earned >= NAME_POINTS;
-        search->ranked[kept].position = position;
+        candidate.key += earned + (earned >= NAME_POINTS ? IN_NAME_UNIT : 0);
+        ranked[kept] = candidate;
         kept += earned > 0;
     }
     search->ranked_count = kept;
 }
 
-static enum tier tier_of(const struct tally *tally, bool variant, size_t clause_count)
+static enum tier tier_of(uint32_t in_name, bool variant, size_t clause_count)
 {
-    if (tally->in_name == clause_count)
+    if (in_name == clause_count)
         return variant ? TIER_VARIANT_ALL_IN_NAME : TIER_ALL_IN_NAME;
     if (variant)
         return TIER_VARIANT;
-    return tally->in_name > 0 ? TIER_SOME_IN_NAME : TIER_IN_TEXT;
+    return in_name > 0 ? TIER_SOME_IN_NAME : TIER_IN_TEXT;
 }
 
 static bool is_named(const struct name_link *named, uint32_t position)
@@ -321,34 +316,47 @@ static void set_keys(struct search *search, const char *query)
     for (size_t i = 0; i < search->ranked_count; i++) {
         uint32_t position = search->ranked[i].position;
         const struct summary *summary = &search->summaries[position];
-        const struct tally *tally = &search->tallies[position];
-        uint32_t lost = points[FIT_WHOLE][PART_NAME] - tally->points / clause_count +
-                        summary->handicap + (summary->about_tlb ? tlb_handicap : 0);
+        uint32_t earned = search->ranked[i].key % IN_NAME_UNIT;
+        uint32_t in_name = search->ranked[i].key / IN_NAME_UNIT;
+        uint32_t lost = points[FIT_WHOLE][PART_NAME] - earned / clause_count + summary->handicap +
+                        (summary->about_tlb ? tlb_handicap : 0);
         bool exact = by_subsystem
                          ? text_starts_with(entries->items[position]->definition.name, trimmed)
                          : is_named(named, position);
-        uint32_t tier = exact ? TIER_EXACT : tier_of(tally, summary->variant, clause_count);
+        uint32_t tier = exact ? TIER_EXACT : tier_of(in_name, summary->variant, clause_count);
 
         search->ranked[i].key = tier << 16 | lost << 8 | summary->length;
     }
     free(copy);
 }
 
-/* One pass of a radix sort: qsort() alone would take longer than a keystroke may. */
-static void sort_by_byte(struct search *search, unsigned shift)
+/* A radix sort: qsort() alone would take longer than a keystroke may. All the bytes are counted in
+ * one pass, where the additions to a much-used count can overlap with the others. */
+static void sort_by_key(struct search *search)
 {
-    uint32_t starts[UINT8_MAX + 2] = {0};
-    struct ranked *from = search->ranked;
-    struct ranked *to = search->spare;
+    enum {
+        KEY_BYTES = 3
+    };
+    const size_t count = search->ranked_count;
+    uint32_t starts[KEY_BYTES][UINT8_MAX + 2] = {{0}};
 
-    for (size_t i = 0; i < search->ranked_count; i++)
-        starts[(from[i].key >> shift & UINT8_MAX) + 1]++;
-    for (size_t i = 1; i < COUNT_OF(starts); i++)
-        starts[i] += starts[i - 1];
-    for (size_t i = 0; i < search->ranked_count; i++)
-        to[starts[from[i].key >> shift & UINT8_MAX]++] = from[i];
-    search->ranked = to;
-    search->spare = from;
+    for (size_t i = 0; i < count; i++) {
+        const uint32_t key = search->ranked[i].key;
+
+        starts[0][(key & UINT8_MAX) + 1]++;
+        starts[1][(key >> 8 & UINT8_MAX) + 1]++;
+        starts[2][(key >> 16 & UINT8_MAX) + 1]++;
+    }
+    for (unsigned byte = 0; byte < KEY_BYTES; byte++) {
+        struct ranked *from = search->ranked, *to = search->spare;
+
+        for (size_t i = 1; i < COUNT_OF(starts[byte]); i++)
+            starts[byte][i] += starts[byte][i - 1];
+        for (size_t i = 0; i < count; i++)
+            to[starts[byte][from[i].key >> 8 * byte & UINT8_MAX]++] = from[i];
+        search->ranked = to;
+        search->spare = from;
+    }
 }
 
 const struct entry_list *search_run(struct search *search, const char *query,
@@ -357,17 +365,15 @@ const struct entry_list *search_run(struct search *search, const char *query,
     const struct entry_list *entries = &search->catalog->entries;
 
     read_query(search, query);
-    memset(search->tallies, 0, entries->count * sizeof *search->tallies);
     search->ranked_count = 0;
     for (uint32_t i = 0; i < entries->count; i++)
         if (passes(filter, &search->summaries[i]))
-            search->ranked[search->ranked_count++].position = i;
+            search->ranked[search->ranked_count++] = (struct ranked){.position = i};
     for (size_t i = 0; i < search->clause_count && search->ranked_count > 0; i++)
         apply_clause(search, i);
     if (search->clause_count > 0) {
         set_keys(search, query);
-        for (unsigned shift = 0; shift <= 16; shift += 8)
-            sort_by_byte(search, shift);
+        sort_by_key(search);
     }
     for (size_t i = 0; i < search->ranked_count; i++)
         search->results.items[i] = entries->items[search->ranked[i].position];
