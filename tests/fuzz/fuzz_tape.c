@@ -18,10 +18,25 @@ static void read_watches(const struct monitor *monitor)
     }
 }
 
+/* Once for all inputs. */
+static struct catalogs *bare_catalogs(void)
+{
+    static const struct catalog_options options;
+    static struct catalogs *catalogs;
+    if (!catalogs) {
+        struct error err;
+        json_t *description = json_pack("{s:s}", "arch", "riscv64");
+        struct reader *reader = reader_from_json(description, "description", &err);
+        json_decref(description);
+        catalogs = catalogs_open(machine_open(reader, NULL), &options, &err);
+    }
+    return catalogs;
+}
+
 static void play(struct tape *tape)
 {
     struct error err;
-    struct monitor *monitor = monitor_create(NULL, NULL);
+    struct monitor *monitor = monitor_create(NULL, bare_catalogs());
     struct binding binding = {0};
     binding_init(&binding, monitor, tape->log != NULL, 2);
     while (tape_next(tape, &err) == TAPE_FRAME &&

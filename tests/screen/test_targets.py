@@ -117,7 +117,7 @@ class Processes(ScreenCase):
     def test_an_earlier_interval_is_not_given_the_latest_owners(self):
         terminal = self.processes()
         terminal.keys("[")
-        self.assertNotIn("make", terminal.wait_for("paused -"))
+        terminal.wait_for(lambda screen: "paused -" in screen and "make" not in screen)
         terminal.keys("]")
         terminal.wait_for("make")
 

@@ -137,7 +137,9 @@ class Terminal:
                 return wanted in screen and screen
             return (wanted.search if isinstance(wanted, re.Pattern) else wanted)(screen) and screen
 
-        return wait_until(holds, lambda: self.explain(f"never saw {wanted!r}"), timeout)
+        # The first sight of it may be of a screen that is only half drawn.
+        first = wait_until(holds, lambda: self.explain(f"never saw {wanted!r}"), timeout)
+        return holds() or first
 
     def wait_for_absence(self, text, timeout=PATIENCE):
         return wait_until(lambda: text not in (screen := self.capture()) and screen,
