@@ -55,8 +55,10 @@ static struct reading reading_of(const struct tally *tally)
 {
     if (!tally->counted)
         return (struct reading){.state = tally->trouble};
-    return (struct reading){tally->count, tally->enabled_ns, tally->running_ns,
-                            tally->trouble == STATE_ABSENT ? STATE_EXACT : STATE_PARTIAL, false};
+    return (struct reading){.count = tally->count,
+                            .enabled_ns = tally->enabled_ns,
+                            .running_ns = tally->running_ns,
+                            .state = tally->trouble == STATE_ABSENT ? STATE_EXACT : STATE_PARTIAL};
 }
 
 static void fill_column(const struct engine *engine, struct counter *counter, struct column *column)

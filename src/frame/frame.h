@@ -21,7 +21,12 @@ enum {
 struct reading {
     uint64_t count, enabled_ns, running_ns;
     enum state state;
-    bool is_scaled; /* `count` is the value already, as in a log of perf's */
+    bool is_scaled;   /* `count` is the value already, as in a log of perf's */
+    bool lost_owners; /* some counts here could not be attributed, so any task may lack some */
+
+    /* With STATE_PARTIAL: how much of the whole was counted, such as 0.25 for a CPU that was online
+     * for a quarter of the interval. It is 0 where that is not known. */
+    float counted_share;
 };
 
 enum place_kind {

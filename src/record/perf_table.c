@@ -170,7 +170,8 @@ static bool to_reading(const struct perf_event *event, const struct perf_row *ro
                        struct reading *reading)
 {
     const double least_coverage = 0.00005, longest_ns = 1e19;
-    *reading = (struct reading){row->whole, row->running_ns, row->running_ns, row->state, true};
+    *reading = (struct reading){row->whole, row->running_ns, row->running_ns, row->state,
+                                .is_scaled = true};
     /* A core or socket gets a row even for an event that is on none of its CPUs. */
     const bool has_cpu_count =
         row->kind == PLACE_CORE || row->kind == PLACE_SOCKET || row->kind == PLACE_NODE;

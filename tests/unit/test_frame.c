@@ -5,7 +5,7 @@
 static struct sample sample_of(uint64_t count, uint64_t enabled_ns, uint64_t running_ns)
 {
     return sample_from_reading(
-        &(struct reading){count, enabled_ns, running_ns, STATE_EXACT, false});
+        &(struct reading){count, enabled_ns, running_ns, STATE_EXACT, .is_scaled = false});
 }
 
 static void a_reading_is_scaled_and_marked(void **state)
@@ -16,8 +16,12 @@ static void a_reading_is_scaled_and_marked(void **state)
     assert_int_equal(estimate.state, STATE_ESTIMATED);
     assert_near(estimate.value, 20);
     assert_near(estimate.coverage, 0.25);
-    assert_near(sample_from_reading(&(struct reading){5, 100, 25, STATE_EXACT, true}).value, 5);
-    assert_near(sample_from_reading(&(struct reading){5, 1, 1, STATE_OFFLINE, false}).value, 0);
+    assert_near(
+        sample_from_reading(&(struct reading){5, 100, 25, STATE_EXACT, .is_scaled = true}).value,
+        5);
+    assert_near(
+        sample_from_reading(&(struct reading){5, 1, 1, STATE_OFFLINE, .is_scaled = false}).value,
+        0);
 }
 
 static void a_sum_is_as_weak_as_its_weakest_part(void **state)
@@ -61,8 +65,8 @@ static struct place processes[] = {{.kind = PLACE_PROCESS, .id = 7},
 
 static void add_frame(struct history *history, uint32_t counter, uint64_t count, const char *reason)
 {
-    struct reading readings[] = {{count, 1, 1, STATE_EXACT, false},
-                                 {2 * count, 1, 1, STATE_EXACT, false}};
+    struct reading readings[] = {{count, 1, 1, STATE_EXACT, .is_scaled = false},
+                                 {2 * count, 1, 1, STATE_EXACT, .is_scaled = false}};
     struct column column = {
         .counter = counter, .span_ns = 10, .reason = reason, .readings = readings};
     history_add(history, &(struct frame){10 * (history->frame_count + 1), 10, processes, 2, &column,

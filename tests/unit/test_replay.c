@@ -82,8 +82,9 @@ static void make_frame(struct monitor *monitor, struct recording *recording, siz
     for (size_t i = 0; i < history->series.count; i++) {
         shares[i][0] = number * (i + 3) % 17 + 1;
         for (size_t place = 0; place < history->place_count; place++)
-            readings[i][place] = (struct reading){number * (i + place + 1) % 1000 + 1, 900,
-                                                  number % 3 ? 900 : 700, STATE_EXACT, false};
+            readings[i][place] =
+                (struct reading){number * (i + place + 1) % 1000 + 1, 900, number % 3 ? 900 : 700,
+                                 STATE_EXACT, .is_scaled = false};
         columns[i] = (struct column){history->series.items[i]->counter, NS_PER_SECOND,
                                      .readings = readings[i], .owner_counts = shares[i]};
     }
