@@ -248,9 +248,9 @@ static void group_sums_equal_the_total(void **state)
             double sum = 0;
             for (size_t i = 0; i < count; i++) {
                 const uint64_t turns = 1 + random_below(&seed, 3);
-                readings[0][i] =
-                    (struct reading){random_below(&seed, INT32_MAX), 6, 6 / turns,
-                                     states[random_below(&seed, COUNT_OF(states))], false};
+                readings[0][i] = (struct reading){random_below(&seed, INT32_MAX), 6, 6 / turns,
+                                                  states[random_below(&seed, COUNT_OF(states))],
+                                                  .is_scaled = false};
                 sum +=
                     (double)(state_has_value(readings[0][i].state) * readings[0][i].count * turns);
             }
