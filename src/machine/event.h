@@ -26,6 +26,7 @@ struct event {
     bool is_clock;                /* cpu-clock, task-clock: enters formulas unscaled, in ns */
     bool is_level;                /* sysfs `.snapshot`: take no difference */
     bool per_package;
+    bool per_core;    /* perf's percore term: the rows of a core's CPUs are summed into one */
     bool kernel_only; /* can only read 0 in user mode */
     bool provisional; /* from the quick catalog, and the full one might define it otherwise */
     unsigned group;   /* events written in one pair of braces share a number above 0 */

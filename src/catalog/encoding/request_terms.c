@@ -1,4 +1,5 @@
 /* The spellings with slashes: cpu/event=0x3c/u, msr/tsc/, cycles/name=mine/. */
+#include "base/number.h"
 #include "base/text.h"
 #include "catalog/encoding/request.h"
 #include "catalog/sources/kernel.h"
@@ -10,6 +11,7 @@ struct body {
     const char *event;     /* the bare word that is no term of the PMU */
     const char *label;     /* name= */
     const char *core_type; /* cpu= */
+    bool per_core;         /* percore */
 };
 
 static void split_pieces(const char *text, size_t length, struct strlist *pieces)
@@ -40,8 +42,7 @@ static const char *value_of(const char *piece, const char *name)
 /* These steer perf's sampling and output, and set no bits. */
 static bool is_idle(const char *piece)
 {
-    return value_of(piece, "period") || value_of(piece, "freq") || value_of(piece, "metric-id") ||
-           value_of(piece, "percore") || text_equal(piece, "percore");
+    return value_of(piece, "period") || value_of(piece, "freq") || value_of(piece, "metric-id");
 }
 
 static bool read_piece(struct event_request *request, struct body *body, const char *piece,
@@ -58,6 +59,14 @@ static bool read_piece(struct event_request *request, struct body *body, const c
         return text_starts_with(body->core_type, "cpu") ||
                text_starts_with(body->core_type, "arm") ||
                error_usage(request->err, "cpu= takes a core PMU's name; choose CPUs with -C");
+    }
+    if (value_of(piece, "percore") || text_equal(piece, "percore")) {
+        uint64_t value = 1;
+
+        if (strchr(piece, '=') && (!number_parse(value_of(piece, "percore"), &value) || value > 1))
+            return error_usage(request->err, "percore= takes 0 or 1");
+        body->per_core = value;
+        return true;
     }
     if (is_idle(piece))
         return true;
@@ -283,6 +292,8 @@ enum resolution request_resolve_terms(struct event_request *request, const char 
     for (size_t i = first; body.core_type && i < request->events->count; i++)
         if (!request->events->items[i].core_type)
             request->events->items[i].core_type = mem_strdup(body.core_type);
+    for (size_t i = first; i < request->events->count; i++)
+        request->events->items[i].per_core = body.per_core;
     if (body.event && text_starts_with(head, "cpu"))
         text_copy(request->unknown, sizeof request->unknown, body.event);
     request->name = name;
