@@ -3,6 +3,7 @@
 
 #include "cli/commands.h"
 #include "cli/console.h"
+#include "cli/destination.h"
 #include "cli/interactive.h"
 #include "cli/report.h"
 #include "cli/requests.h"
@@ -13,6 +14,7 @@ struct run {
     struct replay *replay;
     struct monitor *monitor;
     struct report *report;
+    struct destination *destination;
 };
 
 static bool choose(const struct run *run, struct error *err)
@@ -92,13 +94,15 @@ static bool print_frames(struct run *run, struct error *err)
             continue;
         if (!printed) {
             report_idle_watches(&run->monitor->selection);
-            run->report = report_open(run->options, run->monitor,
-                                      replay_status(run->replay).has_intervals, err);
+            run->report =
+                report_open(run->options, run->monitor, replay_status(run->replay).has_intervals);
+            run->destination = destination_open(run->options, err);
         }
-        const enum report_result result =
-            run->report ? report_frame(run->report, err) : REPORT_FAILED;
-        if (result != REPORT_WRITTEN || ++printed == run->options->interval_count)
-            return result != REPORT_FAILED;
+        const enum delivery result =
+            run->destination ? destination_write(run->destination, report_frame(run->report), err)
+                             : DELIVERY_FAILED;
+        if (result != DELIVERED || ++printed == run->options->interval_count)
+            return result != DELIVERY_FAILED;
     }
     return step == REPLAY_END && (printed || explain_silence(run, err));
 }
@@ -120,7 +124,8 @@ static int print(const struct invocation *call, const struct machine *machine)
     int status = chosen && print_frames(&run, &err) ? EXIT_SUCCESS : console_fail(&err);
     if (replay_status(run.replay).warning)
         console_say("%s", replay_status(run.replay).warning);
-    if (!report_close(run.report, &err))
+    report_close(run.report);
+    if (!destination_close(run.destination, &err))
         status = console_fail(&err);
     replay_close(run.replay);
     return status;
@@ -164,7 +169,7 @@ static bool check_call(const struct options *options, struct error *err)
 {
     if (options->word_count != 1)
         return error_usage(err, "replay takes one FILE: a recording, or a log of perf stat");
-    return report_check(options, options->words[0], err);
+    return report_check(options, err) && destination_check(options, options->words[0], err);
 }
 
 int command_replay(const struct invocation *call)

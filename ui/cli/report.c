@@ -1,14 +1,7 @@
 #include "cli/report.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include "base/clock.h"
-#include "base/file.h"
 #include "base/number.h"
-#include "base/save.h"
 #include "base/text.h"
 #include "cli/console.h"
 #include "cli/writers/writer.h"
@@ -17,7 +10,6 @@ struct report {
     struct sheet sheet;
     struct monitor *monitor;
     const struct writer *writer;
-    int fd; /* -1 when the file is replaced each time */
     bool started;
     struct strlist said; /* the reasons given so far */
 };
@@ -47,98 +39,39 @@ static const struct writer *writer_of(enum output_format format)
     return writers[format];
 }
 
-static bool fail_to_write(const struct options *options, int failure, struct error *err)
+bool report_replaces_file(const struct options *options)
 {
-    return error_set(err, "cannot write to %s: %s%s",
-                     options->output ? options->output : "standard output", strerror(failure),
-                     save_advice(failure));
+    return writer_of(options->format)->replaces_file;
 }
 
-static bool has_file(const struct options *options)
-{
-    return options->output && !text_equal(options->output, "-");
-}
-
-static bool is_same_file(const char *a, const char *b)
-{
-    struct stat first, second;
-    if (stat(a, &first) == 0 && stat(b, &second) == 0)
-        return S_ISREG(first.st_mode) && first.st_dev == second.st_dev &&
-               first.st_ino == second.st_ino;
-    char *folders[] = {file_parent(a), file_parent(b)};
-    const bool same = text_equal(file_base_name(a), file_base_name(b)) &&
-                      stat(folders[0], &first) == 0 && stat(folders[1], &second) == 0 &&
-                      first.st_dev == second.st_dev && first.st_ino == second.st_ino;
-    free(folders[0]);
-    free(folders[1]);
-    return same;
-}
-
-bool report_check(const struct options *options, const char *recording, struct error *err)
+bool report_check(const struct options *options, struct error *err)
 {
     if (options->format == FORMAT_PROMETHEUS && options->split == SPLIT_PROCESS)
         return error_usage(err, "--per-process would give Prometheus a series for every process "
                                 "that ever ran; count a service with -G or -p instead");
-    if (recording && has_file(options) && is_same_file(options->output, recording))
-        return error_usage(err, "-o would write over %s; choose another file", recording);
     return true;
 }
 
-/* Returns 0 or an errno. A file that is replaced each time stays closed, but a wrong path should
- * not come to light only when a long COMMAND has ended. */
-static int open_output(const char *path, const struct writer *writer, int *fd)
-{
-    const bool is_descriptor =
-        text_starts_with(path, "/dev/std") || text_starts_with(path, "/dev/fd/");
-    const bool is_new = !file_exists(path);
-    if (writer->replaces_file && !is_descriptor && (is_new || file_is_regular(path))) {
-        char *folder = file_parent(path);
-        const int failure = is_new && faccessat(AT_FDCWD, folder, W_OK, AT_EACCESS) < 0 ? errno : 0;
-        free(folder);
-        return failure;
-    }
-    *fd =
-        open(path, O_WRONLY | O_CREAT | O_CLOEXEC | O_NOCTTY | (is_descriptor ? O_APPEND : O_TRUNC),
-             DEFFILEMODE);
-    if (*fd < 0)
-        return errno;
-    if (is_new)
-        save_adopt_owner(path);
-    return 0;
-}
-
 struct report *report_open(const struct options *options, struct monitor *monitor,
-                           bool has_intervals, struct error *err)
+                           bool has_intervals)
 {
-    const struct writer *writer = writer_of(options->format);
-    int fd = has_file(options) ? -1 : STDOUT_FILENO;
-    const int failure = has_file(options) ? open_output(options->output, writer, &fd) : 0;
-    if (failure) {
-        fail_to_write(options, failure, err);
-        return NULL;
-    }
     struct report *report = mem_alloc(sizeof(*report));
     *report = (struct report){
         .sheet = {.options = options, .monitor = monitor, .has_intervals = has_intervals},
         .monitor = monitor,
-        .writer = writer,
-        .fd = fd,
+        .writer = writer_of(options->format),
     };
     return report;
 }
 
-bool report_close(struct report *report, struct error *err)
+void report_close(struct report *report)
 {
     if (!report)
-        return true;
-    const struct options *options = report->sheet.options;
-    const bool closed = !has_file(options) || report->fd < 0 || close(report->fd) == 0 ||
-                        fail_to_write(options, errno, err);
+        return;
     strbuf_free(&report->sheet.text);
     strbuf_free(&report->sheet.time);
     strlist_free(&report->said);
     free(report);
-    return closed;
 }
 
 static struct row start_row(const struct gauge *gauge)
@@ -285,20 +218,11 @@ static void compose(struct report *report)
     }
 }
 
-enum report_result report_frame(struct report *report, struct error *err)
+const struct strbuf *report_frame(struct report *report)
 {
     say_troubles(report);
     compose(report);
-    const struct strbuf *text = &report->sheet.text;
-    const struct options *options = report->sheet.options;
-    if (report->fd < 0) {
-        const bool saved = save_file(options->output, text->text, text->length, SAVE_REFRESH, err);
-        return saved ? REPORT_WRITTEN : REPORT_FAILED;
-    }
-    const int failure = save_write_all(report->fd, text->text, text->length);
-    if (failure == EPIPE)
-        return REPORT_READER_GONE;
-    return !failure || fail_to_write(options, failure, err) ? REPORT_WRITTEN : REPORT_FAILED;
+    return &report->sheet.text;
 }
 
 static void say_idle(const struct selection *selection, size_t first)

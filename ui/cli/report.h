@@ -1,4 +1,4 @@
-/* The printed rows of `stat` and `replay`: one write for each whole interval. */
+/* The printed rows of `stat` and `replay`, as one text for each whole interval. */
 #ifndef PMTOP_CLI_REPORT_H
 #define PMTOP_CLI_REPORT_H
 
@@ -7,25 +7,22 @@
 
 struct report;
 
-/* Refuses options that do not go together, before anything is touched. `recording` is a file that
- * -o must leave alone, or NULL. */
-bool report_check(const struct options *options, const char *recording, struct error *err);
+/* Refuses options that do not go together. */
+bool report_check(const struct options *options, struct error *err);
 
-/* Opens -o, and writes nothing yet. Without `has_intervals` there will be one total. */
+/* Whether each interval's text takes the place of the last in a file, rather than following it. */
+bool report_replaces_file(const struct options *options);
+
+/* Without `has_intervals` there will be one total. */
 struct report *report_open(const struct options *options, struct monitor *monitor,
-                           bool has_intervals, struct error *err);
+                           bool has_intervals);
 
-enum report_result {
-    REPORT_WRITTEN,
-    REPORT_READER_GONE,
-    REPORT_FAILED
-};
+/* The text of the monitor's latest frame, which lasts until the next call. Says, once each, why a
+ * watch has no value. */
+const struct strbuf *report_frame(struct report *report);
 
-/* Prints the monitor's latest frame. Says, once each, why a watch has no value. */
-enum report_result report_frame(struct report *report, struct error *err);
-
-/* Takes NULL. False when the last of the output could not be written. */
-bool report_close(struct report *report, struct error *err);
+/* Takes NULL. */
+void report_close(struct report *report);
 
 /* Says why each watch that cannot count cannot, and returns how many can. */
 size_t report_idle_watches(const struct selection *selection);

@@ -5,6 +5,7 @@
 
 #include "base/clock.h"
 #include "cli/console.h"
+#include "cli/destination.h"
 #include "cli/report.h"
 #include "cli/session.h"
 #include "cli/signals.h"
@@ -14,6 +15,7 @@ struct run {
     const struct options *options;
     struct session session;
     struct report *report;
+    struct destination *destination;
     struct recording *recording;
     int signal_fd;
     bool interrupted; /* the COMMAND has been told to end */
@@ -37,7 +39,7 @@ static bool should_stop(struct run *run)
     return false;
 }
 
-static enum report_result print_intervals(struct run *run, struct error *err)
+static enum delivery print_intervals(struct run *run, struct error *err)
 {
     struct monitor *monitor = run->session.monitor;
     for (uint64_t printed = 0;;) {
@@ -47,10 +49,11 @@ static enum report_result print_intervals(struct run *run, struct error *err)
             continue;
         frame = stopping ? count_now(monitor->counting) : frame;
         if (run->recording && !recording_add(run->recording, frame, err))
-            return REPORT_FAILED;
+            return DELIVERY_FAILED;
         monitor_feed(monitor, frame);
-        const enum report_result result = report_frame(run->report, err);
-        if (result != REPORT_WRITTEN || stopping || monitor->ended ||
+        const enum delivery result =
+            destination_write(run->destination, report_frame(run->report), err);
+        if (result != DELIVERED || stopping || monitor->ended ||
             ++printed == run->options->interval_count)
             return result;
     }
@@ -86,10 +89,11 @@ static bool start(struct run *run, struct error *err)
     if (!report_idle_watches(&monitor->selection))
         return error_set(err,
                          "there is nothing to count; 'pmtop list --available' shows what can be");
-    run->report = report_open(run->options, monitor, monitor->interval_ms > 0, err);
-    if (run->report && run->options->record)
+    run->report = report_open(run->options, monitor, monitor->interval_ms > 0);
+    run->destination = destination_open(run->options, err);
+    if (run->destination && run->options->record)
         run->recording = recording_start(monitor, run->options->record, run->options->force, err);
-    return run->report && (run->recording || !run->options->record);
+    return run->destination && (run->recording || !run->options->record);
 }
 
 static int count_and_print(struct run *run)
@@ -101,9 +105,9 @@ static int count_and_print(struct run *run)
         console_fail(&err);
         return run->session.child.status;
     }
-    const enum report_result result = print_intervals(run, &err);
+    const enum delivery result = print_intervals(run, &err);
     const int status = finish_child(run);
-    return result == REPORT_FAILED ? console_fail(&err) : status;
+    return result == DELIVERY_FAILED ? console_fail(&err) : status;
 }
 
 int command_stat(const struct invocation *call)
@@ -119,14 +123,15 @@ int command_stat(const struct invocation *call)
 
     struct run run = {.options = options, .signal_fd = -1};
     struct error err;
-    if (!report_check(options, options->record, &err) ||
+    if (!report_check(options, &err) || !destination_check(options, options->record, &err) ||
         (options->record && !recording_may_start(options->record, options->force, &err)))
         return console_fail(&err);
     const bool opened = session_open(&run.session, call, &style, &err);
     if (run.session.catalogs)
         console_warn(catalogs_warnings(run.session.catalogs));
     int status = opened ? count_and_print(&run) : console_fail(&err);
-    if (!report_close(run.report, &err))
+    report_close(run.report);
+    if (!destination_close(run.destination, &err))
         status = console_fail(&err);
     if (!recording_stop(run.recording, &err))
         status = console_fail(&err);
