@@ -23,6 +23,13 @@ FIXED_CODES = {"INST_RETIRED.ANY": "0xc0", "CPU_CLK_UNHALTED.THREAD": "0x3c",
 TOPDOWN_FIELDS = ("retiring", "bad-spec", "fe-bound", "be-bound", "heavy-ops", "br-mispredict",
                   "fetch-lat", "mem-bound")
 
+# Names of our own, for several of the vendor's masks on one counter.
+JOINED = {
+    "ls_any_fills_from_sys.beyond_l3": r"ls_any_fills_from_sys\.(mem_io|dram_io|ext_cache|remote)_",
+    "ls_refills_from_sys.ls_mabresp_dram": r"ls_refills_from_sys\..*_dram$",
+    "ls_mab_alloc.loads_and_stores": r"ls_mab_alloc\.(loads|stores)$",
+}
+
 # tprof counts model 0x5D among the Silvermonts; neither mapfile lists it.
 SAME_CORE = {"GenuineIntel-6-5D": "GenuineIntel-6-5A"}
 
@@ -121,7 +128,8 @@ def derived(event, listed):
     if event.get("Needs") == "offcore_rsp":
         return [{**entry, "UMask": mask} for entry in listed.get(("OFFCORE_RESPONSE", unit), [])
                 for mask in entry["UMask"].split(",")[1:]]
-    parts = [entries[0] for (other, _), entries in listed.items() if other.startswith(name + ".")]
+    pattern = JOINED.get(name, re.escape(name + "."))
+    parts = [entries[0] for (other, _), entries in listed.items() if re.match(pattern, other)]
     mask = functools.reduce(operator.or_, (tables.number(part, "UMask") for part in parts), 0)
     return [{**part, "UMask": mask} for part in parts]
 
