@@ -84,7 +84,7 @@ const char *catalog_share(struct catalog *catalog, const char *text);
 struct unit *catalog_unit(struct catalog *catalog, const char *name, const char *compat,
                           bool foreign);
 
-/* Whether a hybrid model came with performance cores alone, so that its "cpu_core" is "cpu". */
+/* Whether a hybrid model came with performance cores alone: its "cpu_core" is the one core PMU. */
 bool catalog_has_one_core_type(const struct catalog *catalog);
 
 /* Copies a definition into the pending records. Add in the order of precedence. */

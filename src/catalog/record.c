@@ -39,8 +39,9 @@ bool catalog_has_one_core_type(const struct catalog *catalog)
 {
     const struct machine *machine = catalog->machine;
 
-    return !catalog->model.foreign && !machine->under_hypervisor && machine->core_pmu_count == 1 &&
-           machine_find_pmu(machine, "cpu");
+    return !catalog->model.foreign && machine->core_pmu_count == 1 &&
+           (machine_find_pmu(machine, "cpu_core") ||
+            (machine_find_pmu(machine, "cpu") && !machine->under_hypervisor));
 }
 
 static void share_each(struct catalog *catalog, const char **const *texts, size_t count)

@@ -163,7 +163,11 @@ bool pmu_read(struct pmu *pmu, const struct reader *reader, const char *name,
     if (exists) {
         *pmu = (struct pmu){.name = mem_strdup(name), .type = (uint32_t)type};
         pmu->class = read_class(pmu, reader, &path, present);
-        if (pmu->class != PMU_SOFTWARE && pmu->class != PMU_TRACEPOINT)
+        /* Intel's driver registers cpu_atom even on an Alder Lake that has no efficiency cores. */
+        exists = pmu->class != PMU_CORE || cpuset_count(&pmu->cpus) > 0;
+        if (!exists)
+            pmu_free(pmu);
+        else if (pmu->class != PMU_SOFTWARE && pmu->class != PMU_TRACEPOINT)
             read_details(pmu, reader, &path, previous);
     }
     strbuf_free(&path);

@@ -42,7 +42,8 @@ struct pmu {
 };
 
 /* Reads what sysfs tells of a PMU; the machine adds `cpu_id` and the counters. `previous`, or
- * NULL, is the PMU before it by name. False, with nothing to free, when there is no such PMU. */
+ * NULL, is the PMU before it by name. False, with nothing to free, when there is no such PMU,
+ * or it is that of a kind of core which the machine lacks. */
 bool pmu_read(struct pmu *pmu, const struct reader *reader, const char *name,
               const struct cpuset *present, const struct pmu *previous);
 void pmu_free(struct pmu *pmu);

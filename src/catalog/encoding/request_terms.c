@@ -256,7 +256,7 @@ static enum resolution resolve_head(struct event_request *request, const char *h
     if (machine_find_pmu(catalog->machine, head) && !text_starts_with(head, "cpu"))
         unit.foreign = false;
     if (text_equal(head, "cpu_core") && catalog_has_one_core_type(catalog))
-        unit.name = "cpu";
+        unit.name = machine_core_pmu(catalog->machine, 0)->name;
     unit_match(&unit, catalog->machine, &catalog->model);
     if (unit.instances.count > 0 || is_well_known(catalog, head))
         result = resolve_on_unit(request, as_known(catalog, &unit), body);
