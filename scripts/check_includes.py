@@ -19,8 +19,9 @@ USES: dict[str, list[str]] = {
     "src/count": ["src/machine", "src/frame"],
     "src/record": ["src/machine", "src/frame"],
     "src/monitor": ["src/catalog", "src/config", "src/count", "src/record"],
+    "src/selftest": ["src/monitor"],
     "ui/term": ["src/monitor"],
-    "ui/cli": ["src/monitor", "ui/term"],
+    "ui/cli": ["src/monitor", "src/selftest", "ui/term"],
     "ui/main.c": ["ui/cli"],
 }
 

@@ -29,6 +29,7 @@ int command_replay(const struct invocation *call);
 int command_list(const struct invocation *call);
 int command_describe(const struct invocation *call);
 int command_info(const struct invocation *call);
+int command_selftest(const struct invocation *call);
 int command_capture(const struct invocation *call);
 int command_cpumf(const struct invocation *call);
 int command_sets(const struct invocation *call);

@@ -19,6 +19,10 @@ const struct command_spec command_specs[COMMAND_COUNT] = {
                           command_describe},
     [COMMAND_INFO] = {"info", "[OPTIONS]", "Show the CPU, its counters and your permissions", NULL,
                       command_info},
+    [COMMAND_SELFTEST] =
+        {"selftest", "[--json]", "Check whether this machine's counters tell the truth",
+         "It counts workloads with known answers, and exits with 1 if a check fails.",
+         command_selftest},
     [COMMAND_CAPTURE] = {"capture", "[-o FILE]", "Write this machine's description, for --machine",
                          NULL, command_capture},
     [COMMAND_CPUMF] = {"cpumf", "[-i|-c|-C|-s] [-n]", "Show s390's measurement facilities", NULL,
@@ -159,6 +163,7 @@ enum {
     LIST = 1U << COMMAND_LIST,
     DESCRIBE = 1U << COMMAND_DESCRIBE,
     INFO = 1U << COMMAND_INFO,
+    SELFTEST = 1U << COMMAND_SELFTEST,
     CAPTURE = 1U << COMMAND_CAPTURE,
     CPUMF = 1U << COMMAND_CPUMF,
     SETS = 1U << COMMAND_SETS,
@@ -232,7 +237,8 @@ const struct option_spec option_specs[] = {
     {0, "catalog", NULL, "PATH", EVERY & ~CAPTURE,
      "Also load this tree or file, ahead of the others",
      take_path, offsetof(struct options, catalog.paths)},
-    {0, "json", NULL, NULL, LIST | DESCRIBE | INFO | SETS | CATALOG, "Print JSON", FLAG(json)},
+    {0, "json", NULL, NULL, LIST | DESCRIBE | INFO | SELFTEST | SETS | CATALOG,
+     "Print JSON", FLAG(json)},
 
     {0, "ascii", NULL, NULL, EVERY, "Draw with ASCII only", FLAG(ascii)},
     {0, "no-color", NULL, NULL, EVERY, "Use no colour, as with NO_COLOR", FLAG(no_color)},

@@ -1,0 +1,160 @@
+#include "selftest/measure.h"
+
+#include "base/text.h"
+#include "monitor/monitor.h"
+
+struct monitors {
+    VEC_OF(struct monitor *);
+};
+
+/* On a hybrid CPU a name stands for a watch on each core type. */
+static bool is_wanted(const struct measure_request *request, const struct watch *watch)
+{
+    return !request->core_type || !watch->core_type ||
+           text_equal(watch->core_type, request->core_type->name);
+}
+
+static bool choose(const struct measure_request *request, struct selection *selection,
+                   struct error *err)
+{
+    vec_each(entry, &request->metrics) {
+        struct metric metric = {0};
+        metric_from_entry(catalogs_full(request->catalogs), *entry, &selection->context, &metric);
+        selection_adopt(selection, (*entry)->definition.name, watch_from_metric(&metric));
+    }
+    return !request->event || selection_add(selection, request->event, NULL, err);
+}
+
+static bool all_can_count(const struct measure_request *request, const struct selection *selection,
+                          struct error *err)
+{
+    vec_each(watch, &selection->watches) {
+        if (is_wanted(request, *watch) && (*watch)->state != STATE_AVAILABLE)
+            return error_set(err, "%s", (*watch)->reason);
+    }
+    return true;
+}
+
+static bool start(const struct measure_request *request, pid_t pid, struct monitor *monitor,
+                  struct error *err)
+{
+    struct target target = {.kind = TARGET_PROCESSES};
+    if (request->attributed)
+        target.kind = request->machine->permission.cpu_wide ? TARGET_CPUS : TARGET_USER;
+    else
+        vec_push(&target.pids, pid);
+    const bool aimed = monitor_aim(monitor, &target, 1, err);
+    vec_free(&target.pids);
+
+    struct selection *selection = &monitor->selection;
+    if (!aimed || !choose(request, selection, err) || !all_can_count(request, selection, err))
+        return false;
+    monitor_set_interval(monitor, 0);
+    monitor_set_attribution(monitor, request->attributed);
+    return monitor_start(monitor, COUNT_IN_CALLER, err) && all_can_count(request, selection, err);
+}
+
+/* Waiting in the engine lets it empty the buffers of attribution meanwhile. */
+static bool run(const struct worker *worker, const struct monitors *monitors, struct usage *usage,
+                struct error *err)
+{
+    worker_release(worker);
+    const bool ended = count_wait(monitors->items[0]->counting, worker->fd) != NULL;
+    if (!worker_wait(worker, usage, err))
+        return false;
+    if (ended)
+        return error_set(err, "the workload was killed; try again");
+    vec_each(monitor, monitors)
+        monitor_feed(*monitor, count_now((*monitor)->counting));
+    return true;
+}
+
+static bool take_row(struct monitor *monitor, const struct watch *watch, pid_t pid,
+                     struct measurement *measurement, struct value *value, struct error *err)
+{
+    struct ledger *ledger = monitor_shown_ledger(monitor);
+    const char *unowned_reason = gauge_unowned_reason(ledger, watch);
+    if (unowned_reason)
+        return error_set(err, "%s", unowned_reason);
+    measurement->total = value->number;
+    value->number = 0;
+    ledger_gather(ledger, LEDGER_BY_PROCESS, false);
+    vec_each(row, &ledger->rows) {
+        const struct value share = gauge_share(ledger, watch, row, true);
+        measurement->sum_of_rows += share.number;
+        if (row->account->kind == OWNER_UNATTRIBUTED)
+            measurement->unattributed += share.number;
+        else if (row->account->kind == OWNER_TASK && row->account->pid == pid)
+            value->number = share.number;
+    }
+    return true;
+}
+
+static bool take_value(const struct measure_request *request, struct monitor *monitor,
+                       const struct watch *watch, pid_t pid, struct measurement *measurement,
+                       struct error *err)
+{
+    struct gauge gauge;
+    gauge_bind(&gauge, monitor_shown_history(monitor), watch);
+    struct value value = gauge_read(&gauge, monitor_all(monitor), monitor_shown_frame(monitor));
+    if (!state_has_value(value.state) && value.state != STATE_UNDEFINED) {
+        const char *reason = gauge_reason(&gauge);
+        return error_set(err, "%s", reason ? reason : "the kernel gave no count; try again");
+    }
+    if (request->attributed && !take_row(monitor, watch, pid, measurement, &value, err))
+        return false;
+
+    /* Older catalogs give a share as a bare fraction. */
+    if (watch->kind == KIND_METRIC && text_is_empty(watch->unit) && watch->scale == 1)
+        value.number *= 100;
+    vec_push(&measurement->values, (struct measured){value.state, value.number, value.coverage});
+    return true;
+}
+
+static bool take_values(const struct measure_request *request, const struct monitors *monitors,
+                        pid_t pid, struct measurement *measurement, struct error *err)
+{
+    error_set(err, "this core type has no such event");
+    vec_each(monitor, monitors) {
+        vec_each(watch, &(*monitor)->selection.watches) {
+            if (is_wanted(request, *watch) &&
+                !take_value(request, *monitor, *watch, pid, measurement, err) && !request->copies)
+                return false;
+        }
+    }
+    return measurement->values.count > 0;
+}
+
+bool measure(const struct measure_request *request, struct measurement *measurement,
+             struct error *err)
+{
+    *measurement = (struct measurement){0};
+    const struct workload workload = {request->workload, request->amount,
+                                      request->core_type ? &request->core_type->cpus : NULL};
+    struct worker worker;
+    if (!worker_start(&worker, &workload, err))
+        return false;
+
+    struct monitors monitors = {0};
+    bool done = true;
+    do {
+        struct monitor *monitor = monitor_create(request->machine, request->catalogs);
+        vec_push(&monitors, monitor);
+        done = start(request, worker.pid, monitor, err);
+    } while (done && monitors.count < request->copies);
+    done = done && run(&worker, &monitors, &measurement->usage, err) &&
+           take_values(request, &monitors, worker.pid, measurement, err);
+
+    vec_each(monitor, &monitors)
+        monitor_destroy(*monitor);
+    vec_free(&monitors);
+    worker_stop(&worker);
+    if (!done)
+        measurement_free(measurement);
+    return done;
+}
+
+void measurement_free(struct measurement *measurement)
+{
+    vec_free(&measurement->values);
+}
