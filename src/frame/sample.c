@@ -1,18 +1,26 @@
 #include "frame/sample.h"
 
+static double share_counted(const struct reading *reading)
+{
+    if (reading->state != STATE_PARTIAL)
+        return 1;
+    return reading->counted_share > 0 && reading->counted_share < 1 ? reading->counted_share : NAN;
+}
+
 struct sample sample_from_reading(const struct reading *reading)
 {
     if (!state_has_value(reading->state))
         return (struct sample){.state = reading->state};
     if (reading->running_ns >= reading->enabled_ns)
-        return (struct sample){(double)reading->count, 1, reading->state};
+        return (struct sample){(double)reading->count, (float)share_counted(reading),
+                               reading->state};
     if (!reading->running_ns)
         return (struct sample){.state = STATE_NOT_COUNTED};
 
-    const double coverage = (double)reading->running_ns / (double)reading->enabled_ns;
+    const double running = (double)reading->running_ns / (double)reading->enabled_ns;
     return (struct sample){
-        .value = __builtin_round((double)reading->count / (reading->is_scaled ? 1 : coverage)),
-        .coverage = (float)coverage,
+        .value = __builtin_round((double)reading->count / (reading->is_scaled ? 1 : running)),
+        .coverage = (float)(running * share_counted(reading)),
         .state = state_weakest(reading->state, STATE_ESTIMATED),
     };
 }
@@ -21,7 +29,10 @@ static void count_part(struct sum *sum, struct sample sample, int sign)
 {
     if (state_has_value(sample.state)) {
         sum->value += sign * sample.value;
-        sum->coverage += sign * (double)sample.coverage;
+        if (isnan(sample.coverage))
+            sum->unmeasured += sign;
+        else
+            sum->coverage += sign * (double)sample.coverage;
         sum->known += sign;
         sum->estimated += sample.state == STATE_ESTIMATED ? sign : 0;
         sum->partial += sample.state == STATE_PARTIAL ? sign : 0;
@@ -54,6 +65,7 @@ void sum_merge(struct sum *sum, const struct sum *other, int sign)
     sum->suspect += sign * other->suspect;
     sum->missing += sign * other->missing;
     sum->offline += sign * other->offline;
+    sum->unmeasured += sign * other->unmeasured;
     sum->why_missing = state_weakest(sum->why_missing, other->why_missing);
 }
 
@@ -75,5 +87,5 @@ struct sample sum_result(const struct sum *sum)
     if (!sum->known)
         return (struct sample){.state = state_of(sum)};
     const double coverage = sum->coverage / (double)(sum->known + sum->missing);
-    return (struct sample){sum->value, (float)coverage, state_of(sum)};
+    return (struct sample){sum->value, sum->unmeasured ? NAN : (float)coverage, state_of(sum)};
 }

@@ -56,10 +56,10 @@ static struct value metric_value(const struct watch *watch, const struct inputs 
         if (sample->state == STATE_ABSENT)
             return absent;
         value.state = state_weakest(value.state, sample->state);
-        value.coverage = sample->coverage < value.coverage ? sample->coverage : value.coverage;
+        value.coverage = coverage_least((float)value.coverage, sample->coverage);
     }
     if (!state_has_value(value.state))
-        return value;
+        return (struct value){.state = value.state};
 
     const double seconds = in_seconds(inputs->span_ns);
     value.number = program_run(watch->program, numbers, seconds) * watch->scale;
@@ -283,11 +283,19 @@ enum mode gauge_mode(const struct gauge *gauge)
     const struct watch *watch = gauge->watch;
     enum mode mode =
         watch->kind == KIND_EVENT && watch->inputs.count ? watch->inputs.items[0].mode : MODE_ALL;
+    bool is_first = true;
     for (size_t i = 0; i < counted_inputs(gauge); i++) {
+        const struct event *input = &watch->inputs.items[i];
         if (!gauge->series[i])
             continue;
-        if (mode == MODE_ALL || watch->kind == KIND_EVENT)
-            mode = gauge->series[i]->mode;
+        const enum mode counted = gauge->series[i]->mode;
+        if (counted != input->mode)
+            return counted;
+        /* Time passes in every mode, so a clock says nothing of the others. */
+        if (input->is_clock && counted == MODE_ALL)
+            continue;
+        mode = is_first || counted == mode ? counted : MODE_ALL;
+        is_first = false;
     }
     return mode;
 }
@@ -307,18 +315,6 @@ static const struct ledger_column *column_of(const struct ledger *ledger, const 
     return watch->counters ? ledger_find(ledger, watch->counters[input]) : NULL;
 }
 
-static struct sample share_of(const struct ledger_column *column, const struct ledger_row *row,
-                              bool total)
-{
-    struct sample sample = {.state = total ? column->total_state : column->state};
-    if (!state_has_value(sample.state))
-        return sample;
-    sample.coverage = column->coverage;
-    for (size_t i = 0; i < row->member_count; i++)
-        sample.value += (double)(total ? column->total : column->latest)[row->members[i]];
-    return sample;
-}
-
 struct value gauge_share(const struct ledger *ledger, const struct watch *watch,
                          const struct ledger_row *row, bool total)
 {
@@ -327,16 +323,26 @@ struct value gauge_share(const struct ledger *ledger, const struct watch *watch,
     struct inputs inputs;
     inputs.span_ns = 0;
     inputs.samples[0] = (struct sample){0};
+    uint32_t first_gaps = 0;
+    bool is_first = true;
     for (size_t i = 0; i < watch->inputs.count; i++) {
         const struct ledger_column *column = column_of(ledger, watch, i);
-        if (!column || !state_has_value(total ? column->total_state : column->state))
-            inputs.samples[i] = (struct sample){.state = column ? column->state : STATE_ABSENT};
-        else if (inputs.span_ns &&
-                 !spans_agree(inputs.span_ns, total ? column->total_ns : column->span_ns))
-            inputs.samples[i] = (struct sample){0};
-        else {
-            inputs.samples[i] = share_of(column, row, total);
-            inputs.span_ns = total ? column->total_ns : column->span_ns;
+        struct sample *sample = &inputs.samples[i];
+        uint32_t gaps = 0;
+        *sample = column ? ledger_share(ledger, column, row, total, &gaps) : (struct sample){0};
+        if (!state_has_value(sample->state))
+            continue;
+        const uint64_t span_ns = total ? column->total.span_ns : column->latest.span_ns;
+        if (is_first) {
+            inputs.span_ns = span_ns;
+            first_gaps = gaps;
+            is_first = false;
+        } else if (gaps != first_gaps) {
+            /* The ledger has added the places up, so those that lack an input cannot be left out.
+             */
+            *sample = (struct sample){.state = STATE_NOT_COUNTED};
+        } else if (!spans_agree(inputs.span_ns, span_ns)) {
+            *sample = (struct sample){0};
         }
     }
     return watch_value(watch, &inputs);

@@ -10,9 +10,9 @@
 /* The numbers mean something only if the state has a value. */
 struct value {
     enum state state;
-    double number; /* in the watch's unit */
-    double rate;   /* `number` a second; NaN for a metric or a level */
-    double coverage;
+    double number;   /* in the watch's unit */
+    double rate;     /* `number` a second; NaN for a metric or a level */
+    double coverage; /* NaN where it is not known how much a partial value lacks */
     bool over_threshold;
 };
 
@@ -40,6 +40,7 @@ struct value gauge_input(const struct gauge *gauge, size_t input, const struct g
 /* How long the first input's counters ran in the latest frame, summed over the group. */
 uint64_t gauge_running_ns(const struct gauge *gauge, const struct group *group);
 
+/* The mode that an input had to fall back to; else the one that all share; else MODE_ALL. */
 enum mode gauge_mode(const struct gauge *gauge);
 
 /* Why the watch, or some part of it, has no trustworthy value; NULL when nothing is wrong. */

@@ -145,12 +145,67 @@ static size_t read_shares(struct parse *parse)
     return count;
 }
 
+static void read_each(struct parse *parse, void (*read_item)(struct parse *))
+{
+    for (bool more = scan_open(&parse->scan, "[]"); more; more = scan_more(&parse->scan, "[]"))
+        read_item(parse);
+}
+
+/* The latest column's reading at the place whose index comes next; NULL on failure. */
+static struct reading *read_place_index(struct parse *parse)
+{
+    const uint64_t index = scan_unsigned(&parse->scan);
+    const size_t count = parse->setup->places.count;
+    require(parse, index < count, "a reading at no known place");
+    __auto_type readings = &parse->store->readings;
+    return parse->scan.failed ? NULL : &readings->items[readings->count - count + index];
+}
+
+static void read_counted_share(struct parse *parse)
+{
+    scan_expect(&parse->scan, '[');
+    struct reading *reading = read_place_index(parse);
+    scan_expect(&parse->scan, ',');
+    const double share = scan_real(&parse->scan);
+    scan_expect(&parse->scan, ']');
+    require(parse, share <= 1, "a counted share above 1");
+    if (reading && !parse->scan.failed)
+        reading->counted_share = (float)share;
+}
+
+static void read_lost_owners(struct parse *parse)
+{
+    struct reading *reading = read_place_index(parse);
+    if (reading)
+        reading->lost_owners = true;
+}
+
+/* Keys come in any order, so a list that refers to the readings is skipped, and read after them. */
+static char *put_off(struct scan *scan)
+{
+    char *list = scan->at;
+    scan_skip(scan);
+    return list;
+}
+
+static void read_put_off(struct parse *parse, char *list, void (*read_item)(struct parse *))
+{
+    if (!list || parse->scan.failed)
+        return;
+    char *end = parse->scan.at;
+    parse->scan.at = list;
+    read_each(parse, read_item);
+    if (!parse->scan.failed)
+        parse->scan.at = end;
+}
+
 static void read_column(struct parse *parse)
 {
     struct scan *scan = &parse->scan;
     struct frame_room *store = parse->store;
     struct column column = {.span_ns = UINT64_MAX};
     size_t share_count = SIZE_MAX;
+    char *counted = NULL, *lost_owners = NULL;
     for (bool more = scan_open(scan, "{}"); more; more = scan_more(scan, "{}")) {
         const char *key = scan_key(scan);
         if (is(key, "counter"))
@@ -165,6 +220,10 @@ static void read_column(struct parse *parse)
             column.reason = scan_string(scan);
         else if (is(key, "shares") && share_count == SIZE_MAX)
             share_count = read_shares(parse);
+        else if (is(key, "counted"))
+            counted = put_off(scan);
+        else if (is(key, "lost_owners"))
+            lost_owners = put_off(scan);
         else if (is(key, "unowned"))
             column.unowned_reason = scan_string(scan);
         else
@@ -177,6 +236,8 @@ static void read_column(struct parse *parse)
             "more columns than the limit of 16384");
     require(parse, store->readings.count == store->columns.count * parse->setup->places.count,
             "a column without one reading for each place");
+    read_put_off(parse, counted, read_counted_share);
+    read_put_off(parse, lost_owners, read_lost_owners);
 }
 
 static void read_owner(struct parse *parse)
@@ -198,12 +259,6 @@ static void read_owner(struct parse *parse)
     owner->cgroup = scan_take(scan, ',') ? scan_string(scan) : NULL;
     scan_expect(scan, ']');
     require(parse, owner->place < parse->setup->places.count, "an owner at no known place");
-}
-
-static void read_each(struct parse *parse, void (*read_item)(struct parse *))
-{
-    for (bool more = scan_open(&parse->scan, "[]"); more; more = scan_more(&parse->scan, "[]"))
-        read_item(parse);
 }
 
 static bool read_frame_member(struct parse *parse, const char *key)

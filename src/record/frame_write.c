@@ -71,6 +71,28 @@ static void add_reading(struct strbuf *out, const struct reading *reading)
     strbuf_add_char(out, ']');
 }
 
+/* What only a few readings have is listed by place, under keys that an older reader passes over. */
+static void add_gaps(struct strbuf *out, const struct frame *frame, const struct column *column)
+{
+    size_t listed = 0;
+    for (size_t i = 0; i < frame->place_count; i++) {
+        const struct reading *reading = &column->readings[i];
+        if (reading->state != STATE_PARTIAL || !(reading->counted_share > 0))
+            continue;
+        add_unsigned(out, listed++ ? ",[" : ",\"counted\":[[", i);
+        strbuf_add_char(out, ',');
+        number_add_plain(out, reading->counted_share < 1 ? reading->counted_share : 0);
+        strbuf_add_char(out, ']');
+    }
+    strbuf_add(out, listed ? "]" : "");
+    listed = 0;
+    for (size_t i = 0; i < frame->place_count; i++) {
+        if (column->readings[i].lost_owners)
+            add_unsigned(out, listed++ ? "," : ",\"lost_owners\":[", i);
+    }
+    strbuf_add(out, listed ? "]" : "");
+}
+
 static void add_column(struct strbuf *out, const struct frame *frame, const struct column *column)
 {
     add_unsigned(out, "{\"counter\":", column->counter);
@@ -84,6 +106,7 @@ static void add_column(struct strbuf *out, const struct frame *frame, const stru
         add_reading(out, &column->readings[i]);
     }
     strbuf_add_char(out, ']');
+    add_gaps(out, frame, column);
     if (frame->has_owners && column->owner_counts) {
         strbuf_add(out, ",\"shares\":[");
         for (size_t i = 0; i < frame->owner_count; i++)

@@ -1,6 +1,7 @@
 #include "record/scan.h"
 
 #include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 
 char scan_peek(struct scan *scan)
@@ -102,6 +103,13 @@ int scan_int(struct scan *scan)
     if (scan->failed)
         return 0;
     return negative ? -(int)size : (int)size;
+}
+
+double scan_real(struct scan *scan)
+{
+    const char first = scan_peek(scan);
+    scan->failed = first < '0' || first > '9';
+    return scan->failed ? 0 : strtod(scan->at, &scan->at);
 }
 
 void scan_skip(struct scan *scan)

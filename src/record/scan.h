@@ -33,6 +33,8 @@ const char *scan_key(struct scan *scan);
 uint64_t scan_unsigned(struct scan *scan);
 int scan_int(struct scan *scan);
 
+double scan_real(struct scan *scan);
+
 void scan_skip(struct scan *scan);
 
 /* Any value, for the caller to release; NULL on failure. */

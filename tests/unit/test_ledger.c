@@ -23,7 +23,7 @@ static uint64_t row_total(const struct ledger *ledger, const struct ledger_row *
     const struct ledger_column *column = ledger_find(ledger, 1);
     uint64_t sum = 0;
     for (size_t i = 0; i < row->member_count; i++)
-        sum += (latest ? column->latest : column->total)[row->members[i]];
+        sum += (latest ? column->latest : column->total).counts[row->members[i]];
     return sum;
 }
 
@@ -87,7 +87,7 @@ static void add_storm(struct ledger *ledger, size_t threads, int frames, bool al
         total += latest;
         assert_in_range(ledger->accounts.count, 1, LEDGER_ACCOUNT_LIMIT);
         assert_int_equal(whole(ledger, LEDGER_BY_CGROUP, true), latest);
-        assert_int_equal(ledger_find(ledger, 1)->latest[0] == 0, all_named);
+        assert_int_equal(ledger_find(ledger, 1)->latest.counts[0] == 0, all_named);
         assert_int_equal(whole(ledger, LEDGER_BY_CGROUP, false), total);
     }
     free(owners);
@@ -109,10 +109,10 @@ static void a_frame_without_shares_leaves_the_total_partial(void **state)
     struct reading readings[2] = {{.state = STATE_EXACT}, {.state = STATE_EXACT}};
     struct column column = {.counter = 1, .readings = readings, .unowned_reason = "why"};
     ledger_add(&ledger, &(struct frame){10, 10, cpus, 2, &column, 1, true, few, 5, false});
-    assert_int_equal(ledger_find(&ledger, 1)->state, STATE_NOT_COUNTED);
+    assert_int_equal(ledger_find(&ledger, 1)->latest.whole.state, STATE_NOT_COUNTED);
     assert_string_equal(ledger_find(&ledger, 1)->unowned_reason, "why");
     add_frame(&ledger, few, 5);
-    assert_int_equal(ledger_find(&ledger, 1)->total_state, STATE_PARTIAL);
+    assert_int_equal(ledger_find(&ledger, 1)->total.whole.state, STATE_PARTIAL);
     column.counter = 2;
     ledger_add(&ledger, &(struct frame){10, 10, cpus, 2, &column, 1, true, few, 5, false});
     assert_null(ledger_find(&ledger, 1));

@@ -5,7 +5,7 @@ double cell_round_coverage(double coverage)
 {
     /* The margin makes up for the float that the coverage was kept in. */
     const double parts = 1e6, margin = 0.05;
-    return (double)(uint32_t)(coverage * parts + margin) / parts;
+    return isnan(coverage) ? coverage : (double)(uint32_t)(coverage * parts + margin) / parts;
 }
 
 void cell_add_inert(struct strbuf *out, const char *text)

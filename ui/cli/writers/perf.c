@@ -15,18 +15,32 @@ static const char *missing_text(enum state state)
     return state < STATE_AVAILABLE ? "<not counted>" : "<not supported>";
 }
 
-/* perf says 100 where an event is not supported. */
-static void add_percent_running(struct strbuf *out, const struct value *value)
+/* These layouts have no room for doubt, so a suspect number is not printed. */
+static bool shows_number(const struct row *row)
 {
-    if (value->state > STATE_AVAILABLE || value->coverage >= 1)
+    return state_has_value(row->value.state) && row->value.state != STATE_SUSPECT;
+}
+
+/* perf says 100 where an event is not supported. */
+static void add_percent_running(struct strbuf *out, const struct value *value, const char *unknown)
+{
+    if (value->state == STATE_SUSPECT)
+        strbuf_add(out, "0.00");
+    else if (isnan(value->coverage))
+        strbuf_add(out, unknown);
+    else if (value->state > STATE_AVAILABLE || value->coverage >= 1)
         strbuf_add(out, "100.00");
     else
         number_add_fixed(out, value->coverage > 0.9999 ? 99.99 : 100 * value->coverage, 2);
 }
 
-static uint64_t running_ns(const struct row *row)
+/* Counts are shared out among processes, but the counters' time is not. */
+static void add_running_ns(struct strbuf *out, const struct row *row, const char *unknown)
 {
-    return row->group ? gauge_running_ns(row->gauge, row->group) : 0;
+    if (row->group)
+        number_add_integer(out, gauge_running_ns(row->gauge, row->group));
+    else
+        strbuf_add(out, unknown);
 }
 
 /* perf shows in the name what we show in columns: the core type, and a fallback to user mode. */
@@ -136,12 +150,12 @@ static void add_csv_time(struct sheet *sheet)
 /* A metric has a row of its own, and its value stands in the metric's fields too. */
 static bool shows_metric(const struct row *row)
 {
-    return row->watch->kind == KIND_METRIC && state_has_value(row->value.state);
+    return row->watch->kind == KIND_METRIC && shows_number(row);
 }
 
 static void add_csv_value(struct strbuf *out, const struct row *row)
 {
-    if (!state_has_value(row->value.state))
+    if (!shows_number(row))
         strbuf_add(out, missing_text(row->value.state));
     else if (shows_metric(row) || (row->value.number > 0 && row->value.number < 0.005))
         number_add_plain(out, row->value.number);
@@ -162,9 +176,9 @@ static void csv_row(struct sheet *sheet, const struct row *row)
     end_cell(sheet);
     add_name(out, row, cell_add_inert);
     end_cell(sheet);
-    number_add_integer(out, running_ns(row));
+    add_running_ns(out, row, "");
     end_cell(sheet);
-    add_percent_running(out, &row->value);
+    add_percent_running(out, &row->value, "");
     end_cell(sheet);
     if (shows_metric(row))
         add_csv_value(out, row);
@@ -203,7 +217,7 @@ static void json_row(struct sheet *sheet, const struct row *row)
     }
     add_json_scope(sheet, row);
     strbuf_add(out, "\"counter-value\" : \"");
-    if (state_has_value(row->value.state))
+    if (shows_number(row))
         number_add_fixed(out, row->value.number, JSON_DECIMALS);
     else
         strbuf_add(out, missing_text(row->value.state));
@@ -212,9 +226,9 @@ static void json_row(struct sheet *sheet, const struct row *row)
     strbuf_add(out, ", \"event\" : ");
     add_name(out, row, json_add_quoted);
     strbuf_add(out, ", \"event-runtime\" : ");
-    number_add_integer(out, running_ns(row));
+    add_running_ns(out, row, "null");
     strbuf_add(out, ", \"pcnt-running\" : ");
-    add_percent_running(out, &row->value);
+    add_percent_running(out, &row->value, "null");
     strbuf_add(out, ", \"metric-value\" : ");
     number_add_fixed(out, shows_metric(row) ? row->value.number : 0, JSON_DECIMALS);
     strbuf_add(out, ", \"metric-unit\" : ");

@@ -41,8 +41,9 @@ static void add_place_labels(struct strbuf *out, const struct group *group)
         strbuf_addf(out, ",node=\"%d\"", group->place.node);
 }
 
-static void add_sample(struct sheet *sheet, const char *family, const char *label,
-                       const struct row *row, double number)
+/* The series' name and labels, with the brace still open. */
+static void begin_sample(struct sheet *sheet, const char *family, const char *label,
+                         const struct row *row)
 {
     struct strbuf *out = &sheet->text;
     strbuf_add(out, family);
@@ -52,31 +53,63 @@ static void add_sample(struct sheet *sheet, const char *family, const char *labe
         add_label(out, ",", "pmu", row->watch->core_type);
     if (row->mode != MODE_ALL)
         add_label(out, ",", "mode", mode_name(row->mode));
-    strbuf_add(out, "} ");
-    number_add_plain(out, number);
-    strbuf_add_char(out, '\n');
+}
+
+static void add_sample(struct sheet *sheet, const char *family, const char *label,
+                       const struct row *row, double number)
+{
+    begin_sample(sheet, family, label, row);
+    strbuf_add(&sheet->text, "} ");
+    number_add_plain(&sheet->text, number);
+    strbuf_add_char(&sheet->text, '\n');
+}
+
+/* A graph would draw a suspect number like any other. */
+static bool shows_number(const struct row *row)
+{
+    return state_has_value(row->value.state) && row->value.state != STATE_SUSPECT;
+}
+
+static struct value total_of(const struct sheet *sheet, const struct row *row)
+{
+    return gauge_total(row->gauge, row->group, monitor_shown_frame(sheet->monitor));
 }
 
 static void total_row(struct sheet *sheet, const struct row *row)
 {
-    if (!watch_is_count(row->watch) || !state_has_value(row->value.state))
-        return;
-    const struct value total =
-        gauge_total(row->gauge, row->group, monitor_shown_frame(sheet->monitor));
-    add_sample(sheet, "pmtop_events_total", "event", row, total.number);
+    if (watch_is_count(row->watch) && shows_number(row))
+        add_sample(sheet, "pmtop_events_total", "event", row, total_of(sheet, row).number);
 }
 
 static void metric_row(struct sheet *sheet, const struct row *row)
 {
-    if (!watch_is_count(row->watch) && state_has_value(row->value.state))
+    if (!watch_is_count(row->watch) && shows_number(row))
         add_sample(sheet, "pmtop_metric", "metric", row, row->value.number);
 }
 
 static void coverage_row(struct sheet *sheet, const struct row *row)
 {
-    if (state_has_value(row->value.state) || row->value.state == STATE_NOT_COUNTED)
+    if ((shows_number(row) || row->value.state == STATE_NOT_COUNTED) && !isnan(row->value.coverage))
         add_sample(sheet, "pmtop_coverage_ratio", "event", row,
                    cell_round_coverage(row->value.coverage));
+}
+
+static void add_state(struct sheet *sheet, const struct row *row, const char *of, enum state state)
+{
+    if (state != STATE_PARTIAL && state != STATE_SUSPECT)
+        return;
+    begin_sample(sheet, "pmtop_state", "event", row);
+    add_label(&sheet->text, ",", "of", of);
+    add_label(&sheet->text, ",", "state", state_name(state));
+    strbuf_add(&sheet->text, "} 1\n");
+}
+
+/* A scrape may miss the interval that had a gap, but the total keeps it. */
+static void state_row(struct sheet *sheet, const struct row *row)
+{
+    add_state(sheet, row, "interval", row->value.state);
+    if (watch_is_count(row->watch) && shows_number(row))
+        add_state(sheet, row, "total", total_of(sheet, row).state);
 }
 
 const struct writer prometheus_writer = {
@@ -89,6 +122,10 @@ const struct writer prometheus_writer = {
             {"# HELP pmtop_metric A metric or a level, over the latest interval.\n"
              "# TYPE pmtop_metric gauge\n",
              metric_row},
+            {"# HELP pmtop_state Present while the latest interval or the total is partial or "
+             "suspect.\n"
+             "# TYPE pmtop_state gauge\n",
+             state_row},
             {"# HELP pmtop_coverage_ratio The share of the latest interval that was counted.\n"
              "# TYPE pmtop_coverage_ratio gauge\n",
              coverage_row},

@@ -43,7 +43,7 @@ static void add_row(struct sheet *sheet, const struct spelling *spelling, const 
     strbuf_add(out, *lead++);
     add_number(out, spelling, known, row->value.rate);
     strbuf_add(out, *lead++);
-    number_add_plain(out, cell_round_coverage(row->value.coverage));
+    add_number(out, spelling, true, cell_round_coverage(row->value.coverage));
 
     const char *const texts[] = {
         state_name(row->value.state),

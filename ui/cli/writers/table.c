@@ -81,7 +81,9 @@ static void add_notes(struct strbuf *out, const struct row *row)
     }
     if (!state_has_value(value->state))
         return;
-    if (value->state != STATE_EXACT)
+    if (value->state == STATE_SUSPECT || isnan(value->coverage))
+        strbuf_addf(out, "  (%s)", state_label(value->state));
+    else if (value->state != STATE_EXACT)
         strbuf_addf(out, "  (%s, %d%% counted)", state_label(value->state),
                     (int)(100 * value->coverage));
     if (row->mode != MODE_ALL)

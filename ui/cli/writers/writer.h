@@ -26,7 +26,7 @@ struct sheet {
 };
 
 enum {
-    WRITER_PASS_LIMIT = 3
+    WRITER_PASS_LIMIT = 4
 };
 
 struct writer {
@@ -54,7 +54,7 @@ static inline void cell_add_time(struct sheet *sheet)
     strbuf_add_bytes(&sheet->text, sheet->time.text, sheet->time.length);
 }
 
-/* Down to six places, so that an estimate never reads as whole. */
+/* Down to six places, so that an estimate never reads as whole. NaN stays NaN. */
 double cell_round_coverage(double coverage);
 
 /* Outside text, printable, and with an apostrophe before what a spreadsheet would run. */

@@ -49,8 +49,9 @@ void shares_build(struct shares *shares, const struct app *app, enum ledger_by b
     struct ledger *ledger = monitor_shown_ledger(app->monitor);
     ledger_gather(ledger, by, false);
     shares->rows.count = shares->values.count = 0;
-    add_values(shares, app, &shares->total,
-               &(struct ledger_row){NULL, ledger->order.items, ledger->order.count});
+    add_values(
+        shares, app, &shares->total,
+        &(struct ledger_row){.members = ledger->order.items, .member_count = ledger->order.count});
     shares->columns = shares->values.count;
     vec_each(owner, &ledger->rows) {
         struct share_row row = name_row(owner->account, by);
