@@ -6,6 +6,10 @@
 #include "base/clock.h"
 #include "fake/model.h"
 
+enum {
+    MLOCK_BYTES_PER_CPU = 516 * 1024 /* kernel.perf_event_mlock_kb */
+};
+
 struct fake_settings fake;
 struct fake_model model = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
@@ -72,7 +76,7 @@ static uint64_t software_pmu(const struct fake_event *event)
 
 static int install(struct fake_event *event, struct fake_event *leader)
 {
-    schedule_run_context(schedule_context(event));
+    schedule_prepare(event);
     event->id = ++model.last_id;
     event->enabled = !event->attr.disabled || (event->attr.enable_on_exec && event->pid > 0);
     event->updated_ns = model.now_ns;
@@ -119,6 +123,8 @@ static ssize_t fake_read(int fd, void *buffer, size_t size)
     if (error || !event || event->in_error)
         return end_call(event ? error : EBADF, 0);
     struct fake_event *leader = event->leader;
+    if (tasks_copies_differ(leader) && (leader->attr.read_format & PERF_FORMAT_GROUP))
+        return end_call(ECHILD, 0);
     records_play_tasks(leader);
     schedule_run(leader, model.now_ns);
     /* As a real clock does, this one moves between two reads, though too little to count in. */
@@ -140,7 +146,7 @@ static int fake_ioctl(int fd, unsigned long request, unsigned long argument)
     if (request == PERF_EVENT_IOC_ID) {
         memcpy((void *)argument, &event->id, sizeof event->id); /* NOLINT(*-int-to-ptr) */
     } else if (request == PERF_EVENT_IOC_ENABLE || request == PERF_EVENT_IOC_DISABLE) {
-        schedule_run_context(schedule_context(event));
+        schedule_prepare(event);
         event->enabled = request == PERF_EVENT_IOC_ENABLE;
         event->in_error = false;
         if (event == event->leader)
@@ -166,7 +172,7 @@ static int fake_close(int fd)
     struct fake_event *event = event_at(fd);
     if (!event)
         return end_call(EBADF, 0);
-    schedule_run_context(schedule_context(event));
+    schedule_prepare(event);
     if (event == event->leader) {
         schedule_dissolve(event);
         remove_from(schedule_context(event), event);
@@ -178,6 +184,7 @@ static int fake_close(int fd)
     model.by_fd.items[fd - FIRST_FAKE_FD] = NULL;
     vec_push(&model.free_fds, (size_t)fd - FIRST_FAKE_FD);
     vec_free(&event->members);
+    vec_free(&event->heirs);
     free(event);
     return end_call(error, 0);
 }
@@ -191,6 +198,11 @@ static int fake_map(int fd, size_t size, void **ring)
     const size_t data_size = size - (size_t)sysconf(_SC_PAGESIZE);
     if ((data_size & (data_size - 1)) != 0 || (event->cpu < 0 && event->attr.inherit))
         return end_call(EINVAL, 0);
+    if (fake.memlock != FAKE_ANY &&
+        model.locked_bytes + size >
+            MLOCK_BYTES_PER_CPU * cpuset_count(&model.online) + (size_t)fake.memlock)
+        return end_call(EPERM, 0);
+    model.locked_bytes += size;
     *ring = event->ring = mem_alloc(size);
     event->ring_size = data_size;
     model.census.mapped_rings++;
@@ -205,6 +217,7 @@ static int fake_unmap(void *ring, size_t size)
             (*event)->ring = NULL;
     }
     model.census.mapped_rings--;
+    model.locked_bytes -= size;
     free(ring);
     return end_call(0, 0);
 }

@@ -13,8 +13,10 @@ enum {
 void fake_stop(void)
 {
     for (size_t i = 0; i < model.by_fd.count; i++) {
-        if (model.by_fd.items[i])
+        if (model.by_fd.items[i]) {
             vec_free(&model.by_fd.items[i]->members);
+            vec_free(&model.by_fd.items[i]->heirs);
+        }
         free(model.by_fd.items[i]);
     }
     for (size_t i = 0; model.leaders && i <= CPU_LIMIT; i++)
@@ -23,6 +25,7 @@ void fake_stop(void)
     vec_free(&model.by_fd);
     vec_free(&model.free_fds);
     vec_free(&model.hotplugs);
+    vec_free(&model.seats);
     if (model.machine)
         machine_close(model.machine);
     model = (struct fake_model){.lock = PTHREAD_MUTEX_INITIALIZER};
@@ -45,7 +48,8 @@ void fake_start(const json_t *description, bool own_clock)
     model.leaders = mem_array(CPU_LIMIT + 1, sizeof model.leaders[0]);
     fake = (struct fake_settings){.refusal = EACCES,
                                   .unit_counters = UNIT_COUNTERS,
-                                  .held = model.machine->nmi_watchdog,
+                                  .watchdog = model.machine->nmi_watchdog,
+                                  .memlock = FAKE_ANY,
                                   .hot_cpu = FAKE_ANY};
 }
 

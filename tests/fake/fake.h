@@ -48,7 +48,9 @@ struct fake_settings {
     int refusal;            /* the errno for what is not allowed */
     unsigned counters;      /* general ones of each core PMU; 0 for the machine's */
     unsigned unit_counters; /* of each uncore PMU */
-    unsigned held;          /* core counters that the NMI watchdog or another program has pinned */
+    unsigned held;          /* general core counters that another program has pinned */
+    bool watchdog;          /* the NMI watchdog has a cycles event pinned on each CPU */
+    int64_t memlock;        /* RLIMIT_MEMLOCK in bytes; FAKE_ANY with CAP_IPC_LOCK */
     bool old_kernel;        /* no PMU type in generic events, no cgroup samples */
     bool refuses_exclude_guest, needs_exclude_guest;
     bool idle_is_silent; /* no record is written while the idle task runs */
@@ -83,6 +85,11 @@ void fake_set_online(int cpu, bool online);
 void fake_set_online_at(int cpu, bool online, uint64_t ns);
 void fake_set_held(unsigned counters);
 void fake_move_tasks(int cpu); /* where all tasks run from now on; FAKE_ANY puts them to sleep */
+void fake_move_task(pid_t tid, int cpu);
+
+/* The child inherits its parent's groups, and counts into them until it ends. */
+void fake_start_task(pid_t parent, pid_t child, int cpu);
+void fake_end_task(pid_t tid);
 
 /* Records for the rings on a CPU. A `pid` is a thread id too. */
 void fake_switch(int cpu, pid_t from, pid_t to);

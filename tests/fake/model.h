@@ -9,6 +9,38 @@
 enum {
     FIRST_FAKE_FD = 1 << 24,
     SLOTS_CONFIG = 0x400,
+    CLAIM_LIMIT = 64, /* more than any PMU has counters */
+};
+
+/* What an event needs of its PMU. */
+struct fake_claim {
+    uint64_t choice; /* general counters from bit 0, fixed ones from 32, top-down metrics from 48 */
+    unsigned width;
+};
+
+struct fake_claims {
+    size_t count;
+    struct fake_claim items[CLAIM_LIMIT];
+};
+
+/* A thread on a CPU, or asleep on FAKE_ANY. With the thread -1 it is the CPU itself. */
+struct fake_seat {
+    pid_t tid;
+    int cpu;
+};
+
+/* A group's time on the counters at one seat. It holds until the model's version changes. */
+struct fake_turns {
+    uint64_t version;
+    struct fake_seat seat;
+    double share;
+    bool is_on_now; /* before the next rotation */
+};
+
+/* A thread with a copy of a group, as it was when the latest event had this id. */
+struct fake_heir {
+    pid_t tid;
+    uint64_t last_id;
 };
 
 struct fake_events {
@@ -22,6 +54,7 @@ struct fake_event {
     int cpu;
     const struct pmu *pmu; /* NULL for software events and tracepoints */
     struct fake_rule rule;
+    struct fake_claim claim;
     bool enabled;
     bool unscheduled; /* joined a running group of another PMU */
     bool dead;        /* its CPU went offline */
@@ -32,6 +65,8 @@ struct fake_event {
     struct fake_event *leader;
     struct fake_events members; /* of a leader, itself first */
     uint64_t updated_ns;
+    struct fake_turns turns;
+    VEC(struct fake_heir) heirs;
 
     struct perf_event_mmap_page *ring;
     size_t ring_size;
@@ -50,7 +85,10 @@ struct fake_model {
     struct cpuset online;
     bool own_clock;
     uint64_t now_ns, origin_ns, last_id;
-    int task_cpu;
+    uint64_t version; /* rises with each change that could move a group */
+    int task_cpu;     /* of the threads that have no seat of their own */
+    VEC(struct fake_seat) seats;
+    size_t locked_bytes;
     struct fake_events by_fd;
     VEC(size_t) free_fds;
     struct fake_events *leaders; /* for each CPU, and then for tasks */
@@ -67,10 +105,31 @@ void model_leave(void);
 /* 0, or the errno that the kernel would give. Finds the event's PMU and rule. */
 int rules_admit(struct fake_event *event, const struct fake_event *leader, unsigned long flags);
 
-/* The PMU whose counters the group needs, or NULL; how many of them; and how many there are. */
+/* The PMU whose counters the group needs, or NULL. */
 const struct pmu *rules_group_pmu(const struct fake_event *leader);
-unsigned rules_group_need(const struct fake_event *leader);
-unsigned rules_capacity(const struct pmu *pmu);
+
+/* What s390's counter facility says to an event: 0 or an errno. */
+int cpumf_admit(const struct fake_event *event);
+
+bool counters_are_needed(const struct pmu *pmu);
+struct fake_claim counters_claim(const struct fake_event *event);
+
+/* Starts the claims with those of the NMI watchdog and of other programs. */
+void counters_hold(const struct pmu *pmu, struct fake_claims *claims);
+void counters_add(struct fake_claims *claims, struct fake_claim claim);
+bool counters_fit(const struct fake_claims *claims);
+
+/* Sets the turns of every group there, and the error state of pinned ones that do not fit. */
+void rotation_work_out(const struct pmu *pmu, struct fake_seat seat);
+struct fake_turns rotation_turns(struct fake_event *leader, struct fake_seat seat);
+
+struct fake_seat tasks_seat(pid_t tid);
+
+/* Whether the thread has the group, or a copy of it. */
+bool tasks_counts(const struct fake_event *leader, pid_t tid);
+
+/* Whether the group has gained a member since a living thread inherited it. */
+bool tasks_copies_differ(const struct fake_event *leader);
 
 double rates_default(const struct fake_event *event);
 double rates_load(const struct fake_event *event, int cpu);
@@ -78,9 +137,14 @@ double rates_load(const struct fake_event *event, int cpu);
 /* The leaders that share a CPU, or the tasks, with this event. */
 struct fake_events *schedule_context(const struct fake_event *event);
 
-/* Counts up to `until_ns`. Before anything about a context changes, all of it is brought to now. */
+bool schedule_is_active(const struct fake_event *leader);
+
+/* Counts up to `until_ns`. */
 void schedule_run(struct fake_event *leader, uint64_t until_ns);
 void schedule_run_context(const struct fake_events *leaders);
+
+/* Before an event changes: brings to now every group whose turns could change with it. */
+void schedule_prepare(const struct fake_event *event);
 void schedule_place_pinned(struct fake_event *leader);
 
 /* Adds a nanosecond to its times. */

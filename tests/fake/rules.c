@@ -1,14 +1,10 @@
 /* What perf_event_open accepts. */
 #include <errno.h>
 
-#include "base/text.h"
 #include "fake/model.h"
 
 enum {
     READ_LIMIT_MEMBERS = 1022,
-    USUAL_COUNTERS = 6,
-    S390_COUNTERS = 512,
-    S390_PROBLEM_STATE_BASE = 32,
 };
 
 static bool is_generic(const struct fake_event *event)
@@ -32,44 +28,13 @@ static bool is_topdown(const struct fake_event *event)
     return is_intel_core(event) && (event->config & ~UINT64_C(0x700)) == 0x8000;
 }
 
-static bool needs_counters(const struct pmu *pmu)
-{
-    return pmu && !text_equal(pmu->name, "msr");
-}
-
-unsigned rules_capacity(const struct pmu *pmu)
-{
-    if (pmu->class != PMU_CORE)
-        return fake.unit_counters;
-    if (model.machine->arch == ARCH_S390)
-        return S390_COUNTERS;
-    if (fake.counters)
-        return fake.counters;
-    return pmu->general_counters ? pmu->general_counters : USUAL_COUNTERS;
-}
-
-static unsigned need_of(const struct fake_event *event)
-{
-    if (!needs_counters(event->pmu) || is_slots(event) || is_topdown(event))
-        return 0;
-    return event->rule.width ? event->rule.width : 1;
-}
-
 const struct pmu *rules_group_pmu(const struct fake_event *leader)
 {
     vec_each(member, &leader->members) {
-        if (needs_counters((*member)->pmu))
+        if (counters_are_needed((*member)->pmu))
             return (*member)->pmu;
     }
     return NULL;
-}
-
-unsigned rules_group_need(const struct fake_event *leader)
-{
-    unsigned need = 0;
-    vec_each(member, &leader->members)
-        need += (*member)->enabled ? need_of(*member) : 0;
-    return need;
 }
 
 static const struct pmu *pmu_of_type(uint64_t type)
@@ -130,27 +95,6 @@ static int check_rights(const struct fake_event *event)
     return refused ? fake.refusal : 0;
 }
 
-static int check_s390(const struct fake_event *event)
-{
-    const struct perf_event_attr *attr = &event->attr;
-    uint64_t counter = event->config;
-    if (is_generic(event)) {
-        if (attr->type != PERF_TYPE_HARDWARE || counter > PERF_COUNT_HW_INSTRUCTIONS)
-            return ENOENT;
-        if (attr->exclude_user)
-            return EOPNOTSUPP;
-        counter += attr->exclude_kernel ? S390_PROBLEM_STATE_BASE : 0;
-    } else if (attr->exclude_user || attr->exclude_kernel || attr->exclude_hv) {
-        return EOPNOTSUPP;
-    }
-    enum s390_set set = S390_BASIC;
-    if (!s390_set_of_counter(counter, &set))
-        return EINVAL;
-    if (!s390_set_authorized(&model.machine->s390, set))
-        return ENOENT;
-    return s390_has_counter(&model.machine->s390, counter) ? 0 : EOPNOTSUPP;
-}
-
 static int check_pmu(const struct fake_event *event, unsigned long flags)
 {
     const struct perf_event_attr *attr = &event->attr;
@@ -161,13 +105,27 @@ static int check_pmu(const struct fake_event *event, unsigned long flags)
         return excludes || (event->pmu->class == PMU_UNCORE && follows) ? EINVAL : 0;
     }
     if (model.machine->arch == ARCH_S390)
-        return check_s390(event);
+        return cpumf_admit(event);
     if (model.machine->core_pmu_count > 1 && event->cpu >= 0 &&
         !cpuset_has(&event->pmu->cpus, event->cpu))
         return ENOENT;
     if (attr->exclude_guest ? fake.refuses_exclude_guest : fake.needs_exclude_guest)
         return attr->exclude_guest ? EINVAL : EOPNOTSUPP;
     return 0;
+}
+
+/* What others have pinned is not looked at. Arm's driver also overlooks a disabled leader. */
+static bool fits_empty_pmu(const struct fake_event *event, const struct fake_event *leader)
+{
+    struct fake_claims claims = {0};
+    vec_each(entry, &leader->members) {
+        const struct fake_event *member = *entry;
+        if (counters_are_needed(member->pmu) &&
+            (member->enabled || (member == leader && model.machine->arch != ARCH_ARM64)))
+            counters_add(&claims, member->claim);
+    }
+    counters_add(&claims, event->claim);
+    return counters_fit(&claims);
 }
 
 static int check_group(const struct fake_event *event, const struct fake_event *leader)
@@ -179,14 +137,11 @@ static int check_group(const struct fake_event *event, const struct fake_event *
     if (leader->members.count == READ_LIMIT_MEMBERS)
         return E2BIG;
     const struct pmu *pmu = rules_group_pmu(leader);
-    if (!needs_counters(event->pmu))
+    if (!counters_are_needed(event->pmu))
         return 0;
     if (pmu && pmu != event->pmu)
         return EINVAL;
-    /* Arm's driver overlooks a leader that is disabled. */
-    const bool overlooked = leader->enabled || model.machine->arch == ARCH_ARM64;
-    const unsigned need = rules_group_need(leader) + (overlooked ? 0 : need_of(leader));
-    return need + need_of(event) > rules_capacity(event->pmu) ? EINVAL : 0;
+    return fits_empty_pmu(event, leader) ? 0 : EINVAL;
 }
 
 int rules_admit(struct fake_event *event, const struct fake_event *leader, unsigned long flags)
@@ -206,6 +161,11 @@ int rules_admit(struct fake_event *event, const struct fake_event *leader, unsig
     find_rule(event);
     if (event->rule.error)
         return event->rule.error;
+    if (counters_are_needed(event->pmu)) {
+        event->claim = counters_claim(event);
+        if (event->claim.choice == 0)
+            return EINVAL;
+    }
     if (is_topdown(event) && (!leader || !is_slots(leader)))
         return EINVAL;
     if (event->pid < 0 && !cpuset_has(&model.online, event->cpu))

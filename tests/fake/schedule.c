@@ -1,85 +1,39 @@
-/* Who is on the counters, for how long, and what happens when a CPU goes. */
+/* Counting as time passes, and what happens when a CPU goes. */
 #include "fake/model.h"
+
+enum {
+    MOMENT_NS = 100000 /* far less than the time between two rotations */
+};
 
 struct fake_events *schedule_context(const struct fake_event *event)
 {
     return &model.leaders[event->pid < 0 ? event->cpu : CPU_LIMIT];
 }
 
-static bool is_active(const struct fake_event *leader)
+bool schedule_is_active(const struct fake_event *leader)
 {
     return leader->enabled && !leader->dead && !leader->in_error;
 }
 
-/* The caller's own thread is taken to be wherever its event can run. */
-static bool is_on_its_cpu(const struct fake_event *leader, const struct pmu *pmu)
+static struct fake_seat seat_of(const struct fake_event *leader)
 {
-    if (leader->pid <= 0)
-        return true;
-    if (leader->cpu >= 0 && leader->cpu != model.task_cpu)
-        return false;
-    return !pmu || pmu->class != PMU_CORE || cpuset_has(&pmu->cpus, model.task_cpu);
-}
-
-static bool competes(const struct fake_event *other, const struct fake_event *leader,
-                     const struct pmu *pmu)
-{
-    return other->pid == leader->pid && is_active(other) && rules_group_pmu(other) == pmu &&
-           is_on_its_cpu(other, pmu);
-}
-
-static int counters_left(const struct fake_event *leader, const struct pmu *pmu)
-{
-    int left = (int)rules_capacity(pmu) - (pmu->class == PMU_CORE ? (int)fake.held : 0);
-    vec_each(other, schedule_context(leader)) {
-        if (*other != leader && (*other)->attr.pinned && competes(*other, leader, pmu))
-            left -= (int)rules_group_need(*other);
-    }
-    return left;
+    return leader->pid < 0 ? (struct fake_seat){-1, leader->cpu} : tasks_seat(leader->pid);
 }
 
 void schedule_place_pinned(struct fake_event *leader)
 {
     const struct pmu *pmu = rules_group_pmu(leader);
-    if (leader->attr.pinned && leader->enabled && pmu &&
-        (int)rules_group_need(leader) > counters_left(leader, pmu))
-        leader->in_error = true;
+    if (leader->attr.pinned && pmu && seat_of(leader).cpu != FAKE_ANY)
+        rotation_work_out(pmu, seat_of(leader));
 }
 
-/* A group gets all of its counters or none. Those that could fit take equal turns. */
-static double share_of(const struct fake_event *leader)
+static void run_at(struct fake_event *leader, struct fake_seat seat, uint64_t passed_ns)
 {
-    const struct pmu *pmu = rules_group_pmu(leader);
-    if (!is_on_its_cpu(leader, pmu))
-        return 0;
-    if (!pmu || leader->attr.pinned)
-        return 1;
-    const int left = counters_left(leader, pmu);
-    if ((int)rules_group_need(leader) > left)
-        return 0;
-    int total = 0;
-    int largest = 1;
-    int groups = 0;
-    vec_each(other, schedule_context(leader)) {
-        const int need = (int)rules_group_need(*other);
-        if ((*other)->attr.pinned || need > left || !competes(*other, leader, pmu))
-            continue;
-        total += need;
-        largest = need > largest ? need : largest;
-        groups++;
-    }
-    const int at_once = left / largest;
-    return total <= left ? 1 : (double)at_once / groups;
-}
-
-void schedule_run(struct fake_event *leader, uint64_t until_ns)
-{
-    const uint64_t passed_ns = until_ns - leader->updated_ns;
-    leader->updated_ns = until_ns;
-    if (passed_ns == 0 || !is_active(leader) || (leader->pid > 0 && model.task_cpu == FAKE_ANY))
+    if (seat.cpu == FAKE_ANY)
         return;
-    const uint64_t ran_ns = (uint64_t)((double)passed_ns * share_of(leader));
-    const int cpu = leader->pid < 0 ? leader->cpu : model.task_cpu;
+    const struct fake_turns turns = rotation_turns(leader, seat);
+    const double share = passed_ns < MOMENT_NS ? turns.is_on_now : turns.share;
+    const uint64_t ran_ns = (uint64_t)((double)passed_ns * share);
     vec_each(entry, &leader->members) {
         struct fake_event *member = *entry;
         if (!member->enabled)
@@ -88,8 +42,30 @@ void schedule_run(struct fake_event *leader, uint64_t until_ns)
         member->running_ns += ran_ns;
         if (!member->unscheduled)
             member->count +=
-                (long double)member->rule.rate * rates_load(member, cpu) * ran_ns / 1e9L;
+                (long double)member->rule.rate * rates_load(member, seat.cpu) * ran_ns / 1e9L;
     }
+}
+
+void schedule_run(struct fake_event *leader, uint64_t until_ns)
+{
+    const uint64_t passed_ns = until_ns - leader->updated_ns;
+    leader->updated_ns = until_ns;
+    if (passed_ns == 0 || !schedule_is_active(leader))
+        return;
+    run_at(leader, seat_of(leader), passed_ns);
+    vec_each(heir, &leader->heirs)
+        run_at(leader, tasks_seat(heir->tid), passed_ns);
+}
+
+void schedule_prepare(const struct fake_event *event)
+{
+    if (event->pid < 0)
+        schedule_run_context(schedule_context(event));
+    vec_each(leader, &model.leaders[CPU_LIMIT]) {
+        if (event->pid < 0 || (*leader)->pid == event->pid || model.seats.count > 0)
+            schedule_run(*leader, model.now_ns);
+    }
+    model.version++;
 }
 
 void schedule_run_context(const struct fake_events *leaders)
@@ -105,6 +81,8 @@ void schedule_dissolve(struct fake_event *leader)
         member->leader = member;
         member->updated_ns = model.now_ns;
         vec_push(&member->members, member);
+        vec_each(heir, &leader->heirs)
+            vec_push(&member->heirs, *heir);
         vec_push(schedule_context(member), member);
     }
     leader->members.count = 1;
@@ -120,6 +98,7 @@ void schedule_set_online(int cpu, bool online)
     cpuset_remove(&model.online, cpu);
     struct fake_events *leaders = &model.leaders[cpu];
     schedule_run_context(leaders);
+    model.version++;
     for (size_t i = 0; i < leaders->count; i++) {
         struct fake_event *leader = leaders->items[i];
         if (leader->pmu && leader->pmu->class == PMU_UNCORE)
@@ -153,6 +132,7 @@ void fake_set_held(unsigned counters)
     for (size_t i = 0; i <= CPU_LIMIT; i++)
         schedule_run_context(&model.leaders[i]);
     fake.held = counters;
+    model.version++;
     for (size_t i = 0; i <= CPU_LIMIT; i++) {
         vec_each(leader, &model.leaders[i])
             schedule_place_pinned(*leader);
@@ -160,18 +140,10 @@ void fake_set_held(unsigned counters)
     model_leave();
 }
 
-void fake_move_tasks(int cpu)
-{
-    model_enter();
-    schedule_run_context(&model.leaders[CPU_LIMIT]);
-    model.task_cpu = cpu;
-    model_leave();
-}
-
 void schedule_nudge(struct fake_event *leader)
 {
-    if (is_active(leader)) {
+    if (schedule_is_active(leader)) {
         leader->enabled_ns++;
-        leader->running_ns += share_of(leader) > 0;
+        leader->running_ns += rotation_turns(leader, seat_of(leader)).is_on_now;
     }
 }

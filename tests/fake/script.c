@@ -76,11 +76,16 @@ struct reader *fake_run_script(const json_t *script, bool own_clock)
     if (rights != FAKE_ALLOW_ALL)
         json_object_set_new(json_object_get(description, "files"), PARANOID_FILE,
                             json_string(paranoid_levels[rights]));
+    if (json_object_get(script, "watchdog"))
+        json_object_set_new(json_object_get(description, "files"), NMI_WATCHDOG_FILE,
+                            json_string(flag(script, "watchdog") ? "1\n" : "0\n"));
     fake_start(description, own_clock);
     fake.rights = (enum fake_rights)rights;
     fake.refusal = (int)number(script, "refusal", EACCES);
     fake.counters = (unsigned)number(script, "counters", 0);
-    fake.held = (unsigned)number(script, "held", fake.held);
+    fake.held = (unsigned)number(script, "held", 0);
+    fake.watchdog = fake.watchdog && !json_object_get(script, "held");
+    fake.memlock = number(script, "memlock", FAKE_ANY);
     fake.old_kernel = flag(script, "old_kernel");
     fake.varied = flag(script, "varied");
     fake.waves = flag(script, "waves");

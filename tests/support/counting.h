@@ -14,8 +14,8 @@
 #include "fake/fake.h"
 
 /* Parts of scripts, in which ' stands for ". */
-#define ZEN "'machine': 'zen5', 'cpus': 4, 'counters': 4, 'held': 0"
-#define HYBRID "'machine': 'alderlake', 'cpus': 4, 'counters': 4, 'held': 0"
+#define ZEN "'machine': 'zen5', 'cpus': 4, 'counters': 4, 'watchdog': false"
+#define HYBRID "'machine': 'alderlake', 'cpus': 4, 'counters': 4, 'watchdog': false"
 #define DEVICE(file) "'/sys/bus/event_source/devices/" file "'"
 
 #define counting_test(test) cmocka_unit_test_teardown(test, bench_close)

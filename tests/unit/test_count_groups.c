@@ -16,6 +16,7 @@
 
 enum {
     MILLION = 1000000,
+    AMD_FLOPS = 0x3,
     SLOTS = 0x400,
     RETIRING = 0x8000,
     BACK_END = 0x8300,
@@ -31,7 +32,7 @@ static size_t reads_in_a_tick(void)
 static void add_raw_events(uint32_t ids[], size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        ids[i] = bench_add(pmu_event(NULL, i + 1));
+        ids[i] = bench_add(pmu_event(NULL, 0x90 + i));
 }
 
 static void software_tracepoints_and_msr_take_one_read_for_each_cpu(void **state)
@@ -79,9 +80,10 @@ static void hardware_is_packed_and_multiplexed_apart_from_software(void **state)
 
 static void an_event_that_takes_two_counters_is_allowed_for(void **state)
 {
-    bench_open(ZEN ", 'events': [{'pmu': 'cpu', 'config': 3, 'rate': 1e6, 'width': 2}]");
+    bench_open(ZEN);
     uint32_t ids[4];
-    add_raw_events(ids, COUNT_OF(ids));
+    add_raw_events(ids, 3);
+    ids[3] = bench_add(pmu_event(NULL, AMD_FLOPS));
     bench_start(COUNT_IN_CALLER);
     bench_run(1000);
     for (size_t i = 0; i < COUNT_OF(ids); i++)
@@ -210,8 +212,9 @@ static void topdown_events_get_a_slots_leader_and_stay_under_it(void **state)
     bench_run(1000);
     bench_run(1000);
     bench_run(1000);
-    assert_exact(ids[0], 1, 3000000000);
-    assert_exact(retiring, 1, 4000000000);
+    /* The event that cannot run keeps the group off whenever it is first in line. */
+    assert_scaled(ids[0], 1, 0.5, 3e9);
+    assert_scaled(retiring, 1, 0.5, 4e9);
     assert_int_equal(fake_count_open(FAKE_ANY, SLOTS), 2);
 }
 

@@ -209,7 +209,7 @@ static void what_has_no_owner_or_does_not_fit_says_so_and_still_counts(void **st
 static void a_pinned_group_that_loses_its_counters_shrinks(void **state)
 {
     const uint32_t id = start_owned(ZEN);
-    for (uint64_t config = 1; config <= 4; config++)
+    for (uint64_t config = 0x91; config <= 0x94; config++)
         bench_add(pmu_event(NULL, config));
     count_commit(bench.counting);
     fake_set_held(1);
