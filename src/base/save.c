@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <poll.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -53,7 +54,9 @@ int save_write_all(int fd, const char *bytes, size_t size)
 {
     while (size) {
         const ssize_t written = write(fd, bytes, size);
-        if (written < 0 && errno != EINTR)
+        if (written < 0 && errno == EAGAIN)
+            poll(&(struct pollfd){fd, POLLOUT, 0}, 1, -1);
+        else if (written < 0 && errno != EINTR)
             return errno;
         if (written > 0) {
             bytes += written;
@@ -182,13 +185,16 @@ const char *save_advice(int failure)
     }
 }
 
-/* /dev/stdout may lead to a regular file, which whoever opened it still writes to. */
+bool save_names_descriptor(const char *path)
+{
+    return strncmp(path, "/dev/std", strlen("/dev/std")) == 0 ||
+           strncmp(path, "/dev/fd/", strlen("/dev/fd/")) == 0;
+}
+
 static bool is_stream(const char *path)
 {
     struct stat status;
-    return strncmp(path, "/dev/std", strlen("/dev/std")) == 0 ||
-           strncmp(path, "/dev/fd/", strlen("/dev/fd/")) == 0 ||
-           (stat(path, &status) == 0 && !S_ISREG(status.st_mode));
+    return save_names_descriptor(path) || (stat(path, &status) == 0 && !S_ISREG(status.st_mode));
 }
 
 bool save_file(const char *path, const char *bytes, size_t size, enum save_mode mode,

@@ -19,7 +19,12 @@ enum save_mode {
 bool save_file(const char *path, const char *bytes, size_t size, enum save_mode mode,
                struct error *err);
 
-/* Writes all of it, through interruptions. Returns 0 or an errno. */
+/* Whether it is a name such as /dev/stdout. That may lead to a regular file, which whoever opened
+ * it still writes to. */
+bool save_names_descriptor(const char *path);
+
+/* Writes all of it, through interruptions, and waits even where O_NONBLOCK is set, as a process
+ * that shares the descriptor may do. Returns 0 or an errno. */
 int save_write_all(int fd, const char *bytes, size_t size);
 
 /* "; free some space and try again" for that errno of a write, or "". */

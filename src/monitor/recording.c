@@ -80,20 +80,34 @@ static void follow_target(struct recording *recording, const struct place *place
     recording->selection_print = recording->guests_print = 0;
 }
 
-bool recording_may_start(const char *path, bool force, struct error *err)
+static struct recording *open_with(const char *path, unsigned flags, struct error *err)
 {
-    return recorder_may_open(path, force, err);
+    struct recording *recording = mem_alloc(sizeof(*recording));
+    if (recorder_open(&recording->recorder, path, flags, err))
+        return recording;
+    free(recording);
+    return NULL;
+}
+
+struct recording *recording_open(const char *path, bool force, struct error *err)
+{
+    return open_with(path, force ? OUTPUT_FORCE : 0, err);
+}
+
+bool recording_attach(struct recording *recording, const struct monitor *monitor, struct error *err)
+{
+    recording->monitor = monitor;
+    recording->joins_late = monitor->history.frame_count > 0;
+    follow_target(recording, monitor->history.places, monitor->history.place_count);
+    follow_watches(recording);
+    return recorder_start(&recording->recorder, monitor->machine, &recording->setup, err);
 }
 
 struct recording *recording_start(const struct monitor *monitor, const char *path, bool force,
                                   struct error *err)
 {
-    struct recording *recording = mem_alloc(sizeof(*recording));
-    recording->monitor = monitor;
-    recording->joins_late = monitor->history.frame_count > 0;
-    follow_target(recording, monitor->history.places, monitor->history.place_count);
-    follow_watches(recording);
-    if (recorder_open(&recording->recorder, path, force, monitor->machine, &recording->setup, err))
+    struct recording *recording = open_with(path, OUTPUT_NO_WAIT | (force ? OUTPUT_FORCE : 0), err);
+    if (!recording || recording_attach(recording, monitor, err))
         return recording;
     struct error ignored;
     recording_stop(recording, &ignored);
@@ -125,9 +139,14 @@ bool recording_add(struct recording *recording, const struct frame *frame, struc
 
 struct recording_status recording_status(const struct recording *recording)
 {
-    return (struct recording_status){recording->recorder.path, recording->frames,
+    return (struct recording_status){recording->recorder.file.path, recording->frames,
                                      recording->recorder.bytes,
                                      recording->source_ns + recording->shift_ns};
+}
+
+struct spool *recording_spool(const struct recording *recording)
+{
+    return recording ? recording->recorder.spool : NULL;
 }
 
 bool recording_stop(struct recording *recording, struct error *err)

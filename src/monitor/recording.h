@@ -2,15 +2,21 @@
 #ifndef PMTOP_MONITOR_RECORDING_H
 #define PMTOP_MONITOR_RECORDING_H
 
+#include "base/spool.h"
 #include "monitor/monitor.h"
 
 struct recording;
 
-/* Whether recording_start() would take this path; it touches nothing. */
-bool recording_may_start(const char *path, bool force, struct error *err);
+/* Takes the file ahead of a run, and leaves it as it is. Without `force`, a file that holds
+ * anything is refused. A named pipe is waited on until it has a reader. */
+struct recording *recording_open(const char *path, bool force, struct error *err);
 
-/* Creates the file, for a monitor that has a target and outlives the recording. Without `force`,
- * a file that holds anything is refused. The recording's clock starts with its first frame. */
+/* Empties the file and begins to record a monitor that has a target and outlives the recording.
+ * The recording's clock starts with its first frame. After a failure, stop. */
+bool recording_attach(struct recording *recording, const struct monitor *monitor,
+                      struct error *err);
+
+/* Both of those, for a monitor that is running, so it does not wait for a reader. */
 struct recording *recording_start(const struct monitor *monitor, const char *path, bool force,
                                   struct error *err);
 
@@ -24,6 +30,9 @@ struct recording_status {
 };
 
 struct recording_status recording_status(const struct recording *recording);
+
+/* To wait on before stopping, where a pipe is recorded to. NULL for NULL. */
+struct spool *recording_spool(const struct recording *recording);
 
 /* Takes NULL. False when the last of the file could not be written. */
 bool recording_stop(struct recording *recording, struct error *err);

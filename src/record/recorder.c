@@ -1,82 +1,21 @@
 #include "record/recorder.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <sys/stat.h>
 #include <time.h>
-#include <unistd.h>
 
 #include "base/number.h"
 #include "base/save.h"
 #include "base/text.h"
 #include "record/frame_write.h"
 
+enum {
+    CLOSING_PATIENCE_MS = 100
+};
+
 static bool fail_to_write(const char *path, int failure, struct error *err)
 {
-    return error_set(err, "cannot write the recording %s: %s%s", path, strerror(failure),
+    return error_set(err, "cannot write the recording %s: %s%s", path, spool_strerror(failure),
                      save_advice(failure));
-}
-
-static bool fail_as_taken(const char *path, struct error *err)
-{
-    return error_set(err, "%s already exists; choose another name, or add --force to replace it",
-                     path);
-}
-
-static unsigned long version_of(const char *path)
-{
-    char start[64] = {0};
-    const int fd = open(path, O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
-        return 0;
-    const bool got = read(fd, start, sizeof(start) - 1) > 0;
-    close(fd);
-    const char *key = got && *start == '{' ? strstr(start, "\"version\":") : NULL;
-    return key ? strtoul(strchr(key, ':') + 1, NULL, 10) : 0;
-}
-
-static bool holds_data(const struct stat *status)
-{
-    return S_ISBLK(status->st_mode) || (S_ISREG(status->st_mode) && status->st_size > 0);
-}
-
-bool recorder_may_open(const char *path, bool force, struct error *err)
-{
-    struct stat status;
-    if (stat(path, &status) < 0) {
-        char *folder = file_parent(path);
-        const int failure =
-            errno != ENOENT || faccessat(AT_FDCWD, folder, W_OK, AT_EACCESS) < 0 ? errno : 0;
-        free(folder);
-        return !failure || fail_to_write(path, failure, err);
-    }
-    if (S_ISDIR(status.st_mode))
-        return fail_to_write(path, EISDIR, err);
-    if (!holds_data(&status))
-        return true;
-    const unsigned long version = version_of(path);
-    if (version > RECORDING_VERSION)
-        return error_set(err,
-                         "%s has version %lu, from a newer pmtop, and is never replaced; choose "
-                         "another name",
-                         path, version);
-    return force || fail_as_taken(path, err);
-}
-
-static bool create(struct recorder *recorder, bool force, struct error *err)
-{
-    const int flags = O_WRONLY | O_CREAT | O_CLOEXEC | O_NOCTTY;
-    recorder->fd = open(recorder->path, flags | O_EXCL, DEFFILEMODE);
-    if (recorder->fd >= 0) {
-        save_adopt_owner(recorder->path);
-        return true;
-    }
-    if (errno == EEXIST)
-        recorder->fd = open(recorder->path, flags | (force ? O_TRUNC : 0), DEFFILEMODE);
-    struct stat status;
-    if (recorder->fd < 0 || fstat(recorder->fd, &status) < 0)
-        return fail_to_write(recorder->path, errno, err);
-    return force || !holds_data(&status) || fail_as_taken(recorder->path, err);
 }
 
 static void add_key(struct strbuf *out, const char *key)
@@ -144,17 +83,28 @@ static bool flush(struct recorder *recorder, struct error *err)
     struct strbuf *text = &recorder->text;
     if (text->length > RECORDING_LINE_LIMIT)
         return error_set(err, "a frame would pass the limit of %d MiB in %s; count fewer events",
-                         RECORDING_LINE_LIMIT / MIB, recorder->path);
-    const int failure = save_write_all(recorder->fd, text->text, text->length);
+                         RECORDING_LINE_LIMIT / MIB, recorder->file.path);
+    const int failure = spool_backlog(recorder->spool) > SPOOL_LIMIT
+                            ? EAGAIN
+                            : spool_write(recorder->spool, text->text, text->length);
     recorder->bytes += failure ? 0 : text->length;
+    recorder->failed = failure != 0;
     strbuf_truncate(text, 0);
-    return !failure || fail_to_write(recorder->path, failure, err);
+    return !failure || fail_to_write(recorder->file.path, failure, err);
 }
 
-bool recorder_open(struct recorder *recorder, const char *path, bool force,
-                   const struct machine *machine, const struct setup *setup, struct error *err)
+bool recorder_open(struct recorder *recorder, const char *path, unsigned flags, struct error *err)
 {
-    *recorder = (struct recorder){.path = mem_strdup(path), .fd = -1};
+    *recorder = (struct recorder){0};
+    if (!output_file_open(&recorder->file, path, flags | OUTPUT_RECORDING, err))
+        return false;
+    recorder->spool = spool_open(recorder->file.fd);
+    return true;
+}
+
+bool recorder_start(struct recorder *recorder, const struct machine *machine,
+                    const struct setup *setup, struct error *err)
+{
     char started[sizeof("2000-01-01T00:00:00Z")] = "";
     struct tm utc;
     if (gmtime_r(&(time_t){time(NULL)}, &utc))
@@ -167,8 +117,8 @@ bool recorder_open(struct recorder *recorder, const char *path, bool force,
     json_add_compact(&recorder->text, description);
     json_decref(description);
     strbuf_add(&recorder->text, "}\n");
-    return recorder_may_open(path, force, err) && create(recorder, force, err) &&
-           flush(recorder, err);
+    const int failure = output_file_start(&recorder->file);
+    return failure ? fail_to_write(recorder->file.path, failure, err) : flush(recorder, err);
 }
 
 bool recorder_add(struct recorder *recorder, const struct setup *setup, const struct frame *frame,
@@ -183,9 +133,13 @@ bool recorder_add(struct recorder *recorder, const struct setup *setup, const st
 
 bool recorder_close(struct recorder *recorder, struct error *err)
 {
-    const bool closed = !recorder->path || recorder->fd < 0 || close(recorder->fd) == 0 ||
-                        fail_to_write(recorder->path, errno, err);
-    free(recorder->path);
+    char *path = mem_strdup(recorder->file.path);
+    spool_wait(recorder->spool, CLOSING_PATIENCE_MS);
+    const int unwritten = spool_close(recorder->spool);
+    const int unclosed = output_file_close(&recorder->file);
+    const int failure = unwritten ? unwritten : unclosed;
+    const bool closed = !failure || recorder->failed || fail_to_write(path, failure, err);
+    free(path);
     setup_free(&recorder->written);
     strbuf_free(&recorder->text);
     return closed;

@@ -5,6 +5,7 @@
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/info_common.h"
+#include "record/output_file.h"
 
 enum {
     INSPECTED_SIZE_LIMIT = 16 * MIB
@@ -21,15 +22,17 @@ static bool check_not_newer(const char *path, struct error *err)
     return !newer || error_prefix(err, "not overwritten");
 }
 
-static int write_description(const json_t *description, const char *path)
+static int write_description(const json_t *description, const struct options *options)
 {
+    const char *path = options->output;
     if (!path || text_equal(path, "-"))
         return console_print_json(description);
     struct strbuf text = {0};
     struct error err;
     json_add_pretty(&text, description);
-    bool ok =
-        check_not_newer(path, &err) && save_file(path, text.text, text.length, SAVE_REPLACE, &err);
+    bool ok = check_not_newer(path, &err) &&
+              output_file_may_replace(path, options->force ? OUTPUT_FORCE : 0, &err) &&
+              save_file(path, text.text, text.length, SAVE_REPLACE, &err);
     strbuf_free(&text);
     return ok ? 0 : console_fail(&err);
 }
@@ -43,7 +46,7 @@ int command_capture(const struct invocation *call)
     if (machine->permission.tracefs == TRACEFS_FORBIDDEN)
         console_say("tracepoints are left out: %s", machine->permission.tracefs_reason);
     json_t *description = machine_describe(machine, true);
-    int status = write_description(description, call->options.output);
+    int status = write_description(description, &call->options);
     json_decref(description);
     machine_close(machine);
     return status;

@@ -1,12 +1,39 @@
 #include "cli/console.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <sys/ioctl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/save.h"
 #include "base/text.h"
 #include "cli/commands.h"
+#include "cli/signals.h"
+
+static struct spool *messages; /* NULL while they are written directly */
+
+void console_start_spooling(void)
+{
+    messages = spool_open(STDERR_FILENO);
+}
+
+void console_stop_spooling(void)
+{
+    signals_drain(messages);
+    spool_close(messages);
+    messages = NULL;
+}
+
+struct spool *console_spool_for(int fd)
+{
+    struct stat given, own;
+    const bool shared = fstat(fd, &given) == 0 && fstat(STDERR_FILENO, &own) == 0 &&
+                        !S_ISREG(own.st_mode) && given.st_dev == own.st_dev &&
+                        given.st_ino == own.st_ino &&
+                        (fcntl(STDERR_FILENO, F_GETFL) & O_ACCMODE) != O_RDONLY;
+    return shared ? messages : NULL;
+}
 
 void console_say(const char *format, ...)
 {
@@ -22,7 +49,10 @@ void console_say(const char *format, ...)
         text_add_printable(&message, line);
         strbuf_add_char(&message, '\n');
     }
-    save_write_all(STDERR_FILENO, message.text, message.length);
+    if (messages)
+        spool_write(messages, message.text, message.length);
+    else
+        save_write_all(STDERR_FILENO, message.text, message.length);
     strbuf_free(&message);
     free(text);
 }

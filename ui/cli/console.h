@@ -4,11 +4,21 @@
 
 #include "base/error.h"
 #include "base/json.h"
+#include "base/spool.h"
 #include "base/strbuf.h"
 #include "base/strlist.h"
 
 /* "pmtop: ...", made printable; newlines stay. */
 void console_say(const char *format, ...) PRINTF_LIKE(1, 2);
+
+/* Between these two, no message waits for the reader of standard error. The second waits as
+ * signals_drain() does, and may come without the first. */
+void console_start_spooling(void);
+void console_stop_spooling(void);
+
+/* The messages' spool if `fd` leads to the same place, else NULL. What shares it keeps its order,
+ * and no message lands in the middle of a row. */
+struct spool *console_spool_for(int fd);
 
 /* Says each one, and empties the list. */
 void console_warn(struct strlist *warnings);

@@ -1,5 +1,6 @@
 #include "cli/interactive.h"
 
+#include <signal.h>
 #include <unistd.h>
 
 #include "base/text.h"
@@ -9,10 +10,6 @@
 #include "term/loop.h"
 #include "term/screen.h"
 #include "term/views/views.h"
-
-enum {
-    EXIT_SIGNALLED = 128
-};
 
 static bool lacks_terminal(const struct interactive *ui, struct error *err)
 {
@@ -101,14 +98,22 @@ int interactive_run(struct interactive *ui, const struct options *options)
         .frame_limit = options->interval_count,
         .hurry_first = !options->interval_count && !options->record,
     };
-    const int signal_number = loop_run(app, &loop);
+    ui->ending_signal = loop_run(app, &loop);
+    if (ui->ending_signal)
+        signals_hurry();
+    return !ui->ending_signal || ui->ending_signal == SIGINT ? EXIT_SUCCESS
+                                                             : EXIT_SIGNALLED + ui->ending_signal;
+}
+
+void interactive_close_screen(void)
+{
+    signals_drain(screen_leave());
     screen_close();
-    return signal_number ? EXIT_SIGNALLED + signal_number : EXIT_SUCCESS;
 }
 
 void interactive_close(struct interactive *ui)
 {
-    screen_close();
+    interactive_close_screen();
     if (ui->app.monitor)
         app_free(&ui->app);
     if (ui->signal_fd >= 0)

@@ -11,6 +11,7 @@ struct interactive {
     struct strlist notes; /* to be said on the first screen */
     const char *instead;
     int signal_fd;
+    int ending_signal; /* the one that ended the run, or 0 */
 };
 
 /* Checks for a terminal and reads the settings. `instead` is the command to suggest where there is
@@ -25,9 +26,13 @@ bool interactive_attach(struct interactive *ui, const struct options *options,
 bool interactive_open_screen(struct interactive *ui, const struct options *options,
                              struct error *err);
 
-/* Runs until the user quits, closes the screen, and returns the exit status. */
+/* Runs until the user quits, and returns the exit status. */
 int interactive_run(struct interactive *ui, const struct options *options);
 
+/* Waits as signals_drain() does for the terminal to take all. It may be closed already. */
+void interactive_close_screen(void);
+
+/* Closes the screen too. */
 void interactive_close(struct interactive *ui);
 
 #endif

@@ -1,6 +1,7 @@
 /* pmtop replay: a recording or a log of perf's, in the monitor or printed as `stat` would. */
 #include "monitor/replay.h"
 
+#include "base/text.h"
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/destination.h"
@@ -169,7 +170,8 @@ static bool check_call(const struct options *options, struct error *err)
 {
     if (options->word_count != 1)
         return error_usage(err, "replay takes one FILE: a recording, or a log of perf stat");
-    return report_check(options, err) && destination_check(options, options->words[0], err);
+    const char *path = text_equal(options->words[0], "-") ? "/dev/stdin" : options->words[0];
+    return report_check(options, err) && destination_check(options, path, err);
 }
 
 int command_replay(const struct invocation *call)

@@ -1,19 +1,23 @@
+#include <fcntl.h>
 #include <locale.h>
 #include <signal.h>
 #include <unistd.h>
 
-#include "base/save.h"
 #include "base/text.h"
 #include "cli/complete.h"
 #include "cli/console.h"
 #include "cli/help.h"
 #include "cli/option_table.h"
+#include "cli/out_of_memory.h"
 
-static void out_of_memory(void)
+/* Or a file that we open would take such a descriptor's number, and get the messages or the rows.
+ * Writing to it still fails, and a COMMAND still finds it closed. */
+static void fill_closed_descriptors(void)
 {
-    static const char message[] = "pmtop: out of memory\n";
-    save_write_all(STDERR_FILENO, message, sizeof(message) - 1);
-    _exit(EXIT_FAILURE);
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
+        if (fcntl(fd, F_GETFD) < 0)
+            (void)!open("/dev/null", (fd == STDIN_FILENO ? O_WRONLY : O_RDONLY) | O_CLOEXEC);
+    }
 }
 
 static void do_nothing(int signal_number)
@@ -46,7 +50,8 @@ static int print_about(const struct options *options)
 
 int cli_run(int argc, char **argv, const struct host *host)
 {
-    mem_on_exhaustion(out_of_memory);
+    fill_closed_descriptors();
+    mem_on_exhaustion(out_of_memory_exit);
     json_use_checked_memory();
     setlocale(LC_CTYPE, "");
     survive(SIGPIPE);

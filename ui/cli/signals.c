@@ -5,6 +5,16 @@
 #include <string.h>
 #include <sys/signalfd.h>
 
+#include "base/clock.h"
+
+enum {
+    GRACE_MS = 500,
+    GLANCE_MS = 50
+};
+
+static uint64_t deadline_ns; /* 0 until a wait finds that pmtop has been told to end */
+static bool hurried;
+
 static int open_with(const int *extra, size_t extra_count, struct error *err)
 {
     sigset_t signals;
@@ -34,4 +44,27 @@ int signals_open_for_terminal(struct error *err)
 {
     static const int extra[] = {SIGHUP, SIGQUIT, SIGWINCH, SIGTSTP, SIGCONT};
     return open_with(extra, COUNT_OF(extra), err);
+}
+
+void signals_hurry(void)
+{
+    hurried = true;
+}
+
+static bool is_told_to_end(void)
+{
+    sigset_t pending;
+    sigpending(&pending);
+    return hurried || sigismember(&pending, SIGINT) || sigismember(&pending, SIGTERM) ||
+           sigismember(&pending, SIGHUP) || sigismember(&pending, SIGQUIT);
+}
+
+void signals_drain(struct spool *spool)
+{
+    while (spool && !spool_wait(spool, GLANCE_MS)) {
+        if (!deadline_ns && is_told_to_end())
+            deadline_ns = clock_now_ns() + GRACE_MS * NS_PER_MS;
+        if (deadline_ns && clock_now_ns() >= deadline_ns)
+            return;
+    }
 }

@@ -3,6 +3,11 @@
 #define PMTOP_CLI_SIGNALS_H
 
 #include "base/error.h"
+#include "base/spool.h"
+
+enum {
+    EXIT_SIGNALLED = 128 /* plus the signal's number, as a shell has it */
+};
 
 /* A signalfd for the signals that end a program and for SIGCHLD; a hangup is left alone under
  * nohup. -1 on failure. */
@@ -10,5 +15,12 @@ int signals_open_for_batch(struct error *err);
 
 /* The same, with every hangup and with resizing, suspending and continuing. */
 int signals_open_for_terminal(struct error *err);
+
+/* Waits until the reader has taken all; takes NULL. Once pmtop has been told to end, all such waits
+ * together take little more than half a second. */
+void signals_drain(struct spool *spool);
+
+/* Notes that a signal which told pmtop to end has been read from the descriptor. */
+void signals_hurry(void);
 
 #endif

@@ -27,6 +27,7 @@ void app_free(struct app *app)
     strbuf_free(&app->scratch);
     free(app->followed);
     free(app->notice);
+    free(app->recording_failure);
 }
 
 void app_show(struct app *app, enum view_id view)

@@ -49,6 +49,7 @@ struct app {
     struct monitor *monitor;
     struct replay *replay;       /* NULL when live */
     struct recording *recording; /* NULL when there is none */
+    char *recording_failure;     /* why the last one stopped early, to be said again at the exit */
     struct child *child;         /* the COMMAND, or NULL */
     struct output *output;       /* the COMMAND's, or NULL */
     struct settings *settings;

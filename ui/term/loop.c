@@ -15,6 +15,7 @@
 
 enum {
     FIRST_INTERVAL_MS = 250,
+    REDRAW_RETRY_MS = 20,
     INPUT_BURST = 4096
 };
 enum waited {
@@ -32,6 +33,7 @@ struct loop {
     uint64_t frames, next_play_ns;
     int ending_signal;
     bool hurrying, stale;
+    bool hung_up;    /* the terminal has gone, and the COMMAND is counted to its end unseen */
     bool input_left; /* curses may hold keys that poll() cannot see */
 };
 
@@ -39,6 +41,14 @@ static void end_by(struct loop *loop, int signal_number)
 {
     loop->app->quitting = true;
     loop->ending_signal = signal_number;
+}
+
+static void lose_terminal(struct loop *loop)
+{
+    loop->hung_up = true;
+    loop->input_left = false;
+    if (!loop->app->child)
+        end_by(loop, SIGHUP);
 }
 
 /* With -a, -p or -G the COMMAND is not what is counted, but it still says for how long. */
@@ -68,12 +78,14 @@ static void take_signals(struct loop *loop)
             continued = true;
         else if (number == SIGWINCH)
             resized = true;
+        else if (number == SIGHUP && !isatty(STDIN_FILENO))
+            lose_terminal(loop);
         else if (number != SIGCHLD)
-            end_by(loop, number == SIGINT ? 0 : number);
+            end_by(loop, number);
         else if (app->child && !app->child->ended)
             notice_command_end(app);
     }
-    if (app->quitting)
+    if (app->quitting || loop->hung_up)
         return;
     if (continued)
         screen_resume();
@@ -119,7 +131,7 @@ static void take_frames(struct loop *loop)
     }
 }
 
-/* In milliseconds for poll(): for ever, unless a replay is playing. */
+/* In milliseconds for poll(): for ever, unless a replay is playing or a picture waits. */
 static int time_to_sleep(struct loop *loop)
 {
     const struct app *app = loop->app;
@@ -128,6 +140,8 @@ static int time_to_sleep(struct loop *loop)
         loop->next_play_ns = now_ns + pace_ns;
     if (loop->input_left || (app->playing && now_ns >= loop->next_play_ns))
         return 0;
+    if (loop->stale && !loop->hung_up)
+        return REDRAW_RETRY_MS;
     return app->playing ? (int)((loop->next_play_ns - now_ns) / NS_PER_MS) + 1 : -1;
 }
 
@@ -145,7 +159,7 @@ static void wait_and_take(struct loop *loop)
     const struct counting *counting = app->monitor->counting;
     struct catalogs *catalogs = app->monitor->selection.catalogs;
     struct pollfd waited[WAITED_COUNT] = {
-        [ON_INPUT] = {STDIN_FILENO, POLLIN, 0},
+        [ON_INPUT] = {loop->hung_up ? -1 : STDIN_FILENO, POLLIN, 0},
         [ON_SIGNAL] = {loop->options->signal_fd, POLLIN, 0},
         [ON_FRAME] = {counting ? count_wake_fd(counting) : -1, POLLIN, 0},
         [ON_OUTPUT] = {app->output ? app->output->read_fd : -1, POLLIN, 0},
@@ -170,7 +184,7 @@ static void wait_and_take(struct loop *loop)
         loop->stale = true;
     }
     if (terminal_is_gone(waited[ON_INPUT].revents))
-        end_by(loop, SIGHUP);
+        lose_terminal(loop);
     else if (waited[ON_INPUT].revents || loop->input_left)
         take_input(loop);
 }
@@ -194,13 +208,15 @@ int loop_run(struct app *app, const struct loop_options *options)
     if (loop.hurrying)
         count_set_interval(monitor->counting, FIRST_INTERVAL_MS);
     while (!app->quitting) {
-        if (loop.stale) {
+        if (loop.stale && !loop.hung_up && screen_is_ready()) {
             say_warnings(app);
             chrome_draw(app);
             screen_show(&app->canvas);
+            loop.stale = false;
         }
-        loop.stale = false;
         wait_and_take(&loop);
+        if (loop.hung_up && app->child && app->child->ended && monitor->ended)
+            end_by(&loop, SIGHUP);
     }
     return loop.ending_signal;
 }

@@ -10,7 +10,8 @@ struct loop_options {
     bool hurry_first;     /* the first interval is a short one, so that numbers come at once */
 };
 
-/* Runs until the user quits, with the screen open. Returns 0, or the signal that ended it. */
+/* Runs until the user quits, with the screen open. Returns 0, or the signal that ended it.
+ * When the terminal hangs up, a COMMAND is still counted and recorded to its end. */
 int loop_run(struct app *app, const struct loop_options *options);
 
 #endif

@@ -1,6 +1,7 @@
 #include "term/rescue.h"
 
 #include <errno.h>
+#include <poll.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -14,6 +15,7 @@
 
 enum {
     HANDOVER_SECONDS = 2,
+    TERMINAL_PATIENCE_MS = 500,
     NULL_REACH = 65536
 };
 
@@ -28,7 +30,9 @@ static void restore(void)
 {
     if (!armed)
         return;
-    (void)!write(STDOUT_FILENO, saved_sequence, strlen(saved_sequence));
+    /* A terminal that has stopped reading must not keep us from ending. */
+    if (poll(&(struct pollfd){STDOUT_FILENO, POLLOUT, 0}, 1, TERMINAL_PATIENCE_MS) != 0)
+        (void)!write(STDOUT_FILENO, saved_sequence, strlen(saved_sequence));
     tcsetattr(STDIN_FILENO, TCSANOW, &saved_modes);
     armed = false;
 }

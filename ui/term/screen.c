@@ -12,10 +12,12 @@
 #include "base/text.h"
 #include "term/keyboard.h"
 #include "term/rescue.h"
+#include "term/tty.h"
 
 enum {
     MOST_COLUMNS = 2000,
-    MOST_LINES = 1000
+    MOST_LINES = 1000,
+    SUSPEND_PATIENCE_MS = 500
 };
 
 static const char paste_on[] = "\033[?2004h", paste_off[] = "\033[?2004l";
@@ -25,6 +27,10 @@ static SCREEN *screen;
 static struct canvas shown;
 static attr_t attributes[INK_COUNT];
 static bool wants_mouse;
+
+/* Curses cannot reach the terminal to change its modes once its output is diverted. */
+static struct termios shell_modes, own_modes;
+static bool has_own_modes;
 
 static bool is_modern(void)
 {
@@ -52,10 +58,7 @@ bool screen_check(struct error *err)
 
 static void send_mode(const char *sequence)
 {
-    if (is_modern()) {
-        fputs(sequence, stdout);
-        fflush(stdout);
-    }
+    tty_send(is_modern() ? sequence : "");
 }
 
 static void set_reports(bool on)
@@ -105,6 +108,11 @@ static void set_up_input(bool with_mouse)
     cbreak();
     noecho();
     nonl();
+    check_memory();
+    tcgetattr(STDIN_FILENO, &own_modes);
+    has_own_modes = true;
+    tty_divert();
+    errno = 0;
     keypad(stdscr, TRUE);
     check_memory();
     keyboard_prepare();
@@ -115,16 +123,19 @@ static void set_up_input(bool with_mouse)
 
 bool screen_open(bool with_mouse, struct error *err)
 {
-    struct termios modes = {0};
-    tcgetattr(STDIN_FILENO, &modes);
-    rescue_arm(&modes);
+    FILE *stream = tty_open(err);
+    if (!stream)
+        return false;
+    tcgetattr(STDIN_FILENO, &shell_modes);
+    rescue_arm(&shell_modes);
     errno = 0;
     const bool is_usable = study_terminal();
     check_memory();
-    screen = is_usable ? newterm(NULL, stdout, stdin) : NULL;
+    screen = is_usable ? newterm(NULL, stream, stdin) : NULL;
     check_memory();
     if (!screen) {
         rescue_disarm();
+        tty_close();
         return error_set(err,
                          "the terminal type '%s' is unknown here, or cannot move its cursor; "
                          "try TERM=xterm-256color",
@@ -140,22 +151,32 @@ bool screen_open(bool with_mouse, struct error *err)
     return true;
 }
 
-/* Only once: a job in the background that sets the terminal's modes is stopped. */
-static void give_back(void)
+struct spool *screen_leave(void)
 {
-    if (isendwin())
-        return;
-    set_reports(false);
-    endwin();
+    if (screen && !isendwin()) {
+        set_reports(false);
+        endwin();
+        tty_flush();
+    }
+    return tty_spool();
+}
+
+/* Only once: a job in the background that sets the terminal's modes is stopped. */
+static void restore_modes(void)
+{
+    if (has_own_modes)
+        tcsetattr(STDIN_FILENO, TCSANOW, &shell_modes);
+    has_own_modes = false;
 }
 
 void screen_close(void)
 {
     if (!screen)
         return;
-    give_back();
+    restore_modes();
     rescue_disarm();
     delscreen(screen);
+    tty_close();
     screen = NULL;
     canvas_free(&shown);
     shown = (struct canvas){0};
@@ -204,8 +225,15 @@ static void put_cell(int x, int y, struct cell cell)
     mvadd_wchnstr(y, x, &character, 1);
 }
 
+bool screen_is_ready(void)
+{
+    return tty_is_ready();
+}
+
 void screen_show(const struct canvas *canvas)
 {
+    if (!tty_is_ready())
+        return;
     bool changed = false;
     for (int y = 0; y < canvas->height; y++) {
         const struct cell *wanted = &canvas->cells[y * canvas->width];
@@ -221,11 +249,13 @@ void screen_show(const struct canvas *canvas)
     }
     if (changed)
         refresh();
+    tty_flush();
 }
 
 void screen_suspend(void)
 {
-    give_back();
+    spool_wait(screen_leave(), SUSPEND_PATIENCE_MS);
+    restore_modes();
 
     /* SIGTSTP, unlike SIGSTOP, does nothing where there is no shell to continue us. */
     sigset_t stop;
@@ -239,10 +269,14 @@ void screen_suspend(void)
 
 void screen_resume(void)
 {
+    tcsetattr(STDIN_FILENO, TCSANOW, &own_modes);
+    has_own_modes = true;
+
     /* Leaving first makes curses send all of its modes again, which a shell may have undone. */
     if (!isendwin())
         endwin();
     refresh();
+    keypad(stdscr, TRUE);
     set_reports(true);
     forget_shown();
 }

@@ -85,7 +85,11 @@ static bool accept_path(struct app *app, const char *path)
 {
     struct error err;
     app->recording = recording_start(app->monitor, path, false, &err);
-    return app->recording || app_fail(app, &err);
+    if (!app->recording)
+        return app_fail(app, &err);
+    free(app->recording_failure);
+    app->recording_failure = NULL;
+    return true;
 }
 
 static void record(struct app *app)
@@ -113,6 +117,7 @@ void timeline_feed(struct app *app, const struct frame *frame)
     if (app->recording && !recording_add(app->recording, frame, &err)) {
         stop_recording(app);
         app_say(app, INK_BAD, "The recording has stopped: %s", err.text);
+        app->recording_failure = mem_strdup(err.text);
     }
 }
 
