@@ -222,7 +222,7 @@ static bool ask_for_topdown(struct measure_request *request, struct error *err)
     topdown_free(&forest);
     const char *hint = catalog_hint(catalog);
     return request->metrics.count ||
-           error_set(err, "no top-down metrics are known for this CPU%s%s", hint ? "; " : "",
+           error_set(err, "no top-down metrics are known for this CPU%s%s", hint ? ". " : "",
                      hint ? hint : "");
 }
 

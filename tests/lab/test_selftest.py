@@ -31,7 +31,7 @@ class OneCpu(Case):
             "root": SELFTEST,
             "no rights": f"as_user {SELFTEST}",
             "user": f"echo 2 >/proc/sys/kernel/perf_event_paranoid; as_user {SELFTEST}",
-            "busy": f"spin 1000000000000 & a=$!; load & b=$!; {SELFTEST}; s=$?; kill $a $b; exit $s",
+            "busy": f"spin {10**12} & a=$!; load & b=$!; {SELFTEST}; s=$?; kill $a $b; exit $s",
         }, timeout=900)
 
     def test_every_line_that_the_pmu_can_count_passes(self):
@@ -67,7 +67,9 @@ class OneCpuOnALaterKernel(OneCpu):
 class TwoCoreTypes(Case):
     def test_each_core_type_passes_by_itself(self):
         for kernel in ("6.1", "6.12"):
-            results = Guest(kernel=kernel, hybrid=True, shift=3).run(
+            # QEMU adds the other CPUs' timer interrupts to the loop's instructions. On a machine
+            # as slow as the one above they would be more than the 1% that is allowed.
+            results = Guest(kernel=kernel, hybrid=True).run(
                 {"both": SELFTEST, "confined": f"taskset 3 {SELFTEST}"}, timeout=900)
             with self.subTest(kernel):
                 for core_type in ("armv8_cortex_a53", "armv8_cortex_a72"):

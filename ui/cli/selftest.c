@@ -16,24 +16,30 @@ static size_t count_results(const struct checks *checks, enum check_result resul
     return count;
 }
 
-static json_t *number_json(double number)
+static void set_number(json_t *object, const char *key, double number, const char *unit)
 {
-    if (!isfinite(number))
-        return json_null();
-    return number == round(number) && fabs(number) < (double)INT64_MAX
-               ? json_integer((json_int_t)number)
-               : json_real(number);
+    const bool is_count = !unit && fabs(number) < (double)INT64_MAX;
+    json_object_set_new(object, key,
+                        is_count           ? json_integer(llround(number))
+                        : isfinite(number) ? json_real(number)
+                                           : json_null());
 }
 
 static json_t *check_json(const struct check *check)
 {
-    return json_pack("{ss ss so so so so so so so}", "name", check->name, "result",
-                     check_result_name(check->result), "expected", number_json(check->expected),
-                     "got", number_json(check->got), "reason",
-                     json_text(check->result == CHECK_PASSED ? NULL : check->reason.text), "low",
-                     number_json(check->low), "high", number_json(check->high), "unit",
-                     json_text(check->unit), "core_type",
-                     json_text(check->core_type ? check->core_type->name : NULL));
+    json_t *object = json_object();
+    json_object_set_new(object, "name", json_text(check->name));
+    json_object_set_new(object, "result", json_text(check_result_name(check->result)));
+    set_number(object, "expected", check->expected, check->unit);
+    set_number(object, "got", check->got, check->unit);
+    json_object_set_new(object, "reason",
+                        json_text(check->result == CHECK_PASSED ? NULL : check->reason.text));
+    set_number(object, "low", check->low, check->unit);
+    set_number(object, "high", check->high, check->unit);
+    json_object_set_new(object, "unit", json_text(check->unit));
+    json_object_set_new(object, "core_type",
+                        json_text(check->core_type ? check->core_type->name : NULL));
+    return object;
 }
 
 static int print_json(const struct checks *checks)
