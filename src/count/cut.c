@@ -13,7 +13,7 @@ enum {
 
 static const char *const stuck =
     "the cycle counter stays at 0 while the CPU is busy, as under some hypervisors; enable the "
-    "virtual PMU for this machine";
+    "virtual PMU for this machine, and check it with `pmtop selftest`";
 static const char *const starved =
     "it got no turn on a counter in this interval; watch fewer hardware events, lengthen the "
     "interval, or free the NMI watchdog's counter: sysctl kernel.nmi_watchdog=0";

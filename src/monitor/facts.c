@@ -197,6 +197,8 @@ static void add_pmus(const struct machine *machine, struct facts *facts)
     if (machine->core_pmu_count && machine->nmi_watchdog && machine->arch != ARCH_S390)
         add_text(panel, "NMI watchdog",
                  "on, and may hold a counter; `sudo sysctl kernel.nmi_watchdog=0` frees it");
+    if (machine->kernel)
+        add_text(panel, "self-test", "`pmtop selftest` checks that the counters tell the truth");
 
     for (size_t i = 0, instances = 0; i < machine->pmus.count; i += instances) {
         const struct pmu *pmu = &machine->pmus.items[i];

@@ -4,7 +4,7 @@ import json
 import os
 
 from support import TestCase, one_row
-from support.fake import HARDWARE, INSTRUCTIONS, on_fake, rates
+from support.fake import CYCLES, HARDWARE, INSTRUCTIONS, on_fake, rates
 
 SOFTWARE_CHECKS = ["page-faults", "context-switches", "task-clock", "attribution"]
 HARDWARE_CHECKS = ["cycles", "instructions", "branches", "multiplexing", "hardware-attribution",
@@ -92,3 +92,10 @@ class OnTheFake(TestCase):
             self.assertRegex(check["reason"], "to allow it: .*perf_event_paranoid")
         self.assertIn("0 passed, 0 failed, 10 skipped. Nothing could be checked.",
                       self.pmtop("selftest", **fake).stdout)
+
+    def test_a_suspect_value_and_the_machine_s_facts_point_to_it(self):
+        fake = on_fake(self, events=rates({CYCLES: 0}, type=HARDWARE))
+        stuck = self.pmtop("stat", "-n1", "-I50", "-e", "cycles", **fake)
+        self.assertIn("pmtop selftest", stuck.stdout + stuck.stderr)
+        self.assertIn("pmtop selftest", self.pmtop("info", **fake).stdout)
+        self.assertNotIn("selftest", self.pmtop("info", "--machine", "zen5").stdout)
