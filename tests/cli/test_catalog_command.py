@@ -216,6 +216,79 @@ class Import(StoreCase):
         self.assertNotIn("Checking", terminal.wait_for("Imported pmu-events"))
 
 
+class Losses(StoreCase):
+    """Nothing that was imported is lost unasked."""
+
+    def tree(self, folder, changes):
+        """The usual tree; None removes a file."""
+        files = {**linux_tree(), **changes}
+        return self.write_tree(folder, {path: text for path, text in files.items() if text})
+
+    def assert_refused(self, source, lost):
+        before = self.stored()
+        result = self.pmtop("catalog", "import", source, status=1)
+        self.assertIn(f"would lose its tables for {lost}, so it is kept", result.stderr)
+        self.assertEqual(self.stored(), before)
+
+    def test_one_model_does_not_replace_all(self):
+        tree = self.tree("all", {})
+        self.pmtop("catalog", "import", tree)
+        self.assert_refused(tree / "arch/x86/toylake", "toywell")
+        self.pmtop("catalog", "import", tree / "arch/x86/toylake", "--name", "lake")
+        self.assertIn("toywell", self.pmtop("catalog", "models").stdout)
+        self.pmtop("catalog", "import", tree / "arch/x86/toylake", "--force")
+        self.assertNotIn("toywell", self.pmtop("catalog", "models").stdout)
+
+    def test_one_model_does_not_replace_another_but_all_replace_one(self):
+        tree = self.tree("all", {})
+        self.pmtop("catalog", "import", tree / "arch/x86/toylake")
+        self.assert_refused(tree / "arch/x86/toywell", "toylake")
+        self.pmtop("catalog", "import", tree)
+        self.assert_only_the_tables_are_stored()
+
+    def test_other_tables_for_the_same_cpu_are_a_loss(self):
+        own = {"arch/x86/toywell/cache.json": [event("MY.OWN", "0x5")]}
+        self.pmtop("catalog", "import", self.tree("own", own))
+        self.assert_refused(self.tree("vendor", {}), "toywell")
+
+    def test_tables_that_were_edited_in_place_are_not(self):
+        self.pmtop("catalog", "import", self.tree("own", {}))
+        own = {"arch/x86/toywell/cache.json": [event("MY.OWN", "0x5")]}
+        self.pmtop("catalog", "import", self.tree("own", own))
+
+    def test_a_model_that_the_vendor_renamed_is_not(self):
+        usual = linux_tree()
+        self.pmtop("catalog", "import", self.tree("old", {}))
+        self.pmtop("catalog", "import", self.tree("new", {
+            "arch/x86/mapfile.csv": usual["arch/x86/mapfile.csv"].replace("toywell", "toyspring"),
+            "arch/x86/toyspring/cache.json": usual["arch/x86/toywell/cache.json"],
+            "arch/x86/toywell/cache.json": None}))
+        self.assertIn("toyspring", self.pmtop("catalog", "models").stdout)
+
+    def test_metrics_and_tables_outside_the_mapfile_count(self):
+        common = {"arch/common/common/metrics.json": [{"MetricName": "a", "MetricExpr": "cycles"}]}
+        self.pmtop("catalog", "import", self.tree("all", common))
+        self.assert_refused(self.tree("plain", {}), "common/common")
+        self.assert_refused(
+            self.tree("events", {**common, "arch/x86/toylake/toy-metrics.json": None}), "toylake")
+
+    def test_another_format_under_the_same_name(self):
+        self.pmtop("catalog", "import", self.write_tree("intel", perfmon_tree()), "--name",
+                   "pmu-events")
+        self.assert_refused(self.tree("all", {}), "toylake")
+
+    def test_files_that_were_put_there_by_hand(self):
+        (self.store / "pmu-events").mkdir(parents=True)
+        (self.store / "pmu-events/own.json").write_text(json.dumps([event("MY.OWN", "0x5")]))
+        self.assert_refused(self.tree("all", {}), "own.json")
+
+    def test_the_systems_catalog_is_not_hidden(self):
+        tree = self.tree("all", {})
+        self.env["XDG_DATA_DIRS"] = str(self.tmp / "system")
+        self.pmtop("catalog", "import", tree, env={"XDG_DATA_HOME": self.env["XDG_DATA_DIRS"]})
+        self.assert_refused(tree / "arch/x86/toylake", "toywell")
+
+
 class Update(StoreCase):
     def repository(self, folder):
         self.require_program("git")

@@ -177,7 +177,7 @@ static int check_path(const struct options *options)
 static const struct action {
     const char *word, *argument; /* the argument is in brackets when it may be left out */
     int (*run)(const struct options *options);
-    bool takes_name;
+    bool imports;
 } actions[] = {
     {"list", "", list_catalogs, false},          {"models", "", list_models, false},
     {"import", " [PATH]", catalog_import, true}, {"update", " [GIT-URL]", catalog_update, true},
@@ -189,8 +189,9 @@ static bool is_called_rightly(const struct action *action, const struct options 
 {
     size_t most = *action->argument ? 2 : 1;
     size_t least = strchr(action->argument, '[') ? 1 : most;
-    if (options->name && !action->takes_name)
-        return error_usage(err, "--name is for catalog import and catalog update");
+    if ((options->name || options->force) && !action->imports)
+        return error_usage(err, "%s is for catalog import and catalog update",
+                           options->name ? "--name" : "--force");
     if (options->word_count > most || (options->word_count < least && most > 1))
         return error_usage(err, "usage: pmtop catalog %s%s", action->word, action->argument);
     return true;

@@ -167,7 +167,8 @@ static int run_import(const struct options *options, const char *source,
                                      struct import_result *, struct error *))
 {
     struct progress progress = {.columns = message_columns()};
-    struct import_job job = {options->name, show_progress, &progress, &caught_signal};
+    struct import_job job = {options->name, options->force, show_progress, &progress,
+                             &caught_signal};
     struct import_result result = {0};
     struct error err;
     catch_signals();

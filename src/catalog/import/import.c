@@ -7,8 +7,13 @@
 #include "base/save.h"
 #include "base/text.h"
 #include "catalog/import/import_steps.h"
+#include "catalog/import/losses.h"
 #include "catalog/import/store.h"
 #include "catalog/sources/tree.h"
+
+enum {
+    NAMED_LOSS_LIMIT = 3
+};
 
 enum origin_kind {
     FROM_FOLDER,
@@ -82,19 +87,43 @@ static bool check_copy(const struct import_job *job, const struct origin *origin
     return true;
 }
 
-/* A catalog is never replaced by one that has lost more files, nor by an older pmtop. */
-static bool may_replace(const char *old, const struct check_report *report, struct error *err)
+static bool refuse_loss(const char *old, const struct strlist *lost, struct error *err)
+{
+    struct strbuf names = {0};
+    for (size_t i = 0; i < lost->count && i < NAMED_LOSS_LIMIT; i++)
+        strbuf_addf(&names, "%s%.60s", i ? ", " : "", lost->items[i]);
+    if (lost->count > NAMED_LOSS_LIMIT)
+        strbuf_addf(&names, " and %zu more", lost->count - NAMED_LOSS_LIMIT);
+    error_set(err,
+              "the catalog \"%s\" would lose its tables for %s, so it is kept; add --name NAME to "
+              "have both, or --force to replace it",
+              file_base_name(old), strbuf_text(&names));
+    strbuf_free(&names);
+    return false;
+}
+
+/* An older pmtop never replaces a catalog. Nor, unasked, does a copy that has less. */
+static bool may_replace(const struct import_job *job, const struct origin *origin, const char *old,
+                        const char *copy, const struct check_report *report, struct error *err)
 {
     json_t *record = store_read_record(old, err);
+    if (!record)
+        return false;
     uint64_t lost_before = 0;
     json_to_number(json_member(record, "lost_files"), &lost_before);
-    bool ok = record != NULL;
+    const bool same_origin = text_equal(json_member_text(record, "origin"), origin->shown);
     json_decref(record);
-    if (ok && report->lost_file_count > lost_before)
+    if (job->force)
+        return true;
+    if (report->lost_file_count > lost_before)
         return error_set(err,
                          "it is not whole, so \"%s\" is kept; mend its files, or import it "
                          "under another --name",
                          file_base_name(old));
+    struct strlist lost = {0};
+    losses_find(old, copy, same_origin, &lost);
+    const bool ok = lost.count == 0 || refuse_loss(old, &lost, err);
+    strlist_free(&lost);
     return ok;
 }
 
@@ -130,8 +159,11 @@ static bool install(const struct import_job *job, const struct origin *origin,
     const char *name = job->name ? job->name : result->report.formats.items[0];
     result->path = mem_printf("%s/%s", change->home, name);
     result->replaced = file_exists(result->path);
-    return (!result->replaced || may_replace(result->path, &result->report, err)) &&
-           file_check_trouble(err) && write_record(copy, origin, &result->report, err) &&
+    /* One of the system's is not replaced, but the new one hides it. */
+    char *old = result->replaced ? mem_strdup(result->path) : store_find(name);
+    const bool allowed = !old || may_replace(job, origin, old, copy, &result->report, err);
+    free(old);
+    return allowed && file_check_trouble(err) && write_record(copy, origin, &result->report, err) &&
            import_goes_on(job, err) && store_install(change, copy, name, err);
 }
 

@@ -11,6 +11,7 @@
 
 struct import_job {
     const char *name; /* NULL: that of the catalog's format */
+    bool force;       /* replace a catalog even if the new one has less */
 
     /* `step` is "Unpacking" or the like; `detail` may be empty, and may be outside text. */
     void (*progress)(void *context, const char *step, const char *detail);

@@ -45,6 +45,19 @@ void store_list(struct strlist *paths)
     strlist_free(&homes);
 }
 
+char *store_find(const char *name)
+{
+    struct strlist paths = {0};
+    char *found = NULL;
+    store_list(&paths);
+    vec_each(path, &paths) {
+        if (!found && text_equal(file_base_name(*path), name))
+            found = mem_strdup(*path);
+    }
+    strlist_free(&paths);
+    return found;
+}
+
 json_t *store_read_record(const char *path, struct error *err)
 {
     char *file = mem_printf("%s/" STORE_RECORD, path);

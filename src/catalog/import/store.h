@@ -15,6 +15,9 @@ enum {
 /* Adds their paths: the user's by name, then the system's. One hides a later one of its name. */
 void store_list(struct strlist *paths);
 
+/* The path of the one in use under that name, for the caller to free; NULL when there is none. */
+char *store_find(const char *name);
+
 /* What the import noted of the catalog at `path`, for the caller to json_decref(). Empty for one
  * that was put there by other means, or whose record is damaged. NULL for a newer version. */
 json_t *store_read_record(const char *path, struct error *err);
