@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "machine/field.h"
+#include "machine/generic.h"
 #include "machine/identity.h"
 
 struct capture {
@@ -106,6 +107,19 @@ static void copy_tracepoints(const struct capture *capture, const char *tracefs)
     free(events);
 }
 
+static void note_lacking_events(const struct capture *capture, const struct machine *machine)
+{
+    for (size_t i = 0; i < machine->core_pmu_count; i++) {
+        const struct pmu *pmu = machine_core_pmu(machine, i);
+        char *path = mem_printf(GENERIC_LACKING_FILE, pmu->name);
+        char *text = generic_list_lacking(machine, pmu);
+        if (!text_is_empty(text))
+            put_file(capture, path, text);
+        free(text);
+        free(path);
+    }
+}
+
 static void copy_s390(const struct capture *capture)
 {
     static const char *const labels[] = {"Manufacturer", "Type", "Model", "VM00 Control Program",
@@ -158,7 +172,7 @@ static json_t *describe_cpuid(const struct reader *reader)
     return leaves;
 }
 
-json_t *machine_describe(const struct machine *machine, bool with_tracepoints)
+json_t *machine_describe(const struct machine *machine, bool with_all_events)
 {
     const struct capture capture = {machine->reader, json_object()};
     copy_topology(&capture, &machine->topology);
@@ -167,7 +181,9 @@ json_t *machine_describe(const struct machine *machine, bool with_tracepoints)
     copy_file(&capture, NMI_WATCHDOG_FILE);
     vec_each(pmu, &machine->pmus)
         copy_pmu(&capture, pmu->name);
-    if (with_tracepoints && machine->permission.tracefs == TRACEFS_READABLE)
+    if (with_all_events)
+        note_lacking_events(&capture, machine);
+    if (with_all_events && machine->permission.tracefs == TRACEFS_READABLE)
         copy_tracepoints(&capture, machine->permission.tracefs_path);
 
     json_t *root =

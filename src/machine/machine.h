@@ -52,6 +52,6 @@ const char *arch_name(enum arch arch);
 
 /* A description, free of host names, serial numbers and partition names, from which
  * reader_from_json() gives the same machine. Tracepoints are many, so they can be left out. */
-json_t *machine_describe(const struct machine *machine, bool with_tracepoints);
+json_t *machine_describe(const struct machine *machine, bool with_all_events);
 
 #endif

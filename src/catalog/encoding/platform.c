@@ -1,9 +1,8 @@
 /* What each architecture, and the kernel's driver for it, rules out. */
-#include <errno.h>
-
 #include "base/text.h"
 #include "catalog/encoding/plan.h"
 #include "catalog/sources/sysfs.h"
+#include "machine/generic.h"
 
 enum {
     /* The architectural events of version 1, which are all that the kernel heeds. */
@@ -169,28 +168,6 @@ enum probe {
     PROBE_LACKING
 };
 
-static enum probe open_once(const struct machine *machine, const struct encoding *encoding)
-{
-    const struct encoding plain = {
-        .type = encoding->type,
-        .config = encoding->config,
-        .exclude_kernel = !machine->permission.kernel_mode,
-        .exclude_hv = !machine->permission.kernel_mode,
-    };
-    union perf_attr attr;
-
-    encoding_to_attr(&plain, &attr);
-    attr.fields.disabled = 1;
-
-    int fd = machine->kernel->open(&attr, 0, -1, -1, 0);
-
-    if (fd >= 0)
-        machine->kernel->close(fd);
-    /* Any other failure says nothing of the event, and is explained when it is counted. */
-    return fd == -ENOENT || (fd == -EINVAL && plain.type == PERF_TYPE_HW_CACHE) ? PROBE_LACKING
-                                                                                : PROBE_PASSED;
-}
-
 /* A cache event has 3 bits of cache, 2 of operation and 1 of result. */
 static size_t probe_slot(const struct record *record)
 {
@@ -207,15 +184,20 @@ static enum state probe_generic(const struct catalog *catalog, const struct plan
 {
     const struct machine *machine = catalog->machine;
 
-    if (!machine->kernel || !machine->permission.own_tasks ||
-        (catalog->loading && catalog->depth == CATALOG_QUICK))
+    if (catalog->loading && catalog->depth == CATALOG_QUICK && machine->kernel)
         return STATE_AVAILABLE;
 
-    size_t pmu = (size_t)(plan->unit->instances.items[0] - machine->pmus.items);
-    atomic_uchar *known = &catalog->probes[pmu].slots[probe_slot(plan->record)];
+    const struct record *record = plan->record;
+    const struct pmu *pmu = plan->unit->instances.items[0];
+    atomic_uchar *known = &catalog->probes[pmu - machine->pmus.items].slots[probe_slot(record)];
 
-    if (atomic_load(known) == PROBE_UNTRIED)
-        atomic_store(known, (unsigned char)open_once(machine, encoding));
+    if (atomic_load(known) == PROBE_UNTRIED) {
+        bool lacking = machine->kernel && machine->permission.own_tasks
+                           ? generic_open_finds_lacking(machine, encoding)
+                           : generic_files_show_lacking(machine, pmu, record->type, record->config);
+
+        atomic_store(known, lacking ? PROBE_LACKING : PROBE_PASSED);
+    }
     if (atomic_load(known) == PROBE_PASSED)
         return STATE_AVAILABLE;
     return availability_refuse(why, STATE_UNSUPPORTED,

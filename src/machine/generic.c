@@ -1,0 +1,101 @@
+#include "machine/generic.h"
+
+#include <errno.h>
+#include <inttypes.h>
+
+#include "base/number.h"
+#include "base/strbuf.h"
+
+enum {
+    PMU_TYPE_SHIFT = 32 /* where a generic event's config names its core PMU */
+};
+
+bool generic_open_finds_lacking(const struct machine *machine, const struct encoding *encoding)
+{
+    const struct encoding plain = {
+        .type = encoding->type,
+        .config = encoding->config,
+        .exclude_kernel = !machine->permission.kernel_mode,
+        .exclude_hv = !machine->permission.kernel_mode,
+    };
+    union perf_attr attr;
+    encoding_to_attr(&plain, &attr);
+    attr.fields.disabled = 1;
+    const int fd = machine->kernel->open(&attr, 0, -1, -1, 0);
+    if (fd >= 0)
+        machine->kernel->close(fd);
+    /* Any other failure says nothing of the event, and is explained when it is counted. */
+    return fd == -ENOENT || (fd == -EINVAL && plain.type == PERF_TYPE_HW_CACHE);
+}
+
+static char *read_lacking(const struct machine *machine, const struct pmu *pmu)
+{
+    char *path = mem_printf(GENERIC_LACKING_FILE, pmu->name);
+    char *text = reader_is_live(machine->reader) ? NULL : reader_text(machine->reader, path);
+    free(path);
+    return text;
+}
+
+char *generic_list_lacking(const struct machine *machine, const struct pmu *pmu)
+{
+    if (!machine->kernel || !machine->permission.own_tasks)
+        return read_lacking(machine, pmu);
+    const uint64_t owner = machine->core_pmu_count > 1 ? (uint64_t)pmu->type << PMU_TYPE_SHIFT : 0;
+    struct strbuf list = {0};
+    for (uint32_t cache = 0; cache < PERF_COUNT_HW_CACHE_MAX; cache++)
+        for (uint32_t operation = 0; operation < PERF_COUNT_HW_CACHE_OP_MAX; operation++)
+            for (uint32_t result = 0; result < PERF_COUNT_HW_CACHE_RESULT_MAX; result++) {
+                const uint32_t config = cache | operation << 8 | result << 16;
+                const struct encoding encoding = {.type = PERF_TYPE_HW_CACHE,
+                                                  .config = owner | config};
+                if (generic_open_finds_lacking(machine, &encoding))
+                    strbuf_addf(&list, "%s0x%" PRIx32, list.length ? " " : "", config);
+            }
+    return strbuf_take(&list);
+}
+
+static bool lacks_cache_event(const struct machine *machine, const struct pmu *pmu, uint32_t config)
+{
+    char *text = read_lacking(machine, pmu);
+    struct strlist words = {0};
+    bool found = false;
+    uint64_t listed = 0;
+    strlist_split(&words, text, " ");
+    vec_each(word, &words)
+        found = found || (number_parse(*word, &listed) && listed == config);
+    strlist_free(&words);
+    free(text);
+    return found;
+}
+
+static bool lists_event(const struct machine *machine, const struct pmu *pmu, const char *name)
+{
+    char *path = mem_printf(PMU_FOLDER "/%s/events/%s", pmu->name, name);
+    const bool exists = reader_exists(machine->reader, path);
+    free(path);
+    return exists;
+}
+
+bool generic_files_show_lacking(const struct machine *machine, const struct pmu *pmu, uint32_t type,
+                                uint32_t config)
+{
+    static const char *const names[PERF_COUNT_HW_MAX] = {
+        [PERF_COUNT_HW_CPU_CYCLES] = "cpu-cycles",
+        [PERF_COUNT_HW_INSTRUCTIONS] = "instructions",
+        [PERF_COUNT_HW_CACHE_REFERENCES] = "cache-references",
+        [PERF_COUNT_HW_CACHE_MISSES] = "cache-misses",
+        [PERF_COUNT_HW_BRANCH_INSTRUCTIONS] = "branch-instructions",
+        [PERF_COUNT_HW_BRANCH_MISSES] = "branch-misses",
+        [PERF_COUNT_HW_BUS_CYCLES] = "bus-cycles",
+        [PERF_COUNT_HW_STALLED_CYCLES_FRONTEND] = "stalled-cycles-frontend",
+        [PERF_COUNT_HW_STALLED_CYCLES_BACKEND] = "stalled-cycles-backend",
+        [PERF_COUNT_HW_REF_CPU_CYCLES] = "ref-cycles",
+    };
+    if (type == PERF_TYPE_HW_CACHE)
+        return lacks_cache_event(machine, pmu, config);
+    /* The drivers of x86 and POWER list each hardware event that they map. A description that was
+     * written by hand may list none. */
+    return (machine->arch == ARCH_X86 || machine->arch == ARCH_POWERPC) &&
+           config < COUNT_OF(names) && lists_event(machine, pmu, "instructions") &&
+           !lists_event(machine, pmu, names[config]);
+}
