@@ -27,6 +27,11 @@ struct operand {
     enum operand_kind kind;
     size_t index; /* of an input or a step */
     double value; /* of a constant */
+
+    /* Of a constant that follows from has_event() of a missing event: whatever the giver of
+     * meanings knows that event by. Else NULL. */
+    const void *missing;
+    bool is_placeholder; /* it is, or comes from, the 0 of "A if has_event(E) else 0" */
 };
 
 static inline struct operand operand_constant(double value)

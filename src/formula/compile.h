@@ -15,7 +15,8 @@ struct compilation {
     void *data;
 };
 
-/* An error starts "column N: ". */
+/* An error starts "column N: ". A result that `is_placeholder` has counted nothing, and is no value
+ * to show; within a sum it is a term of 0 like any other. */
 bool formula_compile(const struct compilation *compilation, const struct node *tree,
                      struct operand *result, struct error *err);
 

@@ -102,19 +102,28 @@ static size_t number_length(const char *text)
     return is_digit(text[exponent]) ? digits_end(text, exponent) : length;
 }
 
-/* With `lenient`, a comma or a hyphen between two @ needs no backslash. */
-static size_t name_length(const char *text, bool lenient)
+/* Whether only terms lie between here and a closing @. */
+static bool terms_close(const char *text)
+{
+    while (*text != '@' && (is_name_char(*text) || (*text && strchr(",=-\\", *text))))
+        text++;
+    return *text == '@';
+}
+
+/* A comma or a hyphen between two @ needs no backslash; the formulas that perf's build writes have
+ * none. */
+static size_t name_length(const char *text)
 {
     bool in_terms = false;
     for (size_t at = 0;; at++) {
         const char c = text[at];
         if (c == '@')
-            in_terms = !in_terms;
+            in_terms = !in_terms && terms_close(text + at + 1);
         if (is_name_char(c) || (c == '=' && at > 0 && text[at + 1] != '='))
             continue;
         if (c == '\\' && text[at + 1] && strchr("-,=", text[at + 1]))
             at++;
-        else if (!lenient || !in_terms || (c != ',' && c != '-'))
+        else if (!in_terms || (c != ',' && c != '-'))
             return at;
     }
 }
@@ -142,7 +151,7 @@ static size_t hyphenated_length(const struct lexer *lexer, const char *text, siz
     size_t ends[HYPHEN_LIMIT + 1] = {first_length};
     size_t last = 0;
     while (last < HYPHEN_LIMIT && text[ends[last]] == '-' && is_name_char(text[ends[last] + 1])) {
-        ends[last + 1] = ends[last] + 1 + name_length(text + ends[last] + 1, true);
+        ends[last + 1] = ends[last] + 1 + name_length(text + ends[last] + 1);
         last++;
     }
     for (size_t i = last + 1; last > 0 && i-- > 0;)
@@ -264,7 +273,7 @@ bool lexer_advance(struct lexer *lexer, struct error *err)
         return true;
     if (*text == '#')
         return take_literal(lexer, err);
-    const size_t as_name = name_length(text, lexer->vocabulary != NULL);
+    const size_t as_name = name_length(text);
     const size_t as_number = number_length(text);
     if (as_name > as_number)
         return take_name(lexer, as_name, err);

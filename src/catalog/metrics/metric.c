@@ -89,6 +89,22 @@ static enum state refuse_formula(const struct error *err, char **reason)
     return STATE_UNSUPPORTED;
 }
 
+/* An event of another PMU is limited to the CPUs that its cpu= names only by way of the metric's
+ * core events. */
+static void check_borrowed_cpus(struct expansion *expansion)
+{
+    const struct event *core = NULL;
+    vec_each(input, &expansion->inputs)
+        if (!core && input->class == PMU_CORE)
+            core = input;
+    vec_each(input, &expansion->inputs)
+        if (input->class != PMU_CORE && input->core_type && input->state == STATE_AVAILABLE &&
+            !(core && text_equal(core->core_type, input->core_type)))
+            expansion_block(expansion, STATE_UNSUPPORTED,
+                            "needs %s: cpu= serves only beside an event of %s; choose CPUs with -C",
+                            input->name, input->core_type);
+}
+
 bool metric_build(struct expansion *expansion, const struct subject *subject, struct metric *metric,
                   struct error *err)
 {
@@ -103,6 +119,7 @@ bool metric_build(struct expansion *expansion, const struct subject *subject, st
         metric->state = refuse_formula(err, &metric->reason);
         return false;
     }
+    check_borrowed_cpus(expansion);
     metric->state = verdict(expansion, &metric->reason);
     metric->value_input_count = expansion->inputs.count;
     if (expansion->context->with_threshold && subject->entry &&

@@ -174,6 +174,9 @@ static void note_absence(struct expansion *expansion)
         expansion->provisional = true;
 }
 
+static bool expand_formula(struct expansion *expansion, const struct subject *subject,
+                           struct operand *result, struct error *err);
+
 static bool expand_reference(struct expansion *expansion, const struct subject *subject,
                              struct operand *result, struct error *err)
 {
@@ -187,7 +190,7 @@ static bool expand_reference(struct expansion *expansion, const struct subject *
         *result = input_use(expansion, event);
         return true;
     }
-    if (expand_metric(expansion, subject, result, err))
+    if (expand_formula(expansion, subject, result, err))
         return true;
     /* A cause far down would be pushed out of the message by every place on the way. */
     if (strlen(err->text) < sizeof err->text / 4)
@@ -234,6 +237,7 @@ static bool give_meaning(void *data, enum word_kind kind, const char *name, stru
         note_absence(expansion);
     if (kind == WORD_HAS_EVENT) {
         *result = operand_constant(input_is_present(input));
+        result->missing = input_is_present(input) ? NULL : input;
         return true;
     }
     if (input->failure && !expansion->scope->subject->entry && !knows_name(expansion, name))
@@ -280,8 +284,8 @@ static void remember(struct expansion *expansion, const struct subject *subject,
     strmap_put(&expansion->references, subject->name, reference);
 }
 
-bool expand_metric(struct expansion *expansion, const struct subject *subject,
-                   struct operand *result, struct error *err)
+static bool expand_formula(struct expansion *expansion, const struct subject *subject,
+                           struct operand *result, struct error *err)
 {
     const struct reference *known = recall(expansion, subject);
     if (known) {
@@ -299,6 +303,16 @@ bool expand_metric(struct expansion *expansion, const struct subject *subject,
     const struct obstacle own = expansion->obstacle;
     expansion->obstacle = outer;
     expansion_meet(expansion, own);
+    return true;
+}
+
+bool expand_metric(struct expansion *expansion, const struct subject *subject,
+                   struct operand *result, struct error *err)
+{
+    if (!expand_formula(expansion, subject, result, err))
+        return false;
+    if (result->is_placeholder)
+        expansion_meet(expansion, ((const struct input *)result->missing)->obstacle);
     return true;
 }
 

@@ -70,6 +70,9 @@ static void resolve_input(struct expansion *expansion, struct input *input)
                      expansion->context->find_event ? err.text : "no such event is known here");
     } else if (wants_latency(input->identifier)) {
         take_latency(expansion, input);
+    } else if (event->per_core && !expansion->context->find_event) {
+        input->failure = "percore has no meaning in a formula; group its rows with --per-core";
+        event_refuse(event, STATE_UNSUPPORTED, "%s", input->failure);
     }
     if (event->state != STATE_AVAILABLE && input->operand.kind != OPERAND_CONSTANT)
         input->obstacle = (struct obstacle){

@@ -64,19 +64,49 @@ static const char *const keys[FIELD_COUNT] = {
     [FIELD_MINIMUM_COUNT] = "MinimumCount",
 };
 
+static bool same_letter(char a, char b)
+{
+    const int lower_case_bit = 0x20;
+    return (a | lower_case_bit) == (b | lower_case_bit);
+}
+
 /* FIELD_COUNT for a key that is not known. */
 static enum field field_of(const char *key)
 {
-    const int lower_case_bit = 0x20;
     for (enum field field = 0; field < FIELD_COUNT; field++) {
-        if ((key[0] | lower_case_bit) == (keys[field][0] | lower_case_bit) &&
-            strcasecmp(key, keys[field]) == 0)
+        if (same_letter(key[0], keys[field][0]) && strcasecmp(key, keys[field]) == 0)
             return field;
     }
     /* Misspelt in Linux's own files. */
     if (text_equal(key, "PublicDescrition"))
         return FIELD_PUBLIC_DESCRIPTION;
     return text_equal(key, "BriefDescript6ion") ? FIELD_BRIEF_DESCRIPTION : FIELD_COUNT;
+}
+
+/* The key of the encoding that an unknown key must have meant, or NULL. Vendors add keys that only
+ * inform, but without this one the event would count something else. */
+static const char *key_meant_by(const char *key)
+{
+    static const struct {
+        const char *term;
+        enum field field;
+    } terms[] = {{"cmask", FIELD_COUNTER_MASK},
+                 {"inv", FIELD_INVERT},
+                 {"edge", FIELD_EDGE_DETECT},
+                 {"any", FIELD_ANY_THREAD}};
+    for (size_t i = 0; i < COUNT_OF(terms); i++) {
+        if (same_letter(key[0], terms[i].term[0]) && strcasecmp(key, terms[i].term) == 0)
+            return keys[terms[i].field];
+    }
+    for (enum field field = 0; *key && field <= FIELD_LAST_OF_ENCODING; field++) {
+        /* One slip spares one of the first two letters, and that test is quick. */
+        const char *known = keys[field];
+        if ((same_letter(key[0], known[0]) || same_letter(key[1], known[1]) ||
+             same_letter(key[0], known[1]) || same_letter(key[1], known[0])) &&
+            text_distance(key, known, 1) <= 1)
+            return known;
+    }
+    return NULL;
 }
 
 static char *text_of(const json_t *value, struct arena *arena)
@@ -125,7 +155,7 @@ static bool take_mark(char **cursor, char mark)
 
 /* Nearly every entry is a flat object of plain strings. Cutting those apart in place is several
  * times faster than building jansson's tree. False for any other entry. */
-static bool read_plain(struct fields *fields, const struct json_span *entry, bool known_keys_only)
+static bool read_plain(struct fields *fields, const struct json_span *entry)
 {
     size_t size = (size_t)(entry->end - entry->start);
     if (size > JSON_ENTRY_LIMIT)
@@ -138,8 +168,9 @@ static bool read_plain(struct fields *fields, const struct json_span *entry, boo
         char *text = key && take_mark(&cursor, ':') ? take_plain_string(&cursor) : NULL;
         if (!text)
             return false;
-        enum field field = field_of(text_trim(key));
-        if (field == FIELD_COUNT ? known_keys_only : !set_field(fields, field, text))
+        key = text_trim(key);
+        enum field field = field_of(key);
+        if (field == FIELD_COUNT ? key_meant_by(key) != NULL : !set_field(fields, field, text))
             return false;
     } while (take_mark(&cursor, ','));
     return *cursor == '}';
@@ -151,7 +182,11 @@ static bool read_object(struct fields *fields, json_t *object, struct error *err
     const char *key = NULL;
     json_t *value = NULL;
     json_object_foreach(object, key, value) {
-        enum field field = field_of(text_trim(arena_strdup(fields->arena, key)));
+        const char *trimmed = text_trim(arena_strdup(fields->arena, key));
+        enum field field = field_of(trimmed);
+        if (field == FIELD_COUNT && key_meant_by(trimmed))
+            ok = error_set(err, "the key \"%s\" is not known; did you mean \"%s\"?", trimmed,
+                           key_meant_by(trimmed));
         if (field == FIELD_COUNT)
             continue;
         if (json_is_array(value) || json_is_object(value))
@@ -163,27 +198,11 @@ static bool read_object(struct fields *fields, json_t *object, struct error *err
     return ok;
 }
 
-/* A misspelt key would be ignored, and the event would count something else. */
-static void warn_of_misspelt_keys(json_t *object, struct place place, struct arena *arena,
-                                  struct sink *sink)
-{
-    for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at)) {
-        const char *key = text_trim(arena_strdup(arena, json_object_iter_key(at)));
-        if (field_of(key) != FIELD_COUNT)
-            continue;
-        for (enum field field = 0; field <= FIELD_LAST_OF_ENCODING; field++) {
-            if (text_distance(key, keys[field], 1) <= 1)
-                sink_warn(sink, place, "the key \"%s\" is ignored; did you mean \"%s\"?", key,
-                          keys[field]);
-        }
-    }
-}
-
 bool fields_read(struct fields *fields, const struct json_span *entry, struct arena *arena,
                  struct sink *sink)
 {
     *fields = (struct fields){.arena = arena};
-    if (read_plain(fields, entry, sink->load->inspect != NULL))
+    if (read_plain(fields, entry))
         return true;
     *fields = (struct fields){.arena = arena};
     json_t *object = json_span_parse(entry, sink);
@@ -191,8 +210,6 @@ bool fields_read(struct fields *fields, const struct json_span *entry, struct ar
     bool ok = object && read_object(fields, object, &err);
     if (object && !ok)
         sink_skip(sink, entry->place, fields_name(fields), err.text);
-    if (ok && sink->load->inspect)
-        warn_of_misspelt_keys(object, entry->place, arena, sink);
     json_decref(object);
     return ok;
 }

@@ -12,6 +12,7 @@ enum field {
     FIELD_EXT_SEL,
     FIELD_NODE_TYPE,
     FIELD_UMASK,
+    FIELD_UMASK_EXT,
     FIELD_COUNTER_MASK,
     FIELD_INVERT,
     FIELD_EDGE_DETECT,
@@ -57,7 +58,6 @@ enum field {
     FIELD_LEGACY_CACHE_CODE,
 
     /* Only perfmon's files use these. */
-    FIELD_UMASK_EXT,
     FIELD_FILTER_VALUE,
     FIELD_COUNTER_TYPE,
 

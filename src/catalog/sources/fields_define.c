@@ -74,6 +74,22 @@ static bool add_code(const struct fields *fields, struct strbuf *terms, struct e
     return true;
 }
 
+/* Intel's files keep the upper bits in UMaskExt alone; Linux's older ones repeat them there. */
+static bool extend_unit_mask(const struct fields *fields, uint64_t *mask, struct error *err)
+{
+    uint64_t extension = 0;
+    uint64_t ports = 0;
+    uint64_t classes = 0;
+    if (!fields_number(fields, FIELD_UMASK_EXT, &extension, err) ||
+        !fields_number(fields, FIELD_PORT_MASK, &ports, err) ||
+        !fields_number(fields, FIELD_FC_MASK, &classes, err))
+        return false;
+    /* With either of the last two, the extension only repeats them. */
+    if (!ports && !classes)
+        *mask |= extension << 8;
+    return true;
+}
+
 /* A term of 0 is left out, because the PMU may lack its format. */
 static bool add_modifiers(const struct fields *fields, struct strbuf *terms, struct error *err)
 {
@@ -96,6 +112,8 @@ static bool add_modifiers(const struct fields *fields, struct strbuf *terms, str
     for (enum field field = 0; field <= FIELD_LAST_OF_ENCODING; field++) {
         uint64_t value = 0;
         if (names[field] && !fields_number(fields, field, &value, err))
+            return false;
+        if (field == FIELD_UMASK && !extend_unit_mask(fields, &value, err))
             return false;
         if (value)
             add_term(terms, names[field], value);
@@ -126,6 +144,8 @@ static bool add_register(const struct fields *fields, struct strbuf *terms,
     if (!fields_number(fields, FIELD_MSR_INDEX, &index, err) ||
         !fields_number(fields, FIELD_MSR_VALUE, &value, err))
         return false;
+    if (value && !index)
+        return error_set(err, "its MSRValue needs an MSRIndex that says which register takes it");
     const char *term = term_of_register(index);
     if (term && !text_equal(term, fields->text[FIELD_NEEDS]))
         add_term(terms, term, value);
@@ -228,11 +248,38 @@ static bool read_event(const struct fields *fields, struct definition *definitio
     return read_terms(fields, definition, err);
 }
 
+/* The formulas for Skylake-X and Cascade Lake give the second filter register of a CHA as config1,
+ * but the kernel takes that register from config1's upper half and drops the lower. */
+static const char *mend_cha_filters(const char *formula, struct arena *arena)
+{
+    static const char event[] = "cha@UNC_CHA_TOR_";
+    static const char term[] = "\\,config1\\=0x";
+    const size_t register_digits = 8;
+    if (!formula || !strstr(formula, event))
+        return formula;
+    struct strbuf out = {0};
+    for (const char *at = NULL; (at = strstr(formula, event)); formula = at) {
+        at += strlen(event);
+        at += strspn(at, NAME_CHARACTERS);
+        size_t digits = 0;
+        if (text_starts_with(at, term)) {
+            digits = strspn(at + strlen(term), "0123456789abcdefABCDEF");
+            at += strlen(term) + digits;
+        }
+        strbuf_add_bytes(&out, formula, (size_t)(at - formula));
+        if (digits > 0 && digits <= register_digits && *at == '@')
+            strbuf_add(&out, "00000000");
+    }
+    const char *mended = arena_printf(arena, "%s%s", strbuf_text(&out), formula);
+    strbuf_free(&out);
+    return mended;
+}
+
 static bool read_metric(const struct fields *fields, struct definition *definition,
                         struct error *err)
 {
     definition->metric = (struct metric_definition){
-        .formula = fields->text[FIELD_METRIC_EXPR],
+        .formula = mend_cha_filters(fields->text[FIELD_METRIC_EXPR], fields->arena),
         .threshold = fields->text[FIELD_METRIC_THRESHOLD],
         .groups = fields->text[FIELD_METRIC_GROUP],
         .constraint = fields->text[FIELD_METRIC_CONSTRAINT],

@@ -30,23 +30,6 @@ static void rename_offcore(struct fields *fields)
     }
 }
 
-static bool fold_unit_mask(struct fields *fields, struct error *err)
-{
-    uint64_t mask = 0;
-    uint64_t extension = 0;
-    uint64_t ports = 0;
-    uint64_t classes = 0;
-    if (!fields_number(fields, FIELD_UMASK, &mask, err) ||
-        !fields_number(fields, FIELD_UMASK_EXT, &extension, err) ||
-        !fields_number(fields, FIELD_PORT_MASK, &ports, err) ||
-        !fields_number(fields, FIELD_FC_MASK, &classes, err))
-        return false;
-    /* With either of the last two, the extension only repeats them. */
-    if (extension && !ports && !classes)
-        set_number(fields, FIELD_UMASK, mask | extension << 8);
-    return true;
-}
-
 /* Here Filter is a remark, not a list of terms. */
 static bool convert_filter(struct fields *fields, struct error *err)
 {
@@ -78,6 +61,7 @@ static void convert_free_running(struct fields *fields)
         *unit = arena_printf(fields->arena, "%s_%c", *unit, controller[3]);
     uint64_t index = part ? strtoul(part + strlen(".PART"), NULL, 10) : 0;
     fields->text[FIELD_EVENT_CODE] = "0xff";
+    fields->text[FIELD_UMASK_EXT] = NULL;
     set_number(fields, FIELD_UMASK, 16 * free_running_kind(name) + index);
 }
 
@@ -102,7 +86,7 @@ static void convert_occupancy(struct fields *fields, const char *file)
         return;
     for (size_t i = 0; i < COUNT_OF(old_files); i++) {
         if (strcasestr(file, old_files[i]) == file) {
-            fields->text[FIELD_UMASK] = NULL;
+            fields->text[FIELD_UMASK] = fields->text[FIELD_UMASK_EXT] = NULL;
             fields->text[FIELD_FILTER] =
                 arena_printf(fields->arena, "occ_sel=%d", (state[1] - '0') / 3 + 1);
         }
@@ -120,7 +104,7 @@ static void convert_uncore(struct fields *fields, const char *file)
         convert_free_running(fields);
     } else if (text_equal_any_case(text[FIELD_COUNTER], "fixed")) {
         text[FIELD_EVENT_CODE] = "0xff";
-        text[FIELD_UMASK] = NULL;
+        text[FIELD_UMASK] = text[FIELD_UMASK_EXT] = NULL;
     }
     convert_occupancy(fields, file);
 }
@@ -137,7 +121,7 @@ static bool convert(struct fields *fields, const struct perfmon_file *file, stru
     if (strstr(file_base_name(file->path), "experimental"))
         fields->text[FIELD_EXPERIMENTAL] = "1";
     rename_offcore(fields);
-    if (!fold_unit_mask(fields, err) || !convert_filter(fields, err))
+    if (!convert_filter(fields, err))
         return false;
     if (fields->text[FIELD_UNIT])
         convert_uncore(fields, file_base_name(file->path));

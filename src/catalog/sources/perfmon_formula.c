@@ -46,7 +46,26 @@ struct qualifiers {
     bool one_instance;
 };
 
-static bool read_suffix(const char *suffix, struct qualifiers *qualifiers)
+static void add_term(struct qualifiers *qualifiers, const char *name, uint64_t value)
+{
+    strbuf_addf(&qualifiers->terms, "%s%s\\=0x%" PRIx64, qualifiers->terms.length ? "\\," : "",
+                name, value);
+}
+
+static bool read_number(const char *suffix, const char *key, uint64_t *value)
+{
+    return text_starts_with(suffix, key) && number_parse(suffix + strlen(key), value);
+}
+
+static bool read_modifier(const char *letter, struct qualifiers *qualifiers)
+{
+    const bool is_first = !qualifiers->modifier;
+    qualifiers->modifier = letter;
+    return is_first;
+}
+
+/* False for one that is not known, or that cannot be honoured. */
+static bool read_suffix(const char *event, const char *suffix, struct qualifiers *qualifiers)
 {
     static const char *const terms[][2] = {
         {"ocr_msr_val=", "offcore_rsp"},
@@ -58,26 +77,31 @@ static bool read_suffix(const char *suffix, struct qualifiers *qualifiers)
         {"i", "inv"},
         {"u", "umask"},
     };
+    uint64_t value = 0;
     for (size_t i = 0; i < COUNT_OF(terms); i++) {
-        uint64_t value = 0;
-        if (text_starts_with(suffix, terms[i][0]) &&
-            number_parse(suffix + strlen(terms[i][0]), &value)) {
-            strbuf_addf(&qualifiers->terms, "%s%s\\=0x%" PRIx64,
-                        qualifiers->terms.length ? "\\," : "", terms[i][1], value);
+        if (read_number(suffix, terms[i][0], &value)) {
+            add_term(qualifiers, terms[i][1], value);
             return true;
         }
     }
+    /* The kernel writes the upper half of config1 to a unit's second filter register. */
+    if (read_number(suffix, "filter1=", &value) && value <= UINT32_MAX) {
+        add_term(qualifiers, "config1", value << 32);
+        return true;
+    }
     if (text_equal_any_case(suffix, "sup"))
-        qualifiers->modifier = "k";
-    else if (text_equal_any_case(suffix, "user"))
-        qualifiers->modifier = "u";
-    else if (text_equal(suffix, "retire_latency"))
-        qualifiers->modifier = "R";
-    else if (text_equal(suffix, "one_unit"))
+        return read_modifier("k", qualifiers);
+    if (text_equal_any_case(suffix, "user"))
+        return read_modifier("u", qualifiers);
+    if (text_equal(suffix, "retire_latency"))
+        return read_modifier("R", qualifiers);
+    if (text_equal(suffix, "one_unit")) {
         qualifiers->one_instance = true;
-    else
-        return text_equal(suffix, "perf_metrics") || text_equal(suffix, "percore");
-    return true;
+        return true;
+    }
+    /* Both only say which counter takes the slots, and the kernel picks that one itself. */
+    return text_starts_with(event, "TOPDOWN.SLOTS") &&
+           (text_equal(suffix, "perf_metrics") || text_equal(suffix, "percore"));
 }
 
 /* Like instances of an uncore unit count alike, so their mean stands for the first. */
@@ -105,7 +129,7 @@ static const char *spell_event(const char *text, struct arena *arena, struct err
     strlist_split(&pieces, text, ":");
     bool ok = pieces.count > 0 && !pieces.items[0][strspn(pieces.items[0], WORD_CHARACTERS)];
     for (size_t i = 1; ok && i < pieces.count; i++)
-        ok = read_suffix(pieces.items[i], &qualifiers);
+        ok = read_suffix(pieces.items[0], pieces.items[i], &qualifiers);
     const char *event = NULL;
     if (ok) {
         const char *kernels_name = translate(pieces.items[0]);

@@ -55,7 +55,7 @@ void tree_list_folders(const struct tree *tree, int levels, struct strlist *fold
 bool tree_is_table_name(const char *name)
 {
     return text_equal_any_case(strrchr(name, '.'), ".json") &&
-           !text_equal(name, "metricgroups.json");
+           !text_ends_with(name, "metricgroups.json");
 }
 
 bool tree_folder_has_json(const char *folder)
