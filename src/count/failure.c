@@ -62,7 +62,7 @@ enum state failure_foresee(const struct scope *scope, const struct event *event,
                    "it counts for a whole unit and cannot follow a process or a cgroup; use -a");
     }
     if (scope->user_mode_only) {
-        if (event->kernel_only || event->class == PMU_TRACEPOINT || event->mode == MODE_KERNEL)
+        if (event->kernel_only || event->mode == MODE_KERNEL)
             return need_rights(scope, "it happens in kernel mode, which you may not count", reason);
         if (cannot_leave_out_kernel(scope, event))
             return need_rights(scope, "it cannot leave out kernel mode, which you may not count",

@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "catalog/encoding/plan.h"
+#include "catalog/sources/tracepoints.h"
 
 enum state availability_refuse(struct error *why, enum state state, const char *format, ...)
 {
@@ -91,6 +92,45 @@ static enum state judge_permission(const struct permission *rights, const struct
                                rights->cause, rights->fix);
 }
 
+static bool is_clock(const struct encoding *encoding)
+{
+    return encoding->type == PERF_TYPE_SOFTWARE && (encoding->config == PERF_COUNT_SW_CPU_CLOCK ||
+                                                    encoding->config == PERF_COUNT_SW_TASK_CLOCK);
+}
+
+static bool is_uprobe(const struct record *record)
+{
+    return record && record->origin == ORIGIN_TRACEFS && !record->kernel_only &&
+           !tracepoint_is_syscall(record->entry.definition.name);
+}
+
+/* The kernel takes any modifier for most events, and then counts as if it were not there. NULL
+ * where it heeds them all. */
+static const char *unheeded_modifier(enum arch arch, const struct plan *plan,
+                                     const struct encoding *encoding)
+{
+    const enum pmu_class class = plan->unit->class;
+    const bool is_core = class == PMU_CORE;
+    const bool excludes_mode = encoding->exclude_user || encoding->exclude_kernel;
+
+    if (encoding->exclude_idle && !(is_core && arch == ARCH_POWERPC))
+        return "the kernel cannot leave idle time out of this count; leave out :I";
+    if (encoding->exclude_host && (!is_core || arch == ARCH_S390 || arch == ARCH_POWERPC))
+        return "the kernel cannot count this event for guests alone; leave out :G";
+    if (encoding->exclude_guest &&
+        (is_clock(encoding) || class == PMU_UNCORE || (is_core && arch == ARCH_S390)))
+        return "the kernel cannot leave guests out of this count; leave out :H";
+    if (excludes_mode && is_clock(encoding))
+        return "the kernel's clocks run through user and kernel mode alike; leave out the modifier";
+    if (excludes_mode && class == PMU_UNCORE)
+        return "it counts for a whole unit, which cannot tell modes apart; leave out the modifier";
+    if (encoding->exclude_user && encoding->exclude_kernel && (!is_core || arch == ARCH_X86))
+        return "this event has no hypervisor mode; leave out :h";
+    if (encoding->exclude_user && is_uprobe(plan->record))
+        return "a uprobe fires in user mode only; leave out :k";
+    return NULL;
+}
+
 static enum state judge_tracefs(const struct permission *rights, struct error *why)
 {
     if (rights->tracefs == TRACEFS_READABLE)
@@ -130,5 +170,10 @@ enum state availability_judge(const struct catalog *catalog, const struct plan *
         return availability_refuse(why, STATE_UNSUPPORTED, "%s", unusable);
     if (encoded->state != STATE_AVAILABLE)
         return encoded->state;
+
+    const char *unheeded = unheeded_modifier(catalog->machine->arch, plan, &encoded->encoding);
+
+    if (unheeded)
+        return availability_refuse(why, STATE_UNSUPPORTED, "%s", unheeded);
     return judge_permission(&catalog->machine->permission, plan, why);
 }

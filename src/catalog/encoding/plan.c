@@ -28,7 +28,7 @@ static bool is_software(const struct plan *plan, uint32_t config)
 
 bool plan_is_kernel_only(const struct plan *plan)
 {
-    return plan->unit->class == PMU_TRACEPOINT || (plan->record && plan->record->kernel_only);
+    return plan->record ? plan->record->kernel_only : plan->unit->class == PMU_TRACEPOINT;
 }
 
 bool plan_arm_code(const struct record *record, uint64_t *code)

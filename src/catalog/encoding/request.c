@@ -24,6 +24,10 @@ enum resolution request_add(struct event_request *request, struct plan plan, con
 
     if (request->core_type && core_type && !text_equal(request->core_type, core_type))
         return RESOLVE_UNKNOWN;
+    if (plan.record && plan.record->origin == ORIGIN_TRACEFS && plan.terms && plan.terms->count) {
+        error_usage(request->err, "a tracepoint takes no '%s'", plan.terms->items[0].name);
+        return RESOLVE_FAILED;
+    }
     if (!plan_check_terms(&plan, request->err))
         return RESOLVE_FAILED;
     plan.modifiers = request->modifiers;
@@ -103,11 +107,17 @@ static enum resolution add_tracepoint(struct event_request *request, const char 
         .class = PMU_TRACEPOINT,
         .usual_type = PERF_TYPE_TRACEPOINT,
     };
+    struct strlist uprobes = {0};
+
+    tracepoints_list_uprobes(request->catalog->machine, &uprobes);
+
     const struct record record = {
         .entry.definition = tracepoint_define(request->catalog, name),
         .origin = ORIGIN_TRACEFS,
+        .kernel_only = tracepoint_is_kernel_only(name, &uprobes),
     };
 
+    strlist_free(&uprobes);
     return request_add(request, (struct plan){.unit = &unit, .record = &record}, label);
 }
 
@@ -213,14 +223,46 @@ static enum resolution add_libpfm_event(struct event_request *request,
     unit_match(&unit, catalog->machine, event->foreign ? &unknown : &catalog->model);
     if (event->foreign)
         unit.layout = (struct layout){0};
-    if (event->modifiers.user || event->modifiers.kernel)
-        request->modifiers = event->modifiers;
+    request->modifiers.user |= event->modifiers.user;
+    request->modifiers.kernel |= event->modifiers.kernel;
 
     enum resolution result =
         request_add(request, (struct plan){.unit = &unit, .record = &record}, request->name);
 
     unit_free(&unit);
     return result;
+}
+
+/* Of what the library encodes, only the code and a choice of user or kernel mode are taken. */
+static bool check_libpfm_modifiers(const char *spec, const struct libpfm_event *event,
+                                   struct error *err)
+{
+    static const char *const dropped[] = {"mg", "mh", "g", "h"};
+    const bool has_mode = event->modifiers.user || event->modifiers.kernel;
+    struct strlist pieces = {0};
+    bool ok = true;
+
+    strlist_split(&pieces, spec, ":");
+    for (size_t i = 1; ok && i < pieces.count; i++) {
+        char *value = pieces.items[i];
+        char *name = strsep(&value, "=");
+
+        /* Without a value, a word in capitals is a unit mask. */
+        if (value)
+            text_lower(name);
+        ok = has_mode || !text_equal(value, "0") ||
+             (!text_equal(name, "u") && !text_equal(name, "k"));
+        for (size_t k = 0; k < COUNT_OF(dropped); k++)
+            ok = ok && !text_equal(name, dropped[k]);
+        if (!ok)
+            error_usage(
+                err,
+                "pmtop cannot honour libpfm4's modifier '%s' here; leave it out, or end the "
+                "event with one of perf's, such as :u, :k, :G or :H",
+                name);
+    }
+    strlist_free(&pieces);
+    return ok;
 }
 
 enum resolution request_resolve_libpfm(struct event_request *request, const char *spec)
@@ -231,7 +273,9 @@ enum resolution request_resolve_libpfm(struct event_request *request, const char
         return RESOLVE_UNKNOWN;
     switch (libpfm_encode(request->catalog->machine, spec, &event, request->err)) {
     case LIBPFM_ENCODED:
-        return add_libpfm_event(request, &event);
+        return check_libpfm_modifiers(spec, &event, request->err)
+                   ? add_libpfm_event(request, &event)
+                   : RESOLVE_FAILED;
     case LIBPFM_REFUSED:
         return RESOLVE_FAILED;
     case LIBPFM_UNKNOWN:

@@ -39,37 +39,68 @@ static const char *value_of(const char *piece, const char *name)
     return strncmp(piece, name, length) == 0 && piece[length] == '=' ? piece + length + 1 : NULL;
 }
 
-/* These steer perf's sampling and output, and set no bits. */
-static bool is_idle(const char *piece)
+static bool is_core_type(const struct catalog *catalog, const char *name)
 {
-    return value_of(piece, "period") || value_of(piece, "freq") || value_of(piece, "metric-id");
+    const struct unit_list *const lists[] = {&catalog->machine_cores, &catalog->table_cores};
+
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        vec_each(unit, lists[i])
+            if (text_equal((*unit)->core_type, name))
+                return true;
+    return false;
+}
+
+/* Where all cores are alike, their PMU's name takes all CPUs, as no term at all does. */
+static bool read_core_type(struct event_request *request, struct body *body, const char *name)
+{
+    const struct catalog *catalog = request->catalog;
+
+    if (is_core_type(catalog, name)) {
+        request->core_type = body->core_type = name;
+        return true;
+    }
+    return text_equal(name, catalog->machine_cores.items[0]->name) ||
+           (text_equal(name, "cpu_core") && catalog_has_one_core_type(catalog)) ||
+           error_usage(request->err,
+                       "cpu= takes the name of one of this CPU's core PMUs; choose CPUs with -C");
+}
+
+static bool read_per_core(struct body *body, const char *text, struct error *err)
+{
+    uint64_t value = 1;
+
+    if (text && (!number_parse(text, &value) || value > 1))
+        return error_usage(err, "percore= takes 0 or 1");
+    body->per_core = value;
+    return true;
 }
 
 static bool read_piece(struct event_request *request, struct body *body, const char *piece,
                        const struct layout *layout)
 {
     struct field field;
+    uint64_t period;
 
     if (value_of(piece, "name")) {
+        if (body->label)
+            return error_usage(request->err, "name= is given twice");
         body->label = value_of(piece, "name");
         return *body->label || error_usage(request->err, "name= needs a name");
     }
-    if (value_of(piece, "cpu")) {
-        body->core_type = value_of(piece, "cpu");
-        return text_starts_with(body->core_type, "cpu") ||
-               text_starts_with(body->core_type, "arm") ||
-               error_usage(request->err, "cpu= takes a core PMU's name; choose CPUs with -C");
-    }
-    if (value_of(piece, "percore") || text_equal(piece, "percore")) {
-        uint64_t value = 1;
-
-        if (strchr(piece, '=') && (!number_parse(value_of(piece, "percore"), &value) || value > 1))
-            return error_usage(request->err, "percore= takes 0 or 1");
-        body->per_core = value;
-        return true;
-    }
-    if (is_idle(piece))
-        return true;
+    if (value_of(piece, "cpu"))
+        return body->core_type ? error_usage(request->err, "cpu= is given twice")
+                               : read_core_type(request, body, value_of(piece, "cpu"));
+    if (value_of(piece, "percore") || text_equal(piece, "percore"))
+        return read_per_core(body, value_of(piece, "percore"), request->err);
+    /* perf stat takes it too, as its own listings have it. A count is the same at any period. */
+    if (value_of(piece, "period"))
+        return number_parse(value_of(piece, "period"), &period) ||
+               error_usage(request->err, "period= takes a number");
+    if (value_of(piece, "freq"))
+        return error_usage(request->err, "freq= is for sampling, and pmtop counts; leave it out");
+    if (value_of(piece, "metric-id"))
+        return error_usage(request->err,
+                           "metric-id= serves perf's own metrics; leave it out, or write name=");
     if (layout && !body->event && !strchr(piece, '=') && !terms_field(layout, piece, &field)) {
         if (names_find(request->catalog, piece) || !request_parse_raw(piece, &body->terms))
             body->event = piece;
@@ -262,10 +293,25 @@ static enum resolution resolve_head(struct event_request *request, const char *h
         result = resolve_on_unit(request, as_known(catalog, &unit), body);
     else if (read_body(request, body, NULL))
         result = request_add_named(request, head, &body->terms);
-    if (result == RESOLVE_UNKNOWN && !body->event && !request->in_formula)
+    if (result == RESOLVE_UNKNOWN && !body->event && !body->core_type && !request->in_formula)
         result = refuse_pmu(request, head);
     unit_free(&unit);
     return result;
+}
+
+/* The terms that set no bits. */
+static void apply_body(const struct event_request *request, const struct body *body,
+                       struct event *event)
+{
+    event->per_core = body->per_core;
+    if (!body->core_type || event->core_type)
+        return;
+    /* Such an event counts on every CPU. A metric then takes only those of its core events. */
+    if (request->in_formula)
+        event->core_type = mem_strdup(body->core_type);
+    else if (event->state == STATE_AVAILABLE)
+        event_refuse(event, STATE_UNSUPPORTED,
+                     "outside a formula, cpu= serves only core events; choose CPUs with -C");
 }
 
 enum resolution request_resolve_terms(struct event_request *request, const char *spec)
@@ -273,6 +319,7 @@ enum resolution request_resolve_terms(struct event_request *request, const char 
     const char *open = strchr(spec, '/');
     const char *close = strrchr(spec, '/');
     const char *name = request->name;
+    const char *core_type = request->core_type;
     size_t first = request->events->count;
     struct body body = {0};
 
@@ -289,14 +336,18 @@ enum resolution request_resolve_terms(struct event_request *request, const char 
 
     enum resolution result = resolve_head(request, head, &body);
 
-    for (size_t i = first; body.core_type && i < request->events->count; i++)
-        if (!request->events->items[i].core_type)
-            request->events->items[i].core_type = mem_strdup(body.core_type);
     for (size_t i = first; i < request->events->count; i++)
-        request->events->items[i].per_core = body.per_core;
+        apply_body(request, &body, &request->events->items[i]);
     if (body.event && text_starts_with(head, "cpu"))
         text_copy(request->unknown, sizeof request->unknown, body.event);
+    if (result == RESOLVE_UNKNOWN && body.core_type && is_core_type(request->catalog, head) &&
+        !text_equal(head, body.core_type)) {
+        error_usage(request->err, "%s cannot count on the CPUs of %s; leave out cpu=", head,
+                    body.core_type);
+        result = RESOLVE_FAILED;
+    }
     request->name = name;
+    request->core_type = core_type;
     strlist_free(&body.pieces);
     free(head);
     return result;

@@ -113,7 +113,7 @@ static bool encode_term(const struct term *term, const struct layout *layout, en
     }
 
     const struct pmu_format format = {.word = field.word, .mask = field.mask};
-    uint64_t kept = mode == TERMS_COMBINE ? pmu_format_get(&format, encoding) : 0;
+    uint64_t kept = pmu_format_get(&format, encoding);
     int width = __builtin_popcountll(field.mask);
 
     if (term->bare && width > 1 && mode == TERMS_REPLACE)
@@ -127,6 +127,13 @@ static bool encode_term(const struct term *term, const struct layout *layout, en
 bool terms_encode(const struct terms *terms, const struct layout *layout, enum terms_mode mode,
                   struct encoding *encoding, struct error *err)
 {
+    struct field field;
+
+    /* First, so that where the terms overlap, none of them undoes another. */
+    for (size_t i = 0; mode == TERMS_REPLACE && i < terms->count; i++)
+        if (terms_field(layout, terms->items[i].name, &field))
+            (void)pmu_format_put(&(struct pmu_format){.word = field.word, .mask = field.mask}, 0,
+                                 encoding);
     for (size_t i = 0; i < terms->count; i++)
         if (!encode_term(&terms->items[i], layout, mode, encoding, err))
             return false;

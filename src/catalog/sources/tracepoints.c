@@ -91,6 +91,42 @@ void tracepoints_list(const struct catalog *catalog, struct strlist *names)
     free(path);
 }
 
+void tracepoints_list_uprobes(const struct machine *machine, struct strlist *names)
+{
+    if (machine->permission.tracefs != TRACEFS_READABLE)
+        return;
+
+    char *path = mem_printf("%s/uprobe_events", machine->permission.tracefs_path);
+    char *text = reader_text(machine->reader, path);
+    struct strlist lines = {0};
+
+    strlist_split(&lines, text, "\n");
+    /* "p:GROUP/EVENT FILE:OFFSET" */
+    vec_each(line, &lines) {
+        char *rest = *line;
+
+        (void)strsep(&rest, ":");
+
+        const char *group = strsep(&rest, "/");
+
+        if (rest)
+            strlist_addf(names, "%s:%s", group, strsep(&rest, " "));
+    }
+    strlist_free(&lines);
+    free(text);
+    free(path);
+}
+
+bool tracepoint_is_syscall(const char *name)
+{
+    return text_starts_with(name, "syscalls:");
+}
+
+bool tracepoint_is_kernel_only(const char *name, const struct strlist *uprobes)
+{
+    return !tracepoint_is_syscall(name) && !strlist_has(uprobes, name);
+}
+
 struct definition tracepoint_define(const struct catalog *catalog, const char *name)
 {
     const char *description = kernel_description(catalog, name);
@@ -112,8 +148,10 @@ void tracepoints_load(struct catalog *catalog)
 {
     const struct permission *rights = &catalog->machine->permission;
     struct strlist names = {0};
+    struct strlist uprobes = {0};
 
     tracepoints_list(catalog, &names);
+    tracepoints_list_uprobes(catalog->machine, &uprobes);
     vec_each(name, &names) {
         struct definition definition = tracepoint_define(catalog, *name);
         char topic[NAME_SIZE];
@@ -122,10 +160,12 @@ void tracepoints_load(struct catalog *catalog)
         topic[strcspn(topic, ":")] = '\0';
         definition.topic = topic;
         if (tracepoint_is_name(*name, false))
-            catalog_add(catalog, &definition, ORIGIN_TRACEFS);
+            catalog_add(catalog, &definition, ORIGIN_TRACEFS)->kernel_only =
+                tracepoint_is_kernel_only(*name, &uprobes);
     }
     if (rights->tracefs == TRACEFS_READABLE)
         strlist_addf(&catalog->sources, "%zu tracepoints from %s", names.count,
                      rights->tracefs_path);
+    strlist_free(&uprobes);
     strlist_free(&names);
 }
