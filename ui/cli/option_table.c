@@ -227,7 +227,7 @@ const struct option_spec option_specs[] = {
 
     {0, "description", NULL, "TEXT", SETS, "What the saved set is for", TEXT(description)},
     {0, "name", NULL, "NAME", CATALOG, "The name to keep the catalog under", TEXT(name)},
-    {0, "force", NULL, NULL, COUNTING | SETS | CATALOG,
+    {0, "force", NULL, NULL, COUNTING | REPLAY | CAPTURE | SETS | CATALOG,
      "Replace an existing set, recording or catalog", FLAG(force)},
 
     {0, "machine", NULL, "FILE|NAME", EVERY,
