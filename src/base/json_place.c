@@ -54,19 +54,28 @@ static size_t tokens_before(const json_t *root, const json_t *parent, const json
     return tokens;
 }
 
+#define BETWEEN_TOKENS " \t\r\n,:]}"
+
+/* `at` itself where no comment starts. */
+static const char *skip_comment(const char *at)
+{
+    if (at[0] == '#' || (at[0] == '/' && at[1] == '/'))
+        return at + strcspn(at, "\n");
+    if (at[0] != '/' || at[1] != '*')
+        return at;
+    const char *end = strstr(at + 2, "*/");
+    return end ? end + 2 : at + strlen(at);
+}
+
 /* Steps to the start of the next key or value. */
 static const char *skip_filler(const char *at)
 {
     for (;;) {
-        at += strspn(at, " \t\r\n,:]}");
-        if (at[0] == '#' || (at[0] == '/' && at[1] == '/')) {
-            at += strcspn(at, "\n");
-        } else if (at[0] == '/' && at[1] == '*') {
-            const char *end = strstr(at + 2, "*/");
-            at = end ? end + 2 : at + strlen(at);
-        } else {
+        at += strspn(at, BETWEEN_TOKENS);
+        const char *end = skip_comment(at);
+        if (end == at)
             return at;
-        }
+        at = end;
     }
 }
 
@@ -109,4 +118,53 @@ bool json_fail_at(const struct json_document *document, const json_t *parent, co
     }
     free(cause);
     return false;
+}
+
+/* The next key or string, or the text's end. */
+static const char *next_string(const char *at)
+{
+    while (*at && *at != '"')
+        at = skip_comment(at) == at ? at + 1 : skip_comment(at);
+    return at;
+}
+
+/* The start of the first line of `fresh` that has the string, or else of `fresh`. For the old
+ * text's end, the end. */
+static const char *line_with(const char *fresh, const char *string)
+{
+    if (!*string)
+        return fresh + strlen(fresh);
+    char *wanted = mem_strndup(string, (size_t)(skip_token(string) - string));
+    const char *line = strstr(fresh, wanted);
+    free(wanted);
+    while (line && line > fresh && line[-1] != '\n')
+        line--;
+    return line ? line : fresh;
+}
+
+void json_add_with_comments(struct strbuf *out, const char *fresh, const char *old)
+{
+    const char *const opening = skip_filler(old);
+    const char *first_on_line = NULL, *coming = opening, *anchor = NULL;
+    for (const char *at = old; *at;) {
+        const char *end = skip_comment(at);
+        if (end == at) {
+            if (*at == '\n' || (*at == '"' && !first_on_line))
+                first_on_line = *at == '"' ? at : NULL;
+            at = *at == '"' ? skip_token(at) : at + 1;
+            continue;
+        }
+        coming = coming < at ? next_string(end) : coming;
+        const char *string = first_on_line ? first_on_line : coming;
+        if (at > opening && string != anchor) {
+            const char *line = line_with(fresh, anchor = string);
+            strbuf_add_bytes(out, fresh, (size_t)(line - fresh));
+            fresh = line;
+        }
+        strbuf_repeat(out, ' ', strspn(fresh, " "));
+        strbuf_add_bytes(out, at, (size_t)(end - at));
+        strbuf_add_char(out, '\n');
+        at = end;
+    }
+    strbuf_add(out, fresh);
 }

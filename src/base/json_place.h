@@ -1,4 +1,4 @@
-/* Messages that name the line of a wrong value in a JSON file. */
+/* What a JSON file's text has and its values lack: the line of a wrong value, and comments. */
 #ifndef PMTOP_BASE_JSON_PLACE_H
 #define PMTOP_BASE_JSON_PLACE_H
 
@@ -14,5 +14,9 @@ struct json_document {
  * the place is the file as a whole. */
 bool json_fail_at(const struct json_document *document, const json_t *parent, const json_t *value,
                   struct error *err, const char *format, ...) PRINTF_LIKE(5, 6);
+
+/* Appends `fresh`, which has a line for each value, with the comments of `old` put back. Each goes
+ * above the line that has the key or string that it stood beside or before. */
+void json_add_with_comments(struct strbuf *out, const char *fresh, const char *old);
 
 #endif

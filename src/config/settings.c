@@ -58,21 +58,33 @@ static bool get_start_set(const struct json_document *document, char **start_set
     return true;
 }
 
+static void note_wrong(struct settings *settings, enum setting which, const struct error *cause,
+                       struct error *err)
+{
+    struct error all = *cause;
+    if (settings->wrong)
+        error_set(&all, "%s\n%s", err->text, cause->text);
+    *err = all;
+    settings->wrong |= which;
+}
+
 json_t *settings_overlay(struct settings *settings, const char *text, const char *name,
                          struct error *err)
 {
     json_t *root = stored_parse(text, name, err);
-    const struct json_document document = {name, text, root};
-    uint32_t interval_ms = settings->interval_ms;
-    unsigned theme = settings->theme, style = settings->pane_style;
-    if (!root || !stored_get_interval(&document, &interval_ms, err) ||
-        !get_choice(&document, &themes, &theme, err) ||
-        !get_choice(&document, &styles, &style, err) ||
-        !get_start_set(&document, &settings->start_set, err)) {
-        json_decref(root);
+    if (!root)
         return NULL;
-    }
-    settings->interval_ms = interval_ms;
+    const struct json_document document = {name, text, root};
+    unsigned theme = settings->theme, style = settings->pane_style;
+    struct error cause;
+    if (!stored_get_interval(&document, &settings->interval_ms, &cause))
+        note_wrong(settings, SETTING_INTERVAL, &cause, err);
+    if (!get_choice(&document, &themes, &theme, &cause))
+        note_wrong(settings, SETTING_THEME, &cause, err);
+    if (!get_choice(&document, &styles, &style, &cause))
+        note_wrong(settings, SETTING_PANE_STYLE, &cause, err);
+    if (!get_start_set(&document, &settings->start_set, &cause))
+        note_wrong(settings, SETTING_START_SET, &cause, err);
     settings->theme = (enum theme_choice)theme;
     settings->pane_style = (enum pane_style)style;
     return root;
@@ -88,22 +100,41 @@ static json_t *overlay_file(struct settings *settings, const char *path, struct 
     return root;
 }
 
+static struct settings defaults(void)
+{
+    struct settings settings = {0};
+    struct error unused;
+    json_decref(settings_overlay(&settings, embedded_text(DEFAULTS), DEFAULTS, &unused));
+    return settings;
+}
+
 bool settings_load(struct settings *settings, struct error *err)
 {
-    *settings = (struct settings){0};
-    json_decref(settings_overlay(settings, embedded_text(DEFAULTS), DEFAULTS, err));
+    *settings = defaults();
 
     struct error homeless;
     char *path = places_config(SETTINGS_FILE, &homeless);
     json_t *root = path ? overlay_file(settings, path, err) : NULL;
-    bool ok = !path || root;
-    settings->unread = !ok;
+    settings->unread = path && !root;
     json_decref(root);
     free(path);
-    return ok;
+    return !settings->unread && !settings->wrong;
 }
 
-static bool rewrite(const struct settings *settings, const char *path, struct error *err)
+/* Of enum setting. */
+static unsigned at_default(const struct settings *settings)
+{
+    struct settings plain = defaults();
+    const unsigned same =
+        (settings->interval_ms == plain.interval_ms ? SETTING_INTERVAL : 0) |
+        (settings->theme == plain.theme ? SETTING_THEME : 0) |
+        (settings->pane_style == plain.pane_style ? SETTING_PANE_STYLE : 0) |
+        (text_equal(settings->start_set, plain.start_set) ? SETTING_START_SET : 0);
+    settings_free(&plain);
+    return same;
+}
+
+static bool rewrite(struct settings *settings, const char *path, struct error *err)
 {
     struct settings old = {0};
     json_t *root = overlay_file(&old, path, err);
@@ -118,17 +149,25 @@ static bool rewrite(const struct settings *settings, const char *path, struct er
             path);
     }
 
+    /* What was wrong at the start may have been mended since, and that stays too. */
+    const unsigned kept = (settings->wrong | old.wrong) & at_default(settings);
     stored_put(root, "version", json_integer(STORED_VERSION));
-    stored_put(root, "interval_ms", json_integer(settings->interval_ms));
-    stored_put(root, themes.key, json_string(themes.names[settings->theme]));
-    stored_put(root, styles.key, json_string(styles.names[settings->pane_style]));
-    stored_put(root, "start_set", settings->start_set ? json_text(settings->start_set) : NULL);
+    if (!(kept & SETTING_INTERVAL))
+        stored_put(root, "interval_ms", json_integer(settings->interval_ms));
+    if (!(kept & SETTING_THEME))
+        stored_put(root, themes.key, json_string(themes.names[settings->theme]));
+    if (!(kept & SETTING_PANE_STYLE))
+        stored_put(root, styles.key, json_string(styles.names[settings->pane_style]));
+    if (!(kept & SETTING_START_SET))
+        stored_put(root, "start_set", settings->start_set ? json_text(settings->start_set) : NULL);
     bool ok = stored_write(path, root, SAVE_REPLACE, err);
+    if (ok)
+        settings->wrong = kept;
     json_decref(root);
     return ok;
 }
 
-bool settings_save(const struct settings *settings, struct error *err)
+bool settings_save(struct settings *settings, struct error *err)
 {
     char *path = places_config(SETTINGS_FILE, err);
     int lock = -1;

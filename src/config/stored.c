@@ -101,8 +101,15 @@ void stored_unlock(int lock)
 
 bool stored_write(const char *path, const json_t *root, enum save_mode mode, struct error *err)
 {
-    struct strbuf text = {0};
-    json_add_pretty(&text, root);
+    const bool is_new = mode == SAVE_NEW || stored_is_absent(path);
+    char *old = is_new ? mem_strdup("") : file_read_text(path, STORED_SIZE_LIMIT, err);
+    if (!old)
+        return false;
+    struct strbuf values = {0}, text = {0};
+    json_add_pretty(&values, root);
+    json_add_with_comments(&text, values.text, old);
+    strbuf_free(&values);
+    free(old);
     bool ok = text.length <= STORED_SIZE_LIMIT
                   ? save_file(path, text.text, text.length, mode, err)
                   : error_set(err, "cannot write %s: it would pass the limit of 1 MiB", path);

@@ -29,6 +29,7 @@ void stored_put(json_t *object, const char *key, json_t *value);
 bool stored_lock(const char *path, int *lock, struct error *err);
 void stored_unlock(int lock);
 
+/* The comments of the file that it replaces stay. */
 bool stored_write(const char *path, const json_t *root, enum save_mode mode, struct error *err);
 
 #endif

@@ -61,7 +61,8 @@ class SavedFiles(SweepCase):
 
         def as_saved_again():
             self.typed("S" + F10, "--machine", "skylake")
-            return {key.lower(): value for key, value in json.loads(path.read_text()).items()}
+            plain = re.sub(r"(?m)^ *(//|/\*|#).*", "", path.read_text())
+            return {key.lower(): value for key, value in json.loads(plain).items()}
 
         self.assert_all_alike(path, self.sample("settings.json"), OF_JSON, as_saved_again, "250")
 

@@ -147,6 +147,15 @@ class Settings(ScreenCase):
         self.quit(terminal)
         self.assertEqual(path.read_text(), '{"theme": ')
 
+    def test_one_wrong_value_leaves_the_others_and_is_not_lost(self):
+        self.write(self.config_dir / "config.json", '{"theme": "drak", "interval_ms": 50}')
+        terminal = self.faked("-e", "cs", interval=None)
+        terminal.wait_for(in_order("every 50 ms", "wrong setting", '"theme"'))
+        terminal.keys("v", "S")
+        terminal.wait_for("Saved")
+        self.assertLessEqual({"theme": "drak", "pane_style": "heat"}.items(),
+                             self.settings().items())
+
     def test_a_start_set_that_has_gone(self):
         self.write(self.config_dir / "config.json", '{"start_set": "gone"}')
         self.faked().wait_for(in_order("set: overview", "could not be loaded", "gone"))

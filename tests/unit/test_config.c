@@ -79,7 +79,7 @@ static void settings_lie_over_the_defaults(void **state)
 static void saved_settings_keep_unknown_keys(void **state)
 {
     char start_set[] = "cache";
-    const struct settings settings = {20, THEME_MONO, STYLE_TABLE, start_set, false};
+    struct settings settings = {20, THEME_MONO, STYLE_TABLE, start_set, false, 0};
     assert_true(settings_save(&settings, &err));
     write_settings("{\"THEME\": \"dark\", \"later\": {\"a\": 1}}");
     assert_true(settings_save(&settings, &err));
@@ -88,17 +88,67 @@ static void saved_settings_keep_unknown_keys(void **state)
     assert_settings_hold("\"THEME\": \"mono\"");
 }
 
-static void wrong_settings_are_named_and_kept(void **state)
+static void wrong_values_are_named(void **state)
 {
     static const char *const cases[][2] = {
-        {"{\"interval_ms\": 20,\n\"theme\": \"pink\"}", "config.json:2: \"theme\" must be one of"},
+        {"{\"later\": 20,\n\"theme\": \"pink\"}", "config.json:2: \"theme\" must be one of"},
         {"{\"a\": [1, {\"b\": \"]\\\"\"}], /* \n */\n\"interval_ms\": 9}", "config.json:3: "},
         {"{\n\n\"pane_style\": 1}", "config.json:3: "},
         {"{\"start_set\":\n[]}", "config.json:2: "},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        write_settings(cases[i][0]);
+        assert_settings(false, INTERVAL_DEFAULT_MS, THEME_AUTO, STYLE_PANES, "overview");
+        assert_non_null(strstr(err.text, cases[i][1]));
+    }
+}
+
+static void a_wrong_value_leaves_the_others_and_stays_until_another_is_chosen(void **state)
+{
+    write_settings("{\"interval_ms\": 5,\n\"theme\": \"pink\", \"pane_style\": \"heat\", "
+                   "\"start_set\": \"cache\"}");
+    assert_settings(false, INTERVAL_DEFAULT_MS, THEME_AUTO, STYLE_HEAT, "cache");
+    assert_non_null(strstr(err.text, "config.json:1: \"interval_ms\""));
+    assert_non_null(strstr(err.text, "config.json:2: \"theme\""));
+
+    struct settings settings;
+    assert_false(settings_load(&settings, &err));
+    settings.interval_ms = 50;
+    assert_true(settings_save(&settings, &err));
+    assert_settings(false, 50, THEME_AUTO, STYLE_HEAT, "cache");
+    assert_settings_hold("\"pink\"");
+
+    write_settings("{\"theme\": \"dark\", \"interval_ms\": 50}");
+    settings.interval_ms = INTERVAL_DEFAULT_MS;
+    assert_true(settings_save(&settings, &err));
+    assert_settings(true, INTERVAL_DEFAULT_MS, THEME_DARK, STYLE_HEAT, "cache");
+    settings_free(&settings);
+}
+
+static void saving_keeps_comments_beside_their_values(void **state)
+{
+    write_settings("# mine\n{\n\"theme\": \"dark\", // at \"night\"\n/* two\nlines */\n"
+                   "\"later\": [\"a // b\",\n\"c\" # the third\n]}\n// end");
+    struct settings settings;
+    assert_true(settings_load(&settings, &err));
+    settings.theme = THEME_LIGHT;
+    for (int round = 0; round < 2; round++) {
+        assert_true(settings_save(&settings, &err));
+        assert_settings_hold("# mine\n{\n  // at \"night\"\n  \"theme\": \"light\",\n"
+                             "  /* two\nlines */\n  \"later\": [\n    \"a // b\",\n"
+                             "    # the third\n    \"c\"\n  ],\n");
+        assert_settings_hold("\"overview\"\n}\n// end\n");
+    }
+    settings_free(&settings);
+}
+
+static void unreadable_settings_are_named_and_kept(void **state)
+{
+    static const char *const cases[][2] = {
         {"{\"version\": 2}", "version 2"},
         {"{\n\"theme\"", "config.json:2:"},
     };
-    const struct settings settings = {20, THEME_MONO, STYLE_TABLE, NULL, false};
+    struct settings settings = {20, THEME_MONO, STYLE_TABLE, NULL, false, 0};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         write_settings(cases[i][0]);
         assert_settings(false, INTERVAL_DEFAULT_MS, THEME_AUTO, STYLE_PANES, "overview");
@@ -189,9 +239,15 @@ static void what_would_not_load_is_not_saved(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        AT_HOME(settings_lie_over_the_defaults),    AT_HOME(saved_settings_keep_unknown_keys),
-        AT_HOME(wrong_settings_are_named_and_kept), AT_HOME(a_set_survives_saving_and_loading),
-        AT_HOME(renaming_never_replaces),           AT_HOME(what_would_not_load_is_not_saved),
+        AT_HOME(settings_lie_over_the_defaults),
+        AT_HOME(saved_settings_keep_unknown_keys),
+        AT_HOME(wrong_values_are_named),
+        AT_HOME(a_set_survives_saving_and_loading),
+        AT_HOME(a_wrong_value_leaves_the_others_and_stays_until_another_is_chosen),
+        AT_HOME(saving_keeps_comments_beside_their_values),
+        AT_HOME(unreadable_settings_are_named_and_kept),
+        AT_HOME(renaming_never_replaces),
+        AT_HOME(what_would_not_load_is_not_saved),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

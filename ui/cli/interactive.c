@@ -23,7 +23,10 @@ bool interactive_open(struct interactive *ui, const char *instead, struct error 
         return lacks_terminal(ui, err);
     struct error broken;
     if (!settings_load(&ui->settings, &broken))
-        strlist_addf(&ui->notes, "Using the default settings: %s", broken.text);
+        strlist_addf(&ui->notes, "%s: %s",
+                     ui->settings.unread ? "Using the default settings"
+                                         : "Using the default for a wrong setting",
+                     broken.text);
     return true;
 }
 
