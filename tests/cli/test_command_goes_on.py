@@ -9,6 +9,7 @@ import select
 import signal
 import socket
 import struct
+import subprocess
 import termios
 
 from support import TestCase, csv_rows, wait_until
@@ -49,6 +50,13 @@ class Case(TestCase):
 
     def wait_for_file(self, name):
         wait_until((self.tmp / name).exists, f"the command never made '{name}'")
+
+    def starve(self, process):
+        """Refuses the process any more memory."""
+        with open(self.program(fake=True), "rb") as program:
+            if re.search(b"__[at]san_init", program.read()):
+                self.skipTest("a sanitizer cannot run under a limit of memory")
+        resource.prlimit(process.pid, resource.RLIMIT_DATA, (4096, 4096))
 
     def let_job_end(self):
         self.write("go", "")
@@ -168,6 +176,17 @@ class Stat(Case):
         self.let_job_end()
         self.assertEqual(process.wait(), 7)
 
+    def test_running_out_of_memory(self):
+        _, writer = self.stalled_pipe()
+        process = self.start_stat(*RECORD, *QUIET, cpus=256, stdout=writer)
+        self.wait_for_frames(3)
+        self.starve(process)
+        self.assertIn("out of memory", process.stderr.readline())
+        with self.assertRaises(subprocess.TimeoutExpired):
+            process.wait(0.2)
+        self.let_job_end()
+        self.assertEqual(process.wait(PATIENCE), 1)
+
     def test_ending_the_command_on_purpose_is_said(self):
         process = self.start_stat("-n1", *QUIET)
         self.assertRegex(process.communicate()[1], "sh.*SIGTERM")
@@ -268,13 +287,10 @@ class Monitor(Case):
         self.assertIn("No space left", process.stderr.read())
 
     def test_running_out_of_memory(self):
-        with open(self.program(fake=True), "rb") as program:
-            if re.search(b"__[at]san_init", program.read()):
-                self.skipTest("a sanitizer cannot run under a limit of memory")
         process = self.start_monitor("--", "sh", "-c", f"echo early; {JOB}", "chatty")
         self.wait_for_file("started")
         self.wait_to_see(b"cpu3")
-        resource.prlimit(process.pid, resource.RLIMIT_DATA, (4096, 4096))
+        self.starve(process)
         os.write(self.master.fileno(), b"/")  # loads the catalog
         self.wait_to_see(b"early")
         self.assertIn("out of memory", process.stderr.readline())
