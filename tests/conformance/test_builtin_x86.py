@@ -16,8 +16,9 @@ ROLE_UNITS = {"": None, "Core": "cpu_core", "Atom": "cpu_atom", "LowPower_Atom":
 OPROFILE_FOLDERS = {"intel-arch1": "i386/arch_perfmon", "amdfam10h": "x86-64/family10"}
 
 # The vendors give these fixed-counter events no code; the architectural one is programmed.
-FIXED_CODES = {"INST_RETIRED.ANY": "0xc0", "CPU_CLK_UNHALTED.THREAD": "0x3c",
-               "CPU_CLK_UNHALTED.CORE": "0x3c"}
+FIXED_CODES = {"INST_RETIRED.ANY": (0xc0, 0), "CPU_CLK_UNHALTED.THREAD": (0x3c, 0),
+               "CPU_CLK_UNHALTED.CORE": (0x3c, 0), "TOPDOWN_BAD_SPECULATION.ALL": (0x73, 0),
+               "TOPDOWN_FE_BOUND.ALL": (0x9c, 1), "TOPDOWN_RETIRING.ALL": (0xc2, 2)}
 
 # The fields of the PERF_METRICS register, which Linux's driver numbers from mask 0x80.
 TOPDOWN_FIELDS = ("retiring", "bad-spec", "fe-bound", "be-bound", "heavy-ops", "br-mispredict",
@@ -116,7 +117,7 @@ def vendor_events(folder, files):
 def code(event):
     name = event["EventName"]
     if name in FIXED_CODES and tables.number(event, "EventCode") == 0:
-        event = {**event, "EventCode": FIXED_CODES[name], "UMask": "0"}
+        event = {**event, **dict(zip(("EventCode", "UMask"), FIXED_CODES[name]))}
     return tuple(tables.number(event, key) for key in CODE_KEYS)
 
 

@@ -182,6 +182,16 @@ static bool add_filter(const struct fields *fields, struct strbuf *terms, struct
     return true;
 }
 
+/* For a field that only informs, and so never costs the entry. */
+static uint64_t number_or_zero(const struct fields *fields, enum field field)
+{
+    struct error ignored;
+    uint64_t value = 0;
+    if (text_equal_any_case(fields->text[field], "true"))
+        return 1;
+    return fields_number(fields, field, &value, &ignored) ? value : 0;
+}
+
 static bool read_terms(const struct fields *fields, struct definition *definition,
                        struct error *err)
 {
@@ -194,9 +204,19 @@ static bool read_terms(const struct fields *fields, struct definition *definitio
         {"CPU_CLK_UNHALTED.THREAD_ANY", "event=0x3c,any=0x1"},
         {"CPU_CLK_UNHALTED.REF", "event=0x0,umask=0x3"},
     };
+    /* These are placeholders only where they have no code. Few kernels know them, and the others
+     * open them as codes that count nothing. */
+    static const struct pair topdown[] = {
+        {"TOPDOWN_BAD_SPECULATION.ALL", "event=0x73"},
+        {"TOPDOWN_FE_BOUND.ALL", "event=0x9c,umask=0x1"},
+        {"TOPDOWN_RETIRING.ALL", "event=0xc2,umask=0x2"},
+    };
     struct event_definition *event = &definition->event;
-    if (definition->source != SOURCE_BUILTIN)
+    if (definition->source != SOURCE_BUILTIN) {
         event->terms = look_up(fixed, COUNT_OF(fixed), definition->name);
+        if (!event->terms && number_or_zero(fields, FIELD_EVENT_CODE) == 0)
+            event->terms = look_up(topdown, COUNT_OF(topdown), definition->name);
+    }
     if (event->terms)
         return true;
     struct strbuf terms = {0};
@@ -205,16 +225,6 @@ static bool read_terms(const struct fields *fields, struct definition *definitio
     event->terms = arena_strdup(fields->arena, terms.text);
     strbuf_free(&terms);
     return ok;
-}
-
-/* For a field that only informs, and so never costs the entry. */
-static uint64_t number_or_zero(const struct fields *fields, enum field field)
-{
-    struct error ignored;
-    uint64_t value = 0;
-    if (text_equal_any_case(fields->text[field], "true"))
-        return 1;
-    return fields_number(fields, field, &value, &ignored) ? value : 0;
 }
 
 static const char *counters_of(const struct fields *fields)
