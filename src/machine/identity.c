@@ -163,6 +163,32 @@ void identity_read(struct machine *machine)
         machine->cpu_name = mem_strdup(reader_arch(machine->reader));
 }
 
+/* A hypervisor may give its guests 0 for the register behind caps/slots. 0 for another core. */
+static unsigned slots_of_model(const char *cpu_id)
+{
+    static const struct {
+        uint64_t midr;
+        unsigned slots;
+    } models[] = {
+        {0x410fd400, 8},  /* Neoverse V1 */
+        {0x410fd490, 5},  /* Neoverse N2 */
+        {0x410fd4f0, 8},  /* Neoverse V2 */
+        {0x410fd830, 10}, /* Neoverse V3 */
+        {0x410fd8e0, 5},  /* Neoverse N3 */
+        {0x6d0fd490, 5},  /* Cobalt 100 */
+        {0xc00fac30, 4},  /* AmpereOne */
+    };
+    const uint64_t variant_and_revision = 0xf0000f;
+    uint64_t midr = 0;
+    if (!cpu_id || !number_parse(cpu_id, &midr))
+        return 0;
+    for (size_t i = 0; i < COUNT_OF(models); i++) {
+        if (models[i].midr == (midr & ~variant_and_revision))
+            return models[i].slots;
+    }
+    return 0;
+}
+
 void identity_complete_pmu(const struct machine *machine, struct pmu *pmu)
 {
     if (machine->arch == ARCH_X86) {
@@ -172,6 +198,8 @@ void identity_complete_pmu(const struct machine *machine, struct pmu *pmu)
         pmu->general_counters = ARM_USUAL_COUNTERS; /* sysfs does not tell */
         pmu->fixed_counters = 1;
         pmu->counters_assumed = true;
+        if (!pmu->slots)
+            pmu->slots = slots_of_model(pmu->cpu_id);
     }
     if (!pmu->cpu_id) /* another cluster's id would select the wrong tables */
         pmu->cpu_id = mem_strdup(machine->arch == ARCH_ARM64 ? "" : machine->cpu_id);

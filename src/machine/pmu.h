@@ -38,7 +38,7 @@ struct pmu {
     char *cpu_id;     /* of a core PMU: perf's id of its CPUs, which differs by cluster on Arm */
     unsigned general_counters, fixed_counters; /* of a core PMU; 0 when not known */
     bool counters_assumed; /* those are the architecture's usual ones: plan by them, show neither */
-    unsigned slots;        /* caps/slots, or 0 */
+    unsigned slots;        /* on Arm: caps/slots, else its model's, else 0 */
 };
 
 /* Reads what sysfs tells of a PMU; the machine adds `cpu_id` and the counters. `previous`, or

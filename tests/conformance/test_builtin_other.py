@@ -9,7 +9,11 @@ from support import tables
 
 LEVEL_ONE = ("frontend_bound", "bad_speculation", "backend_bound", "retiring")
 ARM_SLOTS = {"neoverse-n2": 5, "neoverse-n2-r0p2": 5, "neoverse-n3": 5, "neoverse-v1": 8,
-             "neoverse-v2": 8, "neoverse-v3": 10}
+             "neoverse-v2": 8, "neoverse-v3": 10, "cobalt-100": 5, "ampereone": 4, "ampereonex": 4}
+AMPERES_NAMES = {"retiring": "retired_fraction",
+                 "bad_speculation": "slots_lost_misspeculation_fraction"}
+# Linux's tables lack Cobalt 100, which its errata list takes for a Neoverse N2 r0p0.
+SAME_CORE = {0x6d0fd490: 0x410fd490}
 MIDR_REVISION = 0xF0000F
 
 
@@ -52,11 +56,14 @@ def midr_matches(pattern, midr):
     return same_core and midr & MIDR_REVISION >= pattern & MIDR_REVISION
 
 
+def midr_of(row):
+    return SAME_CORE.get(int(row.example, 16), int(row.example, 16))
+
+
 def arm_vendor_entries(row):
     lines = tables.mapfile_lines(linux() / "arm64" / "mapfile.csv")
-    midr = int(row.example, 16)
     return vendor_table("arm64", next(folder for pattern, _, folder, _ in lines
-                                      if midr_matches(int(pattern, 16), midr)))
+                                      if midr_matches(int(pattern, 16), midr_of(row))))
 
 
 def named_rows(arch):
@@ -112,10 +119,21 @@ class Arm(unittest.TestCase):
     def test_a_named_core_has_only_events_that_arm_lists_for_it(self):
         for row in named_rows("arm64"):
             # Linux lists only the Cortex-A53's own events, and leaves out the common ones.
-            chain = [link for link in row.chain if (row.name, link[0]) != ("cortex-a53", "base")]
+            chain = [link for link in row.chain
+                     if row.name != "cortex-a53" or link[0] not in ("base", "l1-writeback")]
             with self.subTest(row.name):
                 ours, theirs = codes(tables.chained("arm64", chain)), codes(arm_vendor_entries(row))
                 self.assertEqual(ours, {key: theirs.get(key) for key in ours})
+
+    def test_errata_are_named_and_no_metric_uses_their_events(self):
+        for row in named_rows("arm64"):
+            entries = tables.chained("arm64", row.chain)
+            ours = {event["EventName"]: event for event in tables.events(entries)}
+            used = set().union(*map(tables.formula_names, formulas(entries).values()))
+            for event in tables.events(arm_vendor_entries(row)):
+                if "Errata" in event and event["EventName"] in ours:
+                    self.assertIn(event["Errata"].split()[-1], ours[event["EventName"]]["Errata"])
+                    self.assertNotIn(event["EventName"], used)
 
     def test_an_unknown_core_has_no_event_from_the_implementers_range(self):
         tables.corpus()
@@ -135,10 +153,13 @@ class Arm(unittest.TestCase):
             theirs = formulas(arm_vendor_entries(row)) if row.name in ARM_SLOTS else standard
             values = {name: rng.randint(1, 10**9) for _, name in codes(entries)}
             values["slots"] = ARM_SLOTS.get(row.name, 4)
-            for name in LEVEL_ONE:
+            values["CPU_CYCLES"] += 10**9  # so that no share is cut off at 0
+            # The front end comes last, since Ampere's formula for it names the other three.
+            for name in reversed(LEVEL_ONE):
+                their_name = name if name in theirs else AMPERES_NAMES[name]
+                values[their_name] = evaluate(theirs[their_name], values, midr_of(row))
                 with self.subTest(core=row.name, metric=name):
-                    self.assertAlmostEqual(100 * evaluate(ours[name], values),
-                                           evaluate(theirs[name], values, int(row.example, 16)))
+                    self.assertAlmostEqual(100 * evaluate(ours[name], values), values[their_name])
         self.assertLessEqual(set(ARM_SLOTS), checked)
 
 
@@ -173,7 +194,7 @@ class Metrics(unittest.TestCase):
         models.update({row.name: tables.chained("arm64", row.chain)
                        for row in tables.rows("arm64")})
         for model, entries in models.items():
-            known = {name for _, name in codes(entries)}
+            known = {name for _, name in codes(entries)} | set(formulas(entries))
             for name, formula in formulas(entries).items():
                 self.assertLessEqual(tables.formula_names(formula), known, f"{model}: {name}")
 
@@ -196,6 +217,7 @@ class Descriptions(unittest.TestCase):
     def test_none_is_missing_or_repeats_a_vendors(self):
         wording = tables.Wording(self.vendors_texts())
         ours = {entry["BriefDescription"] for entry in self.our_entries()}
+        ours |= {text for entry in self.our_entries() for text in entry.get("On", {}).values()}
         ours |= {entry["Note"] for entry in self.our_entries() if "Note" in entry}
         ours |= set(json.loads((tables.EVENTS / "kernel/descriptions.json").read_text()).values())
         self.assertEqual(sorted(text for text in ours if not text or wording.repeated(text)), [])
