@@ -22,6 +22,27 @@ static const char *text_of(const json_t *object, const char *key)
     return json_string_value(json_object_get(object, key));
 }
 
+/* The CPUs whose drivers give a generic event the same meaning: a key of the tables' "On". */
+static const char *kind_of_cpu(const struct machine *machine)
+{
+    const unsigned first_zen_family = 0x17;
+
+    if (machine->arch == ARCH_X86 && machine->x86.vendor == X86_INTEL)
+        return "Intel";
+    if (machine->arch == ARCH_X86 && machine->x86.vendor == X86_AMD)
+        return machine->x86.family >= first_zen_family ? "Zen" : "AMD";
+    if (machine->arch == ARCH_ARM64)
+        return "Arm";
+    return machine->arch == ARCH_POWERPC ? "POWER" : "other";
+}
+
+static const char *description_of(const json_t *item, const struct machine *machine)
+{
+    const char *here = text_of(json_object_get(item, "On"), kind_of_cpu(machine));
+
+    return here ? here : text_of(item, "BriefDescription");
+}
+
 static void load_table(struct catalog *catalog, const struct generic_table *table)
 {
     json_t *root = json_loads(embedded_text(table->path), 0, NULL);
@@ -35,7 +56,7 @@ static void load_table(struct catalog *catalog, const struct generic_table *tabl
             .aliases = text_of(item, "Aliases"),
             .pmu = table->pmu,
             .topic = table->topic,
-            .description = text_of(item, "BriefDescription"),
+            .description = description_of(item, catalog->machine),
             .note = text_of(item, "Note"),
             .scale_unit = text_of(item, "ScaleUnit"),
         };
