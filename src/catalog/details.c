@@ -5,6 +5,7 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "catalog/metrics/metric.h"
+#include "catalog/metrics/metric_group.h"
 #include "catalog/resolve.h"
 
 const char *section_title(enum section section)
@@ -200,6 +201,7 @@ static void collect_metric(const struct catalog *catalog, const struct entry *en
                            struct details *out)
 {
     const struct definition *definition = &entry->definition;
+    const struct metric_definition *counted = &metric_in_use(catalog, entry)->definition.metric;
     const struct metric_context context = {.counts_cpus = true, .core_wide = true};
     struct strbuf inputs = {0};
     struct metric metric;
@@ -208,11 +210,11 @@ static void collect_metric(const struct catalog *catalog, const struct entry *en
     vec_each(input, &metric.inputs)
         strbuf_addf(&inputs, "%s%s", inputs.length > 0 ? ", " : "", input->name);
     add_caveats(out, definition);
-    add(out, "Formula", definition->metric.formula);
+    add(out, "Formula", counted->formula);
     add_built(out, "Inputs", &inputs);
     add(out, "Unit", metric.unit);
     add(out, "Source", source_name(definition->source));
-    add(out, "Threshold", definition->metric.threshold);
+    add(out, "Threshold", counted->threshold);
     add_list(out, "Groups", definition->metric.groups, ";");
     add(out, "PMU", entry->core_type);
     add_names(out, definition);

@@ -57,7 +57,7 @@ static void add_metric_keys(struct report *report, const struct entry *entry)
     metric_from_entry(report->catalog, entry, &whole_machine, &metric);
     vec_each(input, &metric.inputs)
         strlist_add(&inputs, input->name);
-    list_json_text(&report->out, "formula", entry->definition.metric.formula);
+    list_json_text(&report->out, "formula", metric.formula);
     list_json_strings(&report->out, "events", &inputs);
     strlist_free(&inputs);
     metric_free(&metric);

@@ -55,9 +55,7 @@ static struct subject subject_of(const struct entry *entry)
 
 struct subject subject_in_use(const struct catalog *catalog, const struct entry *entry)
 {
-    const struct entry *twin =
-        catalog_machine(catalog)->topology.smt_active ? metric_smt_twin(catalog, entry) : NULL;
-    return subject_of(twin ? twin : entry);
+    return subject_of(metric_in_use(catalog, entry));
 }
 
 static bool serves_core_type(const struct expansion *expansion, const struct entry *entry)

@@ -17,7 +17,7 @@ struct subject {
     const struct entry *entry; /* NULL for a user's own */
 };
 
-/* What the entry means to a user. Older Intel catalogs have NAME_SMT for when SMT is on. */
+/* What the entry means to a user: the subject of metric_in_use(). */
 struct subject subject_in_use(const struct catalog *catalog, const struct entry *entry);
 
 /* Why a formula cannot count. */

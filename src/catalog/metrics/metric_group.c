@@ -50,19 +50,20 @@ void metric_collect_group(const struct catalog *catalog, const char *group,
             vec_push(members, *item);
 }
 
-const struct entry *metric_smt_twin(const struct catalog *catalog, const struct entry *entry)
+const struct entry *metric_in_use(const struct catalog *catalog, const struct entry *entry)
 {
-    if (entry->definition.source == SOURCE_BUILTIN)
-        return NULL;
+    if (entry->definition.source == SOURCE_BUILTIN ||
+        !catalog_machine(catalog)->topology.smt_active)
+        return entry;
     char *name = mem_printf("%s_SMT", entry->definition.name);
     struct entry_list found = {0};
     catalog_find_metrics(catalog, name, &found);
-    const struct entry *twin = NULL;
+    const struct entry *used = entry;
     vec_each(item, &found)
         if ((*item)->definition.source == entry->definition.source &&
             text_equal((*item)->core_type, entry->core_type))
-            twin = *item;
+            used = *item;
     vec_free(&found);
     free(name);
-    return twin;
+    return used;
 }

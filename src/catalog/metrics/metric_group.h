@@ -14,7 +14,8 @@ void metric_collect_all(const struct catalog *catalog, struct entry_list *metric
 void metric_collect_group(const struct catalog *catalog, const char *group,
                           struct entry_list *members);
 
-/* The NAME_SMT of the same source, or NULL. */
-const struct entry *metric_smt_twin(const struct catalog *catalog, const struct entry *entry);
+/* The entry whose formula is counted for this one. Older Intel catalogs have NAME_SMT for when SMT
+ * is on. */
+const struct entry *metric_in_use(const struct catalog *catalog, const struct entry *entry);
 
 #endif

@@ -1,6 +1,7 @@
 /* Top-down: where the pipeline's slots go. Only the nodes on show are counted. */
 #include "catalog/metrics/topdown.h"
 #include "base/text.h"
+#include "catalog/metrics/metric_group.h"
 #include "term/views/views.h"
 #include "term/watching.h"
 #include "term/widgets/about.h"
@@ -222,6 +223,8 @@ static void draw_details(struct app *app, const struct branch *branch, struct re
     if (!branch->node)
         return;
     const struct definition *definition = &branch->node->entry->definition;
+    const struct metric_definition *counted =
+        &metric_in_use(app_catalog(app), branch->node->entry)->definition.metric;
     struct gauge gauge;
     app_bind(app, &gauge, branch->guest);
     struct document text = {0};
@@ -230,8 +233,8 @@ static void draw_details(struct app *app, const struct branch *branch, struct re
     if (!text_equal(definition->description, definition->long_description))
         document_add(&text, NULL, definition->long_description, INK_MUTED);
     document_add(&text, "Why not", gauge_reason(&gauge), INK_WARN);
-    document_add(&text, "Marked when", definition->metric.threshold, INK_PLAIN);
-    document_add(&text, "Formula", definition->metric.formula, INK_PLAIN);
+    document_add(&text, "Marked when", counted->threshold, INK_PLAIN);
+    document_add(&text, "Formula", counted->formula, INK_PLAIN);
     about_inputs(app, branch->guest, monitor_all(app->monitor), &text);
     document_draw(&text, &app->canvas, inside, 0);
     document_free(&text);
