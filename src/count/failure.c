@@ -182,6 +182,10 @@ enum state failure_explain(const struct scope *scope, const struct refused_open 
         return explain_absence(scope, open, reason);
     if (open->error == EINVAL || open->error == EOPNOTSUPP)
         return explain_rejection(scope, open, reason);
+    if (open->error == ENXIO && scope->machine->arch == ARCH_X86 && open->event->class == PMU_CORE)
+        return say(reason, STATE_UNSUPPORTED,
+                   "the hypervisor hides the offcore response or front-end register that the "
+                   "event needs (ENXIO); count it on the host");
     if (open->error == EMFILE)
         return explain_limit(open->descriptors, reason);
     for (size_t i = 0; i < COUNT_OF(plain_causes); i++) {

@@ -10,7 +10,7 @@ enum {
     PMU_TYPE_SHIFT = 32 /* where a generic event's config names its core PMU */
 };
 
-bool generic_open_finds_lacking(const struct machine *machine, const struct encoding *encoding)
+enum generic_answer generic_try(const struct machine *machine, const struct encoding *encoding)
 {
     const struct encoding plain = {
         .type = encoding->type,
@@ -24,8 +24,10 @@ bool generic_open_finds_lacking(const struct machine *machine, const struct enco
     const int fd = machine->kernel->open(&attr, 0, -1, -1, 0);
     if (fd >= 0)
         machine->kernel->close(fd);
+    if (fd == -ENOENT || (fd == -EINVAL && plain.type == PERF_TYPE_HW_CACHE))
+        return GENERIC_LACKING;
     /* Any other failure says nothing of the event, and is explained when it is counted. */
-    return fd == -ENOENT || (fd == -EINVAL && plain.type == PERF_TYPE_HW_CACHE);
+    return fd == -ENXIO && machine->arch == ARCH_X86 ? GENERIC_HIDDEN : GENERIC_MAPPED;
 }
 
 static char *read_lacking(const struct machine *machine, const struct pmu *pmu)
@@ -48,7 +50,7 @@ char *generic_list_lacking(const struct machine *machine, const struct pmu *pmu)
                 const uint32_t config = cache | operation << 8 | result << 16;
                 const struct encoding encoding = {.type = PERF_TYPE_HW_CACHE,
                                                   .config = owner | config};
-                if (generic_open_finds_lacking(machine, &encoding))
+                if (generic_try(machine, &encoding) != GENERIC_MAPPED)
                     strbuf_addf(&list, "%s0x%" PRIx32, list.length ? " " : "", config);
             }
     return strbuf_take(&list);

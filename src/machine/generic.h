@@ -8,8 +8,15 @@
  * file of pmtop's own: their configs in hex, separated by blanks. It takes the PMU's name. */
 #define GENERIC_LACKING_FILE "/pmtop/lacking-cache-events/%s"
 
+enum generic_answer {
+    GENERIC_UNTRIED,
+    GENERIC_MAPPED,
+    GENERIC_LACKING,
+    GENERIC_HIDDEN, /* mapped, but to a register that the hypervisor hides */
+};
+
 /* Opens the event once. For a machine with a kernel, on which the user may count. */
-bool generic_open_finds_lacking(const struct machine *machine, const struct encoding *encoding);
+enum generic_answer generic_try(const struct machine *machine, const struct encoding *encoding);
 
 /* The text of GENERIC_LACKING_FILE, for the caller to free. NULL where it cannot be found out. */
 char *generic_list_lacking(const struct machine *machine, const struct pmu *pmu);

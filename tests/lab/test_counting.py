@@ -125,7 +125,8 @@ class Clusters(unittest.TestCase):
             "CPUs": f"{STAT} -a -A -e instructions:u -- {mover}",
             "task": f"{STAT} -e instructions:u -- {mover}",
             "multiplexed task": f"{STAT} -e {many} -- {mover}",
-            "owners": f"{STAT} -a --per-process -e instructions:u -- {mover}"})
+            "owners": f"{STAT} -a --per-process -e instructions:u -- {mover}",
+            "libpfm4": f"{STAT} -e arm_ac53::INST_RETIRED:u -- {mover}"})
 
     def test_each_pmu_counts_on_its_own_cpus(self):
         rows = rows_of(self.results["CPUs"])
@@ -134,6 +135,11 @@ class Clusters(unittest.TestCase):
                           ("cpu2", self.BIG), ("cpu3", self.BIG)])
         self.assertAlmostEqual(total(rows, scope="cpu0"), LOOP, delta=LOOP / 100)
         self.assertAlmostEqual(total(rows, scope="cpu3"), 2 * LOOP, delta=LOOP / 100)
+
+    def test_libpfm4s_event_counts_on_the_cluster_that_it_detected(self):
+        row, = rows_of(self.results["libpfm4"])
+        self.assertEqual(row["pmu"], self.LITTLE)
+        self.assertAlmostEqual(row["value"], LOOP, delta=LOOP / 100)
 
     def test_a_task_that_moves_is_counted_once(self):
         rows = rows_of(self.results["task"])

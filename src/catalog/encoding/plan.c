@@ -98,7 +98,6 @@ static void encode_terms(const struct plan *plan, const struct layout *layout, s
                                                    plan->record ? TERMS_REPLACE : TERMS_COMBINE,
                                                    &out->encoding, why));
     out->state = out->known ? check_parameters(plan, &own, why) : STATE_UNSUPPORTED;
-    out->samples_loads = out->encoding.config1 != 0 && terms_find(&own, "ldlat");
 }
 
 /* `pmu` is one of the unit's instances, or NULL when it has none. */
@@ -153,10 +152,15 @@ enum state plan_judge_record(const struct catalog *catalog, const struct record 
     return availability_judge(catalog, &plan, &encoded, why);
 }
 
-/* Instances can differ: on Intel's client CPUs only the first cache slice has a clock. */
+/* For any instance but the first. On Intel's client CPUs every cache box lists the one fixed
+ * counter, the clock, and the driver opens it on the first box alone. */
 static bool instance_has_event(const struct catalog *catalog, const struct plan *plan,
-                               const struct pmu *pmu)
+                               const struct pmu *pmu, const struct encoding *encoding)
 {
+    const uint64_t fixed_counter = 0xff;
+
+    if (text_starts_with(pmu->name, "uncore_cbox_") && encoding->config == fixed_counter)
+        return false;
     return !plan->record || plan->record->origin != ORIGIN_SYSFS ||
            sysfs_has_event(catalog->machine, pmu, plan->record->entry.definition.name);
 }
@@ -176,7 +180,7 @@ static void add_parts(const struct catalog *catalog, const struct plan *plan,
         const struct pmu *pmu = unit->instances.items[i];
         const struct encoded encoded = encode(plan, pmu, &ignored);
 
-        if (encoded.known && instance_has_event(catalog, plan, pmu))
+        if (encoded.known && instance_has_event(catalog, plan, pmu, &encoded.encoding))
             vec_push(&event->parts, (struct event_part){pmu, encoded.encoding});
     }
 }

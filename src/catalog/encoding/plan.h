@@ -37,7 +37,6 @@ struct encoded {
     struct encoding encoding;
     enum state state; /* available, unsupported or needs-parameter */
     bool known;       /* whether `encoding` means anything */
-    bool samples_loads;
 };
 
 /* The state of the highest precedence that holds. `why` comes with the reason for the encoding's

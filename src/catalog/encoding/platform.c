@@ -80,9 +80,26 @@ static bool lacks_topdown(const struct machine *machine, const struct plan *plan
            !sysfs_has_event(machine, plan->unit->instances.items[0], "slots");
 }
 
-static enum state judge_x86(const struct catalog *catalog, const struct plan *plan, uint64_t config,
-                            struct error *why)
+/* By its code, because libpfm4 and raw codes give the threshold as a bare config1. Without a
+ * threshold the same code is another event on some cores. */
+static bool is_load_latency(const struct machine *machine, const struct encoding *encoding)
 {
+    const uint64_t big_cores = 0x01cd, efficiency_cores = 0x05d0, nehalem = 0x100b;
+    const uint64_t code = encoding->config & 0xffff;
+
+    return machine->x86.vendor == X86_INTEL && encoding->config1 != 0 &&
+           (code == big_cores || code == efficiency_cores || code == nehalem);
+}
+
+static enum state judge_x86(const struct catalog *catalog, const struct plan *plan,
+                            const struct encoding *encoding, struct error *why)
+{
+    const uint64_t config = encoding->config;
+
+    if (is_load_latency(catalog->machine, encoding))
+        return availability_refuse(why, STATE_SAMPLING_ONLY,
+                                   "the CPU measures load latency only while it samples; use "
+                                   "perf mem record");
     if (lacks_topdown(catalog->machine, plan, config))
         return availability_refuse(why, STATE_UNSUPPORTED,
                                    "the kernel or the hypervisor does not offer the slots counter "
@@ -151,22 +168,23 @@ static enum state judge_s390(const struct machine *machine, const struct plan *p
     return STATE_AVAILABLE;
 }
 
-static enum state judge_arm(const struct plan *plan, uint64_t code, struct error *why)
+static enum state judge_arm(const struct machine *machine, const struct plan *plan, uint64_t code,
+                            struct error *why)
 {
     if (plan_is_generic(plan) && !plan_arm_code(plan->record, &code))
         return STATE_AVAILABLE;
     if (!sysfs_lacks_arm_event(plan->unit, code))
         return STATE_AVAILABLE;
+    /* KVM leaves out the STALL_SLOT events, and those that its filter makes read 0. */
+    if (machine->under_hypervisor)
+        return availability_refuse(why, STATE_UNSUPPORTED,
+                                   "%s does not list this architectural event, so it may read 0: "
+                                   "the core lacks it, or the hypervisor hides it",
+                                   plan->unit->name);
     return availability_refuse(why, STATE_UNSUPPORTED,
                                "%s does not list this architectural event, so it would read 0",
                                plan->unit->name);
 }
-
-enum probe {
-    PROBE_UNTRIED,
-    PROBE_PASSED,
-    PROBE_LACKING
-};
 
 /* A cache event has 3 bits of cache, 2 of operation and 1 of result. */
 static size_t probe_slot(const struct record *record)
@@ -191,38 +209,39 @@ static enum state probe_generic(const struct catalog *catalog, const struct plan
     const struct pmu *pmu = plan->unit->instances.items[0];
     atomic_uchar *known = &catalog->probes[pmu - machine->pmus.items].slots[probe_slot(record)];
 
-    if (atomic_load(known) == PROBE_UNTRIED) {
-        bool lacking = machine->kernel && machine->permission.own_tasks
-                           ? generic_open_finds_lacking(machine, encoding)
-                           : generic_files_show_lacking(machine, pmu, record->type, record->config);
+    if (atomic_load(known) == GENERIC_UNTRIED) {
+        enum generic_answer answer = GENERIC_MAPPED;
 
-        atomic_store(known, lacking ? PROBE_LACKING : PROBE_PASSED);
+        if (machine->kernel && machine->permission.own_tasks)
+            answer = generic_try(machine, encoding);
+        else if (generic_files_show_lacking(machine, pmu, record->type, record->config))
+            answer = GENERIC_LACKING;
+        atomic_store(known, (unsigned char)answer);
     }
-    if (atomic_load(known) == PROBE_PASSED)
+    if (atomic_load(known) == GENERIC_MAPPED)
         return STATE_AVAILABLE;
+    if (atomic_load(known) == GENERIC_HIDDEN)
+        return availability_refuse(why, STATE_UNSUPPORTED,
+                                   "the hypervisor hides the offcore response register that it "
+                                   "needs; use cache-misses, or count it on the host");
     return availability_refuse(why, STATE_UNSUPPORTED,
                                "the kernel maps this generic event to nothing on this CPU; use one "
                                "of the CPU's own events");
 }
 
 static enum state judge_core(const struct catalog *catalog, const struct plan *plan,
-                             const struct encoded *encoded, struct error *why)
+                             const struct encoding *encoding, struct error *why)
 {
-    const struct encoding *encoding = &encoded->encoding;
     enum state state = STATE_AVAILABLE;
 
     if (catalog->machine->arch == ARCH_S390)
         return judge_s390(catalog->machine, plan, encoding, why);
     if (catalog->machine->arch == ARCH_X86)
-        state = judge_x86(catalog, plan, encoding->config, why);
+        state = judge_x86(catalog, plan, encoding, why);
     else if (catalog->machine->arch == ARCH_ARM64)
-        state = judge_arm(plan, encoding->config, why);
+        state = judge_arm(catalog->machine, plan, encoding->config, why);
     if (state != STATE_AVAILABLE)
         return state;
-    if (encoded->samples_loads)
-        return availability_refuse(why, STATE_SAMPLING_ONLY,
-                                   "the CPU measures load latency only while it samples; use "
-                                   "perf mem record");
     return plan_is_generic(plan) ? probe_generic(catalog, plan, encoding, why) : STATE_AVAILABLE;
 }
 
@@ -250,7 +269,7 @@ enum state platform_judge(const struct catalog *catalog, const struct plan *plan
     if (!encoded->known)
         return STATE_AVAILABLE;
     if (unit->class == PMU_CORE)
-        return judge_core(catalog, plan, encoded, why);
+        return judge_core(catalog, plan, encoding, why);
     if (catalog->machine->arch == ARCH_X86 &&
         (encoding->exclude_user || encoding->exclude_kernel || encoding->exclude_hv ||
          encoding->exclude_guest || encoding->exclude_host || encoding->exclude_idle))

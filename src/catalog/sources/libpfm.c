@@ -128,6 +128,10 @@ static bool choose_pmu(const struct machine *machine, const pfm_pmu_info_t *info
     event->foreign =
         machine->kernel ? !info->is_present || is_forced() : !is_for_described(machine, info->name);
     if (info->type == PFM_PMU_TYPE_CORE) {
+        /* On Arm the type is the raw one, which names no cluster, and the library knows only the
+         * first CPU of /proc/cpuinfo. */
+        if (!pmu)
+            pmu = machine_core_pmu_of_cpu(machine, cpuset_next(&machine->topology.online, -1));
         if (pmu && pmu->class == PMU_CORE && machine->core_pmu_count > 1 && !event->foreign)
             text_copy(event->pmu, sizeof event->pmu, pmu->name);
         return true;
@@ -213,7 +217,7 @@ static void add_event(struct listing *listing, const pfm_event_info_t *info,
             .name = event.name,
             .aliases = spec,
             .pmu = listing->stem[0] ? listing->stem : NULL,
-            .topic = listing->stem[0] && !text_starts_with(listing->stem, "cpu") ? NULL : "libpfm4",
+            .topic = listing->info.type == PFM_PMU_TYPE_CORE ? "libpfm4" : NULL,
             .description = mask ? mask->desc : info->desc,
             .long_description = mask ? info->desc : NULL,
             .other_cpu = event.foreign,
