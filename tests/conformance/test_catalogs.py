@@ -20,13 +20,17 @@ FIXED = {
 }
 
 
-def linux_root():
-    return tables.corpus() / "pmu-events" / "arch"
+def linux_root(tree="pmu-events"):
+    return tables.corpus() / tree / "arch"
 
 
 def linux_models(arch):
-    return sorted({row[2] for row in tables.mapfile_lines(linux_root() / arch / "mapfile.csv")
-                   if row[0] != "Family-model"})
+    """(tree, model): all of the older tree, and those that the newer one adds or changes."""
+    return [(tree, model) for tree in ("pmu-events", tables.NEWER_LINUX)
+            for model in sorted({row[2] for row in
+                                 tables.mapfile_lines(linux_root(tree) / arch / "mapfile.csv")
+                                 if row[0] != "Family-model"})
+            if tree == "pmu-events" or tables.has_changed(f"{arch}/{model}")]
 
 
 def is_core(entry):
@@ -68,31 +72,37 @@ class CorpusCase(CatalogCase):
         return {(entry["name"].upper(), entry["pmu"]): entry for entry in entries
                 if entry["kind"] == "event" and entry["source"] not in ("kernel", "libpfm4")}
 
-    def linux_events(self, model, core_only=True):
-        entries = [entry for entry in tables.events(tables.table("x86", model, linux_root()))
+    def linux_events(self, model, core_only=True, tree="pmu-events"):
+        entries = [entry for entry in tables.events(tables.table("x86", model, linux_root(tree)))
                    if is_core(entry) or not core_only]
-        return entries, self.described("pmu-events/arch/x86", model,
+        return entries, self.described(f"{tree}/arch/x86", model,
                                        (entry["EventName"] for entry in entries))
 
 
 class Loading(CorpusCase):
     def test_check_finds_no_fault(self):
-        for catalog in ("pmu-events", "intel-perfmon", "oprofile-events"):
+        for catalog in ("pmu-events", tables.NEWER_LINUX, "intel-perfmon", "oprofile-events"):
             report = self.pmtop_json("catalog", "check", tables.corpus() / catalog)
             self.assertEqual(report["faults"], [])
             self.assertGreater(report["events"], 5000)
 
+    def test_the_newer_tree_replaces_the_older_and_not_the_reverse(self):
+        self.pmtop("catalog", "import", linux_root())
+        self.pmtop("catalog", "import", linux_root(tables.NEWER_LINUX))
+        self.assertIn("nvidia/t410",
+                      self.pmtop("catalog", "import", linux_root(), status=1).stderr)
+
     def test_every_linux_model_gives_all_its_entries(self):
         for mapfile in linux_root().glob("*/mapfile.csv"):
             arch = mapfile.parent.name
-            for model in linux_models(arch):
-                with self.subTest(model=model):
+            for tree, model in linux_models(arch):
+                with self.subTest(tree=tree, model=model):
                     wanted = {
                         tables.name_of(entry).lower()
-                        for entry in tables.table(arch, model, linux_root())
+                        for entry in tables.table(arch, model, linux_root(tree))
                     }
                     self.assertTrue(wanted)
-                    self.assertEqual(wanted - self.spellings("pmu-events", model), set())
+                    self.assertEqual(wanted - self.spellings(tree, model), set())
 
     def test_every_perfmon_model_gives_all_its_entries(self):
         root = tables.corpus() / "intel-perfmon"
@@ -129,9 +139,9 @@ class Loading(CorpusCase):
 
 class Encoding(CorpusCase):
     def test_every_x86_core_event(self):
-        for model in linux_models("x86"):
-            with self.subTest(model=model):
-                entries, found = self.linux_events(model)
+        for tree, model in linux_models("x86"):
+            with self.subTest(tree=tree, model=model):
+                entries, found = self.linux_events(model, tree=tree)
                 wanted = {(entry["EventName"].upper(), entry.get("Unit", "cpu")):
                           x86_encoding(entry)
                           for entry in entries}

@@ -29,8 +29,10 @@ TRANSACTION_EVENTS = {"cycles-t": "event=0x3c,umask=0xf1", "cycles-ct": "event=0
 
 
 # What may keep a metric from counting, by the start of the model's path: a latency that only
-# sampling gives, names that are defined nowhere, and perf's default metrics on a CPU without them.
+# sampling gives, transactions on a machine without them, names that are defined nowhere, and perf's
+# default metrics on a CPU without them.
 EXCUSES = {"": r"needs \S+[:@]R: only sampling",
+           "x86": r"needs (cycles-t|el-start): unknown event",
            "x86/graniterapids": r"needs PEBS: unknown event",
            "intel-perfmon": r"needs (UNC|FREERUN)_PKG_ENERGY_STATUS: unknown event",
            "s390": r"needs \S+: of the generic events"}
@@ -159,6 +161,8 @@ class Oracle:
             return own & ~0xf0000f == other & ~0xf0000f and own & 0xf0000f >= other & 0xf0000f
         if kind == "name" and word.lower() != own_name and self.definition(word, core_type):
             return self.metric(word, core_type, turn)
+        # Linux leaves this filter in the half of config1 that the kernel drops.
+        word = re.sub(r"(UNC_CHA_TOR_.*,config1=0x\w{1,8})@", r"\g<1>00000000@", word)
         if word == "duration_time":
             return self.survey["seconds"]
         if word.endswith((":R", "@R")):
@@ -244,12 +248,14 @@ class Metrics(TestCase):
                      if entry.get("RetirementLatencyMean")}
         return self.check(model, Oracle(survey, machine, definitions, latencies), metrics)
 
-    def check_architecture(self, arch, at_least):
-        root = tables.corpus() / "pmu-events/arch"
+    def check_architecture(self, arch, at_least, tree="pmu-events"):
+        root = tables.corpus() / tree / "arch"
         compared = collections.Counter()
         for folder in sorted({path.parent for path in (root / arch).glob("*/**/*.json")}):
             entries = with_pool(read_folder(folder), root / arch)
             model = str(folder.relative_to(root))
+            if tree != "pmu-events" and not tables.has_changed(model):
+                continue
             if any("MetricExpr" in entry for entry in entries):
                 for smt in (False, True):
                     with self.subTest(model=model, smt=smt):
@@ -267,6 +273,10 @@ class Metrics(TestCase):
 
     def test_powerpc(self):
         self.check_architecture("powerpc", 1500)
+
+    def test_what_the_newer_tree_changes(self):
+        for arch, at_least in (("x86", 1000), ("arm64", 100)):
+            self.check_architecture(arch, at_least, tables.NEWER_LINUX)
 
     def check_perfmon(self, root, cpu_id, entries, smt):
         """The oracle reads pmtop's translation of Intel's formulas, not Intel's own text."""

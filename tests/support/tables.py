@@ -16,6 +16,8 @@ FORMULA_WORDS = {"if", "else", "min", "max", "d_ratio", "source_count", "has_eve
 # `chain` is a tuple of (table, unit or None).
 Row = collections.namedtuple("Row", "pattern chain name title example")
 
+NEWER_LINUX = "pmu-events-7.2"  # in the corpus, beside the older "pmu-events"
+
 
 def corpus():
     """The folder of unpacked vendor catalogs. Skips the calling test when there is none."""
@@ -23,6 +25,14 @@ def corpus():
     if not folder:
         raise unittest.SkipTest("PMTOP_CORPUS is not set")
     return pathlib.Path(folder)
+
+
+def has_changed(folder):
+    """Whether NEWER_LINUX has other tables in a folder such as x86/skylake than the older tree."""
+    older, newer = ({path.name: path.read_bytes()
+                     for path in (corpus() / tree / "arch" / folder).glob("*.json")}
+                    for tree in ("pmu-events", NEWER_LINUX))
+    return older != newer
 
 
 def mapfile_lines(path):
