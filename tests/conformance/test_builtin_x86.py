@@ -204,7 +204,9 @@ class Codes(unittest.TestCase):
             self.assertEqual(entries, [], "a vendor lists it, so it can be verified")
             return
         self.assertEqual({code(entry) for entry in entries}, {code(event)})
-        counters = {entry["Counter"] for entry in entries if "Counter" in entry}
+        # Some of Intel's files number the fixed counters from 32.
+        counters = {re.sub(r"^3[2-9]$", lambda n: f"Fixed counter {int(n[0]) - 32}", e["Counter"])
+                    for e in entries if "Counter" in e}
         self.assertIn(event.get("Counter"), counters or {None})
 
     def test_codes_that_only_oprofile_lists(self):
