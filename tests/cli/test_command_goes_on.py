@@ -251,6 +251,13 @@ class Monitor(Case):
         process.terminate()
         self.assertEqual(process.wait(PATIENCE), 7)
 
+    def test_a_limit_on_the_size_of_files_does_not_cut_pictures_off(self):
+        terminal = self.terminal(["sh", "-c", 'ulimit -f 1; exec "$@"', "sh",
+                                  self.program(fake=True), *COUNT], env=on_fake(self)["env"])
+        terminal.wait_for("help")
+        terminal.keys("q")
+        terminal.assert_restored()
+
     def test_a_hangup(self):
         process = self.start_monitor(*RECORD, *CHATTY)
         self.wait_to_see(b"cpu3")
