@@ -96,6 +96,21 @@ class BuiltTree(CatalogCase):
                          ["cpu@event=1@", "cpu@event=2@"])
 
 
+class Words(CatalogCase):
+    def test_a_word_or_number_that_would_be_misread_costs_the_metric(self):
+        for keys, cause in [({"MetricGroup": "\uff34\uff4f\uff59"}, "full-width"),
+                            ({"ScaleUnit": "\uff11\uff10\uff10%"}, "full-width"),
+                            ({"ScaleUnit": "0,5ms"}, "comma"),
+                            ({"AggregationMode": "PerCor"}, "PerCore")]:
+            with self.subTest(keys=keys):
+                sound, odd = metrics(sound="cycles", odd="cycles")
+                path = self.write("own.json", json.dumps([sound, {**odd, **keys}]))
+                entries, warnings = self.listed("pmu-events", "--catalog", path, "--machine",
+                                                "skylake")
+                self.assertEqual(list(entries), ["sound"])
+                self.assertIn(cause, warnings)
+
+
 class Filters(CatalogCase):
     """The second filter register of a CHA is the upper half of config1."""
 

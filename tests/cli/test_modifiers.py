@@ -143,3 +143,16 @@ class CatalogKeys(CatalogCase):
         for mask in ("0x1", "0xc101"):
             self.load(UMask=mask, UMaskExt="0xc1", Unit="CHA")
             self.assertEqual(self.describe("TOY.B", *self.options)["config"], "0xc100000102")
+
+    def test_a_sub_event_that_has_lost_its_mask_is_not_opened(self):
+        machine = machines.x86("GenuineIntel-6-8F-1")
+        machine.add_pmu("uncore_cha_0", {"event": "config:0-7", "umask": "config:8-15,32-57"},
+                        cpumask="0")
+        path = self.write("own.json", json.dumps([
+            event("UNC_CHA_TOY.LOST", "0x37", Unit="CHA"), event("UNC_CHA_TOY", "0x37", Unit="CHA"),
+            event("UNC_CHA_TOY.WIDE", "0x37", Unit="CHA", UMaskExt="0x20")]))
+        entries, _ = self.listed("pmu-events", "--catalog", path,
+                                 *self.machine(machine.description))
+        self.assertEqual({name: entry["state"] for name, entry in entries.items()},
+                         {"UNC_CHA_TOY.LOST": "unsupported", "UNC_CHA_TOY": "available",
+                          "UNC_CHA_TOY.WIDE": "available"})

@@ -279,3 +279,21 @@ class Comparison(CorpusCase):
                 self.assertEqual(entry["config1"], intel[key]["config1"], key)
                 pairs.append((model, key[0], encoding(entry)[0], encoding(intel[key])[0]))
         self.judge(pairs, why_intel_differs, 4500)
+
+    def test_only_the_events_that_differ_from_intels_are_refused(self):
+        formats = {"event": "config:0-7", "umask": "config:8-15,32-63", "ch_mask": "config:36-47",
+                   "fc_mask": "config:48-50"}
+        for tree in ("pmu-events", tables.NEWER_LINUX):
+            for model, cpu_id in (("sapphirerapids", "GenuineIntel-6-8F-1"),
+                                  ("sierraforest", "GenuineIntel-6-AF-1")):
+                entries, linux = self.linux_events(model, core_only=False, tree=tree)
+                intel = self.described("intel-perfmon", model, (name for name, _ in linux))
+                machine = machines.x86(cpu_id)
+                for unit in {entry["Unit"].lower() for entry in entries if not is_core(entry)}:
+                    machine.add_pmu(f"uncore_{unit}_0", formats, cpumask="0")
+                listed, _ = self.listed("pmu-events", "--catalog", linux_root(tree),
+                                        *self.machine(machine.description))
+                differing = {key[0] for key in linux if linux[key]["config"] != intel[key]["config"]}
+                self.assertTrue(differing)
+                self.assertEqual({name.upper() for name, entry in listed.items()
+                                  if "lost a mask" in (entry["reason"] or "")}, differing)

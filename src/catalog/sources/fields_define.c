@@ -5,6 +5,7 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "catalog/sources/fields.h"
+#include "catalog/sources/linux_errata.h"
 
 #define NAME_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_."
 
@@ -258,44 +259,21 @@ static bool read_event(const struct fields *fields, struct definition *definitio
     return read_terms(fields, definition, err);
 }
 
-/* The formulas for Skylake-X and Cascade Lake give the second filter register of a CHA as config1,
- * but the kernel takes that register from config1's upper half and drops the lower. */
-static const char *mend_cha_filters(const char *formula, struct arena *arena)
-{
-    static const char event[] = "cha@UNC_CHA_TOR_";
-    static const char term[] = "\\,config1\\=0x";
-    const size_t register_digits = 8;
-    if (!formula || !strstr(formula, event))
-        return formula;
-    struct strbuf out = {0};
-    for (const char *at = NULL; (at = strstr(formula, event)); formula = at) {
-        at += strlen(event);
-        at += strspn(at, NAME_CHARACTERS);
-        size_t digits = 0;
-        if (text_starts_with(at, term)) {
-            digits = strspn(at + strlen(term), "0123456789abcdefABCDEF");
-            at += strlen(term) + digits;
-        }
-        strbuf_add_bytes(&out, formula, (size_t)(at - formula));
-        if (digits > 0 && digits <= register_digits && *at == '@')
-            strbuf_add(&out, "00000000");
-    }
-    const char *mended = arena_printf(arena, "%s%s", strbuf_text(&out), formula);
-    strbuf_free(&out);
-    return mended;
-}
-
 static bool read_metric(const struct fields *fields, struct definition *definition,
                         struct error *err)
 {
     definition->metric = (struct metric_definition){
-        .formula = mend_cha_filters(fields->text[FIELD_METRIC_EXPR], fields->arena),
+        .formula = linux_errata_mend_formula(fields->text[FIELD_METRIC_EXPR], fields->arena),
         .threshold = fields->text[FIELD_METRIC_THRESHOLD],
         .groups = fields->text[FIELD_METRIC_GROUP],
         .constraint = fields->text[FIELD_METRIC_CONSTRAINT],
         .no_group = fields->text[FIELD_METRICGROUP_NO_GROUP],
         .aggregation = fields->text[FIELD_AGGREGATION_MODE],
     };
+    const char *aggregation = definition->metric.aggregation;
+    if (aggregation && !text_equal_any_case(aggregation, "PerChip") &&
+        !text_equal_any_case(aggregation, "PerCore"))
+        return error_set(err, "its AggregationMode is neither PerChip nor PerCore");
     return definition->metric.formula || error_set(err, "it has no MetricExpr");
 }
 
@@ -350,6 +328,8 @@ static void define(const struct fields *fields, enum entry_kind kind,
     /* Where one entry is both, the scale is the metric's. */
     if (kind == KIND_EVENT && fields->text[FIELD_METRIC_NAME])
         definition.scale_unit = NULL;
+    if (kind == KIND_EVENT && origin->source == SOURCE_PMU_EVENTS)
+        definition.event.unusable = linux_errata_of_event(fields, origin->place.file);
     if ((kind == KIND_EVENT ? read_event : read_metric)(fields, &definition, &err))
         sink_add(sink, &definition, origin->place);
     else

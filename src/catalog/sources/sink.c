@@ -80,9 +80,33 @@ static const char *fault_in_name(const struct definition *definition)
     return NULL;
 }
 
+/* An East Asian keyboard's letters and digits, U+FF00 to U+FF7F. They look like ASCII's. */
+static bool has_full_width(const char *text)
+{
+    return text && (strstr(text, "\xef\xbc") || strstr(text, "\xef\xbd"));
+}
+
+/* NULL unless a word that pmtop matches, or a number that it reads, would pass for another. */
+static const char *fault_in_words(const struct definition *definition)
+{
+    const struct metric_definition *metric = &definition->metric;
+    const char *scale = definition->scale_unit;
+    if (has_full_width(definition->name) || has_full_width(scale) ||
+        (definition->kind == KIND_METRIC &&
+         (has_full_width(metric->groups) || has_full_width(metric->no_group) ||
+          has_full_width(metric->constraint) || has_full_width(metric->threshold) ||
+          has_full_width(metric->parent))))
+        return "a name, a group or a number in it has full-width characters; type them in ASCII";
+    if (scale && isdigit((unsigned char)*scale) && scale[strspn(scale, "0123456789")] == ',')
+        return "its ScaleUnit has a comma in the number; write 0.5 or 1000";
+    return NULL;
+}
+
 void sink_add(struct sink *sink, struct definition *definition, struct place place)
 {
     const char *fault = fault_in_name(definition);
+    if (!fault)
+        fault = fault_in_words(definition);
     if (fault) {
         sink_skip(sink, place, definition->name, fault);
     } else if (sink->count >= CATALOG_ENTRY_LIMIT) {
