@@ -31,6 +31,8 @@ const struct failure failure_offline = {STATE_OFFLINE,
 static const struct failure unreadable = {
     STATE_NOT_COUNTED, "the kernel could not read the counter at the end of an interval, as "
                        "happens while the target forks rapidly; those counts come in the next one"};
+static const struct failure no_reading = {
+    STATE_NOT_COUNTED, "the sensor had no valid reading; it is read again in the next interval"};
 static const struct failure evicted = {
     STATE_NOT_COUNTED, "another program or the NMI watchdog took the counter; pmtop tries again"};
 
@@ -93,6 +95,10 @@ static void credit_slot(struct slot *slot, uint64_t value, const struct harvest 
     if (harvest->muted && counter->owned)
         return;
     struct tally *tally = &counter->tallies[harvest->place];
+    if (counter->event.is_level && value == UINT64_MAX) {
+        note_trouble(slot, harvest->place, &no_reading);
+        return;
+    }
     tally->counted = true;
     if (counter->event.is_level) {
         tally->count += value;

@@ -30,6 +30,7 @@ static struct series *copy_series(const struct history *history, const struct se
     copy->reason = mem_strdup(series->reason);
     copy->samples = duplicate(series->samples, history->depth * row, sizeof(*series->samples));
     copy->spans_ns = duplicate(series->spans_ns, history->depth, sizeof(*series->spans_ns));
+    copy->offline = duplicate(series->offline, history->depth, sizeof(*series->offline));
     copy->running_ns = duplicate(series->running_ns, row, sizeof(*series->running_ns));
     copy->totals = duplicate(series->totals, row, sizeof(*series->totals));
     return copy;
@@ -38,6 +39,7 @@ static struct series *copy_series(const struct history *history, const struct se
 void history_copy(struct history *copy, const struct history *history)
 {
     history_init(copy, history->places, history->place_count, history->depth);
+    copy->is_copy = true;
     copy->frame_count = history->frame_count;
     copy->zeroed_at = history->zeroed_at;
     memcpy(copy->moments, history->moments, history->depth * sizeof(*history->moments));
@@ -50,6 +52,7 @@ static void free_series(struct series *series)
     free(series->reason);
     free(series->samples);
     free(series->spans_ns);
+    free(series->offline);
     free(series->running_ns);
     free(series->totals);
     free(series);
@@ -99,6 +102,7 @@ void history_keep(struct history *history, uint32_t counter)
     series->counter = counter;
     series->samples = mem_array(history->depth * row_length(history), sizeof(*series->samples));
     series->spans_ns = mem_array(history->depth, sizeof(*series->spans_ns));
+    series->offline = mem_array(history->depth, sizeof(*series->offline));
     series->running_ns = mem_array(row_length(history), sizeof(*series->running_ns));
     series->totals = mem_array(row_length(history), sizeof(*series->totals));
 
@@ -136,13 +140,15 @@ static void store_column(const struct history *history, struct series *series,
     const size_t all = history->place_count;
     struct sample *samples = &series->samples[slot * row_length(history)];
     struct sum sum = {0};
-    series->running_ns[all] = 0;
+    series->running_ns[all] = series->offline[slot] = 0;
     for (size_t place = 0; place < all; place++) {
         const struct reading *reading = &column->readings[place];
         samples[place] = sample_from_reading(reading);
         sum_add(&sum, samples[place]);
         sum_add(&series->totals[place], samples[place]);
         series->running_ns[place] = state_has_value(reading->state) ? reading->running_ns : 0;
+        if (reading->state == STATE_OFFLINE)
+            series->offline[slot] = 31 * series->offline[slot] + (uint32_t)place + 1;
         series->running_ns[all] += series->running_ns[place];
     }
     samples[all] = sum_result(&sum);

@@ -22,6 +22,7 @@ struct series {
     char *reason;           /* the latest frame's, or NULL */
     struct sample *samples; /* a ring of frames, each by place */
     uint64_t *spans_ns;     /* a ring of frames; 0 where the counter had no column */
+    uint32_t *offline;      /* a ring of frames: a hash of the places that were offline */
     uint64_t *running_ns;   /* in the latest frame, by place */
     struct sum *totals;     /* by place */
     uint64_t total_ns;      /* the wall time that the totals cover */
@@ -30,6 +31,7 @@ struct series {
 struct history {
     size_t place_count, depth;
     struct place *places; /* the latest frame's */
+    bool is_copy;         /* it takes no more frames */
     uint64_t frame_count;
     uint64_t zeroed_at;          /* the first frame in the totals */
     struct moment *moments;      /* a ring of frames */

@@ -11,6 +11,10 @@ struct sample sample_from_reading(const struct reading *reading)
 {
     if (!state_has_value(reading->state))
         return (struct sample){.state = reading->state};
+    /* A level, which has no times, is -1 while its sensor has no reading. Recordings may hold that.
+     */
+    if (reading->count == UINT64_MAX && !reading->enabled_ns)
+        return (struct sample){.state = STATE_NOT_COUNTED};
     if (reading->running_ns >= reading->enabled_ns)
         return (struct sample){(double)reading->count, (float)share_counted(reading),
                                reading->state};

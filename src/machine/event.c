@@ -27,6 +27,11 @@ bool event_same_counter(const struct event *a, const struct event *b)
     return true;
 }
 
+bool event_is_temperature(const struct event *event)
+{
+    return event->is_level && text_equal(event->unit, "C");
+}
+
 void event_copy(struct event *copy, const struct event *event)
 {
     *copy = *event;

@@ -27,6 +27,7 @@ struct event {
     bool is_level;                /* sysfs `.snapshot`: take no difference */
     bool per_package;
     bool per_core;    /* perf's percore term: the rows of a core's CPUs are summed into one */
+    unsigned units;   /* of an uncore event, once counted: how many, if a socket has several */
     bool kernel_only; /* can only read 0 in user mode */
     bool provisional; /* from the quick catalog, and the full one might define it otherwise */
     unsigned group;   /* events written in one pair of braces share a number above 0 */
@@ -43,6 +44,15 @@ void event_refuse(struct event *event, enum state state, const char *format, ...
 
 /* Whether one counter can serve both. */
 bool event_same_counter(const struct event *a, const struct event *b);
+
+/* Whether it counts for a core, a cache or a socket, and is only read through one CPU of each. */
+static inline bool event_is_uncore(const struct event *event)
+{
+    return event->class == PMU_UNCORE || event->per_package;
+}
+
+/* Such as msr/cpu_thermal_margin/. Several places have a mean of it, and no sum. */
+bool event_is_temperature(const struct event *event);
 
 void event_copy(struct event *copy, const struct event *event);
 void event_free(struct event *event);

@@ -1,13 +1,21 @@
-/* Keeps a metric's running total honest when it shares a counter that started earlier. */
+/* Makes a metric's running total cover the same places and times in each input, although its
+ * counters are shared, may have started earlier, and have gaps of their own. */
 #ifndef PMTOP_MONITOR_BASELINE_H
 #define PMTOP_MONITOR_BASELINE_H
 
 #include "frame/history.h"
 #include "monitor/watch.h"
 
-/* After each frame. Once all the inputs count, this marks the watch `aligned`, and takes a
- * baseline if their totals cover different times. */
+/* After each frame. Once all the inputs count, the watch's baseline for this history is `aligned`,
+ * and holds what must be taken from their totals. */
 void baseline_align(struct watch *watch, const struct history *history);
+
+/* The one that goes with this history. */
+const struct baseline *baseline_of(const struct watch *watch, const struct history *history);
+
+/* Replaces what `copy` holds. Both are for that many inputs and the history's places. */
+void baseline_copy(struct baseline *copy, const struct baseline *baseline, size_t input_count,
+                   const struct history *history);
 
 /* For when the history's totals start afresh: all of them, or one place's. */
 void baseline_drop(struct watch *watch);

@@ -3,6 +3,8 @@
 #include <math.h>
 
 #include "base/clock.h"
+#include "monitor/baseline.h"
+#include "monitor/gaps.h"
 
 /* What each input counted in one and the same stretch of time. */
 struct inputs {
@@ -16,7 +18,8 @@ void gauge_bind(struct gauge *gauge, const struct history *history, const struct
 {
     gauge->history = history;
     gauge->watch = watch;
-    gauge->anchor = NULL;
+    gauge->anchor = gauge->series[0] = NULL;
+    gauge->level_one.count = 0;
     for (size_t i = 0; i < watch->inputs.count && i < WATCH_INPUT_LIMIT; i++) {
         gauge->series[i] = watch->counters ? history_find(history, watch->counters[i]) : NULL;
         if (watch->kind == KIND_METRIC && watch->core_type && !gauge->anchor &&
@@ -98,29 +101,31 @@ static bool find_member(const struct gauge *gauge, const struct group *group, si
            series_samples(gauge->history, gauge->anchor, slot)[*place].state != STATE_ABSENT;
 }
 
+static struct gaps gaps_in(const struct gauge *gauge, uint64_t frame)
+{
+    return gaps_find(gauge->history, gauge->watch, gauge->series,
+                     history_slot(gauge->history, frame));
+}
+
 static struct sample sample_of(const struct gauge *gauge, size_t input, const struct group *group,
-                               size_t slot)
+                               const struct gaps *gaps)
 {
     const struct series *series = gauge->series[input];
-    if (!series || !series->spans_ns[slot])
+    if (!series || !series->spans_ns[gaps->slot])
         return (struct sample){0};
-    const struct sample *samples = series_samples(gauge->history, series, slot);
     if (group->by == BY_PLACE)
-        return samples[group->members[0]];
-    if (takes_whole_sum(gauge, group, input))
-        return samples[gauge->history->place_count];
+        return gaps_sample(gaps, input, group->members[0]);
+    const bool takes_mean = event_is_temperature(&gauge->watch->inputs.items[input]);
+    if (!takes_mean && takes_whole_sum(gauge, group, input))
+        return gaps_sample(gaps, input, gauge->history->place_count);
 
     struct sum sum = {0};
     for (size_t i = 0, place = 0; i < group->member_count; i++) {
-        if (find_member(gauge, group, i, slot, &place))
-            sum_add(&sum, samples[place]);
+        if (find_member(gauge, group, i, gaps->slot, &place))
+            sum_add(&sum, gaps_sample(gaps, input, place));
     }
+    sum.value /= takes_mean && sum.known ? (double)sum.known : 1;
     return sum_result(&sum);
-}
-
-static bool spans_agree(uint64_t a, uint64_t b)
-{
-    return (a > b ? a - b : b - a) <= a / 100;
 }
 
 /* An input that has only just started covers less time than the others, and cannot be mixed with
@@ -129,62 +134,76 @@ static void take_input(struct inputs *inputs, size_t input, struct sample sample
 {
     if (!input)
         inputs->span_ns = span_ns;
-    inputs->samples[input] = spans_agree(inputs->span_ns, span_ns) ? sample : (struct sample){0};
+    inputs->samples[input] =
+        gaps_spans_agree(inputs->span_ns, span_ns) ? sample : (struct sample){0};
 }
 
-static bool lacks_an_input(const struct gauge *gauge, size_t slot, size_t place)
+static struct value value_without(const struct gauge *gauge, const struct group *group,
+                                  const struct gaps *gaps)
 {
-    for (size_t i = 0; i < gauge->watch->value_input_count; i++) {
-        if (!gauge->series[i] || !gauge->series[i]->spans_ns[slot])
-            continue;
-        const enum state state =
-            series_samples(gauge->history, gauge->series[i], slot)[place].state;
-        if (state > STATE_OFFLINE)
-            return true;
-    }
-    return false;
+    struct inputs inputs;
+    inputs.span_ns = gauge->history->moments[gaps->slot].duration_ns;
+    inputs.samples[0] = (struct sample){0};
+    for (size_t i = 0; i < gauge->watch->inputs.count; i++)
+        take_input(&inputs, i, sample_of(gauge, i, group, gaps),
+                   gauge->series[i] ? gauge->series[i]->spans_ns[gaps->slot] : 0);
+    return watch_value(gauge->watch, &inputs);
 }
 
-/* A ratio of sums over different places would be wrong by any factor, so a place that lacks one
- * input gives none. */
-static struct sample sample_of_whole_places(const struct gauge *gauge, size_t input,
-                                            const struct group *group, size_t slot)
+/* What is asked of a watch, so that the same can be asked of others. */
+struct question {
+    struct value (*answer)(const struct gauge *gauge, const struct question *question);
+    const struct group *group;
+    uint64_t frame;
+    const struct ledger *ledger;
+    const struct ledger_row *row;
+    bool total;
+};
+
+static struct value ask(const struct gauge *gauge, const struct question *question)
 {
-    const struct sample *samples = series_samples(gauge->history, gauge->series[input], slot);
-    struct sum sum = {0};
-    for (size_t i = 0, place = 0; i < group->member_count; i++) {
-        if (!find_member(gauge, group, i, slot, &place))
-            continue;
-        const bool is_spoilt =
-            state_has_value(samples[place].state) && lacks_an_input(gauge, slot, place);
-        sum_add(&sum, is_spoilt ? (struct sample){.state = STATE_NOT_COUNTED} : samples[place]);
+    if (gauge->watch->state != STATE_AVAILABLE)
+        return (struct value){.state = gauge->watch->state};
+    struct value value = question->answer(gauge, question);
+    const struct level_one *level = &gauge->level_one;
+    if (!level->count || !state_has_value(value.state))
+        return value;
+
+    double percent = 0;
+    bool is_estimate = false;
+    for (size_t i = 0; i < level->count; i++) {
+        struct gauge other;
+        gauge_bind(&other, gauge->history, level->parts[i]);
+        const struct value part = question->answer(&other, question);
+        if (!state_has_value(part.state))
+            return value;
+        percent += level_one_percent(level->parts[i], part.number);
+        is_estimate |= part.state != STATE_EXACT;
     }
-    return sum_result(&sum);
+    if (!level_one_adds_up(level, percent, is_estimate)) {
+        value.state = STATE_SUSPECT;
+        value.over_threshold = false;
+        value.reason = level_one_reason;
+    }
+    return value;
+}
+
+static struct value in_one_frame(const struct gauge *gauge, const struct question *question)
+{
+    if (!is_held(gauge->history, question->frame))
+        return absent;
+    struct gaps gaps = gaps_in(gauge, question->frame);
+    const struct value value = value_without(gauge, question->group, &gaps);
+    if (value.state != STATE_NOT_COUNTED || !gaps.any)
+        return value;
+    /* Where no place is whole, a value that is marked partial is better than none. */
+    gaps.keeps_partial = true;
+    return value_without(gauge, question->group, &gaps);
 }
 
 struct value gauge_read(const struct gauge *gauge, const struct group *group, uint64_t frame)
 {
-    const struct watch *watch = gauge->watch;
-    if (watch->state != STATE_AVAILABLE)
-        return (struct value){.state = watch->state};
-    if (!is_held(gauge->history, frame))
-        return absent;
-
-    const size_t slot = history_slot(gauge->history, frame);
-    struct inputs inputs;
-    inputs.span_ns = gauge->history->moments[slot].duration_ns;
-    inputs.samples[0] = (struct sample){0};
-    for (size_t i = 0; i < watch->inputs.count; i++)
-        take_input(&inputs, i, sample_of(gauge, i, group, slot),
-                   gauge->series[i] ? gauge->series[i]->spans_ns[slot] : 0);
-    const struct value value = watch_value(watch, &inputs);
-    if (value.state != STATE_PARTIAL || watch->value_input_count < 2)
-        return value;
-    for (size_t i = 0; i < watch->inputs.count; i++) {
-        if (gauge->series[i] && state_has_value(inputs.samples[i].state))
-            inputs.samples[i] = sample_of_whole_places(gauge, i, group, slot);
-    }
-    return watch_value(watch, &inputs);
+    return ask(gauge, &(struct question){.answer = in_one_frame, .group = group, .frame = frame});
 }
 
 struct value gauge_input(const struct gauge *gauge, size_t input, const struct group *group,
@@ -196,41 +215,39 @@ struct value gauge_input(const struct gauge *gauge, size_t input, const struct g
     if (!is_held(gauge->history, frame) || gauge->watch->state != STATE_AVAILABLE ||
         !gauge->series[input])
         return absent;
-    const size_t slot = history_slot(gauge->history, frame);
-    return event_value(event, sample_of(gauge, input, group, slot),
-                       gauge->series[input]->spans_ns[slot]);
+    struct gaps gaps = gaps_in(gauge, frame);
+    gaps.any = false;
+    return event_value(event, sample_of(gauge, input, group, &gaps),
+                       gauge->series[input]->spans_ns[gaps.slot]);
 }
 
-/* Adds one place's total, less the frames after `frame` and what came before the watch. */
-static void add_total(const struct gauge *gauge, size_t input, size_t place, uint64_t frame,
-                      struct sum *sum)
-{
-    const struct history *history = gauge->history;
-    const struct series *series = gauge->series[input];
-    sum_merge(sum, &series->totals[place], 1);
-    if (gauge->watch->baseline)
-        sum_merge(sum, &gauge->watch->baseline[input * (history->place_count + 1) + place], -1);
-    for (uint64_t later = frame + 1; later < history->frame_count; later++) {
-        const size_t slot = history_slot(history, later);
-        if (series->spans_ns[slot])
-            sum_remove(sum, series_samples(history, series, slot)[place]);
-    }
-}
-
+/* One input's total, less the baseline and the frames after `frame`. */
 static struct sample total_of(const struct gauge *gauge, size_t input, const struct group *group,
                               uint64_t frame)
 {
-    const size_t slot = history_slot(gauge->history, frame);
-    if (!gauge->series[input] || gauge->watch->inputs.items[input].is_level)
-        return sample_of(gauge, input, group, slot);
-    struct sum sum = {0};
-    if (takes_whole_sum(gauge, group, input)) {
-        add_total(gauge, input, gauge->history->place_count, frame, &sum);
-        return sum_result(&sum);
+    const struct history *history = gauge->history;
+    const struct series *series = gauge->series[input];
+    if (!series || gauge->watch->inputs.items[input].is_level) {
+        const struct gaps gaps = gaps_in(gauge, frame);
+        return sample_of(gauge, input, group, &gaps);
     }
-    for (size_t i = 0, place = 0; i < group->member_count; i++) {
-        if (find_member(gauge, group, i, slot, &place))
-            add_total(gauge, input, place, frame, &sum);
+    const struct sum *baseline = baseline_of(gauge->watch, history)->sums;
+    const bool is_whole = takes_whole_sum(gauge, group, input);
+    const size_t slot = history_slot(history, frame), count = is_whole ? 1 : group->member_count;
+    struct sum sum = {0};
+    for (size_t i = 0, place = history->place_count; i < count; i++) {
+        if (!is_whole && !find_member(gauge, group, i, slot, &place))
+            continue;
+        sum_merge(&sum, &series->totals[place], 1);
+        if (baseline)
+            sum_merge(&sum, &baseline[input * (history->place_count + 1) + place], -1);
+    }
+    for (uint64_t later = frame + 1; later < history->frame_count; later++) {
+        const struct gaps gaps = gaps_in(gauge, later);
+        for (size_t i = 0, place = history->place_count; i < count; i++) {
+            if (is_whole || find_member(gauge, group, i, slot, &place))
+                sum_remove(&sum, gaps_sample(&gaps, input, place));
+        }
     }
     return sum_result(&sum);
 }
@@ -238,31 +255,38 @@ static struct sample total_of(const struct gauge *gauge, size_t input, const str
 static uint64_t total_span(const struct gauge *gauge, uint64_t frame)
 {
     const struct history *history = gauge->history;
-    if (!gauge->watch->inputs.count || !gauge->series[0])
+    if (!gauge->series[0])
         return history_moment(history, frame)->time_ns;
     if (!history_moment(history, frame)->duration_ns)
         return 0;
-    uint64_t span_ns = gauge->series[0]->total_ns - gauge->watch->baseline_ns;
-    for (uint64_t later = frame + 1; later < history->frame_count; later++)
-        span_ns -= gauge->series[0]->spans_ns[history_slot(history, later)];
+    uint64_t span_ns = gauge->series[0]->total_ns - baseline_of(gauge->watch, history)->span_ns;
+    for (uint64_t later = frame + 1; later < history->frame_count; later++) {
+        if (!gaps_in(gauge, later).whole_frame)
+            span_ns -= gauge->series[0]->spans_ns[history_slot(history, later)];
+    }
     return span_ns;
 }
 
-struct value gauge_total(const struct gauge *gauge, const struct group *group, uint64_t frame)
+static struct value in_all_frames(const struct gauge *gauge, const struct question *question)
 {
     const struct watch *watch = gauge->watch;
-    if (watch->state != STATE_AVAILABLE)
-        return (struct value){.state = watch->state};
+    const struct baseline *baseline = baseline_of(watch, gauge->history);
+    const uint64_t frame = question->frame;
     if (!is_held(gauge->history, frame) || frame < gauge->history->zeroed_at ||
-        frame < watch->baseline_frame || (watch->kind == KIND_METRIC && !watch->aligned))
+        frame < baseline->first_frame || (watch->kind == KIND_METRIC && !baseline->aligned))
         return absent;
 
     struct inputs inputs;
     inputs.span_ns = total_span(gauge, frame);
     inputs.samples[0] = (struct sample){0};
     for (size_t i = 0; i < watch->inputs.count; i++)
-        inputs.samples[i] = total_of(gauge, i, group, frame);
+        inputs.samples[i] = total_of(gauge, i, question->group, frame);
     return watch_value(watch, &inputs);
+}
+
+struct value gauge_total(const struct gauge *gauge, const struct group *group, uint64_t frame)
+{
+    return ask(gauge, &(struct question){.answer = in_all_frames, .group = group, .frame = frame});
 }
 
 static size_t counted_inputs(const struct gauge *gauge)
@@ -315,11 +339,11 @@ static const struct ledger_column *column_of(const struct ledger *ledger, const 
     return watch->counters ? ledger_find(ledger, watch->counters[input]) : NULL;
 }
 
-struct value gauge_share(const struct ledger *ledger, const struct watch *watch,
-                         const struct ledger_row *row, bool total)
+static struct value in_ledger(const struct gauge *gauge, const struct question *question)
 {
-    if (watch->state != STATE_AVAILABLE)
-        return (struct value){.state = watch->state};
+    const struct watch *watch = gauge->watch;
+    const struct ledger *ledger = question->ledger;
+    const bool total = question->total;
     struct inputs inputs;
     inputs.span_ns = 0;
     inputs.samples[0] = (struct sample){0};
@@ -329,7 +353,8 @@ struct value gauge_share(const struct ledger *ledger, const struct watch *watch,
         const struct ledger_column *column = column_of(ledger, watch, i);
         struct sample *sample = &inputs.samples[i];
         uint32_t gaps = 0;
-        *sample = column ? ledger_share(ledger, column, row, total, &gaps) : (struct sample){0};
+        *sample =
+            column ? ledger_share(ledger, column, question->row, total, &gaps) : (struct sample){0};
         if (!state_has_value(sample->state))
             continue;
         const uint64_t span_ns = total ? column->total.span_ns : column->latest.span_ns;
@@ -341,11 +366,18 @@ struct value gauge_share(const struct ledger *ledger, const struct watch *watch,
             /* The ledger has added the places up, so those that lack an input cannot be left out.
              */
             *sample = (struct sample){.state = STATE_NOT_COUNTED};
-        } else if (!spans_agree(inputs.span_ns, span_ns)) {
+        } else if (!gaps_spans_agree(inputs.span_ns, span_ns)) {
             *sample = (struct sample){0};
         }
     }
     return watch_value(watch, &inputs);
+}
+
+struct value gauge_share(const struct gauge *gauge, const struct ledger *ledger,
+                         const struct ledger_row *row, bool total)
+{
+    return ask(gauge, &(struct question){
+                          .answer = in_ledger, .ledger = ledger, .row = row, .total = total});
 }
 
 const char *gauge_unowned_reason(const struct ledger *ledger, const struct watch *watch)

@@ -5,6 +5,7 @@
 #include "frame/grouping.h"
 #include "frame/history.h"
 #include "frame/ledger.h"
+#include "monitor/level_one.h"
 #include "monitor/watch.h"
 
 /* The numbers mean something only if the state has a value. */
@@ -14,6 +15,7 @@ struct value {
     double rate;     /* `number` a second; NaN for a metric or a level */
     double coverage; /* NaN where it is not known how much a partial value lacks */
     bool over_threshold;
+    const char *reason; /* why it is suspect although its inputs are not; else NULL */
 };
 
 /* A watch bound to its series. It lasts until the history or the watch changes. */
@@ -22,7 +24,8 @@ struct gauge {
     const struct watch *watch;
     const struct series *series[WATCH_INPUT_LIMIT]; /* by input; NULL for one not counted */
     const struct series
-        *anchor; /* of a core type's metric: it is absent on the other type's CPUs */
+        *anchor;                /* of a core type's metric: it is absent on the other type's CPUs */
+    struct level_one level_one; /* the values are suspect where this does not add up */
 };
 
 void gauge_bind(struct gauge *gauge, const struct history *history, const struct watch *watch);
@@ -47,7 +50,7 @@ enum mode gauge_mode(const struct gauge *gauge);
 const char *gauge_reason(const struct gauge *gauge);
 
 /* One row's share, in the ledger's latest frame or in all of them. */
-struct value gauge_share(const struct ledger *ledger, const struct watch *watch,
+struct value gauge_share(const struct gauge *gauge, const struct ledger *ledger,
                          const struct ledger_row *row, bool total);
 
 /* Why the ledger has no shares of this watch, or NULL. */

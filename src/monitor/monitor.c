@@ -144,8 +144,43 @@ struct batch {
     VEC(uint32_t *) homes; /* where each one's id goes */
 };
 
-static void add_to_batch(struct batch *batch, struct watch *watch)
+/* The CPUs through which an uncore event's units are read. */
+static struct cpuset readers_of(const struct event *event)
 {
+    struct cpuset readers = {0};
+    vec_each(part, &event->parts) {
+        if (part->pmu)
+            cpuset_unite(&readers, &part->pmu->cpus);
+    }
+    return readers;
+}
+
+/* Notes where a socket has several units. One whose CPU is not counted is read at another unit's
+ * place, and units of different kinds do not pair up; both leave the rows to the sockets. */
+static void count_units(const struct monitor *monitor, struct watch *watch)
+{
+    const struct topology *topology = &monitor->machine->topology;
+    struct cpuset first = {0};
+    vec_each(input, &watch->inputs) {
+        if (input->class != PMU_UNCORE || input->per_package)
+            continue;
+        const struct cpuset readers = readers_of(input);
+        const size_t count = cpuset_count(&readers);
+        struct cpuset counted = readers;
+        if (cpuset_count(&monitor->target.cpus))
+            cpuset_intersect(&counted, &monitor->target.cpus);
+        first = cpuset_count(&first) ? first : readers;
+        if (count <= topology->socket_count)
+            continue;
+        input->per_core = count >= topology->core_count;
+        if (input->per_core || (cpuset_equal(&counted, &readers) && cpuset_equal(&first, &readers)))
+            input->units = (unsigned)count;
+    }
+}
+
+static void add_to_batch(const struct monitor *monitor, struct batch *batch, struct watch *watch)
+{
+    count_units(monitor, watch);
     watch->counters = mem_array(watch->inputs.count, sizeof(*watch->counters));
     for (size_t i = 0; i < watch->inputs.count; i++) {
         if (watch->inputs.items[i].state != STATE_AVAILABLE)
@@ -160,11 +195,11 @@ static void plan(struct monitor *monitor, size_t index)
 {
     struct watch *watch = watch_at(monitor, index);
     struct batch batch = {0};
-    add_to_batch(&batch, watch);
+    add_to_batch(monitor, &batch, watch);
     for (size_t i = index + 1; i < watch_count(monitor); i++) {
         struct watch *other = watch_at(monitor, i);
         if (needs_counters(other) && watch_in_same_braces(watch, other))
-            add_to_batch(&batch, other);
+            add_to_batch(monitor, &batch, other);
     }
 
     const size_t count = batch.events.count;
@@ -335,8 +370,11 @@ void monitor_feed(struct monitor *monitor, const struct frame *frame)
         regroup(monitor);
     relabel(monitor);
     ledger_add(&monitor->ledger, frame);
-    for (size_t i = 0; i < watch_count(monitor); i++)
+    for (size_t i = 0; i < watch_count(monitor); i++) {
         baseline_align(watch_at(monitor, i), &monitor->history);
+        if (monitor->frozen)
+            baseline_align(watch_at(monitor, i), &monitor->still);
+    }
     monitor->ended |= frame->is_last;
 }
 
@@ -364,6 +402,11 @@ void monitor_freeze(struct monitor *monitor, bool frozen)
     if (frozen) {
         history_copy(&monitor->still, &monitor->history);
         ledger_copy(&monitor->still_ledger, &monitor->ledger);
+        for (size_t i = 0; i < watch_count(monitor); i++) {
+            struct watch *watch = watch_at(monitor, i);
+            baseline_copy(&watch->still_baseline, &watch->baseline, watch->inputs.count,
+                          &monitor->history);
+        }
     } else {
         history_free(&monitor->still);
         ledger_free(&monitor->still_ledger);
@@ -401,9 +444,24 @@ uint64_t monitor_shown_frame(const struct monitor *monitor)
 const struct grouping *monitor_rows(const struct monitor *monitor, const struct watch *watch,
                                     enum group_by by)
 {
-    if (by != BY_ALL && watch_is_per_socket(watch))
+    const enum group_by finest = watch_finest_rows(watch);
+    if (by == BY_PLACE)
+        by = finest;
+    else if (by != BY_ALL && (finest == BY_SOCKET ||
+                              (by == BY_NODE && finest == BY_PLACE && watch_is_uncore(watch))))
         by = BY_SOCKET;
     return &monitor->groupings[monitor->groupings[by].count ? by : BY_PLACE];
+}
+
+void monitor_bind(const struct monitor *monitor, struct gauge *gauge, const struct watch *watch)
+{
+    gauge_bind(gauge, monitor_shown_history(monitor), watch);
+    bool is_guest = false;
+    vec_each(guest, &monitor->guests)
+        is_guest |= *guest == watch;
+    gauge->level_one = level_one_find(
+        watch, is_guest ? monitor->guests.items : monitor->selection.watches.items,
+        is_guest ? monitor->guests.count : monitor->selection.watches.count, monitor->machine);
 }
 
 const struct group *monitor_all(const struct monitor *monitor)

@@ -84,6 +84,9 @@ struct ledger *monitor_shown_ledger(struct monitor *monitor);
 const struct grouping *monitor_rows(const struct monitor *monitor, const struct watch *watch,
                                     enum group_by by);
 
+/* gauge_bind() to the history on show, with the checks that need the other watches. */
+void monitor_bind(const struct monitor *monitor, struct gauge *gauge, const struct watch *watch);
+
 /* The one group of all places. */
 const struct group *monitor_all(const struct monitor *monitor);
 

@@ -119,13 +119,31 @@ bool watch_is_entry(const struct watch *watch, const struct entry *entry)
             has_alias(definition, event->canonical));
 }
 
-bool watch_is_per_socket(const struct watch *watch)
+bool watch_is_uncore(const struct watch *watch)
 {
     for (size_t i = 0; i < watch->value_input_count; i++) {
-        if (watch->inputs.items[i].class == PMU_UNCORE || watch->inputs.items[i].per_package)
+        if (event_is_uncore(&watch->inputs.items[i]))
             return true;
     }
     return false;
+}
+
+enum group_by watch_finest_rows(const struct watch *watch)
+{
+    enum group_by finest = BY_PLACE;
+    for (size_t i = 0; i < watch->value_input_count; i++) {
+        const struct event *input = &watch->inputs.items[i];
+        if (input->per_core && (input->units || !event_is_uncore(input)))
+            finest = BY_CORE;
+        else if (event_is_uncore(input) && !input->units)
+            return BY_SOCKET;
+        /* Which CPUs a unit serves is not known, so only those of its own kind can go with it. */
+        for (size_t k = 0; input->units && !input->per_core && k < watch->value_input_count; k++) {
+            if (watch->inputs.items[k].units != input->units)
+                return BY_SOCKET;
+        }
+    }
+    return finest;
 }
 
 bool watch_is_count(const struct watch *watch)
@@ -145,6 +163,7 @@ void watch_free(struct watch *watch)
     program_free(watch->program);
     program_free(watch->threshold);
     free(watch->counters);
-    free(watch->baseline);
+    free(watch->baseline.sums);
+    free(watch->still_baseline.sums);
     free(watch);
 }

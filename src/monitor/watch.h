@@ -3,10 +3,19 @@
 #define PMTOP_MONITOR_WATCH_H
 
 #include "catalog/metrics/metric.h"
+#include "frame/grouping.h"
 #include "frame/sample.h"
 
 enum {
     WATCH_INPUT_LIMIT = 256
+};
+
+/* What a metric's total leaves out of its inputs' totals; see baseline.h. */
+struct baseline {
+    bool aligned;
+    struct sum *sums; /* by input and place; NULL while nothing is left out */
+    uint64_t span_ns;
+    uint64_t first_frame, next_frame; /* the frames that have been taken into account */
 };
 
 struct watch {
@@ -30,13 +39,8 @@ struct watch {
     bool is_recorded; /* read from a file, with the state that it had then */
 
     /* Kept by the monitor. */
-    uint32_t *counters; /* one for each input; NULL while it does not count */
-
-    /* A metric's total must cover the same time in each input. Where some counted before the
-     * others, this holds their totals, by input and place, up to frame `baseline_frame`. */
-    struct sum *baseline;
-    uint64_t baseline_frame, baseline_ns;
-    bool aligned;
+    uint32_t *counters;                       /* one for each input; NULL while it does not count */
+    struct baseline baseline, still_baseline; /* for the history, and for its frozen copy */
 };
 
 struct watch_list {
@@ -61,8 +65,12 @@ bool watch_in_same_braces(const struct watch *a, const struct watch *b);
 /* Whether it is that entry, under any of its names and without modifiers. */
 bool watch_is_entry(const struct watch *watch, const struct entry *entry);
 
-/* Whether it has an input that counts for a whole socket, so that no finer row has a meaning. */
-bool watch_is_per_socket(const struct watch *watch);
+/* Whether it has an uncore input, whose counts belong to no task. */
+bool watch_is_uncore(const struct watch *watch);
+
+/* The finest rows that have a meaning: BY_PLACE, BY_CORE or BY_SOCKET. An uncore unit between a
+ * core and a socket, such as a cache, has the row of the CPU through which it is read. */
+enum group_by watch_finest_rows(const struct watch *watch);
 
 /* Whether its values add up over time, as a count's do and a metric's or a level's do not. */
 bool watch_is_count(const struct watch *watch);

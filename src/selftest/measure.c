@@ -80,7 +80,9 @@ static bool take_row(struct monitor *monitor, const struct watch *watch, pid_t p
     value->number = 0;
     ledger_gather(ledger, LEDGER_BY_PROCESS, false);
     vec_each(row, &ledger->rows) {
-        const struct value share = gauge_share(ledger, watch, row, true);
+        struct gauge gauge;
+        gauge_bind(&gauge, monitor_shown_history(monitor), watch);
+        const struct value share = gauge_share(&gauge, ledger, row, true);
         measurement->sum_of_rows += share.number;
         if (row->account->kind == OWNER_UNATTRIBUTED)
             measurement->unattributed += share.number;

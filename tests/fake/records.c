@@ -20,8 +20,8 @@ size_t records_fill_read(const struct fake_event *leader, uint64_t *words)
     words[0] = leader->members.count;
     for (size_t i = 0; i < (grouped ? leader->members.count : 1); i++) {
         const struct fake_event *member = leader->members.items[i];
-        words[grouped ? count++ : 0] =
-            (uint64_t)(member->rule.is_level ? member->rule.rate : member->count + 1e-3L);
+        words[grouped ? count++ : 0] = member->rule.is_level ? (uint64_t)(int64_t)member->rule.rate
+                                                             : (uint64_t)(member->count + 1e-3L);
         if (format & PERF_FORMAT_ID)
             words[count++] = member->id;
     }

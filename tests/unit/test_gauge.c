@@ -194,6 +194,84 @@ static void a_missing_part_marks_the_sum_and_what_is_made_of_it(void **state)
     assert_int_equal(shown(gauge_read, ratio, cpu(0)).state, STATE_EXACT);
 }
 
+static void a_total_leaves_out_a_place_that_lacks_one_input(void **state)
+{
+    watch_two_cpus();
+    const struct watch *ratio = add_ratio();
+    set_counts(1, 150, 150);
+    set_counts(2, 100, 100);
+    readings[0][1].state = STATE_UNSUPPORTED;
+    feed();
+    feed();
+    const struct value total = shown(gauge_total, ratio, NULL);
+    assert_near(total.number, 1.5);
+    assert_int_equal(total.state, STATE_PARTIAL);
+    assert_near(total.coverage, 0.5);
+    assert_near(shown(gauge_total, ratio, monitor->groupings[BY_SOCKET].items).number, 1.5);
+    assert_int_equal(shown(gauge_total, ratio, cpu(0)).state, STATE_EXACT);
+}
+
+static void a_count_for_a_socket_does_not_share_the_gap_of_its_cpu(void **state)
+{
+    watch_two_cpus();
+    struct watch *ratio = add_ratio();
+    ratio->inputs.items[0].class = PMU_UNCORE;
+    set_counts(1, 150, 0);
+    set_counts(2, 100, 100);
+    readings[0][1].state = STATE_ABSENT;
+    readings[1][0].state = STATE_NOT_COUNTED;
+    feed();
+    assert_int_equal(shown(gauge_read, ratio, NULL).state, STATE_PARTIAL);
+    assert_near(shown(gauge_read, ratio, NULL).number, 1.5);
+}
+
+static void assert_three_or_nothing(const struct watch *ratio, const struct group *group)
+{
+    const struct value total = shown(gauge_total, ratio, group);
+    if (state_has_value(total.state))
+        assert_near(total.number, 3);
+}
+
+/* The ratio is 3 at every place and time, however much each counts. */
+static void no_pattern_of_gaps_bends_a_total(void **state)
+{
+    static const enum state gaps[] = {STATE_NOT_COUNTED, STATE_OFFLINE, STATE_PARTIAL};
+    size_t known = 0;
+    for (uint64_t round = 0, seed = 7; round < 300; round++) {
+        watch_two_cpus();
+        const uint64_t added_at = random_below(&seed, 8);
+        const struct watch *ratio = NULL;
+        for (uint64_t frame = 0; frame < 16; frame++) {
+            ratio = frame == added_at ? add_ratio() : ratio;
+            const uint64_t a = 2 + 2 * random_below(&seed, 99), b = 2 + 2 * random_below(&seed, 99);
+            set_counts(1, 3 * a, 3 * b);
+            set_counts(2, a, b);
+            const uint64_t input = random_below(&seed, 2), gap = random_below(&seed, 3);
+            for (size_t place = 0; place < 2; place++) {
+                if (random_below(&seed, 3) || (gaps[gap] == STATE_OFFLINE && round % 2))
+                    continue;
+                readings[input][place].state = gaps[gap];
+                readings[input][place].count /= 2;
+            }
+            feed();
+            const uint64_t key = random_below(&seed, 12);
+            if (key < 3)
+                monitor_step(monitor, -(int64_t)key);
+            else if (key < 6)
+                monitor_freeze(monitor, false);
+            else if (key == 6)
+                monitor_zero(monitor);
+            if (!ratio)
+                continue;
+            assert_three_or_nothing(ratio, NULL);
+            assert_three_or_nothing(ratio, cpu(1));
+            assert_three_or_nothing(ratio, monitor->groupings[BY_SOCKET].items);
+            known += state_has_value(shown(gauge_total, ratio, NULL).state);
+        }
+    }
+    assert_true(known > 2400);
+}
+
 static void frames_of_unknown_length_have_no_rate_even_together(void **state)
 {
     watch_two_cpus();
@@ -281,6 +359,9 @@ int main(void)
         cmocka_unit_test(stepping_back_takes_later_frames_out_of_the_total),
         cmocka_unit_test(a_core_types_metric_takes_other_inputs_only_from_its_own_cpus),
         cmocka_unit_test(a_missing_part_marks_the_sum_and_what_is_made_of_it),
+        cmocka_unit_test(a_total_leaves_out_a_place_that_lacks_one_input),
+        cmocka_unit_test(a_count_for_a_socket_does_not_share_the_gap_of_its_cpu),
+        cmocka_unit_test(no_pattern_of_gaps_bends_a_total),
         cmocka_unit_test(frames_of_unknown_length_have_no_rate_even_together),
         cmocka_unit_test(a_level_has_neither_rate_nor_sum_over_time),
         cmocka_unit_test(group_sums_equal_the_total),

@@ -50,7 +50,7 @@ static struct sight look(struct monitor *monitor)
         .oldest = gauge_read(&gauge, monitor_all(monitor), history_oldest(&monitor->history)),
     };
     if (monitor->ledger.rows.count)
-        sight.share = gauge_share(&monitor->ledger, watch, monitor->ledger.rows.items, true);
+        sight.share = gauge_share(&gauge, &monitor->ledger, monitor->ledger.rows.items, true);
     return sight;
 }
 

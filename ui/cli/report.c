@@ -74,6 +74,26 @@ void report_close(struct report *report)
     free(report);
 }
 
+static void say_once(struct report *report, const struct watch *watch, const char *reason)
+{
+    enum {
+        MOST_REASONS = 100
+    };
+    if (!reason || report->said.count == MOST_REASONS || strlist_has(&report->said, reason))
+        return;
+    strlist_add(&report->said, reason);
+    console_say("%s: %s", watch->name, reason);
+}
+
+static void hand_over(struct report *report, const struct row *row, row_sink *sink)
+{
+    if (row->value.state == STATE_ABSENT)
+        return;
+    if (row->value.reason)
+        say_once(report, row->watch, row->value.reason);
+    sink(&report->sheet, row);
+}
+
 static struct row start_row(const struct gauge *gauge)
 {
     return (struct row){.watch = gauge->watch, .gauge = gauge, .mode = gauge_mode(gauge)};
@@ -94,8 +114,7 @@ static void walk_groups(struct report *report, const struct gauge *gauge, size_t
         row.scope = is_all && monitor->target.kind == TARGET_USER ? "user" : row.group->label;
         if (row.value.state == STATE_ABSENT && is_all)
             row.value.state = STATE_NOT_COUNTED;
-        if (row.value.state != STATE_ABSENT)
-            sink(&report->sheet, &row);
+        hand_over(report, &row, sink);
     }
 }
 
@@ -104,14 +123,14 @@ static void walk_processes(struct report *report, const struct gauge *gauge, row
 {
     const struct monitor *monitor = report->monitor;
     const bool unowned =
-        gauge_unowned_reason(&monitor->ledger, gauge->watch) || !monitor->ledger.rows.count;
+        gauge_unowned_reason(&monitor->ledger, gauge->watch) || !monitor->ledger.has_owners;
     struct row row = start_row(gauge);
     if (unowned || gauge->watch->state != STATE_AVAILABLE) {
         row.scope = "unattributed";
         row.account = &(struct account){.kind = OWNER_UNATTRIBUTED};
         row.value = gauge_read(gauge, monitor_all(monitor), monitor->history.frame_count - 1);
         row.value.state = row.value.state == STATE_ABSENT ? STATE_NOT_COUNTED : row.value.state;
-        sink(&report->sheet, &row);
+        hand_over(report, &row, sink);
         return;
     }
     vec_each(owner, &monitor->ledger.rows) {
@@ -122,9 +141,8 @@ static void walk_processes(struct report *report, const struct gauge *gauge, row
             snprintf(scope, sizeof(scope), "pid%d", (int)row.account->pid);
             row.scope = scope;
         }
-        row.value = gauge_share(&monitor->ledger, gauge->watch, owner, false);
-        if (row.value.state != STATE_ABSENT)
-            sink(&report->sheet, &row);
+        row.value = gauge_share(gauge, &monitor->ledger, owner, false);
+        hand_over(report, &row, sink);
     }
 }
 
@@ -140,24 +158,13 @@ static void walk_rows(struct report *report, row_sink *sink)
             if (report->writer->leaves_out && report->writer->leaves_out(&report->sheet, *watch))
                 continue;
             struct gauge gauge;
-            gauge_bind(&gauge, &monitor->history, *watch);
+            monitor_bind(monitor, &gauge, *watch);
             if (split == SPLIT_PROCESS)
                 walk_processes(report, &gauge, sink);
             else
                 walk_groups(report, &gauge, round, groups_first ? 1 : SIZE_MAX, sink);
         }
     }
-}
-
-static void say_once(struct report *report, const struct watch *watch, const char *reason)
-{
-    enum {
-        MOST_REASONS = 100
-    };
-    if (!reason || report->said.count == MOST_REASONS || strlist_has(&report->said, reason))
-        return;
-    strlist_add(&report->said, reason);
-    console_say("%s: %s", watch->name, reason);
 }
 
 static bool has_troubles(const struct history *history)
@@ -178,7 +185,7 @@ static void say_troubles(struct report *report)
         if ((*watch)->state != STATE_AVAILABLE)
             continue;
         struct gauge gauge;
-        gauge_bind(&gauge, &monitor->history, *watch);
+        monitor_bind(monitor, &gauge, *watch);
         say_once(report, *watch, gauge_reason(&gauge));
         if (report->sheet.options->split == SPLIT_PROCESS)
             say_once(report, *watch, gauge_unowned_reason(&monitor->ledger, *watch));

@@ -89,7 +89,7 @@ struct value app_value(const struct app *app, const struct gauge *gauge, const s
 
 void app_bind(const struct app *app, struct gauge *gauge, const struct watch *watch)
 {
-    gauge_bind(gauge, monitor_shown_history(app->monitor), watch);
+    monitor_bind(app->monitor, gauge, watch);
 }
 
 bool app_has_numbers(const struct app *app)

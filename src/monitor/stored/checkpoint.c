@@ -19,26 +19,16 @@ static size_t row_length(const struct monitor *monitor)
     return monitor->history.place_count + 1;
 }
 
-static void copy_baseline(struct watch *to, const struct watch *from, const struct monitor *monitor)
-{
-    baseline_drop(to);
-    to->baseline =
-        copy_of(from->baseline, from->inputs.count * row_length(monitor), sizeof(struct sum));
-    to->baseline_frame = from->baseline_frame;
-    to->baseline_ns = from->baseline_ns;
-    to->aligned = true;
-}
-
 void baselines_save(struct baselines *baselines, const struct monitor *monitor)
 {
     vec_each(item, &monitor->selection.watches) {
         const struct watch *watch = *item;
-        if (!watch->baseline)
+        if (!watch->baseline.sums)
             continue;
         struct watch *saved = vec_add(baselines);
         saved->inputs.count = watch->inputs.count;
         saved->counters = copy_of(watch->counters, watch->inputs.count, sizeof(uint32_t));
-        copy_baseline(saved, watch, monitor);
+        baseline_copy(&saved->baseline, &watch->baseline, watch->inputs.count, &monitor->history);
     }
 }
 
@@ -50,7 +40,8 @@ void baselines_restore(const struct baselines *baselines, const struct monitor *
             if (watch->kind == KIND_METRIC && watch->counters &&
                 watch->inputs.count == saved->inputs.count &&
                 !memcmp(watch->counters, saved->counters, saved->inputs.count * sizeof(uint32_t)))
-                copy_baseline(watch, saved, monitor);
+                baseline_copy(&watch->baseline, &saved->baseline, watch->inputs.count,
+                              &monitor->history);
         }
     }
 }
@@ -59,7 +50,7 @@ void baselines_free(struct baselines *baselines)
 {
     vec_each(saved, baselines) {
         free(saved->counters);
-        free(saved->baseline);
+        free(saved->baseline.sums);
     }
     vec_free(baselines);
 }

@@ -47,6 +47,9 @@ static json_t *event_to_json(const struct event *event, uint32_t counter)
     put_flag(json, "clock", event->is_clock);
     put_flag(json, "level", event->is_level);
     put_flag(json, "per_package", event->per_package);
+    put_flag(json, "per_core", event->per_core);
+    if (event->units)
+        json_object_set_new(json, "units", json_integer(event->units));
     put_state(json, event->state, event->reason);
     put_text(json, "description", event->description);
     return json;
@@ -130,6 +133,8 @@ static void event_from_json(const json_t *json, struct event *event)
         .is_clock = flag_of(json, "clock"),
         .is_level = flag_of(json, "level"),
         .per_package = flag_of(json, "per_package"),
+        .per_core = flag_of(json, "per_core"),
+        .units = (unsigned)number_of(json, "units", 0),
         .state = STATE_AVAILABLE,
     };
     for (size_t i = 0; i < COUNT_OF(class_names); i++) {

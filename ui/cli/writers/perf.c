@@ -105,10 +105,18 @@ static size_t cpu_count(const struct sheet *sheet, const struct group *group)
     return count;
 }
 
-/* With -A perf puts a socket's count on the first of its CPUs, and parsers expect a CPU there. */
+/* With -A perf puts an uncore count on the first of its CPUs, and parsers expect a CPU there. */
 static bool is_cpu_row(const struct sheet *sheet, const struct row *row)
 {
-    return sheet->options->split == SPLIT_CPU && row->group->place.kind == PLACE_CPU;
+    return sheet->options->split == SPLIT_CPU && row->group->place.kind == PLACE_CPU &&
+           (row->group->by == BY_PLACE || watch_is_uncore(row->watch));
+}
+
+/* A percore event's rows under -A name the core, and not how many CPUs it has. */
+static bool tells_cpu_count(const struct sheet *sheet, const struct row *row)
+{
+    return row->group &&
+           (sheet->options->split != SPLIT_CPU || row->group->place.kind != PLACE_CPU);
 }
 
 static inline void end_cell(struct sheet *sheet)
@@ -134,7 +142,7 @@ static void add_csv_scope(struct sheet *sheet, const struct row *row)
         }
         cell_add_inert(out, scope);
         end_cell(sheet);
-        if (row->group)
+        if (tells_cpu_count(sheet, row))
             strbuf_addf(out, "%zu%s", cpu_count(sheet, row->group), separator);
     }
 }
@@ -202,7 +210,7 @@ static void add_json_scope(struct sheet *sheet, const struct row *row)
     strbuf_addf(out, "\"%s\" : ", key);
     json_add_quoted(out, scope);
     strbuf_add(out, ", ");
-    if (row->group)
+    if (tells_cpu_count(sheet, row))
         strbuf_addf(out, "\"aggregate-number\" : %zu, ", cpu_count(sheet, row->group));
 }
 

@@ -34,7 +34,7 @@ struct owners {
 static int first_count(const struct app *app)
 {
     for (int pane = 0; pane_watch(app, pane); pane++) {
-        if (watch_is_count(pane_watch(app, pane)) && !watch_is_per_socket(pane_watch(app, pane)))
+        if (watch_is_count(pane_watch(app, pane)) && !watch_is_uncore(pane_watch(app, pane)))
             return pane;
     }
     return 0;
@@ -144,7 +144,7 @@ static void draw_row(struct app *app, const struct owners *owners, struct rect l
         const bool is_quiet = is_unowned || (state_has_value(value.state) && value.number == 0);
         figure_short(text, app->canvas.glyphs, watch, value, app->figures);
         if (is_unowned)
-            text_copy(text, sizeof(text), watch_is_per_socket(watch) ? "no owner" : "left out");
+            text_copy(text, sizeof(text), watch_is_uncore(watch) ? "no owner" : "left out");
         canvas_text_right(&app->canvas, columns_field(columns, line, i), text,
                           (is_quiet ? INK_MUTED : figure_style(value)) | (is_total ? BOLD : 0));
     }

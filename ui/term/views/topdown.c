@@ -90,14 +90,13 @@ static void leave(struct app *app)
     count_what_shows(app, false);
 }
 
-/* In percent: older catalogs give a bare fraction. */
+/* In percent. */
 static struct value share_of(const struct app *app, const struct watch *watch)
 {
     struct gauge gauge;
     app_bind(app, &gauge, watch);
     struct value value = app_value(app, &gauge, monitor_all(app->monitor));
-    if (text_is_empty(watch->unit) && watch->scale == 1)
-        value.number *= 100;
+    value.number = level_one_percent(watch, value.number);
     return value;
 }
 
@@ -183,6 +182,17 @@ static int worst_child(const struct app *app, const struct pipeline *pipeline, i
     return worst;
 }
 
+/* Of the first level of the tree that starts there. */
+static bool all_have_values(const struct app *app, const struct pipeline *pipeline, int start)
+{
+    for (int i = start; i < (int)pipeline->shown.count && pipeline->shown.items[i]->node; i++) {
+        const struct branch *branch = pipeline->shown.items[i];
+        if (!branch->depth && !state_has_value(share_of(app, branch->guest).state))
+            return false;
+    }
+    return true;
+}
+
 static void describe_bottleneck(const struct app *app, const struct pipeline *pipeline,
                                 struct document *text)
 {
@@ -197,6 +207,15 @@ static void describe_bottleneck(const struct app *app, const struct pipeline *pi
         document_addf(text, NULL, INK_WARN, "Not counting: %s", first->reason);
         return;
     }
+    const struct value share = share_of(app, first);
+    if (share.state == STATE_SUSPECT) {
+        struct gauge gauge;
+        app_bind(app, &gauge, first);
+        const char *reason = share.reason ? share.reason : gauge_reason(&gauge);
+        document_addf(text, NULL, INK_WARN, "Suspect: %s",
+                      reason ? reason : "a counter seemed stuck");
+        return;
+    }
     const struct branch *deepest = NULL;
     struct strbuf path = {0};
     for (int depth = 0, at; (at = worst_child(app, pipeline, start, depth)) >= 0;
@@ -209,7 +228,7 @@ static void describe_bottleneck(const struct app *app, const struct pipeline *pi
         document_addf(text, NULL, BOLD, "Bottleneck%s%s: %s.%s", first->core_type ? " on " : "",
                       first->core_type ? first->core_type : "", path.text,
                       deepest->node->has_children && !deepest->open ? " Open it to see why." : "");
-    else if (state_has_value(share_of(app, first).state))
+    else if (all_have_values(app, pipeline, start))
         document_add(text, NULL, "No stall is over its threshold.", INK_GOOD);
     if (deepest)
         document_add(text, NULL, deepest->node->entry->definition.description, INK_MUTED);

@@ -34,6 +34,7 @@ void about_watch(const struct app *app, const struct watch *watch, struct docume
     struct gauge gauge;
     app_bind(app, &gauge, watch);
     document_add(text, NULL, watch->description, INK_PLAIN);
+    document_add(text, NULL, app_value(app, &gauge, monitor_all(app->monitor)).reason, INK_WARN);
     document_add(text, NULL, gauge_reason(&gauge), INK_WARN);
     document_add(text, "Formula", watch->formula, INK_PLAIN);
 }

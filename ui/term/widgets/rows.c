@@ -37,6 +37,8 @@ static const struct pmu *core_type_of(const struct app *app, const struct watch 
 int rows_count(const struct app *app, const struct watch *watch)
 {
     const struct pmu *core_type = core_type_of(app, watch);
+    if (watch_is_uncore(watch) && watch_finest_rows(watch) == BY_PLACE && app->by <= BY_CORE)
+        return (int)watch->inputs.items[0].units;
     int count = 0;
     vec_each(group, monitor_rows(app->monitor, watch, app->by))
         count += has_row(app, core_type, group);

@@ -37,9 +37,12 @@ static void add_values(struct shares *shares, const struct app *app, struct shar
     struct monitor *monitor = app->monitor;
     row->first_value = shares->values.count;
     vec_each(watch, &monitor->selection.watches) {
-        if ((*watch)->state == STATE_AVAILABLE)
-            *vec_add(&shares->values) =
-                gauge_share(monitor_shown_ledger(monitor), *watch, owner, app->figures == AS_TOTAL);
+        if ((*watch)->state != STATE_AVAILABLE)
+            continue;
+        struct gauge gauge;
+        app_bind(app, &gauge, *watch);
+        *vec_add(&shares->values) =
+            gauge_share(&gauge, monitor_shown_ledger(monitor), owner, app->figures == AS_TOTAL);
     }
 }
 

@@ -66,15 +66,16 @@ void columns_draw_position(const struct columns *columns, struct canvas *canvas,
     canvas_title_right(canvas, &edge, columns->shown < columns->count ? text : "", INK_MUTED);
 }
 
-/* A socket's count stands in the row of its first CPU. */
+/* A core's or a socket's count stands in the row of its first CPU. */
 static const struct group *group_in_row(const struct app *app, const struct watch *watch,
                                         const struct group *row)
 {
-    if (!watch_is_per_socket(watch) || row->by == BY_SOCKET)
+    const struct grouping *own = monitor_rows(app->monitor, watch, row->by);
+    if (own == &app->monitor->groupings[row->by])
         return row;
-    vec_each(socket, monitor_rows(app->monitor, watch, BY_SOCKET)) {
-        if (socket->members[0] == row->members[0])
-            return socket;
+    vec_each(wider, own) {
+        if (wider->members[0] == row->members[0])
+            return wider;
     }
     return NULL;
 }
