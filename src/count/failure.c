@@ -113,7 +113,14 @@ static enum state explain_rejection(const struct scope *scope, const struct refu
                                     struct error *reason)
 {
     const char *name = open->error == EINVAL ? "EINVAL" : "EOPNOTSUPP";
-    if (open->event->mode != MODE_ALL)
+    const struct machine *machine = scope->machine;
+    if (machine->under_hypervisor &&
+        (traits_is_slots(machine, open->event) || traits_is_topdown(machine, open->event)))
+        error_set(reason,
+                  "the hypervisor does not pass on the slots counter that top-down events need "
+                  "(%s); count them on the host",
+                  name);
+    else if (open->event->mode != MODE_ALL)
         error_set(reason,
                   "the PMU rejects the event (%s), perhaps because it cannot tell user mode from "
                   "kernel mode; try it without :u or :k",

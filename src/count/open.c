@@ -80,13 +80,6 @@ int open_dummy(struct engine *engine, const struct opening *opening)
     return open_encoding(engine, &dummy, opening);
 }
 
-int open_slots(struct engine *engine, const struct part *metric, const struct opening *opening)
-{
-    struct encoding slots = metric->encoding;
-    slots.config = TOPDOWN_SLOTS_CONFIG;
-    return open_encoding(engine, &slots, opening);
-}
-
 /* What Arm's PMUs call the generic events. */
 static const char *const generic_aliases[] = {
     [PERF_COUNT_HW_CPU_CYCLES] = "cpu_cycles",
@@ -151,6 +144,13 @@ static int open_any_guest_rule(struct engine *engine, struct encoding *encoding,
         }
     }
     return first;
+}
+
+int open_slots(struct engine *engine, const struct part *metric, const struct opening *opening)
+{
+    struct encoding slots = metric->encoding;
+    slots.config = TOPDOWN_SLOTS_CONFIG;
+    return open_any_guest_rule(engine, &slots, opening, !metric->proven);
 }
 
 static bool may_narrow(const struct part *part)

@@ -388,6 +388,16 @@ static void exclude_guest_is_set_or_cleared_as_the_pmu_wants(void **state)
     }
 }
 
+static void also_for_the_slots_that_lead_top_down_events(void **state)
+{
+    bench_open(HYBRID);
+    fake.needs_exclude_guest = true;
+    const uint32_t id = bench_add(pmu_event("cpu_core", RETIRING));
+    bench_start(COUNT_IN_CALLER);
+    bench_run(1000);
+    assert_exact(id, 0, 4000000000);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -413,6 +423,7 @@ int main(void)
         counting_test(nor_is_time_on_another_cpu),
         counting_test(s390_counts_everything_side_by_side),
         counting_test(exclude_guest_is_set_or_cleared_as_the_pmu_wants),
+        counting_test(also_for_the_slots_that_lead_top_down_events),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

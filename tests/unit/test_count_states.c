@@ -221,8 +221,10 @@ static void in_user_mode_what_would_read_0_has_no_permission(void **state)
     bench_aim(TARGET_PROCESSES, false);
     const uint32_t counted = bench_add(pmu_event(NULL, 1));
     const uint32_t clock = bench_add(software_event(PERF_COUNT_SW_TASK_CLOCK));
+    struct event *in_kernel = tracepoint_event(1);
+    in_kernel->kernel_only = true;
     const uint32_t refused[] = {bench_add(software_event(PERF_COUNT_SW_CONTEXT_SWITCHES)),
-                                bench_add(tracepoint_event(1)), bench_add(pmu_event("msr", 0))};
+                                bench_add(in_kernel), bench_add(pmu_event("msr", 0))};
     bench_start(COUNT_IN_CALLER);
     bench_run(1000);
     assert_true(reading_of(counted, 0).count >= MILLION);
@@ -253,6 +255,27 @@ static void a_target_that_is_not_allowed_is_refused_with_the_fix(void **state)
         assert_null(count_create(bench.machine, &(struct target){.kind = kind}, 10, &error));
         assert_contains(error.text, "sysctl kernel.perf_event_paranoid");
     }
+}
+
+/* Ice Lake under KVM, which offers three fixed counters and so none for slots. */
+static void a_guest_that_lists_slots_and_refuses_it_names_the_hypervisor(void **state)
+{
+    bench_open("'machine': {'arch': 'x86_64', 'files': {" DEVICE(
+        "cpu/type") ": '4'}, 'cpuid': {"
+                    "'0x0': ['0x1b', '0x756e6547', '0x6c65746e', '0x49656e69'], "
+                    "'0x1': ['0x606a6', 0, '0x80000000', 0], '0xa': ['0x08300802', 0, 0, "
+                    "'0x8603']}}, "
+                    "'cpus': 1");
+    const uint32_t retiring = bench_add(pmu_event(NULL, 0x8000));
+    uint32_t ids[2];
+    bench_add_together(pmu_event(NULL, 0x8100), pmu_event(NULL, 0x100d), ids);
+    bench_start(COUNT_IN_CALLER);
+    const uint32_t slots = bench_add(pmu_event(NULL, 0x400));
+    count_commit(bench.counting);
+    bench_run(1000);
+    assert_state(retiring, 0, STATE_UNSUPPORTED, "hypervisor");
+    assert_state(slots, 0, STATE_UNSUPPORTED, "hypervisor");
+    assert_exact(ids[1], 0, MILLION);
 }
 
 #define PARTITION                                                     \
@@ -299,6 +322,7 @@ int main(void)
         counting_test(in_user_mode_what_would_read_0_has_no_permission),
         counting_test(rights_that_shrink_after_the_start_narrow_new_counters),
         counting_test(a_target_that_is_not_allowed_is_refused_with_the_fix),
+        counting_test(a_guest_that_lists_slots_and_refuses_it_names_the_hypervisor),
         counting_test(s390_names_its_own_causes),
         counting_test(s390_has_only_cycles_and_instructions_in_user_mode),
     };
