@@ -16,6 +16,9 @@ enum {
     /* Rotation takes a kernel tick for each group, which is 10 ms at most. */
     STARVED_AFTER_MS = 40,
     STARVED_AFTER_MS_PER_GROUP = 20,
+
+    /* A task that runs in short bursts can miss its turn for long, with nothing wrong. */
+    BURSTS_PATIENCE_FACTOR = 10,
 };
 
 /* What PERF_FORMAT_GROUP gives with both times and ids. */
@@ -35,6 +38,9 @@ static const struct failure no_reading = {
     STATE_NOT_COUNTED, "the sensor had no valid reading; it is read again in the next interval"};
 static const struct failure evicted = {
     STATE_NOT_COUNTED, "another program or the NMI watchdog took the counter; pmtop tries again"};
+static const struct failure unmeasured = {
+    STATE_NOT_COUNTED, "there are too few file descriptors to tell multiplexing from time on "
+                       "other CPUs; raise the hard limit (ulimit -n)"};
 
 static bool is_whole(const struct group_read *read, ssize_t size)
 {
@@ -154,19 +160,27 @@ static void take_down(struct engine *engine, struct instance *instance, const st
     engine->needs_care = true;
 }
 
+/* A target's owned counters get their counts from attribution, and need no turn meanwhile. */
+static bool needs_turns(const struct group *group)
+{
+    vec_each(part, &group->parts) {
+        if (!(*part)->counter->owned)
+            return true;
+    }
+    return false;
+}
+
 static void watch_hunger(struct engine *engine, struct group *group, uint64_t *starved_ns,
                          uint64_t enabled_ns, uint64_t running_ns)
 {
-    *starved_ns = running_ns > 0 ? 0 : *starved_ns + enabled_ns;
+    *starved_ns = running_ns > 0 || !needs_turns(group) ? 0 : *starved_ns + enabled_ns;
     group->has_run = group->has_run || running_ns > 0;
-    const uint64_t patience_ms =
-        STARVED_AFTER_MS + STARVED_AFTER_MS_PER_GROUP * engine->groups.count;
-    if (*starved_ns < patience_ms * NS_PER_MS || group->parts.count < 2)
+    uint64_t patience_ms = STARVED_AFTER_MS + STARVED_AFTER_MS_PER_GROUP * engine->groups.count;
+    if (group->has_run && scope_follows_tasks(&engine->scope))
+        patience_ms *= BURSTS_PATIENCE_FACTOR;
+    if (*starved_ns < patience_ms * NS_PER_MS)
         return;
     *starved_ns = 0;
-    /* A task that runs in short bursts can miss its turn for long, with nothing wrong. */
-    if (scope_follows_tasks(&engine->scope) && (group->has_run || engine->attribution))
-        return;
     group->starved = true;
     engine->needs_care = true;
 }
@@ -202,6 +216,7 @@ static void note_failed_read(struct engine *engine, struct group *group, struct 
     } else {
         collect_note_gap(instance, size == 0 ? &evicted : &unreadable);
         instance->late = true;
+        group->gap = &unreadable;
     }
 }
 
@@ -225,8 +240,10 @@ static void read_instance(struct engine *engine, struct group *group, struct ins
     harvest.muted = scope_follows_tasks(&engine->scope);
     if (harvest.muted && group->kind == GROUP_OWNERS)
         harvest.credit = CREDIT_NONE;
-    if (instance->late)
+    if (instance->late) {
         collect_note_gap(instance, &unreadable);
+        group->gap = &unreadable;
+    }
     instance->late = false;
     size_t first_missing = 0;
     if (credit_members(instance, read, &harvest, &first_missing)) {
@@ -255,7 +272,7 @@ static void visit(struct engine *engine, struct group *group, struct instance *i
                 note_trouble(slot, instance->site.place, slot->failure);
         }
         if (group->kind == GROUP_RESIDENCE && instance->slots.count > 0)
-            group->incomplete = true;
+            group->gap = &unmeasured;
     }
 }
 
@@ -265,31 +282,61 @@ void collect_instance(struct engine *engine, struct group *group, struct instanc
     visit(engine, group, instance, credit, false);
 }
 
-/* Adds the time for which tasks were on the PMU's CPUs and the group was not. The two are read at
- * different moments, so a difference within the length of a pass means nothing. */
-static void add_time_missed(struct engine *engine, struct group *group, uint64_t skew_ns)
+/* Adds the time for which tasks were on the PMU's CPUs and the group was not. A group is read
+ * after its residence, so it can be behind only by missing turns. What it is ahead by, the tasks
+ * ran between the two reads, and the residence has that in the next pass. A hundredth is allowed
+ * for, since the two are not switched on at the same instant. */
+static void add_time_missed(struct engine *engine, struct group *group)
 {
-    static const struct failure unmeasured = {
-        STATE_NOT_COUNTED, "there are too few file descriptors to tell multiplexing from time on "
-                           "other CPUs; raise the hard limit (ulimit -n)"};
+    const struct group *residence = group->residence;
     uint64_t resident_ns = 0;
     uint64_t ran_ns = 0;
     for (size_t place = 0; place < engine->scope.places.count; place++) {
-        const uint64_t there = group->residence->ran_ns[place];
+        const uint64_t there = residence->ran_ns[place];
         const uint64_t ran = group->ran_ns[place];
+        const bool comparable = group->in_service && !group->gap && !residence->gap;
+        group->ran_ns[place] = comparable && ran > there ? ran - there : 0;
         resident_ns += there;
         ran_ns += ran;
-        if (there <= ran + ran / 100 + skew_ns)
+        if (!group->in_service || there <= ran + ran / 100)
             continue;
         vec_each(part, &group->parts) {
             if (!(*part)->counter->owned)
                 (*part)->counter->tallies[place].enabled_ns += there - ran;
         }
     }
+    if (!group->in_service)
+        return;
     watch_hunger(engine, group, &group->starved_ns, resident_ns, ran_ns);
-    if (group->residence->incomplete) {
+    if (residence->gap) {
         vec_each(instance, &group->instances)
-            collect_note_gap(instance, &unmeasured);
+            collect_note_gap(instance, residence->gap);
+    }
+}
+
+/* Reads on for as long as the group's instances are of that thread, or with 0 to their end. */
+static void read_on(struct engine *engine, struct group *group, pid_t tid, bool time_has_passed)
+{
+    while (group->next_read < group->instances.count) {
+        struct instance *instance = &group->instances.items[group->next_read];
+        if (tid != 0 && instance->site.tid != tid)
+            return;
+        group->next_read++;
+        visit(engine, group, instance, CREDIT_ALL, time_has_passed);
+    }
+}
+
+/* Thread by thread, so that little time lies between a residence and the groups that it is for. */
+static void read_residence(struct engine *engine, struct group *residence, bool time_has_passed)
+{
+    memset(residence->ran_ns, 0, engine->scope.places.count * sizeof residence->ran_ns[0]);
+    while (residence->next_read < residence->instances.count) {
+        const pid_t tid = residence->instances.items[residence->next_read].site.tid;
+        read_on(engine, residence, tid, time_has_passed);
+        vec_each(group, &engine->groups) {
+            if ((*group)->residence == residence)
+                read_on(engine, *group, tid, time_has_passed);
+        }
     }
 }
 
@@ -309,18 +356,20 @@ void collect_all(struct engine *engine)
         now - engine->pass_ns > engine->skew_ns + FROZEN_AFTER_MS * NS_PER_MS;
     engine->pass_count++;
     forget_levels(engine);
-    vec_each(entry, &engine->groups) {
-        struct group *group = *entry;
-        group->incomplete = false;
-        if (group->ran_ns)
-            memset(group->ran_ns, 0, engine->scope.places.count * sizeof group->ran_ns[0]);
-        vec_each(instance, &group->instances)
-            visit(engine, group, instance, CREDIT_ALL, time_has_passed);
+    vec_each(group, &engine->groups) {
+        (*group)->gap = NULL;
+        (*group)->next_read = 0;
     }
+    vec_each(group, &engine->groups) {
+        if ((*group)->kind == GROUP_RESIDENCE)
+            read_residence(engine, *group, time_has_passed);
+    }
+    vec_each(group, &engine->groups)
+        read_on(engine, *group, 0, time_has_passed);
     const uint64_t took_ns = clock_now_ns() - now;
     vec_each(group, &engine->groups) {
-        if ((*group)->residence && (*group)->ran_ns && (*group)->in_service)
-            add_time_missed(engine, *group, took_ns + engine->skew_ns);
+        if ((*group)->residence)
+            add_time_missed(engine, *group);
     }
     engine->pass_ns = now;
     engine->skew_ns = took_ns;

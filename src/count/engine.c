@@ -236,6 +236,8 @@ void engine_apply(struct engine *engine, const struct order *order)
         reunite_topdown(engine);
     if (engine->users && engine->groups.count == 0)
         users_follow(engine);
+    if (!order->owners)
+        engine->pin_limit = SIZE_MAX;
     const bool owners_change =
         order->owners != engine->wants_owners || (order->owners && (dropped || added));
     if (rebuild(engine, order->owners, owners_change) || added)
@@ -243,23 +245,34 @@ void engine_apply(struct engine *engine, const struct order *order)
     engine->awaits_exec = false;
 }
 
-/* Returns whether the group can be made smaller. */
-static bool limit_members(struct engine *engine, const struct group *group)
+/* Returns whether that is fewer than before. */
+static bool limit_pinned(struct engine *engine, size_t limit)
 {
-    if (group->pinned) {
-        engine->pin_limit = engine->pinned_count - 1;
+    if (limit >= engine->pin_limit)
+        return false;
+    engine->pin_limit = limit;
+    vec_each(group, &engine->groups)
+        (*group)->stale = (*group)->stale || (*group)->pinned;
+    return true;
+}
+
+/* Something unknown holds a counter, so one fewer is asked for. Returns whether that can be. */
+static bool make_room(struct engine *engine, struct group *group)
+{
+    if (group->pinned)
+        return limit_pinned(engine, engine->pinned_count - 1);
+    if (engine->attribution && engine->pinned_count > 0 && group->pmu &&
+        group->pmu->class == PMU_CORE && limit_pinned(engine, engine->pinned_count))
         return true;
-    }
-    bool limited = false;
     vec_each(part, &group->parts) {
         const struct event *event = &(*part)->counter->event;
-        if (!traits_is_topdown(engine->machine, event) &&
+        if (group->parts.count > 1 && !traits_is_topdown(engine->machine, event) &&
             !traits_is_slots(engine->machine, event)) {
-            (*part)->member_limit = (group->parts.count + 1) / 2;
-            limited = true;
+            (*part)->member_limit = group->parts.count - 1;
+            group->stale = true;
         }
     }
-    return limited;
+    return group->stale;
 }
 
 void engine_care(struct engine *engine)
@@ -269,8 +282,8 @@ void engine_care(struct engine *engine)
     engine->needs_care = false;
     vec_each(entry, &engine->groups) {
         struct group *group = *entry;
-        if (group->starved && limit_members(engine, group))
-            splits = group->stale = true;
+        if (group->starved && make_room(engine, group))
+            splits = true;
         group->starved = false;
     }
     engine_unlock(engine);

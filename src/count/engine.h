@@ -123,9 +123,12 @@ struct group {
 
     /* Where enabled time includes time on other CPUs, the group that knows better. */
     struct group *residence;
-    uint64_t *ran_ns; /* by place, in the latest pass; for such a group and for its residence */
 
-    bool incomplete; /* of a residence: some of it could not be opened */
+    /* By place, for such a group and for its residence: running time that has not yet been set
+     * against the other's. */
+    uint64_t *ran_ns;
+    const struct failure *gap; /* why the latest pass missed some of that time, or NULL */
+    size_t next_read;          /* the instance that the pass has come to */
 
     bool in_service, has_run, starved;
     uint64_t starved_ns;
@@ -154,6 +157,7 @@ struct engine {
     struct attribution *attribution; /* NULL unless context switches are being read */
     size_t pinned_count, pin_limit; /* of one PMU: what is pinned, and what others leave room for */
     struct users *users;            /* of TARGET_USER */
+    size_t ring_size;               /* of each CPU's ring; 0 until the first is mapped */
     int activity_fd;                /* an epoll set of rings and targets */
 
     /* The worker's own. */

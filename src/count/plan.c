@@ -55,6 +55,25 @@ static bool counts_same_modes(const struct part *a, const struct part *b)
            a->encoding.exclude_kernel == b->encoding.exclude_kernel;
 }
 
+static bool pins_on(const struct groups *groups, const struct pmu *pmu)
+{
+    vec_each(group, groups) {
+        if (!(*group)->pinned || (*group)->stale)
+            continue;
+        vec_each(part, &(*group)->parts) {
+            if ((*part)->pmu == pmu && event_of(*part)->class == PMU_CORE)
+                return true;
+        }
+    }
+    return false;
+}
+
+/* A pinned group leaves room for one event at a time, so no larger group would get a turn. */
+static bool is_crowded(const struct engine *engine, const struct plan *plan, const struct pmu *pmu)
+{
+    return pins_on(&plan->groups, pmu) || pins_on(&engine->groups, pmu);
+}
+
 /* One group for slots and every metric event, whatever a trial says, and for the events that want
  * to count with them if those fit. */
 static void pack_topdown(struct engine *engine, const struct parts *parts, struct part *first,
@@ -72,6 +91,8 @@ static void pack_topdown(struct engine *engine, const struct parts *parts, struc
             traits_is_topdown(engine->machine, event_of(*part)))
             group_add_part(group, *part);
     }
+    if (is_crowded(engine, plan, first->pmu))
+        return;
     struct trial trial;
     trial_begin(&trial, engine, first->pmu, false);
     if (group->adds_slots)
@@ -170,6 +191,9 @@ static void pack_software(struct engine *engine, const struct parts *parts, stru
     }
 }
 
+static const char *const held_by_others =
+    "another program holds the hardware counters, so it is left out";
+
 static const char *why_never_owned(const struct engine *engine, const struct part *part)
 {
     const struct event *event = event_of(part);
@@ -182,46 +206,74 @@ static const char *why_never_owned(const struct engine *engine, const struct par
     if (event->class != PMU_CORE && !traits_is_software(event))
         return "its PMU cannot be read at context switches, so it is left out";
     if (event->class == PMU_CORE && engine->pin_limit == 0)
-        return "another program holds the hardware counters, so it is left out";
+        return held_by_others;
     if (part->member_limit == 1)
         return "the kernel takes it only on its own, so it is left out";
     return NULL;
 }
 
 static const char *const too_many =
-    "the counters cannot hold it together with the events before it, so it is left out; watch "
+    "the counters cannot hold it together with the other events, so it is left out; watch "
     "fewer hardware events";
 
-/* Takes the PMU's events that can be pinned at once. If some cannot, one counter is left free, and
- * they take turns on it. */
+/* Those of the PMU's events that need a counter and can get one. */
+static void find_rivals(struct trial *trial, const struct parts *all, struct parts *rivals)
+{
+    vec_each(part, all) {
+        struct counter *counter = (*part)->counter;
+        if ((*part)->pmu != trial->pmu || counter->event.class != PMU_CORE ||
+            is_topdown_kind(trial->engine, *part))
+            continue;
+        if (trial_has_room_for(trial, *part))
+            vec_push(rivals, *part);
+        else if (!counter->left_out)
+            counter->left_out = (*part)->proven ? held_by_others : "the kernel refuses to count it";
+    }
+}
+
+/* Whether each rival that is not pinned, once the one at `last` is, still finds a counter. */
+static bool leaves_room(struct trial *trial, const struct parts *rivals, size_t last)
+{
+    for (size_t i = 0; i < rivals->count; i++) {
+        struct part *rival = rivals->items[i];
+        if ((i > last || rival->counter->left_out) && !trial_has_room_for(trial, rival))
+            return false;
+    }
+    return true;
+}
+
+/* Pins the PMU's events in their order, as far as the rest can still take turns beside them. */
 static void own_hardware(struct engine *engine, const struct parts *all, const struct pmu *pmu,
                          struct group *owners)
 {
     struct trial trial;
     trial_begin(&trial, engine, pmu, true);
-    struct parts fitting = {0};
-    bool overflows = false;
-    vec_each(part, all) {
-        struct counter *counter = (*part)->counter;
-        if ((*part)->pmu != pmu || counter->event.class != PMU_CORE || counter->left_out)
+    struct parts rivals = {0};
+    find_rivals(&trial, all, &rivals);
+    if (engine->pin_limit < trial.member_limit)
+        trial.member_limit = engine->pin_limit;
+    size_t pinned = 0;
+    for (size_t i = 0; i < rivals.count; i++) {
+        struct part *part = rivals.items[i];
+        if (part->counter->left_out)
             continue;
-        if (owners->parts.count + fitting.count < GROUP_MEMBER_LIMIT &&
-            fitting.count < engine->pin_limit && trial_add(&trial, part, 1)) {
-            vec_push(&fitting, *part);
-        } else {
-            counter->left_out = too_many;
-            overflows = true;
+        const size_t limit = trial.member_limit;
+        const bool fits = owners->parts.count < GROUP_MEMBER_LIMIT && trial_add(&trial, &part, 1);
+        trial.member_limit = limit;
+        if (fits && leaves_room(&trial, &rivals, i)) {
+            vec_push(&owners->parts, part);
+            pinned++;
+            continue;
         }
+        if (fits)
+            trial_remove_last(&trial);
+        part->counter->left_out = too_many;
     }
     trial_end(&trial);
-    if (overflows && fitting.count > 1)
-        fitting.items[--fitting.count]->counter->left_out = too_many;
-    vec_each(part, &fitting)
-        vec_push(&owners->parts, *part);
-    if (fitting.count > engine->pinned_count)
-        engine->pinned_count = fitting.count;
-    owners->pinned = owners->pinned || fitting.count > 0;
-    vec_free(&fitting);
+    if (pinned > engine->pinned_count)
+        engine->pinned_count = pinned;
+    owners->pinned = owners->pinned || pinned > 0;
+    vec_free(&rivals);
 }
 
 static void plan_owners(struct engine *engine, struct plan *plan)
@@ -288,11 +340,37 @@ static void give_residences(const struct engine *engine, struct plan *plan)
     }
 }
 
-/* Beside a pinned group that could not take them, events count singly on the counter left free. */
-static void pack_left_out(const struct parts *parts, struct plan *plan)
+static bool strands_an_event(const struct engine *engine, const struct group *group)
+{
+    size_t general = 0;
+    bool has_left_out = false;
+    vec_each(part, &group->parts) {
+        general += !is_topdown_kind(engine, *part);
+        has_left_out = has_left_out || (*part)->counter->left_out;
+    }
+    return has_left_out && general > 0 && group->parts.count > 1;
+}
+
+/* A target's groups stay open beside the pinned one, and an event that is left out would wait
+ * for ever in a group that no longer fits. */
+static void break_up_crowded(const struct engine *engine, const struct plan *plan)
+{
+    vec_each(entry, &engine->groups) {
+        struct group *group = *entry;
+        if (group->kind != GROUP_HARDWARE || group->stale ||
+            !is_crowded(engine, plan, group->pmu) || !strands_an_event(engine, group))
+            continue;
+        group->stale = true;
+        vec_each(part, &group->parts)
+            (*part)->group = NULL;
+    }
+}
+
+static void pack_left_out(const struct engine *engine, const struct parts *parts, struct plan *plan)
 {
     vec_each(part, parts) {
-        if (!(*part)->group && (*part)->counter->left_out == too_many)
+        if (!(*part)->group && (*part)->counter->left_out && !is_topdown_kind(engine, *part) &&
+            is_crowded(engine, plan, (*part)->pmu))
             group_add_part(new_group(plan, GROUP_HARDWARE, (*part)->pmu), *part);
     }
 }
@@ -300,8 +378,10 @@ static void pack_left_out(const struct parts *parts, struct plan *plan)
 void plan_make(struct engine *engine, bool owners, struct plan *plan)
 {
     *plan = (struct plan){0};
-    if (owners)
+    if (owners) {
         plan_owners(engine, plan);
+        break_up_crowded(engine, plan);
+    }
     struct parts software = {0};
     struct parts hardware = {0};
     vec_each(counter, &engine->counters) {
@@ -312,8 +392,7 @@ void plan_make(struct engine *engine, bool owners, struct plan *plan)
         }
     }
     pack_software(engine, &software, plan);
-    if (owners && !scope_follows_tasks(&engine->scope))
-        pack_left_out(&hardware, plan);
+    pack_left_out(engine, &hardware, plan);
     pack_hardware(engine, &hardware, plan);
     give_residences(engine, plan);
     vec_free(&software);

@@ -208,6 +208,18 @@ static size_t most_instances(const struct groups *groups, size_t most)
     return most;
 }
 
+/* The turns that a group has missed show only beside its residence, in a whole pass. */
+static void take_last_pass(struct engine *engine, const struct groups *stale)
+{
+    bool has_residence = false;
+    vec_each(group, stale)
+        has_residence = has_residence || ((*group)->residence && (*group)->parts.count > 0);
+    if (has_residence)
+        collect_all(engine);
+    vec_each(group, stale)
+        (*group)->in_service = false;
+}
+
 /* One site at a time, so that a tick never waits for long. */
 static void hand_over(struct engine *engine, const struct plan *plan)
 {
@@ -217,6 +229,7 @@ static void hand_over(struct engine *engine, const struct plan *plan)
             vec_push(&stale, *group);
     }
     engine_lock(engine);
+    take_last_pass(engine, &stale);
     vec_each(group, &plan->groups)
         vec_push(&engine->groups, *group);
     engine_unlock(engine);

@@ -14,10 +14,46 @@ enum {
     PROBE_DELAY_NS = 100000,
 };
 
-static size_t ring_size(const struct engine *engine)
+static size_t page_size(void)
 {
+    return (size_t)sysconf(_SC_PAGESIZE);
+}
+
+static bool can_halve(size_t size)
+{
+    return size > SMALLEST_RING && size > page_size();
+}
+
+/* A mapping keeps its event open, so this needs one descriptor. */
+static bool can_map(struct engine *engine, size_t count, size_t size)
+{
+    const struct opening opening = {.site = {.cpu = -1}, .group_fd = -1, .trial = true};
+    VEC(void *) mapped = {0};
+    int result = 0;
+    while (mapped.count < count && result == 0) {
+        const int fd = open_dummy(engine, &opening);
+        if (fd < 0)
+            break;
+        void *memory = NULL;
+        result = engine->kernel->map(fd, page_size() + size, &memory);
+        open_close(engine, fd);
+        if (result == 0)
+            vec_push(&mapped, memory);
+    }
+    vec_each(memory, &mapped)
+        engine->kernel->unmap(*memory, page_size() + size);
+    vec_free(&mapped);
+    return result == 0;
+}
+
+/* Without CAP_IPC_LOCK all rings come out of one budget of locked memory, part of which the user's
+ * other programs may have taken, so the kernel is asked. It must hold two for each CPU: when the
+ * events change, the new rings are mapped while the old ones still fill. */
+static size_t choose_ring_size(struct engine *engine)
+{
+    const size_t cpus = cpuset_count(&engine->scope.cpus);
     size_t size = LARGEST_RING;
-    while (size > SMALLEST_RING && size * cpuset_count(&engine->scope.cpus) > ALL_RINGS)
+    while (can_halve(size) && (size * cpus > ALL_RINGS || !can_map(engine, 2 * cpus, size)))
         size /= 2;
     return size;
 }
@@ -64,18 +100,19 @@ static int open_probe(struct engine *engine, const struct instance *instance)
 
 void ring_open(struct engine *engine, struct instance *instance)
 {
-    const size_t page_size = (size_t)sysconf(_SC_PAGESIZE);
+    if (engine->ring_size == 0)
+        engine->ring_size = choose_ring_size(engine);
     void *memory = NULL;
-    size_t size = ring_size(engine);
-    /* The limit on locked memory may allow only a smaller one. */
-    while (engine->kernel->map(instance->leader_fd, page_size + size, &memory) < 0) {
-        size /= 2;
-        if (size < SMALLEST_RING || size < page_size)
+    size_t size = engine->ring_size;
+    /* Another program may have locked more memory since. */
+    while (engine->kernel->map(instance->leader_fd, page_size() + size, &memory) < 0) {
+        if (!can_halve(size))
             return;
+        size /= 2;
     }
     struct ring *ring = mem_alloc(sizeof *ring);
     ring->page = memory;
-    ring->data = (const unsigned char *)memory + page_size;
+    ring->data = (const unsigned char *)memory + page_size();
     ring->data_size = size;
     ring->probe_fd = open_probe(engine, instance);
     instance->ring = ring;
@@ -97,7 +134,7 @@ void ring_close(struct engine *engine, struct instance *instance)
     epoll_ctl(engine->activity_fd, EPOLL_CTL_DEL, instance->leader_fd, NULL);
     if (ring->probe_fd >= 0)
         open_close(engine, ring->probe_fd);
-    engine->kernel->unmap(ring->page, (size_t)sysconf(_SC_PAGESIZE) + ring->data_size);
+    engine->kernel->unmap(ring->page, page_size() + ring->data_size);
     free(ring);
     instance->ring = NULL;
 }

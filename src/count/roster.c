@@ -64,14 +64,36 @@ static uint32_t covering_bundle(struct roster *roster, const struct request *req
     return 0;
 }
 
-static size_t counters_beyond(const struct roster *roster, uint32_t bundle,
-                              const struct request *request)
+/* The general counters that some events take, and the fixed ones that they leave free. */
+struct demand {
+    size_t general;
+    unsigned free_fixed;
+};
+
+static void demand_add(struct demand *demand, enum fixed_counter fixed)
 {
-    size_t count = 0;
-    vec_each(wish, &roster->order.wishes)
-        count += wish->bundle == bundle && !is_single(roster, &wish->event) &&
-                 !request_has(request, &wish->event);
-    return count;
+    demand->general += (demand->free_fixed & fixed) == 0;
+    demand->free_fixed &= ~(unsigned)fixed;
+}
+
+/* How many general counters the request and two bundles take as one group, beside the watchdog. */
+static size_t counters_for(struct roster *roster, const struct request *request,
+                           const struct pmu *pmu, uint32_t bundle, uint32_t other)
+{
+    const struct machine *machine = roster->machine;
+    struct demand demand = {.free_fixed = traits_fixed_counters(machine, pmu)};
+    if (traits_has_watchdog(machine, pmu))
+        demand_add(&demand, FIXED_CYCLES);
+    vec_each(wish, &roster->order.wishes) {
+        if ((wish->bundle == bundle || wish->bundle == other) && !is_single(roster, &wish->event))
+            demand_add(&demand, traits_fixed_counter(machine, &wish->event));
+    }
+    vec_each(event, request) {
+        if (!is_single(roster, *event) && !find(roster, *event, &bundle) &&
+            !find(roster, *event, &other))
+            demand_add(&demand, traits_fixed_counter(machine, *event));
+    }
+    return demand.general;
 }
 
 /* A new bundle, which takes in those that overlap the request for as long as all would fit. */
@@ -80,17 +102,13 @@ static uint32_t merge_bundles(struct roster *roster, const struct request *reque
 {
     const size_t room = pmu->general_counters ? pmu->general_counters : USUAL_COUNTERS;
     const uint32_t merged = ++roster->last_bundle;
-    size_t size = 0;
-    vec_each(event, request)
-        size += !is_single(roster, *event);
     vec_each(wish, &roster->order.wishes) {
         const uint32_t old = wish->bundle;
         if (old == 0 || old == merged || !request_has(request, &wish->event))
             continue;
-        const size_t extra = counters_beyond(roster, old, request);
-        if (extra > 0 && size + extra > room)
+        const size_t need = counters_for(roster, request, pmu, merged, old);
+        if (need > room && need > counters_for(roster, request, pmu, merged, merged))
             continue;
-        size += extra;
         vec_each(member, &roster->order.wishes) {
             if (member->bundle == old)
                 member->bundle = merged;

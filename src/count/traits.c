@@ -6,6 +6,8 @@ enum {
     TOPDOWN_FIRST_METRIC = 0x8000,
     TOPDOWN_METRIC_BITS = 0x0700,
     INTEL_CYCLES = 0x3c,
+    INTEL_INSTRUCTIONS = 0xc0,
+    INTEL_REF_CYCLES = 0x300,
     AMD_CYCLES = 0x76,
     ARM_CYCLES = 0x11,
 };
@@ -45,15 +47,46 @@ bool traits_is_topdown(const struct machine *machine, const struct event *event)
     return has_intel_code(machine, event, TOPDOWN_FIRST_METRIC, TOPDOWN_METRIC_BITS);
 }
 
+static bool is_generic_event(const struct event *event, enum perf_hw_id id)
+{
+    const struct encoding *encoding = core_encoding(event);
+    return encoding && encoding->type == PERF_TYPE_HARDWARE && (uint32_t)encoding->config == id;
+}
+
 bool traits_is_cycles(const struct machine *machine, const struct event *event)
 {
     const struct encoding *encoding = core_encoding(event);
     if (!encoding)
         return false;
     if (traits_is_generic(encoding))
-        return encoding->type == PERF_TYPE_HARDWARE &&
-               (uint32_t)encoding->config == PERF_COUNT_HW_CPU_CYCLES;
+        return is_generic_event(event, PERF_COUNT_HW_CPU_CYCLES);
     if (machine->arch == ARCH_X86)
         return encoding->config == (machine->x86.vendor == X86_AMD ? AMD_CYCLES : INTEL_CYCLES);
     return machine->arch == ARCH_ARM64 && encoding->config == ARM_CYCLES;
+}
+
+/* Intel's come in the order of the bits, and Arm has one for cycles. */
+unsigned traits_fixed_counters(const struct machine *machine, const struct pmu *pmu)
+{
+    if (machine->arch == ARCH_X86)
+        return (1U << (pmu->fixed_counters < 3 ? pmu->fixed_counters : 3)) - 1;
+    return pmu->fixed_counters > 0 ? FIXED_CYCLES : FIXED_NONE;
+}
+
+enum fixed_counter traits_fixed_counter(const struct machine *machine, const struct event *event)
+{
+    if (traits_is_cycles(machine, event))
+        return FIXED_CYCLES;
+    if (is_generic_event(event, PERF_COUNT_HW_INSTRUCTIONS) ||
+        has_intel_code(machine, event, INTEL_INSTRUCTIONS, 0))
+        return FIXED_INSTRUCTIONS;
+    if (is_generic_event(event, PERF_COUNT_HW_REF_CPU_CYCLES) ||
+        has_intel_code(machine, event, INTEL_REF_CYCLES, 0))
+        return FIXED_REF_CYCLES;
+    return FIXED_NONE;
+}
+
+bool traits_has_watchdog(const struct machine *machine, const struct pmu *pmu)
+{
+    return machine->nmi_watchdog && pmu && pmu->class == PMU_CORE && machine->arch != ARCH_S390;
 }

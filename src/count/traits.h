@@ -18,6 +18,20 @@ bool traits_is_topdown(const struct machine *machine, const struct event *event)
 
 bool traits_is_cycles(const struct machine *machine, const struct event *event);
 
+/* What can count without a general counter, as bits. Each has one fixed counter at most. */
+enum fixed_counter {
+    FIXED_NONE = 0,
+    FIXED_INSTRUCTIONS = 1,
+    FIXED_CYCLES = 2,
+    FIXED_REF_CYCLES = 4,
+};
+
+unsigned traits_fixed_counters(const struct machine *machine, const struct pmu *pmu);
+enum fixed_counter traits_fixed_counter(const struct machine *machine, const struct event *event);
+
+/* Whether the NMI watchdog may have a cycles event pinned on this PMU. */
+bool traits_has_watchdog(const struct machine *machine, const struct pmu *pmu);
+
 /* PERF_TYPE_HARDWARE and PERF_TYPE_HW_CACHE, which the kernel translates for each model. */
 bool traits_is_generic(const struct encoding *encoding);
 

@@ -1,6 +1,9 @@
 #include "count/trial.h"
 
+#include <errno.h>
 #include <sys/ioctl.h>
+
+#include "count/traits.h"
 
 enum {
     AT_ENABLED = 1,
@@ -56,6 +59,7 @@ void trial_begin(struct trial *trial, struct engine *engine, const struct pmu *p
     const bool crowded = has_pinned_group(engine);
     *trial = (struct trial){
         .engine = engine,
+        .pmu = pmu,
         .opening = {.site = {.cpu = -1},
                     .group_fd = -1,
                     .trial = true,
@@ -102,6 +106,24 @@ static bool is_running(const struct trial *trial)
     return after[AT_RUNNING] > before[AT_RUNNING] || after[AT_ENABLED] == before[AT_ENABLED];
 }
 
+/* Where running cannot be seen, the kernel's check is made to include the watchdog's event. */
+static bool has_room_for_watchdog(const struct trial *trial, const struct part *member)
+{
+    struct engine *engine = trial->engine;
+    if (!traits_has_watchdog(engine->machine, trial->pmu))
+        return true;
+    struct encoding cycles = member->encoding;
+    cycles.type = PERF_TYPE_HARDWARE;
+    cycles.config = PERF_COUNT_HW_CPU_CYCLES;
+    cycles.config1 = cycles.config2 = cycles.config3 = 0;
+    if (engine->machine->core_pmu_count > 1)
+        cycles.config |= (uint64_t)trial->pmu->type << 32;
+    const int fd = open_encoding(engine, &cycles, &trial->opening);
+    if (fd >= 0)
+        open_close(engine, fd);
+    return fd != -EINVAL;
+}
+
 void trial_add_slots(struct trial *trial, const struct part *metric)
 {
     keep(trial, open_slots(trial->engine, metric, &trial->opening));
@@ -116,12 +138,30 @@ bool trial_add(struct trial *trial, struct part *const parts[], size_t count)
     bool fits = before + count <= limit;
     for (size_t i = 0; fits && i < count; i++)
         fits = keep(trial, open_part(trial->engine, parts[i], &trial->opening));
-    if (fits && trial->can_see_running && (trial->fds.count > 1 || trial->opening.pinned))
-        fits = is_running(trial);
+    if (fits && count > 0 && (trial->fds.count > 1 || trial->opening.pinned))
+        fits = trial->can_see_running ? is_running(trial) : has_room_for_watchdog(trial, parts[0]);
     if (fits)
         trial->member_limit = limit;
     else
         shrink(trial, before);
+    return fits;
+}
+
+void trial_remove_last(struct trial *trial)
+{
+    shrink(trial, trial->fds.count - 1);
+}
+
+bool trial_has_room_for(struct trial *trial, struct part *part)
+{
+    const size_t limit = trial->member_limit;
+    const size_t own_limit = part->member_limit;
+    part->member_limit = GROUP_MEMBER_LIMIT; /* it would count in a group of its own */
+    const bool fits = trial_add(trial, &part, 1);
+    if (fits)
+        trial_remove_last(trial);
+    part->member_limit = own_limit;
+    trial->member_limit = limit;
     return fits;
 }
 

@@ -10,6 +10,7 @@
 /* A group that is open and running, for no target. */
 struct trial {
     struct engine *engine;
+    const struct pmu *pmu;
     struct opening opening;
     VEC(int) fds;
     size_t member_limit;
@@ -25,6 +26,11 @@ void trial_add_slots(struct trial *trial, const struct part *metric);
 
 /* Adds all of the parts, or none. */
 bool trial_add(struct trial *trial, struct part *const parts[], size_t count);
+
+void trial_remove_last(struct trial *trial);
+
+/* Whether the counters can hold the part at the same time as the group, which stays as it is. */
+bool trial_has_room_for(struct trial *trial, struct part *part);
 
 void trial_end(struct trial *trial);
 

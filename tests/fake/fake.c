@@ -86,3 +86,17 @@ size_t fake_count_open(int64_t type, int64_t config)
     model_leave();
     return count;
 }
+
+bool fake_share_a_group(uint64_t config, uint64_t other)
+{
+    bool found = false;
+    model_enter();
+    vec_each(event, &model.by_fd) {
+        if (!*event || (*event)->config != config)
+            continue;
+        vec_each(member, &(*event)->leader->members)
+            found = found || (*member)->config == other;
+    }
+    model_leave();
+    return found;
+}

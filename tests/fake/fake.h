@@ -111,4 +111,7 @@ struct fake_census fake_census(void);
 /* How many events with that type and config are open. */
 size_t fake_count_open(int64_t type, int64_t config);
 
+/* Whether some open group has events with both configs. */
+bool fake_share_a_group(uint64_t config, uint64_t other);
+
 #endif
