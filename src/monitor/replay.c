@@ -22,13 +22,43 @@ struct replay {
     char *warning; /* stands for the tape's */
 };
 
-/* Of the machine behind a log nothing is known, and this one's facts must not stand in. */
+/* A PMU needs a CPU, and which are its own is not known, so it gets one that no row will show. */
+static void describe_core_pmu(json_t *files, const char *name)
+{
+    char *type = mem_printf(PMU_FOLDER "/%s/type", name);
+    char *cpus = mem_printf(PMU_FOLDER "/%s/cpus", name);
+    json_object_set_new(files, type, json_string("0"));
+    json_object_set_new(files, cpus, json_sprintf("%d", CPU_LIMIT - 1));
+    free(type);
+    free(cpus);
+}
+
+/* Of the machine behind a log only the core types in its rows are known, and this one's facts
+ * must not stand in. */
+static json_t *describe_logged_machine(const struct setup *setup)
+{
+    json_t *files = json_object();
+    for (size_t i = 0; i < json_array_size(setup->selection); i++) {
+        const json_t *inputs = json_object_get(json_array_get(setup->selection, i), "inputs");
+        const char *core_type = json_member_text(json_array_get(inputs, 0), "core_type");
+        if (!core_type || core_type[strspn(core_type, "abcdefghijklmnopqrstuvwxyz0123456789_")])
+            continue;
+        describe_core_pmu(files, core_type);
+        /* Intel's PMUs have such names only where there are at least these two. */
+        if (text_starts_with(core_type, "cpu_")) {
+            describe_core_pmu(files, "cpu_core");
+            describe_core_pmu(files, "cpu_atom");
+        }
+    }
+    return json_pack("{s:s, s:o}", "arch", "unknown", "files", files);
+}
+
 static struct machine *open_machine(const struct tape *tape, struct error *err)
 {
-    json_t *blank = json_pack("{s:s}", "arch", "unknown");
-    struct reader *reader =
-        reader_from_json(tape->machine ? tape->machine : blank, tape->lines.name, err);
-    json_decref(blank);
+    json_t *description =
+        tape->machine ? json_incref(tape->machine) : describe_logged_machine(&tape->setup);
+    struct reader *reader = reader_from_json(description, tape->lines.name, err);
+    json_decref(description);
     return reader ? machine_open(reader, NULL) : NULL;
 }
 
@@ -56,10 +86,8 @@ static bool prepare(struct replay *replay, const char *path, const struct replay
     replay->monitor = monitor_create(machine, replay->catalogs);
     binding_init(&replay->binding, replay->monitor, tape->log != NULL,
                  options->seekable ? HISTORY_MOST_FRAMES : 1);
-    if (tape->log && !options->machine) {
-        replay->monitor->selection.context.machine_is_unknown = true;
-        replay->monitor->selection.context.asked_smt = &replay->binding.asked_smt;
-    }
+    replay->monitor->selection.context.machine_is_unknown =
+        tape->log && !reader_exists(machine->reader, "/sys/devices/system/cpu/online");
     if (tape->size && !tape->log && !text_equal(path, "-"))
         replay->binding.path = path;
     return follow(replay, false, err);

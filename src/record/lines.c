@@ -24,6 +24,8 @@ static bool fill(struct lines *lines, struct error *err)
     const ssize_t got = read(lines->fd, lines->buffer + lines->end, lines->capacity - lines->end);
     if (got < 0)
         return errno == EINTR || error_set(err, "cannot read %s: %s", lines->name, strerror(errno));
+    if (lines->is_peeking)
+        strbuf_add_bytes(&lines->peeked, lines->buffer + lines->end, (size_t)got);
     lines->end += (size_t)got;
     lines->drained = !got;
     return true;
@@ -154,6 +156,28 @@ bool lines_seek(struct lines *lines, struct line_mark mark, struct error *err)
     lines->start = lines->end = 0;
     lines->drained = false;
     return true;
+}
+
+void lines_begin_peek(struct lines *lines)
+{
+    lines->is_peeking = true;
+    lines->peek_start = lines->mark;
+    lines->peek_unterminated = lines->unterminated;
+    strbuf_add_bytes(&lines->peeked, lines->buffer + lines->start, lines->end - lines->start);
+}
+
+void lines_end_peek(struct lines *lines)
+{
+    lines->start = 0;
+    lines->end = lines->peeked.length;
+    lines->capacity = lines->end > lines->capacity ? lines->end : lines->capacity;
+    lines->text = NULL;
+    lines->buffer = mem_resize(lines->buffer, lines->capacity + 1, 1);
+    memcpy(lines->buffer, strbuf_text(&lines->peeked), lines->end);
+    strbuf_free(&lines->peeked);
+    lines->mark = lines->peek_start;
+    lines->unterminated = lines->peek_unterminated;
+    lines->is_peeking = false;
 }
 
 bool lines_blame(const struct lines *lines, struct error *err)

@@ -25,6 +25,11 @@ struct lines {
     char *buffer, *decoded;
     size_t start, end, capacity;
     bool drained;
+
+    bool is_peeking;
+    struct strbuf peeked; /* all that follows `peek_start` and has been read */
+    struct line_mark peek_start;
+    bool peek_unterminated;
 };
 
 enum line_result {
@@ -39,6 +44,10 @@ void lines_close(struct lines *lines);
 
 enum line_result lines_next(struct lines *lines, struct error *err);
 bool lines_seek(struct lines *lines, struct line_mark mark, struct error *err);
+
+/* The lines read between these two calls come again, from a pipe too. They are held in memory. */
+void lines_begin_peek(struct lines *lines);
+void lines_end_peek(struct lines *lines);
 
 /* Puts "NAME:LINE: " before the error, and returns false. */
 bool lines_blame(const struct lines *lines, struct error *err);

@@ -133,10 +133,27 @@ static bool is_at_tail(const struct fields *fields, size_t distance)
            perf_parse_percent(ahead(fields, distance + 1), &(struct perf_row){0});
 }
 
-static bool has_tail(const struct fields *fields)
+/* A percentage with perf's two decimals, after a running time or before the two fields of a
+ * metric. Other text hardly has that, so a row that has it is perf's, however damaged. */
+static bool has_perfs_tail(const struct fields *fields)
 {
-    for (size_t i = 2; fields->next + i < fields->count; i++) {
-        if (is_at_tail(fields, i) && strpbrk(ahead(fields, i + 1), ".,"))
+    enum {
+        FIELDS_BEFORE = 4,
+        METRIC_FIELDS = 2
+    };
+    struct fields rest = *fields;
+    /* Where the percentage itself is damaged, all else has to fit. */
+    if (rest.count == FIELDS_BEFORE + 1 + METRIC_FIELDS && is_value(rest.items[0]) &&
+        !*rest.items[1] && isalpha((uint8_t)*rest.items[2]) && is_whole(rest.items[3]))
+        return true;
+    for (rest.next = FIELDS_BEFORE; rest.next < rest.count; rest.next++) {
+        const char *percent = ahead(&rest, 0), *point = strpbrk(percent, ".,");
+        const bool is_split = is_split_number(&rest) && text_equal(percent, "100") &&
+                              text_equal(ahead(&rest, 1), "00");
+        const bool has_two_decimals = point && strlen(point) == strlen(".00") &&
+                                      perf_parse_percent(percent, &(struct perf_row){0});
+        if (is_split || (has_two_decimals && (is_whole(rest.items[rest.next - 1]) ||
+                                              rest.next + 1 + METRIC_FIELDS == rest.count)))
             return true;
     }
     return false;
@@ -162,14 +179,25 @@ static bool skip_variance(struct fields *fields)
     return found;
 }
 
+/* Without the two decimals, which a spreadsheet drops, all the rest has to be as perf has it. */
+static bool ends_as_perfs(const struct fields *fields, const struct perf_row *row)
+{
+    const char *point = strpbrk(ahead(fields, 0), ".,"), *unit = row->unit;
+    if (point && strlen(point) == strlen(".00"))
+        return true;
+    const bool is_usual_unit =
+        !*unit || text_equal(unit, "msec") || text_equal(unit, "ns") || strchr(row->event, '/');
+    return is_usual_unit && !text_equal(ahead(fields, 0), "00") &&
+           fields->next + 2 < fields->count && !is_value(ahead(fields, 2)) &&
+           !*ahead(fields, 1) == !*ahead(fields, 2);
+}
+
 static bool read_tail(struct fields *fields, struct perf_row *row, struct error *err)
 {
     if (!skip_variance(fields) && fields->next < fields->count && !is_at_tail(fields, 0)) {
         row->cgroup = take(fields);
         skip_variance(fields);
     }
-    if (fields->next >= fields->count && !is_whole(row->cgroup))
-        return true; /* before Linux 4.1 a row ended here */
     if (!is_at_tail(fields, 0) || !number_parse(take(fields), &row->running_ns))
         return error_set(
             err,
@@ -182,59 +210,70 @@ static bool read_tail(struct fields *fields, struct perf_row *row, struct error 
     if (fields->split_value && !split_percent)
         return error_set(err, "cannot tell whether a comma is a decimal comma or a separator; run "
                               "perf with LC_ALL=C, or with -x';'");
-    return perf_parse_percent(take(fields), row) ||
+    return (ends_as_perfs(fields, row) && perf_parse_percent(take(fields), row)) ||
            error_set(err, "the share of time that '%s' ran is no percentage", row->event);
 }
 
-static enum perf_line read_fields(struct fields *fields, struct perf_row *row, struct error *err)
+/* perf's own metrics, and the headings of their groups, stand in rows without a count. */
+static bool is_metric_row(const struct fields *fields)
 {
-    if (text_equal(ahead(fields, 0), "summary"))
-        return PERF_NOTHING;
-    read_time(fields, row);
-    read_scope(fields, row);
-    if (!*ahead(fields, 0) && !*ahead(fields, 1) && !*ahead(fields, 2) && fields->count > 3)
-        return PERF_NOTHING;
+    if (*ahead(fields, 0) || fields->count <= 3)
+        return false;
+    struct fields rest = *fields;
+    rest.next++;
+    const bool is_blank = !*ahead(&rest, 0) && !*ahead(&rest, 1);
+    const size_t variance = text_ends_with(ahead(&rest, 0), "%")   ? 1
+                            : text_ends_with(ahead(&rest, 1), "%") ? 2
+                                                                   : 0;
+    return is_blank || is_at_tail(&rest, variance);
+}
+
+/* Only the name of its PMU, as in "cas_count [uncore_imc_0]", brings a blank into one. */
+static bool is_name(const char *text)
+{
+    return *text && !is_value(text) && (!strchr(text, ' ') || text_ends_with(text, "]"));
+}
+
+static bool read_count(struct fields *fields, struct perf_row *row, struct error *err)
+{
     fields->split_value = is_split_number(fields);
     if (fields->split_value)
         join(fields);
     const char *value = take(fields);
-    if (!perf_parse_value(value, row)) {
-        error_set(err, "'%s' stands where a count should", value);
-        return row->has_time || isdigit((uint8_t)*value) || has_tail(fields) ? PERF_WRONG
-                                                                             : PERF_FOREIGN;
-    }
-    if (fields->next + 1 < fields->count) /* before Linux 3.14 there was no unit */
-        row->unit = take(fields);
+    if (*value && !perf_parse_value(value, row))
+        return error_set(err,
+                         "'%s' stands where a count should; if the command's output ran into the "
+                         "row, keep them apart with perf's -o FILE",
+                         value);
+    row->unit = take(fields);
     read_event(fields, row);
-    if (!*row->event || is_value(row->event) || is_value(row->unit)) {
-        error_set(err, "no event's name follows the count '%s'", value);
-        return PERF_WRONG;
-    }
-    return read_tail(fields, row, err) ? PERF_ROW : PERF_WRONG;
+    if (!is_name(row->event) || is_value(row->unit))
+        return error_set(err, "this row names no event; if perf ran with --metric-only, which "
+                              "prints no counts, run it without");
+    if (!*value)
+        return error_set(err, "this row has no count for '%s'", row->event);
+    return read_tail(fields, row, err);
 }
 
 static enum perf_line read_with(struct perf_dialect *dialect, const char *separator,
                                 const char *line, struct perf_row *row, struct error *err)
 {
-    enum {
-        FIELDS_OF_A_ROW = 5
-    };
     struct fields fields = {.separator = separator};
     split(&fields, &dialect->copy, line);
-    const enum perf_line result = read_fields(&fields, row, err);
-    const bool is_short = fields.count < FIELDS_OF_A_ROW;
-    if (result == PERF_ROW && is_short && (*separator == ' ' || strchr(row->event, ' ')))
-        return PERF_FOREIGN;
-    return result == PERF_WRONG && is_short && !row->has_time ? PERF_FOREIGN : result;
-}
+    if (text_equal(ahead(&fields, 0), "summary"))
+        return PERF_NOTHING;
+    read_time(&fields, row);
+    const bool has_perfs_time = row->has_time && perf_time_length(fields.items[0]);
+    read_scope(&fields, row);
+    if (is_metric_row(&fields))
+        return PERF_NOTHING;
+    if (read_count(&fields, row, err))
+        return PERF_ROW;
 
-/* Without its running time, a row is too like other text to show what the separator is. */
-static bool is_convincing(const struct perf_row *row, const char *separator)
-{
-    if (row->running_ns || row->state != STATE_EXACT)
-        return !strchr(row->event, ' ') || text_ends_with(row->event, "]");
-    return !separator[1] && strchr(",;|\t", *separator) && isalpha((uint8_t)*row->event) &&
-           !strpbrk(row->event, " ,;|\t") && !strchr(row->unit, ' ');
+    /* Reading has joined fields. */
+    fields = (struct fields){.separator = separator};
+    split(&fields, &dialect->copy, line);
+    return has_perfs_time || has_perfs_tail(&fields) ? PERF_WRONG : PERF_FOREIGN;
 }
 
 /* Tries the start of each run of punctuation, the shortest first. */
@@ -257,14 +296,15 @@ static enum perf_line find_separator(struct perf_dialect *dialect, const char *l
             struct error why;
             *row = blank;
             const enum perf_line tried = read_with(dialect, separator, line, row, &why);
-            if (tried == PERF_ROW && is_convincing(row, separator)) {
+            if (tried == PERF_ROW) {
                 memcpy(dialect->separator, separator, sizeof(separator));
                 return PERF_ROW;
             }
-            if (tried == PERF_WRONG && result != PERF_WRONG && length == 1 && *at != ' ') {
-                result = PERF_WRONG;
+            if (tried == PERF_FOREIGN || result != PERF_FOREIGN || length > 1 || *at == ' ')
+                continue;
+            result = tried;
+            if (tried == PERF_WRONG)
                 *err = why;
-            }
         }
     }
     return result;

@@ -5,20 +5,31 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "record/perf_table.h"
+#include "record/perf_timing.h"
 
 enum {
     LOG_LINE_LIMIT = MIB,
-    FOREIGN_LINES_AT_START = 10000
+    FOREIGN_LINES_AT_START = 10000,
+    PEEK_LIMIT = 64 * MIB
 };
+
+#define APART "keep each run of perf in a file of its own, with its -o FILE"
 
 struct perf_log {
     struct tape *tape;
     struct perf_dialect dialect;
     struct perf_table table;
+    struct perf_timing timing;
+    struct perf_interval interval; /* the one in the table */
 
-    bool has_layout, has_time; /* as the first row shows */
+    bool has_layout, has_time, is_json; /* as the first row shows */
     enum place_kind kind;
     uint64_t first_line;
+    bool has_start; /* perf has marked where its run starts */
+    bool said_no_rate;
+
+    /* Without -I: the first lines, after a row, with other text and with an event again; or 0. */
+    uint64_t foreign_line, repeat_line;
 
     bool has_row; /* read, but not yet in the table */
     struct perf_row row;
@@ -44,30 +55,63 @@ void perf_log_free(struct perf_log *log)
     free(log);
 }
 
+static bool fits_layout(const struct perf_log *log, const struct perf_row *row)
+{
+    return log->has_time == row->has_time && log->kind == row->kind && log->is_json == row->is_json;
+}
+
 static bool check_layout(struct perf_log *log, struct error *err)
 {
     if (!log->has_layout) {
         log->has_layout = true;
         log->has_time = log->row.has_time;
+        log->is_json = log->row.is_json;
         log->kind = log->row.kind;
         log->first_line = log->tape->lines.mark.number;
     }
-    return (log->has_time == log->row.has_time && log->kind == log->row.kind) ||
+    if (!fits_layout(log, &log->row))
+        return error_set(err, "this row is laid out unlike the one in line %" PRIu64 "; " APART,
+                         log->first_line);
+    /* perf prints its totals in one piece. */
+    return !log->foreign_line ||
            error_set(err,
-                     "this row is laid out unlike the one in line %" PRIu64
-                     "; keep each run of perf in a file of its own",
-                     log->first_line);
+                     "other text, in line %" PRIu64 ", parts this row from those before it, so "
+                     "they are another run's or the command's own; " APART,
+                     log->foreign_line);
 }
 
-static bool check_other_line(const struct perf_log *log, const char *line, struct error *err)
+static bool is_text_layout(const struct perf_log *log, const char *line)
 {
-    if (log->has_layout && log->tape->lines.mark.number > log->first_line &&
-        text_starts_with(line, "# started on"))
-        return error_set(err, "another run of perf starts here; keep each in a file of its own");
-    if (!log->has_layout && (strstr(line, "Performance counter stats for") ||
-                             (*line == '#' && strstr(line, " counts ") && strstr(line, " events"))))
-        return error_set(err, "this is perf's layout for people; run perf stat with -x, or -j");
-    return true;
+    const char *start = line + strspn(line, " ");
+    const size_t time = perf_time_length(start);
+    if (strstr(line, "Performance counter stats for") || strstr(line, " seconds time elapsed"))
+        return true;
+    if (*line == '#')
+        return strstr(line, " time ") && strstr(line, " counts ") && strstr(line, " events");
+    return !log->has_layout && time && start[time] == ' ' && strstr(start + time, "    ");
+}
+
+static bool take_other_line(struct perf_log *log, const char *line, struct error *err)
+{
+    const bool is_start = text_starts_with(line, "# started on");
+    if (is_start && log->has_layout && log->tape->lines.mark.number > log->first_line)
+        return error_set(err, "another run of perf starts here; " APART);
+    /* The second is from perf's --delay and --control. */
+    log->has_start |= !log->has_layout && (is_start || text_equal(line, "Events disabled"));
+    return !is_text_layout(log, line) ||
+           error_set(err, "this is perf's default text layout, which cannot be replayed; write the "
+                          "log with 'perf stat -x, -o FILE' or 'perf stat -j -o FILE'");
+}
+
+static void pass_over_text(struct perf_log *log)
+{
+    const struct lines *lines = &log->tape->lines;
+    if (log->has_layout && !log->has_time && !log->foreign_line &&
+        lines->mark.number > log->first_line)
+        log->foreign_line = lines->mark.number;
+    if (!log->tape->warning)
+        tape_warn(log->tape, "%s:%" PRIu64 ": text that is not perf's, as here, was passed over",
+                  lines->name, lines->mark.number);
 }
 
 /* Sets `has_row` if the tape's line is one. */
@@ -75,23 +119,17 @@ static bool take_line(struct perf_log *log, struct error *err)
 {
     const struct lines *lines = &log->tape->lines;
     const enum perf_line result = perf_row_read(&log->dialect, lines->text, &log->row, err);
-    const bool is_summary = result == PERF_ROW && log->has_time && !log->row.has_time;
-    const bool lost_tail = result == PERF_ROW && !log->row.running_ns && log->has_layout &&
-                           !strmap_get(&log->table.events_by_name, log->row.event);
     if (lines->unterminated && log->has_layout &&
-        (result == PERF_WRONG || result == PERF_FOREIGN || (lost_tail && log->has_time))) {
+        (result == PERF_WRONG || result == PERF_FOREIGN)) {
         log->cut = true;
         return true;
     }
+    const bool is_summary = log->has_time && !log->row.has_time;
     log->has_row = result == PERF_ROW && !is_summary;
-    if (result == PERF_FOREIGN && !log->tape->warning)
-        tape_warn(log->tape,
-                  "%s:%" PRIu64 ": lines such as this one are not perf's rows, and were "
-                  "passed over",
-                  lines->name, lines->mark.number);
-    const bool fine =
-        result != PERF_WRONG &&
-        (log->has_row ? check_layout(log, err) : check_other_line(log, lines->text, err));
+    if (result == PERF_FOREIGN || (log->has_row && log->row.follows_text))
+        pass_over_text(log);
+    const bool fine = log->has_row ? check_layout(log, err)
+                                   : take_other_line(log, lines->text, err) && result != PERF_WRONG;
     return fine || lines_blame(lines, err);
 }
 
@@ -110,25 +148,60 @@ static bool find_row(struct perf_log *log, struct error *err)
     return true;
 }
 
-static bool fail_backwards(const struct perf_log *log, struct error *err)
+static bool fail_at(const struct perf_log *log, uint64_t line, const char *cause, struct error *err)
 {
-    error_set(err, "the time goes back here; keep each run of perf in a file of its own");
-    return lines_blame(&log->tape->lines, err);
+    return error_set(err, "%s:%" PRIu64 ": %s; " APART, log->tape->lines.name, line, cause);
+}
+
+/* Without -I, an event comes again either in another run, or in another group of the same. */
+static bool check_repeat(struct perf_log *log, struct error *err)
+{
+    const enum perf_repeat repeat = log->has_time ? PERF_REPEAT_NONE : log->table.repeat;
+    const uint64_t line = log->tape->lines.mark.number;
+    if (repeat > PERF_REPEAT_EQUAL && !log->repeat_line)
+        log->repeat_line = line;
+    return repeat != PERF_REPEAT_DISTANT || log->has_start ||
+           fail_at(log, line, "this event was counted above, so another run starts here", err);
 }
 
 static bool fill_table(struct perf_log *log, struct error *err)
 {
+    const uint64_t line = log->tape->lines.mark.number;
     if (log->row.time_ns < log->tape->time_ns)
-        return fail_backwards(log, err);
+        return fail_at(log, line, "the time goes back here", err);
     perf_table_begin(&log->table, log->row.time_ns);
+    log->interval = (struct perf_interval){.start_ns = log->tape->time_ns};
     while (log->has_row && log->row.time_ns == log->table.time_ns) {
         if (!perf_table_add(&log->table, &log->row, err))
             return lines_blame(&log->tape->lines, err);
+        perf_interval_add(&log->interval, &log->row);
         log->has_row = false;
-        if (!find_row(log, err))
+        if (!check_repeat(log, err) || !find_row(log, err))
             return false;
     }
-    return true;
+    if (log->repeat_line && perf_table_repeats_all(&log->table))
+        return fail_at(log, log->repeat_line, "the events come again, so another run starts here",
+                       err);
+    return !perf_timing_restarts(&log->timing, &log->interval) ||
+           fail_at(log, line, "the time starts afresh here", err);
+}
+
+static void make_frame(struct perf_log *log, uint64_t line)
+{
+    struct tape *tape = log->tape;
+    const struct perf_interval *interval = &log->interval;
+    const uint64_t duration_ns = perf_timing_duration(&log->timing, interval);
+    if (log->has_time && !duration_ns && !log->said_no_rate) {
+        log->said_no_rate = true;
+        tape_warn(tape,
+                  "%s:%" PRIu64 ": lines may be missing before an interval such as this one, so "
+                  "it has no rates; perf's event duration_time would tell its length",
+                  tape->lines.name, line);
+    }
+    log->table.may_lack_threads =
+        perf_timing_has_gap(&log->timing, interval->start_ns, interval->end_ns) ||
+        (log->has_row && perf_timing_has_gap(&log->timing, interval->end_ns, log->row.time_ns));
+    perf_table_finish(&log->table, duration_ns, &tape->setup, &tape->store);
 }
 
 enum tape_result perf_log_next(struct perf_log *log, struct error *err)
@@ -142,33 +215,94 @@ enum tape_result perf_log_next(struct perf_log *log, struct error *err)
         return TAPE_FAILED;
     if (!log->has_row)
         return TAPE_END;
+    const uint64_t line = tape->lines.mark.number;
     if (!fill_table(log, err))
         return TAPE_FAILED;
 
-    const bool partial = !log->has_row && (!perf_table_is_whole(&log->table) ||
+    const bool partial = !log->has_row && (!perf_table_is_whole(&log->table, tape->time_ns) ||
                                            (log->cut && log->table.by_thread && tape->time_ns));
     if (partial || log->cut)
         tape_warn(tape, "%s was cut off in line %" PRIu64 "; it ends at its last whole %s",
                   tape->lines.name, tape->lines.mark.number, tape->time_ns ? "interval" : "row");
     if (partial)
         return TAPE_END;
-    perf_table_finish(&log->table, log->table.time_ns - tape->time_ns, &tape->setup, &tape->store);
+    make_frame(log, line);
     return TAPE_FRAME;
+}
+
+/* False at the end, and at any trouble, which is reported when its line is read in earnest. */
+static bool peek_row(struct perf_log *log, struct perf_dialect *dialect, struct perf_row *row)
+{
+    struct lines *lines = &log->tape->lines;
+    struct error ignored;
+    while (lines->peeked.length < PEEK_LIMIT && lines_next(lines, &ignored) == LINE_READ) {
+        const enum perf_line result = perf_row_read(dialect, lines->text, row, &ignored);
+        if (result == PERF_WRONG || text_starts_with(lines->text, "# started on"))
+            return false;
+        if (result == PERF_ROW && row->has_time)
+            return fits_layout(log, row);
+    }
+    return false;
+}
+
+/* The first interval may have lost its start. The next ones show how long it should be, and the
+ * table learns from the second which rows it should have. */
+static void peek_at_opening(struct perf_log *log)
+{
+    struct perf_dialect dialect = log->dialect;
+    dialect.copy = (struct strbuf){0};
+    struct perf_opening opening = {.count = 1};
+    struct perf_interval *interval = opening.items;
+    perf_interval_add(interval, &log->row);
+    perf_table_begin(&log->table, 0);
+    lines_begin_peek(&log->tape->lines);
+    struct perf_row row;
+    struct error ignored;
+    for (bool more = true;
+         more && peek_row(log, &dialect, &row) && row.time_ns >= interval->end_ns;) {
+        const bool is_next = row.time_ns > interval->end_ns;
+        if (is_next) {
+            opening.items[opening.count].start_ns = interval->end_ns;
+            interval = &opening.items[opening.count++];
+        }
+        perf_interval_add(interval, &row);
+        if (opening.count == 2 && log->kind != PLACE_PROCESS)
+            more = perf_table_add(&log->table, &row, &ignored);
+        else if (is_next)
+            more = !perf_opening_is_enough(&opening);
+    }
+    lines_end_peek(&log->tape->lines);
+    strbuf_free(&dialect.copy);
+    log->timing = perf_timing_learn(&opening, log->has_start);
+}
+
+static bool fail_no_rows(const struct lines *lines, struct error *err)
+{
+    const bool gave_up = lines->mark.number >= FOREIGN_LINES_AT_START;
+    return error_set(err,
+                     "%s is neither a recording nor a log of perf stat -x or -j: it has no row "
+                     "with a count, an event and its running time%s",
+                     lines->name,
+                     gave_up ? " in its first 10,000 lines; perf's -o FILE leaves out the "
+                               "command's output"
+                             : " (perf prints none with --metric-only)");
 }
 
 bool perf_log_start(struct perf_log *log, struct error *err)
 {
     struct tape *tape = log->tape;
     tape->lines.limit = LOG_LINE_LIMIT;
-    if (strlen(tape->lines.text) <= LOG_LINE_LIMIT && !take_line(log, err))
+    if ((strlen(tape->lines.text) <= LOG_LINE_LIMIT && !take_line(log, err)) || !find_row(log, err))
         return false;
+    if (!log->has_row)
+        return fail_no_rows(&tape->lines, err);
+    if (log->has_time)
+        peek_at_opening(log);
     const enum tape_result result = perf_log_next(log, err);
     if (result == TAPE_END)
-        return error_set(err,
-                         "%s is neither a recording nor a log of perf stat -x or -j: it has no "
-                         "row with a count and an event",
-                         tape->lines.name);
-    const uint64_t interval_ms = (log->table.time_ns + NS_PER_MS / 2) / NS_PER_MS;
+        return error_set(err, "%s has no whole interval", tape->lines.name);
+    const uint64_t period_ns = log->timing.period_ns ? log->timing.period_ns : log->table.time_ns;
+    const uint64_t interval_ms = (period_ns + NS_PER_MS / 2) / NS_PER_MS;
     if (log->has_time)
         tape->setup.interval_ms = interval_ms < INTERVAL_MIN_MS   ? INTERVAL_MIN_MS
                                   : interval_ms > INTERVAL_MAX_MS ? INTERVAL_MAX_MS
@@ -187,4 +321,6 @@ struct line_mark perf_log_mark(const struct perf_log *log)
 void perf_log_forget_row(struct perf_log *log)
 {
     log->has_row = log->has_frame = log->cut = false;
+    log->dialect.time_ns = log->tape->time_ns;
+    log->foreign_line = log->repeat_line = 0;
 }

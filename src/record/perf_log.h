@@ -9,7 +9,8 @@ struct perf_log *perf_log_create(struct tape *tape, const struct topology *topol
 /* Takes NULL. */
 void perf_log_free(struct perf_log *log);
 
-/* With the tape at its first line: reads the first interval, which shows what the log holds. */
+/* With the tape at its first line: reads the first interval, which shows what the log holds, and
+ * looks at the next few. */
 bool perf_log_start(struct perf_log *log, struct error *err);
 
 enum tape_result perf_log_next(struct perf_log *log, struct error *err);

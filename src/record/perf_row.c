@@ -1,13 +1,20 @@
 #include "record/perf_row.h"
 
+#include <ctype.h>
 #include <limits.h>
 
 #include "base/clock.h"
 #include "base/number.h"
 #include "base/text.h"
 #include "record/scan.h"
+#include "record/spelling.h"
 
 #define DIGITS "0123456789"
+
+enum {
+    TIME_DECIMALS = 9,
+    PADDED_SECONDS_WIDTH = 6
+};
 
 bool perf_parse_decimal(const char *text, uint64_t *whole, uint32_t *billionths)
 {
@@ -24,6 +31,14 @@ bool perf_parse_decimal(const char *text, uint64_t *whole, uint32_t *billionths)
     for (uint32_t weight = NS_PER_SECOND / 10; *at >= '0' && *at <= '9'; at++, weight /= 10)
         *billionths += weight * (uint32_t)(*at - '0');
     return digits && !*at;
+}
+
+size_t perf_time_length(const char *text)
+{
+    const size_t seconds = strspn(text, DIGITS);
+    const bool is_time =
+        seconds && text[seconds] == '.' && strspn(text + seconds + 1, DIGITS) == TIME_DECIMALS;
+    return is_time ? seconds + 1 + TIME_DECIMALS : 0;
 }
 
 bool perf_parse_time(const char *text, struct perf_row *row)
@@ -58,6 +73,16 @@ bool perf_parse_percent(const char *text, struct perf_row *row)
         return false;
     row->coverage = whole >= 100 ? 1 : ((double)whole + billionths / 1e9) / 100;
     return true;
+}
+
+uint64_t perf_row_enabled_ns(const struct perf_row *row)
+{
+    const double least_coverage = 0.00005, longest_ns = 1e19;
+    if (row->coverage >= 1)
+        return row->running_ns;
+    const double enabled =
+        (double)row->running_ns / (row->coverage > 0 ? row->coverage : least_coverage);
+    return (uint64_t)(enabled < longest_ns ? enabled : longest_ns);
 }
 
 static bool is_digits(const char *text)
@@ -137,9 +162,7 @@ static bool take_json_member(const char *key, const char *value, struct perf_row
 static enum perf_line read_json(struct perf_dialect *dialect, const char *line,
                                 struct perf_row *row, struct error *err)
 {
-    if (!strcasestr(line, "\"counter-value\""))
-        return strcasestr(line, "\"metric") || strcasestr(line, "\"interval\"") ? PERF_NOTHING
-                                                                                : PERF_FOREIGN;
+    row->is_json = true;
     strbuf_truncate(&dialect->copy, 0);
     strbuf_add(&dialect->copy, line);
     struct scan scan = {.at = dialect->copy.text};
@@ -159,14 +182,116 @@ static enum perf_line read_json(struct perf_dialect *dialect, const char *line,
     return *row->event && row->state != STATE_ABSENT ? PERF_ROW : PERF_NOTHING;
 }
 
+/* Where the row's object opens; NULL if the line has no count in JSON. */
+static const char *find_json_row(const char *line)
+{
+    const char *key = strchr(line, '{') ? strcasestr(line, "\"counter-value\"") : NULL;
+    const char *start = NULL;
+    for (const char *at = line; key && (at = strchr(at, '{')) && at < key; at++) {
+        const char *next = at + 1 + strspn(at + 1, " \t");
+        if (!start || (next[0] == '"' && isalpha((uint8_t)next[1])))
+            start = at;
+    }
+    return start;
+}
+
+static const char *find_time(const char *line)
+{
+    for (const char *at = line; (at = strpbrk(at, DIGITS)); at += strspn(at, DIGITS)) {
+        if (perf_time_length(at))
+            return at;
+    }
+    return NULL;
+}
+
+/* Newer perfs do not pad the time, so its first digits may be the command's. The time is then
+ * the shortest that does not go back. NULL where no earlier row decides it. */
+static const char *skip_foreign_digits(const struct perf_dialect *dialect, const char *line,
+                                       const char *time)
+{
+    const size_t digits = strspn(time, DIGITS);
+    size_t width = digits;
+    for (const char *at = time; at > line && at[-1] == ' '; at--)
+        width++;
+    if (digits == 1 || (width > digits && width >= PADDED_SECONDS_WIDTH))
+        return time;
+    if (!dialect->time_ns)
+        return NULL;
+    const char *start = time + digits - 1;
+    while (start > time && strtoull(start, NULL, 10) < dialect->time_ns / NS_PER_SECOND)
+        start--;
+    return start;
+}
+
+/* The command shares perf's standard error, and may have left its line open. */
+static enum perf_line read_after_text(struct perf_dialect *dialect, const char *line,
+                                      const char *time, struct perf_row *row, struct error *err)
+{
+    const char *start = skip_foreign_digits(dialect, line, time);
+    if (perf_csv_read(dialect, start ? start : time, row, err) != PERF_ROW || !row->has_time)
+        return PERF_FOREIGN;
+    row->follows_text = true;
+    if (start)
+        return PERF_ROW;
+    error_set(err, "cannot tell where the command's output ends and perf's row starts; keep them "
+                   "apart with perf's -o FILE");
+    return PERF_WRONG;
+}
+
+static enum perf_line read_line(struct perf_dialect *dialect, const char *line,
+                                struct perf_row *row, struct error *err)
+{
+    const char *start = line + strspn(line, " \t");
+    if (!*start || (start[0] == '#' && start[1] != '#')) /* more of them may be a progress bar */
+        return PERF_NOTHING;
+    const char *object = find_json_row(start);
+    if (object) {
+        row->follows_text = object != start;
+        return read_json(dialect, object, row, err);
+    }
+    if (*start == '{' && (strcasestr(line, "\"metric") || strcasestr(line, "\"interval\"")))
+        return PERF_NOTHING;
+
+    const char *time = find_time(start);
+    if (time && time != start + (*start == '"')) {
+        const struct perf_row blank = *row;
+        const enum perf_line result = read_after_text(dialect, line, time, row, err);
+        if (result != PERF_FOREIGN)
+            return result;
+        *row = blank;
+    }
+    return *start == '#'   ? PERF_NOTHING
+           : *start == '{' ? PERF_FOREIGN
+                           : perf_csv_read(dialect, line, row, err);
+}
+
+/* A clock without a unit is in milliseconds if it has a fraction, and else in nanoseconds. */
+static void put_clock_in_msec(struct perf_row *row)
+{
+    if (!strcasestr(row->event, "-clock") || (*row->unit && !text_equal(row->unit, "ns")))
+        return;
+    struct spelling spelling;
+    spelling_parse(&spelling, row->event);
+    if (!IS_ONE_OF(spelling.name, "cpu-clock", "task-clock", "software/cpu-clock/",
+                   "software/task-clock/"))
+        return;
+    if (*row->unit || !row->is_real) {
+        row->millionths = (uint32_t)(row->whole % NS_PER_MS);
+        row->whole /= NS_PER_MS;
+    }
+    row->unit = "msec";
+    row->is_real = true;
+}
+
 enum perf_line perf_row_read(struct perf_dialect *dialect, const char *line, struct perf_row *row,
                              struct error *err)
 {
     *row = (struct perf_row){
         .kind = PLACE_ANYWHERE, .scope = "", .unit = "", .event = "", .cgroup = "", .coverage = 1};
-    const char first = line[strspn(line, " \t")];
-    if (!first || first == '#')
-        return PERF_NOTHING;
-    return first == '{' ? read_json(dialect, line, row, err)
-                        : perf_csv_read(dialect, line, row, err);
+    const enum perf_line result = read_line(dialect, line, row, err);
+    if (result == PERF_ROW) {
+        put_clock_in_msec(row);
+        dialect->time_ns = row->has_time ? row->time_ns : dialect->time_ns;
+    }
+    return result;
 }

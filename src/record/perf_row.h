@@ -13,10 +13,13 @@ enum {
 /* What the rows so far have shown. A zeroed one knows nothing. */
 struct perf_dialect {
     char separator[PERF_SEPARATOR_SIZE];
+    uint64_t time_ns;   /* of the latest row */
     struct strbuf copy; /* the row's strings point here */
 };
 
 struct perf_row {
+    bool is_json;
+    bool follows_text; /* the command's, which had not ended its line */
     bool has_time;
     uint64_t time_ns;
     enum place_kind kind; /* PLACE_PROCESS for a thread */
@@ -43,12 +46,18 @@ enum perf_line {
 enum perf_line perf_row_read(struct perf_dialect *dialect, const char *line, struct perf_row *row,
                              struct error *err);
 
+/* perf gives the time that a counter ran and its share, from which this follows. */
+uint64_t perf_row_enabled_ns(const struct perf_row *row);
+
 /* For the readers of the two layouts. */
 enum perf_line perf_csv_read(struct perf_dialect *dialect, const char *line, struct perf_row *row,
                              struct error *err);
 
 /* A number with a decimal point or comma. `*billionths` is its fraction. */
 bool perf_parse_decimal(const char *text, uint64_t *whole, uint32_t *billionths);
+
+/* The length of the time, with perf's nine decimals, that `text` starts with; or 0. */
+size_t perf_time_length(const char *text);
 
 /* These set their members of the row, or return false. */
 bool perf_parse_time(const char *text, struct perf_row *row);

@@ -3,6 +3,7 @@
 #include <limits.h>
 
 #include "base/text.h"
+#include "record/perf_timing.h"
 #include "record/spelling.h"
 
 /* A value with a fraction is kept as a count of millionths: of msec, that is nanoseconds. */
@@ -15,14 +16,14 @@ enum {
 /* One event at one place or in one thread. */
 struct cell {
     struct reading reading;
-    uint64_t round;    /* in which it was last filled */
-    uint64_t first_ns; /* set with the first round */
+    uint64_t round;             /* in which it was last filled */
+    uint64_t first_ns, last_ns; /* of the earliest and the latest interval that filled it */
 };
 
 struct perf_event {
     const char *name, *cgroup, *unit;
     enum mode mode;
-    bool is_real, is_clock, has_value;
+    bool is_real, is_clock, has_value, is_repeated, is_named;
     uint64_t first_ns;
     VEC(struct cell) cells;
     struct perf_event *namesake; /* perf may count an event twice, or in several cgroups */
@@ -40,6 +41,7 @@ void perf_table_begin(struct perf_table *table, uint64_t time_ns)
     table->events_by_name.any_case = true;
     table->time_ns = time_ns;
     table->threads.count = 0;
+    table->may_lack_threads = false;
     strmap_free(&table->threads_by_scope);
     arena_free(&table->thread_arena);
 }
@@ -120,16 +122,14 @@ static struct perf_event *add_event(struct perf_table *table, const struct perf_
 {
     struct spelling spelling;
     spelling_parse(&spelling, row->event);
-    const bool is_old_clock =
-        row->is_real && !*row->unit && text_ends_with(spelling.name, "-clock");
     struct perf_event *event = arena_alloc(&table->arena, sizeof(*event));
     *event = (struct perf_event){
         .name = arena_strdup(&table->arena, row->event),
         .cgroup = arena_strdup(&table->arena, row->cgroup),
-        .unit = is_old_clock ? "msec" : arena_strdup(&table->arena, row->unit),
+        .unit = arena_strdup(&table->arena, row->unit),
         .mode = spelling.mode,
         .is_real = row->is_real || (row->state != STATE_EXACT && *row->unit),
-        .is_clock = is_old_clock || text_equal(row->unit, "msec"),
+        .is_clock = text_equal(row->unit, "msec"),
         .first_ns = table->time_ns,
     };
     event->is_real = event->is_clock || (event->is_real && !text_equal(row->unit, "ns"));
@@ -148,14 +148,17 @@ static bool same_modifiers(const char *a, const char *b)
     return text_equal(strpbrk(a, ":/"), strpbrk(b, ":/"));
 }
 
+/* `*twin` is an event of the same name that has its row for this place already, or NULL. */
 static struct perf_event *find_event(struct perf_table *table, const struct perf_row *row,
-                                     size_t index)
+                                     size_t index, struct perf_event **twin)
 {
     struct perf_event *event = strmap_get(&table->events_by_name, row->event), *last = NULL;
-    for (; event; last = event, event = event->namesake) {
-        if (!is_filled(table, event, index) && text_equal(event->cgroup, row->cgroup) &&
-            same_modifiers(event->name, row->event))
+    for (*twin = NULL; event; last = event, event = event->namesake) {
+        if (!text_equal(event->cgroup, row->cgroup) || !same_modifiers(event->name, row->event))
+            continue;
+        if (!is_filled(table, event, index))
             return event;
+        *twin = event;
     }
     event = add_event(table, row);
     if (last)
@@ -165,11 +168,9 @@ static struct perf_event *find_event(struct perf_table *table, const struct perf
     return event;
 }
 
-/* perf gives the time that a counter ran and its share, from which the time enabled follows. */
 static bool to_reading(const struct perf_event *event, const struct perf_row *row,
                        struct reading *reading)
 {
-    const double least_coverage = 0.00005, longest_ns = 1e19;
     *reading = (struct reading){row->whole, row->running_ns, row->running_ns, row->state,
                                 .is_scaled = true};
     /* A core or socket gets a row even for an event that is on none of its CPUs. */
@@ -178,10 +179,9 @@ static bool to_reading(const struct perf_event *event, const struct perf_row *ro
     if (has_cpu_count && row->cpu_count == 0 && row->state == STATE_NOT_COUNTED)
         reading->state = STATE_ABSENT;
     if (row->coverage < 1) {
-        reading->running_ns = row->running_ns ? row->running_ns : MILLION;
-        const double enabled =
-            (double)reading->running_ns / (row->coverage > 0 ? row->coverage : least_coverage);
-        reading->enabled_ns = (uint64_t)(enabled < longest_ns ? enabled : longest_ns);
+        struct perf_row ran = *row;
+        reading->running_ns = ran.running_ns = row->running_ns ? row->running_ns : MILLION;
+        reading->enabled_ns = perf_row_enabled_ns(&ran);
         reading->enabled_ns += reading->enabled_ns == reading->running_ns;
     }
     if (!event->is_real)
@@ -201,6 +201,26 @@ static bool has_possible_number(const struct perf_row *row)
     return true;
 }
 
+static bool is_distant(uint64_t a, uint64_t b, uint64_t slack)
+{
+    return (a > b ? a - b : b - a) > (a > b ? a : b) / 10 + slack;
+}
+
+/* Two counters of one run are enabled for the same time, and agree unless they took turns. */
+static enum perf_repeat compare(const struct reading *a, const struct reading *b)
+{
+    const uint64_t counts_between_reads = 100;
+    if (a->state != STATE_EXACT || b->state != STATE_EXACT)
+        return a->state == b->state ? PERF_REPEAT_EQUAL : PERF_REPEAT_CLOSE;
+    if (a->count == b->count && a->enabled_ns == b->enabled_ns)
+        return PERF_REPEAT_EQUAL;
+    const bool took_turns = a->running_ns < a->enabled_ns || b->running_ns < b->enabled_ns;
+    return is_distant(a->enabled_ns, b->enabled_ns, 0) ||
+                   (!took_turns && is_distant(a->count, b->count, counts_between_reads))
+               ? PERF_REPEAT_DISTANT
+               : PERF_REPEAT_CLOSE;
+}
+
 bool perf_table_add(struct perf_table *table, const struct perf_row *row, struct error *err)
 {
     enum {
@@ -213,7 +233,7 @@ bool perf_table_add(struct perf_table *table, const struct perf_row *row, struct
     const struct perf_row everywhere = {.kind = PLACE_ANYWHERE, .scope = ""};
     const size_t place = find_place(table, table->by_thread ? &everywhere : row)->index;
     const size_t index = table->by_thread ? find_thread(table, row->scope) : place;
-    struct perf_event *event = find_event(table, row, index);
+    struct perf_event *twin = NULL, *event = find_event(table, row, index, &twin);
     const size_t width = table->by_thread ? table->threads.count : table->places.count;
     if (table->events.count > EVENT_LIMIT || table->places.count > PLACE_LIMIT ||
         width > THREAD_LIMIT || table->events.count * width > RECORDING_READING_LIMIT)
@@ -222,14 +242,34 @@ bool perf_table_add(struct perf_table *table, const struct perf_row *row, struct
                          "values",
                          EVENT_LIMIT, PLACE_LIMIT, THREAD_LIMIT, RECORDING_READING_LIMIT);
 
+    /* Letter case is as in the first interval, not as in the rows expected of it. */
+    if (!event->is_named && table->time_ns)
+        event->name = arena_strdup(&table->arena, row->event);
+    event->is_named |= table->time_ns > 0;
     while (event->cells.count <= index)
         vec_add(&event->cells);
     struct cell *cell = &event->cells.items[index];
     cell->first_ns = cell->round ? cell->first_ns : table->time_ns;
+    cell->last_ns = table->time_ns > cell->last_ns ? table->time_ns : cell->last_ns;
     cell->round = table->round;
     event->has_value |= row->state != STATE_UNSUPPORTED;
-    return to_reading(event, row, &cell->reading) ||
-           error_set(err, "the value of %s is too large", row->event);
+    if (!to_reading(event, row, &cell->reading))
+        return error_set(err, "the value of %s is too large", row->event);
+    table->repeat = PERF_REPEAT_NONE;
+    if (twin) {
+        event->is_repeated = twin->is_repeated = true;
+        table->repeat = compare(&twin->cells.items[index].reading, &cell->reading);
+    }
+    return true;
+}
+
+bool perf_table_repeats_all(const struct perf_table *table)
+{
+    vec_each(event, &table->events) {
+        if (!(*event)->is_repeated)
+            return false;
+    }
+    return true;
 }
 
 static bool is_missed(const struct perf_table *table, const struct perf_event *event, size_t index)
@@ -238,18 +278,32 @@ static bool is_missed(const struct perf_table *table, const struct perf_event *e
     return cell && cell->round && cell->round != table->round && cell->first_ns < table->time_ns;
 }
 
-bool perf_table_is_whole(const struct perf_table *table)
+bool perf_table_is_whole(const struct perf_table *table, uint64_t previous_ns)
 {
     vec_each(event, &table->events) {
         for (size_t i = 0; !table->by_thread && i < (*event)->cells.count; i++) {
-            if (is_missed(table, *event, i))
+            if (is_missed(table, *event, i) && (*event)->cells.items[i].last_ns >= previous_ns)
                 return false;
         }
     }
     return true;
 }
 
-static json_t *describe_event(const struct perf_event *event, size_t counter, bool with_cgroup)
+static bool has_several_arm_pmus(const struct perf_table *table)
+{
+    struct spelling first = {0}, spelling;
+    vec_each(event, &table->events) {
+        spelling_parse(&spelling, (*event)->name);
+        if (!*first.arm_pmu)
+            first = spelling;
+        else if (*spelling.arm_pmu && !text_equal(spelling.arm_pmu, first.arm_pmu))
+            return true;
+    }
+    return false;
+}
+
+static json_t *describe_event(const struct perf_event *event, size_t counter, bool with_cgroup,
+                              bool with_arm_pmu)
 {
     char *name = with_cgroup && *event->cgroup ? mem_printf("%s (%s)", event->name, event->cgroup)
                                                : mem_strdup(event->name);
@@ -261,8 +315,9 @@ static json_t *describe_event(const struct perf_event *event, size_t counter, bo
         json_object_set_new(input, "unit", json_text(event->unit));
     struct spelling spelling;
     spelling_parse(&spelling, event->name);
-    if (*spelling.core_type) {
-        json_object_set_new(input, "core_type", json_text(spelling.core_type));
+    const char *core_type = with_arm_pmu ? spelling.arm_pmu : spelling.core_type;
+    if (*core_type) {
+        json_object_set_new(input, "core_type", json_text(core_type));
         json_object_set_new(input, "class", json_string("core"));
     }
     if (!event->has_value) {
@@ -288,10 +343,11 @@ static void update_setup(const struct perf_table *table, size_t event_count, str
     for (size_t i = 1; i < event_count; i++)
         cgroups_differ |=
             !text_equal(table->events.items[i]->cgroup, table->events.items[0]->cgroup);
+    const bool arm_pmus_differ = has_several_arm_pmus(table);
     setup_replace(&setup->selection, json_array());
     for (size_t i = 0; i < event_count; i++)
-        json_array_append_new(setup->selection,
-                              describe_event(table->events.items[i], i + 1, cgroups_differ));
+        json_array_append_new(setup->selection, describe_event(table->events.items[i], i + 1,
+                                                               cgroups_differ, arm_pmus_differ));
 }
 
 /* perf leaves out a thread that counted nothing, or calls one that never ran "not counted". */
@@ -299,7 +355,7 @@ static struct reading share_out(const struct perf_table *table, const struct per
                                 uint64_t *shares)
 {
     struct reading sum = {.state = STATE_NOT_COUNTED, .is_scaled = true};
-    bool missed = false;
+    bool missed = table->may_lack_threads;
     for (size_t i = 0; i < table->threads.count; i++) {
         const struct reading *part =
             is_filled(table, event, i) ? &event->cells.items[i].reading : NULL;
@@ -317,13 +373,6 @@ static struct reading share_out(const struct perf_table *table, const struct per
 }
 
 /* perf repeats its own timers for every thread, so they must not be added up. */
-static bool is_timer(const struct perf_event *event)
-{
-    return text_starts_with(event->name, "duration_time") ||
-           text_starts_with(event->name, "user_time") ||
-           text_starts_with(event->name, "system_time");
-}
-
 static struct reading first_value(const struct perf_table *table, const struct perf_event *event)
 {
     for (size_t i = 0; i < table->threads.count; i++) {
@@ -342,23 +391,18 @@ static struct reading reading_at(const struct perf_table *table, const struct pe
     return event->cells.items[place].reading;
 }
 
-/* The tool event duration_time, or else the time for which a CPU was counted. */
-static uint64_t find_duration(const struct perf_table *table)
+/* With -A each event starts at the lowest CPU, unless its PMU is on only some. A first event that
+ * does not has lost rows, as in the tail of a log without -I. */
+static bool first_event_is_cut(const struct perf_table *table)
 {
-    uint64_t longest = 0;
-    vec_each(item, &table->events) {
-        vec_each(cell, &(*item)->cells) {
-            const struct reading *reading = &cell->reading;
-            if (reading->state != STATE_EXACT)
-                continue;
-            if (text_starts_with((*item)->name, "duration_time") && reading->count)
-                return reading->count;
-            if (table->places.items[0]->place.kind == PLACE_CPU &&
-                reading->running_ns == reading->enabled_ns && reading->enabled_ns > longest)
-                longest = reading->enabled_ns;
-        }
+    const struct perf_event *event = table->events.items[0];
+    if (table->places.items[0]->place.kind != PLACE_CPU || strpbrk(event->name, "/["))
+        return false;
+    vec_each(place, &table->places) {
+        if ((*place)->place.id < table->places.items[0]->place.id)
+            return !is_filled(table, event, (*place)->index);
     }
-    return longest;
+    return false;
 }
 
 void perf_table_finish(struct perf_table *table, uint64_t duration_ns, struct setup *setup,
@@ -368,7 +412,6 @@ void perf_table_finish(struct perf_table *table, uint64_t duration_ns, struct se
     while (count < table->events.count && table->events.items[count]->first_ns <= table->time_ns)
         count++;
     update_setup(table, count, setup);
-    duration_ns = duration_ns ? duration_ns : find_duration(table);
 
     const size_t width = setup->places.count;
     frame_room_clear(store);
@@ -379,7 +422,7 @@ void perf_table_finish(struct perf_table *table, uint64_t duration_ns, struct se
         struct column *column = vec_add(&store->columns);
         *column = (struct column){(uint32_t)i + 1, duration_ns, event->mode,
                                   .readings = &store->readings.items[i * width]};
-        if (table->by_thread && is_timer(event)) {
+        if (table->by_thread && perf_is_timer(event->name)) {
             column->unowned_reason = "it is perf's own timer, and belongs to no thread";
             column->readings[0] = first_value(table, event);
         } else if (table->by_thread) {
@@ -388,6 +431,11 @@ void perf_table_finish(struct perf_table *table, uint64_t duration_ns, struct se
         }
         for (size_t place = 0; !table->by_thread && place < width; place++)
             column->readings[place] = reading_at(table, event, place);
+    }
+    const bool is_cut = !table->time_ns && first_event_is_cut(table);
+    for (size_t place = 0; is_cut && place < width; place++) {
+        if (store->readings.items[place].state == STATE_ABSENT)
+            store->readings.items[place].state = STATE_NOT_COUNTED;
     }
     store->frame = (struct frame){
         .time_ns = table->time_ns ? table->time_ns : duration_ns,

@@ -29,6 +29,8 @@ static void unwrap(struct spelling *spelling)
     *slash = '\0';
     if (is_typed)
         text_copy(spelling->core_type, sizeof(spelling->core_type), name);
+    if (text_starts_with(name, "armv"))
+        text_copy(spelling->arm_pmu, sizeof(spelling->arm_pmu), name);
     memmove(name, slash + 1, strlen(slash + 1) + 1);
 }
 
@@ -41,7 +43,7 @@ void spelling_parse(struct spelling *spelling, const char *text)
         else if (*text != '\\')
             spelling->name[length++] = *text;
     }
-    spelling->name[length] = *spelling->core_type = '\0';
+    spelling->name[length] = *spelling->core_type = *spelling->arm_pmu = '\0';
     spelling->mode = MODE_ALL;
     cut_modifiers(spelling, '/');
     cut_modifiers(spelling, ':');

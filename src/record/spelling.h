@@ -11,6 +11,7 @@ enum {
 struct spelling {
     char name[SPELLING_SIZE]; /* without modifiers or a core PMU; with slashes, not at signs */
     char core_type[64];       /* "cpu_atom" in "cpu_atom/cycles/u"; else "" */
+    char arm_pmu[64];         /* a core type only beside another, as on big.LITTLE; else "" */
     enum mode mode;
 };
 

@@ -91,7 +91,7 @@ class SavedFiles(SweepCase):
         self.replayed(self.sample("recording.jsonl"), OF_ANY_TEXT, "cpu1,ipc,1.33")
 
     def test_perfs_csv(self):
-        text = "".join(f"{time}.000000000,CPU{cpu},{count},,{name},1000,100.00,,\n"
+        text = "".join(f"{time}.000000000,CPU{cpu},{count},,{name},1000000000,100.00,,\n"
                        for time, cpu, name, count in COUNTS)
         cases = {"small letters": str.lower,
                  "a name in two cases": lambda text: text.replace("4000,,cycles", "4000,,CYCLES")}
@@ -100,6 +100,6 @@ class SavedFiles(SweepCase):
     def test_perfs_json(self):
         text = "".join(json.dumps({"interval": time + 0.5, "cpu": str(cpu), "unit": "",
                                    "counter-value": f"{count}.000000", "event": name,
-                                   "event-runtime": 1000, "pcnt-running": 100.0}) + "\n"
+                                   "event-runtime": 10**9, "pcnt-running": 100.0}) + "\n"
                        for time, cpu, name, count in COUNTS)
         self.replayed(text, OF_JSON_LINES, "cpu1,instructions,6000")

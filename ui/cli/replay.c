@@ -63,7 +63,8 @@ static const char *split_obstacle(const struct run *run)
                            : !monitor->groupings[report_grouping(split)].count)
         return is_log ? "is not split that finely; run perf with -A"
                       : "was not counted by CPU; record with -A";
-    if (is_log && split != SPLIT_CPU && first->kind == PLACE_CPU && !run->options->machine)
+    if (is_log && split != SPLIT_CPU && first->kind == PLACE_CPU &&
+        monitor->selection.context.machine_is_unknown)
         return "does not tell where its CPUs lie; add --machine with the output of 'pmtop capture'";
     return NULL;
 }

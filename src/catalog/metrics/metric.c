@@ -6,6 +6,7 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "catalog/metrics/metric_expansion.h"
+#include "catalog/metrics/metric_group.h"
 
 /* More chips or cores than a ? can stand for on any machine. */
 enum {
@@ -47,6 +48,16 @@ static void check_platform(struct expansion *expansion, const struct definition 
         expansion_block(expansion, STATE_MISSING_EVENT,
                         "needs a PMU whose identifier is %s, and this machine has none",
                         definition->compat);
+}
+
+/* To choose between NAME and NAME_SMT is to ask for #SMT_on, which a log may not tell. */
+static void check_smt(struct expansion *expansion, const struct entry *entry)
+{
+    struct operand smt;
+    struct error cannot_fail;
+    if (expansion->context->machine_is_unknown &&
+        metric_with_smt(expansion->catalog, entry) != entry)
+        literal_value(expansion, "SMT_on", &smt, &cannot_fail);
 }
 
 static bool is_ungrouped(const struct expansion *expansion, const char *constraint)
@@ -164,6 +175,7 @@ unsigned metric_build_entry(const struct catalog *catalog, const struct entry *e
     struct expansion expansion = {
         .catalog = catalog, .context = context, .core_type = entry->core_type, .index = index};
     check_platform(&expansion, definition);
+    check_smt(&expansion, entry);
     struct error in_the_reason;
     metric_build(&expansion, &subject, metric, &in_the_reason);
 

@@ -36,7 +36,6 @@ struct metric_context {
     const struct strlist *user_metrics;
 
     bool machine_is_unknown; /* a blank one stands in, whose single CPU is no fact */
-    bool *asked_smt;         /* where not NULL, set when a formula depends on #SMT_on */
 
     /* Where set, this stands in for resolve_identifier(): a replay has only what was recorded. */
     bool (*find_event)(void *data, const char *identifier, const char *core_type,

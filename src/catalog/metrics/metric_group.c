@@ -52,8 +52,12 @@ void metric_collect_group(const struct catalog *catalog, const char *group,
 
 const struct entry *metric_in_use(const struct catalog *catalog, const struct entry *entry)
 {
-    if (entry->definition.source == SOURCE_BUILTIN ||
-        !catalog_machine(catalog)->topology.smt_active)
+    return catalog_machine(catalog)->topology.smt_active ? metric_with_smt(catalog, entry) : entry;
+}
+
+const struct entry *metric_with_smt(const struct catalog *catalog, const struct entry *entry)
+{
+    if (entry->definition.source == SOURCE_BUILTIN)
         return entry;
     char *name = mem_printf("%s_SMT", entry->definition.name);
     struct entry_list found = {0};

@@ -18,4 +18,7 @@ void metric_collect_group(const struct catalog *catalog, const char *group,
  * is on. */
 const struct entry *metric_in_use(const struct catalog *catalog, const struct entry *entry);
 
+/* What that is with SMT on. */
+const struct entry *metric_with_smt(const struct catalog *catalog, const struct entry *entry);
+
 #endif

@@ -46,8 +46,6 @@ static double measure(const struct expansion *expansion, enum literal literal)
     const struct pmu *pmu = core_pmu(expansion);
     switch (literal) {
     case LITERAL_SMT_ON:
-        if (expansion->context->asked_smt)
-            *expansion->context->asked_smt = true;
         return topology->smt_active;
     case LITERAL_CORE_WIDE:
         return expansion->context->core_wide;
@@ -84,6 +82,17 @@ static bool fail_unknown(const char *name, struct error *err)
     return false;
 }
 
+/* A description for a log may tell the state of SMT and nothing else. */
+static bool is_untold(const struct expansion *expansion, enum literal literal)
+{
+    if (!expansion->context->machine_is_unknown)
+        return false;
+    if (literal == LITERAL_SMT_ON)
+        return !reader_exists(catalog_machine(expansion->catalog)->reader,
+                              "/sys/devices/system/cpu/smt/active");
+    return literal >= LITERAL_HAS_PMEM && literal <= LITERAL_CPUS_ONLINE;
+}
+
 bool literal_value(struct expansion *expansion, const char *name, struct operand *result,
                    struct error *err)
 {
@@ -93,8 +102,7 @@ bool literal_value(struct expansion *expansion, const char *name, struct operand
     if (literal == COUNT_OF(literal_names))
         return fail_unknown(name, err);
     *result = operand_constant(measure(expansion, (enum literal)literal));
-    const bool is_of_topology = literal >= LITERAL_PACKAGES && literal <= LITERAL_CPUS_ONLINE;
-    if (is_of_topology && expansion->context->machine_is_unknown) {
+    if (is_untold(expansion, (enum literal)literal)) {
         *result = (struct operand){.kind = OPERAND_UNKNOWN};
         expansion_block(expansion, STATE_UNSUPPORTED,
                         "needs #%s, which the log does not tell; add --machine",

@@ -134,6 +134,7 @@ static const struct archived_event *find(struct archive *archive, const char *na
     struct spelling wanted;
     spelling_parse(&wanted, name);
     core_type = *wanted.core_type ? wanted.core_type : core_type;
+    core_type = *wanted.arm_pmu ? wanted.arm_pmu : core_type;
     if (archive->only_user_mode && wanted.mode == MODE_ALL)
         wanted.mode = MODE_USER;
     for (enum likeness likeness = SAME_TEXT; likeness <= SAME_GENERIC_EVENT; likeness++) {

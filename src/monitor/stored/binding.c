@@ -125,46 +125,50 @@ static void judge_event(struct binding *binding, struct watch *watch)
     watch->state = STATE_AVAILABLE;
 }
 
-static void warn_of_unknown_smt(struct binding *binding, const struct watch *watch)
+/* Whether an event that names no core type may hold the counts of several. */
+static bool spans_core_types(const struct binding *binding, const struct event *event)
 {
-    if (!binding->asked_smt || binding->said_smt || watch->kind != KIND_METRIC ||
-        watch->state != STATE_AVAILABLE)
-        return;
-    binding->said_smt = true;
-    strlist_add(catalogs_warnings(binding->archive.catalogs),
-                "a formula depends on whether SMT was on, which the log does not tell; it is "
-                "taken as off unless --machine describes the machine");
-}
-
-static bool is_on_several_core_types(const struct binding *binding, const struct event *event)
-{
+    if (!binding->archive.is_log)
+        return event->class != PMU_CORE;
     struct spelling spelling;
     spelling_parse(&spelling, event->name);
     struct entry_list entries = {0};
     catalog_find(catalogs_full(binding->archive.catalogs), spelling.name, &entries);
     const struct entry *first = entries.count ? entries.items[0] : NULL;
-    const bool several =
-        first && (first->section == SECTION_GENERIC || (first->core_type && entries.count > 1));
+    const bool is_apart =
+        first && (first->section == SECTION_UNCORE ||
+                  (first->section == SECTION_CPU && first->core_type && entries.count == 1));
     vec_free(&entries);
-    return several;
+    return !is_apart;
 }
 
-/* The log of a hybrid CPU with only one kind of core enabled looks just like a merged one. */
-static void warn_of_merged_core_types(struct binding *binding, const struct watch *watch)
+/* Counts by CPU or core can be divided: an input that has a core type shows where that type is. */
+static bool can_divide(const struct binding *binding, const struct watch *watch)
 {
-    if (!binding->archive.is_log || !watch->core_type || watch->kind != KIND_METRIC ||
-        watch->state != STATE_AVAILABLE)
+    const struct place *place = binding->setup.places.items;
+    if (!binding->setup.places.count || (place->kind != PLACE_CPU && place->kind != PLACE_CORE))
+        return false;
+    vec_each(input, &watch->inputs) {
+        if (input->class == PMU_CORE)
+            return true;
+    }
+    return false;
+}
+
+/* Such as cpu_atom's cycles over the cpu-clock of all CPUs. */
+static void refuse_mixed_core_types(const struct binding *binding, struct watch *watch)
+{
+    if (!watch->core_type || watch->kind != KIND_METRIC || watch->is_recorded ||
+        can_divide(binding, watch))
         return;
-    for (size_t i = 0; !binding->said_merged && i < watch->value_input_count; i++) {
+    for (size_t i = 0; watch->state == STATE_AVAILABLE && i < watch->value_input_count; i++) {
         const struct event *input = &watch->inputs.items[i];
-        if (input->core_type || !is_on_several_core_types(binding, input))
-            continue;
-        binding->said_merged = true;
-        char *warning = mem_printf("%s takes all of %s as counted on %s, as the log names no core "
-                                   "type for it; that is wrong if perf ran with --hybrid-merge",
-                                   watch->name, input->name, watch->core_type);
-        strlist_add(catalogs_warnings(binding->archive.catalogs), warning);
-        free(warning);
+        if (!input->core_type && spans_core_types(binding, input))
+            watch_refuse(watch, STATE_UNSUPPORTED,
+                         "it needs %s for one core type, and the file has it for all; %s",
+                         input->name,
+                         binding->archive.is_log ? "run perf with -A, and without --hybrid-merge"
+                                                 : "record with -A");
     }
 }
 
@@ -199,8 +203,7 @@ static void refuse_empty_zeros(const struct binding *binding, struct watch *watc
 static void judge(void *data, struct watch *watch)
 {
     struct binding *binding = data;
-    warn_of_unknown_smt(binding, watch);
-    warn_of_merged_core_types(binding, watch);
+    refuse_mixed_core_types(binding, watch);
     if (!watch->is_recorded && watch->kind == KIND_EVENT && watch->inputs.count)
         judge_event(binding, watch);
     if (binding->archive.is_log)

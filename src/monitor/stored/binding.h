@@ -13,7 +13,6 @@ struct binding {
     struct recorded hooks;
     struct setup setup; /* as it was last applied */
 
-    bool asked_smt, said_smt, said_merged;
     bool chosen;         /* the selection is the user's */
     bool rebuilding;     /* an unknown name is no mistake of the user's now */
     uint32_t own_choice; /* these two tell whether the user has changed the selection */
