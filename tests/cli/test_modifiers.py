@@ -156,3 +156,13 @@ class CatalogKeys(CatalogCase):
         self.assertEqual({name: entry["state"] for name, entry in entries.items()},
                          {"UNC_CHA_TOY.LOST": "unsupported", "UNC_CHA_TOY": "available",
                           "UNC_CHA_TOY.WIDE": "available"})
+
+    def test_a_code_that_has_lost_its_ninth_bit_gets_it_back(self):
+        """As the kernel's own drs_data has it."""
+        machine = machines.x86("GenuineIntel-6-3F-1")
+        machine.add_pmu("uncore_qpi_0", {"event": "config:0-7,21", "umask": "config:8-15"},
+                        cpumask="0")
+        name = "UNC_Q_RxL_FLITS_G1.DRS_DATA"
+        path = self.write("own.json", json.dumps([event(name, "0x2", UMask="0x8", Unit="QPI")]))
+        entry = self.describe(name, "--catalog", path, *self.machine(machine.description))
+        self.assertEqual(entry["config"], "0x200802")

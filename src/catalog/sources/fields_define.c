@@ -71,6 +71,8 @@ static bool add_code(const struct fields *fields, struct strbuf *terms, struct e
     if (!fields_number(fields, field, &code, err) ||
         !fields_number(fields, FIELD_EXT_SEL, &extension, err))
         return false;
+    if (linux_errata_lacks_ext_sel(fields))
+        extension = 1;
     add_term(terms, term, code | extension << 8);
     return true;
 }

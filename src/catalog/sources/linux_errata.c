@@ -3,11 +3,13 @@
 #include "base/strbuf.h"
 #include "base/text.h"
 
-/* These units select a sub-event with a mask of more than 8 bits. Where its lower 8 are 0, Linux's
+/* These units and events select a sub-event with more than 8 bits. Where its lower 8 are 0, Linux's
  * copy has none of it. */
 static bool is_sub_event_with_wide_mask(const char *name)
 {
-    static const char *const units[] = {"UNC_CHA_", "UNC_M2M_", "UNC_M2HBM_", "UNC_B2CMI_"};
+    static const char *const units[] = {
+        "UNC_CHA_",     "UNC_M2M_", "UNC_M2HBM_", "UNC_B2CMI_", "UNC_UPI_TxL_HDR_MATCH",
+        "UNC_Q_MESSAGE"};
     for (size_t i = 0; i < COUNT_OF(units); i++) {
         if (text_starts_with(name, units[i]))
             return strchr(name, '.') != NULL;
@@ -34,6 +36,22 @@ static bool lacks_a_mask(const struct fields *fields, const char *path)
         return fields_number(fields, FIELD_PORT_MASK, &ports, &ignored) && ports == 0;
     return !text[FIELD_UMASK] && (text_equal(name, "UNC_M2M_CMS_CLOCKTICKS") ||
                                   text_equal(name, "UNC_M2HBM_CMS_CLOCKTICKS"));
+}
+
+bool linux_errata_lacks_ext_sel(const struct fields *fields)
+{
+    static const char *const families[] = {
+        "CTO_COUNT",    "RxL_CREDITS_CONSUMED_", "RxL_CYCLES_NE_", "RxL_FLITS_G1",
+        "RxL_FLITS_G2", "RxL_INSERTS_",          "RxL_OCCUPANCY_", "RxL_STALLS_VN",
+        "TxL_FLITS_G1", "TxL_FLITS_G2",          "TxR_",           "VNA_CREDIT_RETURN"};
+    const char *name = fields->text[FIELD_EVENT_NAME];
+    if (fields->text[FIELD_EXT_SEL] || !text_starts_with(name, "UNC_Q_"))
+        return false;
+    for (size_t i = 0; i < COUNT_OF(families); i++) {
+        if (text_starts_with(name + strlen("UNC_Q_"), families[i]))
+            return true;
+    }
+    return false;
 }
 
 const char *linux_errata_of_event(const struct fields *fields, const char *path)
