@@ -42,6 +42,7 @@ void history_copy(struct history *copy, const struct history *history)
     copy->is_copy = true;
     copy->frame_count = history->frame_count;
     copy->zeroed_at = history->zeroed_at;
+    copy->timed_from = history->timed_from;
     memcpy(copy->moments, history->moments, history->depth * sizeof(*history->moments));
     vec_each(series, &history->series)
         *vec_add(&copy->series) = copy_series(history, *series);
@@ -172,6 +173,8 @@ void history_add(struct history *history, const struct frame *frame)
     }
     const size_t slot = history_slot(history, history->frame_count++);
     history->moments[slot] = (struct moment){frame->time_ns, frame->duration_ns};
+    if (!frame->duration_ns)
+        history->timed_from = history->frame_count;
     for (size_t i = 0; i < history->series.count; i++)
         history->series.items[i]->spans_ns[slot] = 0;
     for (size_t i = 0; i < frame->column_count; i++) {

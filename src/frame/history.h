@@ -34,6 +34,7 @@ struct history {
     bool is_copy;         /* it takes no more frames */
     uint64_t frame_count;
     uint64_t zeroed_at;          /* the first frame in the totals */
+    uint64_t timed_from;         /* from this frame on, each has a known duration */
     struct moment *moments;      /* a ring of frames */
     VEC(struct series *) series; /* by rising id */
 };

@@ -258,7 +258,10 @@ static void open_column(struct ledger *ledger, const struct frame *frame,
     sum_up(ledger, frame, given, latest);
     add_state(&total->whole, latest->whole);
     total->lost_owners |= latest->lost_owners;
-    total->span_ns += state_has_value(latest->whole.state) ? latest->span_ns : 0;
+    if (state_has_value(latest->whole.state)) {
+        total->lacks_span |= !frame->duration_ns;
+        total->span_ns = total->lacks_span ? 0 : total->span_ns + latest->span_ns;
+    }
 }
 
 static void match_columns(struct ledger *ledger, const struct frame *frame)

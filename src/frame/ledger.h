@@ -35,6 +35,7 @@ struct ledger_state {
 /* One counter's counts over some frames. */
 struct ledger_counts {
     uint64_t span_ns;
+    bool lacks_span;           /* a log did not tell that of some frame, so `span_ns` is 0 */
     struct ledger_state whole; /* over all the places */
     bool lost_owners;          /* any task may lack some counts */
     uint64_t *counts;          /* by account */

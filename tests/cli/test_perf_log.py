@@ -88,6 +88,12 @@ class Layouts(LogCase):
         rows = self.replay(log_of("25,,cs", "500000000,ns,duration_time"))
         self.assertEqual((rows[0]["time"], rows[0]["rate"]), (0.5, 50))
 
+    def test_without_a_duration_there_is_no_time(self):
+        self.assertIsNone(one_row(self.replay(log_of("25,,cs")))["time"])
+        for form, start in (("--format=csv", ",all,cs,25,"), ("--format=table", " +all +25 "),
+                            ("-x,", "25,,cs,"), ("-j", '{"counter-value"')):
+            self.assertRegex(self.pmtop("replay", "log", form).stdout.splitlines()[-1], "^" + start)
+
     def test_places(self):
         for first, second, split, scopes in (
                 ("CPU0", "CPU12", "-A", ["cpu0", "cpu12"]),

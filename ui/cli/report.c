@@ -197,6 +197,8 @@ static void spell_time(struct report *report)
     const struct history *history = &report->monitor->history;
     const uint64_t time_ns = history_moment(history, history->frame_count - 1)->time_ns;
     strbuf_truncate(&report->sheet.time, 0);
+    if (!time_ns && !report->sheet.has_intervals) /* a log that does not tell */
+        return;
     number_add_fixed(&report->sheet.time, (double)time_ns / (double)NS_PER_SECOND,
                      report->writer->time_decimals);
 }

@@ -148,8 +148,9 @@ static void name_position(const struct app *app, char out[static PART_SIZE])
     out[0] = '\0';
     if (app->replay) {
         const struct replay_status status = replay_status(app->replay);
-        snprintf(out, PART_SIZE, " %s%s %llu/%llu ", app->playing ? "playing " : "",
-                 figure_duration(time, status.time_ns), (unsigned long long)status.frame + 1,
+        snprintf(out, PART_SIZE, " %s%s%s%llu/%llu ", app->playing ? "playing " : "",
+                 status.time_ns ? figure_duration(time, status.time_ns) : "",
+                 status.time_ns ? " " : "", (unsigned long long)status.frame + 1,
                  (unsigned long long)status.frame_count);
     } else if (monitor->frozen && monitor->still_frame + 1 < monitor->still.frame_count) {
         const uint64_t back_ns =

@@ -61,6 +61,7 @@ static void take(struct checkpoint *checkpoint, const struct tape *tape,
     const struct history *history = &monitor->history;
     tape_mark(tape, &checkpoint->mark);
     checkpoint->history_count = history->frame_count;
+    checkpoint->timed_from = history->timed_from;
     vec_each(series, &history->series) {
         *vec_add(&checkpoint->totals) = (struct series){
             .counter = (*series)->counter,
@@ -135,6 +136,7 @@ const struct checkpoint *checkpoints_before_time(const struct checkpoints *check
 void checkpoint_restore(const struct checkpoint *checkpoint, struct monitor *monitor)
 {
     monitor->history.frame_count = checkpoint->history_count;
+    monitor->history.timed_from = checkpoint->timed_from;
     vec_each(saved, &checkpoint->totals) {
         vec_each(series, &monitor->history.series) {
             if ((*series)->counter != saved->counter)

@@ -17,7 +17,7 @@ void baselines_free(struct baselines *baselines);
 struct checkpoint {
     uint64_t frame; /* the next one to be read */
     struct tape_mark mark;
-    uint64_t history_count;
+    uint64_t history_count, timed_from;
     VEC(struct series) totals;
     struct ledger ledger;
     struct baselines baselines;

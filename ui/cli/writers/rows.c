@@ -31,7 +31,10 @@ static void add_row(struct sheet *sheet, const struct spelling *spelling, const 
     const char *const *lead = spelling->lead;
 
     strbuf_add(out, *lead++);
-    cell_add_time(sheet);
+    if (sheet->time.length)
+        cell_add_time(sheet);
+    else
+        strbuf_add(out, spelling->unknown);
     strbuf_add(out, *lead++);
     spelling->add_text(out, row->scope);
     strbuf_add(out, *lead++);

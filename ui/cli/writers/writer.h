@@ -18,7 +18,7 @@ struct row {
 /* What a writer adds to, and what it may need to know about the whole report. */
 struct sheet {
     struct strbuf text;
-    struct strbuf time; /* the end of the interval in seconds, spelt once for all its rows */
+    struct strbuf time; /* the end of the interval in seconds, spelt once; empty if not known */
     size_t unit_width;  /* the table's */
     const struct options *options;
     const struct monitor *monitor;
@@ -51,7 +51,7 @@ extern const struct writer perf_csv_writer, perf_json_writer;
 
 static inline void cell_add_time(struct sheet *sheet)
 {
-    strbuf_add_bytes(&sheet->text, sheet->time.text, sheet->time.length);
+    strbuf_add_bytes(&sheet->text, strbuf_text(&sheet->time), sheet->time.length);
 }
 
 /* Down to six places, so that an estimate never reads as whole. NaN stays NaN. */
