@@ -24,7 +24,8 @@ class ThisMachine(TestCase):
         checks = self.pmtop_json("selftest")
         self.assert_passed(checks, SOFTWARE_CHECKS)
         for name in ("page-faults", "attribution"):
-            self.assertAlmostEqual(one_row(checks, name=name)["got"], 10_000, delta=100)
+            # A sanitizer's shadow memory takes some faults of its own.
+            self.assertIn(one_row(checks, name=name)["got"], range(10_000, 11_000))
         self.assertGreater(one_row(checks, name="context-switches")["got"], 250)
         self.assertGreater(one_row(checks, name="task-clock")["got"], 75)
 

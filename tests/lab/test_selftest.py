@@ -13,8 +13,9 @@ HARDWARE = ("cycles", "instructions", "multiplexing", "hardware-attribution")
 
 class Case(unittest.TestCase):
     def assert_passed(self, result, names, core_type=None):
-        self.assertEqual(result.returncode, 0, result)
         checks = json.loads(result.stdout)
+        self.assertEqual([check for check in checks if check["result"] == "failed"], [])
+        self.assertEqual(result.returncode, 0, result.stderr)
         for name in names:
             check = one_row(checks, name=name, core_type=core_type)
             self.assertEqual(check["result"], "passed", check)
@@ -65,15 +66,34 @@ class OneCpuOnALaterKernel(OneCpu):
 
 
 class TwoCoreTypes(Case):
-    def test_each_core_type_passes_by_itself(self):
-        for kernel in ("6.1", "6.12"):
-            # QEMU adds the other CPUs' timer interrupts to the loop's instructions. On a machine
-            # as slow as the one above they would be more than the 1% that is allowed.
-            results = Guest(kernel=kernel, hybrid=True).run(
-                {"both": SELFTEST, "confined": f"taskset 3 {SELFTEST}"}, timeout=900)
-            with self.subTest(kernel):
-                for core_type in ("armv8_cortex_a53", "armv8_cortex_a72"):
-                    self.assert_passed(results["both"], HARDWARE, core_type)
-                checks = self.assert_passed(results["confined"], HARDWARE, "armv8_cortex_a53")
-                self.assertIn("no online CPU of this core type", one_row(
-                    checks, name="cycles", core_type="armv8_cortex_a72")["reason"])
+    """QEMU adds what the other CPUs do to a CPU's instructions, and the self-test rightly fails
+    that at times. So each core type gets its verdict while it is alone."""
+
+    kernel = "6.1"
+    little, big = "armv8_cortex_a53", "armv8_cortex_a72"
+
+    @classmethod
+    def setUpClass(cls):
+        cpus = "cd /sys/devices/system/cpu"
+        cls.results = Guest(kernel=cls.kernel, hybrid=True, shift=3).run({
+            "both": SELFTEST,
+            cls.little: f"{cpus}; for n in 1 2 3; do echo 0 >cpu$n/online; done; {SELFTEST}",
+            cls.big: f"{cpus}; echo 1 >cpu2/online; echo 0 >cpu0/online; {SELFTEST}",
+        }, timeout=900)
+
+    def test_the_loop_is_kept_on_each_core_type_in_turn(self):
+        checks = json.loads(self.results["both"].stdout)
+        for core_type in (self.little, self.big):
+            loop = one_row(checks, name="instructions", core_type=core_type)
+            self.assertAlmostEqual(loop["got"], loop["expected"], delta=loop["expected"] / 4)
+
+    def test_a_core_type_passes_and_one_that_is_offline_is_skipped(self):
+        for online, offline in ((self.little, self.big), (self.big, self.little)):
+            with self.subTest(online):
+                checks = self.assert_passed(self.results[online], HARDWARE, online)
+                self.assertIn("no online CPU of this core type",
+                              one_row(checks, name="cycles", core_type=offline)["reason"])
+
+
+class TwoCoreTypesOnALaterKernel(TwoCoreTypes):
+    kernel = "6.12"
