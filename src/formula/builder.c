@@ -24,6 +24,8 @@ static bool find_slot(struct builder *builder, struct operand operand, uint16_t 
 {
     if (operand.kind == OPERAND_SECONDS) {
         *slot = SLOT_SECONDS;
+    } else if (operand.row_slot) {
+        *slot = operand.row_slot;
     } else if (operand.kind == OPERAND_STEP) {
         *slot = (uint16_t)(SLOT_STEPS + operand.index);
     } else if (operand.kind == OPERAND_INPUT) {
@@ -61,26 +63,44 @@ static bool add_step(struct builder *builder, enum operation operation,
     return true;
 }
 
+struct operand operand_row_share(enum row_share share)
+{
+    return (struct operand){
+        .kind = OPERAND_CONSTANT, .value = 1, .row_slot = (uint16_t)(SLOT_SHARES + share)};
+}
+
+static bool is_arithmetic(enum operation operation)
+{
+    return operation <= OP_REMAINDER || (operation >= OP_MIN && operation <= OP_RATIO);
+}
+
 bool builder_apply(struct builder *builder, enum operation operation,
                    const struct operand operands[], struct operand *result, struct error *err)
 {
     double values[OPERAND_LIMIT] = {0};
-    bool all_constant = true;
+    bool all_constant = true, follows_row = false;
     for (unsigned i = 0; i < operation_arity(operation); i++) {
         all_constant = all_constant && operands[i].kind == OPERAND_CONSTANT;
+        follows_row = follows_row || operands[i].row_slot;
         values[i] = operands[i].value;
     }
-    if (all_constant)
-        *result = operand_constant(operation_apply(operation, values[0], values[1], values[2]));
-    else if (builder->only_folds)
-        *result = (struct operand){.kind = OPERAND_UNKNOWN};
-    else
-        return add_step(builder, operation, operands, result, err);
+    const bool needs_step = !all_constant || (follows_row && is_arithmetic(operation));
+    struct operand step = {.kind = OPERAND_UNKNOWN};
+    if (needs_step && !builder->only_folds && !add_step(builder, operation, operands, &step, err))
+        return false;
+    *result = all_constant
+                  ? operand_constant(operation_apply(operation, values[0], values[1], values[2]))
+                  : step;
+    if (all_constant && step.kind == OPERAND_STEP)
+        result->row_slot = (uint16_t)(SLOT_STEPS + step.index);
     return true;
 }
 
 struct program *builder_finish(struct builder *builder, struct operand result, struct error *err)
 {
+    if (result.row_slot >= SLOT_STEPS)
+        result =
+            (struct operand){.kind = OPERAND_STEP, .index = (size_t)result.row_slot - SLOT_STEPS};
     if (result.kind != OPERAND_STEP) {
         const struct operand operands[OPERAND_LIMIT] = {result};
         if (!add_step(builder, OP_VALUE, operands, &result, err))

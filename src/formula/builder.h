@@ -28,6 +28,10 @@ struct operand {
     size_t index; /* of an input or a step */
     double value; /* of a constant */
 
+    /* Of a constant that shrinks with the row: where its value in the row is; else 0. A condition
+     * takes `value`, which is the whole machine's. */
+    uint16_t row_slot;
+
     /* Of a constant that follows from has_event() of a missing event: whatever the giver of
      * meanings knows that event by. Else NULL. */
     const void *missing;
@@ -52,6 +56,8 @@ struct builder {
     size_t input_count;
     bool only_folds; /* keeps no steps: what is not constant comes out unknown */
 };
+
+struct operand operand_row_share(enum row_share share);
 
 /* Folds constants, and reuses an equal step. Fails past the limits. */
 bool builder_apply(struct builder *builder, enum operation operation,

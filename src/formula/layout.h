@@ -7,7 +7,8 @@
 /* While it runs, a program's values lie in one array, each kind from a fixed place. */
 enum {
     SLOT_SECONDS = 0,
-    SLOT_INPUTS = 1,
+    SLOT_SHARES = 1,
+    SLOT_INPUTS = SLOT_SHARES + ROW_SHARE_COUNT,
     SLOT_CONSTANTS = SLOT_INPUTS + PROGRAM_INPUT_LIMIT,
     SLOT_STEPS = SLOT_CONSTANTS + PROGRAM_CONSTANT_LIMIT,
     SLOT_COUNT = SLOT_STEPS + PROGRAM_STEP_LIMIT,

@@ -4,7 +4,14 @@
 
 double program_run(const struct program *program, const double *inputs, double seconds)
 {
+    return program_run_in_row(program, inputs, seconds, (double[ROW_SHARE_COUNT]){1, 1, 1});
+}
+
+double program_run_in_row(const struct program *program, const double *inputs, double seconds,
+                          const double shares[static ROW_SHARE_COUNT])
+{
     double values[SLOT_COUNT];
+    memcpy(values + SLOT_SHARES, shares, ROW_SHARE_COUNT * sizeof *values);
     values[SLOT_SECONDS] = seconds;
     if (program->input_count > 0)
         memcpy(values + SLOT_INPUTS, inputs, program->input_count * sizeof *values);

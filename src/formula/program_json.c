@@ -2,8 +2,8 @@
  *
  *     [["/", "input0", "input1"], ["*", "step0", 1000]]
  *
- * An operand is a number, "nan", "seconds", "inputN" or an earlier "stepN". Recordings hold this,
- * so no word here may ever change its meaning. */
+ * An operand is a number, "nan", "seconds", "inputN", an earlier "stepN", or the row's share of the
+ * machine. Recordings hold this, so no word here may ever change its meaning. */
 #include "base/number.h"
 #include "base/text.h"
 #include "formula/layout.h"
@@ -18,6 +18,10 @@ static const char *const operation_names[OPERATION_COUNT] = {
     [OP_UNEQUAL] = "!=",  [OP_AND] = "&",         [OP_OR] = "|",          [OP_XOR] = "^",
     [OP_MIN] = "min",     [OP_MAX] = "max",       [OP_RATIO] = "d_ratio", [OP_IF] = "if",
 };
+
+static const char *const share_names[ROW_SHARE_COUNT] = {[SHARE_OF_SOCKETS] = "socket_share",
+                                                         [SHARE_OF_CORES] = "core_share",
+                                                         [SHARE_OF_CPUS] = "cpu_share"};
 
 static json_t *constant_to_json(double value)
 {
@@ -36,7 +40,7 @@ static json_t *operand_to_json(const struct program *program, int slot)
         return constant_to_json(program->constants[slot - SLOT_CONSTANTS]);
     if (slot >= SLOT_INPUTS)
         return json_sprintf("input%d", slot - SLOT_INPUTS);
-    return json_string("seconds");
+    return json_string(slot >= SLOT_SHARES ? share_names[slot - SLOT_SHARES] : "seconds");
 }
 
 json_t *program_to_json(const struct program *program)
@@ -73,6 +77,12 @@ static bool read_operand(const struct reading_state *state, const json_t *json,
                          struct operand *operand)
 {
     const char *text = json_string_value(json);
+    for (enum row_share share = 0; share < ROW_SHARE_COUNT; share++) {
+        if (text_equal(text, share_names[share])) {
+            *operand = operand_row_share(share);
+            return true;
+        }
+    }
     size_t index = 0;
     if (json_is_number(json))
         *operand = operand_constant(json_number_value(json));

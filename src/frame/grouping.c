@@ -128,6 +128,66 @@ void grouping_build(struct grouping *grouping, enum group_by by, const struct pl
     free(ranks);
 }
 
+/* Adds to `counts`, by group, how many cores or sockets have a place in it. */
+static void count_units(const struct grouping *grouping, enum group_by by,
+                        const struct place *places, size_t place_count, size_t counts[])
+{
+    size_t *group_of = mem_array(place_count, sizeof(*group_of)); /* from 1 */
+    size_t *last_unit = mem_array(grouping->count, sizeof(*last_unit));
+    for (size_t g = 0; g < grouping->count; g++) {
+        const struct group *group = &grouping->items[g];
+        for (size_t i = 0; i < group->member_count; i++)
+            group_of[group->members ? group->members[i] : i] = g + 1;
+    }
+    struct grouping units = {0};
+    grouping_build(&units, by, places, place_count);
+    for (size_t unit = 1; unit <= units.count; unit++) {
+        for (size_t i = 0; i < units.items[unit - 1].member_count; i++) {
+            const size_t g = group_of[units.items[unit - 1].members[i]];
+            if (g && last_unit[g - 1] != unit) {
+                last_unit[g - 1] = unit;
+                counts[g - 1]++;
+            }
+        }
+    }
+    grouping_free(&units);
+    free(group_of);
+    free(last_unit);
+}
+
+static double share(size_t part, size_t whole)
+{
+    return part < whole ? (double)part / (double)whole : 1;
+}
+
+void grouping_measure(struct grouping *grouping, const struct place *places, size_t place_count,
+                      size_t sockets, size_t cores, size_t cpus)
+{
+    if (!grouping->count || !grouping_is_possible(BY_SOCKET, places, place_count))
+        return;
+    size_t *socket_counts = mem_array(grouping->count, sizeof(*socket_counts));
+    size_t *core_counts = mem_array(grouping->count, sizeof(*core_counts));
+    count_units(grouping, BY_SOCKET, places, place_count, socket_counts);
+    const bool has_cores = grouping_is_possible(BY_CORE, places, place_count);
+    if (has_cores)
+        count_units(grouping, BY_CORE, places, place_count, core_counts);
+    for (size_t g = 0; g < grouping->count; g++) {
+        struct group *group = &grouping->items[g];
+        group->socket_share = share(socket_counts[g], sockets);
+        group->core_share = has_cores ? share(core_counts[g], cores) : group->socket_share;
+        group->cpu_share = group->core_share;
+        if (places[0].kind != PLACE_CPU)
+            continue;
+        /* A CPU that has never been online has no socket. */
+        size_t online = 0;
+        for (size_t i = 0; i < group->member_count; i++)
+            online += places[group->members ? group->members[i] : i].socket >= 0;
+        group->cpu_share = share(online ? online : group->member_count, cpus);
+    }
+    free(socket_counts);
+    free(core_counts);
+}
+
 void grouping_free(struct grouping *grouping)
 {
     vec_free(grouping);

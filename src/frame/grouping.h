@@ -23,6 +23,9 @@ struct group {
     struct place place;    /* its first member */
     const size_t *members; /* indices of places; NULL for BY_ALL, which has them all */
     size_t member_count;
+
+    /* Its part of the machine's, from 0 to 1; set by grouping_measure(), and 0 where not known. */
+    double socket_share, core_share, cpu_share;
 };
 
 struct grouping {
@@ -38,6 +41,10 @@ bool grouping_is_possible(enum group_by by, const struct place *places, size_t p
  * never been online. */
 void grouping_build(struct grouping *grouping, enum group_by by, const struct place *places,
                     size_t place_count);
+
+/* Tells each group its shares of a machine with that many online sockets, cores and CPUs. */
+void grouping_measure(struct grouping *grouping, const struct place *places, size_t place_count,
+                      size_t sockets, size_t cores, size_t cpus);
 void grouping_free(struct grouping *grouping);
 
 /* What the group is: a CPU, a core, a process; PLACE_ANYWHERE for the one of all. */

@@ -10,6 +10,7 @@
 struct inputs {
     struct sample samples[WATCH_INPUT_LIMIT];
     uint64_t span_ns;
+    const struct group *group; /* where; NULL for a task */
 };
 
 static const struct value absent = {.state = STATE_ABSENT};
@@ -45,6 +46,27 @@ static struct value event_value(const struct event *event, struct sample sample,
     };
 }
 
+/* An uncore input counts for its whole unit, whichever of the unit's CPUs the row has. */
+static void find_shares(const struct watch *watch, const struct group *group,
+                        double shares[static ROW_SHARE_COUNT])
+{
+    const bool is_known = group && group->socket_share > 0;
+    shares[SHARE_OF_SOCKETS] = is_known ? group->socket_share : 1;
+    shares[SHARE_OF_CORES] = is_known ? group->core_share : 1;
+    shares[SHARE_OF_CPUS] = is_known ? group->cpu_share : 1;
+    for (size_t i = 0; is_known && i < watch->value_input_count; i++) {
+        const struct event *input = &watch->inputs.items[i];
+        /* A log does not tell which events are uncore, but only their formulas count cores. */
+        if (input->class == PMU_OTHER && !input->perf)
+            shares[SHARE_OF_CORES] = group->socket_share;
+        if (!event_is_uncore(input) || (input->per_core && input->units))
+            continue;
+        const bool is_one_unit = input->units && (group->by == BY_PLACE || group->by == BY_CORE);
+        for (enum row_share share = 0; share < ROW_SHARE_COUNT; share++)
+            shares[share] = is_one_unit ? 1.0 / input->units : group->socket_share;
+    }
+}
+
 static struct value metric_value(const struct watch *watch, const struct inputs *inputs)
 {
     struct value value = {.state = STATE_EXACT, .rate = NAN, .coverage = 1};
@@ -65,11 +87,14 @@ static struct value metric_value(const struct watch *watch, const struct inputs 
         return (struct value){.state = value.state};
 
     const double seconds = in_seconds(inputs->span_ns);
-    value.number = program_run(watch->program, numbers, seconds) * watch->scale;
+    double shares[ROW_SHARE_COUNT];
+    find_shares(watch, inputs->group, shares);
+    value.number = program_run_in_row(watch->program, numbers, seconds, shares) * watch->scale;
     if (!isfinite(value.number))
         value.state = STATE_UNDEFINED;
     else if (watch->threshold)
-        value.over_threshold = fabs(program_run(watch->threshold, numbers, seconds)) > 0;
+        value.over_threshold =
+            fabs(program_run_in_row(watch->threshold, numbers, seconds, shares)) > 0;
     return value;
 }
 
@@ -142,6 +167,7 @@ static struct value value_without(const struct gauge *gauge, const struct group 
                                   const struct gaps *gaps)
 {
     struct inputs inputs;
+    inputs.group = group;
     inputs.span_ns = gauge->history->moments[gaps->slot].duration_ns;
     inputs.samples[0] = (struct sample){0};
     for (size_t i = 0; i < gauge->watch->inputs.count; i++)
@@ -277,6 +303,7 @@ static struct value in_all_frames(const struct gauge *gauge, const struct questi
         return absent;
 
     struct inputs inputs;
+    inputs.group = question->group;
     inputs.span_ns = total_span(gauge, frame);
     inputs.samples[0] = (struct sample){0};
     for (size_t i = 0; i < watch->inputs.count; i++)
@@ -345,6 +372,7 @@ static struct value in_ledger(const struct gauge *gauge, const struct question *
     const struct ledger *ledger = question->ledger;
     const bool total = question->total;
     struct inputs inputs;
+    inputs.group = NULL;
     inputs.span_ns = 0;
     inputs.samples[0] = (struct sample){0};
     uint32_t first_gaps = 0;

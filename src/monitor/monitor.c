@@ -23,6 +23,12 @@ static void regroup(struct monitor *monitor)
         grouping_free(&monitor->groupings[by]);
         if (grouping_is_possible(by, history->places, history->place_count))
             grouping_build(&monitor->groupings[by], by, history->places, history->place_count);
+        if (!monitor->machine)
+            continue;
+        const struct topology *topology = &monitor->machine->topology;
+        grouping_measure(&monitor->groupings[by], history->places, history->place_count,
+                         topology->socket_count, topology->core_count,
+                         cpuset_count(&topology->online));
     }
 }
 

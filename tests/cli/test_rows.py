@@ -60,6 +60,35 @@ class Units(Rows):
         self.assertEqual(self.scopes("-A", "-eunit/event=1/", **self.machine("0")), ["socket0"])
 
 
+class Literals(Rows):
+    def values(self, formula, *args, **more):
+        rows = self.rows(f"-Mm={formula}", *args, machine="skylake", cpus=8, threads=2, sockets=2,
+                         files=pmu("unit", 77, "0,4"), events=[{"pmu": "unit", "rate": 1e9}], **more)
+        return [row["value"] for row in rows]
+
+    def test_they_count_what_the_row_covers(self):
+        formula = "0 * cycles + 100 * #num_packages + 10 * #num_cores + #num_cpus_online"
+        self.assertEqual(self.values(formula), [248])
+        self.assertEqual(self.values(formula, "--per-socket"), [124] * 2)
+        self.assertEqual(self.values(formula, "--per-core"), [112] * 4)
+        self.assertEqual(self.values(formula, "-A"), [111] * 8)
+        self.assertEqual(self.values(formula, target="-C0-2"), [123])
+
+    def test_an_uncore_clock_is_the_same_in_every_row(self):
+        formula = "unit@event\\=1@ / #num_packages / duration_time / 1e9"
+        for values in (self.values(formula), self.values(formula, "--per-socket"),
+                       self.values(formula, target="-C0")):
+            for value in values:
+                self.assertAlmostEqual(value, 1, delta=0.3)
+
+    def test_an_uncore_event_covers_all_cores_of_its_socket(self):
+        self.assertEqual(self.values("0 * unit@event\\=1@ + #num_cores", "-A", target="-C0"), [2])
+
+    def test_a_condition_asks_about_the_machine(self):
+        formula = "0 * cycles + (1 if #num_cores * 2 > 4 else 2)"
+        self.assertEqual(self.values(formula, "-A"), [1] * 8)
+
+
 class Temperature(Rows):
     def machine(self, *levels):
         event = f"{DEVICES}/msr/events/cpu_thermal_margin"

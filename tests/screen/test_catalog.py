@@ -100,6 +100,15 @@ def node(name, formula, groups, threshold):
             "MetricThreshold": f"{name} > {threshold}", "BriefDescription": f"All about {name}"}
 
 
+class FilteredEvents(ScreenCase):
+    def test_a_first_level_that_does_not_add_up_gets_no_verdict(self):
+        terminal = self.faked("-e", "cs", cpus=1, threads=1, events=[
+            {"pmu": "cpu", "rate": 1e5}, {"pmu": "cpu", "config": 0x76, "rate": 1e9}])
+        terminal.keys("3")
+        screen = terminal.wait_for(in_order("Suspect: ", "selftest", "Frontend bound", "!"))
+        self.assertNotIn("No stall", screen)
+
+
 class TopDown(ScreenCase):
     """Two counters serve the first level exactly, so a third event shows as sharing."""
 

@@ -111,6 +111,12 @@ bool literal_value(struct expansion *expansion, const char *name, struct operand
         *result = (struct operand){.kind = OPERAND_UNKNOWN};
         expansion_block(expansion, STATE_UNSUPPORTED,
                         "needs #%s, which this machine does not report", literal_names[literal]);
+    } else if (literal >= LITERAL_PACKAGES && literal <= LITERAL_CPUS_ONLINE) {
+        const enum row_share share = literal < LITERAL_CORES    ? SHARE_OF_SOCKETS
+                                     : literal == LITERAL_CORES ? SHARE_OF_CORES
+                                                                : SHARE_OF_CPUS;
+        const struct operand factors[OPERAND_LIMIT] = {*result, operand_row_share(share)};
+        return builder_apply(&expansion->builder, OP_MULTIPLY, factors, result, err);
     }
     return true;
 }
