@@ -25,6 +25,7 @@ static const struct spelling keywords[] = {
     {.text = "max", .kind = TOKEN_FUNCTION, .operation = OP_MAX},
     {.text = "d_ratio", .kind = TOKEN_FUNCTION, .operation = OP_RATIO},
     {.text = "source_count", .kind = TOKEN_QUERY, .query = WORD_SOURCE_COUNT},
+    {.text = "aggr_nr", .kind = TOKEN_QUERY, .query = WORD_AGGR_NR},
     {.text = "has_event", .kind = TOKEN_QUERY, .query = WORD_HAS_EVENT},
     {.text = "strcmp_cpuid_str", .kind = TOKEN_QUERY, .query = WORD_CPU_MATCHES},
 };

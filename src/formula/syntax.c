@@ -137,7 +137,7 @@ static struct node *parse_word(struct parser *parser, enum word_kind kind)
     if (kind == WORD_NAME && parser->lexer.text[end] == '(') {
         error_usage(parser->err,
                     "column %zu: unknown function '%s'; there are min, max, d_ratio, has_event, "
-                    "source_count and strcmp_cpuid_str",
+                    "source_count, aggr_nr and strcmp_cpuid_str",
                     word->column, word->name);
         return NULL;
     }

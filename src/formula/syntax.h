@@ -17,6 +17,7 @@ enum word_kind {
     WORD_NAME,
     WORD_LITERAL,
     WORD_SOURCE_COUNT,
+    WORD_AGGR_NR,
     WORD_HAS_EVENT,
     WORD_CPU_MATCHES,
 };

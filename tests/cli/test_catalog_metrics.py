@@ -82,6 +82,7 @@ class BuiltTree(CatalogCase):
             "arch/x86/toy/core.json": [event("toy.ticks", "0x76")],
             "arch/x86/toy/extra-metricgroups.json": {"toys": "Metrics for play"},
             "arch/x86/toy/extra-metrics.json": metrics(
+                per_unit="toy.ticks / aggr_nr(toy.ticks)",
                 with_terms="d_ratio(toy.ticks@cmask=2,inv@, toy.ticks)",
                 two_events="max(cpu@event=1@,cpu@event=2@)")})
 
@@ -94,6 +95,28 @@ class BuiltTree(CatalogCase):
                          ["toy.ticks@cmask=2,inv@", "toy.ticks"])
         self.assertEqual(self.describe("two_events", *options)["events"],
                          ["cpu@event=1@", "cpu@event=2@"])
+
+
+class AggrNr(CatalogCase):
+    def values(self, name, *options):
+        """Two memory controllers serve both sockets, and two others one socket each."""
+        files = {}
+        for kind, (pmu, cpus) in enumerate((("uncore_imc_0", "0,4"), ("uncore_imc_1", "0,4"),
+                                            ("amd_umc_0", "0"), ("amd_umc_1", "4")), 40):
+            folder = f"/sys/bus/event_source/devices/{pmu}"
+            files.update({f"{folder}/type": str(kind), f"{folder}/cpumask": cpus,
+                          f"{folder}/format/event": "config:0-7"})
+        rows = self.stat("-n1", "-I20", "-M", f"n=aggr_nr({name}) + 0 * {name}", *options,
+                         **on_fake(self, cpus=8, sockets=2, threads=1, files=files))
+        return [row["value"] for row in rows]
+
+    def test_it_is_the_number_of_counters_in_the_row(self):
+        for name, whole in (("uncore_imc@event=1@", 4), ("amd_umc@event=1@", 2), ("cycles", 8)):
+            with self.subTest(name=name):
+                self.assertEqual(self.values(name, "-a"), [whole])
+                self.assertEqual(self.values(name, "-a", "--per-socket"), [whole / 2] * 2)
+        self.assertEqual(self.values("cycles", "-C", "1-3"), [3])
+        self.assertEqual(self.values("cycles", "-A", "-C", "1-3"), [1, 1, 1])
 
 
 class Words(CatalogCase):

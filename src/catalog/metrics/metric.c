@@ -63,13 +63,14 @@ static void check_smt(struct expansion *expansion, const struct entry *entry)
 static bool is_ungrouped(const struct expansion *expansion, const char *constraint)
 {
     const struct machine *machine = catalog_machine(expansion->catalog);
-    if (text_equal(constraint, "NO_GROUP_EVENTS_NMI") || text_equal(constraint, "NO_NMI_WATCHDOG"))
+    if (text_equal_any_case(constraint, "NO_GROUP_EVENTS_NMI") ||
+        text_equal_any_case(constraint, "NO_NMI_WATCHDOG"))
         return machine->nmi_watchdog;
-    if (text_equal(constraint, "NO_GROUP_EVENTS_SMT"))
+    if (text_equal_any_case(constraint, "NO_GROUP_EVENTS_SMT"))
         return machine->topology.smt_active;
-    if (text_equal(constraint, "NO_THRESHOLD_AND_NMI"))
+    if (text_equal_any_case(constraint, "NO_THRESHOLD_AND_NMI"))
         return machine->nmi_watchdog && expansion->context->with_threshold;
-    return text_equal(constraint, "NO_GROUP_EVENTS");
+    return text_equal_any_case(constraint, "NO_GROUP_EVENTS");
 }
 
 /* A threshold that cannot count is left out: the value is still good without it. */
@@ -144,7 +145,7 @@ bool metric_build(struct expansion *expansion, const struct subject *subject, st
 
 static unsigned index_count(const struct catalog *catalog, const char *aggregation)
 {
-    const char *path = text_equal(aggregation, "PerCore")
+    const char *path = text_equal_any_case(aggregation, "PerCore")
                            ? "/sys/devices/hv_24x7/interface/coresperchip"
                            : "/sys/devices/hv_24x7/interface/sockets";
     uint64_t count = 0;

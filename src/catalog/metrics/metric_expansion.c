@@ -240,6 +240,8 @@ static bool give_meaning(void *data, enum word_kind kind, const char *name, stru
     }
     if (input->failure && !expansion->scope->subject->entry && !knows_name(expansion, name))
         return input_fail_unknown(expansion, input, err);
+    if (kind == WORD_AGGR_NR)
+        return input_aggr_nr(expansion, input, result, err);
     *result = input_source_count(expansion, input);
     return true;
 }

@@ -72,6 +72,10 @@ struct input *input_find(struct expansion *expansion, const char *identifier);
 /* The value of an event in a formula. It joins the inputs even if it cannot count. */
 struct operand input_use(struct expansion *expansion, struct input *input);
 struct operand input_source_count(struct expansion *expansion, const struct input *input);
+
+/* How many counters add up to the event's value in a row. Fails past the limits of a program. */
+bool input_aggr_nr(struct expansion *expansion, const struct input *input, struct operand *result,
+                   struct error *err);
 bool input_is_present(const struct input *input);
 
 /* Whether the identifier names an event on any core type. */

@@ -146,6 +146,33 @@ struct operand input_source_count(struct expansion *expansion, const struct inpu
     return (struct operand){.kind = OPERAND_UNKNOWN};
 }
 
+bool input_aggr_nr(struct expansion *expansion, const struct input *input, struct operand *result,
+                   struct error *err)
+{
+    const struct event *event = &input->event;
+    *result = (struct operand){.kind = OPERAND_UNKNOWN};
+    expansion_meet(expansion, input->obstacle);
+    if (event->state != STATE_AVAILABLE)
+        return true;
+    if (expansion->context->find_event || event->core_type) {
+        expansion_block(expansion, STATE_UNSUPPORTED, "needs aggr_nr(%s), which is not known %s",
+                        input->identifier,
+                        event->core_type ? "for one core type of several" : "in a replay");
+        return true;
+    }
+    if (event->class != PMU_UNCORE) {
+        *result = operand_constant(1);
+        return !expansion->context->counts_cpus ||
+               literal_value(expansion, "num_cpus_online", result, err);
+    }
+    size_t counters = 0;
+    vec_each(part, &event->parts)
+        counters += cpuset_count(&part->pmu->cpus);
+    const struct operand factors[OPERAND_LIMIT] = {operand_constant((double)counters),
+                                                   operand_row_share(SHARE_OF_SOCKETS)};
+    return builder_apply(&expansion->builder, OP_MULTIPLY, factors, result, err);
+}
+
 /* Rights do not change what a machine has, and another CPU is browsed as it would be. */
 bool input_is_present(const struct input *input)
 {
