@@ -17,6 +17,7 @@ struct fields {
     char *items[FIELD_LIMIT];
     size_t count, next;
     const char *separator;
+    bool is_of_thread;
     bool split_value; /* its decimal comma was taken for a separator */
 };
 
@@ -127,10 +128,27 @@ static bool is_open_name(const char *name)
     return slashes % 2 || ats % 2 || text_ends_with(name, "\\");
 }
 
+/* pmtop's own -x leaves out a process's running time, and a percentage that is not known. */
+static bool is_at_own_tail(const struct fields *fields, size_t distance)
+{
+    enum {
+        TAIL_FIELDS = 4
+    };
+    const char *running = ahead(fields, distance), *percent = ahead(fields, distance + 1);
+    if (fields->next + distance + TAIL_FIELDS != fields->count)
+        return false;
+    if (*running)
+        return is_whole(running) && !*percent;
+    return fields->is_of_thread &&
+           (!*percent ||
+            (strchr(percent, '.') && perf_parse_percent(percent, &(struct perf_row){0})));
+}
+
 static bool is_at_tail(const struct fields *fields, size_t distance)
 {
-    return is_whole(ahead(fields, distance)) &&
-           perf_parse_percent(ahead(fields, distance + 1), &(struct perf_row){0});
+    return is_at_own_tail(fields, distance) ||
+           (is_whole(ahead(fields, distance)) &&
+            perf_parse_percent(ahead(fields, distance + 1), &(struct perf_row){0}));
 }
 
 /* A percentage with perf's two decimals, after a running time or before the two fields of a
@@ -197,6 +215,11 @@ static bool read_tail(struct fields *fields, struct perf_row *row, struct error 
     if (!skip_variance(fields) && fields->next < fields->count && !is_at_tail(fields, 0)) {
         row->cgroup = take(fields);
         skip_variance(fields);
+    }
+    if (is_at_own_tail(fields, 0)) {
+        number_parse(take(fields), &row->running_ns);
+        row->is_partial = !perf_parse_percent(take(fields), row);
+        return true;
     }
     if (!is_at_tail(fields, 0) || !number_parse(take(fields), &row->running_ns))
         return error_set(
@@ -265,6 +288,7 @@ static enum perf_line read_with(struct perf_dialect *dialect, const char *separa
     read_time(&fields, row);
     const bool has_perfs_time = row->has_time && perf_time_length(fields.items[0]);
     read_scope(&fields, row);
+    fields.is_of_thread = row->kind == PLACE_PROCESS;
     if (is_metric_row(&fields))
         return PERF_NOTHING;
     if (read_count(&fields, row, err))

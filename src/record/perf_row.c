@@ -139,9 +139,11 @@ static bool take_json_member(const char *key, const char *value, struct perf_row
     if (text_equal_any_case(key, "counter-value"))
         return text_equal(value, "none") || !*value || perf_parse_value(value, row);
     if (IS_ONE_OF(key, "event-runtime", "runtime"))
-        return number_parse(value, &row->running_ns);
-    if (text_equal_any_case(key, "pcnt-running"))
-        return perf_parse_percent(value, row);
+        return text_equal(value, "null") || number_parse(value, &row->running_ns);
+    if (text_equal_any_case(key, "pcnt-running")) {
+        row->is_partial = text_equal(value, "null");
+        return row->is_partial || perf_parse_percent(value, row);
+    }
     if (IS_ONE_OF(key, "cpu", "thread", "core", "socket", "die", "cache", "cluster", "node")) {
         row->scope = value;
         row->kind = text_equal_any_case(key, "cpu") && is_digits(value) ? PLACE_CPU

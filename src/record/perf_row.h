@@ -34,6 +34,7 @@ struct perf_row {
     const char *unit, *event, *cgroup; /* "" where absent */
     uint64_t running_ns;
     double coverage;
+    bool is_partial; /* pmtop wrote it, and left the percentage out */
 };
 
 enum perf_line {

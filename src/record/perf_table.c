@@ -178,6 +178,8 @@ static bool to_reading(const struct perf_event *event, const struct perf_row *ro
         row->kind == PLACE_CORE || row->kind == PLACE_SOCKET || row->kind == PLACE_NODE;
     if (has_cpu_count && row->cpu_count == 0 && row->state == STATE_NOT_COUNTED)
         reading->state = STATE_ABSENT;
+    if (row->is_partial && row->state == STATE_EXACT)
+        reading->state = STATE_PARTIAL;
     if (row->coverage < 1) {
         struct perf_row ran = *row;
         reading->running_ns = ran.running_ns = row->running_ns ? row->running_ns : MILLION;
@@ -359,9 +361,10 @@ static struct reading share_out(const struct perf_table *table, const struct per
     for (size_t i = 0; i < table->threads.count; i++) {
         const struct reading *part =
             is_filled(table, event, i) ? &event->cells.items[i].reading : NULL;
-        shares[i] = part && part->state == STATE_EXACT ? part->count : 0;
+        shares[i] = part && state_has_value(part->state) ? part->count : 0;
         missed |= part && part->state != STATE_EXACT && part->enabled_ns > part->running_ns;
-        if (!part || part->state != STATE_EXACT)
+        missed |= part && part->state == STATE_PARTIAL;
+        if (!part || !state_has_value(part->state))
             continue;
         sum.state = STATE_EXACT;
         sum.count += part->count;

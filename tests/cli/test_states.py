@@ -124,6 +124,21 @@ class Processes(Recorded):
         self.assertIsNone(one_row(rows, thread="a-7")["event-runtime"])
 
 
+class OwnLayouts(Recorded):
+    def test_what_perfs_layouts_leave_empty_is_read_back(self):
+        whole = {"readings": [WHOLE, WHOLE], "shares": [100, 1, 99]}
+        for column, state in ((whole, "exact"), ({**whole, "readings": [WHOLE, PARTIAL]}, "partial")):
+            self.record(frame(column, owners=OWNERS))
+            for layout in ("-x,", "-j"):
+                for split, scope in (("-A", "cpu1"), ("--per-process", "pid9")):
+                    with self.subTest(state=state, layout=layout, split=split):
+                        self.write("log", self.printed("-ecs", layout, split))
+                        again = self.pmtop("replay", "log", "--format=jsonl", split).stdout
+                        row = one_row(jsonl_rows(again), scope=scope)
+                        wanted = one_row(self.rows("-ecs", split), scope=scope)
+                        self.assert_row(row, wanted["value"], state, wanted["coverage"])
+
+
 class Modes(TestCase):
     def test_a_formula_has_the_mode_that_its_inputs_share(self):
         modes = {"faults:u/faults:k": "all", "faults:u/faults": "all", "faults:k/cs:k": "kernel",

@@ -119,6 +119,66 @@ static void a_frame_without_shares_leaves_the_total_partial(void **state)
     ledger_free(&ledger);
 }
 
+static enum state total_state(struct ledger *ledger, enum ledger_by by, pid_t tid)
+{
+    uint32_t gaps = 0;
+    ledger_gather(ledger, by, false);
+    vec_each(row, &ledger->rows) {
+        if (row->account->tid == tid)
+            return ledger_share(ledger, ledger_find(ledger, 1), row, true, &gaps).state;
+    }
+    return STATE_ABSENT;
+}
+
+static void a_frame_without_owners_is_a_gap_wherever_it_comes(void **state)
+{
+    struct reading readings[2] = {{.state = STATE_EXACT}, {.state = STATE_EXACT}};
+    struct column column = {.counter = 1, .readings = readings};
+    struct ledger ledger = {0};
+    ledger_add(&ledger, &(struct frame){10, 10, cpus, 2, &column, 1, true, few, 5, false});
+    add_frame(&ledger, few, 5);
+    assert_int_equal(total_state(&ledger, LEDGER_BY_THREAD, 10), STATE_PARTIAL);
+    ledger_free(&ledger);
+
+    add_frame(&ledger, few, 5);
+    assert_int_equal(total_state(&ledger, LEDGER_BY_THREAD, 10), STATE_EXACT);
+    ledger_add(&ledger, &(struct frame){10, 10, cpus, 2, &column, 1, .has_owners = false});
+    assert_int_equal(whole(&ledger, LEDGER_BY_THREAD, true), 0);
+    add_frame(&ledger, few, 5);
+    assert_int_equal(total_state(&ledger, LEDGER_BY_THREAD, 10), STATE_PARTIAL);
+    ledger_free(&ledger);
+}
+
+static void a_row_that_lost_an_account_has_a_partial_total(void **state)
+{
+    enum {
+        THREADS = 3000
+    };
+    struct ledger ledger = {0}, copy = {0};
+    add_frame(&ledger, few, 5);
+    struct owner *owners = mem_array(THREADS, sizeof(*owners));
+    for (pid_t next = 100; next < 100 + 8 * THREADS;) {
+        owners[0] = few[1];
+        owners[1] = few[2];
+        for (size_t i = 2; i < THREADS; i++, next++)
+            owners[i] = (struct owner){OWNER_TASK, next, next, .cgroup = "/storm"};
+        add_frame(&ledger, owners, THREADS);
+    }
+    free(owners);
+    ledger_copy(&copy, &ledger);
+    ledger_free(&ledger);
+
+    /* Thread 21 of process 20 has been quiet, and its counts have become unattributed. */
+    assert_int_equal(total_state(&copy, LEDGER_BY_THREAD, 21), STATE_ABSENT);
+    assert_int_equal(total_state(&copy, LEDGER_BY_THREAD, 20), STATE_EXACT);
+    assert_int_equal(total_state(&copy, LEDGER_BY_PROCESS, 20), STATE_PARTIAL);
+    assert_int_equal(total_state(&copy, LEDGER_BY_CGROUP, 20), STATE_PARTIAL);
+    assert_int_equal(total_state(&copy, LEDGER_BY_PROCESS, 10), STATE_EXACT);
+    add_frame(&copy, few, 1);
+    assert_int_equal(total_state(&copy, LEDGER_BY_THREAD, 21), STATE_PARTIAL);
+    ledger_free(&copy);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -126,6 +186,8 @@ int main(void)
         cmocka_unit_test(it_can_keep_to_some_places_and_so_does_its_copy),
         cmocka_unit_test(past_the_limit_the_quiet_make_room_and_no_count_is_lost),
         cmocka_unit_test(a_frame_without_shares_leaves_the_total_partial),
+        cmocka_unit_test(a_frame_without_owners_is_a_gap_wherever_it_comes),
+        cmocka_unit_test(a_row_that_lost_an_account_has_a_partial_total),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

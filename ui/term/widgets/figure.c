@@ -100,8 +100,9 @@ const char *figure_caveat(char out[static FIGURE_SIZE], struct value value, enum
 {
     int length = 0;
     out[0] = '\0';
-    if (value.state == STATE_ESTIMATED)
-        length = snprintf(out, FIGURE_SIZE, "%d%% counted",
+    if (value.state == STATE_ESTIMATED || (value.state == STATE_PARTIAL && !isnan(value.coverage)))
+        length = snprintf(out, FIGURE_SIZE, "%s%d%% counted",
+                          value.state == STATE_PARTIAL ? "partial, " : "",
                           clamp_int((int)(100 * value.coverage + 0.5), 1, 99));
     else if (value.state == STATE_PARTIAL || value.state == STATE_SUSPECT)
         length = snprintf(out, FIGURE_SIZE, "%s", state_label(value.state));
