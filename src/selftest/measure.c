@@ -1,6 +1,7 @@
 #include "selftest/measure.h"
 
 #include "base/text.h"
+#include "monitor/level_one.h"
 #include "monitor/monitor.h"
 
 struct monitors {
@@ -79,9 +80,9 @@ static bool take_row(struct monitor *monitor, const struct watch *watch, pid_t p
     measurement->total = value->number;
     value->number = 0;
     ledger_gather(ledger, LEDGER_BY_PROCESS, false);
+    struct gauge gauge;
+    gauge_bind(&gauge, monitor_shown_history(monitor), watch);
     vec_each(row, &ledger->rows) {
-        struct gauge gauge;
-        gauge_bind(&gauge, monitor_shown_history(monitor), watch);
         const struct value share = gauge_share(&gauge, ledger, row, true);
         measurement->sum_of_rows += share.number;
         if (row->account->kind == OWNER_UNATTRIBUTED)
@@ -106,9 +107,8 @@ static bool take_value(const struct measure_request *request, struct monitor *mo
     if (request->attributed && !take_row(monitor, watch, pid, measurement, &value, err))
         return false;
 
-    /* Older catalogs give a share as a bare fraction. */
-    if (watch->kind == KIND_METRIC && text_is_empty(watch->unit) && watch->scale == 1)
-        value.number *= 100;
+    if (watch->kind == KIND_METRIC)
+        value.number = level_one_percent(watch, value.number);
     vec_push(&measurement->values, (struct measured){value.state, value.number, value.coverage});
     return true;
 }
