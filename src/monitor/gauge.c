@@ -281,10 +281,11 @@ static struct sample total_of(const struct gauge *gauge, size_t input, const str
 static uint64_t total_span(const struct gauge *gauge, uint64_t frame)
 {
     const struct history *history = gauge->history;
+    if (history->timed_from > history->zeroed_at &&
+        history->timed_from > baseline_of(gauge->watch, history)->first_frame)
+        return 0;
     if (!gauge->series[0])
         return history_moment(history, frame)->time_ns;
-    if (!history_moment(history, frame)->duration_ns)
-        return 0;
     uint64_t span_ns = gauge->series[0]->total_ns - baseline_of(gauge->watch, history)->span_ns;
     for (uint64_t later = frame + 1; later < history->frame_count; later++) {
         if (!gaps_in(gauge, later).whole_frame)

@@ -284,7 +284,8 @@ class Runs(LogCase):
     def test_may_count_an_event_in_two_groups(self):
         text = ("9000,,cycles,500000,50.00,,\n1,,a,500000,50.00,,\n"
                 "5000,,cycles,499000,49.90,,\n2,,b,499000,49.90,,\n")
-        self.assertEqual(self.values(text), [("cycles", 9000), ("a", 1), ("cycles", 5000), ("b", 2)])
+        self.assertEqual(self.values(text),
+                         [("cycles", 9000), ("a", 1), ("cycles", 5000), ("b", 2)])
 
     def test_with_intervals_are_told_apart_although_the_time_goes_on(self):
         for row in (as_csv, as_json):
@@ -491,6 +492,6 @@ class Metrics(LogCase):
         self.assertEqual(self.values(text, "-e", "cycles", key="pmu"),
                          [("cpu_core", 4), ("cpu_atom", 2)])
         self.assertEqual(self.values(text, "-M", "x=cpu_atom@cycles@"), [("x", 2)])
-        self.assertEqual(dict(self.values(log_of("4,,cpu_core/cycles/", "8,,cpu_core/instructions/"),
-                                          "-M", "ipc", key="pmu")),
+        text = log_of("4,,cpu_core/cycles/", "8,,cpu_core/instructions/")
+        self.assertEqual(dict(self.values(text, "-M", "ipc", key="pmu")),
                          {"cpu_core": 2, "cpu_atom": None})

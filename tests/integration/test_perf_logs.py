@@ -65,6 +65,29 @@ class BesidePerf(TestCase):
                                  ["faults", "task-clock", "faults:u"])
                 self.assertAlmostEqual(total(rows, name="faults"), 5000, delta=300)
 
+    def test_a_tail_has_the_rates_of_the_whole_log(self):
+        for layout in ("-x,", "-j"):
+            lines = self.perf(layout, "-a", "-I", "20", "-e", "cs,duration_time",
+                              "--interval-count", "6", command=())
+            whole = self.replay("-e", "cs")
+            self.write("perf.log", "\n".join(lines[6:]) + "\n")
+            self.assertEqual(self.replay("-e", "cs"), whole[3:])
+            self.assertNotIn(None, [row["rate"] for row in whole])
+
+    def test_runs_in_one_file_are_refused(self):
+        for layout in ("-x,", "-j"):
+            runs = [self.perf(layout, "-e", "faults,task-clock", command=["true"]) for _ in "ab"]
+            self.write("perf.log", "\n".join(runs[0] + runs[1]) + "\n")
+            self.assertRegex(self.pmtop("replay", "perf.log", "-j", status=1).stderr,
+                             "perf.log:3: .*another run")
+
+    def test_other_layouts_are_named(self):
+        for options, name in (([], "text layout"), (["-I", "20"], "text layout"),
+                              (["-x,", "-I", "20", "--metric-only"], "--metric-only"),
+                              (["-j", "--metric-only"], "--metric-only")):
+            self.perf("-e", "cs,task-clock", *options)
+            self.assertIn(name, self.pmtop("replay", "perf.log", "-j", status=1).stderr)
+
     def both(self, layout):
         for split in SPLITS:
             for timing in ([], ["-I", "1000"]):

@@ -95,6 +95,14 @@ class Replay(ScreenCase):
         terminal = self.monitor("replay", self.log(), "-M", "ratio=faults / context-switches")
         terminal.wait_for(near("ratio", 3))
 
+    def test_a_log_that_tells_no_length_shows_no_rate_and_no_interval(self):
+        terminal = self.monitor("replay", self.write("tail", "43.000000000,700,,cs,9,100.00,,\n"))
+        terminal.wait_for(lambda s: "no rate " in s and "0/s" not in s and "every" not in s)
+        terminal.keys("t")
+        terminal.wait_for("700")
+        terminal = self.monitor("replay", self.write("total", "700,,cs,9,100.00,,\n"))
+        terminal.wait_for(lambda s: re.search(r"totals +1/1", s) and "every" not in s)
+
     def test_a_file_that_is_neither(self):
         terminal = self.monitor("replay", self.write("notes.txt", "hello\n"))
         self.assertEqual(terminal.wait_for_exit(), 1)

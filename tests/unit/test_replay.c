@@ -5,6 +5,7 @@
 #include <stdint.h>
 
 #include <cmocka.h>
+#include <math.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -266,6 +267,30 @@ static void test_a_log_can_be_cancelled_damaged_and_sought(void **state)
     replay_close(replay);
 }
 
+static void test_a_total_over_an_interval_of_unknown_length_has_no_rate(void **state)
+{
+    (void)state;
+    char name[] = "/tmp/pmtop-log-XXXXXX";
+    FILE *log = fdopen(mkstemp(name), "w");
+    assert_non_null(log);
+    for (int second = 1; second <= 30000; second += second == 10 ? 5 : 1)
+        fprintf(log, "%d.000000000,sh-7,700,,cs,1000,100.00,,\n", second);
+    fclose(log);
+    struct replay *replay = load(name, NULL);
+    unlink(name);
+
+    static const int64_t frames[] = {29000, 5, 20000, 9, 10};
+    for (size_t i = 0; i < COUNT_OF(frames); i++) {
+        assert_true(replay_seek(replay, frames[i], &err));
+        const struct sight sight = look(replay_monitor(replay));
+        assert_int_equal(sight.total.number, 700 * (frames[i] + 1));
+        assert_true(frames[i] == 10 ? isnan(sight.latest.rate) : sight.latest.rate == 700);
+        assert_true(frames[i] >= 10 ? isnan(sight.total.rate) : sight.total.rate == 700);
+        assert_true(frames[i] >= 10 ? isnan(sight.share.rate) : sight.share.rate == 700);
+    }
+    replay_close(replay);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -273,6 +298,7 @@ int main(void)
         cmocka_unit_test(test_seeking_by_time_and_past_the_ends),
         cmocka_unit_test(test_a_choice_has_history_at_once_and_stays),
         cmocka_unit_test(test_a_log_can_be_cancelled_damaged_and_sought),
+        cmocka_unit_test(test_a_total_over_an_interval_of_unknown_length_has_no_rate),
     };
     return cmocka_run_group_tests(tests, record, remove_recording);
 }

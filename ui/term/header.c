@@ -114,12 +114,22 @@ static void fit_parts(int widths[static PART_COUNT], int room)
         widths[PART_SET] = 0;
 }
 
+/* A file may hold one total, and a log may not tell how long an interval was. */
+static bool has_pace(const struct app *app)
+{
+    const struct history *history = &app->monitor->history;
+    if (!app_has_numbers(app) || !app->monitor->interval_ms)
+        return false;
+    return !app->replay || (replay_status(app->replay).has_intervals && history->frame_count &&
+                            history_moment(history, history->frame_count - 1)->duration_ns);
+}
+
 void header_draw(struct app *app, struct rect line)
 {
     char parts[PART_COUNT][PART_SIZE] = {{0}}, pace[FIGURE_SIZE];
     name_machine(app, parts[PART_MACHINE]);
     name_target(app, parts[PART_TARGET]);
-    if (app_has_numbers(app) && app->monitor->interval_ms)
+    if (has_pace(app))
         snprintf(parts[PART_PACE], PART_SIZE, "every %s",
                  figure_duration(pace, app->monitor->interval_ms * NS_PER_MS));
     if (app->set.name)

@@ -74,7 +74,9 @@ static const char *write_figure(char out[static FIGURE_SIZE], const struct glyph
                                 enum figure_kind kind, const char *unit)
 {
     char digits[NUMBER_SHORT_SIZE];
-    if (state_has_value(value.state))
+    if (state_has_value(value.state) && isnan(figure_number(watch, value, kind)))
+        text_copy(out, FIGURE_SIZE, "no rate"); /* a log does not tell the interval's length */
+    else if (state_has_value(value.state))
         snprintf(out, FIGURE_SIZE, "%s%s%.50s", mark_of(glyphs, watch, value.state),
                  digits_of(digits, watch, figure_number(watch, value, kind)), unit);
     else
