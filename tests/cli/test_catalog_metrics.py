@@ -40,7 +40,8 @@ class MissingEvents(CatalogCase):
         results = self.results(
             NO_BACK, term=f"instructions / cycles + {GUARDED}", gap=GUARDED,
             referring="instructions / cycles + 2 * gap", asked=f"has_event({BACK})",
-            flag=f"1 if has_event({BACK}) else 0", factor=f"instructions / cycles * (1 - {GUARDED})",
+            flag=f"1 if has_event({BACK}) else 0",
+            factor=f"instructions / cycles * (1 - {GUARDED})",
             other=f"{BACK} if has_event({BACK}) else instructions / cycles")
         for name, value in {"term": 1.5, "referring": 1.5, "asked": 0, "flag": 0, "factor": 1.5,
                             "other": 1.5}.items():

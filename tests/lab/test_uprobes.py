@@ -9,7 +9,8 @@ from support.guest import Guest
 # and the first program header a place in the file at byte 72, with its address at byte 80.
 PLACE = """mount -t tracefs nodev /sys/kernel/tracing; file=$(which faults)
 word() { od -An -tu8 -j$1 -N8 $file; }
-echo "p:toy/start $file:$(($(word 24) - $(word 80) + $(word 72)))" >/sys/kernel/tracing/uprobe_events"""
+offset=$(($(word 24) - $(word 80) + $(word 72)))
+echo "p:toy/start $file:$offset" >/sys/kernel/tracing/uprobe_events"""
 THRICE = "sh -c 'faults 1; faults 1; faults 1'"
 
 
