@@ -18,6 +18,9 @@ FIXED = {
     "CPU_CLK_UNHALTED.THREAD_ANY": 0x20003c,
     "CPU_CLK_UNHALTED.REF": 0x300
 }
+# The codes that Linux's driver puts on Skymont's fixed counters 4 to 6.
+FIXED_TOPDOWN = {"TOPDOWN_BAD_SPECULATION.ALL": 0x73, "TOPDOWN_FE_BOUND.ALL": 0x19c,
+                 "TOPDOWN_RETIRING.ALL": 0x2c2}
 
 
 def linux_root(tree="pmu-events"):
@@ -42,6 +45,8 @@ def x86_encoding(entry):
     if entry["EventName"] in FIXED:
         return FIXED[entry["EventName"]], 0
     code, mask = tables.number(entry, "EventCode"), tables.number(entry, "UMask")
+    if code == 0 and entry["EventName"] in FIXED_TOPDOWN:
+        return FIXED_TOPDOWN[entry["EventName"]], 0
     config = code & 0xff | code >> 8 << 32 | mask >> 8 << 40
     for key, shift in X86_BITS.items():
         config |= (tables.number(entry, key) & 0xff) << shift
