@@ -72,6 +72,19 @@ class WithoutEfficiencyCores(RealMachineCase):
                          {"frontend_bound": 20, "bad_speculation": 10, "backend_bound": 30,
                           "retiring": 40})
 
+    def test_an_event_of_the_missing_cores_is_no_mistake(self):
+        rows = self.count(self.machine, "-e", "cpu_core/cycles/,cpu_atom/cycles/")
+        self.assertEqual([row["state"] for row in rows], ["exact", "no-pmu"])
+
+    def test_a_formula_finds_the_events_that_1_0_0_recorded_by_core_type(self):
+        self.count(real_machines.describe("alderlake", False), "-e", "cycles,instructions",
+                   "--record", "both.jsonl")
+        both = (self.tmp / "both.jsonl").read_text()
+        self.assertIn(r'cpu_atom/cpus":"4-11', both)
+        path = self.write("old.jsonl", both.replace('cpu_atom/cpus":"4-11', 'cpu_atom/cpus":"'))
+        result = self.pmtop("replay", path, "--format", "jsonl", "-M", "x=instructions / cycles")
+        self.assertAlmostEqual(one_row(jsonl_rows(result.stdout))["value"], 1.5, delta=0.01)
+
     def test_nothing_is_listed_for_the_missing_cores(self):
         path = self.write("machine.json", json.dumps(self.machine))
         listing = self.pmtop("list", "--all", "--json", "--machine", path).stdout

@@ -202,6 +202,10 @@ static bool is_well_known(const struct catalog *catalog, const char *name)
 static enum resolution add_absent(struct event_request *request, const struct unit *unit,
                                   const struct body *body)
 {
+    const struct machine *machine = request->catalog->machine;
+    /* One command line serves all models of a hybrid CPU, those without efficiency cores too. */
+    const bool lacks_core_type =
+        text_equal(unit->name, "cpu_atom") && machine_find_pmu(machine, "cpu_core");
     char *key = mem_printf("%s/%s", unit->class == PMU_CORE ? "cpu" : unit->name, body->event);
     const char *description = kernel_description(request->catalog, key);
     const struct record record = {
@@ -212,8 +216,9 @@ static enum resolution add_absent(struct event_request *request, const struct un
                                      request->catalog->depth == CATALOG_FULL);
 
     free(key);
-    if (unit->instances.count > 0 || !plausible ||
-        (unit->class == PMU_CORE && request->catalog->machine->core_pmu_count > 0))
+    if (unit->class == PMU_CORE && machine->core_pmu_count > 0)
+        plausible = lacks_core_type;
+    if (unit->instances.count > 0 || !plausible)
         return RESOLVE_UNKNOWN;
     return request_add(request, (struct plan){.unit = unit, .record = &record}, request->name);
 }

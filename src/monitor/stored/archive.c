@@ -155,6 +155,10 @@ const struct archived_event *archive_find(struct archive *archive, const char *n
                                           const char *core_type)
 {
     const struct machine *machine = catalog_machine(catalogs_at_hand(archive->catalogs));
+    /* perf's logs, and the recordings of 1.0.0, name the core type even where it is the only one.
+     */
+    if (!core_type && machine->core_pmu_count == 1 && machine_find_pmu(machine, "cpu_core"))
+        core_type = "cpu_core";
     return find(archive, name, core_type, machine->core_pmu_count > 1);
 }
 
