@@ -274,6 +274,24 @@ class Comparison(CorpusCase):
                  for (name, _), entry in self.linux_events(model)[1].items()]
         self.judge([pair for pair in pairs if pair[3]], why_libpfm_differs, 1500)
 
+    def test_the_ninth_bit_of_qpis_codes_with_libpfm4(self):
+        library, compared = Libpfm(), 0
+        for model, number, pmu in (("ivytown", "3E", "ivbep"), ("haswellx", "3F", "hswep"),
+                                   ("broadwellx", "4F", "bdx")):
+            machine = machines.x86(f"GenuineIntel-6-{number}-1")
+            machine.add_pmu("uncore_qpi_0", {"event": "config:0-7,21", "umask": "config:8-15"},
+                            cpumask="0")
+            names = [entry["EventName"]
+                     for entry in tables.events(tables.table("x86", model, linux_root()))
+                     if entry.get("Unit") == "QPI"]
+            for entry in self.pmtop_json("describe", *names, "--catalog", linux_root(),
+                                         *self.machine(machine.description)):
+                theirs = library.encode(f"{pmu}_unc_qpi0", entry["name"])
+                if theirs:
+                    self.assertEqual(encoding(entry)[0] >> 21 & 1, theirs[0] >> 21 & 1, entry)
+                    compared += 1
+        self.assertGreater(compared, 200)
+
     def test_linux_with_intel(self):
         pairs = []
         for model in self.PERFMON:
@@ -298,7 +316,8 @@ class Comparison(CorpusCase):
                     machine.add_pmu(f"uncore_{unit}_0", formats, cpumask="0")
                 listed, _ = self.listed("pmu-events", "--catalog", linux_root(tree),
                                         *self.machine(machine.description))
-                differing = {key[0] for key in linux if linux[key]["config"] != intel[key]["config"]}
+                differing = {key[0] for key in linux
+                             if linux[key]["config"] != intel[key]["config"]}
                 self.assertTrue(differing)
                 self.assertEqual({name.upper() for name, entry in listed.items()
                                   if "lost a mask" in (entry["reason"] or "")}, differing)
