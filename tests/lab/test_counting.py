@@ -2,19 +2,14 @@
 
 import unittest
 
-from support import jsonl_rows, one_row, total
-from support.guest import Guest
+from support import one_row, total
+from support.guest import Guest, rows_of
 
 LOOP = 200_000_000
 STAT = "pmtop stat --format jsonl"
 NAMES = ("instructions:u", "armv8_pmuv3/inst_retired/u", "arm_n1::INST_RETIRED:u", "r8:u")
 # The driver heeds the low 16 bits, so these are twelve events that all count instructions.
 TWELVE = [f"r{index:x}0008:u" for index in range(1, 13)]
-
-
-def rows_of(result):
-    assert result.returncode == 0, result
-    return jsonl_rows(result.stdout)
 
 
 class OneCpu(unittest.TestCase):

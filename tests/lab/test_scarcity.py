@@ -2,18 +2,13 @@
 
 import unittest
 
-from support import jsonl_rows, one_row, total
-from support.guest import Guest
+from support import one_row, total
+from support.guest import Guest, rows_of
 
 LOOP = 1_000_000_000
 STAT = "pmtop stat --format jsonl"
 # The driver heeds the low 16 bits, so these all count instructions.
 EIGHT = [f"r{index:x}0008:u" for index in range(1, 9)]
-
-
-def rows_of(result):
-    assert result.returncode == 0, result
-    return jsonl_rows(result.stdout)
 
 
 class BesidePinnedEvents(unittest.TestCase):

@@ -12,6 +12,7 @@ import typing
 import unittest
 
 from . import guest_image
+from .rows import jsonl_rows
 from .terminal import Terminal
 
 QEMU = "qemu-system-aarch64"
@@ -21,6 +22,12 @@ RESULT = re.compile(r"guest: result,(\d+),([^,\n]*),([^,\n]*),")
 
 def decode(text):
     return base64.b64decode(text).decode(errors="replace")
+
+
+def rows_of(result):
+    """The rows of a `stat --format jsonl` that succeeded in the guest."""
+    assert result.returncode == 0, result
+    return jsonl_rows(result.stdout)
 
 
 @dataclasses.dataclass
