@@ -17,7 +17,8 @@ INTEL_FORMATS = {"event": "config:0-7", "umask": "config:8-15", "edge": "config:
                  "offcore_rsp": "config1:0-63", "ldlat": "config1:0-15"}
 BIG_CORE_FORMATS = {**INTEL_FORMATS, "frontend": "config1:0-23"}
 INTEL_EVENTS = {"cpu-cycles": "event=0x3c", "instructions": "event=0xc0",
-                "cache-references": "event=0x2e,umask=0x4f", "cache-misses": "event=0x2e,umask=0x41",
+                "cache-references": "event=0x2e,umask=0x4f",
+                "cache-misses": "event=0x2e,umask=0x41",
                 "branch-instructions": "event=0xc4", "branch-misses": "event=0xc5",
                 "bus-cycles": "event=0x3c,umask=0x01", "ref-cycles": "event=0x00,umask=0x03"}
 LOAD_SAMPLING = {"mem-loads": "event=0xcd,umask=0x1,ldlat=3"}
@@ -40,7 +41,8 @@ def example(name):
 
 
 def words(text, count):
-    return [hex(word) for word in struct.unpack(f"<{count}I", text.encode().ljust(4 * count, b"\0"))]
+    padded = text.encode().ljust(4 * count, b"\0")
+    return [hex(word) for word in struct.unpack(f"<{count}I", padded)]
 
 
 def leaf(eax=0, ebx=0, ecx=0, edx=0):
@@ -174,8 +176,9 @@ def zen(generation, signature, l3_formats):
     if generation >= 4:
         cpuid["0x80000022"] = leaf(1, 6)
         events["ref-cycles"] = "event=0x120,umask=0x01"
-    machine.add_pmu("cpu", {"event": "config:0-7,32-35", "umask": "config:8-15", "edge": "config:18",
-                            "inv": "config:23", "cmask": "config:24-31"}, events)
+    machine.add_pmu("cpu", {"event": "config:0-7,32-35", "umask": "config:8-15",
+                            "edge": "config:18", "inv": "config:23", "cmask": "config:24-31"},
+                    events)
     machine.add_pmu("amd_l3", {"event": "config:0-7", "umask": "config:8-15", **l3_formats},
                     cpumask="0,3" if generation == 2 else "0")
     add_msr_and_rapl(machine, ("tsc", "aperf", "mperf", "irperf"), ("pkg",))
