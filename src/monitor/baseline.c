@@ -93,7 +93,7 @@ static void leave_out_gaps(const struct aligning *work, uint64_t frame)
             sum_remove(&sums[place], gaps_sample(&gaps, i, place));
         }
     }
-    if (gaps.whole_frame)
+    if (gaps.whole_frame && work->series[0])
         work->baseline->span_ns += work->series[0]->spans_ns[slot];
 }
 

@@ -18,7 +18,8 @@ class Rows(TestCase):
         shown = [arg for arg in args if arg == "-A" or arg.startswith("--per-")]
         rows = self.stat(target, "-n1", "-I20", "--record=r", "--force", *args,
                          **on_fake(self, **script))
-        self.assertEqual(jsonl_rows(self.pmtop("replay", "r", "--format=jsonl", *shown).stdout), rows)
+        again = self.pmtop("replay", "r", "--format=jsonl", *shown).stdout
+        self.assertEqual(jsonl_rows(again), rows)
         return rows
 
     def scopes(self, *args, **script):
@@ -37,7 +38,8 @@ class Units(Rows):
         rows = self.rows("-A", event, "-ecpu/event=0x3c/", **self.machine("0"))
         self.assertEqual([row["scope"] for row in rows[:4]], self.CORES)
         self.assertEqual(len(rows), 4 + 8)
-        self.assertEqual(sum(row["value"] for row in rows[:4]), sum(row["value"] for row in rows[4:]))
+        self.assertEqual(sum(row["value"] for row in rows[:4]),
+                         sum(row["value"] for row in rows[4:]))
         self.assertAlmostEqual(rows[0]["value"] / rows[4]["value"], 2, delta=0.5)
         fields = self.pmtop("replay", "r", "-A", "-x;").stdout.split(";")
         self.assertEqual(fields[1:3], ["S0-D0-C0", str(rows[0]["value"])])
@@ -63,7 +65,8 @@ class Units(Rows):
 class Literals(Rows):
     def values(self, formula, *args, **more):
         rows = self.rows(f"-Mm={formula}", *args, machine="skylake", cpus=8, threads=2, sockets=2,
-                         files=pmu("unit", 77, "0,4"), events=[{"pmu": "unit", "rate": 1e9}], **more)
+                         files=pmu("unit", 77, "0,4"), events=[{"pmu": "unit", "rate": 1e9}],
+                         **more)
         return [row["value"] for row in rows]
 
     def test_they_count_what_the_row_covers(self):
@@ -93,7 +96,8 @@ class Temperature(Rows):
     def machine(self, *levels):
         event = f"{DEVICES}/msr/events/cpu_thermal_margin"
         return {"cpus": len(levels), "threads": 1,
-                "files": {event: "event=0x07\n", f"{event}.snapshot": "1\n", f"{event}.unit": "C\n"},
+                "files": {event: "event=0x07\n", f"{event}.snapshot": "1\n",
+                          f"{event}.unit": "C\n"},
                 "events": [{"pmu": "msr", "config": 7, "cpu": cpu, "level": True, "rate": level}
                            for cpu, level in enumerate(levels)]}
 

@@ -127,7 +127,8 @@ class Processes(Recorded):
 class OwnLayouts(Recorded):
     def test_what_perfs_layouts_leave_empty_is_read_back(self):
         whole = {"readings": [WHOLE, WHOLE], "shares": [100, 1, 99]}
-        for column, state in ((whole, "exact"), ({**whole, "readings": [WHOLE, PARTIAL]}, "partial")):
+        partial = {**whole, "readings": [WHOLE, PARTIAL]}
+        for column, state in ((whole, "exact"), (partial, "partial")):
             self.record(frame(column, owners=OWNERS))
             for layout in ("-x,", "-j"):
                 for split, scope in (("-A", "cpu1"), ("--per-process", "pid9")):
