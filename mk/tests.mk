@@ -4,7 +4,8 @@ programs = $(patsubst %.c,$(BUILD)/%$2,$(wildcard $1))
 
 TEST_LIBRARY := $(BUILD)/tests/libtests.a
 TEST_LIBRARY_SOURCES := $(filter-out tests/fake/main.c,$(wildcard tests/fake/*.c tests/support/*.c))
-UNIT_TESTS := $(call programs,$(call only,$(wildcard tests/unit/test_*.c)))
+UNIT_SOURCES := $(call only,$(wildcard tests/unit/test_*.c))
+UNIT_TESTS := $(call programs,$(UNIT_SOURCES))
 WORKLOADS := $(call programs,tests/workloads/*.c)
 PRELOADS := $(call programs,tests/preload/*.c,.so)
 BENCHMARKS := $(call programs,tests/bench/*.c)
@@ -37,8 +38,11 @@ $(BUILD)/tests/workloads/%: tests/workloads/%.c $(wildcard tests/workloads/*.h) 
 $(BUILD)/tests/preload/%.so: tests/preload/%.c $(wildcard tests/preload/*.h) $(FLAGS_STAMP)
 	$(call step,CC) $(STAND_ALONE) -shared -fPIC -o $@ $< -ldl
 
-RUN_TESTS = PMTOP_BUILD=$(abspath $(BUILD)) $(PYTHON) tests/run.py $(if $(V),--verbose) \
-	$(if $(ONLY),--only $(call quote,$(ONLY)))
+# The system's Python, because another on the PATH does not see the distribution's modules.
+PYTEST ?= /usr/bin/python3 -m pytest
+WORKERS ?= $(JOBS)
+RUN_TESTS = PMTOP_BUILD=$(abspath $(BUILD)) $(PYTEST) -n $(WORKERS) --maxprocesses=16 \
+	$(if $(V),--verbose) $(if $(ONLY),--only=$(call quote,$(ONLY)))
 
 # When ONLY picks unit tests and no Python file, nothing else is built or run.
 DRIVING_SUITES := $(if $(and $(ONLY),$(UNIT_TESTS)),\
@@ -47,10 +51,12 @@ DRIVING_SUITES := $(if $(and $(ONLY),$(UNIT_TESTS)),\
 
 .PHONY: test test-programs unit-tests driven-programs workloads benchmarks
 
+# Many of these tests mostly wait. Each worker takes a while to start, which a few do not repay.
+test: WORKERS = $(if $(ONLY),2,$$((3 * $(JOBS))))
 test:
 	@scripts/packages.sh install build test
 	@$(MAKE) $(PARALLEL) test-programs
-	@$(RUN_TESTS) $(UNIT_TESTS) $(DRIVING_SUITES)
+	@$(RUN_TESTS) $(DRIVING_SUITES) $(UNIT_SOURCES)
 
 test-programs: unit-tests workloads $(if $(strip $(DRIVING_SUITES)),driven-programs)
 unit-tests: $(UNIT_TESTS)

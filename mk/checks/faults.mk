@@ -5,4 +5,4 @@
 faults:
 	@scripts/packages.sh install build test
 	@$(MAKE) $(PARALLEL) driven-programs
-	@PMTOP_EVERY_FAULT=1 $(RUN_TESTS) --verbose --timeout 7200 tests/cli/test_faults.py
+	@PMTOP_EVERY_FAULT=1 $(RUN_TESTS) --verbose -rPsfE --timeout=7200 tests/cli/test_faults.py

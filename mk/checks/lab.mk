@@ -6,13 +6,12 @@
 LAB_CFLAGS ?= -O2
 LAB_LIBRARIES := libc6 libgcc-s1 libpfm4 libpfm4-dev libjansson4 libjansson-dev libncurses-dev \
 	libncursesw6 libtinfo6 libcmocka0 libcmocka-dev
-BIG_ENDIAN_TESTS := $(patsubst $(BUILD)/%,$(BUILD)/s390x/%,$(UNIT_TESTS))
 
 lab:
 	@scripts/packages.sh install build test lab
 	@$(MAKE) $(PARALLEL) driven-programs lab-arm64 lab-s390x
-	@PMTOP_LAB_CACHE=$(CACHE) $(RUN_TESTS) --timeout 1200 \
-		--emulator 'qemu-s390x -L $(CACHE)/libraries-s390x' tests/lab $(BIG_ENDIAN_TESTS)
+	@PMTOP_LAB_CACHE=$(CACHE) $(RUN_TESTS) --timeout=1200 --unit-build=$(BUILD)/s390x \
+		--emulator='qemu-s390x -L $(CACHE)/libraries-s390x' tests/lab $(UNIT_SOURCES)
 
 lab-downloads:
 	@scripts/unpack-packages.sh alone arm64 $(CACHE)/libraries-arm64 $(LAB_LIBRARIES)
