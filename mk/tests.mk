@@ -52,7 +52,7 @@ DRIVING_SUITES := $(if $(and $(ONLY),$(UNIT_TESTS)),\
 .PHONY: test test-programs unit-tests driven-programs workloads benchmarks
 
 # Many of these tests mostly wait. Each worker takes a while to start, which a few do not repay.
-test: WORKERS = $(if $(ONLY),2,$$((3 * $(JOBS))))
+test: WORKERS = $(if $(ONLY),2,$$((2 * $(JOBS))))
 test:
 	@scripts/packages.sh install build test
 	@$(MAKE) $(PARALLEL) test-programs
