@@ -1,11 +1,10 @@
 #include "count/attribution.h"
 
-#include <sys/stat.h>
-
+#include "count/attach.h"
 #include "count/collect.h"
 #include "count/payout.h"
-
-#define FIRST_PID_NAMESPACE 0xEFFFFFFCU /* the inode number that the kernel fixes for it */
+#include "count/sideband.h"
+#include "count/traits.h"
 
 const char *attribution_obstacle(const struct scope *scope)
 {
@@ -21,25 +20,15 @@ const char *attribution_obstacle(const struct scope *scope)
     return NULL;
 }
 
-/* In any other, tasks outside the namespace look just like the idle task. */
-static bool sees_all_tasks(void)
-{
-    struct stat status;
-    return stat("/proc/self/ns/pid", &status) != 0 || status.st_ino == FIRST_PID_NAMESPACE;
-}
-
+/* A task's name is taken now, since it may be gone by the time that it is first asked for. */
 static void enlist_target(struct engine *engine)
 {
-    struct pids processes = {0};
     struct sites threads = {0};
-    scope_processes(&engine->scope, &processes);
-    vec_each(pid, &processes)
-        scope_thread_sites(*pid, 0, &threads);
+    attach_list_threads(engine, &threads);
     engine_lock(engine);
     vec_each(thread, &threads)
-        tasks_get(&engine->attribution->tasks, thread->process, thread->tid)->in_target = true;
+        tasks_get(&engine->tasks, thread->process, thread->tid);
     engine_unlock(engine);
-    vec_free(&processes);
     vec_free(&threads);
 }
 
@@ -47,16 +36,17 @@ void attribution_start(struct engine *engine)
 {
     struct attribution *attribution = mem_alloc(sizeof *attribution);
     attribution->accounts.place_count = engine->scope.places.count;
-    attribution->accounts.has_idle = engine->scope.kind == TARGET_CPUS && sees_all_tasks();
+    /* In another pid namespace, tasks outside it look just like the idle task. */
+    attribution->accounts.has_idle = engine->scope.kind == TARGET_CPUS && proc_sees_all_tasks();
     accounts_reset(&attribution->accounts);
-    if (!engine->awaits_exec)
-        tasks_snapshot(&attribution->tasks);
+    struct tasks all = {0};
+    if (!scope_follows_tasks(&engine->scope))
+        tasks_snapshot(&all);
     engine_lock(engine);
-    vec_each(counter, &engine->counters)
-        attribution->began_late = attribution->began_late || (*counter)->published;
+    if (!scope_follows_tasks(&engine->scope))
+        engine->tasks = all;
     engine->attribution = attribution;
     engine_unlock(engine);
-    enlist_target(engine);
 }
 
 /* NULL when the group works on every CPU that is online. */
@@ -90,23 +80,60 @@ static void mark_owned(struct engine *engine, const char *obstacle)
     }
 }
 
-void attribution_adopt(struct engine *engine, bool wanted)
+/* Returns how long the pass took. A total changes hands between two of its reads. */
+static uint64_t collect_timed(struct engine *engine)
 {
-    struct attribution *ended = wanted ? NULL : engine->attribution;
-    const bool on_tasks = engine->attribution && scope_follows_tasks(&engine->scope);
+    const uint64_t began_ns = engine->kernel->now_ns();
+    collect_all(engine);
+    return engine->kernel->now_ns() - began_ns;
+}
+
+static void set_muted(const struct engine *engine, struct counter *counter, bool muted,
+                      uint64_t took_ns)
+{
+    for (size_t i = 0; muted != counter->muted && i < engine->scope.places.count; i++)
+        counter->tallies[i].handover_ns += took_ns;
+    counter->muted = muted;
+}
+
+void attribution_give_back_hardware(struct engine *engine)
+{
+    if (!engine->attribution || !scope_follows_tasks(&engine->scope))
+        return;
+    engine_lock(engine);
+    const uint64_t took_ns = collect_timed(engine);
+    vec_each(counter, &engine->counters) {
+        if (!(*counter)->muted)
+            continue;
+        (*counter)->owned = (*counter)->owned_throughout = false;
+        set_muted(engine, *counter, false, took_ns);
+    }
+    engine_unlock(engine);
+}
+
+void attribution_adopt(struct engine *engine, bool runs, bool wanted)
+{
+    struct attribution *ended = runs ? NULL : engine->attribution;
+    const bool on_tasks = runs && scope_follows_tasks(&engine->scope);
     if (on_tasks && wanted)
         enlist_target(engine);
     engine_lock(engine);
-    if (on_tasks)
-        collect_all(engine); /* the totals change hands here */
-    engine->wants_owners = wanted;
+    const uint64_t took_ns = on_tasks ? collect_timed(engine) : 0;
     if (ended)
         engine->attribution = NULL;
+    if (ended && !engine->sideband)
+        tasks_clear(&engine->tasks);
     mark_owned(engine, attribution_obstacle(&engine->scope));
-    vec_each(counter, &engine->counters) {
-        if (!(*counter)->owned)
-            (*counter)->owner_counts.count = 0;
+    vec_each(entry, &engine->counters) {
+        struct counter *counter = *entry;
+        engine->owners_began_late |= wanted && !engine->wants_owners && counter->published;
+        set_muted(engine, counter,
+                  on_tasks && counter->owned && !traits_is_software(&counter->event), took_ns);
+        counter->owned_throughout = counter->owned_throughout && counter->owned;
+        if (!counter->owned && !engine->users)
+            counter->owner_counts.count = 0;
     }
+    engine->wants_owners = wanted;
     engine_unlock(engine);
     attribution_destroy(ended);
 }
@@ -115,20 +142,22 @@ void attribution_destroy(struct attribution *attribution)
 {
     if (!attribution)
         return;
-    tasks_free(&attribution->tasks);
     accounts_free(&attribution->accounts);
     free(attribution);
 }
 
-static void take_names(struct attribution *attribution, struct ring *ring)
+/* The side band has the same records, and more. */
+static void take_names(struct engine *engine, struct ring *ring)
 {
     const uint64_t head = ring_head(ring);
+    if (engine->sideband && !sideband_is_blind(engine->sideband))
+        ring->scanned = head;
     for (;;) {
         const struct perf_event_header *record =
-            ring_record(ring, ring->scanned, head, attribution->scratch);
+            ring_record(ring, ring->scanned, head, engine->attribution->scratch);
         if (!record)
             break;
-        tasks_note(&attribution->tasks, record);
+        tasks_note(&engine->tasks, record);
         ring->scanned += record->size;
     }
 }
@@ -147,7 +176,7 @@ static void step_instance(struct engine *engine, struct instance *instance, enum
     if (step == STEP_MARK)
         instance->ring->limit = ring_head(instance->ring);
     else if (step == STEP_NAME)
-        take_names(engine->attribution, instance->ring);
+        take_names(engine, instance->ring);
     else
         payout_ring(engine, instance, step == STEP_SETTLE);
 }
@@ -162,24 +191,32 @@ static void step_all(struct engine *engine, enum step step)
     }
 }
 
-/* Names are read further than counts, so a task's fork is known by its first sample on any CPU. */
+static void update_tasks(struct engine *engine)
+{
+    if (engine->sideband)
+        sideband_read(engine->sideband, &engine->tasks);
+    else
+        tasks_apply_notes(&engine->tasks);
+}
+
+/* Where the counts end is marked in every ring before the records of tasks are read, to the very
+ * end. Otherwise a task's first sample could be met on one CPU before its fork on another. */
 static void read_rings(struct engine *engine, enum step last)
 {
-    struct attribution *attribution = engine->attribution;
-    if (attribution->tasks.known.count >= TASK_LIMIT) {
-        accounts_rename(&attribution->accounts, &attribution->tasks);
-        tasks_tidy(&attribution->tasks);
+    if (tasks_are_crowded(&engine->tasks)) {
+        if (engine->attribution)
+            accounts_rename(&engine->attribution->accounts, &engine->tasks);
+        tasks_tidy(&engine->tasks);
     }
     step_all(engine, STEP_MARK);
     step_all(engine, STEP_NAME);
-    tasks_apply_notes(&attribution->tasks);
+    update_tasks(engine);
     step_all(engine, last);
 }
 
 void attribution_drain(struct engine *engine)
 {
-    if (engine->attribution)
-        read_rings(engine, STEP_DRAIN);
+    read_rings(engine, STEP_DRAIN);
 }
 
 void attribution_settle(struct engine *engine)
@@ -193,6 +230,6 @@ void attribution_settle_instance(struct engine *engine, struct instance *instanc
         return;
     step_instance(engine, instance, STEP_MARK);
     step_instance(engine, instance, STEP_NAME);
-    tasks_apply_notes(&engine->attribution->tasks);
+    update_tasks(engine);
     step_instance(engine, instance, STEP_SETTLE);
 }

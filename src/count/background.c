@@ -56,6 +56,14 @@ static struct frame_store *free_store(struct background *background, bool is_las
     return store;
 }
 
+static void ask_for_care(struct background *background)
+{
+    pthread_mutex_lock(&background->lock);
+    background->needs_care = true;
+    pthread_cond_signal(&background->work);
+    pthread_mutex_unlock(&background->lock);
+}
+
 static void deliver(struct background *background, bool is_last)
 {
     struct frame_store *store = free_store(background, is_last);
@@ -65,11 +73,9 @@ static void deliver(struct background *background, bool is_last)
     pthread_mutex_lock(&background->lock);
     background->waiting[background->waiting_count++] = store;
     eventfd_write(background->wake_fd, 1);
-    if (needs_care) {
-        background->needs_care = true;
-        pthread_cond_signal(&background->work);
-    }
     pthread_mutex_unlock(&background->lock);
+    if (needs_care)
+        ask_for_care(background);
 }
 
 static void *poll_counters(void *argument)
@@ -78,10 +84,12 @@ static void *poll_counters(void *argument)
     enum tick tick = TICK_DUE;
     while (tick != TICK_ENDED && !background->engine->quitting) {
         tick = ticker_wait(background->ticker, background->engine, background->control_fd);
-        if (tick != TICK_STOPPED) {
+        if (tick == TICK_CARE)
+            ask_for_care(background);
+        else if (tick != TICK_STOPPED)
             deliver(background, tick == TICK_ENDED);
+        if (tick != TICK_STOPPED)
             continue;
-        }
         eventfd_t ignored = 0;
         eventfd_read(background->control_fd, &ignored);
         pthread_mutex_lock(&background->lock);

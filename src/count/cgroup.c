@@ -78,6 +78,12 @@ int cgroup_open(const char *name, struct error *err)
     return fd;
 }
 
+bool cgroup_is_removed(int fd)
+{
+    struct stat status;
+    return fstatat(fd, "cgroup.procs", &status, 0) != 0 && errno == ENOENT;
+}
+
 char *cgroup_of_process(pid_t pid)
 {
     char *path = mem_printf("/proc/%d/cgroup", (int)pid);

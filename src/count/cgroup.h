@@ -11,6 +11,9 @@
 /* Opens a cgroup given by its path in the hierarchy or in the file system; -1 on failure. */
 int cgroup_open(const char *name, struct error *err);
 
+/* Whether the cgroup that was opened has been removed, even if another now has its name. */
+bool cgroup_is_removed(int fd);
+
 /* A process's path in the hierarchy, for the caller to free; NULL when not known. */
 char *cgroup_of_process(pid_t pid);
 

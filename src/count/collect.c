@@ -5,6 +5,7 @@
 
 #include "base/clock.h"
 #include "count/attribution.h"
+#include "count/cgroup.h"
 #include "count/group.h"
 
 enum {
@@ -31,6 +32,9 @@ struct group_read {
 
 const struct failure failure_offline = {STATE_OFFLINE,
                                         "a CPU was offline; it counts again when it returns"};
+const struct failure failure_cgroup_gone = {
+    STATE_NOT_COUNTED, "the cgroup was removed, as when its service stops; it counts again when a "
+                       "cgroup of that name returns"};
 static const struct failure unreadable = {
     STATE_NOT_COUNTED, "the kernel could not read the counter at the end of an interval, as "
                        "happens while the target forks rapidly; those counts come in the next one"};
@@ -72,6 +76,10 @@ static void note_trouble(const struct slot *slot, size_t place, const struct fai
         return;
     struct counter *counter = slot->part->counter;
     struct tally *tally = &counter->tallies[place];
+    if (slot->attributes_tasks && !counter->muted) {
+        tally->lost_owners = true;
+        return;
+    }
     tally->trouble = state_weakest(tally->trouble, why->state);
     if (!counter->reason || why != &failure_offline)
         counter->reason = why->reason;
@@ -83,12 +91,32 @@ void collect_note_gap(const struct instance *instance, const struct failure *why
         note_trouble(slot, instance->site.place, why);
 }
 
+void collect_note_lost_owners(const struct slot *slot, size_t place, const struct failure *why)
+{
+    if (!slot->part)
+        return;
+    struct counter *counter = slot->part->counter;
+    counter->tallies[place].lost_owners = true;
+    counter->lost_reason = why->reason;
+    if (counter->muted)
+        note_trouble(slot, place, why);
+}
+
+void collect_note_handover(const struct instance *instance, uint64_t took_ns, bool has_detached)
+{
+    vec_each(slot, &instance->slots) {
+        if (slot->part && slot->attributes_tasks == (slot->part->counter->muted || has_detached))
+            slot->part->counter->tallies[instance->site.place].handover_ns += took_ns;
+    }
+}
+
 /* One read of an instance, and where its counts go. */
 struct harvest {
     size_t place;
     uint64_t enabled_ns, running_ns;
     enum credit credit;
-    bool muted; /* for owned counters: a target's tasks get those counts from attribution */
+    bool has_row; /* TARGET_USER has a row of owners for each thread */
+    size_t row;
 };
 
 static void credit_slot(struct slot *slot, uint64_t value, const struct harvest *harvest)
@@ -97,8 +125,8 @@ static void credit_slot(struct slot *slot, uint64_t value, const struct harvest 
     slot->value = value;
     if (!slot->part || harvest->credit == CREDIT_NONE)
         return;
-    const struct counter *counter = slot->part->counter;
-    if (harvest->muted && counter->owned)
+    struct counter *counter = slot->part->counter;
+    if (counter->muted)
         return;
     struct tally *tally = &counter->tallies[harvest->place];
     if (counter->event.is_level && value == UINT64_MAX) {
@@ -114,6 +142,11 @@ static void credit_slot(struct slot *slot, uint64_t value, const struct harvest 
     tally->count += delta >> shift;
     tally->enabled_ns += harvest->enabled_ns >> shift;
     tally->running_ns += harvest->running_ns >> shift;
+    /* A clock runs evenly, so half is right for it. */
+    if (harvest->credit == CREDIT_HALF && delta > 0 && !counter->event.is_clock)
+        tally->handover_ns += harvest->enabled_ns;
+    if (harvest->has_row)
+        counter_add_to_row(counter, harvest->row, delta);
 }
 
 /* Returns whether an open member was missing. Members come in the order of the slots, with those
@@ -160,11 +193,11 @@ static void take_down(struct engine *engine, struct instance *instance, const st
     engine->needs_care = true;
 }
 
-/* A target's owned counters get their counts from attribution, and need no turn meanwhile. */
+/* A target's muted counters get their counts from attribution, and need no turn meanwhile. */
 static bool needs_turns(const struct group *group)
 {
     vec_each(part, &group->parts) {
-        if (!(*part)->counter->owned)
+        if (!(*part)->counter->muted)
             return true;
     }
     return false;
@@ -195,6 +228,12 @@ static struct harvest take_times(struct engine *engine, struct group *group,
         harvest.running_ns = read->running_ns - instance->running_ns;
     if (harvest.enabled_ns > 0)
         instance->active_pass = engine->pass_count;
+    /* A task's event is enabled while the task runs on any CPU, so one of its CPUs will do. */
+    if (instance->site.tid > 0 &&
+        (instance->site.cpu < 0 || instance->site.cpu == cpuset_next(&engine->scope.cpus, -1)))
+        group->task_ns += harvest.enabled_ns;
+    if (group->kind == GROUP_REFERENCE && read->count > 0)
+        group->faults += read->members[0].value - instance->slots.items[0].value;
     instance->enabled_ns = read->enabled_ns;
     instance->running_ns = read->running_ns;
     if (group->ran_ns)
@@ -237,9 +276,11 @@ static void read_instance(struct engine *engine, struct group *group, struct ins
     }
     struct harvest harvest = take_times(engine, group, instance, read);
     harvest.credit = credit;
-    harvest.muted = scope_follows_tasks(&engine->scope);
-    if (harvest.muted && group->kind == GROUP_OWNERS)
+    if (scope_follows_tasks(&engine->scope) && group->kind == GROUP_OWNERS)
         harvest.credit = CREDIT_NONE;
+    harvest.has_row = engine->users != NULL;
+    if (harvest.has_row)
+        harvest.row = thread_rows_find(&engine->thread_rows, instance->site, instance->comm);
     if (instance->late) {
         collect_note_gap(instance, &unreadable);
         group->gap = &unreadable;
@@ -257,7 +298,10 @@ static void visit(struct engine *engine, struct group *group, struct instance *i
 {
     if (instance->status == INSTANCE_WAITING)
         return;
-    if (instance->status == INSTANCE_DOWN) {
+    if (engine->cgroup_gone) {
+        collect_note_gap(instance, &failure_cgroup_gone);
+        engine->needs_care = true;
+    } else if (instance->status == INSTANCE_DOWN) {
         /* No task runs on a CPU that is offline, so a target's tasks miss nothing there. */
         if (!group_is_on_cpus(engine, group))
             collect_note_gap(instance, &unreadable);
@@ -271,7 +315,8 @@ static void visit(struct engine *engine, struct group *group, struct instance *i
             if (slot->failure)
                 note_trouble(slot, instance->site.place, slot->failure);
         }
-        if (group->kind == GROUP_RESIDENCE && instance->slots.count > 0)
+        if ((group->kind == GROUP_RESIDENCE || group->kind == GROUP_REFERENCE) &&
+            instance->slots.count > 0)
             group->gap = &unmeasured;
     }
 }
@@ -301,7 +346,7 @@ static void add_time_missed(struct engine *engine, struct group *group)
         if (!group->in_service || there <= ran + ran / 100)
             continue;
         vec_each(part, &group->parts) {
-            if (!(*part)->counter->owned)
+            if (!(*part)->counter->muted)
                 (*part)->counter->tallies[place].enabled_ns += there - ran;
         }
     }
@@ -373,6 +418,20 @@ void collect_all(struct engine *engine)
     }
     engine->pass_ns = now;
     engine->skew_ns = took_ns;
+    if (took_ns > engine->longest_skew_ns)
+        engine->longest_skew_ns = took_ns;
+    if (engine->reference && engine->reference->gap)
+        engine->reference_is_whole = false;
     if (engine->attribution)
         attribution_settle(engine);
+}
+
+bool collect_check_cgroup(struct engine *engine)
+{
+    if (engine->scope.kind == TARGET_CGROUP && !engine->cgroup_gone &&
+        cgroup_is_removed(engine->scope.cgroup_fd)) {
+        collect_all(engine);
+        engine->cgroup_gone = true;
+    }
+    return engine->cgroup_gone;
 }

@@ -5,7 +5,6 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
-#include "base/clock.h"
 #include "count/background.h"
 #include "count/closing.h"
 #include "count/cut.h"
@@ -109,9 +108,8 @@ bool count_start(struct counting *counting, enum count_pace pace, struct error *
     const bool opens_now = pace == COUNT_IN_CALLER || engine->awaits_exec;
     if (opens_now)
         apply_here(counting);
-    /* The first interval begins with the read that its counts are measured from. */
-    engine->start_ns = engine->pass_ns ? engine->pass_ns : clock_now_ns();
-    engine->cut_ns = counting->ticker.last_ns = engine->start_ns;
+    engine_start(engine);
+    counting->ticker.last_ns = engine->start_ns;
     if (pace == COUNT_IN_BACKGROUND) {
         counting->background = background_start(engine, &counting->ticker, counting->wake_fd, err);
         if (!counting->background)
@@ -190,7 +188,9 @@ const struct frame *count_wait(struct counting *counting, int stop_fd)
 {
     if (counting->background)
         return await_background(counting, stop_fd);
-    const enum tick tick = ticker_wait(&counting->ticker, &counting->engine, stop_fd);
+    enum tick tick = TICK_CARE;
+    while ((tick = ticker_wait(&counting->ticker, &counting->engine, stop_fd)) == TICK_CARE)
+        engine_care(&counting->engine);
     return tick == TICK_STOPPED ? NULL : cut_here(counting, tick == TICK_ENDED);
 }
 

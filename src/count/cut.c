@@ -3,12 +3,16 @@
 #include "base/clock.h"
 #include "count/attribution.h"
 #include "count/collect.h"
+#include "count/coverage.h"
 #include "count/traits.h"
 #include "count/users.h"
 
 enum {
     STUCK_AFTER_MS = 1,
     USER_STUCK_AFTER_MS = 200,
+
+    /* A handover from one group to another may take this part of an exact interval. */
+    HANDOVER_ONE_IN = 1000,
 };
 
 static const char *const stuck =
@@ -17,6 +21,8 @@ static const char *const stuck =
 static const char *const starved =
     "it got no turn on a counter in this interval; watch fewer hardware events, lengthen the "
     "interval, or free the NMI watchdog's counter: sysctl kernel.nmi_watchdog=0";
+static const char *const both_modes =
+    "the kernel's clocks run through user and kernel mode alike, so this counts both";
 static const char *const ended = "the target had ended before the counter could be opened";
 
 /* Even an idle CPU spends cycles on being read. In user mode alone a CPU may truly spend none, and
@@ -51,14 +57,45 @@ static void flag_stuck(const struct engine *engine, struct counter *counter, str
     }
 }
 
-static struct reading reading_of(const struct tally *tally)
+/* On CPUs each of the counter's descriptors at the place should have been enabled all the time.
+ * What tasks or a cgroup would have run, nothing tells. */
+static float counted_share(const struct engine *engine, const struct counter *counter, size_t place,
+                           uint64_t span_ns)
 {
+    if (engine->scope.kind != TARGET_CPUS)
+        return 0;
+    uint64_t expected_ns = 0;
+    vec_each(group, &engine->groups) {
+        vec_each(instance, &(*group)->instances) {
+            if (instance->site.place != place || instance->status == INSTANCE_WAITING)
+                continue;
+            vec_each(slot, &instance->slots)
+                expected_ns += slot->part && slot->part->counter == counter ? span_ns : 0;
+        }
+    }
+    const uint64_t enabled_ns = counter->tallies[place].enabled_ns;
+    return enabled_ns < expected_ns ? (float)enabled_ns / (float)expected_ns : 0;
+}
+
+static struct reading reading_of(const struct engine *engine, const struct counter *counter,
+                                 size_t place, uint64_t span_ns)
+{
+    const struct tally *tally = &counter->tallies[place];
     if (!tally->counted)
         return (struct reading){.state = tally->trouble};
-    return (struct reading){.count = tally->count,
-                            .enabled_ns = tally->enabled_ns,
-                            .running_ns = tally->running_ns,
-                            .state = tally->trouble == STATE_ABSENT ? STATE_EXACT : STATE_PARTIAL};
+    struct reading reading = {.count = tally->count,
+                              .enabled_ns = tally->enabled_ns,
+                              .running_ns = tally->running_ns,
+                              .state = STATE_EXACT};
+    if (tally->trouble != STATE_ABSENT) {
+        reading.state = STATE_PARTIAL;
+        reading.counted_share = counted_share(engine, counter, place, span_ns);
+    } else if (tally->handover_ns > span_ns / HANDOVER_ONE_IN &&
+               tally->handover_ns > tally->enabled_ns / HANDOVER_ONE_IN &&
+               (tally->count > 0 || tally->running_ns > 0)) {
+        reading.state = STATE_ESTIMATED;
+    }
+    return reading;
 }
 
 static void fill_column(const struct engine *engine, struct counter *counter, struct column *column)
@@ -72,7 +109,7 @@ static void fill_column(const struct engine *engine, struct counter *counter, st
     for (size_t i = 0; i < engine->scope.places.count; i++) {
         const struct place *place = &engine->scope.places.items[i];
         struct reading *reading = &column->readings[i];
-        *reading = reading_of(&counter->tallies[i]);
+        *reading = reading_of(engine, counter, i, column->span_ns);
         if (counter->refusal && (place->kind != PLACE_PROCESS || place->id != 0)) {
             reading->state = counter->refusal->state;
         } else if (reading->state == STATE_ABSENT && place->kind == PLACE_ANYWHERE &&
@@ -83,6 +120,8 @@ static void fill_column(const struct engine *engine, struct counter *counter, st
             column->reason = starved;
         }
     }
+    if (counter->event.is_clock && counter->event.mode != MODE_ALL && !column->reason)
+        column->reason = both_modes;
     if (traits_is_cycles(engine->machine, &counter->event))
         flag_stuck(engine, counter, column);
 }
@@ -118,21 +157,18 @@ static void list_owners(struct engine *engine, struct frame_store *store)
     strbuf_truncate(&store->cgroups, 0);
     if (engine->attribution) {
         struct accounts *accounts = &engine->attribution->accounts;
-        accounts_rename(accounts, &engine->attribution->tasks);
+        accounts_rename(accounts, &engine->tasks);
         vec_each(row, &accounts->rows)
             add_owner(store, row->owner, cgroup_names_find(&accounts->cgroups, row->cgroup));
     }
-    for (size_t i = 0; engine->users && i < engine->scope.places.count; i++) {
-        const struct place *place = &engine->scope.places.items[i];
-        struct owner owner = {.kind = OWNER_UNATTRIBUTED, .place = i};
-        if (place->id > 0) {
-            owner =
-                (struct owner){.kind = OWNER_TASK, .pid = place->id, .tid = place->id, .place = i};
-            memcpy(owner.comm, place->comm, COMM_SIZE);
+    vec_each(row, &engine->thread_rows.rows) {
+        struct owner owner = *row;
+        const struct place *place = &engine->scope.places.items[owner.place];
+        if (owner.kind == OWNER_TASK)
             memcpy(owner.process_comm, place->comm, COMM_SIZE);
-        }
-        if (place->id != 0)
-            add_owner(store, owner, users_cgroup(engine->users, i));
+        if (owner.tid == owner.pid || owner.comm[0] == '\0')
+            memcpy(owner.comm, owner.process_comm, COMM_SIZE);
+        add_owner(store, owner, users_cgroup(engine->users, owner.place));
     }
     const char *text = store->cgroups.text;
     vec_each(owner, &store->owners) {
@@ -141,6 +177,15 @@ static void list_owners(struct engine *engine, struct frame_store *store)
             text += strlen(text) + 1;
         }
     }
+}
+
+/* From switch to switch a task takes a little longer than its own clock says. */
+static uint64_t fit_to_total(const struct counter *counter, size_t place, uint64_t count)
+{
+    const struct tally *tally = &counter->tallies[place];
+    if (tally->attributed <= tally->count)
+        return count;
+    return (uint64_t)((double)count * (double)tally->count / (double)tally->attributed);
 }
 
 /* What no task and no idle time accounts for is unattributed. */
@@ -152,7 +197,7 @@ static void share_out(const struct frame_store *store, const struct counter *cou
     for (size_t row = store->places.count; row < counter->owner_counts.count; row++) {
         const size_t place = store->owners.items[row].place;
         if (state_has_value(column->readings[place].state))
-            counts[row] = counter->owner_counts.items[row];
+            counts[row] = fit_to_total(counter, place, counter->owner_counts.items[row]);
         counts[accounts_unattributed_row(place)] += counts[row];
     }
     for (size_t place = 0; place < store->places.count; place++) {
@@ -162,18 +207,22 @@ static void share_out(const struct frame_store *store, const struct counter *cou
         if (*rest > reading->count)
             reading->count = *rest;
         *rest = reading->count - *rest;
+        reading->lost_owners = counter->tallies[place].lost_owners && *rest > 0;
+        if (reading->lost_owners && !column->reason)
+            column->reason = counter->lost_reason;
     }
 }
 
-static void share_by_place(const struct frame_store *store, struct column *column)
+static void share_by_thread(const struct frame_store *store, const struct counter *counter,
+                            struct column *column)
 {
     for (size_t row = 0; row < store->owners.count; row++) {
         const struct reading *reading = &column->readings[store->owners.items[row].place];
-        column->owner_counts[row] = reading->count;
+        uint64_t count = row < counter->owner_counts.count ? counter->owner_counts.items[row] : 0;
         if (reading->running_ns > 0 && reading->running_ns < reading->enabled_ns)
-            column->owner_counts[row] =
-                (uint64_t)((double)reading->count * (double)reading->enabled_ns /
-                           (double)reading->running_ns);
+            count = (uint64_t)((double)count * (double)reading->enabled_ns /
+                               (double)reading->running_ns);
+        column->owner_counts[row] = count;
     }
 }
 
@@ -189,7 +238,7 @@ static void fill_owners(struct engine *engine, struct frame_store *store)
         struct column *column = &store->columns.items[at];
         column->owner_counts = &store->owner_counts.items[at++ * store->owners.count];
         if (engine->users && !counter->refusal) {
-            share_by_place(store, column);
+            share_by_thread(store, counter, column);
         } else if (counter->owned) {
             share_out(store, counter, column);
         } else {
@@ -205,25 +254,38 @@ static void fill_owners(struct engine *engine, struct frame_store *store)
 static void begin_interval(struct engine *engine)
 {
     engine->cut_ns = engine->pass_ns;
-    vec_each(counter, &engine->counters) {
-        memset((*counter)->tallies, 0, engine->scope.places.count * sizeof(struct tally));
-        (*counter)->reason = NULL;
-        (*counter)->owner_counts.count = 0;
+    engine->longest_skew_ns = engine->skew_ns;
+    engine->owners_began_late = false;
+    engine->reference_is_whole =
+        engine->reference && engine->reference->in_service && !engine->reference->gap;
+    vec_each(entry, &engine->counters) {
+        struct counter *counter = *entry;
+        for (size_t i = 0; i < engine->scope.places.count; i++)
+            counter->tallies[i] = (struct tally){.ahead = counter->tallies[i].ahead};
+        counter->reason = counter->lost_reason = NULL;
+        counter->owner_counts.count = 0;
+        counter->owned_throughout = counter->owned;
     }
+    vec_each(group, &engine->groups)
+        (*group)->task_ns = (*group)->faults = 0;
     if (engine->attribution) {
         accounts_reset(&engine->attribution->accounts);
-        tasks_tidy(&engine->attribution->tasks);
-        if (engine->wants_owners)
-            engine->attribution->began_late = false;
+        engine->attribution->target_ns = 0;
     }
-    if (engine->users)
+    tasks_tidy(&engine->tasks);
+    if (engine->users) {
+        thread_rows_clear(&engine->thread_rows);
         users_vacate(engine);
+    }
 }
 
 bool cut_frame(struct engine *engine, struct frame_store *store, bool is_last)
 {
+    coverage_read_accounts(engine);
     engine_lock(engine);
+    collect_check_cgroup(engine);
     collect_all(engine);
+    coverage_finish_interval(engine);
     store->places.count = engine->scope.places.count;
     vec_reserve(&store->places, store->places.count);
     memcpy(store->places.items, engine->scope.places.items,
@@ -238,10 +300,11 @@ bool cut_frame(struct engine *engine, struct frame_store *store, bool is_last)
         .column_count = store->columns.count,
         .is_last = is_last,
     };
-    if (engine->wants_owners && !(engine->attribution && engine->attribution->began_late))
+    if (engine->wants_owners && !engine->owners_began_late)
         fill_owners(engine, store);
     begin_interval(engine);
-    const bool needs_care = engine->needs_care || engine->users;
+    const bool needs_care =
+        engine->needs_care || engine->users || coverage_standby(engine) != engine->standby;
     engine_unlock(engine);
     return needs_care;
 }

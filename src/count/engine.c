@@ -5,13 +5,17 @@
 #include <sys/epoll.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "count/attribution.h"
+#include "count/audit.h"
 #include "count/closing.h"
 #include "count/collect.h"
+#include "count/coverage.h"
 #include "count/group.h"
 #include "count/hotplug.h"
 #include "count/open.h"
 #include "count/rebuild.h"
+#include "count/sideband.h"
 #include "count/traits.h"
 #include "count/users.h"
 
@@ -42,6 +46,10 @@ bool engine_init(struct engine *engine, const struct machine *machine, const str
     pthread_mutex_init(&engine->lock, NULL);
     if (target->kind == TARGET_USER)
         engine->users = users_create(engine);
+    engine->tasks.only_descendants = scope_follows_tasks(&engine->scope);
+    /* The accounts in /proc are those of the running kernel. */
+    if (scope_follows_tasks(&engine->scope) && engine->kernel == &kernel_linux)
+        engine->audit = audit_create(&engine->scope);
     return true;
 }
 
@@ -59,11 +67,15 @@ void engine_free(struct engine *engine)
     vec_each(group, &engine->groups)
         group_destroy(engine, *group);
     vec_free(&engine->groups);
+    sideband_close(engine->sideband);
     closing_abandon(engine);
     vec_each(counter, &engine->counters)
         free_counter(*counter);
     vec_free(&engine->counters);
     attribution_destroy(engine->attribution);
+    audit_destroy(engine->audit);
+    tasks_free(&engine->tasks);
+    thread_rows_free(&engine->thread_rows);
     users_destroy(engine->users);
     failures_free(&engine->failures);
     scope_free(&engine->scope);
@@ -211,8 +223,14 @@ static void publish(struct engine *engine)
 {
     engine_lock(engine);
     collect_all(engine);
-    vec_each(group, &engine->groups)
+    struct group *reference = engine->reference;
+    if (reference && !reference->in_service)
+        reference->task_ns = reference->faults = 0;
+    vec_each(group, &engine->groups) {
+        if (reference && !(*group)->in_service)
+            (*group)->task_ns = reference->task_ns;
         (*group)->in_service = true;
+    }
     vec_each(entry, &engine->counters) {
         struct counter *counter = *entry;
         if (counter->published)
@@ -220,11 +238,22 @@ static void publish(struct engine *engine)
         counter->published = true;
         counter->since_ns = engine->pass_ns;
         counter->mode = mode_counted(counter);
-        counter->reason = NULL;
+        counter->reason = counter->lost_reason = NULL;
+        counter->owned_throughout = counter->owned;
         counter->owner_counts.count = 0;
         memset(counter->tallies, 0, engine->scope.places.count * sizeof counter->tallies[0]);
     }
     engine_unlock(engine);
+}
+
+/* Returns whether what attribution has to cover has changed with it. */
+static bool update_standby(struct engine *engine)
+{
+    engine_lock(engine);
+    const enum standby before = engine->standby;
+    engine->standby = coverage_standby(engine);
+    engine_unlock(engine);
+    return engine->standby != before && !engine->wants_owners;
 }
 
 void engine_apply(struct engine *engine, const struct order *order)
@@ -234,15 +263,47 @@ void engine_apply(struct engine *engine, const struct order *order)
     regroup_bundles(engine, order);
     if (!scope_follows_tasks(&engine->scope))
         reunite_topdown(engine);
-    if (engine->users && engine->groups.count == 0)
-        users_follow(engine);
-    if (!order->owners)
+    if (!engine->reference)
+        coverage_open(engine);
+    if (engine->users && (engine->groups.count == 0 || order->owners))
+        users_follow(engine, order->owners);
+    const bool standby_changes = update_standby(engine);
+    if (!order->owners && engine->standby != STANDBY_ALL)
         engine->pin_limit = SIZE_MAX;
     const bool owners_change =
-        order->owners != engine->wants_owners || (order->owners && (dropped || added));
+        order->owners != engine->wants_owners || standby_changes || dropped || added;
     if (rebuild(engine, order->owners, owners_change) || added)
         publish(engine);
     engine->awaits_exec = false;
+    if (engine->users && order->owners)
+        users_name_threads(engine);
+}
+
+/* The first interval begins with the read that its counts are measured from. */
+void engine_start(struct engine *engine)
+{
+    engine->start_ns = engine->cut_ns = engine->pass_ns ? engine->pass_ns : clock_now_ns();
+    engine->reference_is_whole = engine->reference && !engine->reference->gap;
+    coverage_read_accounts(engine);
+}
+
+bool engine_read_rings(struct engine *engine)
+{
+    engine_lock(engine);
+    attribution_drain(engine);
+    const bool needs_care = coverage_standby(engine) != engine->standby;
+    engine_unlock(engine);
+    return needs_care;
+}
+
+bool engine_inspect(struct engine *engine)
+{
+    engine_lock(engine);
+    if (engine->scope.kind == TARGET_CPUS)
+        collect_all(engine);
+    const bool needs_care = collect_check_cgroup(engine) || engine->needs_care;
+    engine_unlock(engine);
+    return needs_care;
 }
 
 /* Returns whether that is fewer than before. */
@@ -287,9 +348,12 @@ void engine_care(struct engine *engine)
         group->starved = false;
     }
     engine_unlock(engine);
-    if (splits && rebuild(engine, engine->wants_owners, false))
+    const bool standby_changes = update_standby(engine);
+    if ((splits || standby_changes) && rebuild(engine, engine->wants_owners, standby_changes))
         publish(engine);
     hotplug_revive(engine);
     if (engine->users)
-        users_follow(engine);
+        users_follow(engine, engine->wants_owners);
+    if (engine->users && engine->wants_owners)
+        users_name_threads(engine);
 }

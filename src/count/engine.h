@@ -14,6 +14,8 @@
 
 #include "count/failure.h"
 #include "count/scope.h"
+#include "count/tasks.h"
+#include "count/thread_rows.h"
 
 enum {
     /* The kernel refuses a group whose read would pass 16 KiB, which is 1,022 members. Half of
@@ -27,6 +29,12 @@ struct tally {
     uint64_t count, enabled_ns, running_ns;
     bool counted;
     enum state trouble; /* why a piece is missing; STATE_ABSENT when none is */
+    bool lost_owners;
+    uint64_t handover_ns; /* how long it was between two groups, or in both */
+
+    /* Of a target's tasks: what attribution gave them, beside the inherited `count`, and by how
+     * much the earlier frames are ahead of the inherited counters. */
+    uint64_t attributed, ahead;
 };
 
 struct part {
@@ -60,16 +68,27 @@ struct counter {
     bool has_counted;
     uint64_t silent_ns; /* how long it has run without ever counting */
 
-    bool owned;                 /* it is read at context switches */
+    bool owned;            /* it is read at context switches */
+    bool owned_throughout; /* and has been since the interval began */
+    bool muted; /* the tasks' own groups get no turn beside that, so only attribution counts */
     const char *unowned_reason; /* otherwise, while there is attribution */
+    const char *lost_reason;    /* for `lost_owners` in the tallies */
     const char *left_out;       /* the worker's plan for that */
     VEC(uint64_t) owner_counts; /* by row of the accounts; rows past its end have 0 */
 };
+
+static inline void counter_add_to_row(struct counter *counter, size_t row, uint64_t count)
+{
+    while (counter->owner_counts.count <= row)
+        vec_push(&counter->owner_counts, 0);
+    counter->owner_counts.items[row] += count;
+}
 
 enum slot_role {
     SLOT_PART,
     SLOT_DUMMY,    /* counts nothing: leads, or shows by its absence that a group was dissolved */
     SLOT_SLOTS,    /* the leader that Intel's top-down events need */
+    SLOT_FAULTS,   /* of the reference group */
     SLOT_SWITCHES, /* samples its group at each context switch */
 };
 
@@ -81,6 +100,7 @@ struct slot {
     uint64_t id, value;  /* the kernel's id, and the value last read */
     uint64_t settled;    /* the value up to which counts have their owners */
     const struct failure *failure;
+    bool attributes_tasks; /* it counts a whole CPU, to pick a target's tasks out */
 };
 
 enum instance_status {
@@ -99,6 +119,7 @@ struct instance {
     bool late;            /* a read failed, so the next one covers too much */
     bool replaced;        /* switched off, and to be closed after one more read */
     uint64_t active_pass; /* the latest pass that found that its tasks had run */
+    char comm[COMM_SIZE]; /* of its thread, where TARGET_USER has asked */
     struct ring *ring;
 };
 
@@ -110,6 +131,7 @@ enum group_kind {
     GROUP_SOFTWARE,  /* never multiplexed */
     GROUP_HARDWARE,  /* of one PMU */
     GROUP_RESIDENCE, /* measures how long tasks ran on the CPUs of one PMU */
+    GROUP_REFERENCE, /* measures the tasks' time and faults, for the audit */
     GROUP_OWNERS,    /* read at every context switch */
 };
 
@@ -119,7 +141,8 @@ struct group {
     struct parts parts;
     struct instances instances;
     bool adds_slots, pinned;
-    bool stale; /* to be replaced */
+    bool is_standby; /* GROUP_OWNERS for STANDBY_SOFTWARE alone */
+    bool stale;      /* to be replaced */
 
     /* Where enabled time includes time on other CPUs, the group that knows better. */
     struct group *residence;
@@ -129,6 +152,10 @@ struct group {
     uint64_t *ran_ns;
     const struct failure *gap; /* why the latest pass missed some of that time, or NULL */
     size_t next_read;          /* the instance that the pass has come to */
+
+    /* On tasks: how long they ran in this interval, and for the reference group their faults. */
+    uint64_t task_ns, faults;
+    bool may_lack_tasks; /* it was opened later than the reference group, and not on all for sure */
 
     bool in_service, has_run, starved;
     uint64_t starved_ns;
@@ -144,6 +171,13 @@ struct slow_fd {
     uint64_t tracepoint;
 };
 
+/* What attribution covers while no view asks for it. */
+enum standby {
+    STANDBY_OFF,
+    STANDBY_SOFTWARE,
+    STANDBY_ALL
+};
+
 struct engine {
     const struct machine *machine;
     const struct kernel *kernel;
@@ -154,9 +188,22 @@ struct engine {
     VEC(struct counter *) counters;
     struct groups groups;
     bool wants_owners;
+    bool owners_began_late; /* in this interval, most of which might then be unattributed */
+    enum standby standby;
+    uint64_t switches_read;
+    struct tasks tasks; /* a target's own; for CPUs and cgroups all, while attribution runs */
+    bool cgroup_gone;
+
+    /* For a target's tasks on the real kernel; otherwise NULL. */
+    struct audit *audit;
+    struct sideband *sideband;
+    struct group *reference;
+    bool reference_is_whole; /* it has counted all of this interval */
+
     struct attribution *attribution; /* NULL unless context switches are being read */
     size_t pinned_count, pin_limit; /* of one PMU: what is pinned, and what others leave room for */
     struct users *users;            /* of TARGET_USER */
+    struct thread_rows thread_rows; /* of TARGET_USER */
     size_t ring_size;               /* of each CPU's ring; 0 until the first is mapped */
     int activity_fd;                /* an epoll set of rings and targets */
 
@@ -170,6 +217,7 @@ struct engine {
     uint64_t start_ns, cut_ns; /* of counting, and of the current interval */
     uint64_t pass_ns;          /* when the latest pass of reads began */
     uint64_t skew_ns;          /* how long it took */
+    uint64_t longest_skew_ns;  /* of the passes that bound this interval or lie in it */
     uint64_t pass_count;
     bool needs_care; /* a group starves or a CPU is down */
     uint64_t buffer[READ_WORDS];
@@ -193,6 +241,14 @@ void engine_free(struct engine *engine);
 
 /* For the worker: opens and closes until what is counted is what was ordered. */
 void engine_apply(struct engine *engine, const struct order *order);
+
+/* Begins the first interval. */
+void engine_start(struct engine *engine);
+
+/* For the poller, between ticks: reads the rings, or looks for a cgroup or a CPU that has gone.
+ * Both return whether engine_care() has something to do. */
+bool engine_read_rings(struct engine *engine);
+bool engine_inspect(struct engine *engine);
 
 /* For the worker, after a tick: splits starving groups, and follows CPUs and processes. */
 void engine_care(struct engine *engine);

@@ -85,6 +85,8 @@ struct instance instance_at(const struct engine *engine, const struct group *gro
     const bool alone = group->parts.count == 1 && group->parts.items[0]->member_limit == 1;
     if (group->kind == GROUP_OWNERS)
         vec_push(&instance.slots, slot_for(SLOT_SWITCHES, NULL));
+    else if (group->kind == GROUP_REFERENCE)
+        vec_push(&instance.slots, slot_for(SLOT_FAULTS, NULL));
     else if (group->kind == GROUP_RESIDENCE || (group->kind == GROUP_SOFTWARE && on_cpus && !alone))
         vec_push(&instance.slots, slot_for(SLOT_DUMMY, NULL));
     else if (!pmu_may_cover(engine->machine, group->pmu, site.cpu))
@@ -95,6 +97,8 @@ struct instance instance_at(const struct engine *engine, const struct group *gro
         if (part_counts_at(engine, *part, site))
             vec_push(&instance.slots, slot_for(SLOT_PART, *part));
     }
+    vec_each(slot, &instance.slots)
+        slot->attributes_tasks = on_cpus && scope_follows_tasks(&engine->scope);
     /* A group that dissolves shows that its CPU went, but only if it had a second member. */
     const bool led_by_part =
         group->kind == GROUP_HARDWARE || (group->kind == GROUP_SOFTWARE && alone);
@@ -107,7 +111,7 @@ static void thread_sites(const struct engine *engine, const struct group *group,
                          struct sites *sites)
 {
     const struct scope *scope = &engine->scope;
-    if (!scope->split && group->kind != GROUP_RESIDENCE) {
+    if (group->kind == GROUP_REFERENCE || (!scope->split && group->kind != GROUP_RESIDENCE)) {
         vec_push(sites, thread);
         return;
     }
@@ -155,6 +159,8 @@ static int open_slot(struct engine *engine, const struct group *group,
         fd = open_part(engine, slot->part, &opening);
     else if (slot->role == SLOT_SLOTS)
         fd = open_slots(engine, group->parts.items[0], &opening);
+    else if (slot->role == SLOT_FAULTS)
+        fd = open_faults(engine, &opening);
     else if (slot->role == SLOT_SWITCHES)
         fd = ring_open_sampler(engine, &opening);
     else
@@ -293,7 +299,7 @@ void instance_open(struct engine *engine, const struct group *group, struct inst
         vec_each(part, &group->parts)
             (*part)->counter->opened = true; /* it will, when the CPU returns */
     } else if (group->kind == GROUP_OWNERS && instance->leader_fd >= 0) {
-        ring_open(engine, instance);
+        ring_open(engine, instance, group->is_standby);
     }
 }
 

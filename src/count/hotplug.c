@@ -2,9 +2,11 @@
 
 #include <unistd.h>
 
+#include "count/cgroup.h"
 #include "count/collect.h"
 #include "count/group.h"
 #include "count/open.h"
+#include "count/sideband.h"
 
 /* What has been found out in one round. */
 struct survey {
@@ -87,7 +89,9 @@ static void reopen(struct engine *engine, const struct group *group, struct inst
     *instance = fresh;
     instance_switch_on(engine, instance);
     if (!scope_follows_tasks(&engine->scope))
-        collect_note_gap(instance, &failure_offline);
+        collect_note_gap(instance, engine->cgroup_gone ? &failure_cgroup_gone : &failure_offline);
+    else if (engine->sideband)
+        sideband_mark_blind(engine->sideband);
     engine_unlock(engine);
     instance_close(engine, &dead);
 }
@@ -101,8 +105,32 @@ static bool find_down(struct engine *engine, const struct group *group, size_t *
     return *at < group->instances.count;
 }
 
+/* A cgroup of the same name is another one to the kernel, so every instance is down. */
+static bool find_cgroup_again(struct engine *engine)
+{
+    struct error ignored;
+    const int fd = cgroup_open(engine->scope.cgroup, &ignored);
+    if (fd < 0)
+        return false;
+    const int old_fd = engine->scope.cgroup_fd;
+    engine_lock(engine);
+    engine->scope.cgroup_fd = fd;
+    vec_each(group, &engine->groups) {
+        vec_each(instance, &(*group)->instances)
+            instance->status = INSTANCE_DOWN;
+    }
+    engine_unlock(engine);
+    close(old_fd);
+    return true;
+}
+
 void hotplug_revive(struct engine *engine)
 {
+    engine_lock(engine);
+    const bool cgroup_was_gone = engine->cgroup_gone;
+    engine_unlock(engine);
+    if (cgroup_was_gone && !find_cgroup_again(engine))
+        return;
     struct survey survey = {0};
     read_online_list(engine, &survey);
     vec_each(entry, &engine->groups) {
@@ -115,4 +143,7 @@ void hotplug_revive(struct engine *engine)
                 reopen(engine, group, instance, cpu);
         }
     }
+    engine_lock(engine);
+    engine->cgroup_gone = engine->cgroup_gone && !cgroup_was_gone;
+    engine_unlock(engine);
 }

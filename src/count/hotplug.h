@@ -1,4 +1,4 @@
-/* Counting again on CPUs that come back. For the worker. */
+/* Counting again on CPUs and in a cgroup that come back. For the worker. */
 #ifndef PMTOP_COUNT_HOTPLUG_H
 #define PMTOP_COUNT_HOTPLUG_H
 

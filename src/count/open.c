@@ -15,9 +15,6 @@ enum {
     INTERRUPTION_LIMIT = 100,
 };
 
-static const struct encoding dummy = {
-    .type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_DUMMY, .exclude_kernel = true};
-
 void open_raise_limit(struct descriptors *descriptors)
 {
     struct rlimit limit = {0};
@@ -77,7 +74,7 @@ int open_encoding(struct engine *engine, const struct encoding *encoding,
 
 int open_dummy(struct engine *engine, const struct opening *opening)
 {
-    return open_encoding(engine, &dummy, opening);
+    return open_encoding(engine, &encoding_dummy, opening);
 }
 
 /* What Arm's PMUs call the generic events. */
@@ -144,6 +141,14 @@ static int open_any_guest_rule(struct engine *engine, struct encoding *encoding,
         }
     }
     return first;
+}
+
+int open_faults(struct engine *engine, const struct opening *opening)
+{
+    const struct encoding faults = {.type = PERF_TYPE_SOFTWARE,
+                                    .config = PERF_COUNT_SW_PAGE_FAULTS,
+                                    .exclude_kernel = engine->scope.user_mode_only};
+    return open_encoding(engine, &faults, opening);
 }
 
 int open_slots(struct engine *engine, const struct part *metric, const struct opening *opening)

@@ -23,6 +23,7 @@ int open_attr(struct engine *engine, const union perf_attr *attr, const struct o
 int open_encoding(struct engine *engine, const struct encoding *encoding,
                   const struct opening *opening);
 int open_dummy(struct engine *engine, const struct opening *opening);
+int open_faults(struct engine *engine, const struct opening *opening);
 
 /* The slots event that can lead this top-down event. */
 int open_slots(struct engine *engine, const struct part *metric, const struct opening *opening);

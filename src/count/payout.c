@@ -7,8 +7,20 @@
 #define REAPED UINT32_MAX
 #define LARGEST_SAMPLE (READ_WORDS * sizeof(uint64_t))
 
+/* No CPU takes a page fault, or passes any other software event, in less time. */
+enum {
+    SHORTEST_FAULT_NS = 100,
+    SHORTEST_EVENT_NS = 10,
+};
+
 static const struct failure overrun = {
-    STATE_NOT_COUNTED, "tasks switched faster than the records could be read, so some were lost"};
+    STATE_NOT_COUNTED, "tasks switched faster than the records could be read, or pmtop was "
+                       "stopped, so some counts have no owner"};
+static const struct failure unsampled = {
+    STATE_NOT_COUNTED, "this kernel writes no sample when certain tasks leave a CPU, so some "
+                       "counts have no owner"};
+static const char *const too_many_tasks =
+    "more tasks ran in one interval than can have a row; shorten it with -I";
 
 /* Who gets a stretch of counts. The row is looked up with the first count that is not 0. */
 struct payee {
@@ -33,7 +45,7 @@ static struct payee payee_for(struct engine *engine, const struct instance *inst
     payee.is_idle = id->tid == 0;
     if (payee.is_idle)
         return payee;
-    struct tasks *tasks = &engine->attribution->tasks;
+    struct tasks *tasks = &engine->tasks;
     struct task *task = scope_follows_tasks(&engine->scope)
                             ? tasks_find(tasks, (pid_t)id->tid)
                             : tasks_get(tasks, (pid_t)id->pid, (pid_t)id->tid);
@@ -52,19 +64,25 @@ static void pay(struct payee *payee, struct slot *slot, uint64_t value)
     if (!slot->part || (!payee->task && !payee->is_idle))
         return;
     struct counter *counter = slot->part->counter;
-    if (scope_follows_tasks(&payee->engine->scope)) {
-        if (!counter->owned || !payee->task || !payee->task->in_target)
+    struct engine *engine = payee->engine;
+    if (scope_follows_tasks(&engine->scope)) {
+        if (!counter->owned || !payee->task)
             return;
-        counter->tallies[payee->place].count += delta;
+        struct tally *tally = &counter->tallies[payee->place];
+        *(counter->muted ? &tally->count : &tally->attributed) += delta;
+        if (!engine->wants_owners)
+            return;
     }
-    struct accounts *accounts = &payee->engine->attribution->accounts;
+    struct accounts *accounts = &engine->attribution->accounts;
     if (!payee->has_row)
         payee->row = payee->task ? accounts_task_row(accounts, payee->task, payee->place)
                                  : accounts_idle_row(accounts, payee->place);
     payee->has_row = true;
-    while (counter->owner_counts.count <= payee->row)
-        vec_push(&counter->owner_counts, 0);
-    counter->owner_counts.items[payee->row] += delta;
+    if (payee->task && payee->row == accounts_unattributed_row(payee->place)) {
+        counter->tallies[payee->place].lost_owners = true;
+        counter->lost_reason = too_many_tasks;
+    }
+    counter_add_to_row(counter, payee->row, delta);
 }
 
 /* What a CPU has counted since its counts were last given out. */
@@ -73,6 +91,8 @@ struct stretch {
     struct payee before; /* the task that left without a sample */
     uint64_t unsampled;  /* how many did */
     uint64_t own_ns;     /* how long the owner has run since */
+    uint64_t before_ns;  /* how long those ran; UINT64_MAX when not known */
+    bool matters;        /* the tasks may be counted ones */
 };
 
 /* The leader counts the switches, so `switches` tells of missing samples before the kernel does.
@@ -84,13 +104,14 @@ static struct stretch begin_stretch(struct engine *engine, struct instance *inst
     struct ring *ring = instance->ring;
     const uint64_t settled = instance->slots.items[0].settled;
     struct stretch stretch = {.unsampled = switches > settled ? switches - settled : 0};
+    engine->switches_read += stretch.unsampled;
     if (stretch.unsampled > 0 && ring->overflowed) {
         stretch.unsampled = 0;
         owner = NULL;
         ring->knows_current = false;
         ring_start(engine, instance);
-        if (scope_follows_tasks(&engine->scope))
-            collect_note_gap(instance, &overrun);
+        vec_each(slot, &instance->slots)
+            collect_note_lost_owners(slot, instance->site.place, &overrun);
     }
     ring->overflowed = false;
     /* Looking one task up can move another, so the one that might be new goes first. */
@@ -99,34 +120,66 @@ static struct stretch begin_stretch(struct engine *engine, struct instance *inst
     stretch.owner = payee_for(engine, instance, owner);
     stretch.before = payee_for(engine, instance, before);
     stretch.own_ns = end_ns > ring->entered_ns ? end_ns - ring->entered_ns : 0;
+    const bool knows_entry = ring->saw_entry && ring->entered_ns >= ring->settled_ns;
+    stretch.before_ns = knows_entry ? ring->entered_ns - ring->settled_ns : UINT64_MAX;
+    stretch.matters = !scope_follows_tasks(&engine->scope) || stretch.owner.task ||
+                      tasks_find(&engine->tasks, (pid_t)ring->previous.tid);
+    const uint64_t from_ns = knows_entry ? ring->entered_ns : ring->settled_ns;
+    if (stretch.owner.task && end_ns > from_ns)
+        engine->attribution->target_ns += end_ns - from_ns;
+    ring->settled_ns = end_ns;
     return stretch;
 }
 
-/* Without a sample between two tasks, only time and switches can be told apart. Other software
- * events go to the second, since the first is mostly the idle task; hardware events go to nobody.
- */
+static bool is_software_event(const struct part *part, enum perf_sw_ids id)
+{
+    return part->counter->event.class == PMU_SOFTWARE && part->encoding.config == id;
+}
+
+/* How many of the counts the tasks that left without a sample can have caused, at most. */
+static uint64_t most_before(const struct stretch *stretch, const struct part *part)
+{
+    const bool is_fault = is_software_event(part, PERF_COUNT_SW_PAGE_FAULTS) ||
+                          is_software_event(part, PERF_COUNT_SW_PAGE_FAULTS_MIN) ||
+                          is_software_event(part, PERF_COUNT_SW_PAGE_FAULTS_MAJ);
+    const enum pmu_class class = part->counter->event.class;
+    if (is_fault && stretch->before.is_idle)
+        return 0;
+    if (class != PMU_SOFTWARE && class != PMU_TRACEPOINT)
+        return UINT64_MAX;
+    return 1 + stretch->before_ns / (is_fault ? SHORTEST_FAULT_NS : SHORTEST_EVENT_NS);
+}
+
+/* Without a sample between two tasks, only time and switches can be told apart. Of any other event,
+ * as much as the first can have caused goes to nobody. */
+static void pay_before(struct stretch *stretch, struct slot *slot, uint64_t delta)
+{
+    const bool is_clock = slot->part->counter->event.is_clock;
+    const bool can_tell = is_clock || is_software_event(slot->part, PERF_COUNT_SW_CONTEXT_SWITCHES);
+    uint64_t share = can_tell ? stretch->unsampled : most_before(stretch, slot->part);
+    if (is_clock)
+        share = stretch->own_ns < delta ? delta - stretch->own_ns : 0;
+    share = share < delta ? share : delta;
+    if (can_tell) {
+        pay(&stretch->before, slot, slot->settled + share);
+        return;
+    }
+    slot->settled += share;
+    if (share > 0 && stretch->matters)
+        collect_note_lost_owners(slot, stretch->before.place, &unsampled);
+}
+
 static void pay_stretch(struct stretch *stretch, struct slot *slot, uint64_t value)
 {
-    if (stretch->unsampled > 0 && slot->part && value > slot->settled) {
-        const struct event *event = &slot->part->counter->event;
-        const uint64_t delta = value - slot->settled;
-        if (event->is_clock)
-            pay(&stretch->before, slot,
-                value - (stretch->own_ns < delta ? stretch->own_ns : delta));
-        else if (event->class == PMU_SOFTWARE &&
-                 slot->part->encoding.config == PERF_COUNT_SW_CONTEXT_SWITCHES)
-            pay(&stretch->before, slot,
-                slot->settled + (stretch->unsampled < delta ? stretch->unsampled : delta));
-        else if (event->class != PMU_SOFTWARE && event->class != PMU_TRACEPOINT)
-            slot->settled = value;
-    }
+    if (stretch->unsampled > 0 && slot->part && value > slot->settled)
+        pay_before(stretch, slot, value - slot->settled);
     pay(&stretch->owner, slot, value);
 }
 
 static void note_cgroup(struct engine *engine, const struct sample_record *sample)
 {
     const size_t offset = sizeof *sample + sample->count * sizeof sample->members[0];
-    struct task *task = tasks_find(&engine->attribution->tasks, (pid_t)sample->task.tid);
+    struct task *task = tasks_find(&engine->tasks, (pid_t)sample->task.tid);
     if (task && sample->header.size >= offset + sizeof task->cgroup)
         memcpy(&task->cgroup, (const char *)sample + offset, sizeof task->cgroup);
 }
@@ -136,6 +189,7 @@ static void take_switch(struct engine *engine, struct instance *instance,
 {
     struct stretch stretch = begin_stretch(engine, instance, &sample->task,
                                            sample->members[0].value - 1, sample->time_ns);
+    engine->switches_read++;
     note_cgroup(engine, sample);
     size_t next = 0;
     vec_each(slot, &instance->slots) {
@@ -190,6 +244,7 @@ static void take_other(struct ring *ring, const struct perf_event_header *record
         const bool leaves = record->misc & PERF_RECORD_MISC_SWITCH_OUT;
         set_current(ring, leaves ? change->other : change->trailer.task);
         ring->previous = leaves ? change->trailer.task : change->other;
+        ring->saw_entry = !leaves;
         ring->entered_ns = change->trailer.time_ns;
     }
 }
@@ -205,7 +260,7 @@ static void settle_remainder(struct engine *engine, struct instance *instance)
         if (slot->fd < 0)
             continue;
         pay_stretch(&stretch, slot, slot->value);
-        if (slot->part && slot->part->counter->owned)
+        if (slot->part && slot->part->counter->muted)
             slot->part->counter->tallies[instance->site.place].counted |=
                 instance->status == INSTANCE_LIVE;
     }

@@ -276,9 +276,10 @@ static void own_hardware(struct engine *engine, const struct parts *all, const s
     vec_free(&rivals);
 }
 
-static void plan_owners(struct engine *engine, struct plan *plan)
+static void plan_owners(struct engine *engine, enum plan_owners which, struct plan *plan)
 {
     struct group *owners = group_create(GROUP_OWNERS, NULL);
+    owners->is_standby = which == OWN_SOFTWARE;
     struct parts all = {0};
     engine->pinned_count = 0;
     vec_each(entry, &engine->counters) {
@@ -287,7 +288,8 @@ static void plan_owners(struct engine *engine, struct plan *plan)
             continue;
         struct part *part = &counter->parts[0];
         counter->left_out = why_never_owned(engine, part);
-        vec_push(&all, part);
+        if (!owners->is_standby)
+            vec_push(&all, part);
         if (counter->left_out || !traits_is_software(&counter->event))
             continue;
         if (owners->parts.count < GROUP_MEMBER_LIMIT)
@@ -295,7 +297,7 @@ static void plan_owners(struct engine *engine, struct plan *plan)
         else
             counter->left_out = "one group holds only 500 events, so it is left out";
     }
-    for (size_t i = 0; i < engine->machine->core_pmu_count; i++)
+    for (size_t i = 0; i < engine->machine->core_pmu_count && !owners->is_standby; i++)
         own_hardware(engine, &all, machine_core_pmu(engine->machine, i), owners);
     vec_free(&all);
     if (owners->parts.count == 0) {
@@ -375,11 +377,11 @@ static void pack_left_out(const struct engine *engine, const struct parts *parts
     }
 }
 
-void plan_make(struct engine *engine, bool owners, struct plan *plan)
+void plan_make(struct engine *engine, enum plan_owners owners, struct plan *plan)
 {
     *plan = (struct plan){0};
-    if (owners) {
-        plan_owners(engine, plan);
+    if (owners != OWN_NOTHING) {
+        plan_owners(engine, owners, plan);
         break_up_crowded(engine, plan);
     }
     struct parts software = {0};
@@ -395,6 +397,8 @@ void plan_make(struct engine *engine, bool owners, struct plan *plan)
     pack_left_out(engine, &hardware, plan);
     pack_hardware(engine, &hardware, plan);
     give_residences(engine, plan);
+    if (engine->audit && !engine->reference)
+        plan->reference = new_group(plan, GROUP_REFERENCE, NULL);
     vec_free(&software);
     vec_free(&hardware);
 }

@@ -27,6 +27,44 @@ pid_t proc_parent_of(pid_t process);
 /* True for a zombie too. */
 bool proc_has_ended(pid_t process);
 
+/* From /proc/PID/stat. Times are of the whole process, in steps of a hundredth of a second. */
+struct proc_stat {
+    char state;
+    pid_t parent;
+    uid_t file_owner; /* root for a process that may not be traced, or has exited */
+    bool is_kernel_thread, is_exiting, ignores_children;
+    uint64_t start_ns; /* on CLOCK_BOOTTIME */
+    uint64_t faults, user_ns;
+    uint64_t children_faults, children_user_ns, children_cpu_ns; /* of those that it waited for */
+};
+
+bool proc_stat(pid_t process, struct proc_stat *stat);
+
+/* The CPU time of all its threads, to the nanosecond. It opens no file. */
+bool proc_cpu_time(pid_t process, uint64_t *cpu_ns);
+
+/* Its effective user, which is known even where it may not be traced. */
+bool proc_belongs_to(pid_t process, uid_t user);
+
+/* Whether the thread is in an interruptible sleep or stopped, and so not in the middle of a fork.
+ */
+bool proc_is_asleep(pid_t tid);
+
+/* Whether this is the machine's first pid namespace, where every task has a pid. */
+bool proc_sees_all_tasks(void);
+
+/* Tells whether any task has been created, without listing them. */
+struct proc_births {
+    int fd;
+    long last_pid;
+};
+
+void proc_births_open(struct proc_births *births);
+void proc_births_close(struct proc_births *births);
+
+/* Since the previous call. True on the first, and where the kernel does not tell. */
+bool proc_births_happened(struct proc_births *births);
+
 /* Opens /proc/TID/LEAF; -1 on failure. */
 int proc_open(pid_t tid, const char *leaf);
 

@@ -2,12 +2,14 @@
 
 #include <sys/ioctl.h>
 
+#include "count/attach.h"
 #include "count/attribution.h"
+#include "count/audit.h"
 #include "count/collect.h"
 #include "count/group.h"
 #include "count/plan.h"
+#include "count/sideband.h"
 #include "count/traits.h"
-#include "count/users.h"
 
 static void detach_from(struct engine *engine, struct group *group, const struct part *part)
 {
@@ -65,42 +67,6 @@ static bool release_stale_parts(struct engine *engine, bool owners_change)
     return owners_change;
 }
 
-static int compare_tids(const void *a, const void *b)
-{
-    return ((const struct site *)a)->tid - ((const struct site *)b)->tid;
-}
-
-static void list_threads(const struct engine *engine, struct sites *threads)
-{
-    threads->count = 0;
-    if (engine->users) {
-        users_threads(engine->users, threads);
-    } else if (engine->awaits_exec) {
-        const pid_t command = engine->scope.watched.items[0].pid;
-        vec_push(threads, (struct site){.tid = command, .cpu = -1, .process = command});
-    } else {
-        struct pids processes = {0};
-        scope_processes(&engine->scope, &processes);
-        vec_each(pid, &processes)
-            scope_thread_sites(*pid, 0, threads);
-        vec_free(&processes);
-    }
-    vec_sort(threads, compare_tids);
-}
-
-static bool has_new_threads(const struct engine *engine, const struct sites *known)
-{
-    struct sites now = {0};
-    list_threads(engine, &now);
-    bool found = false;
-    vec_each(site, &now) {
-        found = found || known->count == 0 ||
-                !bsearch(site, known->items, known->count, sizeof *site, compare_tids);
-    }
-    vec_free(&now);
-    return found;
-}
-
 static size_t slots_in(const struct groups *groups)
 {
     size_t count = 0;
@@ -111,34 +77,41 @@ static size_t slots_in(const struct groups *groups)
     return count;
 }
 
-static void open_groups(struct engine *engine, struct plan *plan, const struct sites *threads)
+/* A later group is compared with the reference group. Where that one may lack threads itself, every
+ * total is partial for as long as they live. */
+static void open_on_tasks(struct engine *engine, const struct plan *plan)
 {
+    bool is_wanted = false;
     vec_each(group, &plan->groups)
-        group_lay_out(engine, *group, threads, &(*group)->instances);
-    engine->descriptors.wanted = slots_in(&engine->groups) + slots_in(&plan->groups) +
-                                 plan->additions.count * engine->scope.places.count;
-    vec_each(group, &plan->groups) {
-        vec_each(instance, &(*group)->instances)
-            instance_open(engine, *group, instance);
-    }
+        is_wanted = is_wanted || !group_is_on_cpus(engine, *group);
+    if (!is_wanted)
+        return;
+    struct pids doubtful = {0};
+    attach_groups(engine, &plan->groups, &doubtful);
+    const bool found_all = doubtful.count == 0 && sideband_is_complete(engine->sideband);
+    vec_each(group, &plan->groups)
+        (*group)->may_lack_tasks =
+            engine->reference && !found_all && !group_is_on_cpus(engine, *group);
+    engine_lock(engine);
+    if (plan->reference)
+        audit_doubt(engine->audit, &doubtful);
+    engine_unlock(engine);
+    vec_free(&doubtful);
 }
 
-/* A thread born during the opens has inherited some of them or none, and nothing tells which. So
- * the opens are done again. At the last attempt it is left alone: it must not count twice. */
 static void open_plan(struct engine *engine, struct plan *plan)
 {
-    const bool on_tasks = scope_follows_tasks(&engine->scope) && plan->groups.count > 0;
-    struct sites threads = {0};
-    for (int attempt = 1;; attempt++) {
-        if (on_tasks)
-            list_threads(engine, &threads);
-        open_groups(engine, plan, &threads);
-        if (!on_tasks || attempt == SCAN_ATTEMPTS || !has_new_threads(engine, &threads))
-            break;
-        vec_each(group, &plan->groups)
-            instances_close(engine, &(*group)->instances);
+    vec_each(group, &plan->groups) {
+        if (group_is_on_cpus(engine, *group))
+            group_lay_out(engine, *group, NULL, &(*group)->instances);
     }
-    vec_free(&threads);
+    engine->descriptors.wanted = slots_in(&engine->groups) + slots_in(&plan->groups) +
+                                 plan->additions.count * engine->scope.places.count;
+    open_on_tasks(engine, plan);
+    vec_each(group, &plan->groups) {
+        for (size_t i = 0; group_is_on_cpus(engine, *group) && i < (*group)->instances.count; i++)
+            instance_open(engine, *group, &(*group)->instances.items[i]);
+    }
     if (plan->extended)
         group_extend(engine, plan->extended, &plan->additions);
 }
@@ -170,6 +143,7 @@ static void retire(struct engine *engine, struct group *group, struct instance *
 static void hand_over_at(struct engine *engine, const struct plan *plan, const struct groups *stale,
                          size_t at)
 {
+    const uint64_t began_ns = engine->kernel->now_ns();
     vec_each(old, stale) {
         if (instance_of(*old, at) && holds_counters(*old))
             retire(engine, *old, instance_of(*old, at), CREDIT_ALL);
@@ -177,6 +151,11 @@ static void hand_over_at(struct engine *engine, const struct plan *plan, const s
     vec_each(fresh, &plan->groups) {
         if (instance_of(*fresh, at))
             instance_switch_on(engine, instance_of(*fresh, at));
+    }
+    const uint64_t switched_ns = engine->kernel->now_ns();
+    vec_each(old, stale) {
+        if (instance_of(*old, at) && holds_counters(*old))
+            collect_note_handover(instance_of(*old, at), switched_ns - began_ns, false);
     }
     bool overlaps = false;
     vec_each(old, stale) {
@@ -196,8 +175,11 @@ static void hand_over_at(struct engine *engine, const struct plan *plan, const s
             slot->settled = slot->value;
     }
     vec_each(old, stale) {
-        if (instance_of(*old, at) && !holds_counters(*old))
-            retire(engine, *old, instance_of(*old, at), CREDIT_HALF);
+        struct instance *instance = instance_of(*old, at);
+        if (instance && !holds_counters(*old))
+            retire(engine, *old, instance, CREDIT_HALF);
+        if (instance && (*old)->kind == GROUP_OWNERS && tasks_have_detached(&engine->tasks))
+            collect_note_handover(instance, engine->kernel->now_ns() - began_ns, true);
     }
 }
 
@@ -230,6 +212,8 @@ static void hand_over(struct engine *engine, const struct plan *plan)
     }
     engine_lock(engine);
     take_last_pass(engine, &stale);
+    if (plan->reference)
+        engine->reference = plan->reference;
     vec_each(group, &plan->groups)
         vec_push(&engine->groups, *group);
     engine_unlock(engine);
@@ -290,21 +274,30 @@ static bool set_misfits_apart(struct engine *engine)
     return found;
 }
 
+static enum plan_owners what_to_own(const struct engine *engine, bool owners)
+{
+    if (attribution_obstacle(&engine->scope))
+        return OWN_NOTHING;
+    if (owners || engine->standby == STANDBY_ALL)
+        return OWN_ALL;
+    return engine->standby == STANDBY_SOFTWARE ? OWN_SOFTWARE : OWN_NOTHING;
+}
+
 static bool rebuild_once(struct engine *engine, bool owners, bool owners_change)
 {
-    const bool samples = owners && !attribution_obstacle(&engine->scope);
+    const enum plan_owners owned = what_to_own(engine, owners);
+    const bool samples = owned != OWN_NOTHING;
     owners_change = release_stale_parts(engine, owners_change && (samples || engine->attribution));
-    /* A target's own groups take the totals back while the switches are still being read. */
-    if (!owners && scope_follows_tasks(&engine->scope))
-        attribution_adopt(engine, false);
+    if (owners_change && owned != OWN_ALL)
+        attribution_give_back_hardware(engine);
     struct plan plan;
-    plan_make(engine, samples && owners_change, &plan);
+    plan_make(engine, owners_change ? owned : OWN_NOTHING, &plan);
     if (samples && !engine->attribution)
         attribution_start(engine);
     open_plan(engine, &plan);
     hand_over(engine, &plan);
     sweep(engine);
-    attribution_adopt(engine, owners);
+    attribution_adopt(engine, samples, owners);
     const bool opened = plan.groups.count > 0;
     plan_free(&plan);
     return opened;
@@ -314,6 +307,6 @@ bool rebuild(struct engine *engine, bool owners, bool owners_change)
 {
     bool opened = rebuild_once(engine, owners, owners_change);
     while (set_misfits_apart(engine))
-        opened = rebuild_once(engine, owners, owners) || opened;
+        opened = rebuild_once(engine, owners, true) || opened;
     return opened;
 }

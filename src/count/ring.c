@@ -10,6 +10,7 @@
 enum {
     LARGEST_RING = 2 * MIB,
     SMALLEST_RING = 64 * KIB,
+    STANDBY_RING = 128 * KIB,
     ALL_RINGS = 32 * MIB,
     PROBE_DELAY_NS = 100000,
 };
@@ -98,12 +99,12 @@ static int open_probe(struct engine *engine, const struct instance *instance)
     return fd;
 }
 
-void ring_open(struct engine *engine, struct instance *instance)
+void ring_open(struct engine *engine, struct instance *instance, bool is_small)
 {
-    if (engine->ring_size == 0)
+    if (engine->ring_size == 0 && !is_small)
         engine->ring_size = choose_ring_size(engine);
     void *memory = NULL;
-    size_t size = engine->ring_size;
+    size_t size = is_small ? STANDBY_RING : engine->ring_size;
     /* Another program may have locked more memory since. */
     while (engine->kernel->map(instance->leader_fd, page_size() + size, &memory) < 0) {
         if (!can_halve(size))

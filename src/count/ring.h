@@ -3,46 +3,7 @@
 #define PMTOP_COUNT_RING_H
 
 #include "count/open.h"
-
-struct task_id {
-    uint32_t pid, tid; /* 0 for the idle task, and all ones for a task that has been reaped */
-};
-
-/* What ends every record but a sample. */
-struct record_trailer {
-    struct task_id task;
-    uint64_t time_ns;
-};
-
-struct sample_record {
-    struct perf_event_header header;
-    struct task_id task;
-    uint64_t time_ns, count, enabled_ns, running_ns;
-    struct {
-        uint64_t value, id;
-    } members[]; /* and then the cgroup's id, where the kernel has it */
-};
-
-struct fork_record { /* and exit */
-    struct perf_event_header header;
-    uint32_t pid, parent_pid, tid, parent_tid;
-};
-
-struct switch_record {
-    struct perf_event_header header;
-    struct task_id other; /* the next task, or on the way in the previous one */
-    struct record_trailer trailer;
-};
-
-struct comm_record {
-    struct perf_event_header header;
-    struct task_id task;
-    char comm[];
-};
-
-enum {
-    RECORD_WORDS = (UINT16_MAX + 1) / sizeof(uint64_t)
-};
+#include "count/records.h"
 
 struct ring {
     struct perf_event_mmap_page *page;
@@ -55,14 +16,16 @@ struct ring {
 
     bool knows_current, overflowed;
     struct task_id current, previous, last_exit;
-    uint64_t entered_ns; /* when the current task came on */
+    bool saw_entry;      /* the current task has written a record of its own since it came on */
+    uint64_t entered_ns; /* when it did */
+    uint64_t settled_ns; /* the time up to which counts have their owners */
 };
 
 /* The leader of a group that is read at context switches. */
 int ring_open_sampler(struct engine *engine, const struct opening *opening);
 
 /* These do nothing for an instance that has, or can get, no ring. */
-void ring_open(struct engine *engine, struct instance *instance);
+void ring_open(struct engine *engine, struct instance *instance, bool is_small);
 void ring_start(const struct engine *engine, const struct instance *instance);
 void ring_close(struct engine *engine, struct instance *instance);
 

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "count/cgroup.h"
+#include "count/index.h"
 
 static bool refuse(const struct machine *machine, const char *what, struct error *err)
 {
@@ -74,10 +75,8 @@ static void lay_places(struct scope *scope)
 /* Returns the errno with which the kernel refuses the least demanding event, or 0. */
 static int try_open(const struct scope *scope, pid_t pid, int cpu, unsigned long flags)
 {
-    const struct encoding dummy = {
-        .type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_DUMMY, .exclude_kernel = true};
     union perf_attr attr;
-    encoding_to_attr(&dummy, &attr);
+    encoding_to_attr(&encoding_dummy, &attr);
     attr.fields.disabled = 1;
     const int fd = scope->machine->kernel->open(&attr, pid, cpu, -1, flags);
     if (fd < 0)
@@ -143,6 +142,7 @@ static bool is_watched(const struct scope *scope, pid_t pid)
 static bool find_target(struct scope *scope, const struct target *target, struct error *err)
 {
     if (scope->kind == TARGET_CGROUP) {
+        scope->cgroup = mem_strdup(target->cgroup);
         scope->cgroup_fd = cgroup_open(target->cgroup, err);
         return scope->cgroup_fd >= 0 && check_cgroup(scope, target->cgroup, err);
     }
@@ -181,6 +181,7 @@ void scope_free(struct scope *scope)
         if (watched->fd >= 0)
             close(watched->fd);
     }
+    free(scope->cgroup);
     vec_free(&scope->watched);
     vec_free(&scope->strangers);
     vec_free(&scope->places);
@@ -239,16 +240,19 @@ void scope_processes(const struct scope *scope, struct pids *processes)
 {
     vec_each(watched, &scope->watched)
         vec_push(processes, watched->pid);
-    struct pids children = {0};
-    for (size_t i = 0; i < processes->count; i++) {
-        children.count = 0;
-        proc_children(processes->items[i], &children);
-        vec_each(child, &children) {
-            if (!pids_have(&scope->strangers, *child) && !is_watched(scope, *child))
-                vec_push(processes, *child);
-        }
+    struct index seen = {0};
+    size_t kept = 0;
+    for (size_t i = 0, at = 0; i < processes->count; i++) {
+        const pid_t pid = processes->items[i];
+        if (index_find(&seen, (uint64_t)pid, &at) ||
+            (pids_have(&scope->strangers, pid) && !is_watched(scope, pid)))
+            continue;
+        index_add(&seen, (uint64_t)pid, kept);
+        processes->items[kept++] = pid;
+        proc_children(pid, processes);
     }
-    vec_free(&children);
+    processes->count = kept;
+    index_free(&seen);
 }
 
 void scope_thread_sites(pid_t process, size_t place, struct sites *sites)

@@ -8,7 +8,8 @@
 #include "machine/machine.h"
 
 enum {
-    USER_PLACE_COUNT = 256
+    USER_PLACE_COUNT = 256,
+    USER_REST_PLACE = 0, /* for the processes that have no place of their own */
 };
 
 struct site {
@@ -35,6 +36,7 @@ struct scope {
     bool by_cpu;
     bool split;          /* tasks are counted on each CPU apart */
     bool user_mode_only; /* for want of rights */
+    char *cgroup;        /* as the user wrote it */
     int cgroup_fd;
     VEC(struct watched) watched;
     struct pids strangers; /* children that the processes had before counting began */
@@ -57,7 +59,8 @@ bool scope_place_of_cpu(const struct scope *scope, int cpu, size_t *place);
 void scope_cpu_sites(const struct scope *scope, struct sites *sites);
 void scope_unit_sites(const struct scope *scope, const struct pmu *pmu, struct sites *sites);
 
-/* Adds the target's processes as they are now, with what they have started since the start. */
+/* Completes a list of the target's processes, which may be empty: adds the named ones and what any
+ * of them has started since the start, and takes out repetitions. */
 void scope_processes(const struct scope *scope, struct pids *processes);
 
 /* Adds a site on any CPU for each thread of the process. */

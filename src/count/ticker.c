@@ -7,11 +7,14 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "count/attribution.h"
 
 enum {
     /* Before Linux 5.3 nothing signals the end of a process that is not our child. */
-    EXIT_CHECK_MS = 20
+    EXIT_CHECK_MS = 20,
+
+    /* How soon a cgroup that returns is noticed, and without ticks a CPU. */
+    CGROUP_CHECK_MS = 50,
+    CPU_CHECK_MS = 1000,
 };
 
 bool ticker_init(struct ticker *ticker, struct error *err)
@@ -60,14 +63,27 @@ static bool must_ask_for_exit(const struct scope *scope)
     return false;
 }
 
-static void attend(struct engine *engine)
+static bool attend(struct engine *engine)
 {
     struct epoll_event events[64];
     while (epoll_wait(engine->activity_fd, events, COUNT_OF(events), 0) == COUNT_OF(events))
         continue;
-    engine_lock(engine);
-    attribution_drain(engine);
-    engine_unlock(engine);
+    return engine_read_rings(engine);
+}
+
+static int inspection_period_ms(const struct ticker *ticker, const struct scope *scope)
+{
+    if (scope->kind == TARGET_CGROUP)
+        return CGROUP_CHECK_MS;
+    return scope->kind == TARGET_CPUS && ticker->interval_ns == 0 ? CPU_CHECK_MS : -1;
+}
+
+static bool inspect_if_due(struct ticker *ticker, struct engine *engine, int period_ms)
+{
+    if (period_ms < 0 || clock_now_ns() < ticker->inspected_ns + (uint64_t)period_ms * NS_PER_MS)
+        return false;
+    ticker->inspected_ns = clock_now_ns();
+    return engine_inspect(engine);
 }
 
 enum tick ticker_wait(struct ticker *ticker, struct engine *engine, int stop_fd)
@@ -75,21 +91,23 @@ enum tick ticker_wait(struct ticker *ticker, struct engine *engine, int stop_fd)
     if (!ticker->armed)
         arm(ticker);
     const bool asks = must_ask_for_exit(&engine->scope);
+    const int period_ms = inspection_period_ms(ticker, &engine->scope);
     while (!ticker->ended) {
         struct pollfd fds[] = {{.fd = stop_fd, .events = POLLIN},
                                {.fd = engine->activity_fd, .events = POLLIN},
                                {.fd = ticker->timer_fd, .events = POLLIN}};
-        if (poll(fds, COUNT_OF(fds), asks ? EXIT_CHECK_MS : -1) < 0)
+        if (poll(fds, COUNT_OF(fds), asks ? EXIT_CHECK_MS : period_ms) < 0)
             continue;
         if (fds[0].revents)
             return TICK_STOPPED;
-        if (fds[1].revents)
-            attend(engine);
+        const bool needs_care = fds[1].revents && attend(engine);
         ticker->ended = (fds[1].revents || asks) && scope_has_ended(&engine->scope);
         if (!ticker->ended && fds[2].revents) {
             advance(ticker);
             return TICK_DUE;
         }
+        if (!ticker->ended && (needs_care || inspect_if_due(ticker, engine, period_ms)))
+            return TICK_CARE;
     }
     return TICK_ENDED;
 }

@@ -8,11 +8,13 @@ struct ticker {
     int timer_fd;
     uint64_t interval_ns; /* 0 for no ticks */
     uint64_t last_ns;     /* the deadline that the next one follows */
+    uint64_t inspected_ns;
     bool armed, ended;
 };
 
 enum tick {
     TICK_DUE,
+    TICK_CARE,   /* no interval has ended, but engine_care() has something to do */
     TICK_ENDED,  /* the target has */
     TICK_STOPPED /* the stop descriptor is readable */
 };
@@ -23,7 +25,7 @@ void ticker_free(struct ticker *ticker);
 /* The current interval gets the new length, or ends now if it is past that. */
 void ticker_set_interval(struct ticker *ticker, uint32_t interval_ms);
 
-/* Empties the rings of attribution meanwhile. `stop_fd` may be -1. */
+/* Empties the rings meanwhile. `stop_fd` may be -1. */
 enum tick ticker_wait(struct ticker *ticker, struct engine *engine, int stop_fd);
 
 #endif

@@ -12,7 +12,6 @@
 #include "count/index.h"
 
 enum {
-    OVERFLOW_PLACE = 0,
     OVERFLOW_ID = -1,
     PLACES_KEPT_FOR_NEWCOMERS = 64,
 };
@@ -24,6 +23,7 @@ struct follower {
     bool gone;
     bool is_stranger; /* it is new, and had no counters to inherit */
     bool renew;       /* its groups are to be opened afresh */
+    uint64_t threads; /* the sum of their ids, when that was last done */
 };
 
 struct users {
@@ -35,8 +35,11 @@ struct users {
     struct index by_pid;
     struct pids listed;
     struct sites threads;
+    bool is_unsettled; /* the last renewal may have missed tasks, so it is to be done again */
+    uint64_t named_pass;
 
     /* Under the lock. */
+    bool has_gap, renews_all;
     bool leaving[USER_PLACE_COUNT];
     char *cgroups[USER_PLACE_COUNT];
 };
@@ -44,6 +47,10 @@ struct users {
 static const struct failure picked_up = {
     STATE_NOT_COUNTED,
     "a process that none of yours started is counted only from the end of its first interval"};
+
+static const char *const started_meanwhile =
+    "your processes started others faster than the counters could be opened, so one may have been "
+    "missed; sudo pmtop counts all";
 
 struct users *users_create(struct engine *engine)
 {
@@ -84,6 +91,23 @@ const char *users_cgroup(const struct users *users, size_t place)
     return users->cgroups[place];
 }
 
+size_t users_place_for_the_rest(struct engine *engine)
+{
+    struct place *place = &engine->scope.places.items[USER_REST_PLACE];
+    place->id = OVERFLOW_ID;
+    memcpy(place->comm, "others", sizeof "others");
+    thread_rows_find(&engine->thread_rows, (struct site){.place = USER_REST_PLACE}, "");
+    return USER_REST_PLACE;
+}
+
+const char *users_take_gap(struct users *users, bool has_found)
+{
+    const bool has_gap = users->has_gap;
+    users->has_gap = false;
+    users->renews_all = users->renews_all || has_found;
+    return has_gap ? started_meanwhile : NULL;
+}
+
 void users_vacate(struct engine *engine)
 {
     for (size_t i = 0; i < USER_PLACE_COUNT; i++) {
@@ -114,7 +138,7 @@ static void take_place(struct engine *engine, struct follower *follower)
     const size_t end = USER_PLACE_COUNT - (users->has_scanned ? 0 : PLACES_KEPT_FOR_NEWCOMERS);
     struct place *places = engine->scope.places.items;
     engine_lock(engine);
-    size_t at = OVERFLOW_PLACE + 1;
+    size_t at = USER_REST_PLACE + 1;
     while (at < end && places[at].id != 0)
         at++;
     if (at < end) {
@@ -125,8 +149,7 @@ static void take_place(struct engine *engine, struct follower *follower)
         users->cgroups[at] = cgroup;
         cgroup = old;
     } else {
-        places[OVERFLOW_PLACE].id = OVERFLOW_ID;
-        memcpy(places[OVERFLOW_PLACE].comm, "others", sizeof "others");
+        follower->place = users_place_for_the_rest(engine);
     }
     engine_unlock(engine);
     free(cgroup);
@@ -140,7 +163,7 @@ static void admit(struct engine *engine, pid_t pid)
     *follower = (struct follower){.pid = pid, .renew = true};
     follower->is_stranger = users->has_scanned && !is_ours(users, proc_parent_of(pid));
     take_place(engine, follower);
-    follower->comm_fd = follower->place == OVERFLOW_PLACE ? -1 : proc_open(pid, "comm");
+    follower->comm_fd = follower->place == USER_REST_PLACE ? -1 : proc_open(pid, "comm");
 }
 
 /* Follows its name through exec. Returns whether it is still there. */
@@ -193,6 +216,7 @@ static void switch_over(struct engine *engine, const struct follower *follower,
         if (instance->site.process != follower->pid)
             continue;
         instance_switch_on(engine, instance);
+        instance->active_pass = engine->pass_count + 1;
         if (follower->is_stranger)
             collect_note_gap(instance, &picked_up);
     }
@@ -216,15 +240,21 @@ static void exchange(struct engine *engine, struct instances opened[])
     struct users *users = engine->users;
     struct instances closing = {0};
     engine_lock(engine);
+    const uint64_t began_ns = engine->kernel->now_ns();
     vec_each(follower, &users->followers) {
         for (size_t i = 0; (follower->gone || follower->renew) && i < engine->groups.count; i++)
             switch_over(engine, follower, &engine->groups.items[i]->instances, &opened[i]);
-        if (follower->gone && follower->place != OVERFLOW_PLACE)
+        if (follower->gone && follower->place != USER_REST_PLACE)
             users->leaving[follower->place] = true;
     }
+    const uint64_t took_ns = engine->kernel->now_ns() - began_ns;
+    users->has_gap = users->has_gap || users->is_unsettled;
     for (size_t i = 0; i < engine->groups.count; i++) {
-        vec_each(instance, &opened[i])
+        vec_each(instance, &opened[i]) {
             vec_push(&engine->groups.items[i]->instances, *instance);
+            if (instance->site.tid == instance->site.process)
+                collect_note_handover(instance, took_ns, false);
+        }
         vec_free(&opened[i]);
     }
     collect_all(engine);
@@ -234,36 +264,79 @@ static void exchange(struct engine *engine, struct instances opened[])
     instances_close(engine, &closing);
 }
 
-/* Returns the sum of their ids, which tells whether they have changed. */
-static uint64_t list_threads_to_renew(struct users *users)
+/* Adds the process's threads. Returns the sum of their ids, which tells whether they have changed.
+ */
+static uint64_t list_threads(const struct follower *follower, struct sites *threads)
 {
-    users->threads.count = 0;
-    vec_each(follower, &users->followers) {
-        if (follower->renew)
-            scope_thread_sites(follower->pid, follower->place, &users->threads);
-    }
+    const size_t first = threads->count;
+    scope_thread_sites(follower->pid, follower->place, threads);
     uint64_t sum = 0;
-    vec_each(thread, &users->threads)
-        sum += (uint64_t)thread->tid;
+    for (size_t i = first; i < threads->count; i++)
+        sum += (uint64_t)threads->items[i].tid;
     return sum;
 }
 
-/* A thread born during the opens may have missed them, so then they are done again. */
-static void renew(struct engine *engine)
+/* Returns whether they have changed since the last listing. */
+static bool list_threads_to_renew(struct users *users)
+{
+    bool have_changed = false;
+    users->threads.count = 0;
+    vec_each(follower, &users->followers) {
+        if (!follower->renew)
+            continue;
+        const uint64_t before = follower->threads;
+        follower->threads = list_threads(follower, &users->threads);
+        have_changed = have_changed || (follower->threads != before && follower->threads != 0);
+    }
+    return have_changed;
+}
+
+static bool is_newcomer(const struct users *users, pid_t pid)
+{
+    return !follower_of(users, pid) && is_ours(users, pid);
+}
+
+static bool finds_newcomers(struct users *users)
+{
+    users->listed.count = 0;
+    proc_list(users->proc, &users->listed);
+    vec_each(pid, &users->listed) {
+        if (is_newcomer(users, *pid))
+            return true;
+    }
+    return false;
+}
+
+static void admit_newcomers(struct engine *engine, uint64_t since_pass)
+{
+    struct users *users = engine->users;
+    /* The youngest first: they are the likeliest to be busy, and so to deserve a place. */
+    for (size_t i = users->listed.count; i-- > 0 && !engine->quitting;) {
+        if (is_newcomer(users, users->listed.items[i]))
+            admit(engine, users->listed.items[i]);
+    }
+    suspect_ancestors(engine, since_pass);
+}
+
+/* A task born during the opens may have missed them, and loses the old groups when those are
+ * closed. So then the opens are done again. */
+static void renew(struct engine *engine, uint64_t since_pass)
 {
     struct users *users = engine->users;
     struct instances *opened = mem_array(engine->groups.count + 1, sizeof *opened);
-    uint64_t listed = list_threads_to_renew(users);
-    for (int attempt = 0; attempt < SCAN_ATTEMPTS; attempt++) {
+    list_threads_to_renew(users);
+    for (int attempt = 1;; attempt++) {
         for (size_t i = 0; i < engine->groups.count; i++) {
             instances_close(engine, &opened[i]);
             group_lay_out(engine, engine->groups.items[i], &users->threads, &opened[i]);
             vec_each(instance, &opened[i])
                 instance_open(engine, engine->groups.items[i], instance);
         }
-        const uint64_t before = listed;
-        listed = list_threads_to_renew(users);
-        if (listed == before)
+        const bool has_newcomers = finds_newcomers(users);
+        if (has_newcomers && attempt < SCAN_ATTEMPTS)
+            admit_newcomers(engine, since_pass);
+        users->is_unsettled = list_threads_to_renew(users) || has_newcomers;
+        if (!users->is_unsettled || attempt == SCAN_ATTEMPTS)
             break;
     }
     exchange(engine, opened);
@@ -275,7 +348,8 @@ static void forget_gone(struct users *users)
     size_t kept = 0;
     index_clear(&users->by_pid);
     vec_each(follower, &users->followers) {
-        follower->renew = follower->is_stranger = false;
+        follower->renew = follower->renew && users->is_unsettled;
+        follower->is_stranger = false;
         if (!follower->gone) {
             index_add(&users->by_pid, (uint64_t)follower->pid, kept);
             users->followers.items[kept++] = *follower;
@@ -286,22 +360,23 @@ static void forget_gone(struct users *users)
     users->followers.count = kept;
 }
 
-static bool admit_newcomers(struct engine *engine)
+/* Returns whether any follower has gone or is to be renewed. */
+static bool check_followers(struct engine *engine, bool by_thread, bool renews_all)
 {
     struct users *users = engine->users;
-    const size_t known = users->followers.count;
-    users->listed.count = 0;
-    proc_list(users->proc, &users->listed);
-    /* The youngest first: they are the likeliest to be busy, and so to deserve a place. */
-    for (size_t i = users->listed.count; i-- > 0 && !engine->quitting;) {
-        if (!follower_of(users, users->listed.items[i]) && is_ours(users, users->listed.items[i]))
-            admit(engine, users->listed.items[i]);
+    bool has_changes = false;
+    vec_each(follower, &users->followers) {
+        follower->gone = !refresh(engine, follower);
+        users->threads.count = 0;
+        const bool has_new_threads =
+            by_thread && list_threads(follower, &users->threads) != follower->threads;
+        follower->renew = !follower->gone && (follower->renew || renews_all || has_new_threads);
+        has_changes = has_changes || follower->gone || follower->renew;
     }
-    users->has_scanned = true;
-    return users->followers.count > known;
+    return has_changes;
 }
 
-void users_follow(struct engine *engine)
+void users_follow(struct engine *engine, bool by_thread)
 {
     struct users *users = engine->users;
     if (!users->proc)
@@ -309,17 +384,38 @@ void users_follow(struct engine *engine)
     const uint64_t since_pass = users->listed_pass;
     engine_lock(engine);
     users->listed_pass = engine->pass_count;
+    const bool renews_all = users->renews_all;
+    users->renews_all = false;
     engine_unlock(engine);
-    bool has_losses = false;
-    vec_each(follower, &users->followers) {
-        follower->gone = !refresh(engine, follower);
-        has_losses = has_losses || follower->gone;
-    }
-    const bool has_newcomers = admit_newcomers(engine);
+    const bool has_changes = check_followers(engine, by_thread, renews_all);
+    const bool has_newcomers = finds_newcomers(users);
     if (has_newcomers)
-        suspect_ancestors(engine, since_pass);
-    if (has_newcomers || has_losses) {
-        renew(engine);
+        admit_newcomers(engine, since_pass);
+    if (has_newcomers || has_changes) {
+        renew(engine, since_pass);
         forget_gone(users);
+    }
+    users->has_scanned = true;
+}
+
+/* A thread often names itself after it has started, so those that have run are asked again. */
+void users_name_threads(struct engine *engine)
+{
+    if (engine->groups.count == 0)
+        return;
+    const uint64_t since_pass = engine->users->named_pass;
+    engine_lock(engine);
+    engine->users->named_pass = engine->pass_count;
+    engine_unlock(engine);
+    vec_each(instance, &engine->groups.items[0]->instances) {
+        engine_lock(engine);
+        const bool is_due = instance->comm[0] == '\0' || instance->active_pass > since_pass;
+        engine_unlock(engine);
+        char comm[COMM_SIZE];
+        if (!is_due || !proc_comm(instance->site.tid, comm))
+            continue;
+        engine_lock(engine);
+        memcpy(instance->comm, comm, COMM_SIZE);
+        engine_unlock(engine);
     }
 }

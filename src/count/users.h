@@ -8,12 +8,21 @@
 struct users *users_create(struct engine *engine);
 void users_destroy(struct users *users);
 
-/* For the worker: opens every group on processes that are new, and closes it on those gone. */
-void users_follow(struct engine *engine);
+/* For the worker: opens every group on processes that are new, and closes it on those gone. With
+ * `by_thread`, new threads get groups of their own too. */
+void users_follow(struct engine *engine, bool by_thread);
+void users_name_threads(struct engine *engine);
 void users_threads(const struct users *users, struct sites *threads);
 
 /* These need the lock. A place's cgroup, or NULL. */
 const char *users_cgroup(const struct users *users, size_t place);
+
+/* The place of the processes that have none of their own, which is taken into use. */
+size_t users_place_for_the_rest(struct engine *engine);
+
+/* Why processes may have been missed in this interval, or NULL. Where the caller `has_found` a gap
+ * of unknown cause, all groups are opened anew. */
+const char *users_take_gap(struct users *users, bool has_found);
 
 /* After a frame: empties the places whose last counts it held. */
 void users_vacate(struct engine *engine);

@@ -16,8 +16,9 @@ enum {
  *
  * With STATE_EXACT the value is count * enabled / running: an estimate if it ran for less than it
  * was enabled, not counted if it never ran, and a true count if both times are equal or 0.
- * STATE_PARTIAL (a piece of the interval or a PMU instance was missed) and STATE_SUSPECT are
- * scaled in the same way. With any other state the numbers mean nothing. */
+ * STATE_ESTIMATED (it changed groups, which took a while), STATE_PARTIAL (a piece of the interval,
+ * a task or a PMU instance was missed) and STATE_SUSPECT are scaled in the same way. With any other
+ * state the numbers mean nothing. */
 struct reading {
     uint64_t count, enabled_ns, running_ns;
     enum state state;

@@ -7,6 +7,9 @@ enum {
     CONFIG3_WORD = 16
 };
 
+const struct encoding encoding_dummy = {
+    .type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_DUMMY, .exclude_kernel = true};
+
 bool encoding_equal(const struct encoding *a, const struct encoding *b)
 {
     return a->type == b->type && a->config == b->config && a->config1 == b->config1 &&

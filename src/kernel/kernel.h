@@ -13,6 +13,9 @@ struct encoding {
     bool exclude_user, exclude_kernel, exclude_hv, exclude_guest, exclude_host, exclude_idle;
 };
 
+/* An event that counts nothing, and that any user may open on a task of theirs. */
+extern const struct encoding encoding_dummy;
+
 bool encoding_equal(const struct encoding *a, const struct encoding *b);
 
 /* perf_event_attr, with the room that newer kernels give it whatever the headers here say. */
@@ -33,6 +36,7 @@ struct kernel {
     int (*close)(int fd);
     int (*map)(int fd, size_t size, void **ring);
     int (*unmap)(void *ring, size_t size);
+    uint64_t (*now_ns)(void); /* the clock that enabled and running times follow */
 };
 
 extern const struct kernel kernel_linux;

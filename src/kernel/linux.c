@@ -4,6 +4,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "kernel/kernel.h"
 
 static long or_errno(long result)
@@ -53,4 +54,5 @@ const struct kernel kernel_linux = {
     .close = linux_close,
     .map = linux_map,
     .unmap = linux_unmap,
+    .now_ns = clock_now_ns,
 };

@@ -8,6 +8,7 @@ import signal
 import subprocess
 
 from support import TestCase, jsonl_rows, one_row, total, wait_until
+from support.family import cgroup_root
 from support.watching import Watching
 
 FAULTS = 20_000
@@ -173,12 +174,9 @@ class Cgroups(TestCase):
     def setUp(self):
         super().setUp()
         self.require_counting("cpus")
-        mounts = [line.split() for line in pathlib.Path("/proc/mounts").read_text().splitlines()]
-        roots = ([mount[1] for mount in mounts if "perf_event" in mount[3].split(",")]
-                 or [mount[1] for mount in mounts if mount[2] == "cgroup2"])
-        if not roots or not os.access(roots[0], os.W_OK):
+        if not cgroup_root():
             self.skipTest("cannot make a cgroup here")
-        self.cgroup = pathlib.Path(roots[0]) / self.scratch.name
+        self.cgroup = cgroup_root() / self.scratch.name
         self.cgroup.mkdir()
         self.addCleanup(self.cgroup.rmdir)
         work = " ".join(self.workload("faults", FAULTS))

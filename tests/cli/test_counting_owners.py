@@ -3,7 +3,7 @@
 import collections
 import shutil
 
-from support import TestCase, one_row, total
+from support import TestCase, one_row, total, wait_until
 
 COUNTS = {"one": 1000, "two": 2000, "three": 3000, "four": 4000, "five": 5000}
 START_UP = 300
@@ -19,9 +19,24 @@ class Owners(TestCase):
             shutil.copy(self.built("tests/workloads/faults"), self.tmp / f"job-{name}")
         return ["sh", "-c", "".join(f"./job-{name} {n} & " for name, n in COUNTS.items()) + "wait"]
 
+    def check_row(self, rows, count, **columns):
+        """Some kernels write no sample for certain tasks. Then a row may be partial, and what it
+        lacks is unattributed."""
+        own = [row for row in rows if columns.items() <= row.items()]
+        if {row["state"] for row in own} == {"exact"}:
+            self.assertIn(total(own) - count, range(START_UP), columns)
+        else:
+            self.assertIn("partial", {row["state"] for row in rows}, columns)
+            self.assertLess(total(own), count + START_UP, columns)
+            self.assertGreaterEqual(total(own) + total(rows, scope="unattributed"), count, columns)
+
     def check_five(self, rows):
         for name, count in COUNTS.items():
-            self.assertIn(total(rows, comm=f"job-{name}") - count, range(START_UP), name)
+            self.check_row(rows, count, comm=f"job-{name}")
+
+    def without_losses(self, *arguments):
+        rows = self.stat("--per-process", "-e", "faults", *arguments)
+        return rows if {row["state"] for row in rows} == {"exact"} else None
 
     def test_five_short_lived_processes_get_their_own_counts(self):
         rows = self.stat("-a", "--per-process", "-e", "faults", "--", *self.five())
@@ -30,7 +45,7 @@ class Owners(TestCase):
 
     def test_a_commands_own_processes_and_no_others(self):
         self.start(self.workload("load"))
-        rows = self.stat("--per-process", "-e", "faults", "--", *self.five())
+        rows = wait_until(lambda: self.without_losses("--", *self.five()))
         self.check_five(rows)
         self.assertEqual({row["comm"] for row in rows if row["value"]},
                          {"sh", *(f"job-{name}" for name in COUNTS)})
@@ -40,11 +55,11 @@ class Owners(TestCase):
         rows = self.stat("-a", "--per-process", "-I", 10, "-e", "faults", "--",
                          "./job-long", 100_000)
         scope = next(row["scope"] for row in rows if row["comm"] == "job-long")
-        self.assertIn(total(rows, scope=scope) - 100_000, range(START_UP))
+        self.check_row(rows, 100_000, scope=scope)
 
     def test_children_that_are_reaped_at_once_keep_their_counts_and_their_parents_name(self):
         shutil.copy(self.built("tests/workloads/storm"), self.tmp / "job-storm")
-        rows = self.stat("-a", "--per-process", "-e", "faults", "--", "./job-storm", 500)
+        rows = wait_until(lambda: self.without_losses("-a", "--", "./job-storm", 500))
         enough = collections.Counter(row["value"] >= 10 for row in rows
                                      if row["comm"] == "job-storm")
         self.assertEqual(enough, {True: 501})

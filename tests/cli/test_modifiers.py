@@ -55,7 +55,6 @@ class Modifiers(CatalogCase):
             ("faults:h", "skylake", "leave out :h"), ("cycles:h", "skylake", "leave out :h"),
             ("cycles:I", "skylake", "leave out :I"), ("cycles:I", "neoverse-n2", "leave out :I"),
             ("cycles:G", "z15", "leave out :G"), ("cycles:H", "z15", "leave out :H"),
-            ("task-clock:u", "skylake", "clocks"), ("software/config=0/k", "skylake", "clocks"),
             ("cpu-clock:H", "skylake", "leave out :H"),
         ]:
             with self.subTest(spec=spec, machine=machine):
@@ -68,6 +67,12 @@ class Modifiers(CatalogCase):
                 self.assertEqual(self.reason(spec), "")
         power = self.machine(machines.powerpc("004e").description)
         self.assertEqual(self.describe("cycles:I", *power)["state"], "available")
+
+    def test_a_clock_counts_both_modes_and_says_so(self):
+        result = self.pmtop("stat", "-n1", "-I20", "--format", "jsonl", "-e", "task-clock:u",
+                            **on_fake(self))
+        self.assertRegex(result.stdout, '"state": ?"exact", ?"mode": ?"all"')
+        self.assertIn("so this counts both", result.stderr)
 
     def test_a_formula_has_no_value_over_such_an_event(self):
         rows = self.stat("-n1", "-I20", "-e", "faults", "-M", "user=task-clock:u / task-clock",

@@ -222,9 +222,18 @@ static int fake_unmap(void *ring, size_t size)
     return end_call(0, 0);
 }
 
+static uint64_t fake_now_ns(void)
+{
+    model_enter();
+    const uint64_t now_ns = model.now_ns;
+    model_leave();
+    return now_ns;
+}
+
 const struct kernel fake_kernel = {.open = fake_open,
                                    .read = fake_read,
                                    .ioctl = fake_ioctl,
                                    .close = fake_close,
                                    .map = fake_map,
-                                   .unmap = fake_unmap};
+                                   .unmap = fake_unmap,
+                                   .now_ns = fake_now_ns};

@@ -53,7 +53,8 @@ struct fake_settings {
     int64_t memlock;        /* RLIMIT_MEMLOCK in bytes; FAKE_ANY with CAP_IPC_LOCK */
     bool old_kernel;        /* no PMU type in generic events, no cgroup samples */
     bool refuses_exclude_guest, needs_exclude_guest;
-    bool idle_is_silent; /* no record is written while the idle task runs */
+    bool has_silent_task; /* no record is written while `silent_task` runs; 0 is the idle task */
+    pid_t silent_task;
     VEC(struct fake_rule) rules;
     VEC(struct fake_task) tasks;
 

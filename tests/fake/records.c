@@ -70,10 +70,10 @@ static void emit_switch(struct fake_event *leader, pid_t from, pid_t to)
     record.count += records_fill_read(leader, &record.words[record.count]);
     if (leader->attr.sample_type & PERF_SAMPLE_CGROUP)
         record.words[record.count++] = 1; /* the root's */
-    if (from != 0 || !fake.idle_is_silent)
+    if (from != fake.silent_task || !fake.has_silent_task)
         emit(leader, PERF_RECORD_SAMPLE, 0, &record);
     for (int leg = 0; leg < 2 && leader->attr.context_switch; leg++) {
-        if (fake.idle_is_silent && (leg ? to : from) == 0)
+        if (fake.has_silent_task && (leg ? to : from) == fake.silent_task)
             continue;
         record.count = 1;
         add_pair(&record, leg ? from : to, leg ? from : to);

@@ -154,7 +154,9 @@ class Processes(ScreenCase):
         name = f"brief{os.getpid()}"
         self.command([shutil.copy(self.workload("faults")[0], self.tmp / name), 20000])
         self.answer(terminal, "f", name)
-        terminal.wait_for(near(name, 20100))
+        # A row that a kernel without some samples has left short is marked as partial.
+        terminal.wait_for(lambda screen: near(name, 20100)(screen)
+                          or re.search(rf"{name} +≥", screen))
         self.answer(terminal, "f", "")
         self.require_cgroups()
         terminal.keys("a", "a")

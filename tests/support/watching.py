@@ -11,9 +11,9 @@ from .waiting import PATIENCE
 class Watching:
     """It is counting once this has been made. `rows` holds all that has been read."""
 
-    def __init__(self, test, *arguments, interval=20, **options):
-        self.process = test.start_pmtop("stat", "--format", "jsonl", "-I", interval, *arguments,
-                                        text=False, **options)
+    def __init__(self, test, *arguments, interval=20, prefix=(), fake=False, **options):
+        self.process = test.start([*prefix, test.program(fake), "stat", "--format", "jsonl", "-I",
+                                   interval, *arguments], text=False, **options)
         self.rows = []
         self.unfinished = b""
         self.until(lambda rows: rows)

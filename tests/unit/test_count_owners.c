@@ -131,7 +131,7 @@ static void where_a_task_leaves_no_sample_its_time_is_still_its_own(void **state
     const uint32_t clock = bench_add(software_event(PERF_COUNT_SW_CPU_CLOCK));
     const uint32_t raw = bench_add(pmu_event(NULL, 1));
     count_commit(bench.counting);
-    fake.idle_is_silent = true;
+    fake.has_silent_task = true;
     run_then_switch(100, 0, 0, JOB);
     run_then_switch(7, 0, JOB, 0);
     bench_run(50);
@@ -139,6 +139,24 @@ static void where_a_task_leaves_no_sample_its_time_is_still_its_own(void **state
     assert_int_equal(owned(raw, 0, JOB, ""), 0);
     assert_adds_up(id);
     assert_adds_up(clock);
+}
+
+static void the_counts_of_a_task_that_leaves_no_sample_are_not_its_neighbours(void **state)
+{
+    const uint32_t id = start_owned(ZEN);
+    const uint32_t faults = bench_add(software_event(PERF_COUNT_SW_PAGE_FAULTS));
+    count_commit(bench.counting);
+    fake.has_silent_task = true;
+    fake.silent_task = OTHER;
+    run_then_switch(0, 0, 0, OTHER);
+    run_then_switch(100, 0, OTHER, JOB);
+    run_then_switch(0, 0, JOB, 0);
+    bench_run(0);
+    assert_exact(faults, 0, 500);
+    assert_int_equal(owned(faults, 0, JOB, "") + owned(id, 0, JOB, ""), 0);
+    assert_true(reading_of(faults, 0).lost_owners && reading_of(id, 0).lost_owners);
+    assert_false(reading_of(faults, 1).lost_owners);
+    assert_adds_up(faults);
 }
 
 static void a_storm_of_forks_fills_a_bounded_number_of_rows(void **state)
@@ -251,6 +269,7 @@ int main(void)
         counting_test(a_pid_that_is_used_again_gets_a_row_of_its_own),
         counting_test(lost_records_are_unattributed),
         counting_test(where_a_task_leaves_no_sample_its_time_is_still_its_own),
+        counting_test(the_counts_of_a_task_that_leaves_no_sample_are_not_its_neighbours),
         counting_test(a_storm_of_forks_fills_a_bounded_number_of_rows),
         counting_test(turning_it_on_and_off_loses_no_count),
         counting_test(what_has_no_owner_or_does_not_fit_says_so_and_still_counts),

@@ -94,6 +94,59 @@ static void a_counter_added_later_takes_in_new_children_but_not_old_ones(void **
     assert_in_range(fake_count_open(PERF_TYPE_TRACEPOINT, 2), threads + 1, threads + 2);
 }
 
+static struct {
+    pid_t target;
+    size_t opens;
+} race;
+
+static void fork_at_the_second_open(enum fake_call call)
+{
+    if (call == FAKE_OPEN && ++race.opens == 2)
+        fake_start_task(race.target, race.target + 5000000, 0);
+}
+
+static void aim_at_a_sleeper(void)
+{
+    memset(&race, 0, sizeof race);
+    race.target = start_sleeper();
+    struct target target = {.kind = TARGET_PROCESSES, .pids = {&race.target, 1, 1}};
+    bench_aim_at(&target);
+}
+
+static void a_group_that_was_half_open_at_a_fork_is_opened_again(void **state)
+{
+    bench_open(ZEN);
+    aim_at_a_sleeper();
+    const uint32_t ids[] = {bench_add(tracepoint_event(1)), bench_add(tracepoint_event(2))};
+    fake.before_call = fork_at_the_second_open;
+    bench_start(COUNT_IN_CALLER);
+    bench_run(1000);
+    end_sleeper(race.target);
+    assert_int_equal(reading_of(ids[0], 0).state, STATE_EXACT);
+    assert_true(reading_of(ids[1], 0).count >= 1000);
+}
+
+static void start_a_child_at_the_first_open(enum fake_call call)
+{
+    if (call == FAKE_OPEN && race.opens++ == 0)
+        race.target = start_sleeper();
+}
+
+static void a_task_born_during_the_opens_is_opened_too(void **state)
+{
+    bench_open(ZEN);
+    bench_aim(TARGET_PROCESSES, false);
+    bench_add(tracepoint_event(1));
+    bench_start(COUNT_IN_CALLER);
+    memset(&race, 0, sizeof race);
+    fake.before_call = start_a_child_at_the_first_open;
+    bench_add(tracepoint_event(2));
+    count_commit(bench.counting);
+    end_sleeper(race.target);
+    assert_true(fake_count_open(PERF_TYPE_TRACEPOINT, 2) >
+                fake_count_open(PERF_TYPE_TRACEPOINT, 1));
+}
+
 static void a_command_is_open_before_its_release_and_its_end_is_the_last_frame(void **state)
 {
     bench_open(ZEN);
@@ -140,6 +193,8 @@ int main(void)
         counting_test(a_users_process_takes_a_place_and_leaves_it_after_its_last_counts),
         counting_test(processes_beyond_the_places_are_gathered),
         counting_test(a_counter_added_later_takes_in_new_children_but_not_old_ones),
+        counting_test(a_group_that_was_half_open_at_a_fork_is_opened_again),
+        counting_test(a_task_born_during_the_opens_is_opened_too),
         counting_test(a_command_is_open_before_its_release_and_its_end_is_the_last_frame),
         counting_test(an_abandoned_command_never_runs),
     };

@@ -120,8 +120,6 @@ static const char *unheeded_modifier(enum arch arch, const struct plan *plan,
     if (encoding->exclude_guest &&
         (is_clock(encoding) || class == PMU_UNCORE || (is_core && arch == ARCH_S390)))
         return "the kernel cannot leave guests out of this count; leave out :H";
-    if (excludes_mode && is_clock(encoding))
-        return "the kernel's clocks run through user and kernel mode alike; leave out the modifier";
     if (excludes_mode && class == PMU_UNCORE)
         return "it counts for a whole unit, which cannot tell modes apart; leave out the modifier";
     if (encoding->exclude_user && encoding->exclude_kernel && (!is_core || arch == ARCH_X86))

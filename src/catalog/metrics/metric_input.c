@@ -73,6 +73,10 @@ static void resolve_input(struct expansion *expansion, struct input *input)
     } else if (event->per_core && !expansion->context->find_event) {
         input->failure = "percore has no meaning in a formula; group its rows with --per-core";
         event_refuse(event, STATE_UNSUPPORTED, "%s", input->failure);
+    } else if (event->is_clock && event->mode != MODE_ALL && !expansion->context->find_event) {
+        event_refuse(
+            event, STATE_UNSUPPORTED,
+            "the kernel's clocks run through user and kernel mode alike; leave out the modifier");
     }
     if (event->state != STATE_AVAILABLE && input->operand.kind != OPERAND_CONSTANT)
         input->obstacle = (struct obstacle){

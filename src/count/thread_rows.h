@@ -1,0 +1,21 @@
+/* The owners of the current interval where each thread has counters of its own. */
+#ifndef PMTOP_COUNT_THREAD_ROWS_H
+#define PMTOP_COUNT_THREAD_ROWS_H
+
+#include "count/index.h"
+#include "count/scope.h"
+
+/* A zeroed one is empty. */
+struct thread_rows {
+    VEC(struct owner) rows; /* without the names of their processes */
+    struct index by_tid;
+};
+
+/* The row of the site's thread, which is added if it is new. Those at USER_REST_PLACE share an
+ * unattributed one. `comm` may be empty. */
+size_t thread_rows_find(struct thread_rows *rows, struct site site, const char *comm);
+
+void thread_rows_clear(struct thread_rows *rows);
+void thread_rows_free(struct thread_rows *rows);
+
+#endif
