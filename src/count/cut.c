@@ -10,6 +10,7 @@
 enum {
     STUCK_AFTER_MS = 1,
     USER_STUCK_AFTER_MS = 200,
+    FIRST_TURN_WITHIN_MS = 100, /* ten groups' turns at the kernel's slowest tick */
 
     /* A handover from one group to another may take this part of an exact interval. */
     HANDOVER_ONE_IN = 1000,
@@ -126,6 +127,20 @@ static void fill_column(const struct engine *engine, struct counter *counter, st
         flag_stuck(engine, counter, column);
 }
 
+/* A counter that was opened just before the interval ended may still wait for its first turn. It
+ * begins with the next interval, and is not called starved. */
+static bool has_column(const struct engine *engine, const struct counter *counter)
+{
+    const bool is_new = counter->since_ns > engine->cut_ns;
+    for (size_t i = 0; is_new && i < engine->scope.places.count; i++) {
+        const struct tally *tally = &counter->tallies[i];
+        if (tally->running_ns == 0 && tally->enabled_ns > 0 &&
+            tally->enabled_ns < FIRST_TURN_WITHIN_MS * NS_PER_MS)
+            return false;
+    }
+    return counter->published;
+}
+
 static void fill_columns(struct engine *engine, struct frame_store *store)
 {
     const size_t places = engine->scope.places.count;
@@ -133,7 +148,7 @@ static void fill_columns(struct engine *engine, struct frame_store *store)
     vec_reserve(&store->readings, engine->counters.count * places + 1);
     store->columns.count = 0;
     vec_each(counter, &engine->counters) {
-        if (!(*counter)->published)
+        if (!has_column(engine, *counter))
             continue;
         struct reading *readings = &store->readings.items[store->columns.count * places];
         struct column *column = vec_add(&store->columns);
@@ -233,7 +248,7 @@ static void fill_owners(struct engine *engine, struct frame_store *store)
     size_t at = 0;
     vec_each(entry, &engine->counters) {
         const struct counter *counter = *entry;
-        if (!counter->published)
+        if (!has_column(engine, counter))
             continue;
         struct column *column = &store->columns.items[at];
         column->owner_counts = &store->owner_counts.items[at++ * store->owners.count];

@@ -51,6 +51,20 @@ static void a_group_that_comes_later_leaves_the_watchdog_its_counter(void **stat
     }
 }
 
+static void an_event_that_comes_just_before_a_tick_is_shown_once_it_has_had_a_turn(void **state)
+{
+    bench_open(ZEN);
+    uint32_t ids[5];
+    add_events(NULL, ANY_COUNTER, 1, ids, 4);
+    bench_start(COUNT_IN_CALLER);
+    ids[4] = bench_add(pmu_event(NULL, 1));
+    count_commit(bench.counting);
+    bench_run(0);
+    assert_null(column_of(ids[4]));
+    bench_run(1000);
+    assert_scaled(ids[4], 0, 0.5, MILLION);
+}
+
 static void metrics_share_an_event_only_as_far_as_the_watchdog_leaves_room(void **state)
 {
     bench_open(WATCHED_ZEN);
@@ -323,6 +337,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         counting_test(a_group_that_comes_later_leaves_the_watchdog_its_counter),
+        counting_test(an_event_that_comes_just_before_a_tick_is_shown_once_it_has_had_a_turn),
         counting_test(metrics_share_an_event_only_as_far_as_the_watchdog_leaves_room),
         counting_test(a_fixed_counter_makes_room_for_one_more_metric),
         counting_test(a_group_that_starves_gives_up_one_event_and_keeps_its_metrics_whole),
