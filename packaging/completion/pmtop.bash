@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Bash completion for pmtop. The program supplies the names: see ui/cli/complete.h.
+# Bash completion for pmtop. The program supplies the names: see ui/cli/options/complete.h.
 
 # Names come from files, so they never pass through compgen -W, which would expand them.
 _pmtop() {

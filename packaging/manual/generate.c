@@ -4,9 +4,9 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "cli/console.h"
-#include "cli/option_table.h"
-#include "term/keys.h"
+#include "cli/options/option_table.h"
+#include "cli/output/console.h"
+#include "term/app/keys.h"
 
 /* A list is a heading, then terms with their meanings. */
 struct markup {

@@ -4,13 +4,13 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "catalog/encoding/plan.h"
+#include "catalog/encode/plan.h"
 #include "catalog/internal.h"
+#include "catalog/load/host/kernel.h"
+#include "catalog/load/host/libpfm.h"
+#include "catalog/load/host/sysfs.h"
+#include "catalog/load/host/tracepoints.h"
 #include "catalog/metrics/metric.h"
-#include "catalog/sources/kernel.h"
-#include "catalog/sources/libpfm.h"
-#include "catalog/sources/sysfs.h"
-#include "catalog/sources/tracepoints.h"
 
 struct intake {
     struct catalog *catalog;

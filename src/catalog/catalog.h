@@ -5,8 +5,8 @@
 
 #include "base/state.h"
 #include "catalog/definition.h"
-#include "catalog/sources/tables.h"
-#include "machine/event.h"
+#include "catalog/load/tables.h"
+#include "event/event.h"
 #include "machine/machine.h"
 
 /* The top level of the catalog's tree, in the order shown. */

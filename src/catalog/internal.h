@@ -7,7 +7,7 @@
 #include "base/arena.h"
 #include "base/strmap.h"
 #include "catalog/catalog.h"
-#include "catalog/encoding/unit.h"
+#include "catalog/encode/unit.h"
 
 /* Where a definition came from, in the order of precedence for events. */
 enum origin {

@@ -1,7 +1,7 @@
 #include "catalog/resolve.h"
 
 #include "base/text.h"
-#include "catalog/encoding/request.h"
+#include "catalog/encode/request.h"
 
 /* Where the reading of a list stands. */
 struct nesting {

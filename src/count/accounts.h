@@ -2,8 +2,8 @@
 #ifndef PMTOP_COUNT_ACCOUNTS_H
 #define PMTOP_COUNT_ACCOUNTS_H
 
-#include "count/cgroup.h"
 #include "count/tasks.h"
+#include "proc/cgroup.h"
 
 enum {
     ACCOUNTS_TASK_LIMIT = 32768

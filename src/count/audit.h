@@ -11,7 +11,7 @@
 
 #include "count/scope.h"
 #include "count/tasks.h"
-#include "count/usage.h"
+#include "proc/usage.h"
 
 struct audit;
 

@@ -5,8 +5,8 @@
 
 #include "base/clock.h"
 #include "count/attribution.h"
-#include "count/cgroup.h"
 #include "count/group.h"
+#include "proc/cgroup.h"
 
 enum {
     QUICK_RETRIES = 4,

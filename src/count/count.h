@@ -3,9 +3,9 @@
 #define PMTOP_COUNT_COUNT_H
 
 #include "count/target.h"
-#include "frame/frame.h"
-#include "machine/event.h"
+#include "event/event.h"
 #include "machine/machine.h"
+#include "stats/frame.h"
 
 struct counting;
 

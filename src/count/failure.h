@@ -3,7 +3,7 @@
 #define PMTOP_COUNT_FAILURE_H
 
 #include "count/scope.h"
-#include "machine/event.h"
+#include "event/event.h"
 
 struct failure {
     enum state state;

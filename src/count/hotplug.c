@@ -2,11 +2,11 @@
 
 #include <unistd.h>
 
-#include "count/cgroup.h"
 #include "count/collect.h"
 #include "count/group.h"
 #include "count/open.h"
 #include "count/sideband.h"
+#include "proc/cgroup.h"
 
 /* What has been found out in one round. */
 struct survey {

@@ -3,7 +3,7 @@
 #define PMTOP_COUNT_RING_H
 
 #include "count/open.h"
-#include "count/records.h"
+#include "perf/records.h"
 
 struct ring {
     struct perf_event_mmap_page *page;

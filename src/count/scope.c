@@ -5,8 +5,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "count/cgroup.h"
-#include "count/index.h"
+#include "base/index.h"
+#include "proc/cgroup.h"
 
 static bool refuse(const struct machine *machine, const char *what, struct error *err)
 {

@@ -2,10 +2,10 @@
 #ifndef PMTOP_COUNT_SCOPE_H
 #define PMTOP_COUNT_SCOPE_H
 
-#include "count/proc.h"
 #include "count/target.h"
-#include "frame/frame.h"
 #include "machine/machine.h"
+#include "proc/proc.h"
+#include "stats/frame.h"
 
 enum {
     USER_PLACE_COUNT = 256,

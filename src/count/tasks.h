@@ -2,9 +2,9 @@
 #ifndef PMTOP_COUNT_TASKS_H
 #define PMTOP_COUNT_TASKS_H
 
-#include "count/index.h"
-#include "count/proc.h"
-#include "count/records.h"
+#include "base/index.h"
+#include "perf/records.h"
+#include "proc/proc.h"
 
 enum {
     TASK_LIMIT = 65536

@@ -2,7 +2,7 @@
 #ifndef PMTOP_COUNT_THREAD_ROWS_H
 #define PMTOP_COUNT_THREAD_ROWS_H
 
-#include "count/index.h"
+#include "base/index.h"
 #include "count/scope.h"
 
 /* A zeroed one is empty. */

@@ -2,7 +2,7 @@
 #ifndef PMTOP_COUNT_TRAITS_H
 #define PMTOP_COUNT_TRAITS_H
 
-#include "machine/event.h"
+#include "event/event.h"
 #include "machine/machine.h"
 
 enum {

@@ -6,10 +6,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "count/cgroup.h"
+#include "base/index.h"
 #include "count/collect.h"
 #include "count/group.h"
-#include "count/index.h"
+#include "proc/cgroup.h"
 
 enum {
     OVERFLOW_ID = -1,

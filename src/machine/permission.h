@@ -2,8 +2,8 @@
 #ifndef PMTOP_MACHINE_PERMISSION_H
 #define PMTOP_MACHINE_PERMISSION_H
 
-#include "kernel/kernel.h"
 #include "machine/reader.h"
+#include "perf/kernel.h"
 
 #define PARANOID_FILE "/proc/sys/kernel/perf_event_paranoid"
 #define TRACEFS_FOLDER "/sys/kernel/tracing"

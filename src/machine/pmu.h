@@ -4,8 +4,8 @@
 
 #include "base/cpuset.h"
 #include "base/vec.h"
-#include "kernel/kernel.h"
 #include "machine/reader.h"
+#include "perf/kernel.h"
 
 #define PMU_FOLDER "/sys/bus/event_source/devices"
 

@@ -4,7 +4,7 @@
 
 #include "base/file.h"
 #include "base/json.h"
-#include "frame/frame.h"
+#include "stats/frame.h"
 
 #define RECORDING_FORMAT "pmtop-recording"
 

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
-#include "record/perf_log.h"
+#include "record/perf_stat/log.h"
 
 void tape_warn(struct tape *tape, const char *format, ...)
 {

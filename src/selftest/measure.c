@@ -1,8 +1,8 @@
 #include "selftest/measure.h"
 
 #include "base/text.h"
-#include "monitor/level_one.h"
-#include "monitor/monitor.h"
+#include "session/monitor.h"
+#include "stats/level_one.h"
 
 struct monitors {
     VEC_OF(struct monitor *);

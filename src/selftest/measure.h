@@ -3,8 +3,8 @@
 #ifndef PMTOP_SELFTEST_MEASURE_H
 #define PMTOP_SELFTEST_MEASURE_H
 
-#include "monitor/catalogs.h"
 #include "selftest/workload.h"
+#include "session/catalogs.h"
 
 /* What to count: an event, or else metrics. */
 struct measure_request {

@@ -3,8 +3,8 @@
 #ifndef PMTOP_SELFTEST_SELFTEST_H
 #define PMTOP_SELFTEST_SELFTEST_H
 
-#include "monitor/catalogs.h"
 #include "selftest/check.h"
+#include "session/catalogs.h"
 
 struct checks {
     VEC_OF(struct check);

@@ -6,7 +6,7 @@
 #include "base/json.h"
 #include "base/save.h"
 #include "bench/measure.h"
-#include "catalog/search.h"
+#include "catalog/search/search.h"
 
 enum {
     ENTRY_COUNT = 50000,

@@ -15,10 +15,10 @@
 #include "cli/interactive.h"
 #include "cli/session.h"
 #include "fake/script.h"
-#include "term/chrome.h"
-#include "term/dispatch.h"
-#include "term/screen.h"
-#include "term/timeline.h"
+#include "term/app/chrome.h"
+#include "term/app/dispatch.h"
+#include "term/app/timeline.h"
+#include "term/tty/screen.h"
 
 enum {
     ROUNDS = 51,

@@ -1,4 +1,4 @@
-"""Tasks that slip away are counted where the kernel allows it, and make a total partial elsewhere."""
+"""Tasks that slip away are counted where the kernel allows it, or make a total partial."""
 
 import os
 import resource
@@ -166,7 +166,8 @@ class Cgroup(Gaps):
 
 class LostRecords(Gaps):
     def test_rows_are_partial_and_the_total_stays_whole(self):
-        ping_pong = ("import os\nr, w = os.pipe(); s, x = os.pipe()\nif not os.fork(): r, x = s, w\n"
+        ping_pong = ("import os\nr, w = os.pipe(); s, x = os.pipe()\n"
+                     "if not os.fork(): r, x = s, w\n"
                      "for _ in range(30000): os.write(x, b'.'); os.read(r, 1)")
         for target in ("-a", "-p"):
             with self.subTest(target):

@@ -6,7 +6,7 @@
 
 #include "base/decode.h"
 #include "base/text.h"
-#include "catalog/sources/sink.h"
+#include "catalog/load/sink.h"
 
 static inline void check_definition(void *context, const struct definition *definition)
 {

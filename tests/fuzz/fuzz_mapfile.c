@@ -1,6 +1,6 @@
 /* A mapfile, whose patterns are matched and sampled. */
-#include "catalog/sources/cpu_id.h"
-#include "catalog/sources/perfmon.h"
+#include "catalog/load/cpu_id.h"
+#include "catalog/load/perfmon/perfmon.h"
 #include "fuzz/catalog_sink.h"
 
 static void read_text(char *text, struct sink *sink)

@@ -2,7 +2,7 @@
 #include <stdio.h>
 
 #include "base/save.h"
-#include "catalog/sources/oprofile.h"
+#include "catalog/load/oprofile/oprofile.h"
 #include "fuzz/catalog_sink.h"
 
 /* In the order in which they are removed. */

@@ -1,5 +1,5 @@
 /* A file of Intel's events or metrics. */
-#include "catalog/sources/perfmon.h"
+#include "catalog/load/perfmon/perfmon.h"
 #include "fuzz/catalog_sink.h"
 
 static void read_text(char *text, struct sink *sink)

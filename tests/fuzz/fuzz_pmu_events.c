@@ -1,5 +1,5 @@
 /* A file of pmu-events, over the pool of the built-in Arm tables. */
-#include "catalog/sources/pmu_events.h"
+#include "catalog/load/linux/pmu_events.h"
 #include "fuzz/catalog_sink.h"
 
 static void read_text(char *text, struct sink *sink)

@@ -1,5 +1,5 @@
 /* Any text serves as a search. */
-#include "catalog/search.h"
+#include "catalog/search/search.h"
 
 static struct search *create(void)
 {

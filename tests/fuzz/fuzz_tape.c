@@ -3,8 +3,8 @@
 #include <unistd.h>
 
 #include "base/save.h"
-#include "monitor/stored/binding.h"
 #include "record/tape.h"
+#include "session/stored/binding.h"
 
 static void read_watches(const struct monitor *monitor)
 {

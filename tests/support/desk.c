@@ -5,9 +5,9 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "term/chrome.h"
-#include "term/dispatch.h"
-#include "term/timeline.h"
+#include "term/app/chrome.h"
+#include "term/app/dispatch.h"
+#include "term/app/timeline.h"
 #include "term/views/views.h"
 
 struct app desk;

@@ -4,7 +4,7 @@
 #define PMTOP_SUPPORT_DESK_H
 
 #include "support/counting.h"
-#include "term/app.h"
+#include "term/app/app.h"
 
 #define desk_test(test) cmocka_unit_test_teardown(test, desk_close)
 

@@ -11,9 +11,9 @@
 
 #include "base/embedded.h"
 #include "base/save.h"
+#include "catalog/load/host/kernel.h"
 #include "catalog/resolve.h"
-#include "catalog/search.h"
-#include "catalog/sources/kernel.h"
+#include "catalog/search/search.h"
 
 static const char *const examples[] = {"skylake", "alderlake", "zen5", "z15", "neoverse-n2"};
 

@@ -1,7 +1,7 @@
 /* What only the real kernel can show, and the program shows only on its screen. */
 #include <unistd.h>
 
-#include "count/cgroup.h"
+#include "proc/cgroup.h"
 #include "support/counting.h"
 #include "workloads/workload.h"
 

@@ -3,7 +3,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "count/child.h"
+#include "proc/child.h"
 #include "support/counting.h"
 
 static pid_t start_sleeper(void)

@@ -1,5 +1,5 @@
 /* Samples, their sums, and the history that keeps them. */
-#include "frame/history.h"
+#include "stats/history.h"
 #include "support/unit.h"
 
 static struct sample sample_of(uint64_t count, uint64_t enabled_ns, uint64_t running_ns)

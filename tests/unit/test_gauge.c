@@ -1,7 +1,7 @@
 /* A watch's numbers, by group and over time, from frames made here. */
 #include "base/clock.h"
 #include "formula/builder.h"
-#include "monitor/monitor.h"
+#include "session/monitor.h"
 #include "support/unit.h"
 
 enum {

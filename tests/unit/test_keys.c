@@ -1,6 +1,6 @@
 /* The table of keys: no key has two meanings, and the promised keys keep theirs. */
 #include "support/counting.h"
-#include "term/keys.h"
+#include "term/app/keys.h"
 
 static void assert_wins(const struct binding *binding, enum view_id view, bool replaying)
 {

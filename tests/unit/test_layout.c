@@ -1,6 +1,6 @@
 /* At any size, panes and heat cells neither overlap nor leave their area. */
 #include "support/counting.h"
-#include "term/layout.h"
+#include "term/app/layout.h"
 
 enum {
     MOST_COLUMNS = 300,

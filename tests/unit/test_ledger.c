@@ -1,5 +1,5 @@
 /* Who caused the counts. */
-#include "frame/ledger.h"
+#include "stats/ledger.h"
 #include "support/unit.h"
 
 static const struct place cpus[2];

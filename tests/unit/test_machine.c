@@ -6,7 +6,7 @@
 
 #include <cmocka.h>
 
-#include "machine/event.h"
+#include "event/event.h"
 #include "machine/machine.h"
 
 static json_t *description_of(const char *arch)

@@ -5,9 +5,9 @@
 
 #include "base/text.h"
 #include "support/desk.h"
-#include "term/chrome.h"
-#include "term/dispatch.h"
-#include "term/timeline.h"
+#include "term/app/chrome.h"
+#include "term/app/dispatch.h"
+#include "term/app/timeline.h"
 
 enum {
     INPUTS_PER_TEST = 20000,

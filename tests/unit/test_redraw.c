@@ -1,7 +1,7 @@
 /* What the Live view costs, and keeps, from one frame to the next. */
 #include "support/desk.h"
-#include "term/chrome.h"
-#include "term/timeline.h"
+#include "term/app/chrome.h"
+#include "term/app/timeline.h"
 #include "term/widgets/pane.h"
 
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__) || defined(__clang__)

@@ -11,8 +11,8 @@
 
 #include "base/clock.h"
 #include "fake/script.h"
-#include "monitor/recording.h"
-#include "monitor/replay.h"
+#include "session/recording.h"
+#include "session/replay.h"
 
 enum {
     FRAMES = 2400,

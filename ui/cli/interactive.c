@@ -4,11 +4,11 @@
 #include <unistd.h>
 
 #include "base/text.h"
-#include "cli/report.h"
+#include "cli/output/report.h"
 #include "cli/signals.h"
-#include "term/chrome.h"
-#include "term/loop.h"
-#include "term/screen.h"
+#include "term/app/chrome.h"
+#include "term/app/loop.h"
+#include "term/tty/screen.h"
 #include "term/views/views.h"
 
 static bool lacks_terminal(const struct interactive *ui, struct error *err)

@@ -2,8 +2,8 @@
 #ifndef PMTOP_CLI_INTERACTIVE_H
 #define PMTOP_CLI_INTERACTIVE_H
 
-#include "cli/options.h"
-#include "term/app.h"
+#include "cli/options/options.h"
+#include "term/app/app.h"
 
 struct interactive {
     struct app app;

@@ -4,7 +4,7 @@
 
 #include <sys/types.h>
 
-#include "term/output.h"
+#include "term/app/output.h"
 
 /* Says so, and exits with status 1. */
 _Noreturn void out_of_memory_exit(void);

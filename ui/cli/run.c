@@ -4,11 +4,11 @@
 #include <unistd.h>
 
 #include "base/text.h"
-#include "cli/complete.h"
-#include "cli/console.h"
-#include "cli/help.h"
-#include "cli/option_table.h"
+#include "cli/options/complete.h"
+#include "cli/options/help.h"
+#include "cli/options/option_table.h"
 #include "cli/out_of_memory.h"
+#include "cli/output/console.h"
 
 /* Or a file that we open would take such a descriptor's number, and get the messages or the rows.
  * Writing to it still fails, and a COMMAND still finds it closed. */

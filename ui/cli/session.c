@@ -1,8 +1,8 @@
 #include "cli/session.h"
 
 #include "base/number.h"
-#include "cli/requests.h"
-#include "monitor/target_cost.h"
+#include "cli/options/requests.h"
+#include "session/target_cost.h"
 
 static bool parse_pids(const char *list, struct target *target, struct error *err)
 {

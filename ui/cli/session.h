@@ -2,9 +2,9 @@
 #ifndef PMTOP_CLI_SESSION_H
 #define PMTOP_CLI_SESSION_H
 
-#include "cli/commands.h"
-#include "count/child.h"
-#include "monitor/monitor.h"
+#include "cli/commands/commands.h"
+#include "proc/child.h"
+#include "session/monitor.h"
 
 /* How a command differs from the other. */
 struct session_style {

@@ -5,8 +5,8 @@
 
 #include "base/number.h"
 #include "base/text.h"
-#include "catalog/sources/cpu_id.h"
-#include "catalog/sources/linux_tree.h"
+#include "catalog/load/cpu_id.h"
+#include "catalog/load/linux/tree.h"
 #include "formula/syntax.h"
 
 enum {

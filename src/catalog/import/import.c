@@ -9,7 +9,7 @@
 #include "catalog/import/import_steps.h"
 #include "catalog/import/losses.h"
 #include "catalog/import/store.h"
-#include "catalog/sources/tree.h"
+#include "catalog/load/tree.h"
 
 enum {
     NAMED_LOSS_LIMIT = 3

@@ -7,7 +7,7 @@
 #include "base/save.h"
 #include "base/text.h"
 #include "catalog/import/import_steps.h"
-#include "catalog/sources/tree.h"
+#include "catalog/load/tree.h"
 
 enum {
     DEPTH_LIMIT = 4, /* below a tree's root */

@@ -3,7 +3,7 @@
 #define PMTOP_CATALOG_IMPORT_IMPORT_STEPS_H
 
 #include "catalog/import/import.h"
-#include "catalog/sources/tree.h"
+#include "catalog/load/tree.h"
 
 /* A program that fills a folder. */
 struct import_tool {

@@ -1,9 +1,9 @@
 #include "catalog/import/losses.h"
 
 #include "base/text.h"
-#include "catalog/sources/cpu_id.h"
-#include "catalog/sources/linux_tree.h"
-#include "catalog/sources/tree.h"
+#include "catalog/load/cpu_id.h"
+#include "catalog/load/linux/tree.h"
+#include "catalog/load/tree.h"
 
 /* A tree and its mapfile. */
 struct mapped_tree {

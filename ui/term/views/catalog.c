@@ -1,8 +1,8 @@
 /* Catalog: a folding tree, or the matches of a search, over the details of the chosen entry. */
 #include "base/number.h"
 #include "base/text.h"
+#include "term/app/watching.h"
 #include "term/views/views.h"
-#include "term/watching.h"
 #include "term/widgets/about.h"
 #include "term/widgets/entry_row.h"
 #include "term/widgets/list.h"

@@ -2,9 +2,9 @@
 #include <stdio.h>
 
 #include "base/text.h"
-#include "term/layout.h"
+#include "term/app/layout.h"
+#include "term/app/watching.h"
 #include "term/views/views.h"
-#include "term/watching.h"
 #include "term/widgets/heat.h"
 #include "term/widgets/list.h"
 #include "term/widgets/table.h"

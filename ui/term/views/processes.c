@@ -2,8 +2,8 @@
 #include <stdio.h>
 
 #include "base/text.h"
+#include "term/app/watching.h"
 #include "term/views/views.h"
-#include "term/watching.h"
 #include "term/widgets/list.h"
 #include "term/widgets/shares.h"
 #include "term/widgets/table.h"

@@ -2,9 +2,9 @@
 #include <stdio.h>
 
 #include "base/text.h"
-#include "monitor/perf_command.h"
+#include "session/perf_command.h"
+#include "term/app/watching.h"
 #include "term/views/views.h"
-#include "term/watching.h"
 #include "term/widgets/list.h"
 
 enum {

@@ -2,7 +2,7 @@
 #ifndef PMTOP_TERM_VIEWS_VIEWS_H
 #define PMTOP_TERM_VIEWS_VIEWS_H
 
-#include "term/app.h"
+#include "term/app/app.h"
 
 extern const struct view live_view, catalog_view, topdown_view, processes_view, machine_view;
 extern const struct view sets_view, zoom_view, page_view;

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "catalog/details.h"
-#include "term/watching.h"
+#include "term/app/watching.h"
 
 enum state about_state(const struct app *app, const struct entry *entry)
 {

@@ -2,7 +2,7 @@
 #ifndef PMTOP_TERM_WIDGETS_ABOUT_H
 #define PMTOP_TERM_WIDGETS_ABOUT_H
 
-#include "term/app.h"
+#include "term/app/app.h"
 
 /* The descriptions, why it cannot count, and the catalog's details. */
 void about_entry(struct app *app, const struct entry *entry, bool in_full, struct document *text);

@@ -3,7 +3,7 @@
 #define PMTOP_TERM_WIDGETS_DOCUMENT_H
 
 #include "base/arena.h"
-#include "term/canvas.h"
+#include "term/tty/canvas.h"
 
 struct passage {
     const char *label; /* may be NULL */

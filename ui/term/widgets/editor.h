@@ -2,8 +2,8 @@
 #ifndef PMTOP_TERM_WIDGETS_EDITOR_H
 #define PMTOP_TERM_WIDGETS_EDITOR_H
 
-#include "term/canvas.h"
-#include "term/input.h"
+#include "term/tty/canvas.h"
+#include "term/tty/input.h"
 
 enum {
     EDITOR_SIZE = 1024

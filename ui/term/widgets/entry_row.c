@@ -1,6 +1,6 @@
 #include "term/widgets/entry_row.h"
 
-#include "term/watching.h"
+#include "term/app/watching.h"
 #include "term/widgets/about.h"
 #include "term/widgets/graph.h"
 

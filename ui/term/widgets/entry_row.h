@@ -3,8 +3,8 @@
 #ifndef PMTOP_TERM_WIDGETS_ENTRY_ROW_H
 #define PMTOP_TERM_WIDGETS_ENTRY_ROW_H
 
-#include "catalog/search.h"
-#include "term/app.h"
+#include "catalog/search/search.h"
+#include "term/app/app.h"
 
 struct entry_columns {
     int name_width;  /* with the mark before it */

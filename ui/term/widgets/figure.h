@@ -2,8 +2,8 @@
 #ifndef PMTOP_TERM_WIDGETS_FIGURE_H
 #define PMTOP_TERM_WIDGETS_FIGURE_H
 
-#include "monitor/gauge.h"
-#include "term/canvas.h"
+#include "stats/gauge.h"
+#include "term/tty/canvas.h"
 
 /* Room for "~-99.9 k" and for "not counted". */
 enum {

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "term/layout.h"
+#include "term/app/layout.h"
 #include "term/widgets/graph.h"
 
 enum {

@@ -2,8 +2,8 @@
 #ifndef PMTOP_TERM_WIDGETS_LIST_H
 #define PMTOP_TERM_WIDGETS_LIST_H
 
-#include "term/canvas.h"
-#include "term/keys.h"
+#include "term/app/keys.h"
+#include "term/tty/canvas.h"
 
 struct list {
     int cursor, top;

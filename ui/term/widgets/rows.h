@@ -2,7 +2,7 @@
 #ifndef PMTOP_TERM_WIDGETS_ROWS_H
 #define PMTOP_TERM_WIDGETS_ROWS_H
 
-#include "term/app.h"
+#include "term/app/app.h"
 
 enum {
     ROW_LABEL_SIZE = 48

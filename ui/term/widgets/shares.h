@@ -2,7 +2,7 @@
 #ifndef PMTOP_TERM_WIDGETS_SHARES_H
 #define PMTOP_TERM_WIDGETS_SHARES_H
 
-#include "term/app.h"
+#include "term/app/app.h"
 
 enum {
     OWNER_NAME_SIZE = 160

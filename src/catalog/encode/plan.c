@@ -1,0 +1,256 @@
+#include "catalog/encode/plan.h"
+
+#include "base/number.h"
+#include "base/text.h"
+#include "catalog/load/host/sysfs.h"
+#include "catalog/load/host/tracepoints.h"
+#include "catalog/resolve.h"
+
+enum {
+    PMU_TYPE_SHIFT = 32 /* where a generic event's config names its core PMU */
+};
+
+static bool has_terms(const struct plan *plan)
+{
+    return plan->terms && plan->terms->count > 0;
+}
+
+bool plan_is_generic(const struct plan *plan)
+{
+    return plan->record && plan->record->origin == ORIGIN_GENERIC && !has_terms(plan);
+}
+
+static bool is_software(const struct plan *plan, uint32_t config)
+{
+    return plan_is_generic(plan) && plan->record->type == PERF_TYPE_SOFTWARE &&
+           plan->record->config == config;
+}
+
+bool plan_is_kernel_only(const struct plan *plan)
+{
+    return plan->record ? plan->record->kernel_only : plan->unit->class == PMU_TRACEPOINT;
+}
+
+bool plan_arm_code(const struct record *record, uint64_t *code)
+{
+    /* Branches are left out: which event the kernel takes for them depends on its version. */
+    static const uint16_t codes[PERF_COUNT_HW_MAX] = {
+        [PERF_COUNT_HW_CPU_CYCLES] = 0x11,
+        [PERF_COUNT_HW_INSTRUCTIONS] = 0x08,
+        [PERF_COUNT_HW_CACHE_REFERENCES] = 0x04,
+        [PERF_COUNT_HW_CACHE_MISSES] = 0x03,
+        [PERF_COUNT_HW_BRANCH_MISSES] = 0x10,
+        [PERF_COUNT_HW_BUS_CYCLES] = 0x1d,
+        [PERF_COUNT_HW_STALLED_CYCLES_FRONTEND] = 0x23,
+        [PERF_COUNT_HW_STALLED_CYCLES_BACKEND] = 0x24,
+    };
+
+    if (record->type != PERF_TYPE_HARDWARE || record->config >= COUNT_OF(codes))
+        return false;
+    *code = codes[record->config];
+    return *code != 0;
+}
+
+/* Arm's kernels before 6.6 do not take a PMU's type in a generic event, so its own code serves. */
+static void encode_generic(const struct plan *plan, const struct pmu *pmu, struct encoding *out)
+{
+    uint64_t code;
+
+    out->type = plan->record->type;
+    out->config = plan->record->config;
+    if (!pmu || !plan->unit->core_type)
+        return;
+    if (plan->unit->listed[0] && plan_arm_code(plan->record, &code)) {
+        out->type = pmu->type;
+        out->config = code;
+    } else {
+        out->config |= (uint64_t)pmu->type << PMU_TYPE_SHIFT;
+    }
+}
+
+static enum state check_parameters(const struct plan *plan, const struct terms *own,
+                                   struct error *why)
+{
+    for (size_t i = 0; i < own->count; i++) {
+        const char *name = own->items[i].name;
+
+        if (own->items[i].wanted && !(plan->terms && terms_find(plan->terms, name)))
+            return availability_refuse(why, STATE_NEEDS_PARAMETER,
+                                       "it needs a value for %s; write %s/EVENT,%s=VALUE/", name,
+                                       plan->unit->name, name);
+    }
+    return STATE_AVAILABLE;
+}
+
+static void encode_terms(const struct plan *plan, const struct layout *layout, struct encoded *out,
+                         struct error *why)
+{
+    const char *text = plan->record ? plan->record->entry.definition.event.terms : NULL;
+    struct terms own;
+
+    own.count = 0;
+    if (!text && !has_terms(plan))
+        out->known = error_set(why, "no code is known for it");
+    else
+        out->known = terms_parse(&own, text, why) &&
+                     terms_encode(&own, layout, TERMS_COMBINE, &out->encoding, why) &&
+                     (!plan->terms || terms_encode(plan->terms, layout,
+                                                   plan->record ? TERMS_REPLACE : TERMS_COMBINE,
+                                                   &out->encoding, why));
+    out->state = out->known ? check_parameters(plan, &own, why) : STATE_UNSUPPORTED;
+}
+
+/* `pmu` is one of the unit's instances, or NULL when it has none. */
+static struct encoded encode(const struct plan *plan, const struct pmu *pmu, struct error *why)
+{
+    struct encoded out = {.state = STATE_AVAILABLE, .known = true};
+    const struct layout layout =
+        pmu ? (struct layout){.formats = &pmu->formats} : plan->unit->layout;
+
+    out.encoding.type = pmu ? pmu->type : plan->unit->usual_type;
+    if (plan_is_generic(plan))
+        encode_generic(plan, pmu, &out.encoding);
+    else if (plan->record && plan->record->origin == ORIGIN_TRACEFS)
+        out.known = false;
+    else
+        encode_terms(plan, &layout, &out, why);
+    modifiers_apply(&plan->modifiers, &out.encoding);
+    return out;
+}
+
+static const struct pmu *first_instance(const struct unit *unit)
+{
+    return unit->instances.count > 0 ? unit->instances.items[0] : NULL;
+}
+
+bool plan_check_terms(const struct plan *plan, struct error *err)
+{
+    const struct layout *layout = &plan->unit->layout;
+    struct encoding scratch = {0};
+
+    if (!has_terms(plan))
+        return true;
+    if (plan->record && plan->record->origin == ORIGIN_GENERIC &&
+        !plan->record->entry.definition.event.terms &&
+        (first_instance(plan->unit) || plan->unit->class != PMU_CORE))
+        return error_usage(err,
+                           "%s is one of the kernel's generic events and takes no '%s'; use the "
+                           "CPU's own event or its code",
+                           plan->record->entry.definition.name, plan->terms->items[0].name);
+    /* An absent PMU may have terms that the usual layout does not know. */
+    if (!layout->formats && plan->unit->class == PMU_UNCORE)
+        return true;
+    return terms_encode(plan->terms, layout, TERMS_REPLACE, &scratch, err);
+}
+
+enum state plan_judge_record(const struct catalog *catalog, const struct record *record,
+                             struct error *why)
+{
+    const struct plan plan = {.unit = record->unit, .record = record};
+    const struct encoded encoded = encode(&plan, first_instance(plan.unit), why);
+
+    return availability_judge(catalog, &plan, &encoded, why);
+}
+
+/* For any instance but the first. On Intel's client CPUs every cache box lists the one fixed
+ * counter, the clock, and the driver opens it on the first box alone. */
+static bool instance_has_event(const struct catalog *catalog, const struct plan *plan,
+                               const struct pmu *pmu, const struct encoding *encoding)
+{
+    const uint64_t fixed_counter = 0xff;
+
+    if (text_starts_with(pmu->name, "uncore_cbox_") && encoding->config == fixed_counter)
+        return false;
+    return !plan->record || plan->record->origin != ORIGIN_SYSFS ||
+           sysfs_has_event(catalog->machine, pmu, plan->record->entry.definition.name);
+}
+
+static void add_parts(const struct catalog *catalog, const struct plan *plan,
+                      const struct encoded *first, struct event *event)
+{
+    const struct unit *unit = plan->unit;
+    bool has_pmu = unit->class != PMU_SOFTWARE && unit->class != PMU_TRACEPOINT;
+    struct error ignored;
+
+    if (!first->known)
+        return;
+    vec_push(&event->parts,
+             (struct event_part){has_pmu ? first_instance(unit) : NULL, first->encoding});
+    for (size_t i = 1; i < unit->instances.count; i++) {
+        const struct pmu *pmu = unit->instances.items[i];
+        const struct encoded encoded = encode(plan, pmu, &ignored);
+
+        if (encoded.known && instance_has_event(catalog, plan, pmu, &encoded.encoding))
+            vec_push(&event->parts, (struct event_part){pmu, encoded.encoding});
+    }
+}
+
+static void copy_definition(const struct record *record, struct event *event)
+{
+    const struct definition *definition = &record->entry.definition;
+    const char *unit = NULL;
+
+    event->canonical = mem_strdup(definition->name);
+    event->description = mem_strdup(definition->description);
+    event->scale = number_parse_scale(definition->scale_unit, &unit);
+    if (unit)
+        unit += strspn(unit, " ");
+    event->unit = text_is_empty(unit) ? NULL : mem_strdup(unit);
+    event->is_level = record->is_level;
+    event->per_package = definition->event.per_package;
+}
+
+static void mark_clock(struct event *event)
+{
+    const double ms_per_ns = 1e-6;
+
+    event->is_clock = true;
+    event->scale = ms_per_ns;
+    free(event->unit);
+    event->unit = mem_strdup("msec");
+}
+
+static bool is_provisional(const struct catalog *catalog, const struct record *record)
+{
+    return catalog->any_imported && record &&
+           (record->origin == ORIGIN_BUILTIN || record->origin == ORIGIN_SYSFS);
+}
+
+void plan_build(const struct catalog *catalog, const struct plan *plan, struct event *event)
+{
+    const struct record *record = plan->record;
+    struct error why;
+    struct encoded encoded = encode(plan, first_instance(plan->unit), &why);
+
+    if (record && record->origin == ORIGIN_TRACEFS) {
+        encoded.known = tracepoint_id(catalog->machine, record->entry.definition.name,
+                                      &encoded.encoding.config);
+        if (!encoded.known)
+            encoded.state = availability_refuse(&why, STATE_UNSUPPORTED, "tracefs gives it no id");
+    }
+    *event = (struct event){
+        .core_type = mem_strdup(plan->unit->core_type),
+        .perf = spelling_for_perf(catalog, plan, &encoded),
+        .class = plan->unit->class,
+        .mode = modifiers_mode(&plan->modifiers),
+        .scale = 1,
+        .kernel_only = plan_is_kernel_only(plan),
+        .provisional = is_provisional(catalog, record),
+        .state = availability_judge(catalog, plan, &encoded, &why),
+    };
+    if (event->state != STATE_AVAILABLE)
+        event->reason = mem_strdup(why.text);
+    if (record)
+        copy_definition(record, event);
+    if (is_software(plan, PERF_COUNT_SW_CPU_CLOCK) || is_software(plan, PERF_COUNT_SW_TASK_CLOCK))
+        mark_clock(event);
+    add_parts(catalog, plan, &encoded, event);
+}
+
+void resolve_entry(const struct catalog *catalog, const struct entry *entry, struct event *event)
+{
+    const struct plan plan = {.unit = record_of(entry)->unit, .record = record_of(entry)};
+
+    plan_build(catalog, &plan, event);
+    event->name = mem_strdup(entry->definition.name);
+}

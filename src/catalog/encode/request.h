@@ -1,0 +1,58 @@
+/* One event's spelling on its way to events: what the files of the resolver share. */
+#ifndef PMTOP_CATALOG_ENCODE_REQUEST_H
+#define PMTOP_CATALOG_ENCODE_REQUEST_H
+
+#include "catalog/encode/plan.h"
+#include "catalog/resolve.h"
+
+struct event_request {
+    const struct catalog *catalog;
+    const char *name;      /* that the events get */
+    const char *core_type; /* the only one wanted, or NULL */
+    bool in_formula;
+    struct modifiers modifiers;
+    struct event_list *events;
+    struct provenance_list *provenances; /* or NULL */
+    struct error *err;
+
+    /* Set with RESOLVE_UNKNOWN: the part of the spelling that names nothing. */
+    char unknown[256];
+};
+
+enum resolution {
+    RESOLVE_DONE,
+    RESOLVE_UNKNOWN, /* not this kind of spelling, or no such name */
+    RESOLVE_FAILED,  /* the error is set */
+};
+
+/* Adds the plan's event under `name`, with the request's modifiers, unless it is for a core type
+ * that is not wanted. */
+enum resolution request_add(struct event_request *request, struct plan plan, const char *name);
+
+/* Adds the events of a catalog name, with `terms` unless NULL. */
+enum resolution request_add_named(struct event_request *request, const char *name,
+                                  const struct terms *terms);
+
+/* Adds a raw code for each core PMU. */
+enum resolution request_add_raw(struct event_request *request, const struct terms *terms);
+
+/* Reads perf's "r1a8" as the term config=0x1a8. */
+bool request_parse_raw(const char *text, struct terms *terms);
+
+/* "PMU/TERMS/MODIFIERS" and "EVENT/TERMS/MODIFIERS" */
+enum resolution request_resolve_terms(struct event_request *request, const char *spec);
+
+/* `name` is a tracepoint or a pattern of them; `suffix` is added to each match's name. */
+enum resolution request_resolve_tracepoints(struct event_request *request, const char *name,
+                                            const char *suffix);
+
+/* Where tracefs is out of reach, what looks like a tracepoint and is nothing else may be one. */
+enum resolution request_assume_tracepoint(struct event_request *request, const char *name);
+
+/* As with tracepoints, for a pattern over the catalog's other events. */
+enum resolution request_resolve_pattern(struct event_request *request, const char *pattern,
+                                        const char *suffix);
+
+enum resolution request_resolve_libpfm(struct event_request *request, const char *spec);
+
+#endif

@@ -1,0 +1,31 @@
+/* libpfm4's events. Only this file calls that library, and never for the quick catalog. */
+#ifndef PMTOP_CATALOG_LOAD_HOST_LIBPFM_H
+#define PMTOP_CATALOG_LOAD_HOST_LIBPFM_H
+
+#include "catalog/encode/modifiers.h"
+#include "catalog/internal.h"
+
+/* Adds every event and unit mask of the PMUs that it detects; nothing for a described machine. */
+void libpfm_load(struct catalog *catalog);
+
+/* The library's reading of one event string. */
+struct libpfm_event {
+    const char *description; /* the library's own; may be NULL */
+    char name[160];          /* "L2_RQSTS.MISS" */
+    char terms[112];
+    char pmu[64]; /* empty for the core PMUs */
+    struct modifiers modifiers;
+    bool foreign; /* not known to be for the machine's CPU */
+};
+
+enum libpfm_answer {
+    LIBPFM_ENCODED,
+    LIBPFM_UNKNOWN, /* it has no such event */
+    LIBPFM_REFUSED, /* it has the event but not as written; `err` says why */
+};
+
+/* Encodes "[PMU::]EVENT[:UMASK...][:MODIFIER[=VALUE]...]". */
+enum libpfm_answer libpfm_encode(const struct machine *machine, const char *spec,
+                                 struct libpfm_event *event, struct error *err);
+
+#endif

@@ -1,0 +1,173 @@
+#include "catalog/load/linux/pmu_events.h"
+
+#include "base/embedded.h"
+#include "base/text.h"
+#include "catalog/load/fields.h"
+#include "catalog/load/tree.h"
+
+static void list_files(const struct pmu_events *tables, const char *folder, struct strlist *paths)
+{
+    struct strlist names = {0};
+    int failure = 0;
+    if (tables->source == SOURCE_BUILTIN)
+        embedded_list(folder, &names);
+    else
+        failure = file_list(folder, &names);
+    if (failure)
+        sink_lose(tables->sink, (struct place){folder, 0}, strerror(failure));
+    vec_each(name, &names) {
+        if (tree_is_table_name(*name))
+            strlist_addf(paths, "%s/%s", folder, *name);
+    }
+    strlist_free(&names);
+}
+
+/* NULL after a warning. The caller frees `*owned`. */
+static const char *read_file(const struct pmu_events *tables, const char *path, char **owned)
+{
+    bool embedded = tables->source == SOURCE_BUILTIN;
+    *owned = embedded ? NULL : sink_read(tables->sink, path);
+    return embedded ? embedded_text(path) : *owned;
+}
+
+static bool start_walk(const struct pmu_events *tables, const char *path, const char *text,
+                       struct json_walk *walk)
+{
+    const char *start = json_skip_blank(text);
+    if (*start == '[') {
+        *walk = json_walk_start(tables->sink, path, text, start);
+        return true;
+    }
+    sink_lose(tables->sink, (struct place){path, 1},
+              "the file is not a JSON array of events and metrics");
+    return false;
+}
+
+static void index_pool_entry(struct pmu_events *tables, const struct json_span *entry)
+{
+    const char *name = json_span_name(entry, &tables->pool_arena);
+    struct json_span *kept = arena_alloc(&tables->pool_arena, sizeof *kept);
+    *kept = *entry;
+    if (name)
+        strmap_put(&tables->pool, name, kept);
+}
+
+/* Notes only where each entry lies: a model uses few of them. */
+static void index_pool(struct pmu_events *tables)
+{
+    struct strlist paths = {0};
+    tables->pool_indexed = true;
+    tables->pool.any_case = true;
+    if (tables->root)
+        list_files(tables, tables->root, &paths);
+    vec_each(path, &paths) {
+        char *owned = NULL;
+        const char *text = read_file(tables, *path, &owned);
+        vec_push(&tables->pool_texts, owned);
+        struct json_walk walk;
+        if (!text || !start_walk(tables, arena_strdup(&tables->pool_arena, *path), text, &walk))
+            continue;
+        for (struct json_span entry; json_walk_next(&walk, &entry);)
+            index_pool_entry(tables, &entry);
+    }
+    strlist_free(&paths);
+}
+
+static void inherit(struct fields *fields, const struct fields *standard, enum source source)
+{
+    bool coded = standard->text[FIELD_EVENT_CODE] || standard->text[FIELD_CONFIG_CODE];
+    for (enum field field = 0; field < FIELD_COUNT; field++) {
+        bool imposed = coded && source != SOURCE_BUILTIN && field <= FIELD_LAST_OF_ENCODING;
+        if (imposed || !fields->text[field])
+            fields->text[field] = standard->text[field];
+    }
+}
+
+/* False after a warning. */
+static bool complete_from_pool(struct pmu_events *tables, struct fields *fields, struct place place)
+{
+    const char *name = fields->text[FIELD_ARCH_STD_EVENT];
+    if (!name)
+        return true;
+    if (!tables->pool_indexed)
+        index_pool(tables);
+    const struct json_span *entry = strmap_get(&tables->pool, name);
+    struct fields standard;
+    if (!entry || !fields_read(&standard, entry, fields->arena, tables->sink)) {
+        sink_skip(tables->sink, place, name,
+                  "no file beside the mapfile defines this ArchStdEvent");
+        return false;
+    }
+    inherit(fields, &standard, tables->source);
+    return true;
+}
+
+/* FreeBSD's files for AMD have no Unit; their names say which PMU counts. */
+static const char *pmu_of_topic(const char *topic)
+{
+    if (text_equal(topic, "l3cache"))
+        return "amd_l3";
+    return text_equal(topic, "data fabric") ? "amd_df" : NULL;
+}
+
+static void load_entry(struct pmu_events *tables, const struct json_span *entry,
+                       struct entry_origin origin)
+{
+    struct fields fields;
+    origin.place = entry->place;
+    if (fields_read(&fields, entry, sink_scratch(tables->sink), tables->sink) &&
+        complete_from_pool(tables, &fields, entry->place)) {
+        if (!origin.pmu && fields.text[FIELD_EVENT_NAME])
+            origin.pmu = pmu_of_topic(origin.topic);
+        fields_define(&fields, &origin, tables->sink);
+    }
+}
+
+static char *topic_of(const char *path)
+{
+    const char *name = file_base_name(path);
+    if (text_ends_with(name, "metrics.json") || text_ends_with(name, "_perf.json"))
+        return mem_strdup("metrics");
+    char *topic = mem_strdup(name);
+    if (tree_is_table_name(topic))
+        *strrchr(topic, '.') = '\0';
+    for (char *dash = topic; (dash = strchr(dash, '-'));)
+        *dash = ' ';
+    return topic;
+}
+
+void pmu_events_load_text(struct pmu_events *tables, const char *path, const char *text,
+                          const char *pmu)
+{
+    struct json_walk walk;
+    if (!start_walk(tables, path, text, &walk))
+        return;
+    char *topic = topic_of(path);
+    struct entry_origin origin = {.source = tables->source, .topic = topic, .pmu = pmu};
+    for (struct json_span entry; json_walk_next(&walk, &entry);)
+        load_entry(tables, &entry, origin);
+    free(topic);
+}
+
+void pmu_events_load_folder(struct pmu_events *tables, const char *folder, const char *pmu)
+{
+    struct strlist paths = {0};
+    list_files(tables, folder, &paths);
+    vec_each(path, &paths) {
+        char *owned = NULL;
+        const char *text = read_file(tables, *path, &owned);
+        if (text)
+            pmu_events_load_text(tables, *path, text, pmu);
+        free(owned);
+    }
+    strlist_free(&paths);
+}
+
+void pmu_events_close(struct pmu_events *tables)
+{
+    vec_each(text, &tables->pool_texts)
+        free(*text);
+    vec_free(&tables->pool_texts);
+    strmap_free(&tables->pool);
+    arena_free(&tables->pool_arena);
+}

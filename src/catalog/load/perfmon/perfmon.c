@@ -1,0 +1,171 @@
+#include "catalog/load/perfmon/perfmon.h"
+
+#include "base/text.h"
+#include "catalog/load/linux/pmu_events.h"
+
+enum {
+    TYPE_COLUMN = 3,
+    ROLE_COLUMN = 6,
+};
+
+static bool has_type(const struct map_row *row, const char *type)
+{
+    return text_equal_any_case(row->columns[TYPE_COLUMN], type);
+}
+
+static bool is_core(const struct map_row *row)
+{
+    return has_type(row, "core") || has_type(row, "hybridcore");
+}
+
+void perfmon_name_rows(struct mapfile *map)
+{
+    vec_each(row, map) {
+        const char *file = file_base_name(row->target);
+        const char *kind = strstr(file, row->columns[ROLE_COLUMN][0] ? "_" : "_core");
+        row->arch = ARCH_X86;
+        row->name = row->alias = "";
+        if (!is_core(row))
+            continue;
+        char *name =
+            arena_strndup(&map->arena, file, kind ? (size_t)(kind - file) : strcspn(file, "."));
+        text_lower(name);
+        row->name = name;
+        row->alias = arena_strndup(&map->arena, row->target, strcspn(row->target, "/"));
+    }
+}
+
+static const char *pmu_of_row(const struct map_row *row)
+{
+    const char *role = row->columns[ROLE_COLUMN];
+    if (text_equal_any_case(role, "Core"))
+        return "cpu_core";
+    if (text_equal_any_case(role, "Atom"))
+        return "cpu_atom";
+    return text_equal_any_case(role, "LowPower_Atom") ? "cpu_lowpower" : NULL;
+}
+
+const char *perfmon_pmu_of_file(const struct mapfile *map, const struct model *model,
+                                const char *path)
+{
+    vec_each(row, map) {
+        if (text_equal(file_base_name(row->target), file_base_name(path)) &&
+            model_id_matches(ARCH_X86, row->pattern, model->id))
+            return pmu_of_row(row);
+    }
+    return NULL;
+}
+
+void perfmon_load_file(const struct perfmon_file *file, struct sink *sink)
+{
+    const char *start = json_skip_blank(file->text);
+    const char *events = *start == '[' ? start : json_find_member(start, "Events");
+    const char *metrics = events ? NULL : json_find_member(start, "Metrics");
+    if (events && *events == '[')
+        perfmon_load_events(file, events, sink);
+    else if (metrics && *metrics == '[')
+        perfmon_load_metrics(file, metrics, sink);
+    else
+        sink_lose(sink, (struct place){file->path, 1},
+                  "the file is neither an array of entries, in [ ], nor an object with Intel's "
+                  "\"Events\" or \"Metrics\"");
+}
+
+/* Beside some files of metrics lies Intel's own conversion for perf, which no row names. */
+static void load_converted_metrics(const char *path, const char *pmu, struct sink *sink)
+{
+    const char *name = file_base_name(path);
+    char *converted = mem_printf("%.*sperf/%.*s_perf.json", (int)(name - path), path,
+                                 (int)strcspn(name, "."), name);
+    char *text = file_exists(converted) ? sink_read(sink, converted) : NULL;
+    if (text) {
+        struct pmu_events tables = {.sink = sink, .source = SOURCE_PERFMON};
+        pmu_events_load_text(&tables, converted, text, pmu);
+        pmu_events_close(&tables);
+    }
+    free(text);
+    free(converted);
+}
+
+static void load_listed_file(const struct tree *tree, const struct map_row *row,
+                             const json_t *latencies, struct sink *sink)
+{
+    bool is_metrics = has_type(row, "metrics");
+    if (!is_core(row) && !is_metrics && !text_starts_with(row->columns[TYPE_COLUMN], "uncore"))
+        return;
+    char *path = mem_printf("%s/%s", tree->root, row->target);
+    const char *pmu = pmu_of_row(row);
+    if (row->columns[ROLE_COLUMN][0] && !pmu) {
+        sink_warn(sink, (struct place){path, 0},
+                  "no PMU is known for the core role \"%s\"; the file is skipped",
+                  row->columns[ROLE_COLUMN]);
+    } else {
+        if (is_metrics)
+            load_converted_metrics(path, pmu, sink);
+        char *text = sink_read(sink, path);
+        if (text)
+            perfmon_load_file(&(struct perfmon_file){path, text, pmu, latencies}, sink);
+        free(text);
+    }
+    free(path);
+}
+
+static json_t *read_latencies(const struct tree *tree, const struct map_row *row, struct sink *sink)
+{
+    struct error err;
+    char *path = mem_printf("%s/%s", tree->root, row->target);
+    char *text = sink_read(sink, path);
+    json_t *root = text ? json_parse(text, path, &err) : NULL;
+    if (text && !root)
+        sink_lose(sink, (struct place){0}, err.text);
+    free(text);
+    free(path);
+    return root;
+}
+
+static void load_rows(const struct tree *tree, struct map_choices *rows, struct sink *sink)
+{
+    json_t *latencies = NULL;
+    vec_each(choice, rows) {
+        if (!latencies && has_type(choice->row, "retire latency"))
+            latencies = read_latencies(tree, choice->row, sink);
+    }
+    vec_each(choice, rows)
+        load_listed_file(tree, choice->row, json_object_get(latencies, "Data"), sink);
+    json_decref(latencies);
+    vec_free(rows);
+}
+
+/* People fetch only the folders of their own CPUs, so a missing one is no fault. */
+static bool is_present(const struct tree *tree, const struct map_row *row, const struct sink *sink)
+{
+    if (sink->imported)
+        return tree_holds(tree, row);
+    char *folder = mem_printf("%s/%.*s", tree->root, (int)strcspn(row->target, "/"), row->target);
+    bool present = tree_covers(tree, row->target) && file_exists(folder);
+    free(folder);
+    return present;
+}
+
+void perfmon_load_model(const struct tree *tree, const struct mapfile *map, struct sink *sink)
+{
+    const struct model *model = sink->load->model;
+    struct map_choices rows = {0};
+    vec_each(row, map) {
+        if (model->arch == ARCH_X86 && model_id_matches(ARCH_X86, row->pattern, model->id) &&
+            is_present(tree, row, sink))
+            vec_push(&rows, (struct map_choice){.row = row});
+    }
+    load_rows(tree, &rows, sink);
+}
+
+void perfmon_load_row(const struct tree *tree, const struct mapfile *map, const struct map_row *row,
+                      struct sink *sink)
+{
+    struct map_choices rows = {0};
+    vec_each(other, map) {
+        if (text_equal(other->pattern, row->pattern) && is_present(tree, other, sink))
+            vec_push(&rows, (struct map_choice){.row = other});
+    }
+    load_rows(tree, &rows, sink);
+}

@@ -1,0 +1,33 @@
+/* Intel's perfmon repository, in its own layout. */
+#ifndef PMTOP_CATALOG_LOAD_PERFMON_PERFMON_H
+#define PMTOP_CATALOG_LOAD_PERFMON_PERFMON_H
+
+#include "catalog/load/json_walk.h"
+#include "catalog/load/tree.h"
+
+/* Gives the rows of core files the model's names: "skylake" and "SKL". */
+void perfmon_name_rows(struct mapfile *map);
+
+/* Every file that the mapfile gives to the sink's model, or to the same CPUs as `row`. */
+void perfmon_load_model(const struct tree *tree, const struct mapfile *map, struct sink *sink);
+void perfmon_load_row(const struct tree *tree, const struct mapfile *map, const struct map_row *row,
+                      struct sink *sink);
+
+/* The core PMU that the tree gives a file to on the model's hybrid CPU; else NULL. */
+const char *perfmon_pmu_of_file(const struct mapfile *map, const struct model *model,
+                                const char *path);
+
+struct perfmon_file {
+    const char *path, *text;
+    const char *pmu;         /* of a hybrid CPU's core type; else NULL */
+    const json_t *latencies; /* by event name; may be NULL */
+};
+
+/* A file of events or of metrics, whichever it is. */
+void perfmon_load_file(const struct perfmon_file *file, struct sink *sink);
+
+/* `array` is the file's "Events" or "Metrics". */
+void perfmon_load_events(const struct perfmon_file *file, const char *array, struct sink *sink);
+void perfmon_load_metrics(const struct perfmon_file *file, const char *array, struct sink *sink);
+
+#endif

@@ -1,0 +1,67 @@
+/* Where a loader puts what it reads: each definition once, and each fault with its place. */
+#ifndef PMTOP_CATALOG_LOAD_SINK_H
+#define PMTOP_CATALOG_LOAD_SINK_H
+
+#include "base/arena.h"
+#include "base/file.h"
+#include "base/strmap.h"
+#include "catalog/load/tables.h"
+
+enum {
+    CATALOG_FILE_LIMIT = 16 * MIB,
+    CATALOG_NAME_LIMIT = 255,
+    CATALOG_ENTRY_LIMIT = 200000, /* in one load */
+    CATALOG_WARNING_LIMIT = 200,  /* likewise */
+};
+
+struct place {
+    const char *file;
+    size_t line;
+};
+
+struct sink {
+    const struct table_load *load;
+    bool other_cpu; /* marks what is added while it is set */
+    bool imported;  /* which may be only a part of a tree */
+    size_t count;   /* of the definitions added */
+    size_t warning_count;
+    size_t lost_file_count; /* missing, unreadable or cut short */
+    bool failed;            /* by sink_fail() */
+    struct error failure;
+    struct strmap seen;
+    struct arena keys;
+    struct strbuf key;
+    struct arena scratch;
+};
+
+void sink_open(struct sink *sink, const struct table_load *load);
+void sink_close(struct sink *sink);
+
+/* Room for the strings of one entry, which last until the next call. */
+struct arena *sink_scratch(struct sink *sink);
+
+/* The first definition of a name and PMU wins. */
+void sink_add(struct sink *sink, struct definition *definition, struct place place);
+
+/* Keeps later definitions from taking this one's name or aliases, without adding it. */
+void sink_reserve(struct sink *sink, const struct definition *definition);
+
+/* "FILE:LINE: ...", or "FILE: ..." for line 0, or the text alone without a file. */
+void sink_warn(struct sink *sink, struct place place, const char *format, ...) PRINTF_LIKE(3, 4);
+
+/* The warning for one entry. `name` may be NULL. */
+void sink_skip(struct sink *sink, struct place place, const char *name, const char *cause);
+
+/* The warning for a whole file or folder. */
+void sink_lose(struct sink *sink, struct place place, const char *cause);
+
+/* A fault that spoils the whole load. The first is kept, for the sink's owner to report. */
+void sink_fail(struct sink *sink, struct place place, const char *format, ...) PRINTF_LIKE(3, 4);
+
+/* Turns such a fault, if there is one, into a warning. */
+void sink_forgive(struct sink *sink);
+
+/* The text of a catalog's file, for the caller to free. NULL after a warning. */
+char *sink_read(struct sink *sink, const char *path);
+
+#endif

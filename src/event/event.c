@@ -1,0 +1,68 @@
+#include "event/event.h"
+
+#include "base/text.h"
+
+void event_refuse(struct event *event, enum state state, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *reason = mem_vprintf(format, arguments); /* may quote the old one */
+    va_end(arguments);
+    free(event->reason);
+    event->reason = reason;
+    event->state = state;
+}
+
+bool event_same_counter(const struct event *a, const struct event *b)
+{
+    if (a->state != STATE_AVAILABLE || b->state != STATE_AVAILABLE || a->class != b->class ||
+        a->mode != b->mode || a->is_level != b->is_level || a->per_package != b->per_package ||
+        !text_equal(a->core_type, b->core_type) || a->parts.count != b->parts.count)
+        return false;
+    for (size_t i = 0; i < a->parts.count; i++) {
+        const struct event_part *left = &a->parts.items[i], *right = &b->parts.items[i];
+        if (left->pmu != right->pmu || !encoding_equal(&left->encoding, &right->encoding))
+            return false;
+    }
+    return true;
+}
+
+bool event_is_temperature(const struct event *event)
+{
+    return event->is_level && text_equal(event->unit, "C");
+}
+
+void event_copy(struct event *copy, const struct event *event)
+{
+    *copy = *event;
+    copy->name = mem_strdup(event->name);
+    copy->canonical = mem_strdup(event->canonical);
+    copy->core_type = mem_strdup(event->core_type);
+    copy->description = mem_strdup(event->description);
+    copy->perf = mem_strdup(event->perf);
+    copy->unit = mem_strdup(event->unit);
+    copy->reason = mem_strdup(event->reason);
+    memset(&copy->parts, 0, sizeof(copy->parts));
+    vec_each(part, &event->parts)
+        vec_push(&copy->parts, *part);
+}
+
+void event_free(struct event *event)
+{
+    free(event->name);
+    free(event->canonical);
+    free(event->core_type);
+    free(event->description);
+    free(event->perf);
+    free(event->unit);
+    free(event->reason);
+    vec_free(&event->parts);
+    *event = (struct event){0};
+}
+
+void event_list_free(struct event_list *list)
+{
+    vec_each(event, list)
+        event_free(event);
+    vec_free(list);
+}

@@ -1,0 +1,168 @@
+#include "proc/cgroup.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <fts.h>
+#include <mntent.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/text.h"
+
+enum {
+    NAME_LIMIT = 16384
+};
+
+/* A version 1 mount takes the controller away from version 2. The caller frees the result. */
+static char *find_hierarchy(void)
+{
+    FILE *mounts = setmntent("/proc/self/mounts", "re");
+    if (!mounts)
+        return NULL;
+    char *root = NULL;
+    struct mntent mount;
+    char line[4096];
+    while (getmntent_r(mounts, &mount, line, sizeof line)) {
+        const bool holds = text_equal(mount.mnt_type, "cgroup") && hasmntopt(&mount, "perf_event");
+        if (holds || (!root && text_equal(mount.mnt_type, "cgroup2"))) {
+            free(root);
+            root = mem_strdup(mount.mnt_dir);
+        }
+    }
+    endmntent(mounts);
+    return root;
+}
+
+static int open_within(const char *root, const char *path, const char *name, struct error *err)
+{
+    const int fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (fd < 0) {
+        if (errno == ENOENT || errno == ENOTDIR)
+            error_set(err, "there is no cgroup '%s' under %s; /proc/PID/cgroup names a process's",
+                      name, root);
+        else
+            error_set(err, "cannot open the cgroup %s: %s", path, strerror(errno));
+        return -1;
+    }
+    struct stat hierarchy;
+    struct stat cgroup;
+    if (stat(root, &hierarchy) == 0 && fstat(fd, &cgroup) == 0 && hierarchy.st_dev == cgroup.st_dev)
+        return fd;
+    close(fd);
+    error_set(err,
+              "'%s' is not in the cgroup hierarchy that has the perf_event controller; name a "
+              "cgroup under %s",
+              name, root);
+    return -1;
+}
+
+int cgroup_open(const char *name, struct error *err)
+{
+    if (text_is_empty(name)) {
+        error_usage(err, "the cgroup's name is empty; the root cgroup is /");
+        return -1;
+    }
+    char *root = find_hierarchy();
+    if (!root) {
+        error_set(err, "no cgroup hierarchy with the perf_event controller is mounted; as root: "
+                       "mount -t cgroup2 none /sys/fs/cgroup");
+        return -1;
+    }
+    char *inside = mem_printf("%s/%s", root, name);
+    const bool whole_path = name[0] == '/' && !file_exists(inside) && file_is_folder(name);
+    const int fd = open_within(root, whole_path ? name : inside, name, err);
+    free(inside);
+    free(root);
+    return fd;
+}
+
+bool cgroup_is_removed(int fd)
+{
+    struct stat status;
+    return fstatat(fd, "cgroup.procs", &status, 0) != 0 && errno == ENOENT;
+}
+
+char *cgroup_of_process(pid_t pid)
+{
+    char *path = mem_printf("/proc/%d/cgroup", (int)pid);
+    struct strbuf text = {0};
+    file_read_bytes(path, MIB, &text);
+    free(path);
+    const char *found = NULL;
+    char *cursor = text.text;
+    for (char *line = cursor ? text_next_line(&cursor) : NULL; line;
+         line = text_next_line(&cursor)) {
+        char *name = strstr(line, ":/");
+        if (!name)
+            continue;
+        *name = '\0';
+        if (strstr(line, "perf_event") || (!found && text_equal(line, "0:")))
+            found = name + 1;
+    }
+    char *copy = mem_strdup(found);
+    strbuf_free(&text);
+    return copy;
+}
+
+static int compare_ids(const void *a, const void *b)
+{
+    const uint64_t left = ((const struct cgroup_name *)a)->id;
+    const uint64_t right = ((const struct cgroup_name *)b)->id;
+    return (left > right) - (left < right);
+}
+
+static const struct cgroup_name *look_up(const struct cgroup_names *names, uint64_t id)
+{
+    const struct cgroup_name key = {.id = id};
+    return names->count ? bsearch(&key, names->items, names->count, sizeof key, compare_ids) : NULL;
+}
+
+/* A cgroup's id is the inode number of its folder. */
+static void walk(struct cgroup_names *names)
+{
+    char *roots[] = {find_hierarchy(), NULL};
+    FTS *tree =
+        roots[0] ? fts_open(roots, FTS_PHYSICAL | FTS_NOCHDIR | FTS_XDEV | FTS_NOSTAT, NULL) : NULL;
+    VEC(struct cgroup_name) found = {0};
+    for (const FTSENT *entry = tree ? fts_read(tree) : NULL;
+         entry && names->count + found.count < NAME_LIMIT; entry = fts_read(tree)) {
+        struct stat status;
+        if (entry->fts_info != FTS_D || stat(entry->fts_path, &status) != 0 ||
+            look_up(names, status.st_ino))
+            continue;
+        const char *path = entry->fts_level == 0 ? "/" : entry->fts_path + strlen(roots[0]);
+        vec_push(&found, (struct cgroup_name){status.st_ino, mem_strdup(path)});
+    }
+    vec_each(name, &found)
+        vec_push(names, *name);
+    vec_sort(names, compare_ids);
+    vec_free(&found);
+    if (tree)
+        fts_close(tree);
+    free(roots[0]);
+}
+
+const char *cgroup_names_find(struct cgroup_names *names, uint64_t id)
+{
+    if (id != 0 && !look_up(names, id) && !names->fresh) {
+        if (names->count >= NAME_LIMIT)
+            cgroup_names_free(names);
+        walk(names);
+        names->fresh = true;
+        if (!look_up(names, id)) {
+            vec_push(names, (struct cgroup_name){id, NULL});
+            vec_sort(names, compare_ids);
+        }
+    }
+    const struct cgroup_name *name = look_up(names, id);
+    return name ? name->path : NULL;
+}
+
+void cgroup_names_free(struct cgroup_names *names)
+{
+    vec_each(name, names)
+        free(name->path);
+    vec_free(names);
+}

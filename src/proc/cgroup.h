@@ -1,0 +1,35 @@
+/* The cgroup hierarchy that holds the perf_event controller. */
+#ifndef PMTOP_PROC_CGROUP_H
+#define PMTOP_PROC_CGROUP_H
+
+#include <stdint.h>
+#include <sys/types.h>
+
+#include "base/error.h"
+#include "base/vec.h"
+
+/* Opens a cgroup given by its path in the hierarchy or in the file system; -1 on failure. */
+int cgroup_open(const char *name, struct error *err);
+
+/* Whether the cgroup that was opened has been removed, even if another now has its name. */
+bool cgroup_is_removed(int fd);
+
+/* A process's path in the hierarchy, for the caller to free; NULL when not known. */
+char *cgroup_of_process(pid_t pid);
+
+struct cgroup_name {
+    uint64_t id;
+    char *path; /* NULL for one that was looked for in vain */
+};
+
+/* Paths by the ids that samples carry. A zeroed one is empty. */
+struct cgroup_names {
+    VEC_OF(struct cgroup_name);
+    bool fresh; /* clear it to allow one more walk through the hierarchy */
+};
+
+/* NULL when not known. The text lasts until the next call. */
+const char *cgroup_names_find(struct cgroup_names *names, uint64_t id);
+void cgroup_names_free(struct cgroup_names *names);
+
+#endif

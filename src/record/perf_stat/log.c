@@ -1,0 +1,326 @@
+#include "record/perf_stat/log.h"
+
+#include <inttypes.h>
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "record/perf_stat/table.h"
+#include "record/perf_stat/timing.h"
+
+enum {
+    LOG_LINE_LIMIT = MIB,
+    FOREIGN_LINES_AT_START = 10000,
+    PEEK_LIMIT = 64 * MIB
+};
+
+#define APART "keep each run of perf in a file of its own, with its -o FILE"
+
+struct perf_log {
+    struct tape *tape;
+    struct perf_dialect dialect;
+    struct perf_table table;
+    struct perf_timing timing;
+    struct perf_interval interval; /* the one in the table */
+
+    bool has_layout, has_time, is_json; /* as the first row shows */
+    enum place_kind kind;
+    uint64_t first_line;
+    bool has_start; /* perf has marked where its run starts */
+    bool said_no_rate;
+
+    /* Without -I: the first lines, after a row, with other text and with an event again; or 0. */
+    uint64_t foreign_line, repeat_line;
+
+    bool has_row; /* read, but not yet in the table */
+    struct perf_row row;
+    struct line_mark row_start;
+    bool has_frame; /* the first, read but not yet handed out */
+    bool cut;       /* the file stops within a row */
+};
+
+struct perf_log *perf_log_create(struct tape *tape, const struct topology *topology)
+{
+    struct perf_log *log = mem_alloc(sizeof(*log));
+    log->tape = tape;
+    log->table.topology = topology;
+    return log;
+}
+
+void perf_log_free(struct perf_log *log)
+{
+    if (!log)
+        return;
+    strbuf_free(&log->dialect.copy);
+    perf_table_free(&log->table);
+    free(log);
+}
+
+static bool fits_layout(const struct perf_log *log, const struct perf_row *row)
+{
+    return log->has_time == row->has_time && log->kind == row->kind && log->is_json == row->is_json;
+}
+
+static bool check_layout(struct perf_log *log, struct error *err)
+{
+    if (!log->has_layout) {
+        log->has_layout = true;
+        log->has_time = log->row.has_time;
+        log->is_json = log->row.is_json;
+        log->kind = log->row.kind;
+        log->first_line = log->tape->lines.mark.number;
+    }
+    if (!fits_layout(log, &log->row))
+        return error_set(err, "this row is laid out unlike the one in line %" PRIu64 "; " APART,
+                         log->first_line);
+    /* perf prints its totals in one piece. */
+    return !log->foreign_line ||
+           error_set(err,
+                     "other text, in line %" PRIu64 ", parts this row from those before it, so "
+                     "they are another run's or the command's own; " APART,
+                     log->foreign_line);
+}
+
+static bool is_text_layout(const struct perf_log *log, const char *line)
+{
+    const char *start = line + strspn(line, " ");
+    const size_t time = perf_time_length(start);
+    if (strstr(line, "Performance counter stats for") || strstr(line, " seconds time elapsed"))
+        return true;
+    if (*line == '#')
+        return strstr(line, " time ") && strstr(line, " counts ") && strstr(line, " events");
+    return !log->has_layout && time && start[time] == ' ' && strstr(start + time, "    ");
+}
+
+static bool take_other_line(struct perf_log *log, const char *line, struct error *err)
+{
+    const bool is_start = text_starts_with(line, "# started on");
+    if (is_start && log->has_layout && log->tape->lines.mark.number > log->first_line)
+        return error_set(err, "another run of perf starts here; " APART);
+    /* The second is from perf's --delay and --control. */
+    log->has_start |= !log->has_layout && (is_start || text_equal(line, "Events disabled"));
+    return !is_text_layout(log, line) ||
+           error_set(err, "this is perf's default text layout, which cannot be replayed; write the "
+                          "log with 'perf stat -x, -o FILE' or 'perf stat -j -o FILE'");
+}
+
+static void pass_over_text(struct perf_log *log)
+{
+    const struct lines *lines = &log->tape->lines;
+    if (log->has_layout && !log->has_time && !log->foreign_line &&
+        lines->mark.number > log->first_line)
+        log->foreign_line = lines->mark.number;
+    if (!log->tape->warning)
+        tape_warn(log->tape, "%s:%" PRIu64 ": text that is not perf's, as here, was passed over",
+                  lines->name, lines->mark.number);
+}
+
+/* Sets `has_row` if the tape's line is one. */
+static bool take_line(struct perf_log *log, struct error *err)
+{
+    const struct lines *lines = &log->tape->lines;
+    const enum perf_line result = perf_row_read(&log->dialect, lines->text, &log->row, err);
+    if (lines->unterminated && log->has_layout &&
+        (result == PERF_WRONG || result == PERF_FOREIGN)) {
+        log->cut = true;
+        return true;
+    }
+    const bool is_summary = log->has_time && !log->row.has_time;
+    log->has_row = result == PERF_ROW && !is_summary;
+    if (result == PERF_FOREIGN || (log->has_row && log->row.follows_text))
+        pass_over_text(log);
+    const bool fine = log->has_row ? check_layout(log, err)
+                                   : take_other_line(log, lines->text, err) && result != PERF_WRONG;
+    return fine || lines_blame(lines, err);
+}
+
+/* Leaves `has_row` unset at the end of the file. */
+static bool find_row(struct perf_log *log, struct error *err)
+{
+    struct lines *lines = &log->tape->lines;
+    while (!log->has_row && (log->has_layout || lines->mark.number < FOREIGN_LINES_AT_START)) {
+        log->row_start = lines->mark;
+        const enum line_result result = lines_next(lines, err);
+        if (result != LINE_READ)
+            return result == LINE_END;
+        if (!take_line(log, err))
+            return false;
+    }
+    return true;
+}
+
+static bool fail_at(const struct perf_log *log, uint64_t line, const char *cause, struct error *err)
+{
+    return error_set(err, "%s:%" PRIu64 ": %s; " APART, log->tape->lines.name, line, cause);
+}
+
+/* Without -I, an event comes again either in another run, or in another group of the same. */
+static bool check_repeat(struct perf_log *log, struct error *err)
+{
+    const enum perf_repeat repeat = log->has_time ? PERF_REPEAT_NONE : log->table.repeat;
+    const uint64_t line = log->tape->lines.mark.number;
+    if (repeat > PERF_REPEAT_EQUAL && !log->repeat_line)
+        log->repeat_line = line;
+    return repeat != PERF_REPEAT_DISTANT || log->has_start ||
+           fail_at(log, line, "this event was counted above, so another run starts here", err);
+}
+
+static bool fill_table(struct perf_log *log, struct error *err)
+{
+    const uint64_t line = log->tape->lines.mark.number;
+    if (log->row.time_ns < log->tape->time_ns)
+        return fail_at(log, line, "the time goes back here", err);
+    perf_table_begin(&log->table, log->row.time_ns);
+    log->interval = (struct perf_interval){.start_ns = log->tape->time_ns};
+    while (log->has_row && log->row.time_ns == log->table.time_ns) {
+        if (!perf_table_add(&log->table, &log->row, err))
+            return lines_blame(&log->tape->lines, err);
+        perf_interval_add(&log->interval, &log->row);
+        log->has_row = false;
+        if (!check_repeat(log, err) || !find_row(log, err))
+            return false;
+    }
+    if (log->repeat_line && perf_table_repeats_all(&log->table))
+        return fail_at(log, log->repeat_line, "the events come again, so another run starts here",
+                       err);
+    return !perf_timing_restarts(&log->timing, &log->interval) ||
+           fail_at(log, line, "the time starts afresh here", err);
+}
+
+static void make_frame(struct perf_log *log, uint64_t line)
+{
+    struct tape *tape = log->tape;
+    const struct perf_interval *interval = &log->interval;
+    const uint64_t duration_ns = perf_timing_duration(&log->timing, interval);
+    if (log->has_time && !duration_ns && !log->said_no_rate) {
+        log->said_no_rate = true;
+        tape_warn(tape,
+                  "%s:%" PRIu64 ": lines may be missing before an interval such as this one, so "
+                  "it has no rates; perf's event duration_time would tell its length",
+                  tape->lines.name, line);
+    }
+    log->table.may_lack_threads =
+        perf_timing_has_gap(&log->timing, interval->start_ns, interval->end_ns) ||
+        (log->has_row && perf_timing_has_gap(&log->timing, interval->end_ns, log->row.time_ns));
+    perf_table_finish(&log->table, duration_ns, &tape->setup, &tape->store);
+}
+
+enum tape_result perf_log_next(struct perf_log *log, struct error *err)
+{
+    struct tape *tape = log->tape;
+    if (log->has_frame) {
+        log->has_frame = false;
+        return TAPE_FRAME;
+    }
+    if (!find_row(log, err))
+        return TAPE_FAILED;
+    if (!log->has_row)
+        return TAPE_END;
+    const uint64_t line = tape->lines.mark.number;
+    if (!fill_table(log, err))
+        return TAPE_FAILED;
+
+    const bool partial = !log->has_row && (!perf_table_is_whole(&log->table, tape->time_ns) ||
+                                           (log->cut && log->table.by_thread && tape->time_ns));
+    if (partial || log->cut)
+        tape_warn(tape, "%s was cut off in line %" PRIu64 "; it ends at its last whole %s",
+                  tape->lines.name, tape->lines.mark.number, tape->time_ns ? "interval" : "row");
+    if (partial)
+        return TAPE_END;
+    make_frame(log, line);
+    return TAPE_FRAME;
+}
+
+/* False at the end, and at any trouble, which is reported when its line is read in earnest. */
+static bool peek_row(struct perf_log *log, struct perf_dialect *dialect, struct perf_row *row)
+{
+    struct lines *lines = &log->tape->lines;
+    struct error ignored;
+    while (lines->peeked.length < PEEK_LIMIT && lines_next(lines, &ignored) == LINE_READ) {
+        const enum perf_line result = perf_row_read(dialect, lines->text, row, &ignored);
+        if (result == PERF_WRONG || text_starts_with(lines->text, "# started on"))
+            return false;
+        if (result == PERF_ROW && row->has_time)
+            return fits_layout(log, row);
+    }
+    return false;
+}
+
+/* The first interval may have lost its start. The next ones show how long it should be, and the
+ * table learns from the second which rows it should have. */
+static void peek_at_opening(struct perf_log *log)
+{
+    struct perf_dialect dialect = log->dialect;
+    dialect.copy = (struct strbuf){0};
+    struct perf_opening opening = {.count = 1};
+    struct perf_interval *interval = opening.items;
+    perf_interval_add(interval, &log->row);
+    perf_table_begin(&log->table, 0);
+    lines_begin_peek(&log->tape->lines);
+    struct perf_row row;
+    struct error ignored;
+    for (bool more = true;
+         more && peek_row(log, &dialect, &row) && row.time_ns >= interval->end_ns;) {
+        const bool is_next = row.time_ns > interval->end_ns;
+        if (is_next) {
+            opening.items[opening.count].start_ns = interval->end_ns;
+            interval = &opening.items[opening.count++];
+        }
+        perf_interval_add(interval, &row);
+        if (opening.count == 2 && log->kind != PLACE_PROCESS)
+            more = perf_table_add(&log->table, &row, &ignored);
+        else if (is_next)
+            more = !perf_opening_is_enough(&opening);
+    }
+    lines_end_peek(&log->tape->lines);
+    strbuf_free(&dialect.copy);
+    log->timing = perf_timing_learn(&opening, log->has_start);
+}
+
+static bool fail_no_rows(const struct lines *lines, struct error *err)
+{
+    const bool gave_up = lines->mark.number >= FOREIGN_LINES_AT_START;
+    return error_set(err,
+                     "%s is neither a recording nor a log of perf stat -x or -j: it has no row "
+                     "with a count, an event and its running time%s",
+                     lines->name,
+                     gave_up ? " in its first 10,000 lines; perf's -o FILE leaves out the "
+                               "command's output"
+                             : " (perf prints none with --metric-only)");
+}
+
+bool perf_log_start(struct perf_log *log, struct error *err)
+{
+    struct tape *tape = log->tape;
+    tape->lines.limit = LOG_LINE_LIMIT;
+    if ((strlen(tape->lines.text) <= LOG_LINE_LIMIT && !take_line(log, err)) || !find_row(log, err))
+        return false;
+    if (!log->has_row)
+        return fail_no_rows(&tape->lines, err);
+    if (log->has_time)
+        peek_at_opening(log);
+    const enum tape_result result = perf_log_next(log, err);
+    if (result == TAPE_END)
+        return error_set(err, "%s has no whole interval", tape->lines.name);
+    const uint64_t period_ns = log->timing.period_ns ? log->timing.period_ns : log->table.time_ns;
+    const uint64_t interval_ms = (period_ns + NS_PER_MS / 2) / NS_PER_MS;
+    if (log->has_time)
+        tape->setup.interval_ms = interval_ms < INTERVAL_MIN_MS   ? INTERVAL_MIN_MS
+                                  : interval_ms > INTERVAL_MAX_MS ? INTERVAL_MAX_MS
+                                                                  : (uint32_t)interval_ms;
+    log->has_frame = result == TAPE_FRAME;
+    return log->has_frame;
+}
+
+struct line_mark perf_log_mark(const struct perf_log *log)
+{
+    if (log->has_frame)
+        return log->tape->lines.first;
+    return log->has_row ? log->row_start : log->tape->lines.mark;
+}
+
+void perf_log_forget_row(struct perf_log *log)
+{
+    log->has_row = log->has_frame = log->cut = false;
+    log->dialect.time_ns = log->tape->time_ns;
+    log->foreign_line = log->repeat_line = 0;
+}

@@ -1,0 +1,71 @@
+/* One line of `perf stat -x` or `-j`. */
+#ifndef PMTOP_RECORD_PERF_STAT_ROW_H
+#define PMTOP_RECORD_PERF_STAT_ROW_H
+
+#include "base/error.h"
+#include "base/strbuf.h"
+#include "stats/frame.h"
+
+enum {
+    PERF_SEPARATOR_SIZE = 9
+};
+
+/* What the rows so far have shown. A zeroed one knows nothing. */
+struct perf_dialect {
+    char separator[PERF_SEPARATOR_SIZE];
+    uint64_t time_ns;   /* of the latest row */
+    struct strbuf copy; /* the row's strings point here */
+};
+
+struct perf_row {
+    bool is_json;
+    bool follows_text; /* the command's, which had not ended its line */
+    bool has_time;
+    uint64_t time_ns;
+    enum place_kind kind; /* PLACE_PROCESS for a thread */
+    const char *scope;    /* "CPU3" or "3", "S0-D0-C1", "bash-4242"; "" for all */
+    int cpu_count;
+
+    enum state state; /* exact, not counted or unsupported */
+    uint64_t whole;   /* the value */
+    uint32_t millionths;
+    bool is_real; /* perf scales this event, so it may have a fraction in any row */
+
+    const char *unit, *event, *cgroup; /* "" where absent */
+    uint64_t running_ns;
+    double coverage;
+    bool is_partial; /* pmtop wrote it, and left the percentage out */
+};
+
+enum perf_line {
+    PERF_ROW,
+    PERF_NOTHING, /* a comment, a summary, a metric of perf's */
+    PERF_FOREIGN, /* not perf's: a message, or the command's own output */
+    PERF_WRONG,   /* like a row, but with the error */
+};
+
+enum perf_line perf_row_read(struct perf_dialect *dialect, const char *line, struct perf_row *row,
+                             struct error *err);
+
+/* perf gives the time that a counter ran and its share, from which this follows. */
+uint64_t perf_row_enabled_ns(const struct perf_row *row);
+
+/* For the readers of the two layouts. */
+enum perf_line perf_csv_read(struct perf_dialect *dialect, const char *line, struct perf_row *row,
+                             struct error *err);
+
+/* A number with a decimal point or comma. `*billionths` is its fraction. */
+bool perf_parse_decimal(const char *text, uint64_t *whole, uint32_t *billionths);
+
+/* The length of the time, with perf's nine decimals, that `text` starts with; or 0. */
+size_t perf_time_length(const char *text);
+
+/* These set their members of the row, or return false. */
+bool perf_parse_time(const char *text, struct perf_row *row);
+bool perf_parse_value(const char *text, struct perf_row *row);
+bool perf_parse_percent(const char *text, struct perf_row *row);
+
+/* What a label names; PLACE_ANYWHERE for text that is no label. */
+enum place_kind perf_scope_kind(const char *scope);
+
+#endif

@@ -1,0 +1,468 @@
+#include "record/perf_stat/table.h"
+
+#include <limits.h>
+
+#include "base/text.h"
+#include "record/perf_stat/timing.h"
+#include "record/spelling.h"
+
+/* A value with a fraction is kept as a count of millionths: of msec, that is nanoseconds. */
+#define MILLION UINT64_C(1000000)
+
+enum {
+    THREAD_LIMIT = 262144
+};
+
+/* One event at one place or in one thread. */
+struct cell {
+    struct reading reading;
+    uint64_t round;             /* in which it was last filled */
+    uint64_t first_ns, last_ns; /* of the earliest and the latest interval that filled it */
+};
+
+struct perf_event {
+    const char *name, *cgroup, *unit;
+    enum mode mode;
+    bool is_real, is_clock, has_value, is_repeated, is_named;
+    uint64_t first_ns;
+    VEC(struct cell) cells;
+    struct perf_event *namesake; /* perf may count an event twice, or in several cgroups */
+};
+
+struct perf_place {
+    struct place place;
+    size_t index;
+    uint64_t first_ns;
+};
+
+void perf_table_begin(struct perf_table *table, uint64_t time_ns)
+{
+    table->round++;
+    table->events_by_name.any_case = true;
+    table->time_ns = time_ns;
+    table->threads.count = 0;
+    table->may_lack_threads = false;
+    strmap_free(&table->threads_by_scope);
+    arena_free(&table->thread_arena);
+}
+
+static int number_after(const char *scope, const char *lead)
+{
+    const char *at = lead ? strstr(scope, lead) : scope;
+    at = at ? strpbrk(at, "0123456789") : NULL;
+    return at ? (int)strtol(at, NULL, 10) : -1;
+}
+
+static bool has_core(const struct perf_table *table, const struct place *place)
+{
+    vec_each(other, &table->places) {
+        if ((*other)->place.socket == place->socket && (*other)->place.core == place->core)
+            return true;
+    }
+    return false;
+}
+
+static struct place place_of(const struct perf_table *table, const struct perf_row *row)
+{
+    struct place place = {row->kind, row->cpu_count, .socket = -1, .core = -1, .node = -1};
+    const int number = number_after(row->scope, NULL);
+    if (row->kind == PLACE_CPU) {
+        const struct cpu_place *known =
+            table->topology ? topology_find(table->topology, number) : NULL;
+        place.id = number;
+        if (known)
+            place = (struct place){PLACE_CPU, number, known->socket, known->core, known->node, ""};
+    } else if (row->kind == PLACE_NODE) {
+        place.node = number;
+    } else if (row->kind != PLACE_ANYWHERE) {
+        place.socket = number;
+    }
+    if (row->kind == PLACE_CORE) {
+        /* Two dies of a socket may number their cores alike. */
+        for (place.core = number_after(row->scope, "-C"); has_core(table, &place);)
+            place.core += 1000;
+    }
+    return place;
+}
+
+static struct perf_place *find_place(struct perf_table *table, const struct perf_row *row)
+{
+    struct perf_place *found = strmap_get(&table->places_by_scope, row->scope);
+    if (!found) {
+        found = arena_alloc(&table->arena, sizeof(*found));
+        *found = (struct perf_place){place_of(table, row), table->places.count, table->time_ns};
+        vec_push(&table->places, found);
+        strmap_put(&table->places_by_scope, arena_strdup(&table->arena, row->scope), found);
+    }
+    if (row->kind != PLACE_CPU && found->first_ns == table->time_ns &&
+        row->cpu_count > found->place.id)
+        found->place.id = row->cpu_count;
+    return found;
+}
+
+static size_t find_thread(struct perf_table *table, const char *scope)
+{
+    size_t *index = strmap_get(&table->threads_by_scope, scope);
+    if (index)
+        return *index;
+    index = arena_alloc(&table->thread_arena, sizeof(*index));
+    *index = table->threads.count;
+    strmap_put(&table->threads_by_scope, arena_strdup(&table->thread_arena, scope), index);
+
+    const char *dash = strrchr(scope, '-');
+    struct owner *thread = vec_add(&table->threads);
+    thread->pid = thread->tid = number_after(dash, NULL);
+    text_copy(thread->comm, COMM_SIZE,
+              arena_strndup(&table->thread_arena, scope, (size_t)(dash - scope)));
+    memcpy(thread->process_comm, thread->comm, COMM_SIZE);
+    return *index;
+}
+
+static struct perf_event *add_event(struct perf_table *table, const struct perf_row *row)
+{
+    struct spelling spelling;
+    spelling_parse(&spelling, row->event);
+    struct perf_event *event = arena_alloc(&table->arena, sizeof(*event));
+    *event = (struct perf_event){
+        .name = arena_strdup(&table->arena, row->event),
+        .cgroup = arena_strdup(&table->arena, row->cgroup),
+        .unit = arena_strdup(&table->arena, row->unit),
+        .mode = spelling.mode,
+        .is_real = row->is_real || (row->state != STATE_EXACT && *row->unit),
+        .is_clock = text_equal(row->unit, "msec"),
+        .first_ns = table->time_ns,
+    };
+    event->is_real = event->is_clock || (event->is_real && !text_equal(row->unit, "ns"));
+    vec_push(&table->events, event);
+    return event;
+}
+
+static bool is_filled(const struct perf_table *table, const struct perf_event *event, size_t index)
+{
+    return index < event->cells.count && event->cells.items[index].round == table->round;
+}
+
+/* Letter case means nothing in a name, but h and H are different modifiers. */
+static bool same_modifiers(const char *a, const char *b)
+{
+    return text_equal(strpbrk(a, ":/"), strpbrk(b, ":/"));
+}
+
+/* `*twin` is an event of the same name that has its row for this place already, or NULL. */
+static struct perf_event *find_event(struct perf_table *table, const struct perf_row *row,
+                                     size_t index, struct perf_event **twin)
+{
+    struct perf_event *event = strmap_get(&table->events_by_name, row->event), *last = NULL;
+    for (*twin = NULL; event; last = event, event = event->namesake) {
+        if (!text_equal(event->cgroup, row->cgroup) || !same_modifiers(event->name, row->event))
+            continue;
+        if (!is_filled(table, event, index))
+            return event;
+        *twin = event;
+    }
+    event = add_event(table, row);
+    if (last)
+        last->namesake = event;
+    else
+        strmap_put(&table->events_by_name, event->name, event);
+    return event;
+}
+
+static bool to_reading(const struct perf_event *event, const struct perf_row *row,
+                       struct reading *reading)
+{
+    *reading = (struct reading){row->whole, row->running_ns, row->running_ns, row->state,
+                                .is_scaled = true};
+    /* A core or socket gets a row even for an event that is on none of its CPUs. */
+    const bool has_cpu_count =
+        row->kind == PLACE_CORE || row->kind == PLACE_SOCKET || row->kind == PLACE_NODE;
+    if (has_cpu_count && row->cpu_count == 0 && row->state == STATE_NOT_COUNTED)
+        reading->state = STATE_ABSENT;
+    if (row->is_partial && row->state == STATE_EXACT)
+        reading->state = STATE_PARTIAL;
+    if (row->coverage < 1) {
+        struct perf_row ran = *row;
+        reading->running_ns = ran.running_ns = row->running_ns ? row->running_ns : MILLION;
+        reading->enabled_ns = perf_row_enabled_ns(&ran);
+        reading->enabled_ns += reading->enabled_ns == reading->running_ns;
+    }
+    if (!event->is_real)
+        return !__builtin_add_overflow(row->whole, row->millionths >= MILLION / 2, &reading->count);
+    return !__builtin_mul_overflow(row->whole, MILLION, &reading->count) &&
+           !__builtin_add_overflow(reading->count, row->millionths, &reading->count);
+}
+
+static bool has_possible_number(const struct perf_row *row)
+{
+    const uint64_t limit = row->kind == PLACE_CPU ? CPU_LIMIT : INT_MAX / 2;
+    const char *at = row->kind == PLACE_PROCESS ? strrchr(row->scope, '-') : row->scope;
+    for (char *end = NULL; at && (at = strpbrk(at, "0123456789")); at = end) {
+        if (strtoull(at, &end, 10) >= limit)
+            return false;
+    }
+    return true;
+}
+
+static bool is_distant(uint64_t a, uint64_t b, uint64_t slack)
+{
+    return (a > b ? a - b : b - a) > (a > b ? a : b) / 10 + slack;
+}
+
+/* Two counters of one run are enabled for the same time, and agree unless they took turns. */
+static enum perf_repeat compare(const struct reading *a, const struct reading *b)
+{
+    const uint64_t counts_between_reads = 100;
+    if (a->state != STATE_EXACT || b->state != STATE_EXACT)
+        return a->state == b->state ? PERF_REPEAT_EQUAL : PERF_REPEAT_CLOSE;
+    if (a->count == b->count && a->enabled_ns == b->enabled_ns)
+        return PERF_REPEAT_EQUAL;
+    const bool took_turns = a->running_ns < a->enabled_ns || b->running_ns < b->enabled_ns;
+    return is_distant(a->enabled_ns, b->enabled_ns, 0) ||
+                   (!took_turns && is_distant(a->count, b->count, counts_between_reads))
+               ? PERF_REPEAT_DISTANT
+               : PERF_REPEAT_CLOSE;
+}
+
+bool perf_table_add(struct perf_table *table, const struct perf_row *row, struct error *err)
+{
+    enum {
+        EVENT_LIMIT = 4096,
+        PLACE_LIMIT = 8192
+    };
+    if (!has_possible_number(row))
+        return error_set(err, "the number in '%s' is past the limit of any machine", row->scope);
+    table->by_thread = row->kind == PLACE_PROCESS;
+    const struct perf_row everywhere = {.kind = PLACE_ANYWHERE, .scope = ""};
+    const size_t place = find_place(table, table->by_thread ? &everywhere : row)->index;
+    const size_t index = table->by_thread ? find_thread(table, row->scope) : place;
+    struct perf_event *twin = NULL, *event = find_event(table, row, index, &twin);
+    const size_t width = table->by_thread ? table->threads.count : table->places.count;
+    if (table->events.count > EVENT_LIMIT || table->places.count > PLACE_LIMIT ||
+        width > THREAD_LIMIT || table->events.count * width > RECORDING_READING_LIMIT)
+        return error_set(err,
+                         "an interval is past the limit of %d events, %d CPUs, %d threads or %d "
+                         "values",
+                         EVENT_LIMIT, PLACE_LIMIT, THREAD_LIMIT, RECORDING_READING_LIMIT);
+
+    /* Letter case is as in the first interval, not as in the rows expected of it. */
+    if (!event->is_named && table->time_ns)
+        event->name = arena_strdup(&table->arena, row->event);
+    event->is_named |= table->time_ns > 0;
+    while (event->cells.count <= index)
+        vec_add(&event->cells);
+    struct cell *cell = &event->cells.items[index];
+    cell->first_ns = cell->round ? cell->first_ns : table->time_ns;
+    cell->last_ns = table->time_ns > cell->last_ns ? table->time_ns : cell->last_ns;
+    cell->round = table->round;
+    event->has_value |= row->state != STATE_UNSUPPORTED;
+    if (!to_reading(event, row, &cell->reading))
+        return error_set(err, "the value of %s is too large", row->event);
+    table->repeat = PERF_REPEAT_NONE;
+    if (twin) {
+        event->is_repeated = twin->is_repeated = true;
+        table->repeat = compare(&twin->cells.items[index].reading, &cell->reading);
+    }
+    return true;
+}
+
+bool perf_table_repeats_all(const struct perf_table *table)
+{
+    vec_each(event, &table->events) {
+        if (!(*event)->is_repeated)
+            return false;
+    }
+    return true;
+}
+
+static bool is_missed(const struct perf_table *table, const struct perf_event *event, size_t index)
+{
+    const struct cell *cell = index < event->cells.count ? &event->cells.items[index] : NULL;
+    return cell && cell->round && cell->round != table->round && cell->first_ns < table->time_ns;
+}
+
+bool perf_table_is_whole(const struct perf_table *table, uint64_t previous_ns)
+{
+    vec_each(event, &table->events) {
+        for (size_t i = 0; !table->by_thread && i < (*event)->cells.count; i++) {
+            if (is_missed(table, *event, i) && (*event)->cells.items[i].last_ns >= previous_ns)
+                return false;
+        }
+    }
+    return true;
+}
+
+static bool has_several_arm_pmus(const struct perf_table *table)
+{
+    struct spelling first = {0}, spelling;
+    vec_each(event, &table->events) {
+        spelling_parse(&spelling, (*event)->name);
+        if (!*first.arm_pmu)
+            first = spelling;
+        else if (*spelling.arm_pmu && !text_equal(spelling.arm_pmu, first.arm_pmu))
+            return true;
+    }
+    return false;
+}
+
+static json_t *describe_event(const struct perf_event *event, size_t counter, bool with_cgroup,
+                              bool with_arm_pmu)
+{
+    char *name = with_cgroup && *event->cgroup ? mem_printf("%s (%s)", event->name, event->cgroup)
+                                               : mem_strdup(event->name);
+    json_t *input = json_pack("{s:o, s:I, s:s, s:f, s:b}", "name", json_text(name), "counter",
+                              (json_int_t)counter, "mode", mode_name(event->mode), "scale",
+                              event->is_real ? 1.0 / MILLION : 1.0, "clock", event->is_clock);
+    free(name);
+    if (*event->unit)
+        json_object_set_new(input, "unit", json_text(event->unit));
+    struct spelling spelling;
+    spelling_parse(&spelling, event->name);
+    const char *core_type = with_arm_pmu ? spelling.arm_pmu : spelling.core_type;
+    if (*core_type) {
+        json_object_set_new(input, "core_type", json_text(core_type));
+        json_object_set_new(input, "class", json_string("core"));
+    }
+    if (!event->has_value) {
+        json_object_set_new(input, "state", json_string(state_name(STATE_UNSUPPORTED)));
+        json_object_set_new(input, "reason", json_string("perf logged it as <not supported>"));
+    }
+    return json_pack("{s:s, s:[o]}", "kind", "event", "inputs", input);
+}
+
+static void update_setup(const struct perf_table *table, size_t event_count, struct setup *setup)
+{
+    const size_t old_count = setup->places.count;
+    for (size_t i = old_count;
+         i < table->places.count && table->places.items[i]->first_ns <= table->time_ns; i++)
+        vec_push(&setup->places, table->places.items[i]->place);
+    if (setup->places.count != old_count)
+        setup_replace(&setup->target,
+                      json_pack("{s:s, s:b}", "kind", table->by_thread ? "processes" : "cpus",
+                                "core_wide", !table->by_thread));
+    if (json_array_size(setup->selection) == event_count)
+        return;
+    bool cgroups_differ = false;
+    for (size_t i = 1; i < event_count; i++)
+        cgroups_differ |=
+            !text_equal(table->events.items[i]->cgroup, table->events.items[0]->cgroup);
+    const bool arm_pmus_differ = has_several_arm_pmus(table);
+    setup_replace(&setup->selection, json_array());
+    for (size_t i = 0; i < event_count; i++)
+        json_array_append_new(setup->selection, describe_event(table->events.items[i], i + 1,
+                                                               cgroups_differ, arm_pmus_differ));
+}
+
+/* perf leaves out a thread that counted nothing, or calls one that never ran "not counted". */
+static struct reading share_out(const struct perf_table *table, const struct perf_event *event,
+                                uint64_t *shares)
+{
+    struct reading sum = {.state = STATE_NOT_COUNTED, .is_scaled = true};
+    bool missed = table->may_lack_threads;
+    for (size_t i = 0; i < table->threads.count; i++) {
+        const struct reading *part =
+            is_filled(table, event, i) ? &event->cells.items[i].reading : NULL;
+        shares[i] = part && state_has_value(part->state) ? part->count : 0;
+        missed |= part && part->state != STATE_EXACT && part->enabled_ns > part->running_ns;
+        missed |= part && part->state == STATE_PARTIAL;
+        if (!part || !state_has_value(part->state))
+            continue;
+        sum.state = STATE_EXACT;
+        sum.count += part->count;
+        sum.enabled_ns += part->enabled_ns;
+        sum.running_ns += part->running_ns;
+    }
+    sum.state = missed && sum.state == STATE_EXACT ? STATE_PARTIAL : sum.state;
+    return sum;
+}
+
+/* perf repeats its own timers for every thread, so they must not be added up. */
+static struct reading first_value(const struct perf_table *table, const struct perf_event *event)
+{
+    for (size_t i = 0; i < table->threads.count; i++) {
+        if (is_filled(table, event, i) && event->cells.items[i].reading.state == STATE_EXACT)
+            return event->cells.items[i].reading;
+    }
+    return (struct reading){.state = STATE_NOT_COUNTED};
+}
+
+static struct reading reading_at(const struct perf_table *table, const struct perf_event *event,
+                                 size_t place)
+{
+    if (!is_filled(table, event, place))
+        return (struct reading){.state = is_missed(table, event, place) ? STATE_NOT_COUNTED
+                                                                        : STATE_ABSENT};
+    return event->cells.items[place].reading;
+}
+
+/* With -A each event starts at the lowest CPU, unless its PMU is on only some. A first event that
+ * does not has lost rows, as in the tail of a log without -I. */
+static bool first_event_is_cut(const struct perf_table *table)
+{
+    const struct perf_event *event = table->events.items[0];
+    if (table->places.items[0]->place.kind != PLACE_CPU || strpbrk(event->name, "/["))
+        return false;
+    vec_each(place, &table->places) {
+        if ((*place)->place.id < table->places.items[0]->place.id)
+            return !is_filled(table, event, (*place)->index);
+    }
+    return false;
+}
+
+void perf_table_finish(struct perf_table *table, uint64_t duration_ns, struct setup *setup,
+                       struct frame_room *store)
+{
+    size_t count = 0;
+    while (count < table->events.count && table->events.items[count]->first_ns <= table->time_ns)
+        count++;
+    update_setup(table, count, setup);
+
+    const size_t width = setup->places.count;
+    frame_room_clear(store);
+    vec_reserve(&store->readings, count * width);
+    vec_reserve(&store->shares, count * table->threads.count + 1);
+    for (size_t i = 0; i < count; i++) {
+        const struct perf_event *event = table->events.items[i];
+        struct column *column = vec_add(&store->columns);
+        *column = (struct column){(uint32_t)i + 1, duration_ns, event->mode,
+                                  .readings = &store->readings.items[i * width]};
+        if (table->by_thread && perf_is_timer(event->name)) {
+            column->unowned_reason = "it is perf's own timer, and belongs to no thread";
+            column->readings[0] = first_value(table, event);
+        } else if (table->by_thread) {
+            column->owner_counts = &store->shares.items[i * table->threads.count];
+            column->readings[0] = share_out(table, event, column->owner_counts);
+        }
+        for (size_t place = 0; !table->by_thread && place < width; place++)
+            column->readings[place] = reading_at(table, event, place);
+    }
+    const bool is_cut = !table->time_ns && first_event_is_cut(table);
+    for (size_t place = 0; is_cut && place < width; place++) {
+        if (store->readings.items[place].state == STATE_ABSENT)
+            store->readings.items[place].state = STATE_NOT_COUNTED;
+    }
+    store->frame = (struct frame){
+        .time_ns = table->time_ns ? table->time_ns : duration_ns,
+        .duration_ns = duration_ns,
+        .places = setup->places.items,
+        .place_count = width,
+        .columns = store->columns.items,
+        .column_count = count,
+        .has_owners = table->by_thread,
+        .owners = table->threads.items,
+        .owner_count = table->threads.count,
+    };
+}
+
+void perf_table_free(struct perf_table *table)
+{
+    vec_each(event, &table->events)
+        vec_free(&(*event)->cells);
+    vec_free(&table->events);
+    vec_free(&table->places);
+    vec_free(&table->threads);
+    strmap_free(&table->events_by_name);
+    strmap_free(&table->places_by_scope);
+    strmap_free(&table->threads_by_scope);
+    arena_free(&table->arena);
+    arena_free(&table->thread_arena);
+}

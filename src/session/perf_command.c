@@ -1,0 +1,99 @@
+#include "session/perf_command.h"
+
+#include "base/text.h"
+
+/* Rights are left to perf, as the command may well be run through sudo. */
+static bool perf_can_take(const struct watch *watch)
+{
+    if (watch->state != STATE_AVAILABLE && watch->state != STATE_NO_PERMISSION)
+        return false;
+    for (size_t i = 0; i < watch->value_input_count; i++) {
+        if (!watch->inputs.items[i].perf)
+            return false;
+    }
+    return watch->value_input_count > 0;
+}
+
+static void add_once(struct strlist *specs, const char *spec)
+{
+    if (!strlist_has(specs, spec))
+        strlist_add(specs, spec);
+}
+
+static bool is_slots(const struct event *event)
+{
+    return text_equal_any_case(event->canonical, "slots") ||
+           text_equal_any_case(event->canonical, "topdown.slots");
+}
+
+/* Moves the members into `specs`, in braces if there are several. */
+static void close_group(struct strlist *specs, struct strlist *members)
+{
+    char *joined = strlist_join(members, ",");
+    char *spec = mem_printf(members->count > 1 ? "{%s}" : "%s", joined);
+    if (members->count)
+        add_once(specs, spec);
+    free(spec);
+    free(joined);
+    strlist_free(members);
+}
+
+/* The core's events go in one group, weak so that perf splits one that does not fit, and led by
+ * `slots`, as the kernel demands for Intel's top-down events. */
+static void add_metric(struct strlist *specs, const struct watch *watch)
+{
+    struct strbuf group = {0}, leader = {0};
+    size_t members = 0;
+    for (size_t i = 0; i < watch->value_input_count; i++) {
+        const struct event *input = &watch->inputs.items[i];
+        if (input->class != PMU_CORE || watch->ungrouped) {
+            add_once(specs, input->perf);
+            continue;
+        }
+        strbuf_addf(is_slots(input) ? &leader : &group, ",%s", input->perf);
+        members++;
+    }
+    strbuf_add(&leader, strbuf_text(&group));
+    if (members) {
+        char *spec = mem_printf(members > 1 ? "{%s}:W" : "%s", leader.text + 1);
+        add_once(specs, spec);
+        free(spec);
+    }
+    strbuf_free(&group);
+    strbuf_free(&leader);
+}
+
+bool perf_command_write(struct strbuf *out, const struct selection *selection, uint32_t interval_ms,
+                        struct strlist *left_out)
+{
+    struct strlist specs = {0}, members = {0};
+    const struct watch *previous = NULL;
+    vec_each(item, &selection->watches) {
+        const struct watch *watch = *item;
+        if (!perf_can_take(watch)) {
+            add_once(left_out, watch->name);
+            continue;
+        }
+        if (!previous || !watch_in_same_braces(previous, watch))
+            close_group(&specs, &members);
+        if (watch->kind == KIND_METRIC)
+            add_metric(&specs, watch);
+        else
+            strlist_add(&members, watch->inputs.items[0].perf);
+        previous = watch;
+    }
+    close_group(&specs, &members);
+
+    const bool any = specs.count > 0;
+    if (any) {
+        char *list = strlist_join(&specs, ",");
+        strbuf_add(out, "perf stat -a");
+        if (interval_ms)
+            strbuf_addf(out, " -I %u", interval_ms);
+        strbuf_add(out, " -e ");
+        text_add_shell_word(out, list);
+        free(list);
+    }
+    strlist_free(&specs);
+    return any;
+}

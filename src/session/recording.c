@@ -1,0 +1,160 @@
+#include "session/recording.h"
+
+#include "record/recorder.h"
+#include "session/stored/target_json.h"
+#include "session/stored/watch_json.h"
+
+struct recording {
+    const struct monitor *monitor;
+    struct recorder recorder;
+    struct setup setup;
+
+    /* What the setup was made from. */
+    const struct counting *counting;
+    uint64_t selection_print, guests_print;
+
+    bool joins_late; /* the next frame's clock did not start with the recording's */
+    uint64_t shift_ns, source_ns, frames;
+};
+
+/* FNV-1a */
+static uint64_t mix(uint64_t print, const void *data, size_t size)
+{
+    for (const uint8_t *byte = data; size--; byte++)
+        print = (print ^ *byte) * UINT64_C(0x100000001b3);
+    return print;
+}
+
+static uint64_t mix_text(uint64_t print, const char *text)
+{
+    return text ? mix(print, text, strlen(text) + 1) : print;
+}
+
+/* Tells, without allocating, whether the watches are still the same. */
+static uint64_t fingerprint(struct watch *const *watches, size_t count)
+{
+    uint64_t print = UINT64_C(0xcbf29ce484222325);
+    for (size_t i = 0; i < count; i++) {
+        const struct watch *watch = watches[i];
+        print = mix_text(mix_text(print, watch->name), watch->formula);
+        print = mix(print, &watch->state, sizeof(watch->state));
+        if (watch->counters)
+            print = mix(print, watch->counters, watch->inputs.count * sizeof(*watch->counters));
+    }
+    return print;
+}
+
+static void follow_watches(struct recording *recording)
+{
+    const struct monitor *monitor = recording->monitor;
+    const struct selection *selection = &monitor->selection;
+    struct setup *setup = &recording->setup;
+    const uint64_t selected = fingerprint(selection->watches.items, selection->watches.count);
+    if (selected != recording->selection_print) {
+        setup_replace(&setup->selection, json_array());
+        vec_each(watch, &selection->watches) {
+            json_t *json = watch_to_json(*watch);
+            json_object_set_new(json, "choice", json_text(selection_choice_of(selection, *watch)));
+            json_array_append_new(setup->selection, json);
+        }
+    }
+    const uint64_t invited = fingerprint(monitor->guests.items, monitor->guests.count);
+    if (invited != recording->guests_print) {
+        setup_replace(&setup->guests, json_array());
+        vec_each(watch, &monitor->guests)
+            json_array_append_new(setup->guests, watch_to_json(*watch));
+    }
+    recording->selection_print = selected;
+    recording->guests_print = invited;
+    setup->interval_ms = monitor->interval_ms;
+}
+
+static void follow_target(struct recording *recording, const struct place *places, size_t count)
+{
+    struct setup *setup = &recording->setup;
+    setup_replace(&setup->target, target_to_json(recording->monitor));
+    setup->places.count = 0;
+    for (size_t i = 0; i < count; i++)
+        vec_push(&setup->places, places[i]);
+    recording->counting = recording->monitor->counting;
+    recording->selection_print = recording->guests_print = 0;
+}
+
+static struct recording *open_with(const char *path, unsigned flags, struct error *err)
+{
+    struct recording *recording = mem_alloc(sizeof(*recording));
+    if (recorder_open(&recording->recorder, path, flags, err))
+        return recording;
+    free(recording);
+    return NULL;
+}
+
+struct recording *recording_open(const char *path, bool force, struct error *err)
+{
+    return open_with(path, force ? OUTPUT_FORCE : 0, err);
+}
+
+bool recording_attach(struct recording *recording, const struct monitor *monitor, struct error *err)
+{
+    recording->monitor = monitor;
+    recording->joins_late = monitor->history.frame_count > 0;
+    follow_target(recording, monitor->history.places, monitor->history.place_count);
+    follow_watches(recording);
+    return recorder_start(&recording->recorder, monitor->machine, &recording->setup, err);
+}
+
+struct recording *recording_start(const struct monitor *monitor, const char *path, bool force,
+                                  struct error *err)
+{
+    struct recording *recording = open_with(path, OUTPUT_NO_WAIT | (force ? OUTPUT_FORCE : 0), err);
+    if (!recording || recording_attach(recording, monitor, err))
+        return recording;
+    struct error ignored;
+    recording_stop(recording, &ignored);
+    return NULL;
+}
+
+bool recording_add(struct recording *recording, const struct frame *frame, struct error *err)
+{
+    if (recording->counting != recording->monitor->counting ||
+        frame->place_count != recording->setup.places.count ||
+        frame->time_ns < recording->source_ns) {
+        follow_target(recording, frame->places, frame->place_count);
+        recording->joins_late = true;
+    }
+    follow_watches(recording);
+
+    /* The sums wrap around, which leaves the differences right. */
+    if (recording->joins_late)
+        recording->shift_ns += recording->source_ns + frame->duration_ns - frame->time_ns;
+    recording->joins_late = false;
+    recording->source_ns = frame->time_ns;
+    struct frame shifted = *frame;
+    shifted.time_ns += recording->shift_ns;
+    if (!recorder_add(&recording->recorder, &recording->setup, &shifted, err))
+        return false;
+    recording->frames++;
+    return true;
+}
+
+struct recording_status recording_status(const struct recording *recording)
+{
+    return (struct recording_status){recording->recorder.file.path, recording->frames,
+                                     recording->recorder.bytes,
+                                     recording->source_ns + recording->shift_ns};
+}
+
+struct spool *recording_spool(const struct recording *recording)
+{
+    return recording ? recording->recorder.spool : NULL;
+}
+
+bool recording_stop(struct recording *recording, struct error *err)
+{
+    if (!recording)
+        return true;
+    const bool closed = recorder_close(&recording->recorder, err);
+    setup_free(&recording->setup);
+    free(recording);
+    return closed;
+}

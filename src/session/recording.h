@@ -1,0 +1,40 @@
+/* Writes what a monitor sees to a recording. */
+#ifndef PMTOP_SESSION_RECORDING_H
+#define PMTOP_SESSION_RECORDING_H
+
+#include "base/spool.h"
+#include "session/monitor.h"
+
+struct recording;
+
+/* Takes the file ahead of a run, and leaves it as it is. Without `force`, a file that holds
+ * anything is refused. A named pipe is waited on until it has a reader. */
+struct recording *recording_open(const char *path, bool force, struct error *err);
+
+/* Empties the file and begins to record a monitor that has a target and outlives the recording.
+ * The recording's clock starts with its first frame. After a failure, stop. */
+bool recording_attach(struct recording *recording, const struct monitor *monitor,
+                      struct error *err);
+
+/* Both of those, for a monitor that is running, so it does not wait for a reader. */
+struct recording *recording_start(const struct monitor *monitor, const char *path, bool force,
+                                  struct error *err);
+
+/* Once for each frame, before or after monitor_feed(). Changes of selection, guests, interval and
+ * target are noticed here. After a failure, stop: the frames before it can be replayed. */
+bool recording_add(struct recording *recording, const struct frame *frame, struct error *err);
+
+struct recording_status {
+    const char *path;
+    uint64_t frames, bytes, time_ns;
+};
+
+struct recording_status recording_status(const struct recording *recording);
+
+/* To wait on before stopping, where a pipe is recorded to. NULL for NULL. */
+struct spool *recording_spool(const struct recording *recording);
+
+/* Takes NULL. False when the last of the file could not be written. */
+bool recording_stop(struct recording *recording, struct error *err);
+
+#endif

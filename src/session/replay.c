@@ -1,0 +1,271 @@
+#include "session/replay.h"
+
+#include "base/text.h"
+#include "session/stored/binding.h"
+#include "session/stored/checkpoint.h"
+
+enum {
+    PROGRESS_STEP = 4 * MIB
+};
+
+struct replay {
+    struct tape *tape;
+    struct machine *own_machine;
+    struct catalogs *catalogs;
+    struct monitor *monitor;
+    struct binding binding;
+    struct checkpoints checkpoints;
+
+    uint64_t frames_fed; /* the position is one less */
+    uint64_t frame_count, time_ns, length_ns;
+    bool loaded, has_owners;
+    char *warning; /* stands for the tape's */
+};
+
+/* A PMU needs a CPU, and which are its own is not known, so it gets one that no row will show. */
+static void describe_core_pmu(json_t *files, const char *name)
+{
+    char *type = mem_printf(PMU_FOLDER "/%s/type", name);
+    char *cpus = mem_printf(PMU_FOLDER "/%s/cpus", name);
+    json_object_set_new(files, type, json_string("0"));
+    json_object_set_new(files, cpus, json_sprintf("%d", CPU_LIMIT - 1));
+    free(type);
+    free(cpus);
+}
+
+/* Of the machine behind a log only the core types in its rows are known, and this one's facts
+ * must not stand in. */
+static json_t *describe_logged_machine(const struct setup *setup)
+{
+    json_t *files = json_object();
+    for (size_t i = 0; i < json_array_size(setup->selection); i++) {
+        const json_t *inputs = json_object_get(json_array_get(setup->selection, i), "inputs");
+        const char *core_type = json_member_text(json_array_get(inputs, 0), "core_type");
+        if (!core_type || core_type[strspn(core_type, "abcdefghijklmnopqrstuvwxyz0123456789_")])
+            continue;
+        describe_core_pmu(files, core_type);
+        /* Intel's PMUs have such names only where there are at least these two. */
+        if (text_starts_with(core_type, "cpu_")) {
+            describe_core_pmu(files, "cpu_core");
+            describe_core_pmu(files, "cpu_atom");
+        }
+    }
+    return json_pack("{s:s, s:o}", "arch", "unknown", "files", files);
+}
+
+static struct machine *open_machine(const struct tape *tape, struct error *err)
+{
+    json_t *description =
+        tape->machine ? json_incref(tape->machine) : describe_logged_machine(&tape->setup);
+    struct reader *reader = reader_from_json(description, tape->lines.name, err);
+    json_decref(description);
+    return reader ? machine_open(reader, NULL) : NULL;
+}
+
+static bool follow(struct replay *replay, bool afresh, struct error *err)
+{
+    return binding_follow(&replay->binding, &replay->tape->setup, afresh, err) ||
+           lines_blame(&replay->tape->lines, err);
+}
+
+static bool prepare(struct replay *replay, const char *path, const struct replay_options *options,
+                    struct error *err)
+{
+    const struct machine *machine = options->machine;
+    struct tape *tape = replay->tape = tape_open(path, machine ? &machine->topology : NULL, err);
+    if (!tape)
+        return false;
+    if (options->seekable && !tape->size)
+        return error_set(err, "%s is a stream, in which one cannot move; save it, or add --format",
+                         tape->lines.name);
+    if (tape->machine || !machine)
+        machine = replay->own_machine = open_machine(tape, err);
+    replay->catalogs = machine ? catalogs_open(machine, options->catalog, err) : NULL;
+    if (!replay->catalogs)
+        return false;
+    replay->monitor = monitor_create(machine, replay->catalogs);
+    binding_init(&replay->binding, replay->monitor, tape->log != NULL,
+                 options->seekable ? HISTORY_MOST_FRAMES : 1);
+    replay->monitor->selection.context.machine_is_unknown =
+        tape->log && !reader_exists(machine->reader, "/sys/devices/system/cpu/online");
+    if (tape->size && !tape->log && !text_equal(path, "-"))
+        replay->binding.path = path;
+    return follow(replay, false, err);
+}
+
+struct replay *replay_open(const char *path, const struct replay_options *options,
+                           struct error *err)
+{
+    struct replay *replay = mem_alloc(sizeof(*replay));
+    if (prepare(replay, path, options, err))
+        return replay;
+    replay_close(replay);
+    return NULL;
+}
+
+void replay_close(struct replay *replay)
+{
+    if (!replay)
+        return;
+    checkpoints_free(&replay->checkpoints);
+    monitor_destroy(replay->monitor);
+    binding_free(&replay->binding);
+    catalogs_close(replay->catalogs);
+    machine_close(replay->own_machine);
+    tape_close(replay->tape);
+    free(replay->warning);
+    free(replay);
+}
+
+struct monitor *replay_monitor(const struct replay *replay)
+{
+    return replay->monitor;
+}
+
+void replay_choose(struct replay *replay)
+{
+    replay->binding.chosen = true;
+    selection_clear(&replay->monitor->selection);
+}
+
+enum replay_step replay_next(struct replay *replay, struct error *err)
+{
+    if (replay->loaded && replay->frames_fed == replay->frame_count)
+        return REPLAY_END;
+    const enum tape_result result = tape_next(replay->tape, err);
+    if (result != TAPE_FRAME)
+        return result == TAPE_END ? REPLAY_END : REPLAY_FAILED;
+    if (!follow(replay, false, err))
+        return REPLAY_FAILED;
+
+    struct monitor *monitor = replay->monitor;
+    const struct frame *frame = &replay->tape->store.frame;
+    if (!frame->has_owners && monitor->ledger.frame_count)
+        ledger_restart(&monitor->ledger, monitor->ledger.places.items,
+                       monitor->ledger.places.count);
+    monitor_feed(monitor, frame);
+    replay->has_owners |= frame->has_owners;
+    replay->time_ns = frame->time_ns;
+    if (++replay->frames_fed > replay->frame_count) {
+        replay->frame_count = replay->frames_fed;
+        replay->length_ns = frame->time_ns;
+    }
+    return REPLAY_FRAME;
+}
+
+static bool go_to(struct replay *replay, const struct checkpoint *checkpoint, struct error *err)
+{
+    if (!tape_return(replay->tape, &checkpoint->mark, err) || !follow(replay, true, err))
+        return false;
+    checkpoint_restore(checkpoint, replay->monitor);
+    replay->frames_fed = checkpoint->frame;
+    return true;
+}
+
+static bool run_to(struct replay *replay, uint64_t frame, struct error *err)
+{
+    while (replay->frames_fed <= frame) {
+        const enum replay_step step = replay_next(replay, err);
+        if (step != REPLAY_FRAME)
+            return step == REPLAY_END &&
+                   error_set(err, "%s has become shorter; open it again", replay->tape->lines.name);
+    }
+    return true;
+}
+
+/* The history before the frame has to be read too. No checkpoint has a ledger of some places. */
+static const struct checkpoint *start_for(const struct replay *replay, uint64_t frame)
+{
+    if (replay->monitor->ledger.places.count)
+        return checkpoints_before(&replay->checkpoints, 0);
+    const struct checkpoint *near = checkpoints_before(&replay->checkpoints, frame);
+    const struct history *history = &replay->monitor->history;
+    const bool same_depth = near->mark.setup.places.count == history->place_count;
+    const uint64_t depth = same_depth ? history->depth : HISTORY_MOST_FRAMES;
+    return checkpoints_before(&replay->checkpoints, frame < depth ? 0 : frame + 1 - depth);
+}
+
+bool replay_load(struct replay *replay, replay_progress *progress, void *data, struct error *err)
+{
+    const struct tape *tape = replay->tape;
+    enum replay_step step = REPLAY_FRAME;
+    for (uint64_t told = 0; step == REPLAY_FRAME && !replay->warning;) {
+        checkpoints_offer(&replay->checkpoints, replay->frames_fed, tape, replay->monitor);
+        step = replay_next(replay, err);
+        const uint64_t offset = tape->lines.mark.offset;
+        if (!progress || offset < told + PROGRESS_STEP)
+            continue;
+        told = offset;
+        if (!progress(data, offset < tape->size ? offset : tape->size, tape->size))
+            replay->warning = mem_printf("only the start of %s was read", tape->lines.name);
+    }
+    if (!replay->frame_count)
+        return step != REPLAY_FAILED && error_set(err, "%s has no whole frame", tape->lines.name);
+    replay->loaded = true;
+    if (step != REPLAY_FAILED)
+        return true;
+    free(replay->warning);
+    replay->warning = mem_printf("%s; the frames before it are shown", err->text);
+    const uint64_t last = replay->frame_count - 1;
+    return go_to(replay, start_for(replay, last), err) && run_to(replay, last, err);
+}
+
+bool replay_seek(struct replay *replay, int64_t frame, struct error *err)
+{
+    const uint64_t last = replay->frame_count - 1;
+    const uint64_t wanted = frame < 0 ? 0 : (uint64_t)frame < last ? (uint64_t)frame : last;
+    const struct checkpoint *start = start_for(replay, wanted);
+    const bool is_on_the_way =
+        replay->frames_fed <= wanted + 1 && replay->frames_fed >= start->frame;
+    return (is_on_the_way || go_to(replay, start, err)) && run_to(replay, wanted, err);
+}
+
+bool replay_reread(struct replay *replay, struct error *err)
+{
+    const uint64_t frame = replay->frames_fed - 1;
+    return go_to(replay, start_for(replay, frame), err) && run_to(replay, frame, err);
+}
+
+bool replay_seek_time(struct replay *replay, uint64_t time_ns, struct error *err)
+{
+    const struct checkpoint *near = checkpoints_before_time(&replay->checkpoints, time_ns);
+    if ((replay->time_ns >= time_ns || replay->frames_fed < near->frame) &&
+        !replay_seek(replay, (int64_t)near->frame, err))
+        return false;
+    while (replay->time_ns < time_ns && replay->frames_fed < replay->frame_count) {
+        if (!run_to(replay, replay->frames_fed, err))
+            return false;
+    }
+    return true;
+}
+
+struct replay_status replay_status(const struct replay *replay)
+{
+    const struct tape *tape = replay->tape;
+    return (struct replay_status){
+        .path = tape->lines.name,
+        .is_perf_log = tape->log != NULL,
+        .has_intervals = tape->setup.interval_ms > 0,
+        .has_owners = replay->has_owners,
+        .frame = replay->frames_fed ? replay->frames_fed - 1 : 0,
+        .frame_count = replay->frame_count,
+        .time_ns = replay->time_ns,
+        .length_ns = replay->length_ns,
+        .warning = replay->warning ? replay->warning : tape->warning,
+    };
+}
+
+bool replay_has_entry(struct replay *replay, const struct entry *entry)
+{
+    struct binding *binding = &replay->binding;
+    if (entry->definition.kind == KIND_EVENT)
+        return archive_find(&binding->archive, entry->definition.name, entry->core_type) != NULL;
+    struct metric metric = {0};
+    binding->rebuilding = true;
+    metric_from_entry(catalogs_at_hand(replay->catalogs), entry,
+                      &replay->monitor->selection.context, &metric);
+    binding->rebuilding = false;
+    const bool available = metric.state == STATE_AVAILABLE;
+    metric_free(&metric);
+    return available;
+}

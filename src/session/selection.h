@@ -1,0 +1,91 @@
+/* What the user chose to watch, by name, and the watches that those names stand for here. */
+#ifndef PMTOP_SESSION_SELECTION_H
+#define PMTOP_SESSION_SELECTION_H
+
+#include "config/set.h"
+#include "count/count.h"
+#include "session/catalogs.h"
+#include "stats/watch.h"
+
+enum {
+    SELECTION_LIMIT = 4096
+};
+
+/* A name as given, which may stand for several watches: "sched:*", "TopdownL1". */
+struct choice {
+    uint32_t number;
+    char *name;
+    size_t watch_count; /* as it was resolved */
+};
+
+/* What a replay puts in the place of counting. */
+struct recorded {
+    /* Appends the recorded watches that a name stands for, ahead of the catalog's. */
+    void (*recall)(void *data, const char *name, bool only_metrics, struct watch_list *watches);
+
+    /* Gives a watch its counters, or says that they were not recorded. */
+    void (*judge)(void *data, struct watch *watch);
+    void *data;
+};
+
+/* Set `catalogs` in a zeroed one before use. */
+struct selection {
+    struct catalogs *catalogs;
+    struct metric_context context;
+    const struct counting *counting; /* judges events against the target; may be NULL */
+    const struct recorded *recorded; /* in a replay; else NULL */
+
+    /* Takes the quick catalog's word even where an import might overrule it. Such watches are fit
+     * for a picture without numbers; monitor_load_set() puts the real ones in their place. */
+    bool hasty;
+
+    VEC(struct watch *) watches; /* in the order shown */
+    VEC(struct choice) choices;
+    struct strlist user_metrics; /* each "NAME=FORMULA" */
+    uint32_t last_choice;
+};
+
+/* These append watches, those that cannot count too. An unknown name is a usage error. */
+
+/* One event specification, metric or group of metrics; with `formula`, the user's own metric. */
+bool selection_add(struct selection *selection, const char *name, const char *formula,
+                   struct error *err);
+
+/* One metric or group of metrics, even if an event has the same name. */
+bool selection_add_metric(struct selection *selection, const char *name, struct error *err);
+
+/* The arguments of -e and of -M. */
+bool selection_add_events(struct selection *selection, const char *list, struct error *err);
+bool selection_add_metrics(struct selection *selection, const char *list, struct error *err);
+
+/* Lets formulas use what this argument of -M defines, before its own turn comes. */
+void selection_declare_metrics(struct selection *selection, const char *list);
+
+/* Takes over a watch that was made elsewhere. It joins the last choice if that has this name. */
+void selection_adopt(struct selection *selection, const char *choice, struct watch *watch);
+
+/* The name that a watch of the selection came from. */
+const char *selection_choice_of(const struct selection *selection, const struct watch *watch);
+
+/* Whether the text is "NAME=FORMULA" rather than a list of names. */
+bool selection_is_definition(const char *text);
+
+/* What means nothing on this machine becomes a watch that says so, and so is saved again. Of a
+ * preset, only what can count is added, unless nothing can. Fails only past the limit. */
+bool selection_add_set(struct selection *selection, const struct set *set, struct error *err);
+
+void selection_remove(struct selection *selection, size_t index);
+
+/* Exchanges the positions of two of its watches. */
+void selection_swap(struct selection *selection, const struct watch *a, const struct watch *b);
+
+/* Appends the names that would give these watches again, on any machine. */
+void selection_to_items(const struct selection *selection, struct set_items *items);
+
+/* Leaves it empty, and ready for use. */
+void selection_clear(struct selection *selection);
+
+/* Judges a watch that is not part of the selection against its target. */
+void selection_judge(const struct selection *selection, struct watch *watch);
+
+#endif

@@ -1,0 +1,160 @@
+#include "session/stored/checkpoint.h"
+
+#include "stats/baseline.h"
+
+enum {
+    FIRST_STRIDE = 256 * KIB,
+    FEWEST = 8,
+    MOST = 256,
+    BUDGET = 2 * MIB
+};
+
+static void *copy_of(const void *items, size_t count, size_t size)
+{
+    return items ? memcpy(mem_array(count, size), items, count * size) : NULL;
+}
+
+static size_t row_length(const struct monitor *monitor)
+{
+    return monitor->history.place_count + 1;
+}
+
+void baselines_save(struct baselines *baselines, const struct monitor *monitor)
+{
+    vec_each(item, &monitor->selection.watches) {
+        const struct watch *watch = *item;
+        if (!watch->baseline.sums)
+            continue;
+        struct watch *saved = vec_add(baselines);
+        saved->inputs.count = watch->inputs.count;
+        saved->counters = copy_of(watch->counters, watch->inputs.count, sizeof(uint32_t));
+        baseline_copy(&saved->baseline, &watch->baseline, watch->inputs.count, &monitor->history);
+    }
+}
+
+void baselines_restore(const struct baselines *baselines, const struct monitor *monitor)
+{
+    vec_each(saved, baselines) {
+        vec_each(item, &monitor->selection.watches) {
+            struct watch *watch = *item;
+            if (watch->kind == KIND_METRIC && watch->counters &&
+                watch->inputs.count == saved->inputs.count &&
+                !memcmp(watch->counters, saved->counters, saved->inputs.count * sizeof(uint32_t)))
+                baseline_copy(&watch->baseline, &saved->baseline, watch->inputs.count,
+                              &monitor->history);
+        }
+    }
+}
+
+void baselines_free(struct baselines *baselines)
+{
+    vec_each(saved, baselines) {
+        free(saved->counters);
+        free(saved->baseline.sums);
+    }
+    vec_free(baselines);
+}
+
+static void take(struct checkpoint *checkpoint, const struct tape *tape,
+                 const struct monitor *monitor)
+{
+    const struct history *history = &monitor->history;
+    tape_mark(tape, &checkpoint->mark);
+    checkpoint->history_count = history->frame_count;
+    checkpoint->timed_from = history->timed_from;
+    vec_each(series, &history->series) {
+        *vec_add(&checkpoint->totals) = (struct series){
+            .counter = (*series)->counter,
+            .totals = copy_of((*series)->totals, row_length(monitor), sizeof(struct sum)),
+            .total_ns = (*series)->total_ns,
+        };
+    }
+    const struct ledger *ledger = &monitor->ledger;
+    ledger_copy(&checkpoint->ledger, ledger);
+    baselines_save(&checkpoint->baselines, monitor);
+    checkpoint->size = (history->series.count + 1) * row_length(monitor) * sizeof(struct sum);
+    if (ledger->table)
+        checkpoint->size += (ledger->columns.count + 1) * LEDGER_ACCOUNT_LIMIT * sizeof(uint64_t);
+}
+
+static void checkpoint_free(struct checkpoint *checkpoint)
+{
+    setup_free(&checkpoint->mark.setup);
+    vec_each(series, &checkpoint->totals)
+        free(series->totals);
+    vec_free(&checkpoint->totals);
+    ledger_free(&checkpoint->ledger);
+    baselines_free(&checkpoint->baselines);
+}
+
+static void thin_out(struct checkpoints *checkpoints)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < checkpoints->count; i++) {
+        if (i % 2)
+            checkpoint_free(&checkpoints->items[i]);
+        else
+            checkpoints->items[kept++] = checkpoints->items[i];
+    }
+    checkpoints->count = kept;
+    checkpoints->stride *= 2;
+}
+
+void checkpoints_offer(struct checkpoints *checkpoints, uint64_t frame, const struct tape *tape,
+                       const struct monitor *monitor)
+{
+    if (!checkpoints->count)
+        checkpoints->stride = FIRST_STRIDE;
+    else if (tape->lines.mark.offset <
+             checkpoints->items[checkpoints->count - 1].mark.line.offset + checkpoints->stride)
+        return;
+    struct checkpoint *checkpoint = vec_add(checkpoints);
+    checkpoint->frame = frame;
+    take(checkpoint, tape, monitor);
+    if (checkpoints->count > FEWEST &&
+        (checkpoints->count > MOST || checkpoints->count * checkpoint->size > BUDGET))
+        thin_out(checkpoints);
+}
+
+const struct checkpoint *checkpoints_before(const struct checkpoints *checkpoints, uint64_t frame)
+{
+    size_t index = checkpoints->count - 1;
+    while (index && checkpoints->items[index].frame > frame)
+        index--;
+    return &checkpoints->items[index];
+}
+
+const struct checkpoint *checkpoints_before_time(const struct checkpoints *checkpoints,
+                                                 uint64_t time_ns)
+{
+    size_t index = checkpoints->count - 1;
+    while (index && checkpoints->items[index].mark.time_ns >= time_ns)
+        index--;
+    return &checkpoints->items[index];
+}
+
+void checkpoint_restore(const struct checkpoint *checkpoint, struct monitor *monitor)
+{
+    monitor->history.frame_count = checkpoint->history_count;
+    monitor->history.timed_from = checkpoint->timed_from;
+    vec_each(saved, &checkpoint->totals) {
+        vec_each(series, &monitor->history.series) {
+            if ((*series)->counter != saved->counter)
+                continue;
+            memcpy((*series)->totals, saved->totals, row_length(monitor) * sizeof(struct sum));
+            (*series)->total_ns = saved->total_ns;
+        }
+    }
+    if (!monitor->ledger.places.count)
+        ledger_copy(&monitor->ledger, &checkpoint->ledger);
+    vec_each(watch, &monitor->selection.watches)
+        baseline_drop(*watch);
+    baselines_restore(&checkpoint->baselines, monitor);
+}
+
+void checkpoints_free(struct checkpoints *checkpoints)
+{
+    vec_each(checkpoint, checkpoints)
+        checkpoint_free(checkpoint);
+    vec_free(checkpoints);
+}

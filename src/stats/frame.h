@@ -1,0 +1,91 @@
+/* One interval's raw readings, whether they come from the kernel or from a file. */
+#ifndef PMTOP_STATS_FRAME_H
+#define PMTOP_STATS_FRAME_H
+
+#include <stdint.h>
+#include <sys/types.h>
+
+#include "base/state.h"
+#include "base/vec.h"
+#include "proc/proc.h"
+
+/* What one counter did at one place in one interval.
+ *
+ * With STATE_EXACT the value is count * enabled / running: an estimate if it ran for less than it
+ * was enabled, not counted if it never ran, and a true count if both times are equal or 0.
+ * STATE_ESTIMATED (it changed groups, which took a while), STATE_PARTIAL (a piece of the interval,
+ * a task or a PMU instance was missed) and STATE_SUSPECT are scaled in the same way. With any other
+ * state the numbers mean nothing. */
+struct reading {
+    uint64_t count, enabled_ns, running_ns;
+    enum state state;
+    bool is_scaled;   /* `count` is the value already, as in a log of perf's */
+    bool lost_owners; /* some counts here could not be attributed, so any task may lack some */
+
+    /* With STATE_PARTIAL: how much of the whole was counted, such as 0.25 for a CPU that was online
+     * for a quarter of the interval. It is 0 where that is not known. */
+    float counted_share;
+};
+
+enum place_kind {
+    PLACE_CPU,      /* `id` is the CPU's number */
+    PLACE_ANYWHERE, /* tasks counted on whichever CPU they run, or a total read from a log */
+    PLACE_PROCESS,  /* `id` is a pid, or 0 while the place is vacant */
+    PLACE_CORE,     /* these three are sums, from a log; `id` is how many CPUs they cover */
+    PLACE_SOCKET,
+    PLACE_NODE,
+};
+
+/* Where readings are taken. A source keeps the number and kinds of its places; only the process
+ * at a PLACE_PROCESS changes. */
+struct place {
+    enum place_kind kind;
+    int id;
+    int socket, core, node; /* of a CPU; -1 when not known */
+    char comm[COMM_SIZE];   /* of a process; outside text */
+};
+
+/* One counter's readings. */
+struct column {
+    uint32_t counter;   /* its id, above 0, which a source never gives to another counter */
+    uint64_t span_ns;   /* the wall time covered: the frame's, or less if it started meanwhile */
+    enum mode mode;     /* what was really counted */
+    const char *reason; /* cause and fix where some reading has no value or is suspect; or NULL */
+    struct reading *readings; /* one for each place */
+
+    /* Where the frame has owners: each one's count, or NULL and why this counter has none. */
+    uint64_t *owner_counts;
+    const char *unowned_reason;
+};
+
+enum owner_kind {
+    OWNER_TASK,
+    OWNER_IDLE,
+    OWNER_UNATTRIBUTED
+};
+
+/* Who caused counts at one place. A column's owners add up to its readings. */
+struct owner {
+    enum owner_kind kind;
+    pid_t pid, tid;
+    size_t place;
+    char comm[COMM_SIZE];         /* the thread's name; outside text */
+    char process_comm[COMM_SIZE]; /* its process's name */
+    const char *cgroup;           /* outside text; NULL when not known */
+};
+
+/* All that a frame points to belongs to its source and lasts until the next frame is asked for. */
+struct frame {
+    uint64_t time_ns;     /* from the start of counting to the end of the interval */
+    uint64_t duration_ns; /* as measured; 0 where a log does not tell */
+    const struct place *places;
+    size_t place_count;
+    struct column *columns;
+    size_t column_count;
+    bool has_owners; /* attribution ran */
+    struct owner *owners;
+    size_t owner_count;
+    bool is_last; /* the target has ended */
+};
+
+#endif

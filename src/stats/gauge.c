@@ -1,0 +1,420 @@
+#include "stats/gauge.h"
+
+#include <math.h>
+
+#include "base/clock.h"
+#include "stats/baseline.h"
+#include "stats/gaps.h"
+
+/* What each input counted in one and the same stretch of time. */
+struct inputs {
+    struct sample samples[WATCH_INPUT_LIMIT];
+    uint64_t span_ns;
+    const struct group *group; /* where; NULL for a task */
+};
+
+static const struct value absent = {.state = STATE_ABSENT};
+
+void gauge_bind(struct gauge *gauge, const struct history *history, const struct watch *watch)
+{
+    gauge->history = history;
+    gauge->watch = watch;
+    gauge->anchor = gauge->series[0] = NULL;
+    gauge->level_one.count = 0;
+    for (size_t i = 0; i < watch->inputs.count && i < WATCH_INPUT_LIMIT; i++) {
+        gauge->series[i] = watch->counters ? history_find(history, watch->counters[i]) : NULL;
+        if (watch->kind == KIND_METRIC && watch->core_type && !gauge->anchor &&
+            watch->inputs.items[i].class == PMU_CORE)
+            gauge->anchor = gauge->series[i];
+    }
+}
+
+/* The history keeps an unknown span as 1. */
+static double in_seconds(uint64_t ns)
+{
+    return ns > 1 ? (double)ns / (double)NS_PER_SECOND : NAN;
+}
+
+static struct value event_value(const struct event *event, struct sample sample, uint64_t span_ns)
+{
+    const double number = sample.value * event->scale;
+    return (struct value){
+        .state = sample.state,
+        .number = number,
+        .rate = event->is_level ? NAN : number / in_seconds(span_ns),
+        .coverage = sample.coverage,
+    };
+}
+
+/* An uncore input counts for its whole unit, whichever of the unit's CPUs the row has. */
+static void find_shares(const struct watch *watch, const struct group *group,
+                        double shares[static ROW_SHARE_COUNT])
+{
+    const bool is_known = group && group->socket_share > 0;
+    shares[SHARE_OF_SOCKETS] = is_known ? group->socket_share : 1;
+    shares[SHARE_OF_CORES] = is_known ? group->core_share : 1;
+    shares[SHARE_OF_CPUS] = is_known ? group->cpu_share : 1;
+    for (size_t i = 0; is_known && i < watch->value_input_count; i++) {
+        const struct event *input = &watch->inputs.items[i];
+        /* A log does not tell which events are uncore, but only their formulas count cores. */
+        if (input->class == PMU_OTHER && !input->perf)
+            shares[SHARE_OF_CORES] = group->socket_share;
+        if (!event_is_uncore(input) || (input->per_core && input->units))
+            continue;
+        const bool is_one_unit = input->units && (group->by == BY_PLACE || group->by == BY_CORE);
+        for (enum row_share share = 0; share < ROW_SHARE_COUNT; share++)
+            shares[share] = is_one_unit ? 1.0 / input->units : group->socket_share;
+    }
+}
+
+static struct value metric_value(const struct watch *watch, const struct inputs *inputs)
+{
+    struct value value = {.state = STATE_EXACT, .rate = NAN, .coverage = 1};
+    double numbers[WATCH_INPUT_LIMIT];
+    for (size_t i = 0; i < watch->inputs.count; i++) {
+        const struct sample *sample = &inputs->samples[i];
+        const struct event *event = &watch->inputs.items[i];
+        const double scale = event->is_clock ? 1 : event->scale;
+        numbers[i] = state_has_value(sample->state) ? sample->value * scale : NAN;
+        if (i >= watch->value_input_count)
+            continue;
+        if (sample->state == STATE_ABSENT)
+            return absent;
+        value.state = state_weakest(value.state, sample->state);
+        value.coverage = coverage_least((float)value.coverage, sample->coverage);
+    }
+    if (!state_has_value(value.state))
+        return (struct value){.state = value.state};
+
+    const double seconds = in_seconds(inputs->span_ns);
+    double shares[ROW_SHARE_COUNT];
+    find_shares(watch, inputs->group, shares);
+    value.number = program_run_in_row(watch->program, numbers, seconds, shares) * watch->scale;
+    if (!isfinite(value.number))
+        value.state = STATE_UNDEFINED;
+    else if (watch->threshold)
+        value.over_threshold =
+            fabs(program_run_in_row(watch->threshold, numbers, seconds, shares)) > 0;
+    return value;
+}
+
+static struct value watch_value(const struct watch *watch, const struct inputs *inputs)
+{
+    if (watch->kind == KIND_METRIC)
+        return metric_value(watch, inputs);
+    return event_value(watch->inputs.items, inputs->samples[0], inputs->span_ns);
+}
+
+static bool is_held(const struct history *history, uint64_t frame)
+{
+    return frame < history->frame_count && frame >= history_oldest(history);
+}
+
+/* The series' own sum over all places serves unless only one core type's CPUs are wanted. */
+static bool takes_whole_sum(const struct gauge *gauge, const struct group *group, size_t input)
+{
+    return group->by == BY_ALL &&
+           (!gauge->anchor || gauge->watch->inputs.items[input].class == PMU_CORE);
+}
+
+/* False for a member on another core type. */
+static bool find_member(const struct gauge *gauge, const struct group *group, size_t member,
+                        size_t slot, size_t *place)
+{
+    *place = group->members ? group->members[member] : member;
+    return !gauge->anchor ||
+           series_samples(gauge->history, gauge->anchor, slot)[*place].state != STATE_ABSENT;
+}
+
+static struct gaps gaps_in(const struct gauge *gauge, uint64_t frame)
+{
+    return gaps_find(gauge->history, gauge->watch, gauge->series,
+                     history_slot(gauge->history, frame));
+}
+
+static struct sample sample_of(const struct gauge *gauge, size_t input, const struct group *group,
+                               const struct gaps *gaps)
+{
+    const struct series *series = gauge->series[input];
+    if (!series || !series->spans_ns[gaps->slot])
+        return (struct sample){0};
+    if (group->by == BY_PLACE)
+        return gaps_sample(gaps, input, group->members[0]);
+    const bool takes_mean = event_is_temperature(&gauge->watch->inputs.items[input]);
+    if (!takes_mean && takes_whole_sum(gauge, group, input))
+        return gaps_sample(gaps, input, gauge->history->place_count);
+
+    struct sum sum = {0};
+    for (size_t i = 0, place = 0; i < group->member_count; i++) {
+        if (find_member(gauge, group, i, gaps->slot, &place))
+            sum_add(&sum, gaps_sample(gaps, input, place));
+    }
+    sum.value /= takes_mean && sum.known ? (double)sum.known : 1;
+    return sum_result(&sum);
+}
+
+/* An input that has only just started covers less time than the others, and cannot be mixed with
+ * them. */
+static void take_input(struct inputs *inputs, size_t input, struct sample sample, uint64_t span_ns)
+{
+    if (!input)
+        inputs->span_ns = span_ns;
+    inputs->samples[input] =
+        gaps_spans_agree(inputs->span_ns, span_ns) ? sample : (struct sample){0};
+}
+
+static struct value value_without(const struct gauge *gauge, const struct group *group,
+                                  const struct gaps *gaps)
+{
+    struct inputs inputs;
+    inputs.group = group;
+    inputs.span_ns = gauge->history->moments[gaps->slot].duration_ns;
+    inputs.samples[0] = (struct sample){0};
+    for (size_t i = 0; i < gauge->watch->inputs.count; i++)
+        take_input(&inputs, i, sample_of(gauge, i, group, gaps),
+                   gauge->series[i] ? gauge->series[i]->spans_ns[gaps->slot] : 0);
+    return watch_value(gauge->watch, &inputs);
+}
+
+/* What is asked of a watch, so that the same can be asked of others. */
+struct question {
+    struct value (*answer)(const struct gauge *gauge, const struct question *question);
+    const struct group *group;
+    uint64_t frame;
+    const struct ledger *ledger;
+    const struct ledger_row *row;
+    bool total;
+};
+
+static struct value ask(const struct gauge *gauge, const struct question *question)
+{
+    if (gauge->watch->state != STATE_AVAILABLE)
+        return (struct value){.state = gauge->watch->state};
+    struct value value = question->answer(gauge, question);
+    const struct level_one *level = &gauge->level_one;
+    if (!level->count || !state_has_value(value.state))
+        return value;
+
+    double percent = 0;
+    bool is_estimate = false;
+    for (size_t i = 0; i < level->count; i++) {
+        struct gauge other;
+        gauge_bind(&other, gauge->history, level->parts[i]);
+        const struct value part = question->answer(&other, question);
+        if (!state_has_value(part.state))
+            return value;
+        percent += level_one_percent(level->parts[i], part.number);
+        is_estimate |= part.state != STATE_EXACT;
+    }
+    if (!level_one_adds_up(level, percent, is_estimate)) {
+        value.state = STATE_SUSPECT;
+        value.over_threshold = false;
+        value.reason = level_one_reason;
+    }
+    return value;
+}
+
+static struct value in_one_frame(const struct gauge *gauge, const struct question *question)
+{
+    if (!is_held(gauge->history, question->frame))
+        return absent;
+    struct gaps gaps = gaps_in(gauge, question->frame);
+    const struct value value = value_without(gauge, question->group, &gaps);
+    if (value.state != STATE_NOT_COUNTED || !gaps.any)
+        return value;
+    /* Where no place is whole, a value that is marked partial is better than none. */
+    gaps.keeps_partial = true;
+    return value_without(gauge, question->group, &gaps);
+}
+
+struct value gauge_read(const struct gauge *gauge, const struct group *group, uint64_t frame)
+{
+    return ask(gauge, &(struct question){.answer = in_one_frame, .group = group, .frame = frame});
+}
+
+struct value gauge_input(const struct gauge *gauge, size_t input, const struct group *group,
+                         uint64_t frame)
+{
+    const struct event *event = &gauge->watch->inputs.items[input];
+    if (event->state != STATE_AVAILABLE)
+        return (struct value){.state = event->state};
+    if (!is_held(gauge->history, frame) || gauge->watch->state != STATE_AVAILABLE ||
+        !gauge->series[input])
+        return absent;
+    struct gaps gaps = gaps_in(gauge, frame);
+    gaps.any = false;
+    return event_value(event, sample_of(gauge, input, group, &gaps),
+                       gauge->series[input]->spans_ns[gaps.slot]);
+}
+
+/* One input's total, less the baseline and the frames after `frame`. */
+static struct sample total_of(const struct gauge *gauge, size_t input, const struct group *group,
+                              uint64_t frame)
+{
+    const struct history *history = gauge->history;
+    const struct series *series = gauge->series[input];
+    if (!series || gauge->watch->inputs.items[input].is_level) {
+        const struct gaps gaps = gaps_in(gauge, frame);
+        return sample_of(gauge, input, group, &gaps);
+    }
+    const struct sum *baseline = baseline_of(gauge->watch, history)->sums;
+    const bool is_whole = takes_whole_sum(gauge, group, input);
+    const size_t slot = history_slot(history, frame), count = is_whole ? 1 : group->member_count;
+    struct sum sum = {0};
+    for (size_t i = 0, place = history->place_count; i < count; i++) {
+        if (!is_whole && !find_member(gauge, group, i, slot, &place))
+            continue;
+        sum_merge(&sum, &series->totals[place], 1);
+        if (baseline)
+            sum_merge(&sum, &baseline[input * (history->place_count + 1) + place], -1);
+    }
+    for (uint64_t later = frame + 1; later < history->frame_count; later++) {
+        const struct gaps gaps = gaps_in(gauge, later);
+        for (size_t i = 0, place = history->place_count; i < count; i++) {
+            if (is_whole || find_member(gauge, group, i, slot, &place))
+                sum_remove(&sum, gaps_sample(&gaps, input, place));
+        }
+    }
+    return sum_result(&sum);
+}
+
+static uint64_t total_span(const struct gauge *gauge, uint64_t frame)
+{
+    const struct history *history = gauge->history;
+    if (history->timed_from > history->zeroed_at &&
+        history->timed_from > baseline_of(gauge->watch, history)->first_frame)
+        return 0;
+    if (!gauge->series[0])
+        return history_moment(history, frame)->time_ns;
+    uint64_t span_ns = gauge->series[0]->total_ns - baseline_of(gauge->watch, history)->span_ns;
+    for (uint64_t later = frame + 1; later < history->frame_count; later++) {
+        if (!gaps_in(gauge, later).whole_frame)
+            span_ns -= gauge->series[0]->spans_ns[history_slot(history, later)];
+    }
+    return span_ns;
+}
+
+static struct value in_all_frames(const struct gauge *gauge, const struct question *question)
+{
+    const struct watch *watch = gauge->watch;
+    const struct baseline *baseline = baseline_of(watch, gauge->history);
+    const uint64_t frame = question->frame;
+    if (!is_held(gauge->history, frame) || frame < gauge->history->zeroed_at ||
+        frame < baseline->first_frame || (watch->kind == KIND_METRIC && !baseline->aligned))
+        return absent;
+
+    struct inputs inputs;
+    inputs.group = question->group;
+    inputs.span_ns = total_span(gauge, frame);
+    inputs.samples[0] = (struct sample){0};
+    for (size_t i = 0; i < watch->inputs.count; i++)
+        inputs.samples[i] = total_of(gauge, i, question->group, frame);
+    return watch_value(watch, &inputs);
+}
+
+struct value gauge_total(const struct gauge *gauge, const struct group *group, uint64_t frame)
+{
+    return ask(gauge, &(struct question){.answer = in_all_frames, .group = group, .frame = frame});
+}
+
+static size_t counted_inputs(const struct gauge *gauge)
+{
+    return gauge->watch->state == STATE_AVAILABLE ? gauge->watch->value_input_count : 0;
+}
+
+uint64_t gauge_running_ns(const struct gauge *gauge, const struct group *group)
+{
+    uint64_t running_ns = 0;
+    for (size_t i = 0; counted_inputs(gauge) && gauge->series[0] && i < group->member_count; i++)
+        running_ns += gauge->series[0]->running_ns[group->members ? group->members[i] : i];
+    return running_ns;
+}
+
+enum mode gauge_mode(const struct gauge *gauge)
+{
+    const struct watch *watch = gauge->watch;
+    enum mode mode =
+        watch->kind == KIND_EVENT && watch->inputs.count ? watch->inputs.items[0].mode : MODE_ALL;
+    bool is_first = true;
+    for (size_t i = 0; i < counted_inputs(gauge); i++) {
+        const struct event *input = &watch->inputs.items[i];
+        if (!gauge->series[i])
+            continue;
+        const enum mode counted = gauge->series[i]->mode;
+        if (counted != input->mode)
+            return counted;
+        /* Time passes in every mode, so a clock says nothing of the others. */
+        if (input->is_clock && counted == MODE_ALL)
+            continue;
+        mode = is_first || counted == mode ? counted : MODE_ALL;
+        is_first = false;
+    }
+    return mode;
+}
+
+const char *gauge_reason(const struct gauge *gauge)
+{
+    for (size_t i = 0; i < counted_inputs(gauge); i++) {
+        if (gauge->series[i] && gauge->series[i]->reason)
+            return gauge->series[i]->reason;
+    }
+    return gauge->watch->state == STATE_AVAILABLE ? NULL : gauge->watch->reason;
+}
+
+static const struct ledger_column *column_of(const struct ledger *ledger, const struct watch *watch,
+                                             size_t input)
+{
+    return watch->counters ? ledger_find(ledger, watch->counters[input]) : NULL;
+}
+
+static struct value in_ledger(const struct gauge *gauge, const struct question *question)
+{
+    const struct watch *watch = gauge->watch;
+    const struct ledger *ledger = question->ledger;
+    const bool total = question->total;
+    struct inputs inputs;
+    inputs.group = NULL;
+    inputs.span_ns = 0;
+    inputs.samples[0] = (struct sample){0};
+    uint32_t first_gaps = 0;
+    bool is_first = true;
+    for (size_t i = 0; i < watch->inputs.count; i++) {
+        const struct ledger_column *column = column_of(ledger, watch, i);
+        struct sample *sample = &inputs.samples[i];
+        uint32_t gaps = 0;
+        *sample =
+            column ? ledger_share(ledger, column, question->row, total, &gaps) : (struct sample){0};
+        if (!state_has_value(sample->state))
+            continue;
+        const uint64_t span_ns = total ? column->total.span_ns : column->latest.span_ns;
+        if (is_first) {
+            inputs.span_ns = span_ns;
+            first_gaps = gaps;
+            is_first = false;
+        } else if (gaps != first_gaps) {
+            /* The ledger has added the places up, so those that lack an input cannot be left out.
+             */
+            *sample = (struct sample){.state = STATE_NOT_COUNTED};
+        } else if (!gaps_spans_agree(inputs.span_ns, span_ns)) {
+            *sample = (struct sample){0};
+        }
+    }
+    return watch_value(watch, &inputs);
+}
+
+struct value gauge_share(const struct gauge *gauge, const struct ledger *ledger,
+                         const struct ledger_row *row, bool total)
+{
+    return ask(gauge, &(struct question){
+                          .answer = in_ledger, .ledger = ledger, .row = row, .total = total});
+}
+
+const char *gauge_unowned_reason(const struct ledger *ledger, const struct watch *watch)
+{
+    for (size_t i = 0; i < watch->value_input_count; i++) {
+        const struct ledger_column *column = column_of(ledger, watch, i);
+        if (column && column->unowned_reason)
+            return column->unowned_reason;
+    }
+    return NULL;
+}

@@ -1,0 +1,59 @@
+/* A watch's numbers, worked out from the history or the ledger when they are wanted. */
+#ifndef PMTOP_STATS_GAUGE_H
+#define PMTOP_STATS_GAUGE_H
+
+#include "stats/grouping.h"
+#include "stats/history.h"
+#include "stats/ledger.h"
+#include "stats/level_one.h"
+#include "stats/watch.h"
+
+/* The numbers mean something only if the state has a value. */
+struct value {
+    enum state state;
+    double number;   /* in the watch's unit */
+    double rate;     /* `number` a second; NaN for a metric or a level */
+    double coverage; /* NaN where it is not known how much a partial value lacks */
+    bool over_threshold;
+    const char *reason; /* why it is suspect although its inputs are not; else NULL */
+};
+
+/* A watch bound to its series. It lasts until the history or the watch changes. */
+struct gauge {
+    const struct history *history;
+    const struct watch *watch;
+    const struct series *series[WATCH_INPUT_LIMIT]; /* by input; NULL for one not counted */
+    const struct series
+        *anchor;                /* of a core type's metric: it is absent on the other type's CPUs */
+    struct level_one level_one; /* the values are suspect where this does not add up */
+};
+
+void gauge_bind(struct gauge *gauge, const struct history *history, const struct watch *watch);
+
+/* In one frame; absent for one that is not held. A metric is its formula over the group's sums. */
+struct value gauge_read(const struct gauge *gauge, const struct group *group, uint64_t frame);
+
+/* The same over every frame since the totals were zeroed, up to and with `frame`. */
+struct value gauge_total(const struct gauge *gauge, const struct group *group, uint64_t frame);
+
+/* One input, as if it were watched by itself. */
+struct value gauge_input(const struct gauge *gauge, size_t input, const struct group *group,
+                         uint64_t frame);
+
+/* How long the first input's counters ran in the latest frame, summed over the group. */
+uint64_t gauge_running_ns(const struct gauge *gauge, const struct group *group);
+
+/* The mode that an input had to fall back to; else the one that all share; else MODE_ALL. */
+enum mode gauge_mode(const struct gauge *gauge);
+
+/* Why the watch, or some part of it, has no trustworthy value; NULL when nothing is wrong. */
+const char *gauge_reason(const struct gauge *gauge);
+
+/* One row's share, in the ledger's latest frame or in all of them. */
+struct value gauge_share(const struct gauge *gauge, const struct ledger *ledger,
+                         const struct ledger_row *row, bool total);
+
+/* Why the ledger has no shares of this watch, or NULL. */
+const char *gauge_unowned_reason(const struct ledger *ledger, const struct watch *watch);
+
+#endif

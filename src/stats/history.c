@@ -1,0 +1,207 @@
+#include "stats/history.h"
+
+#include "base/text.h"
+
+static size_t row_length(const struct history *history)
+{
+    return history->place_count + 1;
+}
+
+static void *duplicate(const void *items, size_t count, size_t size)
+{
+    return memcpy(mem_array(count, size), items, count * size);
+}
+
+void history_init(struct history *history, const struct place *places, size_t place_count,
+                  size_t most_frames)
+{
+    *history = (struct history){.place_count = place_count};
+    const size_t fitting =
+        HISTORY_BYTES_PER_COUNTER / (row_length(history) * sizeof(struct sample));
+    history->depth = fitting < most_frames ? fitting : most_frames;
+    history->places = duplicate(places, place_count, sizeof(*places));
+    history->moments = mem_array(history->depth, sizeof(*history->moments));
+}
+
+static struct series *copy_series(const struct history *history, const struct series *series)
+{
+    const size_t row = row_length(history);
+    struct series *copy = duplicate(series, 1, sizeof(*series));
+    copy->reason = mem_strdup(series->reason);
+    copy->samples = duplicate(series->samples, history->depth * row, sizeof(*series->samples));
+    copy->spans_ns = duplicate(series->spans_ns, history->depth, sizeof(*series->spans_ns));
+    copy->offline = duplicate(series->offline, history->depth, sizeof(*series->offline));
+    copy->running_ns = duplicate(series->running_ns, row, sizeof(*series->running_ns));
+    copy->totals = duplicate(series->totals, row, sizeof(*series->totals));
+    return copy;
+}
+
+void history_copy(struct history *copy, const struct history *history)
+{
+    history_init(copy, history->places, history->place_count, history->depth);
+    copy->is_copy = true;
+    copy->frame_count = history->frame_count;
+    copy->zeroed_at = history->zeroed_at;
+    copy->timed_from = history->timed_from;
+    memcpy(copy->moments, history->moments, history->depth * sizeof(*history->moments));
+    vec_each(series, &history->series)
+        *vec_add(&copy->series) = copy_series(history, *series);
+}
+
+static void free_series(struct series *series)
+{
+    free(series->reason);
+    free(series->samples);
+    free(series->spans_ns);
+    free(series->offline);
+    free(series->running_ns);
+    free(series->totals);
+    free(series);
+}
+
+void history_free(struct history *history)
+{
+    vec_each(series, &history->series)
+        free_series(*series);
+    vec_free(&history->series);
+    free(history->places);
+    free(history->moments);
+    *history = (struct history){0};
+}
+
+/* Where the counter's series is, or belongs. */
+static size_t position_of(const struct history *history, uint32_t counter)
+{
+    size_t low = 0, high = history->series.count;
+    while (low < high) {
+        const size_t middle = (low + high) / 2;
+        if (history->series.items[middle]->counter < counter)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static struct series *find(const struct history *history, uint32_t counter)
+{
+    const size_t at = position_of(history, counter);
+    const bool found = at < history->series.count && history->series.items[at]->counter == counter;
+    return found ? history->series.items[at] : NULL;
+}
+
+const struct series *history_find(const struct history *history, uint32_t counter)
+{
+    return find(history, counter);
+}
+
+void history_keep(struct history *history, uint32_t counter)
+{
+    if (find(history, counter))
+        return;
+    struct series *series = mem_alloc(sizeof(*series));
+    series->counter = counter;
+    series->samples = mem_array(history->depth * row_length(history), sizeof(*series->samples));
+    series->spans_ns = mem_array(history->depth, sizeof(*series->spans_ns));
+    series->offline = mem_array(history->depth, sizeof(*series->offline));
+    series->running_ns = mem_array(row_length(history), sizeof(*series->running_ns));
+    series->totals = mem_array(row_length(history), sizeof(*series->totals));
+
+    const size_t position = position_of(history, counter);
+    vec_add(&history->series);
+    for (size_t i = history->series.count - 1; i > position; i--)
+        history->series.items[i] = history->series.items[i - 1];
+    history->series.items[position] = series;
+}
+
+void history_forget(struct history *history, uint32_t counter)
+{
+    struct series *series = find(history, counter);
+    if (!series)
+        return;
+    const size_t position = position_of(history, counter);
+    vec_remove(&history->series, position);
+    free_series(series);
+}
+
+static void clear_place(struct history *history, size_t place)
+{
+    const uint64_t held = history->frame_count - history_oldest(history);
+    vec_each(item, &history->series) {
+        struct series *series = *item;
+        series->totals[place] = (struct sum){0};
+        for (size_t slot = 0; slot < held; slot++)
+            series->samples[slot * row_length(history) + place] = (struct sample){0};
+    }
+}
+
+static void store_column(const struct history *history, struct series *series,
+                         const struct column *column, size_t slot)
+{
+    const size_t all = history->place_count;
+    struct sample *samples = &series->samples[slot * row_length(history)];
+    struct sum sum = {0};
+    series->running_ns[all] = series->offline[slot] = 0;
+    for (size_t place = 0; place < all; place++) {
+        const struct reading *reading = &column->readings[place];
+        samples[place] = sample_from_reading(reading);
+        sum_add(&sum, samples[place]);
+        sum_add(&series->totals[place], samples[place]);
+        series->running_ns[place] = state_has_value(reading->state) ? reading->running_ns : 0;
+        if (reading->state == STATE_OFFLINE)
+            series->offline[slot] = 31 * series->offline[slot] + (uint32_t)place + 1;
+        series->running_ns[all] += series->running_ns[place];
+    }
+    samples[all] = sum_result(&sum);
+    sum_add(&series->totals[all], samples[all]);
+
+    series->spans_ns[slot] = column->span_ns ? column->span_ns : 1;
+    series->total_ns += series->spans_ns[slot];
+    series->mode = column->mode;
+    if (!text_equal(series->reason, column->reason)) {
+        free(series->reason);
+        series->reason = mem_strdup(column->reason);
+    }
+}
+
+void history_add(struct history *history, const struct frame *frame)
+{
+    for (size_t i = 0; i < history->place_count; i++) {
+        if (frame->places[i].id != history->places[i].id)
+            clear_place(history, i);
+        history->places[i] = frame->places[i];
+    }
+    const size_t slot = history_slot(history, history->frame_count++);
+    history->moments[slot] = (struct moment){frame->time_ns, frame->duration_ns};
+    if (!frame->duration_ns)
+        history->timed_from = history->frame_count;
+    for (size_t i = 0; i < history->series.count; i++)
+        history->series.items[i]->spans_ns[slot] = 0;
+    for (size_t i = 0; i < frame->column_count; i++) {
+        /* Columns mostly come in the order of the series. */
+        struct series *series = i < history->series.count ? history->series.items[i] : NULL;
+        if (!series || series->counter != frame->columns[i].counter)
+            series = find(history, frame->columns[i].counter);
+        if (series)
+            store_column(history, series, &frame->columns[i], slot);
+    }
+}
+
+void history_zero(struct history *history)
+{
+    history->zeroed_at = history->frame_count;
+    vec_each(series, &history->series) {
+        memset((*series)->totals, 0, row_length(history) * sizeof(struct sum));
+        (*series)->total_ns = 0;
+    }
+}
+
+uint64_t history_oldest(const struct history *history)
+{
+    return history->frame_count > history->depth ? history->frame_count - history->depth : 0;
+}
+
+const struct moment *history_moment(const struct history *history, uint64_t frame)
+{
+    return &history->moments[history_slot(history, frame)];
+}

@@ -1,0 +1,32 @@
+#include "cli/commands/commands.h"
+
+#include "base/file.h"
+#include "cli/output/console.h"
+
+static struct machine *open_this_machine(const struct host *host)
+{
+    file_forget_trouble();
+    struct machine *machine = machine_open(host->open_reader(), host->kernel);
+    struct error trouble;
+    if (!file_check_trouble(&trouble))
+        console_say("warning: some CPUs or counters may be missing: %s", trouble.text);
+    return machine;
+}
+
+struct machine *cli_open_machine(const struct invocation *call, struct error *err)
+{
+    if (!call->options.machine)
+        return open_this_machine(call->host);
+    struct reader *reader = reader_load(call->options.machine, err);
+    return reader ? machine_open(reader, NULL) : NULL;
+}
+
+struct catalog *cli_load_catalog(const struct invocation *call, const struct machine *machine,
+                                 struct error *err)
+{
+    struct strlist warnings = {0};
+    struct catalog *catalog =
+        catalog_load(machine, &call->options.catalog, CATALOG_FULL, &warnings, err);
+    console_warn(&warnings);
+    return catalog;
+}

@@ -1,9 +1,0 @@
-/* --help, from the tables of commands and options. */
-#ifndef PMTOP_CLI_HELP_H
-#define PMTOP_CLI_HELP_H
-
-#include "cli/options.h"
-
-void help_write(struct strbuf *out, enum command_id command);
-
-#endif

@@ -1,0 +1,64 @@
+#include "cli/options/help.h"
+
+#include "base/text.h"
+#include "cli/options/option_table.h"
+#include "cli/output/console.h"
+
+enum {
+    HELP_WIDTH = 80,
+    OPTION_COLUMN = 30,
+    COMMAND_COLUMN = 12
+};
+
+static void add_option(struct strbuf *out, const struct option_spec *spec)
+{
+    struct strbuf left = {0};
+    if (spec->letter)
+        strbuf_addf(&left, "  -%c, --%s", spec->letter, spec->name);
+    else
+        strbuf_addf(&left, "      --%s", spec->name);
+    strbuf_addf(&left, " %s", spec->value ? spec->value : "");
+    text_add_padded(out, left.text, OPTION_COLUMN);
+    console_add_wrapped(out, spec->help, OPTION_COLUMN, HELP_WIDTH);
+    strbuf_free(&left);
+}
+
+static void add_commands(struct strbuf *out)
+{
+    strbuf_add(out, "\nCommands:\n");
+    for (enum command_id id = COMMAND_STAT; id < COMMAND_COUNT; id++)
+        strbuf_addf(out, "  %-*s%s\n", COMMAND_COLUMN - 2, command_specs[id].word,
+                    command_specs[id].summary);
+}
+
+static void add_indented(struct strbuf *out, const char *text)
+{
+    strbuf_add_char(out, '\n');
+    while (*text) {
+        const char *line = text;
+        const size_t length = text_wrap(line, HELP_WIDTH - 2, &text);
+        strbuf_addf(out, "  %.*s\n", (int)length, line);
+    }
+}
+
+void help_write(struct strbuf *out, enum command_id command)
+{
+    const struct command_spec *spec = &command_specs[command];
+    const bool is_main = command == COMMAND_MONITOR;
+    strbuf_addf(out, "Usage: pmtop %s%s%s\n", spec->word, is_main ? "" : " ", spec->arguments);
+    if (is_main)
+        strbuf_add(out, "       pmtop WORD [OPTIONS]\n");
+    strbuf_addf(out, "\n%s.\n", spec->summary);
+    if (spec->more)
+        add_indented(out, spec->more);
+    if (is_main)
+        add_commands(out);
+
+    strbuf_add(out, "\nOptions:\n");
+    for (size_t i = 0; i < option_spec_count; i++) {
+        if (option_serves(&option_specs[i], command))
+            add_option(out, &option_specs[i]);
+    }
+    if (is_main)
+        strbuf_add(out, "\nEach command has its own --help. In the monitor, ? shows the keys.\n");
+}

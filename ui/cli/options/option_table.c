@@ -1,0 +1,258 @@
+#include "cli/options/option_table.h"
+
+#include "base/clock.h"
+#include "base/number.h"
+#include "base/text.h"
+
+const struct command_spec command_specs[COMMAND_COUNT] = {
+    [COMMAND_MONITOR] = {"", "[OPTIONS] [-- COMMAND...]", "Watch counters in the terminal", NULL,
+                         command_monitor},
+    [COMMAND_STAT] = {"stat", "[OPTIONS] [[--] COMMAND...]", "Count, and print rows",
+                      "With a COMMAND and no -I, one total is printed at its end.", command_stat},
+    [COMMAND_REPLAY] = {"replay", "FILE [OPTIONS]", "Open a recording, or a log of perf stat",
+                        "With --format, -x or -j it is printed as stat would print it.",
+                        command_replay},
+    [COMMAND_LIST] = {"list", "[OPTIONS] [WORD...]", "Search the catalog, best match first", NULL,
+                      command_list},
+    [COMMAND_DESCRIBE] = {"describe", "[OPTIONS] NAME...",
+                          "Show all that is known about an event or metric", NULL,
+                          command_describe},
+    [COMMAND_INFO] = {"info", "[OPTIONS]", "Show the CPU, its counters and your permissions", NULL,
+                      command_info},
+    [COMMAND_SELFTEST] =
+        {"selftest", "[--json]", "Check whether this machine's counters tell the truth",
+         "It counts workloads with known answers, and exits with 1 if a check fails.",
+         command_selftest},
+    [COMMAND_CAPTURE] = {"capture", "[-o FILE]", "Write this machine's description, for --machine",
+                         NULL, command_capture},
+    [COMMAND_CPUMF] = {"cpumf", "[-i|-c|-C|-s] [-n]", "Show s390's measurement facilities", NULL,
+                       command_cpumf},
+    [COMMAND_SETS] = {"sets", "list|show|save|delete|perf [NAME] [OPTIONS]",
+                      "Manage sets of events and metrics",
+                      "list         List the presets and your saved sets\n"
+                      "show NAME    Show what a set holds, and what of it counts here\n"
+                      "save NAME    Save what -e, -M and -s name\n"
+                      "delete NAME  Delete a saved set\n"
+                      "perf NAME    Print a perf stat command for the same events",
+                      command_sets},
+    [COMMAND_CATALOG] = {"catalog", "list|models|import|update|remove|check [ARGUMENT] [OPTIONS]",
+                         "Manage the vendors' event catalogs",
+                         "list              List the imported catalogs\n"
+                         "models            List the names that --model takes\n"
+                         "import [PATH]     Import a folder or an archive, such as kernel sources\n"
+                         "update [GIT-URL]  Fetch the event tables from Linux's git repository\n"
+                         "remove NAME       Remove an imported catalog\n"
+                         "check PATH        Report the faults in a catalog's files",
+                         command_catalog},
+};
+
+static void *field_of(struct options *options, const struct option_spec *spec)
+{
+    return (char *)options + spec->field;
+}
+
+#define TAKER(function)                                                           \
+    static bool function(struct options *options, const struct option_spec *spec, \
+                         __attribute__((unused)) const char *value,               \
+                         __attribute__((unused)) struct error *err)
+
+TAKER(take_flag)
+{
+    *(bool *)field_of(options, spec) = true;
+    return true;
+}
+
+TAKER(take_text)
+{
+    const char **text = field_of(options, spec);
+    if (*text && !text_equal(*text, value))
+        return error_usage(err, "--%s is given twice, as '%s' and '%s'; give it once", spec->name,
+                           *text, value);
+    *text = value;
+    return true;
+}
+
+TAKER(take_path)
+{
+    strlist_add(field_of(options, spec), value);
+    return true;
+}
+
+TAKER(take_request)
+{
+    *vec_add(&options->requests) = (struct request){(enum request_kind)spec->field, value};
+    return true;
+}
+
+TAKER(take_interval)
+{
+    uint64_t *ms = field_of(options, spec);
+    if (number_parse(value, ms) && *ms >= INTERVAL_MIN_MS && *ms <= INTERVAL_MAX_MS)
+        return true;
+    return error_usage(err, "-I takes a whole number of milliseconds from %d to %d, not '%s'",
+                       INTERVAL_MIN_MS, INTERVAL_MAX_MS, value);
+}
+
+TAKER(take_count)
+{
+    uint64_t *count = field_of(options, spec);
+    return (number_parse(value, count) && *count) ||
+           error_usage(err, "-n takes a number of intervals, 1 or more, not '%s'", value);
+}
+
+TAKER(take_split)
+{
+    if (options->split != SPLIT_NONE && options->split != spec->field)
+        return error_usage(err, "choose one of -A, --per-core, --per-socket, --per-node and "
+                                "--per-process");
+    options->split = (enum row_split)spec->field;
+    return true;
+}
+
+static bool choose_format(struct options *options, enum output_format format, struct error *err)
+{
+    if (options->format != FORMAT_UNSET && options->format != format)
+        return error_usage(err, "choose one output format: --format, -x or -j");
+    options->format = format;
+    return true;
+}
+
+const char *const format_names[] = {
+    [FORMAT_TABLE] = "table",
+    [FORMAT_CSV] = "csv",
+    [FORMAT_JSONL] = "jsonl",
+    [FORMAT_PROMETHEUS] = "prometheus",
+};
+
+TAKER(take_format)
+{
+    for (size_t i = 0; i < COUNT_OF(format_names); i++) {
+        if (text_equal_any_case(format_names[i], value))
+            return choose_format(options, (enum output_format)i, err);
+    }
+    return error_usage(err, "--%s takes table, csv, jsonl or prometheus, not '%s'", spec->name,
+                       value);
+}
+
+TAKER(take_perf_layout)
+{
+    if (value)
+        options->separator = text_equal(value, "\\t") ? "\t" : value;
+    return choose_format(options, (enum output_format)spec->field, err);
+}
+
+TAKER(take_source)
+{
+    for (enum source source = SOURCE_KERNEL; source <= SOURCE_USER; source++) {
+        if (text_equal_any_case(source_name(source), value)) {
+            options->filter.by_source = true;
+            options->filter.source = source;
+            return true;
+        }
+    }
+    return error_usage(err,
+                       "--%s takes kernel, builtin, libpfm4, pmu-events, perfmon, oprofile or "
+                       "user, not '%s'",
+                       spec->name, value);
+}
+
+enum {
+    MONITOR = 1U << COMMAND_MONITOR,
+    STAT = 1U << COMMAND_STAT,
+    REPLAY = 1U << COMMAND_REPLAY,
+    LIST = 1U << COMMAND_LIST,
+    DESCRIBE = 1U << COMMAND_DESCRIBE,
+    INFO = 1U << COMMAND_INFO,
+    SELFTEST = 1U << COMMAND_SELFTEST,
+    CAPTURE = 1U << COMMAND_CAPTURE,
+    CPUMF = 1U << COMMAND_CPUMF,
+    SETS = 1U << COMMAND_SETS,
+    CATALOG = 1U << COMMAND_CATALOG,
+    EVERY = (1U << COMMAND_COUNT) - 1,
+    COUNTING = MONITOR | STAT,
+    WATCHING = COUNTING | REPLAY,
+    PRINTING = STAT | REPLAY,
+};
+
+#define FLAG(member) take_flag, offsetof(struct options, member)
+#define TEXT(member) take_text, offsetof(struct options, member)
+
+/* clang-format off */
+const struct option_spec option_specs[] = {
+    {'e', "event", NULL, "LIST", WATCHING | SETS,
+     "Events or metrics, separated by commas", take_request, REQUEST_EVENTS},
+    {'M', "metrics", NULL, "LIST", WATCHING | SETS,
+     "Metrics or groups of them; or one NAME=FORMULA", take_request, REQUEST_METRICS},
+    {'s', "set", NULL, "NAME", WATCHING | SETS,
+     "A saved set, a preset, or a set's file", take_request, REQUEST_SET},
+
+    {'a', "all-cpus", NULL, NULL, COUNTING,
+     "Count on all CPUs (the default without a COMMAND)", FLAG(all_cpus)},
+    {'C', "cpu", NULL, "LIST", COUNTING, "Count on these CPUs, such as 0-3,8", TEXT(cpus)},
+    {'p', "pid", NULL, "PIDS", COUNTING,
+     "Count these processes, and what they start", TEXT(pids)},
+    {'G', "cgroup", NULL, "CGROUP", COUNTING, "Count the tasks of a cgroup", TEXT(cgroup)},
+    {'I', "interval-print", "interval", "MS", COUNTING | SETS,
+     "The interval in milliseconds (1000; at least 10)",
+     take_interval, offsetof(struct options, interval_ms)},
+    {'n', "interval-count", NULL, "N", WATCHING,
+     "Stop after N intervals", take_count, offsetof(struct options, interval_count)},
+
+    {'A', "no-aggr", "per-cpu", NULL, WATCHING, "A row for each CPU", take_split, SPLIT_CPU},
+    {0, "per-core", NULL, NULL, WATCHING, "A row for each core", take_split, SPLIT_CORE},
+    {0, "per-socket", NULL, NULL, WATCHING, "A row for each socket", take_split, SPLIT_SOCKET},
+    {0, "per-node", NULL, NULL, WATCHING, "A row for each NUMA node", take_split, SPLIT_NODE},
+    {0, "per-process", NULL, NULL, WATCHING, "A row for each process", take_split, SPLIT_PROCESS},
+
+    {0, "format", NULL, "FORMAT", PRINTING, "table, csv, jsonl or prometheus", take_format, 0},
+    {'x', "field-separator", NULL, "SEP", PRINTING,
+     "Print as perf stat -x does", take_perf_layout, FORMAT_PERF_CSV},
+    {'j', "json-output", NULL, NULL, PRINTING,
+     "Print as perf stat -j does", take_perf_layout, FORMAT_PERF_JSON},
+    {'o', "output", NULL, "FILE", PRINTING | CAPTURE, "Write to FILE", TEXT(output)},
+    {0, "record", NULL, "FILE", COUNTING, "Also write a recording", TEXT(record)},
+
+    {0, "available", NULL, NULL, LIST, "Only what can count here", FLAG(filter.only_available)},
+    {0, "metrics", NULL, NULL, LIST, "Only metrics", FLAG(filter.only_metrics)},
+    {0, "source", NULL, "SOURCE", LIST,
+     "Only kernel, builtin, libpfm4, pmu-events, perfmon or oprofile", take_source, 0},
+    {0, "all", NULL, NULL, LIST, "Deprecated entries too", FLAG(filter.with_deprecated)},
+
+    {'i', "info", NULL, NULL, CPUMF, "The facilities in detail", FLAG(cpumf.info)},
+    {'c', "list-counters", NULL, NULL, CPUMF, "The authorized counters", FLAG(cpumf.counters)},
+    {'C', "list-all-counters", NULL, NULL, CPUMF,
+     "All counters, authorized or not", FLAG(cpumf.all_counters)},
+    {'s', "list-sampling-events", NULL, NULL, CPUMF, "The sampling events", FLAG(cpumf.sampling)},
+    {'n', "name", NULL, NULL, CPUMF, "Spell counters by name, not number", FLAG(cpumf.names)},
+
+    {0, "description", NULL, "TEXT", SETS, "What the saved set is for", TEXT(description)},
+    {0, "name", NULL, "NAME", CATALOG, "The name to keep the catalog under", TEXT(name)},
+    {0, "force", NULL, NULL, COUNTING | REPLAY | CAPTURE | SETS | CATALOG,
+     "Replace an existing set, recording or catalog", FLAG(force)},
+
+    {0, "machine", NULL, "FILE|NAME", EVERY,
+     "Look at a described machine; nothing is counted", TEXT(machine)},
+    {0, "model", NULL, "ID|NAME", EVERY & ~CAPTURE,
+     "Use another CPU's catalog", TEXT(catalog.model)},
+    {0, "catalog", NULL, "PATH", EVERY & ~CAPTURE,
+     "Also load this tree or file, ahead of the others",
+     take_path, offsetof(struct options, catalog.paths)},
+    {0, "json", NULL, NULL, LIST | DESCRIBE | INFO | SELFTEST | SETS | CATALOG,
+     "Print JSON", FLAG(json)},
+
+    {0, "ascii", NULL, NULL, EVERY, "Draw with ASCII only", FLAG(ascii)},
+    {0, "no-color", NULL, NULL, EVERY, "Use no colour, as with NO_COLOR", FLAG(no_color)},
+    {0, "no-mouse", NULL, NULL, MONITOR | REPLAY,
+     "Leave the mouse to the terminal", FLAG(no_mouse)},
+    {'h', "help", NULL, NULL, EVERY, "Show this help", FLAG(help)},
+    {'v', "version", NULL, NULL, CPUMF, "Show the version", FLAG(version)},
+    {0, "version", NULL, NULL, EVERY & ~CPUMF, "Show the version", FLAG(version)},
+};
+/* clang-format on */
+
+const size_t option_spec_count = COUNT_OF(option_specs);
+
+bool option_serves(const struct option_spec *spec, enum command_id command)
+{
+    return spec->commands & 1U << command;
+}

@@ -1,0 +1,88 @@
+/* The command line: one table of options feeds parsing, --help, the manual and completion. */
+#ifndef PMTOP_CLI_OPTIONS_OPTIONS_H
+#define PMTOP_CLI_OPTIONS_OPTIONS_H
+
+#include "base/cpuset.h"
+#include "base/strlist.h"
+#include "catalog/catalog.h"
+#include "catalog/search/search.h"
+
+enum command_id {
+    COMMAND_MONITOR,
+    COMMAND_STAT,
+    COMMAND_REPLAY,
+    COMMAND_LIST,
+    COMMAND_DESCRIBE,
+    COMMAND_INFO,
+    COMMAND_SELFTEST,
+    COMMAND_CAPTURE,
+    COMMAND_CPUMF,
+    COMMAND_SETS,
+    COMMAND_CATALOG,
+    COMMAND_COUNT,
+};
+
+enum output_format {
+    FORMAT_UNSET,
+    FORMAT_TABLE,
+    FORMAT_CSV,
+    FORMAT_JSONL,
+    FORMAT_PROMETHEUS,
+    FORMAT_PERF_CSV,
+    FORMAT_PERF_JSON,
+};
+
+enum row_split {
+    SPLIT_NONE,
+    SPLIT_CPU,
+    SPLIT_CORE,
+    SPLIT_SOCKET,
+    SPLIT_NODE,
+    SPLIT_PROCESS
+};
+
+enum request_kind {
+    REQUEST_EVENTS,
+    REQUEST_METRICS,
+    REQUEST_SET
+};
+
+/* One -e, -M or -s. */
+struct request {
+    enum request_kind kind;
+    const char *text;
+};
+
+/* Strings point into argv. */
+struct options {
+    enum command_id command;
+    char **words; /* what is not an option, ending in NULL: a COMMAND, names, a subcommand */
+    size_t word_count;
+
+    VEC(struct request) requests; /* in the order given */
+
+    bool all_cpus;
+    const char *cpus, *pids, *cgroup;
+    uint64_t interval_ms, interval_count; /* 0 when not given */
+    enum row_split split;
+
+    enum output_format format;
+    const char *separator, *output, *record;
+
+    const char *machine;
+    struct catalog_options catalog;
+    struct search_filter filter;
+
+    const char *description; /* of a set to save */
+    const char *name;        /* of a catalog to import */
+    bool json, force, ascii, no_color, no_mouse, help, version;
+
+    struct {
+        bool info, counters, all_counters, sampling, names;
+    } cpumf;
+};
+
+bool options_parse(struct options *options, int argc, char **argv, struct error *err);
+void options_free(struct options *options);
+
+#endif

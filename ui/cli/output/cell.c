@@ -1,0 +1,19 @@
+#include "base/text.h"
+#include "cli/output/writer.h"
+
+double cell_round_coverage(double coverage)
+{
+    /* The margin makes up for the float that the coverage was kept in. */
+    const double parts = 1e6, margin = 0.05;
+    return isnan(coverage) ? coverage : (double)(uint32_t)(coverage * parts + margin) / parts;
+}
+
+void cell_add_inert(struct strbuf *out, const char *text)
+{
+    const char *first = text;
+    while (*first == ' ' || (*first >= '\t' && *first <= '\r'))
+        first++;
+    if (*first == '=' || *first == '+' || *first == '-' || *first == '@')
+        strbuf_add_char(out, '\'');
+    text_add_printable(out, text);
+}

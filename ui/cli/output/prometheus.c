@@ -1,0 +1,134 @@
+/* Prometheus's text format, as node_exporter's textfile collector reads it. */
+#include "base/number.h"
+#include "base/text.h"
+#include "cli/output/writer.h"
+
+/* Prometheus drops a whole file that has the same series twice. */
+static bool repeats_earlier_watch(const struct sheet *sheet, const struct watch *watch)
+{
+    vec_each(other, &sheet->monitor->selection.watches) {
+        if (*other == watch)
+            break;
+        if (text_equal((*other)->name, watch->name) &&
+            text_equal((*other)->core_type, watch->core_type))
+            return true;
+    }
+    return false;
+}
+
+static void add_label(struct strbuf *out, const char *lead, const char *name, const char *value)
+{
+    strbuf_addf(out, "%s%s=\"", lead, name);
+    while (*value) {
+        const uint32_t character = text_next_printable(&value);
+        if (character == '"' || character == '\\')
+            strbuf_add_char(out, '\\');
+        text_add_char(out, character);
+    }
+    strbuf_add_char(out, '"');
+}
+
+static void add_place_labels(struct strbuf *out, const struct group *group)
+{
+    const enum place_kind kind = group_kind(group);
+    if (kind == PLACE_CPU)
+        strbuf_addf(out, ",cpu=\"%d\"", group->place.id);
+    if (kind == PLACE_CORE)
+        strbuf_addf(out, ",core=\"%d\"", group->place.core);
+    if (kind == PLACE_CORE || kind == PLACE_SOCKET)
+        strbuf_addf(out, ",socket=\"%d\"", group->place.socket);
+    if (kind == PLACE_NODE)
+        strbuf_addf(out, ",node=\"%d\"", group->place.node);
+}
+
+/* The series' name and labels, with the brace still open. */
+static void begin_sample(struct sheet *sheet, const char *family, const char *label,
+                         const struct row *row)
+{
+    struct strbuf *out = &sheet->text;
+    strbuf_add(out, family);
+    add_label(out, "{", label, row->watch->name);
+    add_place_labels(out, row->group);
+    if (row->watch->core_type)
+        add_label(out, ",", "pmu", row->watch->core_type);
+    if (row->mode != MODE_ALL)
+        add_label(out, ",", "mode", mode_name(row->mode));
+}
+
+static void add_sample(struct sheet *sheet, const char *family, const char *label,
+                       const struct row *row, double number)
+{
+    begin_sample(sheet, family, label, row);
+    strbuf_add(&sheet->text, "} ");
+    number_add_plain(&sheet->text, number);
+    strbuf_add_char(&sheet->text, '\n');
+}
+
+/* A graph would draw a suspect number like any other. */
+static bool shows_number(const struct row *row)
+{
+    return state_has_value(row->value.state) && row->value.state != STATE_SUSPECT;
+}
+
+static struct value total_of(const struct sheet *sheet, const struct row *row)
+{
+    return gauge_total(row->gauge, row->group, monitor_shown_frame(sheet->monitor));
+}
+
+static void total_row(struct sheet *sheet, const struct row *row)
+{
+    if (watch_is_count(row->watch) && shows_number(row))
+        add_sample(sheet, "pmtop_events_total", "event", row, total_of(sheet, row).number);
+}
+
+static void metric_row(struct sheet *sheet, const struct row *row)
+{
+    if (!watch_is_count(row->watch) && shows_number(row))
+        add_sample(sheet, "pmtop_metric", "metric", row, row->value.number);
+}
+
+static void coverage_row(struct sheet *sheet, const struct row *row)
+{
+    if ((shows_number(row) || row->value.state == STATE_NOT_COUNTED) && !isnan(row->value.coverage))
+        add_sample(sheet, "pmtop_coverage_ratio", "event", row,
+                   cell_round_coverage(row->value.coverage));
+}
+
+static void add_state(struct sheet *sheet, const struct row *row, const char *of, enum state state)
+{
+    if (state != STATE_PARTIAL && state != STATE_SUSPECT)
+        return;
+    begin_sample(sheet, "pmtop_state", "event", row);
+    add_label(&sheet->text, ",", "of", of);
+    add_label(&sheet->text, ",", "state", state_name(state));
+    strbuf_add(&sheet->text, "} 1\n");
+}
+
+/* A scrape may miss the interval that had a gap, but the total keeps it. */
+static void state_row(struct sheet *sheet, const struct row *row)
+{
+    add_state(sheet, row, "interval", row->value.state);
+    if (watch_is_count(row->watch) && shows_number(row))
+        add_state(sheet, row, "total", total_of(sheet, row).state);
+}
+
+const struct writer prometheus_writer = {
+    .leaves_out = repeats_earlier_watch,
+    .passes =
+        {
+            {"# HELP pmtop_events_total Events since pmtop started, scaled where multiplexed.\n"
+             "# TYPE pmtop_events_total counter\n",
+             total_row},
+            {"# HELP pmtop_metric A metric or a level, over the latest interval.\n"
+             "# TYPE pmtop_metric gauge\n",
+             metric_row},
+            {"# HELP pmtop_state Present while the latest interval or the total is partial or "
+             "suspect.\n"
+             "# TYPE pmtop_state gauge\n",
+             state_row},
+            {"# HELP pmtop_coverage_ratio The share of the latest interval that was counted.\n"
+             "# TYPE pmtop_coverage_ratio gauge\n",
+             coverage_row},
+        },
+    .replaces_file = true,
+};

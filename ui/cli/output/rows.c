@@ -1,0 +1,106 @@
+/* csv and jsonl: the same columns, spelt in two ways. */
+#include <math.h>
+
+#include "base/number.h"
+#include "cli/output/writer.h"
+
+enum {
+    TIME_DECIMALS = 6
+};
+
+struct spelling {
+    const char *const *lead; /* what stands before each column */
+    const char *end, *unknown;
+    void (*add_text)(struct strbuf *out, const char *text);
+};
+
+static void add_number(struct strbuf *out, const struct spelling *spelling, bool known,
+                       double number)
+{
+    if (known && isfinite(number))
+        number_add_plain(out, number);
+    else
+        strbuf_add(out, spelling->unknown);
+}
+
+static void add_row(struct sheet *sheet, const struct spelling *spelling, const struct row *row)
+{
+    struct strbuf *out = &sheet->text;
+    const struct watch *watch = row->watch;
+    const bool known = state_has_value(row->value.state);
+    const char *const *lead = spelling->lead;
+
+    strbuf_add(out, *lead++);
+    if (sheet->time.length)
+        cell_add_time(sheet);
+    else
+        strbuf_add(out, spelling->unknown);
+    strbuf_add(out, *lead++);
+    spelling->add_text(out, row->scope);
+    strbuf_add(out, *lead++);
+    spelling->add_text(out, watch->name);
+    strbuf_add(out, *lead++);
+    add_number(out, spelling, known, row->value.number);
+    strbuf_add(out, *lead++);
+    spelling->add_text(out, watch->unit ? watch->unit : "");
+    strbuf_add(out, *lead++);
+    add_number(out, spelling, known, row->value.rate);
+    strbuf_add(out, *lead++);
+    add_number(out, spelling, true, cell_round_coverage(row->value.coverage));
+
+    const char *const texts[] = {
+        state_name(row->value.state),
+        mode_name(row->mode),
+        watch->core_type ? watch->core_type : "",
+        row->account ? row->account->process_comm : "",
+    };
+    for (size_t i = 0; i < COUNT_OF(texts); i++) {
+        strbuf_add(out, *lead++);
+        spelling->add_text(out, texts[i]);
+    }
+    strbuf_add(out, spelling->end);
+}
+
+/* A semicolon is quoted too, as spreadsheets in many countries split at it. */
+static void add_csv_text(struct strbuf *out, const char *text)
+{
+    if (!strpbrk(text, ",;\"")) {
+        cell_add_inert(out, text);
+        return;
+    }
+    strbuf_add_char(out, '"');
+    size_t at = out->length;
+    cell_add_inert(out, text);
+    for (; at < out->length; at++) {
+        if (out->text[at] != '"')
+            continue;
+        strbuf_add_char(out, ' ');
+        memmove(out->text + at + 1, out->text + at, out->length - at - 1);
+        at++;
+    }
+    strbuf_add_char(out, '"');
+}
+
+static void csv_start(struct sheet *sheet)
+{
+    strbuf_add(&sheet->text, "time,scope,name,value,unit,rate,coverage,state,mode,pmu,comm\n");
+}
+
+static void csv_row(struct sheet *sheet, const struct row *row)
+{
+    static const char *const lead[] = {"", ",", ",", ",", ",", ",", ",", ",", ",", ",", ","};
+    add_row(sheet, &(struct spelling){lead, "\n", "", add_csv_text}, row);
+}
+
+static void jsonl_row(struct sheet *sheet, const struct row *row)
+{
+    static const char *const lead[] = {
+        "{\"time\":",     ",\"scope\":", ",\"name\":", ",\"value\":", ",\"unit\":", ",\"rate\":",
+        ",\"coverage\":", ",\"state\":", ",\"mode\":", ",\"pmu\":",   ",\"comm\":",
+    };
+    add_row(sheet, &(struct spelling){lead, "}\n", "null", json_add_quoted}, row);
+}
+
+const struct writer csv_writer = {
+    .start = csv_start, .passes = {{.row = csv_row}}, .time_decimals = TIME_DECIMALS};
+const struct writer jsonl_writer = {.passes = {{.row = jsonl_row}}, .time_decimals = TIME_DECIMALS};

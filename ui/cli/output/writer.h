@@ -1,0 +1,63 @@
+/* One output format of `stat` and `replay`. Writers allocate nothing in a steady tick. */
+#ifndef PMTOP_CLI_OUTPUT_WRITER_H
+#define PMTOP_CLI_OUTPUT_WRITER_H
+
+#include "cli/options/options.h"
+#include "session/monitor.h"
+
+struct row {
+    const char *scope;
+    const struct watch *watch;
+    const struct gauge *gauge;
+    const struct group *group;     /* NULL in the row of a process */
+    const struct account *account; /* in the row of a process; else NULL */
+    struct value value;
+    enum mode mode;
+};
+
+/* What a writer adds to, and what it may need to know about the whole report. */
+struct sheet {
+    struct strbuf text;
+    struct strbuf time; /* the end of the interval in seconds, spelt once; empty if not known */
+    size_t unit_width;  /* the table's */
+    const struct options *options;
+    const struct monitor *monitor;
+    bool has_intervals; /* else there is one total */
+};
+
+enum {
+    WRITER_PASS_LIMIT = 4
+};
+
+struct writer {
+    /* These may be NULL. */
+    void (*measure)(struct sheet *sheet); /* before each interval */
+    void (*start)(struct sheet *sheet);   /* once */
+    bool (*leaves_out)(const struct sheet *sheet, const struct watch *watch);
+
+    /* Each interval's rows go through each pass in turn. */
+    struct {
+        const char *heading; /* stands above the pass's rows if it writes any; may be NULL */
+        void (*row)(struct sheet *sheet, const struct row *row);
+    } passes[WRITER_PASS_LIMIT];
+
+    int time_decimals;
+    bool groups_first;  /* by core, socket or node, a group's rows stand together */
+    bool replaces_file; /* -o holds only the latest interval */
+};
+
+extern const struct writer table_writer, csv_writer, jsonl_writer, prometheus_writer;
+extern const struct writer perf_csv_writer, perf_json_writer;
+
+static inline void cell_add_time(struct sheet *sheet)
+{
+    strbuf_add_bytes(&sheet->text, strbuf_text(&sheet->time), sheet->time.length);
+}
+
+/* Down to six places, so that an estimate never reads as whole. NaN stays NaN. */
+double cell_round_coverage(double coverage);
+
+/* Outside text, printable, and with an apostrophe before what a spreadsheet would run. */
+void cell_add_inert(struct strbuf *out, const char *text);
+
+#endif

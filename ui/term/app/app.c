@@ -1,0 +1,98 @@
+#include "term/app/app.h"
+
+#include <stdio.h>
+
+enum {
+    PLAY_MS = 200
+};
+
+void app_init(struct app *app, struct monitor *monitor, const struct view *const *views)
+{
+    *app = (struct app){.monitor = monitor, .views = views, .by = BY_PLACE, .play_ms = PLAY_MS};
+    app->canvas.glyphs = &ascii_glyphs;
+    for (size_t i = 0; i < VIEW_COUNT; i++)
+        app->states[i] = mem_alloc(views[i]->state_size);
+}
+
+void app_free(struct app *app)
+{
+    for (size_t i = 0; i < VIEW_COUNT; i++) {
+        if (app->views[i]->destroy)
+            app->views[i]->destroy(app);
+        free(app->states[i]);
+    }
+    set_free(&app->set);
+    vec_free(&app->home_target.pids);
+    canvas_free(&app->canvas);
+    strbuf_free(&app->scratch);
+    free(app->followed);
+    free(app->notice);
+    free(app->recording_failure);
+}
+
+void app_show(struct app *app, enum view_id view)
+{
+    if (view == VIEW_PAGE && app->view != VIEW_PAGE)
+        app->under_page = app->view;
+    app->view = view;
+    const enum view_id tab = view == VIEW_ZOOM ? VIEW_LIVE : view;
+    if (view == VIEW_PAGE || tab == app->tab)
+        return;
+    if (app->views[app->tab]->leave)
+        app->views[app->tab]->leave(app);
+    app->tab = tab;
+    if (app->views[tab]->enter)
+        app->views[tab]->enter(app);
+}
+
+void app_say(struct app *app, enum style style, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *notice = mem_vprintf(format, arguments);
+    va_end(arguments);
+    free(app->notice);
+    app->notice = notice;
+    app->notice_style = style;
+}
+
+bool app_fail(struct app *app, const struct error *err)
+{
+    app_say(app, INK_BAD, "%s", err->text);
+    return false;
+}
+
+struct prompt *app_ask(struct app *app, bool (*accept)(struct app *, const char *),
+                       const char *text, const char *label_format, ...)
+{
+    struct prompt prompt = {.accept = accept};
+    editor_set(&prompt.editor, text);
+    va_list arguments;
+    va_start(arguments, label_format);
+    vsnprintf(prompt.label, sizeof(prompt.label), label_format, arguments);
+    va_end(arguments);
+    app->prompt = prompt;
+    return &app->prompt;
+}
+
+const struct catalog *app_catalog(struct app *app)
+{
+    return catalogs_full(app->monitor->selection.catalogs);
+}
+
+struct value app_value(const struct app *app, const struct gauge *gauge, const struct group *group)
+{
+    const uint64_t frame = monitor_shown_frame(app->monitor);
+    return app->figures == AS_TOTAL ? gauge_total(gauge, group, frame)
+                                    : gauge_read(gauge, group, frame);
+}
+
+void app_bind(const struct app *app, struct gauge *gauge, const struct watch *watch)
+{
+    monitor_bind(app->monitor, gauge, watch);
+}
+
+bool app_has_numbers(const struct app *app)
+{
+    return app->monitor->counting || app->replay;
+}

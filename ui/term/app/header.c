@@ -1,0 +1,191 @@
+#include "term/app/header.h"
+
+#include <stdio.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/text.h"
+#include "session/facts.h"
+
+enum {
+    PART_SIZE = 160,
+    GAP = 3,
+    SHORTEST_PART = 12
+};
+
+enum part {
+    PART_MACHINE,
+    PART_TARGET,
+    PART_PACE,
+    PART_SET,
+    PART_COUNT
+};
+
+/* A brand string without its legal marks and its clock: "Intel Core i7-6700K". */
+static const char *shorten_brand(char out[static PART_SIZE], const char *brand)
+{
+    static const char *const noise[] = {"(R)", "(TM)", " CPU", " Processor"};
+    text_copy(out, PART_SIZE, brand);
+    out[strcspn(out, "@")] = '\0';
+    for (size_t i = 0; i < COUNT_OF(noise); i++) {
+        const size_t length = strlen(noise[i]);
+        for (char *at; (at = strstr(out, noise[i]));)
+            memmove(at, at + length, strlen(at + length) + 1);
+    }
+    return text_trim(out);
+}
+
+static void name_machine(const struct app *app, char out[static PART_SIZE])
+{
+    const struct catalog *catalog = catalogs_at_hand(app->monitor->selection.catalogs);
+    const struct model *model = catalog_model(catalog);
+    const char *model_name = model->name ? model->name : model->id;
+    const size_t cpus = cpuset_count(&app->monitor->machine->topology.online);
+    char brand[PART_SIZE];
+    if (model->foreign)
+        snprintf(out, PART_SIZE, "catalog of %s", model->title ? model->title : model_name);
+    else if (app->replay && replay_status(app->replay).is_perf_log)
+        snprintf(out, PART_SIZE, "log of perf stat");
+    else if (cpus)
+        snprintf(out, PART_SIZE, "%.100s, %zu CPU%s", shorten_brand(brand, facts_cpu_name(catalog)),
+                 cpus, cpus == 1 ? "" : "s");
+    else
+        text_copy(out, PART_SIZE, shorten_brand(brand, facts_cpu_name(catalog)));
+}
+
+static void name_cpus(const struct cpuset *cpus, char out[static PART_SIZE])
+{
+    const size_t count = cpuset_count(cpus);
+    if (!count) {
+        snprintf(out, PART_SIZE, "all CPUs");
+        return;
+    }
+    const int first = cpuset_next(cpus, -1);
+    int last = first;
+    while (cpuset_has(cpus, last + 1))
+        last++;
+    if (count == 1)
+        snprintf(out, PART_SIZE, "CPU %d", first);
+    else if (count == (size_t)(last - first) + 1)
+        snprintf(out, PART_SIZE, "CPUs %d-%d", first, last);
+    else
+        snprintf(out, PART_SIZE, "%zu chosen CPUs", count);
+}
+
+static void name_target(const struct app *app, char out[static PART_SIZE])
+{
+    const struct target *target = &app->monitor->target;
+    if (app->replay)
+        snprintf(out, PART_SIZE, "replay of %s", file_base_name(replay_status(app->replay).path));
+    else if (!app->monitor->counting)
+        snprintf(out, PART_SIZE, "%s",
+                 app->monitor->machine->kernel ? "counting not allowed"
+                                               : "described machine, not counting");
+    else if (app->followed)
+        snprintf(out, PART_SIZE, "only %s", app->followed);
+    else if (target->kind == TARGET_CPUS)
+        name_cpus(&target->cpus, out);
+    else if (target->kind == TARGET_CGROUP)
+        snprintf(out, PART_SIZE, "cgroup %s", target->cgroup);
+    else if (target->kind == TARGET_COMMAND)
+        snprintf(out, PART_SIZE, "command %s", file_base_name(app->child->name));
+    else if (target->kind == TARGET_USER)
+        snprintf(out, PART_SIZE, "your processes");
+    else if (target->pids.count == 1)
+        snprintf(out, PART_SIZE, "process %d", (int)target->pids.items[0]);
+    else
+        snprintf(out, PART_SIZE, "%zu processes", target->pids.count);
+}
+
+static int total_width(const int widths[static PART_COUNT])
+{
+    int total = 0;
+    for (size_t i = 0; i < PART_COUNT; i++)
+        total += widths[i] ? widths[i] + GAP : 0;
+    return total;
+}
+
+/* The machine's name is cut first, and what is counted goes last. */
+static void fit_parts(int widths[static PART_COUNT], int room)
+{
+    const int cut = widths[PART_MACHINE] - max_int(total_width(widths) - room, 0);
+    widths[PART_MACHINE] = cut >= min_int(SHORTEST_PART, widths[PART_MACHINE]) ? cut : 0;
+    if (total_width(widths) > room)
+        widths[PART_SET] = 0;
+}
+
+/* A file may hold one total, and a log may not tell how long an interval was. */
+static bool has_pace(const struct app *app)
+{
+    const struct history *history = &app->monitor->history;
+    if (!app_has_numbers(app) || !app->monitor->interval_ms)
+        return false;
+    return !app->replay || (replay_status(app->replay).has_intervals && history->frame_count &&
+                            history_moment(history, history->frame_count - 1)->duration_ns);
+}
+
+void header_draw(struct app *app, struct rect line)
+{
+    char parts[PART_COUNT][PART_SIZE] = {{0}}, pace[FIGURE_SIZE];
+    name_machine(app, parts[PART_MACHINE]);
+    name_target(app, parts[PART_TARGET]);
+    if (has_pace(app))
+        snprintf(parts[PART_PACE], PART_SIZE, "every %s",
+                 figure_duration(pace, app->monitor->interval_ms * NS_PER_MS));
+    if (app->set.name)
+        snprintf(parts[PART_SET], PART_SIZE, "set: %.24s%s", app->set.name,
+                 app->set_changed ? "*" : "");
+
+    canvas_write(&app->canvas, &line, " pmtop ", INK_BADGE | BOLD);
+    rect_take_left(&line, 1);
+    int widths[PART_COUNT];
+    for (size_t i = 0; i < PART_COUNT; i++)
+        widths[i] = columns_of(parts[i]);
+    fit_parts(widths, line.width + GAP);
+
+    const enum style styles[PART_COUNT] = {BOLD, app_has_numbers(app) ? INK_PLAIN : INK_WARN | BOLD,
+                                           INK_MUTED, INK_MUTED};
+    for (size_t i = 0; i < PART_COUNT; i++) {
+        canvas_text(&app->canvas, rect_take_left(&line, widths[i]), parts[i], styles[i]);
+        rect_take_left(&line, widths[i] ? GAP : 0);
+    }
+}
+
+static void name_position(const struct app *app, char out[static PART_SIZE])
+{
+    const struct monitor *monitor = app->monitor;
+    char time[FIGURE_SIZE];
+    out[0] = '\0';
+    if (app->replay) {
+        const struct replay_status status = replay_status(app->replay);
+        snprintf(out, PART_SIZE, " %s%s%s%llu/%llu ", app->playing ? "playing " : "",
+                 status.time_ns ? figure_duration(time, status.time_ns) : "",
+                 status.time_ns ? " " : "", (unsigned long long)status.frame + 1,
+                 (unsigned long long)status.frame_count);
+    } else if (monitor->frozen && monitor->still_frame + 1 < monitor->still.frame_count) {
+        const uint64_t back_ns =
+            history_moment(&monitor->still, monitor->still.frame_count - 1)->time_ns -
+            history_moment(&monitor->still, monitor->still_frame)->time_ns;
+        snprintf(out, PART_SIZE, " paused -%s ", figure_duration(time, back_ns));
+    } else if (monitor->frozen) {
+        snprintf(out, PART_SIZE, " paused ");
+    }
+}
+
+/* These matter more than the tabs, which they cover where room is short. */
+void header_draw_modes(struct app *app, struct rect line)
+{
+    struct canvas *canvas = &app->canvas;
+    char text[PART_SIZE];
+    name_position(app, text);
+    canvas_write_right(canvas, &line, text, INK_ALERT);
+    if (app->recording) {
+        snprintf(text, sizeof(text), " %s rec ", canvas->glyphs->recording);
+        canvas_write_right(canvas, &line, text, INK_BAD | BOLD);
+    }
+    if (app->order != ORDER_NUMBER && app->tab == VIEW_LIVE)
+        canvas_write_right(canvas, &line, app->order == ORDER_HIGHEST ? " highest " : " lowest ",
+                           INK_ACCENT);
+    if (app->figures == AS_TOTAL)
+        canvas_write_right(canvas, &line, " totals ", INK_BADGE);
+}

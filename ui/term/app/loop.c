@@ -1,0 +1,222 @@
+#include "term/app/loop.h"
+
+#include <poll.h>
+#include <signal.h>
+#include <sys/ioctl.h>
+#include <sys/signalfd.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "term/app/chrome.h"
+#include "term/app/dispatch.h"
+#include "term/app/timeline.h"
+#include "term/tty/keyboard.h"
+#include "term/tty/screen.h"
+
+enum {
+    FIRST_INTERVAL_MS = 250,
+    REDRAW_RETRY_MS = 20,
+    INPUT_BURST = 4096
+};
+enum waited {
+    ON_INPUT,
+    ON_SIGNAL,
+    ON_FRAME,
+    ON_OUTPUT,
+    ON_CATALOG,
+    WAITED_COUNT
+};
+
+struct loop {
+    struct app *app;
+    const struct loop_options *options;
+    uint64_t frames, next_play_ns;
+    int ending_signal;
+    bool hurrying, stale;
+    bool hung_up;    /* the terminal has gone, and the COMMAND is counted to its end unseen */
+    bool input_left; /* curses may hold keys that poll() cannot see */
+};
+
+static void end_by(struct loop *loop, int signal_number)
+{
+    loop->app->quitting = true;
+    loop->ending_signal = signal_number;
+}
+
+static void lose_terminal(struct loop *loop)
+{
+    loop->hung_up = true;
+    loop->input_left = false;
+    if (!loop->app->child)
+        end_by(loop, SIGHUP);
+}
+
+/* With -a, -p or -G the COMMAND is not what is counted, but it still says for how long. */
+static bool has_outlasted_command(const struct app *app)
+{
+    return app->child && app->child->ended && app->monitor->target.kind != TARGET_COMMAND;
+}
+
+static void notice_command_end(struct app *app)
+{
+    child_reap(app->child, false);
+    if (has_outlasted_command(app))
+        count_set_interval(app->monitor->counting, INTERVAL_MIN_MS);
+}
+
+/* `kill` continues a stopped job so that it can end, and it must not take the terminal then. */
+static void take_signals(struct loop *loop)
+{
+    struct app *app = loop->app;
+    bool continued = false, resized = false;
+    struct signalfd_siginfo signal;
+    while (read(loop->options->signal_fd, &signal, sizeof(signal)) == sizeof(signal)) {
+        const int number = (int)signal.ssi_signo;
+        if (number == SIGTSTP)
+            screen_suspend();
+        if (number == SIGTSTP || number == SIGCONT)
+            continued = true;
+        else if (number == SIGWINCH)
+            resized = true;
+        else if (number == SIGHUP && !isatty(STDIN_FILENO))
+            lose_terminal(loop);
+        else if (number != SIGCHLD)
+            end_by(loop, number);
+        else if (app->child && !app->child->ended)
+            notice_command_end(app);
+    }
+    if (app->quitting || loop->hung_up)
+        return;
+    if (continued)
+        screen_resume();
+    if (continued || resized)
+        screen_fit(&app->canvas);
+    loop->stale = true;
+}
+
+/* Keys act on what was last drawn, so the picture is brought up to date between them, though it is
+ * sent only after the last. Text for a prompt needs no picture. */
+static void take_input(struct loop *loop)
+{
+    struct app *app = loop->app;
+    struct input input;
+    int taken = 0;
+    for (; taken < INPUT_BURST && !app->quitting && keyboard_read(&input); taken++) {
+        const bool is_text =
+            input.pasted || (app->prompt.accept && input.key >= ' ' && input.key < K_UP);
+        if (loop->stale && !is_text)
+            chrome_draw(app);
+        dispatch_input(app, &input);
+        loop->stale = true;
+    }
+    loop->input_left = taken == INPUT_BURST;
+}
+
+static void take_frames(struct loop *loop)
+{
+    struct app *app = loop->app;
+    struct monitor *monitor = app->monitor;
+    for (const struct frame *frame; !app->quitting && (frame = count_take(monitor->counting));) {
+        if (monitor->ended)
+            continue;
+        timeline_feed(app, frame);
+        monitor->ended |= has_outlasted_command(app);
+        if (monitor->ended)
+            app->figures = AS_TOTAL;
+        app->quitting = ++loop->frames == loop->options->frame_limit;
+        if (loop->hurrying || monitor->ended)
+            count_set_interval(monitor->counting, monitor->ended ? 0 : monitor->interval_ms);
+        loop->hurrying = false;
+        loop->stale = true;
+    }
+}
+
+/* In milliseconds for poll(): for ever, unless a replay is playing or a picture waits. */
+static int time_to_sleep(struct loop *loop)
+{
+    const struct app *app = loop->app;
+    const uint64_t now_ns = clock_now_ns(), pace_ns = app->play_ms * NS_PER_MS;
+    if (!app->playing || loop->next_play_ns > now_ns + pace_ns)
+        loop->next_play_ns = now_ns + pace_ns;
+    if (loop->input_left || (app->playing && now_ns >= loop->next_play_ns))
+        return 0;
+    if (loop->stale && !loop->hung_up)
+        return REDRAW_RETRY_MS;
+    return app->playing ? (int)((loop->next_play_ns - now_ns) / NS_PER_MS) + 1 : -1;
+}
+
+/* A terminal that has gone is readable for ever, with nothing to read. */
+static bool terminal_is_gone(short events)
+{
+    int waiting = 0;
+    return events & (POLLHUP | POLLERR | POLLNVAL) ||
+           (events && ioctl(STDIN_FILENO, FIONREAD, &waiting) < 0);
+}
+
+static void wait_and_take(struct loop *loop)
+{
+    struct app *app = loop->app;
+    const struct counting *counting = app->monitor->counting;
+    struct catalogs *catalogs = app->monitor->selection.catalogs;
+    struct pollfd waited[WAITED_COUNT] = {
+        [ON_INPUT] = {loop->hung_up ? -1 : STDIN_FILENO, POLLIN, 0},
+        [ON_SIGNAL] = {loop->options->signal_fd, POLLIN, 0},
+        [ON_FRAME] = {counting ? count_wake_fd(counting) : -1, POLLIN, 0},
+        [ON_OUTPUT] = {app->output ? app->output->read_fd : -1, POLLIN, 0},
+        [ON_CATALOG] = {catalogs_wake_fd(catalogs), POLLIN, 0},
+    };
+    poll(waited, WAITED_COUNT, time_to_sleep(loop));
+
+    /* Frames come first, so that one cut before the COMMAND ended is not taken for the last. */
+    if (waited[ON_FRAME].revents)
+        take_frames(loop);
+    if (waited[ON_SIGNAL].revents)
+        take_signals(loop);
+    if (waited[ON_OUTPUT].revents)
+        output_read(app->output);
+    if (waited[ON_CATALOG].revents) {
+        catalogs_search(catalogs);
+        loop->stale = true;
+    }
+    if (app->playing && clock_now_ns() >= loop->next_play_ns) {
+        timeline_play_on(app);
+        loop->next_play_ns = UINT64_MAX;
+        loop->stale = true;
+    }
+    if (terminal_is_gone(waited[ON_INPUT].revents))
+        lose_terminal(loop);
+    else if (waited[ON_INPUT].revents || loop->input_left)
+        take_input(loop);
+}
+
+static void say_warnings(struct app *app)
+{
+    struct strlist *warnings = catalogs_warnings(app->monitor->selection.catalogs);
+    if (!warnings->count || app->notice)
+        return;
+    app_say(app, INK_WARN, "%s%s", warnings->items[0],
+            warnings->count > 1 ? " ('pmtop list' prints all the warnings)" : "");
+    strlist_free(warnings);
+}
+
+int loop_run(struct app *app, const struct loop_options *options)
+{
+    struct monitor *monitor = app->monitor;
+    struct loop loop = {.app = app, .options = options, .stale = true};
+    loop.hurrying =
+        options->hurry_first && monitor->counting && monitor->interval_ms > 2 * FIRST_INTERVAL_MS;
+    if (loop.hurrying)
+        count_set_interval(monitor->counting, FIRST_INTERVAL_MS);
+    while (!app->quitting) {
+        if (loop.stale && !loop.hung_up && screen_is_ready()) {
+            say_warnings(app);
+            chrome_draw(app);
+            screen_show(&app->canvas);
+            loop.stale = false;
+        }
+        wait_and_take(&loop);
+        if (loop.hung_up && app->child && app->child->ended && monitor->ended)
+            end_by(&loop, SIGHUP);
+    }
+    return loop.ending_signal;
+}

@@ -1,0 +1,160 @@
+#include "term/app/timeline.h"
+
+#include <time.h>
+
+#include "base/clock.h"
+
+enum {
+    LEAPS = 10
+};
+
+static uint32_t next_interval(uint32_t present_ms, bool longer)
+{
+    static const uint32_t steps[] = {INTERVAL_MIN_MS, 20,    50,   100, 200, 500, 1000, 2000, 5000,
+                                     10000,           30000, 60000};
+    for (size_t i = 0; i < COUNT_OF(steps); i++) {
+        const uint32_t step = steps[longer ? i : COUNT_OF(steps) - 1 - i];
+        if (longer ? step > present_ms : step < present_ms)
+            return step;
+    }
+    return present_ms;
+}
+
+static void change_pace(struct app *app, bool longer)
+{
+    char text[FIGURE_SIZE];
+    if (!app->replay) {
+        monitor_set_interval(app->monitor, next_interval(app->monitor->interval_ms, longer));
+        return;
+    }
+    app->play_ms = next_interval(app->play_ms, longer);
+    app_say(app, INK_ACCENT, "Playing shows a frame every %s.",
+            figure_duration(text, app->play_ms * NS_PER_MS));
+}
+
+static void seek(struct app *app, int64_t frame)
+{
+    struct error err;
+    if (!replay_seek(app->replay, frame, &err))
+        app_fail(app, &err);
+}
+
+static void step(struct app *app, int direction, bool leap)
+{
+    const struct history *history = monitor_shown_history(app->monitor);
+    const uint64_t length = app->replay ? replay_status(app->replay).frame_count
+                                        : history->frame_count - history_oldest(history);
+    const int64_t frames = direction * (leap && length > LEAPS ? (int64_t)(length / LEAPS) : 1);
+    app->playing = false;
+    if (app->replay)
+        seek(app, (int64_t)replay_status(app->replay).frame + frames);
+    else if (direction < 0 || app->monitor->frozen)
+        monitor_step(app->monitor, frames);
+}
+
+static void play(struct app *app)
+{
+    const struct replay_status status = replay_status(app->replay);
+    app->playing = !app->playing;
+    if (app->playing && status.frame + 1 >= status.frame_count)
+        seek(app, 0);
+}
+
+void timeline_play_on(struct app *app)
+{
+    struct error err;
+    const enum replay_step result = replay_next(app->replay, &err);
+    app->playing = result == REPLAY_FRAME;
+    app->changes++;
+    if (result == REPLAY_FAILED)
+        app_fail(app, &err);
+}
+
+static void stop_recording(struct app *app)
+{
+    const struct recording_status status = recording_status(app->recording);
+    app_say(app, INK_GOOD, "Recorded %llu intervals in %s; 'pmtop replay' opens it.",
+            (unsigned long long)status.frames, status.path);
+    struct error err;
+    if (!recording_stop(app->recording, &err))
+        app_fail(app, &err);
+    app->recording = NULL;
+}
+
+static bool accept_path(struct app *app, const char *path)
+{
+    struct error err;
+    app->recording = recording_start(app->monitor, path, false, &err);
+    if (!app->recording)
+        return app_fail(app, &err);
+    free(app->recording_failure);
+    app->recording_failure = NULL;
+    return true;
+}
+
+static void record(struct app *app)
+{
+    if (app->recording) {
+        stop_recording(app);
+        return;
+    }
+    if (!app->monitor->counting) {
+        app_say(app, INK_WARN, "Nothing is being counted, so there is nothing to record.");
+        return;
+    }
+    char name[FIGURE_SIZE];
+    const time_t now = time(NULL);
+    struct tm local;
+    strftime(name, sizeof(name), "pmtop-%Y%m%d-%H%M%S.jsonl", localtime_r(&now, &local));
+    editor_suggest(&app_ask(app, accept_path, "", "Record to:")->editor, name);
+}
+
+void timeline_feed(struct app *app, const struct frame *frame)
+{
+    monitor_feed(app->monitor, frame);
+    app->changes++;
+    struct error err;
+    if (app->recording && !recording_add(app->recording, frame, &err)) {
+        stop_recording(app);
+        app_say(app, INK_BAD, "The recording has stopped: %s", err.text);
+        app->recording_failure = mem_strdup(err.text);
+    }
+}
+
+bool timeline_act(struct app *app, enum action action)
+{
+    switch (action) {
+    case DO_FREEZE:
+        monitor_freeze(app->monitor, !app->monitor->frozen);
+        break;
+    case DO_PLAY:
+        play(app);
+        break;
+    case DO_STEP_BACK:
+    case DO_LEAP_BACK:
+        step(app, -1, action == DO_LEAP_BACK);
+        break;
+    case DO_STEP_ON:
+    case DO_LEAP_ON:
+        step(app, 1, action == DO_LEAP_ON);
+        break;
+    case DO_LONGER:
+    case DO_SHORTER:
+        change_pace(app, action == DO_LONGER);
+        break;
+    case DO_TOTALS:
+        app->figures = app->figures == AS_RATE ? AS_TOTAL : AS_RATE;
+        break;
+    case DO_ZERO:
+        monitor_zero(app->monitor);
+        app_say(app, INK_ACCENT, "The totals start again from now.");
+        break;
+    case DO_RECORD:
+        record(app);
+        break;
+    default:
+        return false;
+    }
+    app->changes++;
+    return true;
+}

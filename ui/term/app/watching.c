@@ -1,0 +1,254 @@
+#include "term/app/watching.h"
+
+#include "base/text.h"
+#include "session/target_cost.h"
+
+const struct watch *watching_find(const struct app *app, const struct entry *entry)
+{
+    vec_each(watch, &app->monitor->selection.watches) {
+        if (watch_is_entry(*watch, entry))
+            return *watch;
+    }
+    return NULL;
+}
+
+static void apply(struct app *app)
+{
+    monitor_apply(app->monitor);
+    app->set_changed = true;
+    app->changes++;
+}
+
+void watching_remove(struct app *app, const struct watch *watch)
+{
+    const struct selection *selection = &app->monitor->selection;
+    const uint32_t choice = watch->choice;
+    char *name = mem_strdup(watch->name);
+    for (size_t i = selection->watches.count; i-- > 0;) {
+        const struct watch *other = selection->watches.items[i];
+        if (other->choice == choice && text_equal(other->name, name))
+            monitor_remove(app->monitor, i);
+    }
+    free(name);
+    apply(app);
+}
+
+void watching_remove_idle(struct app *app)
+{
+    const struct selection *selection = &app->monitor->selection;
+    for (size_t i = selection->watches.count; i-- > 0;) {
+        if (selection->watches.items[i]->state != STATE_AVAILABLE)
+            monitor_remove(app->monitor, i);
+    }
+    apply(app);
+}
+
+static void take_back(struct app *app, size_t first)
+{
+    while (app->monitor->selection.watches.count > first)
+        monitor_remove(app->monitor, app->monitor->selection.watches.count - 1);
+}
+
+/* Keeps the watches from `first` on if any of them counts. With --model a set is being put
+ * together for another CPU, so its events are kept too. */
+static bool keep_if_counting(struct app *app, size_t first)
+{
+    const struct selection *selection = &app->monitor->selection;
+    const bool browsing = catalog_model(catalogs_at_hand(selection->catalogs))->foreign;
+    monitor_apply(app->monitor);
+    for (size_t i = first; i < selection->watches.count; i++) {
+        const enum state state = selection->watches.items[i]->state;
+        if (state == STATE_AVAILABLE || (browsing && state == STATE_OTHER_CPU)) {
+            apply(app);
+            return true;
+        }
+    }
+    if (first < selection->watches.count) {
+        const struct watch *watch = selection->watches.items[first];
+        app_say(app, INK_WARN, "%s cannot count (%s): %s", watch->name, state_label(watch->state),
+                watch->reason);
+    }
+    take_back(app, first);
+    return false;
+}
+
+static bool add(struct app *app, const char *text,
+                bool (*adder)(struct selection *, const char *, struct error *))
+{
+    const size_t first = app->monitor->selection.watches.count;
+    struct error err;
+    if (adder(&app->monitor->selection, text, &err))
+        return keep_if_counting(app, first);
+    take_back(app, first);
+    return app_fail(app, &err);
+}
+
+static bool add_one(struct selection *selection, const char *name, struct error *err)
+{
+    return selection_add(selection, name, NULL, err);
+}
+
+void watching_toggle(struct app *app, const struct entry *entry)
+{
+    const struct watch *watch = watching_find(app, entry);
+    if (watch)
+        watching_remove(app, watch);
+    else
+        add(app, entry->definition.name,
+            entry->definition.kind == KIND_METRIC ? selection_add_metric : add_one);
+}
+
+static bool accept_event(struct app *app, const char *text)
+{
+    if (!text[strspn(text, " ")])
+        return true;
+    if (!add(app, text,
+             selection_is_definition(text) ? selection_add_metrics : selection_add_events))
+        return false;
+    app->pane = SELECTION_LIMIT;
+    app_show(app, VIEW_LIVE);
+    return true;
+}
+
+void watching_ask_event(struct app *app)
+{
+    app_ask(app, accept_event, "", "Event, or NAME=FORMULA:");
+}
+
+/* What a preset says about itself does not describe the user's version of it. */
+static void take_over_notes(struct set *set, const struct set *loaded)
+{
+    if (loaded->is_preset || !text_equal(loaded->name, set->name))
+        return;
+    set->description = mem_strdup(loaded->description);
+    set->original = json_incref(loaded->original);
+}
+
+static bool save(struct app *app, const char *name, bool replace)
+{
+    struct set set = {.name = mem_strdup(name)};
+    take_over_notes(&set, &app->set);
+    if (app->monitor->interval_ms != app->settings->interval_ms || app->set.interval_ms)
+        set.interval_ms = app->monitor->interval_ms;
+    selection_to_items(&app->monitor->selection, &set.items);
+    struct error err;
+    if (!set_save(&set, replace, &err)) {
+        set_free(&set);
+        return app_fail(app, &err);
+    }
+    set_free(&app->set);
+    app->set = set;
+    app->set_changed = false;
+    app->sets_saved++;
+    app_say(app, INK_GOOD, "Saved the set '%s'; -s loads it.", name);
+    return true;
+}
+
+static bool accept_replacing(struct app *app, const char *name)
+{
+    save(app, name, true);
+    return true;
+}
+
+static bool accept_name(struct app *app, const char *text)
+{
+    char typed[EDITOR_SIZE];
+    text_copy(typed, sizeof(typed), text);
+    const char *name = text_trim(typed);
+    if (!set_is_saved(name))
+        return save(app, name, false);
+    app_ask(app, accept_replacing, name, "The set '%.100s' exists. Replace it?", name)->yes_or_no =
+        true;
+    return false;
+}
+
+void watching_ask_save(struct app *app)
+{
+    if (!app->monitor->selection.watches.count) {
+        app_say(app, INK_WARN, "Nothing is watched, so there is nothing to save. / finds events.");
+        return;
+    }
+    struct prompt *prompt = app_ask(app, accept_name, "", "Save the set as:");
+    if (app->set.name && !app->set.is_preset)
+        editor_suggest(&prompt->editor, app->set.name);
+}
+
+bool watching_say_idle(struct app *app, const char *lead)
+{
+    struct strlist names = {0};
+    vec_each(watch, &app->monitor->selection.watches) {
+        if ((*watch)->state != STATE_AVAILABLE && !strlist_has(&names, (*watch)->name))
+            strlist_add(&names, (*watch)->name);
+    }
+    const bool any = names.count > 0;
+    char *joined = strlist_join(&names, ", ");
+    if (any)
+        app_say(app, INK_WARN, "%sKept in the set, but not counting here: %s.", lead, joined);
+    free(joined);
+    strlist_free(&names);
+    return any;
+}
+
+bool watching_load_set(struct app *app, const char *name)
+{
+    struct set set = {0};
+    struct error err;
+    if (!set_load(&set, name, &err) || !monitor_load_set(app->monitor, &set, &err)) {
+        set_free(&set);
+        return app_fail(app, &err);
+    }
+    if (set.interval_ms && !app->replay)
+        monitor_set_interval(app->monitor, set.interval_ms);
+    set_free(&app->set);
+    app->set = set;
+    app->set_changed = false;
+    app->pane = 0;
+    app->changes++;
+    watching_say_idle(app, "");
+    return true;
+}
+
+static bool aim(struct app *app, const struct target *target)
+{
+    struct error err;
+    const bool had_ended = app->monitor->ended;
+    if (!monitor_aim(app->monitor, target, HISTORY_MOST_FRAMES, &err))
+        return app_fail(app, &err);
+    app_show(app, VIEW_LIVE);
+    if (had_ended)
+        app->figures = AS_RATE;
+    free(app->followed);
+    app->followed = NULL;
+    app->changes++;
+    return true;
+}
+
+void watching_follow(struct app *app, pid_t pid, const char *name)
+{
+    if (app->replay || app->child) {
+        app_say(app, INK_WARN, "The target cannot change %s.",
+                app->replay ? "in a replay" : "while a COMMAND is counted");
+        return;
+    }
+    if (!app->followed) {
+        vec_free(&app->home_target.pids);
+        target_copy(&app->home_target, &app->monitor->target);
+    }
+    char *label = pid ? mem_printf("%s (%d)", name, (int)pid) : mem_strdup(name);
+    struct target target = {.kind = pid ? TARGET_PROCESSES : TARGET_CGROUP,
+                            .cgroup = pid ? NULL : label};
+    if (pid)
+        *vec_add(&target.pids) = pid;
+    target.by_cpu = target_is_cheap_by_cpu(&target, app->monitor->machine);
+    if (aim(app, &target))
+        app->followed = label;
+    else
+        free(label);
+    vec_free(&target.pids);
+}
+
+void watching_unfollow(struct app *app)
+{
+    if (app->followed)
+        aim(app, &app->home_target);
+}

@@ -1,0 +1,30 @@
+/* The user's changes to what is watched, and what is said about each. */
+#ifndef PMTOP_TERM_APP_WATCHING_H
+#define PMTOP_TERM_APP_WATCHING_H
+
+#include "term/app/app.h"
+
+/* The selection's watch of that entry, or NULL. */
+const struct watch *watching_find(const struct app *app, const struct entry *entry);
+
+/* Refuses, with the reason, what cannot count. */
+void watching_toggle(struct app *app, const struct entry *entry);
+
+/* Also removes the same name's watches for the other core types. */
+void watching_remove(struct app *app, const struct watch *watch);
+void watching_remove_idle(struct app *app);
+
+/* These open a prompt. */
+void watching_ask_event(struct app *app);
+void watching_ask_save(struct app *app);
+
+bool watching_load_set(struct app *app, const char *name);
+
+/* Names what the selection holds that cannot count here. False when there is none. */
+bool watching_say_idle(struct app *app, const char *lead);
+
+/* Counts only that process, or with a pid of 0 that cgroup; and goes back to the first target. */
+void watching_follow(struct app *app, pid_t pid, const char *name);
+void watching_unfollow(struct app *app);
+
+#endif

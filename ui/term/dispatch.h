@@ -1,9 +1,0 @@
-/* From a key to the prompt, the view or a global action. */
-#ifndef PMTOP_TERM_DISPATCH_H
-#define PMTOP_TERM_DISPATCH_H
-
-#include "term/app.h"
-
-void dispatch_input(struct app *app, const struct input *input);
-
-#endif

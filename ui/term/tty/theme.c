@@ -1,0 +1,111 @@
+#include "term/tty/theme.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    BLACK,
+    RED,
+    GREEN,
+    YELLOW,
+    BLUE,
+    MAGENTA,
+    CYAN,
+    WHITE,
+    OWN = -1
+};
+
+/* `either` has the mid tones that read on black and on white, for a background that we cannot
+ * know. `basic` is for terminals with eight colours. */
+static const struct {
+    short either, dark, light, basic;
+} inks[INK_COUNT] = {
+    [INK_PLAIN] = {OWN, OWN, OWN, OWN},
+    [INK_MUTED] = {244, 246, 242, OWN},
+    [INK_BORDER] = {242, 239, 249, OWN},
+    [INK_ACCENT] = {32, 75, 25, CYAN},
+    [INK_GOOD] = {35, 78, 28, GREEN},
+    [INK_WARN] = {166, 215, 130, YELLOW},
+    [INK_BAD] = {167, 203, 160, RED},
+    [INK_MATCH] = {134, 221, 91, MAGENTA},
+    [INK_HEAT] = {31, 31, 74, BLUE},
+    [INK_HEAT + 1] = {36, 43, 36, CYAN},
+    [INK_HEAT + 2] = {178, 220, 172, YELLOW},
+    [INK_HEAT + 3] = {203, 203, 160, RED},
+    [INK_SERIES] = {32, 75, 26, BLUE},
+    [INK_SERIES + 1] = {35, 78, 29, GREEN},
+    [INK_SERIES + 2] = {134, 141, 97, MAGENTA},
+    [INK_SERIES + 3] = {172, 215, 166, YELLOW},
+    [INK_SERIES + 4] = {37, 80, 30, CYAN},
+    [INK_SERIES + 5] = {168, 211, 161, RED},
+};
+
+/* Some terminals tell their background in COLORFGBG, as its last number. */
+static enum theme_choice detect(void)
+{
+    const char *setting = getenv("COLORFGBG");
+    const char *background = setting ? strrchr(setting, ';') : NULL;
+    if (!background || background[1] < '0' || background[1] > '9')
+        return THEME_AUTO;
+    return strcmp(background, ";7") == 0 || strcmp(background, ";15") == 0 ? THEME_LIGHT
+                                                                           : THEME_DARK;
+}
+
+static bool is_filled(enum style role)
+{
+    return role == INK_CURSOR || role == INK_BADGE || role == INK_ALERT;
+}
+
+static struct look mono_look(enum style role)
+{
+    return (struct look){
+        .foreground = OWN,
+        .background = OWN,
+        .bold = role == INK_ACCENT || role == INK_MATCH || role == INK_BAD || role == INK_ALERT,
+        .dim = role == INK_BORDER,
+        .reverse = is_filled(role),
+    };
+}
+
+static struct look filled_look(enum theme_choice theme, enum style role, bool basic)
+{
+    if (role == INK_ALERT)
+        return (struct look){.foreground = basic ? BLACK : 16, .background = basic ? YELLOW : 214};
+    if (basic)
+        return (struct look){.foreground = BLACK, .background = CYAN};
+    if (role == INK_CURSOR && theme == THEME_LIGHT)
+        return (struct look){.foreground = 16, .background = 153};
+    return (struct look){.foreground = 231, .background = role == INK_CURSOR ? 24 : 25};
+}
+
+struct look theme_look(enum theme_choice theme, enum style role, int colours)
+{
+    if (theme == THEME_MONO || colours < 8)
+        return mono_look(role);
+    if (theme == THEME_AUTO)
+        theme = detect();
+    if (is_filled(role))
+        return filled_look(theme, role, colours < 256);
+
+    struct look look = {.foreground = inks[role].either, .background = OWN};
+    if (colours < 256) {
+        look.foreground = inks[role].basic;
+        look.dim = role == INK_MUTED || role == INK_BORDER;
+    } else if (theme == THEME_DARK) {
+        look.foreground = inks[role].dark;
+    } else if (theme == THEME_LIGHT) {
+        look.foreground = inks[role].light;
+    }
+    return look;
+}
+
+const char *theme_title(enum theme_choice theme)
+{
+    static const char *const titles[] = {
+        [THEME_AUTO] = "for any background",
+        [THEME_DARK] = "for a dark background",
+        [THEME_LIGHT] = "for a light background",
+        [THEME_MONO] = "without colour",
+    };
+    return titles[theme];
+}

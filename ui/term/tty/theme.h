@@ -1,0 +1,45 @@
+/* Roles, and the colours that each theme gives them. The background is always the user's own. */
+#ifndef PMTOP_TERM_TTY_THEME_H
+#define PMTOP_TERM_TTY_THEME_H
+
+#include <stdbool.h>
+
+#include "config/settings.h"
+
+enum {
+    SERIES_COLOURS = 6
+};
+
+/* A style is one role with any of the flags. */
+enum style {
+    INK_PLAIN,
+    INK_MUTED,
+    INK_BORDER,
+    INK_ACCENT,
+    INK_GOOD,
+    INK_WARN,
+    INK_BAD,
+    INK_MATCH,
+    INK_CURSOR,                /* the row under the cursor */
+    INK_BADGE,                 /* the name of the program, the open view */
+    INK_ALERT,                 /* a badge that must be noticed */
+    INK_HEAT,                  /* and the three after it, from cool to hot */
+    INK_SERIES = INK_HEAT + 4, /* one for each pane in turn */
+    INK_COUNT = INK_SERIES + SERIES_COLOURS,
+
+    INK_MASK = 0x3F,
+    BOLD = 0x40,
+    UNDERLINED = 0x80,
+};
+
+struct look {
+    short foreground, background; /* -1 for the terminal's own */
+    bool bold, dim, reverse;
+};
+
+/* `colours` is how many the terminal has. */
+struct look theme_look(enum theme_choice theme, enum style role, int colours);
+
+const char *theme_title(enum theme_choice theme);
+
+#endif
