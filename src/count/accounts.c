@@ -1,9 +1,9 @@
 #include "count/accounts.h"
 
-static void add_fixed_rows(struct accounts *accounts, enum owner_kind kind)
+static void add_fixed_rows(struct accounts *accounts, enum task_kind kind)
 {
-    for (size_t place = 0; place < accounts->place_count; place++)
-        vec_add(&accounts->rows)->owner = (struct owner){.kind = kind, .place = place};
+    for (size_t aggr = 0; aggr < accounts->aggr_count; aggr++)
+        vec_add(&accounts->rows)->owner = (struct frame_task){.kind = kind, .aggr = aggr};
 }
 
 void accounts_reset(struct accounts *accounts)
@@ -11,14 +11,14 @@ void accounts_reset(struct accounts *accounts)
     accounts->rows.count = 0;
     accounts->cgroups.fresh = false;
     index_clear(&accounts->by_task);
-    add_fixed_rows(accounts, OWNER_UNATTRIBUTED);
+    add_fixed_rows(accounts, TASK_UNATTRIBUTED);
     if (accounts->has_idle)
-        add_fixed_rows(accounts, OWNER_IDLE);
+        add_fixed_rows(accounts, TASK_IDLE);
 }
 
-size_t accounts_idle_row(const struct accounts *accounts, size_t place)
+size_t accounts_idle_row(const struct accounts *accounts, size_t aggr)
 {
-    return accounts->has_idle ? accounts->place_count + place : accounts_unattributed_row(place);
+    return accounts->has_idle ? accounts->aggr_count + aggr : accounts_unattributed_row(aggr);
 }
 
 static void take_names(struct accounts_row *row, const struct task *task)
@@ -29,18 +29,18 @@ static void take_names(struct accounts_row *row, const struct task *task)
     row->cgroup = task->cgroup;
 }
 
-size_t accounts_task_row(struct accounts *accounts, const struct task *task, size_t place)
+size_t accounts_task_row(struct accounts *accounts, const struct task *task, size_t aggr)
 {
-    const uint64_t key = (uint64_t)place << 32 | (uint32_t)task->tid;
+    const uint64_t key = (uint64_t)aggr << 32 | (uint32_t)task->tid;
     size_t row = 0;
     if (!index_find(&accounts->by_task, key, &row) ||
         accounts->rows.items[row].born_ns != task->born_ns) {
         row = accounts->rows.count;
-        if (row == accounts->place_count * (accounts->has_idle ? 2 : 1) + ACCOUNTS_TASK_LIMIT)
-            return accounts_unattributed_row(place);
+        if (row == accounts->aggr_count * (accounts->has_idle ? 2 : 1) + ACCOUNTS_TASK_LIMIT)
+            return accounts_unattributed_row(aggr);
         index_add(&accounts->by_task, key, row);
-        vec_add(&accounts->rows)->owner =
-            (struct owner){.kind = OWNER_TASK, .pid = task->pid, .tid = task->tid, .place = place};
+        vec_add(&accounts->rows)->owner = (struct frame_task){
+            .kind = TASK_THREAD, .pid = task->pid, .tid = task->tid, .aggr = aggr};
     }
     take_names(&accounts->rows.items[row], task);
     return row;
@@ -49,7 +49,7 @@ size_t accounts_task_row(struct accounts *accounts, const struct task *task, siz
 void accounts_rename(struct accounts *accounts, const struct tasks *tasks)
 {
     vec_each(row, &accounts->rows) {
-        if (row->owner.kind != OWNER_TASK)
+        if (row->owner.kind != TASK_THREAD)
             continue;
         const struct task *task = tasks_find(tasks, row->owner.tid);
         if (!task || task->born_ns != row->born_ns)

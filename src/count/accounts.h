@@ -4,13 +4,14 @@
 
 #include "count/tasks.h"
 #include "proc/cgroup.h"
+#include "stats/frame.h"
 
 enum {
     ACCOUNTS_TASK_LIMIT = 32768
 };
 
 struct accounts_row {
-    struct owner owner;
+    struct frame_task owner;
     uint64_t born_ns, cgroup;
 };
 
@@ -18,7 +19,7 @@ struct accounts_row {
 struct accounts {
     VEC(struct accounts_row) rows;
     struct index by_task;
-    size_t place_count;
+    size_t aggr_count;
     bool has_idle;
     struct cgroup_names cgroups;
 };
@@ -26,15 +27,15 @@ struct accounts {
 /* Back to the rows that are always there. */
 void accounts_reset(struct accounts *accounts);
 
-static inline size_t accounts_unattributed_row(size_t place)
+static inline size_t accounts_unattributed_row(size_t aggr)
 {
-    return place;
+    return aggr;
 }
 
-size_t accounts_idle_row(const struct accounts *accounts, size_t place);
+size_t accounts_idle_row(const struct accounts *accounts, size_t aggr);
 
 /* The unattributed row once the accounts are full. */
-size_t accounts_task_row(struct accounts *accounts, const struct task *task, size_t place);
+size_t accounts_task_row(struct accounts *accounts, const struct task *task, size_t aggr);
 
 /* Gives each row its task's latest name, so that rows from before an exec agree with the rest. */
 void accounts_rename(struct accounts *accounts, const struct tasks *tasks);

@@ -35,7 +35,7 @@ static void enlist_target(struct engine *engine)
 void attribution_start(struct engine *engine)
 {
     struct attribution *attribution = mem_alloc(sizeof *attribution);
-    attribution->accounts.place_count = engine->scope.places.count;
+    attribution->accounts.aggr_count = engine->scope.aggr_ids.count;
     /* In another pid namespace, tasks outside it look just like the idle task. */
     attribution->accounts.has_idle = engine->scope.kind == TARGET_CPUS && proc_sees_all_tasks();
     accounts_reset(&attribution->accounts);
@@ -65,9 +65,9 @@ static void mark_owned(struct engine *engine, const char *obstacle)
     vec_each(entry, &engine->counters) {
         struct counter *counter = *entry;
         counter->owned = false;
-        counter->unowned_reason = counter->refusal ? counter->refusal->reason
-                                  : obstacle       ? obstacle
-                                                   : counter->left_out;
+        counter->unattributed_reason = counter->refusal ? counter->refusal->reason
+                                       : obstacle       ? obstacle
+                                                        : counter->left_out;
     }
     vec_each(group, &engine->groups) {
         if ((*group)->kind != GROUP_OWNERS)
@@ -75,7 +75,7 @@ static void mark_owned(struct engine *engine, const char *obstacle)
         const char *reason = why_no_records(*group);
         vec_each(part, &(*group)->parts) {
             (*part)->counter->owned = !reason;
-            (*part)->counter->unowned_reason = reason;
+            (*part)->counter->unattributed_reason = reason;
         }
     }
 }
@@ -91,7 +91,7 @@ static uint64_t collect_timed(struct engine *engine)
 static void set_muted(const struct engine *engine, struct counter *counter, bool muted,
                       uint64_t took_ns)
 {
-    for (size_t i = 0; muted != counter->muted && i < engine->scope.places.count; i++)
+    for (size_t i = 0; muted != counter->muted && i < engine->scope.aggr_ids.count; i++)
         counter->tallies[i].handover_ns += took_ns;
     counter->muted = muted;
 }
@@ -131,7 +131,7 @@ void attribution_adopt(struct engine *engine, bool runs, bool wanted)
                   on_tasks && counter->owned && !traits_is_software(&counter->event), took_ns);
         counter->owned_throughout = counter->owned_throughout && counter->owned;
         if (!counter->owned && !engine->users)
-            counter->owner_counts.count = 0;
+            counter->task_counts.count = 0;
     }
     engine->wants_owners = wanted;
     engine_unlock(engine);

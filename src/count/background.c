@@ -130,7 +130,7 @@ static void *open_and_close(void *argument)
 static void grow_descriptor_table(const struct background *background)
 {
     const struct engine *engine = background->engine;
-    size_t highest = DESCRIPTORS_PER_CPU * (engine->scope.places.count + DESCRIPTORS_PER_CPU);
+    size_t highest = DESCRIPTORS_PER_CPU * (engine->scope.aggr_ids.count + DESCRIPTORS_PER_CPU);
     if (highest >= engine->descriptors.limit)
         highest = engine->descriptors.limit - 1;
     const int fd = fcntl(background->wake_fd, F_DUPFD_CLOEXEC, (int)highest);

@@ -70,14 +70,14 @@ bool collect_finds_mismatch(const struct engine *engine, const struct instance *
            read_group(engine, instance->leader_fd, buffer) == -ECHILD;
 }
 
-static void note_trouble(const struct slot *slot, size_t place, const struct failure *why)
+static void note_trouble(const struct slot *slot, size_t aggr, const struct failure *why)
 {
     if (!slot->part)
         return;
     struct counter *counter = slot->part->counter;
-    struct tally *tally = &counter->tallies[place];
+    struct tally *tally = &counter->tallies[aggr];
     if (slot->attributes_tasks && !counter->muted) {
-        tally->lost_owners = true;
+        tally->lost_attribution = true;
         return;
     }
     tally->trouble = state_weakest(tally->trouble, why->state);
@@ -88,31 +88,31 @@ static void note_trouble(const struct slot *slot, size_t place, const struct fai
 void collect_note_gap(const struct instance *instance, const struct failure *why)
 {
     vec_each(slot, &instance->slots)
-        note_trouble(slot, instance->site.place, why);
+        note_trouble(slot, instance->site.aggr, why);
 }
 
-void collect_note_lost_owners(const struct slot *slot, size_t place, const struct failure *why)
+void collect_note_lost_owners(const struct slot *slot, size_t aggr, const struct failure *why)
 {
     if (!slot->part)
         return;
     struct counter *counter = slot->part->counter;
-    counter->tallies[place].lost_owners = true;
+    counter->tallies[aggr].lost_attribution = true;
     counter->lost_reason = why->reason;
     if (counter->muted)
-        note_trouble(slot, place, why);
+        note_trouble(slot, aggr, why);
 }
 
 void collect_note_handover(const struct instance *instance, uint64_t took_ns, bool has_detached)
 {
     vec_each(slot, &instance->slots) {
         if (slot->part && slot->attributes_tasks == (slot->part->counter->muted || has_detached))
-            slot->part->counter->tallies[instance->site.place].handover_ns += took_ns;
+            slot->part->counter->tallies[instance->site.aggr].handover_ns += took_ns;
     }
 }
 
 /* One read of an instance, and where its counts go. */
 struct harvest {
-    size_t place;
+    size_t aggr;
     uint64_t enabled_ns, running_ns;
     enum credit credit;
     bool has_row; /* TARGET_USER has a row of owners for each thread */
@@ -128,9 +128,9 @@ static void credit_slot(struct slot *slot, uint64_t value, const struct harvest 
     struct counter *counter = slot->part->counter;
     if (counter->muted)
         return;
-    struct tally *tally = &counter->tallies[harvest->place];
+    struct tally *tally = &counter->tallies[harvest->aggr];
     if (counter->event.is_level && value == UINT64_MAX) {
-        note_trouble(slot, harvest->place, &no_reading);
+        note_trouble(slot, harvest->aggr, &no_reading);
         return;
     }
     tally->counted = true;
@@ -159,7 +159,7 @@ static bool credit_members(struct instance *instance, const struct group_read *r
         struct slot *slot = &instance->slots.items[i];
         if (slot->fd < 0) {
             if (slot->failure)
-                note_trouble(slot, harvest->place, slot->failure);
+                note_trouble(slot, harvest->aggr, slot->failure);
             continue;
         }
         while (next < read->count && read->members[next].id != slot->id)
@@ -221,7 +221,7 @@ static void watch_hunger(struct engine *engine, struct group *group, uint64_t *s
 static struct harvest take_times(struct engine *engine, struct group *group,
                                  struct instance *instance, const struct group_read *read)
 {
-    struct harvest harvest = {.place = instance->site.place};
+    struct harvest harvest = {.aggr = instance->site.aggr};
     if (read->enabled_ns > instance->enabled_ns)
         harvest.enabled_ns = read->enabled_ns - instance->enabled_ns;
     if (read->running_ns > instance->running_ns)
@@ -237,7 +237,7 @@ static struct harvest take_times(struct engine *engine, struct group *group,
     instance->enabled_ns = read->enabled_ns;
     instance->running_ns = read->running_ns;
     if (group->ran_ns)
-        group->ran_ns[harvest.place] += harvest.running_ns;
+        group->ran_ns[harvest.aggr] += harvest.running_ns;
     if (group->kind != GROUP_HARDWARE || group->residence ||
         harvest.running_ns > harvest.enabled_ns)
         harvest.enabled_ns = harvest.running_ns;
@@ -313,7 +313,7 @@ static void visit(struct engine *engine, struct group *group, struct instance *i
     } else {
         vec_each(slot, &instance->slots) {
             if (slot->failure)
-                note_trouble(slot, instance->site.place, slot->failure);
+                note_trouble(slot, instance->site.aggr, slot->failure);
         }
         if ((group->kind == GROUP_RESIDENCE || group->kind == GROUP_REFERENCE) &&
             instance->slots.count > 0)
@@ -336,18 +336,18 @@ static void add_time_missed(struct engine *engine, struct group *group)
     const struct group *residence = group->residence;
     uint64_t resident_ns = 0;
     uint64_t ran_ns = 0;
-    for (size_t place = 0; place < engine->scope.places.count; place++) {
-        const uint64_t there = residence->ran_ns[place];
-        const uint64_t ran = group->ran_ns[place];
+    for (size_t aggr = 0; aggr < engine->scope.aggr_ids.count; aggr++) {
+        const uint64_t there = residence->ran_ns[aggr];
+        const uint64_t ran = group->ran_ns[aggr];
         const bool comparable = group->in_service && !group->gap && !residence->gap;
-        group->ran_ns[place] = comparable && ran > there ? ran - there : 0;
+        group->ran_ns[aggr] = comparable && ran > there ? ran - there : 0;
         resident_ns += there;
         ran_ns += ran;
         if (!group->in_service || there <= ran + ran / 100)
             continue;
         vec_each(part, &group->parts) {
             if (!(*part)->counter->muted)
-                (*part)->counter->tallies[place].enabled_ns += there - ran;
+                (*part)->counter->tallies[aggr].enabled_ns += there - ran;
         }
     }
     if (!group->in_service)
@@ -374,7 +374,7 @@ static void read_on(struct engine *engine, struct group *group, pid_t tid, bool 
 /* Thread by thread, so that little time lies between a residence and the groups that it is for. */
 static void read_residence(struct engine *engine, struct group *residence, bool time_has_passed)
 {
-    memset(residence->ran_ns, 0, engine->scope.places.count * sizeof residence->ran_ns[0]);
+    memset(residence->ran_ns, 0, engine->scope.aggr_ids.count * sizeof residence->ran_ns[0]);
     while (residence->next_read < residence->instances.count) {
         const pid_t tid = residence->instances.items[residence->next_read].site.tid;
         read_on(engine, residence, tid, time_has_passed);
@@ -388,7 +388,7 @@ static void read_residence(struct engine *engine, struct group *residence, bool 
 static void forget_levels(struct engine *engine)
 {
     vec_each(counter, &engine->counters) {
-        for (size_t i = 0; (*counter)->event.is_level && i < engine->scope.places.count; i++)
+        for (size_t i = 0; (*counter)->event.is_level && i < engine->scope.aggr_ids.count; i++)
             (*counter)->tallies[i].count = 0;
     }
 }

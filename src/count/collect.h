@@ -24,7 +24,7 @@ void collect_instance(struct engine *engine, struct group *group, struct instanc
 void collect_note_gap(const struct instance *instance, const struct failure *why);
 
 /* Notes that some of the slot's counts got no owner. */
-void collect_note_lost_owners(const struct slot *slot, size_t place, const struct failure *why);
+void collect_note_lost_owners(const struct slot *slot, size_t aggr, const struct failure *why);
 
 /* Notes that the instance's counters were not counting for so long, while they changed groups.
  * A target's totals rest on attribution only where they are muted, or the target `has_detached`. */

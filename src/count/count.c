@@ -12,7 +12,7 @@
 
 struct counting {
     struct roster roster;
-    VEC(struct place) places; /* as they were at first; the engine's change under its lock */
+    VEC(struct aggr_id) aggr_ids; /* as they were at first; the engine's change under its lock */
     struct ticker ticker;
     int wake_fd;
     bool started;
@@ -30,8 +30,8 @@ struct counting *count_create(const struct machine *machine, const struct target
         return NULL;
     }
     counting->roster.machine = machine;
-    vec_each(place, &counting->engine.scope.places)
-        vec_push(&counting->places, *place);
+    vec_each(aggr, &counting->engine.scope.aggr_ids)
+        vec_push(&counting->aggr_ids, *aggr);
     counting->wake_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
     if (counting->wake_fd < 0)
         error_set(err, "cannot start counting: %s", strerror(errno));
@@ -55,14 +55,14 @@ void count_destroy(struct counting *counting)
         close(counting->wake_fd);
     frame_store_free(&counting->store);
     order_free(&counting->roster.order);
-    vec_free(&counting->places);
+    vec_free(&counting->aggr_ids);
     free(counting);
 }
 
-const struct place *count_places(const struct counting *counting, size_t *count)
+const struct aggr_id *count_aggr_ids(const struct counting *counting, size_t *count)
 {
-    *count = counting->places.count;
-    return counting->places.items;
+    *count = counting->aggr_ids.count;
+    return counting->aggr_ids.items;
 }
 
 void count_judge(const struct counting *counting, struct event *event)

@@ -18,7 +18,7 @@ struct counting *count_create(const struct machine *machine, const struct target
 void count_destroy(struct counting *counting);
 
 /* The places that frames will have. */
-const struct place *count_places(const struct counting *counting, size_t *count);
+const struct aggr_id *count_aggr_ids(const struct counting *counting, size_t *count);
 
 /* Turns the state of an available event into the reason why this target cannot count it, where
  * that is known without trying: an uncore event with a task, a kernel-only one in user mode. */

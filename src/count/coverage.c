@@ -85,9 +85,9 @@ void coverage_read_accounts(struct engine *engine)
 static void mark_partial(struct engine *engine, struct counter *counter, const char *reason)
 {
     const size_t first = engine->users ? users_place_for_the_rest(engine) : 0;
-    const size_t end = engine->users ? first + 1 : engine->scope.places.count;
-    for (size_t place = first; place < end; place++) {
-        struct tally *tally = &counter->tallies[place];
+    const size_t end = engine->users ? first + 1 : engine->scope.aggr_ids.count;
+    for (size_t aggr = first; aggr < end; aggr++) {
+        struct tally *tally = &counter->tallies[aggr];
         if (engine->users)
             tally->counted = true;
         if (tally->counted)
@@ -106,8 +106,8 @@ static bool lacks_time(const struct engine *engine, uint64_t task_ns, unsigned o
 
 static bool has_lost_owners(const struct engine *engine, const struct counter *counter)
 {
-    for (size_t place = 0; place < engine->scope.places.count; place++) {
-        if (counter->tallies[place].lost_owners)
+    for (size_t aggr = 0; aggr < engine->scope.aggr_ids.count; aggr++) {
+        if (counter->tallies[aggr].lost_attribution)
             return true;
     }
     return false;
@@ -138,11 +138,11 @@ static bool complete_total(struct engine *engine, struct counter *counter, bool 
     const bool uses_attribution =
         counter->owned &&
         (tasks_have_detached(&engine->tasks) || (engine->wants_owners && !counter->event.is_clock));
-    for (size_t place = 0; place < engine->scope.places.count; place++) {
+    for (size_t aggr = 0; aggr < engine->scope.aggr_ids.count; aggr++) {
         if (uses_attribution)
-            take_attributed(&counter->tallies[place], is_whole);
+            take_attributed(&counter->tallies[aggr], is_whole);
         else
-            counter->tallies[place].ahead = 0;
+            counter->tallies[aggr].ahead = 0;
     }
     return is_whole && tasks_have_detached(&engine->tasks);
 }

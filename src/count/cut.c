@@ -44,7 +44,7 @@ static bool seems_stuck(const struct engine *engine, const struct counter *count
 
 static void flag_stuck(const struct engine *engine, struct counter *counter, struct column *column)
 {
-    const size_t count = engine->scope.places.count;
+    const size_t count = engine->scope.aggr_ids.count;
     for (size_t i = 0; i < count; i++) {
         counter->has_counted = counter->has_counted || column->readings[i].count > 0;
         counter->silent_ns += column->readings[i].running_ns;
@@ -60,7 +60,7 @@ static void flag_stuck(const struct engine *engine, struct counter *counter, str
 
 /* On CPUs each of the counter's descriptors at the place should have been enabled all the time.
  * What tasks or a cgroup would have run, nothing tells. */
-static float counted_share(const struct engine *engine, const struct counter *counter, size_t place,
+static float counted_share(const struct engine *engine, const struct counter *counter, size_t aggr,
                            uint64_t span_ns)
 {
     if (engine->scope.kind != TARGET_CPUS)
@@ -68,20 +68,20 @@ static float counted_share(const struct engine *engine, const struct counter *co
     uint64_t expected_ns = 0;
     vec_each(group, &engine->groups) {
         vec_each(instance, &(*group)->instances) {
-            if (instance->site.place != place || instance->status == INSTANCE_WAITING)
+            if (instance->site.aggr != aggr || instance->status == INSTANCE_WAITING)
                 continue;
             vec_each(slot, &instance->slots)
                 expected_ns += slot->part && slot->part->counter == counter ? span_ns : 0;
         }
     }
-    const uint64_t enabled_ns = counter->tallies[place].enabled_ns;
+    const uint64_t enabled_ns = counter->tallies[aggr].enabled_ns;
     return enabled_ns < expected_ns ? (float)enabled_ns / (float)expected_ns : 0;
 }
 
 static struct reading reading_of(const struct engine *engine, const struct counter *counter,
-                                 size_t place, uint64_t span_ns)
+                                 size_t aggr, uint64_t span_ns)
 {
-    const struct tally *tally = &counter->tallies[place];
+    const struct tally *tally = &counter->tallies[aggr];
     if (!tally->counted)
         return (struct reading){.state = tally->trouble};
     struct reading reading = {.count = tally->count,
@@ -90,7 +90,7 @@ static struct reading reading_of(const struct engine *engine, const struct count
                               .state = STATE_EXACT};
     if (tally->trouble != STATE_ABSENT) {
         reading.state = STATE_PARTIAL;
-        reading.counted_share = counted_share(engine, counter, place, span_ns);
+        reading.counted_share = counted_share(engine, counter, aggr, span_ns);
     } else if (tally->handover_ns > span_ns / HANDOVER_ONE_IN &&
                tally->handover_ns > tally->enabled_ns / HANDOVER_ONE_IN &&
                (tally->count > 0 || tally->running_ns > 0)) {
@@ -107,13 +107,13 @@ static void fill_column(const struct engine *engine, struct counter *counter, st
     column->span_ns = engine->pass_ns - since_ns;
     column->mode = counter->mode;
     column->reason = counter->refusal ? counter->refusal->reason : counter->reason;
-    for (size_t i = 0; i < engine->scope.places.count; i++) {
-        const struct place *place = &engine->scope.places.items[i];
+    for (size_t i = 0; i < engine->scope.aggr_ids.count; i++) {
+        const struct aggr_id *aggr = &engine->scope.aggr_ids.items[i];
         struct reading *reading = &column->readings[i];
         *reading = reading_of(engine, counter, i, column->span_ns);
-        if (counter->refusal && (place->kind != PLACE_PROCESS || place->id != 0)) {
+        if (counter->refusal && (aggr->kind != AGGR_PROCESS || aggr->id != 0)) {
             reading->state = counter->refusal->state;
-        } else if (reading->state == STATE_ABSENT && place->kind == PLACE_ANYWHERE &&
+        } else if (reading->state == STATE_ABSENT && aggr->kind == AGGR_ANYWHERE &&
                    !engine->scope.split) {
             reading->state = STATE_NOT_COUNTED;
             column->reason = ended;
@@ -132,7 +132,7 @@ static void fill_column(const struct engine *engine, struct counter *counter, st
 static bool has_column(const struct engine *engine, const struct counter *counter)
 {
     const bool is_new = counter->since_ns > engine->cut_ns;
-    for (size_t i = 0; is_new && i < engine->scope.places.count; i++) {
+    for (size_t i = 0; is_new && i < engine->scope.aggr_ids.count; i++) {
         const struct tally *tally = &counter->tallies[i];
         if (tally->running_ns == 0 && tally->enabled_ns > 0 &&
             tally->enabled_ns < FIRST_TURN_WITHIN_MS * NS_PER_MS)
@@ -143,14 +143,14 @@ static bool has_column(const struct engine *engine, const struct counter *counte
 
 static void fill_columns(struct engine *engine, struct frame_store *store)
 {
-    const size_t places = engine->scope.places.count;
+    const size_t aggr_ids = engine->scope.aggr_ids.count;
     vec_reserve(&store->columns, engine->counters.count + 1);
-    vec_reserve(&store->readings, engine->counters.count * places + 1);
+    vec_reserve(&store->readings, engine->counters.count * aggr_ids + 1);
     store->columns.count = 0;
     vec_each(counter, &engine->counters) {
         if (!has_column(engine, *counter))
             continue;
-        struct reading *readings = &store->readings.items[store->columns.count * places];
+        struct reading *readings = &store->readings.items[store->columns.count * aggr_ids];
         struct column *column = vec_add(&store->columns);
         column->readings = readings;
         fill_column(engine, *counter, column);
@@ -158,7 +158,7 @@ static void fill_columns(struct engine *engine, struct frame_store *store)
 }
 
 /* Until the texts stop moving, an owner's cgroup only tells whether it has one. */
-static void add_owner(struct frame_store *store, struct owner owner, const char *cgroup)
+static void add_owner(struct frame_store *store, struct frame_task owner, const char *cgroup)
 {
     owner.cgroup = cgroup ? "" : NULL;
     if (cgroup)
@@ -177,13 +177,13 @@ static void list_owners(struct engine *engine, struct frame_store *store)
             add_owner(store, row->owner, cgroup_names_find(&accounts->cgroups, row->cgroup));
     }
     vec_each(row, &engine->thread_rows.rows) {
-        struct owner owner = *row;
-        const struct place *place = &engine->scope.places.items[owner.place];
-        if (owner.kind == OWNER_TASK)
-            memcpy(owner.process_comm, place->comm, COMM_SIZE);
+        struct frame_task owner = *row;
+        const struct aggr_id *aggr = &engine->scope.aggr_ids.items[owner.aggr];
+        if (owner.kind == TASK_THREAD)
+            memcpy(owner.process_comm, aggr->comm, COMM_SIZE);
         if (owner.tid == owner.pid || owner.comm[0] == '\0')
             memcpy(owner.comm, owner.process_comm, COMM_SIZE);
-        add_owner(store, owner, users_cgroup(engine->users, owner.place));
+        add_owner(store, owner, users_cgroup(engine->users, owner.aggr));
     }
     const char *text = store->cgroups.text;
     vec_each(owner, &store->owners) {
@@ -195,9 +195,9 @@ static void list_owners(struct engine *engine, struct frame_store *store)
 }
 
 /* From switch to switch a task takes a little longer than its own clock says. */
-static uint64_t fit_to_total(const struct counter *counter, size_t place, uint64_t count)
+static uint64_t fit_to_total(const struct counter *counter, size_t aggr, uint64_t count)
 {
-    const struct tally *tally = &counter->tallies[place];
+    const struct tally *tally = &counter->tallies[aggr];
     if (tally->attributed <= tally->count)
         return count;
     return (uint64_t)((double)count * (double)tally->count / (double)tally->attributed);
@@ -207,23 +207,23 @@ static uint64_t fit_to_total(const struct counter *counter, size_t place, uint64
 static void share_out(const struct frame_store *store, const struct counter *counter,
                       struct column *column)
 {
-    uint64_t *counts = column->owner_counts;
+    uint64_t *counts = column->task_counts;
     memset(counts, 0, store->owners.count * sizeof counts[0]);
-    for (size_t row = store->places.count; row < counter->owner_counts.count; row++) {
-        const size_t place = store->owners.items[row].place;
-        if (state_has_value(column->readings[place].state))
-            counts[row] = fit_to_total(counter, place, counter->owner_counts.items[row]);
-        counts[accounts_unattributed_row(place)] += counts[row];
+    for (size_t row = store->aggr_ids.count; row < counter->task_counts.count; row++) {
+        const size_t aggr = store->owners.items[row].aggr;
+        if (state_has_value(column->readings[aggr].state))
+            counts[row] = fit_to_total(counter, aggr, counter->task_counts.items[row]);
+        counts[accounts_unattributed_row(aggr)] += counts[row];
     }
-    for (size_t place = 0; place < store->places.count; place++) {
-        struct reading *reading = &column->readings[place];
-        uint64_t *rest = &counts[accounts_unattributed_row(place)];
+    for (size_t aggr = 0; aggr < store->aggr_ids.count; aggr++) {
+        struct reading *reading = &column->readings[aggr];
+        uint64_t *rest = &counts[accounts_unattributed_row(aggr)];
         /* Samples can get further than a read that failed. */
         if (*rest > reading->count)
             reading->count = *rest;
         *rest = reading->count - *rest;
-        reading->lost_owners = counter->tallies[place].lost_owners && *rest > 0;
-        if (reading->lost_owners && !column->reason)
+        reading->lost_attribution = counter->tallies[aggr].lost_attribution && *rest > 0;
+        if (reading->lost_attribution && !column->reason)
             column->reason = counter->lost_reason;
     }
 }
@@ -232,38 +232,38 @@ static void share_by_thread(const struct frame_store *store, const struct counte
                             struct column *column)
 {
     for (size_t row = 0; row < store->owners.count; row++) {
-        const struct reading *reading = &column->readings[store->owners.items[row].place];
-        uint64_t count = row < counter->owner_counts.count ? counter->owner_counts.items[row] : 0;
+        const struct reading *reading = &column->readings[store->owners.items[row].aggr];
+        uint64_t count = row < counter->task_counts.count ? counter->task_counts.items[row] : 0;
         if (reading->running_ns > 0 && reading->running_ns < reading->enabled_ns)
             count = (uint64_t)((double)count * (double)reading->enabled_ns /
                                (double)reading->running_ns);
-        column->owner_counts[row] = count;
+        column->task_counts[row] = count;
     }
 }
 
 static void fill_owners(struct engine *engine, struct frame_store *store)
 {
     list_owners(engine, store);
-    vec_reserve(&store->owner_counts, store->columns.count * store->owners.count + 1);
+    vec_reserve(&store->task_counts, store->columns.count * store->owners.count + 1);
     size_t at = 0;
     vec_each(entry, &engine->counters) {
         const struct counter *counter = *entry;
         if (!has_column(engine, counter))
             continue;
         struct column *column = &store->columns.items[at];
-        column->owner_counts = &store->owner_counts.items[at++ * store->owners.count];
+        column->task_counts = &store->task_counts.items[at++ * store->owners.count];
         if (engine->users && !counter->refusal) {
             share_by_thread(store, counter, column);
         } else if (counter->owned) {
             share_out(store, counter, column);
         } else {
-            column->owner_counts = NULL;
-            column->unowned_reason = counter->unowned_reason;
+            column->task_counts = NULL;
+            column->unattributed_reason = counter->unattributed_reason;
         }
     }
-    store->frame.has_owners = true;
-    store->frame.owners = store->owners.items;
-    store->frame.owner_count = store->owners.count;
+    store->frame.has_tasks = true;
+    store->frame.tasks = store->owners.items;
+    store->frame.task_count = store->owners.count;
 }
 
 static void begin_interval(struct engine *engine)
@@ -275,10 +275,10 @@ static void begin_interval(struct engine *engine)
         engine->reference && engine->reference->in_service && !engine->reference->gap;
     vec_each(entry, &engine->counters) {
         struct counter *counter = *entry;
-        for (size_t i = 0; i < engine->scope.places.count; i++)
+        for (size_t i = 0; i < engine->scope.aggr_ids.count; i++)
             counter->tallies[i] = (struct tally){.ahead = counter->tallies[i].ahead};
         counter->reason = counter->lost_reason = NULL;
-        counter->owner_counts.count = 0;
+        counter->task_counts.count = 0;
         counter->owned_throughout = counter->owned;
     }
     vec_each(group, &engine->groups)
@@ -301,16 +301,16 @@ bool cut_frame(struct engine *engine, struct frame_store *store, bool is_last)
     collect_check_cgroup(engine);
     collect_all(engine);
     coverage_finish_interval(engine);
-    store->places.count = engine->scope.places.count;
-    vec_reserve(&store->places, store->places.count);
-    memcpy(store->places.items, engine->scope.places.items,
-           store->places.count * sizeof(struct place));
+    store->aggr_ids.count = engine->scope.aggr_ids.count;
+    vec_reserve(&store->aggr_ids, store->aggr_ids.count);
+    memcpy(store->aggr_ids.items, engine->scope.aggr_ids.items,
+           store->aggr_ids.count * sizeof(struct aggr_id));
     fill_columns(engine, store);
     store->frame = (struct frame){
         .time_ns = engine->pass_ns - engine->start_ns,
         .duration_ns = engine->pass_ns - engine->cut_ns,
-        .places = store->places.items,
-        .place_count = store->places.count,
+        .aggr_ids = store->aggr_ids.items,
+        .aggr_count = store->aggr_ids.count,
         .columns = store->columns.items,
         .column_count = store->columns.count,
         .is_last = is_last,
@@ -326,10 +326,10 @@ bool cut_frame(struct engine *engine, struct frame_store *store, bool is_last)
 
 void frame_store_free(struct frame_store *store)
 {
-    vec_free(&store->places);
+    vec_free(&store->aggr_ids);
     vec_free(&store->columns);
     vec_free(&store->readings);
     vec_free(&store->owners);
-    vec_free(&store->owner_counts);
+    vec_free(&store->task_counts);
     strbuf_free(&store->cgroups);
 }

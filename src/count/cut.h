@@ -7,11 +7,11 @@
 /* A frame and what it points to. A zeroed one is empty; it keeps its room from use to use. */
 struct frame_store {
     struct frame frame;
-    VEC(struct place) places;
+    VEC(struct aggr_id) aggr_ids;
     VEC(struct column) columns;
     VEC(struct reading) readings;
-    VEC(struct owner) owners;
-    VEC(uint64_t) owner_counts;
+    VEC(struct frame_task) owners;
+    VEC(uint64_t) task_counts;
     struct strbuf cgroups; /* those of the owners that have one, each with its NUL */
 };
 

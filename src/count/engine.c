@@ -58,7 +58,7 @@ static void free_counter(struct counter *counter)
     event_free(&counter->event);
     free(counter->parts);
     free(counter->tallies);
-    vec_free(&counter->owner_counts);
+    vec_free(&counter->task_counts);
     free(counter);
 }
 
@@ -106,7 +106,7 @@ static struct counter *create_counter(struct engine *engine, const struct wish *
     struct counter *counter = mem_alloc(sizeof *counter);
     counter->id = wish->id;
     event_copy(&counter->event, &wish->event);
-    counter->tallies = mem_array(engine->scope.places.count, sizeof counter->tallies[0]);
+    counter->tallies = mem_array(engine->scope.aggr_ids.count, sizeof counter->tallies[0]);
     struct error reason;
     const enum state state = failure_foresee(&engine->scope, &counter->event, &reason);
     if (state != STATE_AVAILABLE) {
@@ -240,8 +240,8 @@ static void publish(struct engine *engine)
         counter->mode = mode_counted(counter);
         counter->reason = counter->lost_reason = NULL;
         counter->owned_throughout = counter->owned;
-        counter->owner_counts.count = 0;
-        memset(counter->tallies, 0, engine->scope.places.count * sizeof counter->tallies[0]);
+        counter->task_counts.count = 0;
+        memset(counter->tallies, 0, engine->scope.aggr_ids.count * sizeof counter->tallies[0]);
     }
     engine_unlock(engine);
 }

@@ -29,7 +29,7 @@ struct tally {
     uint64_t count, enabled_ns, running_ns;
     bool counted;
     enum state trouble; /* why a piece is missing; STATE_ABSENT when none is */
-    bool lost_owners;
+    bool lost_attribution;
     uint64_t handover_ns; /* how long it was between two groups, or in both */
 
     /* Of a target's tasks: what attribution gave them, beside the inherited `count`, and by how
@@ -71,17 +71,17 @@ struct counter {
     bool owned;            /* it is read at context switches */
     bool owned_throughout; /* and has been since the interval began */
     bool muted; /* the tasks' own groups get no turn beside that, so only attribution counts */
-    const char *unowned_reason; /* otherwise, while there is attribution */
-    const char *lost_reason;    /* for `lost_owners` in the tallies */
-    const char *left_out;       /* the worker's plan for that */
-    VEC(uint64_t) owner_counts; /* by row of the accounts; rows past its end have 0 */
+    const char *unattributed_reason; /* otherwise, while there is attribution */
+    const char *lost_reason;         /* for `lost_attribution` in the tallies */
+    const char *left_out;            /* the worker's plan for that */
+    VEC(uint64_t) task_counts;       /* by row of the accounts; rows past its end have 0 */
 };
 
 static inline void counter_add_to_row(struct counter *counter, size_t row, uint64_t count)
 {
-    while (counter->owner_counts.count <= row)
-        vec_push(&counter->owner_counts, 0);
-    counter->owner_counts.items[row] += count;
+    while (counter->task_counts.count <= row)
+        vec_push(&counter->task_counts, 0);
+    counter->task_counts.items[row] += count;
 }
 
 enum slot_role {

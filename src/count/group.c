@@ -120,7 +120,7 @@ static void thread_sites(const struct engine *engine, const struct group *group,
                              engine->machine->core_pmu_count < 2 ||
                              cpuset_has(&group->pmu->cpus, cpu);
         thread.cpu = cpu;
-        if (covered && (!scope->by_cpu || scope_place_of_cpu(scope, cpu, &thread.place)))
+        if (covered && (!scope->by_cpu || scope_place_of_cpu(scope, cpu, &thread.aggr)))
             vec_push(sites, thread);
     }
 }

@@ -56,14 +56,14 @@ static int usable_cpu(struct engine *engine, struct survey *survey, const struct
 /* The kernel hides the place of a CPU while it is offline. */
 static void locate(struct engine *engine, struct site site)
 {
-    struct place *place = &engine->scope.places.items[site.place];
-    if (place->kind != PLACE_CPU || place->socket >= 0)
+    struct aggr_id *aggr = &engine->scope.aggr_ids.items[site.aggr];
+    if (aggr->kind != AGGR_CPU || aggr->socket >= 0)
         return;
-    const struct cpu_place found = topology_read_place(engine->machine->reader, place->id);
+    const struct cpu_place found = topology_read_place(engine->machine->reader, aggr->id);
     engine_lock(engine);
-    place->socket = found.socket;
-    place->core = found.core;
-    place->node = found.node;
+    aggr->socket = found.socket;
+    aggr->core = found.core;
+    aggr->node = found.node;
     engine_unlock(engine);
 }
 

@@ -25,7 +25,7 @@ static const char *const too_many_tasks =
 /* Who gets a stretch of counts. The row is looked up with the first count that is not 0. */
 struct payee {
     struct engine *engine;
-    size_t place;
+    size_t aggr;
     const struct task *task;
     bool is_idle, has_row;
     size_t row;
@@ -34,7 +34,7 @@ struct payee {
 static struct payee payee_for(struct engine *engine, const struct instance *instance,
                               const struct task_id *id)
 {
-    struct payee payee = {.engine = engine, .place = instance->site.place};
+    struct payee payee = {.engine = engine, .aggr = instance->site.aggr};
     if (!id)
         return payee;
     if (id->pid == REAPED || id->tid == REAPED) {
@@ -68,18 +68,18 @@ static void pay(struct payee *payee, struct slot *slot, uint64_t value)
     if (scope_follows_tasks(&engine->scope)) {
         if (!counter->owned || !payee->task)
             return;
-        struct tally *tally = &counter->tallies[payee->place];
+        struct tally *tally = &counter->tallies[payee->aggr];
         *(counter->muted ? &tally->count : &tally->attributed) += delta;
         if (!engine->wants_owners)
             return;
     }
     struct accounts *accounts = &engine->attribution->accounts;
     if (!payee->has_row)
-        payee->row = payee->task ? accounts_task_row(accounts, payee->task, payee->place)
-                                 : accounts_idle_row(accounts, payee->place);
+        payee->row = payee->task ? accounts_task_row(accounts, payee->task, payee->aggr)
+                                 : accounts_idle_row(accounts, payee->aggr);
     payee->has_row = true;
-    if (payee->task && payee->row == accounts_unattributed_row(payee->place)) {
-        counter->tallies[payee->place].lost_owners = true;
+    if (payee->task && payee->row == accounts_unattributed_row(payee->aggr)) {
+        counter->tallies[payee->aggr].lost_attribution = true;
         counter->lost_reason = too_many_tasks;
     }
     counter_add_to_row(counter, payee->row, delta);
@@ -111,7 +111,7 @@ static struct stretch begin_stretch(struct engine *engine, struct instance *inst
         ring->knows_current = false;
         ring_start(engine, instance);
         vec_each(slot, &instance->slots)
-            collect_note_lost_owners(slot, instance->site.place, &overrun);
+            collect_note_lost_owners(slot, instance->site.aggr, &overrun);
     }
     ring->overflowed = false;
     /* Looking one task up can move another, so the one that might be new goes first. */
@@ -166,7 +166,7 @@ static void pay_before(struct stretch *stretch, struct slot *slot, uint64_t delt
     }
     slot->settled += share;
     if (share > 0 && stretch->matters)
-        collect_note_lost_owners(slot, stretch->before.place, &unsampled);
+        collect_note_lost_owners(slot, stretch->before.aggr, &unsampled);
 }
 
 static void pay_stretch(struct stretch *stretch, struct slot *slot, uint64_t value)
@@ -261,7 +261,7 @@ static void settle_remainder(struct engine *engine, struct instance *instance)
             continue;
         pay_stretch(&stretch, slot, slot->value);
         if (slot->part && slot->part->counter->muted)
-            slot->part->counter->tallies[instance->site.place].counted |=
+            slot->part->counter->tallies[instance->site.aggr].counted |=
                 instance->status == INSTANCE_LIVE;
     }
 }

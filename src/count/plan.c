@@ -336,9 +336,9 @@ static void give_residences(const struct engine *engine, struct plan *plan)
             group->residence = find_residence(&plan->groups, group->pmu);
         if (!group->residence) {
             group->residence = new_group(plan, GROUP_RESIDENCE, group->pmu);
-            group->residence->ran_ns = mem_array(scope->places.count, sizeof(uint64_t));
+            group->residence->ran_ns = mem_array(scope->aggr_ids.count, sizeof(uint64_t));
         }
-        group->ran_ns = mem_array(scope->places.count, sizeof(uint64_t));
+        group->ran_ns = mem_array(scope->aggr_ids.count, sizeof(uint64_t));
     }
 }
 

@@ -106,7 +106,7 @@ static void open_plan(struct engine *engine, struct plan *plan)
             group_lay_out(engine, *group, NULL, &(*group)->instances);
     }
     engine->descriptors.wanted = slots_in(&engine->groups) + slots_in(&plan->groups) +
-                                 plan->additions.count * engine->scope.places.count;
+                                 plan->additions.count * engine->scope.aggr_ids.count;
     open_on_tasks(engine, plan);
     vec_each(group, &plan->groups) {
         for (size_t i = 0; group_is_on_cpus(engine, *group) && i < (*group)->instances.count; i++)

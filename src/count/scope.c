@@ -53,22 +53,22 @@ static bool choose_cpus(struct scope *scope, const struct target *target, struct
 
 static void lay_places(struct scope *scope)
 {
-    const struct place nowhere = {.socket = -1, .core = -1, .node = -1};
+    const struct aggr_id nowhere = {.socket = -1, .core = -1, .node = -1};
     if (!scope->by_cpu) {
         const bool processes = scope->kind == TARGET_USER;
-        for (size_t i = 0; i < (processes ? USER_PLACE_COUNT : 1); i++) {
-            vec_push(&scope->places, nowhere);
-            scope->places.items[i].kind = processes ? PLACE_PROCESS : PLACE_ANYWHERE;
+        for (size_t i = 0; i < (processes ? USER_AGGR_COUNT : 1); i++) {
+            vec_push(&scope->aggr_ids, nowhere);
+            scope->aggr_ids.items[i].kind = processes ? AGGR_PROCESS : AGGR_ANYWHERE;
         }
         return;
     }
     vec_each(cpu, &scope->machine->topology.places) {
         if (cpuset_has(&scope->cpus, cpu->cpu))
-            vec_push(&scope->places, (struct place){.kind = PLACE_CPU,
-                                                    .id = cpu->cpu,
-                                                    .socket = cpu->socket,
-                                                    .core = cpu->core,
-                                                    .node = cpu->node});
+            vec_push(&scope->aggr_ids, (struct aggr_id){.kind = AGGR_CPU,
+                                                        .id = cpu->cpu,
+                                                        .socket = cpu->socket,
+                                                        .core = cpu->core,
+                                                        .node = cpu->node});
     }
 }
 
@@ -184,23 +184,23 @@ void scope_free(struct scope *scope)
     free(scope->cgroup);
     vec_free(&scope->watched);
     vec_free(&scope->strangers);
-    vec_free(&scope->places);
+    vec_free(&scope->aggr_ids);
 }
 
-static int compare_cpu_to_place(const void *cpu, const void *place)
+static int compare_cpu_to_place(const void *cpu, const void *aggr)
 {
-    return *(const int *)cpu - ((const struct place *)place)->id;
+    return *(const int *)cpu - ((const struct aggr_id *)aggr)->id;
 }
 
-bool scope_place_of_cpu(const struct scope *scope, int cpu, size_t *place)
+bool scope_place_of_cpu(const struct scope *scope, int cpu, size_t *aggr)
 {
-    *place = 0;
+    *aggr = 0;
     if (!scope->by_cpu)
         return cpuset_has(&scope->cpus, cpu);
-    const struct place *found = bsearch(&cpu, scope->places.items, scope->places.count,
-                                        sizeof *found, compare_cpu_to_place);
+    const struct aggr_id *found = bsearch(&cpu, scope->aggr_ids.items, scope->aggr_ids.count,
+                                          sizeof *found, compare_cpu_to_place);
     if (found)
-        *place = (size_t)(found - scope->places.items);
+        *aggr = (size_t)(found - scope->aggr_ids.items);
     return found != NULL;
 }
 
@@ -208,17 +208,17 @@ void scope_cpu_sites(const struct scope *scope, struct sites *sites)
 {
     cpuset_each(cpu, &scope->cpus) {
         struct site site = {.tid = -1, .cpu = cpu};
-        if (scope_place_of_cpu(scope, cpu, &site.place))
+        if (scope_place_of_cpu(scope, cpu, &site.aggr))
             vec_push(sites, site);
     }
 }
 
-static bool place_in_socket_of(const struct scope *scope, int cpu, size_t *place)
+static bool place_in_socket_of(const struct scope *scope, int cpu, size_t *aggr)
 {
     const struct topology *topology = &scope->machine->topology;
     const struct cpu_place *unit = topology_find(topology, cpu);
     vec_each(other, &topology->places) {
-        if (unit && other->socket == unit->socket && scope_place_of_cpu(scope, other->cpu, place))
+        if (unit && other->socket == unit->socket && scope_place_of_cpu(scope, other->cpu, aggr))
             return true;
     }
     return false;
@@ -230,8 +230,8 @@ void scope_unit_sites(const struct scope *scope, const struct pmu *pmu, struct s
     const bool per_core = cpuset_count(&pmu->cpus) >= scope->machine->topology.core_count;
     cpuset_each(cpu, &pmu->cpus) {
         struct site site = {.tid = -1, .cpu = cpu};
-        if (scope_place_of_cpu(scope, cpu, &site.place) ||
-            (!per_core && place_in_socket_of(scope, cpu, &site.place)))
+        if (scope_place_of_cpu(scope, cpu, &site.aggr) ||
+            (!per_core && place_in_socket_of(scope, cpu, &site.aggr)))
             vec_push(sites, site);
     }
 }
@@ -255,12 +255,12 @@ void scope_processes(const struct scope *scope, struct pids *processes)
     index_free(&seen);
 }
 
-void scope_thread_sites(pid_t process, size_t place, struct sites *sites)
+void scope_thread_sites(pid_t process, size_t aggr, struct sites *sites)
 {
     struct pids threads = {0};
     proc_threads(process, &threads);
     vec_each(tid, &threads)
-        vec_push(sites, (struct site){.tid = *tid, .cpu = -1, .process = process, .place = place});
+        vec_push(sites, (struct site){.tid = *tid, .cpu = -1, .process = process, .aggr = aggr});
     vec_free(&threads);
 }
 

@@ -8,15 +8,15 @@
 #include "stats/frame.h"
 
 enum {
-    USER_PLACE_COUNT = 256,
-    USER_REST_PLACE = 0, /* for the processes that have no place of their own */
+    USER_AGGR_COUNT = 256,
+    USER_REST_AGGR = 0, /* for the processes that have no place of their own */
 };
 
 struct site {
     pid_t tid; /* -1 for all tasks, 0 for the calling thread */
     int cpu;   /* -1 for any */
     pid_t process;
-    size_t place;
+    size_t aggr;
 };
 
 struct sites {
@@ -40,7 +40,7 @@ struct scope {
     int cgroup_fd;
     VEC(struct watched) watched;
     struct pids strangers; /* children that the processes had before counting began */
-    VEC(struct place) places;
+    VEC(struct aggr_id) aggr_ids;
 };
 
 bool scope_init(struct scope *scope, const struct machine *machine, const struct target *target,
@@ -53,7 +53,7 @@ static inline bool scope_follows_tasks(const struct scope *scope)
 }
 
 /* The place that a CPU's counts go to. False for a CPU that is not counted. */
-bool scope_place_of_cpu(const struct scope *scope, int cpu, size_t *place);
+bool scope_place_of_cpu(const struct scope *scope, int cpu, size_t *aggr);
 
 /* A site for each counted CPU, or for each unit of an uncore PMU that has such a CPU. */
 void scope_cpu_sites(const struct scope *scope, struct sites *sites);
@@ -64,7 +64,7 @@ void scope_unit_sites(const struct scope *scope, const struct pmu *pmu, struct s
 void scope_processes(const struct scope *scope, struct pids *processes);
 
 /* Adds a site on any CPU for each thread of the process. */
-void scope_thread_sites(pid_t process, size_t place, struct sites *sites);
+void scope_thread_sites(pid_t process, size_t aggr, struct sites *sites);
 
 /* Whether every watched process has ended. For one thread only. */
 bool scope_has_ended(struct scope *scope);

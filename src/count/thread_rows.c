@@ -4,16 +4,16 @@
 
 size_t thread_rows_find(struct thread_rows *rows, struct site site, const char *comm)
 {
-    struct owner owner = {.kind = OWNER_UNATTRIBUTED, .place = site.place};
-    if (site.place != USER_REST_PLACE)
-        owner = (struct owner){
-            .kind = OWNER_TASK, .pid = site.process, .tid = site.tid, .place = site.place};
+    struct frame_task owner = {.kind = TASK_UNATTRIBUTED, .aggr = site.aggr};
+    if (site.aggr != USER_REST_AGGR)
+        owner = (struct frame_task){
+            .kind = TASK_THREAD, .pid = site.process, .tid = site.tid, .aggr = site.aggr};
     size_t row = rows->rows.count;
     if (!index_find(&rows->by_tid, (uint64_t)owner.tid, &row)) {
         index_add(&rows->by_tid, (uint64_t)owner.tid, row);
         vec_push(&rows->rows, owner);
     }
-    if (comm[0] != '\0' && owner.kind == OWNER_TASK)
+    if (comm[0] != '\0' && owner.kind == TASK_THREAD)
         text_copy(rows->rows.items[row].comm, COMM_SIZE, comm);
     return row;
 }

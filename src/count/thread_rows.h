@@ -7,11 +7,11 @@
 
 /* A zeroed one is empty. */
 struct thread_rows {
-    VEC(struct owner) rows; /* without the names of their processes */
+    VEC(struct frame_task) rows; /* without the names of their processes */
     struct index by_tid;
 };
 
-/* The row of the site's thread, which is added if it is new. Those at USER_REST_PLACE share an
+/* The row of the site's thread, which is added if it is new. Those at USER_REST_AGGR share an
  * unattributed one. `comm` may be empty. */
 size_t thread_rows_find(struct thread_rows *rows, struct site site, const char *comm);
 

@@ -18,7 +18,7 @@ enum {
 
 struct follower {
     pid_t pid;
-    size_t place;
+    size_t aggr;
     int comm_fd; /* also fails once the pid belongs to another process */
     bool gone;
     bool is_stranger; /* it is new, and had no counters to inherit */
@@ -40,8 +40,8 @@ struct users {
 
     /* Under the lock. */
     bool has_gap, renews_all;
-    bool leaving[USER_PLACE_COUNT];
-    char *cgroups[USER_PLACE_COUNT];
+    bool leaving[USER_AGGR_COUNT];
+    char *cgroups[USER_AGGR_COUNT];
 };
 
 static const struct failure picked_up = {
@@ -57,7 +57,7 @@ struct users *users_create(struct engine *engine)
     struct users *users = mem_alloc(sizeof *users);
     users->proc = opendir("/proc");
     users->uid = geteuid();
-    engine->descriptors.spare += USER_PLACE_COUNT;
+    engine->descriptors.spare += USER_AGGR_COUNT;
     return users;
 }
 
@@ -71,7 +71,7 @@ void users_destroy(struct users *users)
         if (follower->comm_fd >= 0)
             close(follower->comm_fd);
     }
-    for (size_t i = 0; i < USER_PLACE_COUNT; i++)
+    for (size_t i = 0; i < USER_AGGR_COUNT; i++)
         free(users->cgroups[i]);
     vec_free(&users->followers);
     index_free(&users->by_pid);
@@ -83,21 +83,21 @@ void users_destroy(struct users *users)
 void users_threads(const struct users *users, struct sites *threads)
 {
     vec_each(follower, &users->followers)
-        scope_thread_sites(follower->pid, follower->place, threads);
+        scope_thread_sites(follower->pid, follower->aggr, threads);
 }
 
-const char *users_cgroup(const struct users *users, size_t place)
+const char *users_cgroup(const struct users *users, size_t aggr)
 {
-    return users->cgroups[place];
+    return users->cgroups[aggr];
 }
 
 size_t users_place_for_the_rest(struct engine *engine)
 {
-    struct place *place = &engine->scope.places.items[USER_REST_PLACE];
-    place->id = OVERFLOW_ID;
-    memcpy(place->comm, "others", sizeof "others");
-    thread_rows_find(&engine->thread_rows, (struct site){.place = USER_REST_PLACE}, "");
-    return USER_REST_PLACE;
+    struct aggr_id *aggr = &engine->scope.aggr_ids.items[USER_REST_AGGR];
+    aggr->id = OVERFLOW_ID;
+    memcpy(aggr->comm, "others", sizeof "others");
+    thread_rows_find(&engine->thread_rows, (struct site){.aggr = USER_REST_AGGR}, "");
+    return USER_REST_AGGR;
 }
 
 const char *users_take_gap(struct users *users, bool has_found)
@@ -110,13 +110,13 @@ const char *users_take_gap(struct users *users, bool has_found)
 
 void users_vacate(struct engine *engine)
 {
-    for (size_t i = 0; i < USER_PLACE_COUNT; i++) {
-        struct place *place = &engine->scope.places.items[i];
+    for (size_t i = 0; i < USER_AGGR_COUNT; i++) {
+        struct aggr_id *aggr = &engine->scope.aggr_ids.items[i];
         if (!engine->users->leaving[i])
             continue;
         engine->users->leaving[i] = false;
-        place->id = 0;
-        memset(place->comm, 0, sizeof place->comm);
+        aggr->id = 0;
+        memset(aggr->comm, 0, sizeof aggr->comm);
     }
 }
 
@@ -135,21 +135,21 @@ static void take_place(struct engine *engine, struct follower *follower)
     char comm[COMM_SIZE] = "";
     proc_comm(follower->pid, comm);
     char *cgroup = cgroup_of_process(follower->pid);
-    const size_t end = USER_PLACE_COUNT - (users->has_scanned ? 0 : PLACES_KEPT_FOR_NEWCOMERS);
-    struct place *places = engine->scope.places.items;
+    const size_t end = USER_AGGR_COUNT - (users->has_scanned ? 0 : PLACES_KEPT_FOR_NEWCOMERS);
+    struct aggr_id *aggr_ids = engine->scope.aggr_ids.items;
     engine_lock(engine);
-    size_t at = USER_REST_PLACE + 1;
-    while (at < end && places[at].id != 0)
+    size_t at = USER_REST_AGGR + 1;
+    while (at < end && aggr_ids[at].id != 0)
         at++;
     if (at < end) {
-        follower->place = at;
-        places[at].id = follower->pid;
-        memcpy(places[at].comm, comm, COMM_SIZE);
+        follower->aggr = at;
+        aggr_ids[at].id = follower->pid;
+        memcpy(aggr_ids[at].comm, comm, COMM_SIZE);
         char *old = users->cgroups[at];
         users->cgroups[at] = cgroup;
         cgroup = old;
     } else {
-        follower->place = users_place_for_the_rest(engine);
+        follower->aggr = users_place_for_the_rest(engine);
     }
     engine_unlock(engine);
     free(cgroup);
@@ -163,7 +163,7 @@ static void admit(struct engine *engine, pid_t pid)
     *follower = (struct follower){.pid = pid, .renew = true};
     follower->is_stranger = users->has_scanned && !is_ours(users, proc_parent_of(pid));
     take_place(engine, follower);
-    follower->comm_fd = follower->place == USER_REST_PLACE ? -1 : proc_open(pid, "comm");
+    follower->comm_fd = follower->aggr == USER_REST_AGGR ? -1 : proc_open(pid, "comm");
 }
 
 /* Follows its name through exec. Returns whether it is still there. */
@@ -174,7 +174,7 @@ static bool refresh(struct engine *engine, const struct follower *follower)
         if (!proc_read_comm(follower->comm_fd, comm))
             return false;
         engine_lock(engine);
-        memcpy(engine->scope.places.items[follower->place].comm, comm, COMM_SIZE);
+        memcpy(engine->scope.aggr_ids.items[follower->aggr].comm, comm, COMM_SIZE);
         engine_unlock(engine);
     }
     return is_ours(engine->users, follower->pid);
@@ -244,8 +244,8 @@ static void exchange(struct engine *engine, struct instances opened[])
     vec_each(follower, &users->followers) {
         for (size_t i = 0; (follower->gone || follower->renew) && i < engine->groups.count; i++)
             switch_over(engine, follower, &engine->groups.items[i]->instances, &opened[i]);
-        if (follower->gone && follower->place != USER_REST_PLACE)
-            users->leaving[follower->place] = true;
+        if (follower->gone && follower->aggr != USER_REST_AGGR)
+            users->leaving[follower->aggr] = true;
     }
     const uint64_t took_ns = engine->kernel->now_ns() - began_ns;
     users->has_gap = users->has_gap || users->is_unsettled;
@@ -269,7 +269,7 @@ static void exchange(struct engine *engine, struct instances opened[])
 static uint64_t list_threads(const struct follower *follower, struct sites *threads)
 {
     const size_t first = threads->count;
-    scope_thread_sites(follower->pid, follower->place, threads);
+    scope_thread_sites(follower->pid, follower->aggr, threads);
     uint64_t sum = 0;
     for (size_t i = first; i < threads->count; i++)
         sum += (uint64_t)threads->items[i].tid;

@@ -15,7 +15,7 @@ void users_name_threads(struct engine *engine);
 void users_threads(const struct users *users, struct sites *threads);
 
 /* These need the lock. A place's cgroup, or NULL. */
-const char *users_cgroup(const struct users *users, size_t place);
+const char *users_cgroup(const struct users *users, size_t aggr);
 
 /* The place of the processes that have none of their own, which is taken into use. */
 size_t users_place_for_the_rest(struct engine *engine);

@@ -52,51 +52,51 @@ static void read_comm(struct parse *parse, char comm[static COMM_SIZE])
     }
 }
 
-static struct place read_place(struct parse *parse, uint64_t *index)
+static struct aggr_id read_place(struct parse *parse, uint64_t *index)
 {
     struct scan *scan = &parse->scan;
-    struct place place = {.socket = -1, .core = -1, .node = -1};
+    struct aggr_id aggr = {.socket = -1, .core = -1, .node = -1};
     for (bool more = scan_open(scan, "{}"); more; more = scan_more(scan, "{}")) {
         const char *key = scan_key(scan);
         if (is(key, "index"))
             *index = scan_unsigned(scan);
         else if (is(key, "kind"))
-            place.kind =
-                (enum place_kind)read_kind(parse, place_kind_names, COUNT_OF(place_kind_names));
+            aggr.kind =
+                (enum aggr_kind)read_kind(parse, place_kind_names, COUNT_OF(place_kind_names));
         else if (is(key, "id"))
-            place.id = scan_int(scan);
+            aggr.id = scan_int(scan);
         else if (is(key, "socket"))
-            place.socket = scan_int(scan);
+            aggr.socket = scan_int(scan);
         else if (is(key, "core"))
-            place.core = scan_int(scan);
+            aggr.core = scan_int(scan);
         else if (is(key, "node"))
-            place.node = scan_int(scan);
+            aggr.node = scan_int(scan);
         else if (is(key, "comm"))
-            read_comm(parse, place.comm);
+            read_comm(parse, aggr.comm);
         else
             scan_skip(scan);
     }
-    return place;
+    return aggr;
 }
 
 static void read_places(struct parse *parse, bool afresh)
 {
     struct scan *scan = &parse->scan;
-    __auto_type places = &parse->setup->places;
+    __auto_type aggr_ids = &parse->setup->aggr_ids;
     parse->has_places |= afresh;
-    places->count = afresh ? 0 : places->count;
+    aggr_ids->count = afresh ? 0 : aggr_ids->count;
     for (bool more = scan_open(scan, "[]"); more; more = scan_more(scan, "[]")) {
-        uint64_t index = places->count;
-        const struct place place = read_place(parse, &index);
-        require(parse, afresh ? index == places->count : index < places->count,
+        uint64_t index = aggr_ids->count;
+        const struct aggr_id aggr = read_place(parse, &index);
+        require(parse, afresh ? index == aggr_ids->count : index < aggr_ids->count,
                 "a place with a wrong index");
         require(parse, index < RECORDING_PLACE_LIMIT, "more places than the limit of 65536");
-        require(parse, !places->count || place.kind == places->items[0].kind,
+        require(parse, !aggr_ids->count || aggr.kind == aggr_ids->items[0].kind,
                 "places of different kinds");
         if (!scan->failed)
-            *(afresh ? vec_add(places) : &places->items[index]) = place;
+            *(afresh ? vec_add(aggr_ids) : &aggr_ids->items[index]) = aggr;
     }
-    require(parse, places->count > 0, "no places");
+    require(parse, aggr_ids->count > 0, "no places");
 }
 
 static enum state read_state(struct parse *parse, bool with_value)
@@ -155,7 +155,7 @@ static void read_each(struct parse *parse, void (*read_item)(struct parse *))
 static struct reading *read_place_index(struct parse *parse)
 {
     const uint64_t index = scan_unsigned(&parse->scan);
-    const size_t count = parse->setup->places.count;
+    const size_t count = parse->setup->aggr_ids.count;
     require(parse, index < count, "a reading at no known place");
     __auto_type readings = &parse->store->readings;
     return parse->scan.failed ? NULL : &readings->items[readings->count - count + index];
@@ -177,7 +177,7 @@ static void read_lost_owners(struct parse *parse)
 {
     struct reading *reading = read_place_index(parse);
     if (reading)
-        reading->lost_owners = true;
+        reading->lost_attribution = true;
 }
 
 /* Keys come in any order, so a list that refers to the readings is skipped, and read after them. */
@@ -205,7 +205,7 @@ static void read_column(struct parse *parse)
     struct frame_room *store = parse->store;
     struct column column = {.span_ns = UINT64_MAX};
     size_t share_count = SIZE_MAX;
-    char *counted = NULL, *lost_owners = NULL;
+    char *counted = NULL, *lost_attribution = NULL;
     for (bool more = scan_open(scan, "{}"); more; more = scan_more(scan, "{}")) {
         const char *key = scan_key(scan);
         if (is(key, "counter"))
@@ -223,9 +223,9 @@ static void read_column(struct parse *parse)
         else if (is(key, "counted"))
             counted = put_off(scan);
         else if (is(key, "lost_owners"))
-            lost_owners = put_off(scan);
+            lost_attribution = put_off(scan);
         else if (is(key, "unowned"))
-            column.unowned_reason = scan_string(scan);
+            column.unattributed_reason = scan_string(scan);
         else
             scan_skip(scan);
     }
@@ -234,20 +234,20 @@ static void read_column(struct parse *parse)
     require(parse, column.counter > 0, "a column without a counter");
     require(parse, store->columns.count <= RECORDING_COUNTER_LIMIT,
             "more columns than the limit of 16384");
-    require(parse, store->readings.count == store->columns.count * parse->setup->places.count,
+    require(parse, store->readings.count == store->columns.count * parse->setup->aggr_ids.count,
             "a column without one reading for each place");
     read_put_off(parse, counted, read_counted_share);
-    read_put_off(parse, lost_owners, read_lost_owners);
+    read_put_off(parse, lost_attribution, read_lost_owners);
 }
 
 static void read_owner(struct parse *parse)
 {
     struct scan *scan = &parse->scan;
-    struct owner *owner = vec_add(&parse->store->owners);
+    struct frame_task *owner = vec_add(&parse->store->owners);
     scan_expect(scan, '[');
-    owner->kind = (enum owner_kind)read_kind(parse, owner_kind_names, COUNT_OF(owner_kind_names));
+    owner->kind = (enum task_kind)read_kind(parse, owner_kind_names, COUNT_OF(owner_kind_names));
     scan_expect(scan, ',');
-    owner->place = (size_t)scan_unsigned(scan);
+    owner->aggr = (size_t)scan_unsigned(scan);
     scan_expect(scan, ',');
     owner->pid = scan_int(scan);
     scan_expect(scan, ',');
@@ -258,7 +258,7 @@ static void read_owner(struct parse *parse)
     read_comm(parse, owner->comm);
     owner->cgroup = scan_take(scan, ',') ? scan_string(scan) : NULL;
     scan_expect(scan, ']');
-    require(parse, owner->place < parse->setup->places.count, "an owner at no known place");
+    require(parse, owner->aggr < parse->setup->aggr_ids.count, "an owner at no known place");
 }
 
 static bool read_frame_member(struct parse *parse, const char *key)
@@ -274,7 +274,7 @@ static bool read_frame_member(struct parse *parse, const char *key)
         read_each(parse, read_column);
     } else if (is(key, "owners")) {
         read_each(parse, read_owner);
-        frame->has_owners = true;
+        frame->has_tasks = true;
     } else if (is(key, "last")) {
         frame->is_last = scan_peek(scan) == 't';
         scan_skip(scan);
@@ -310,23 +310,23 @@ static void link_frame(struct parse *parse)
 {
     struct frame_room *store = parse->store;
     struct frame *frame = &store->frame;
-    frame->places = parse->setup->places.items;
-    frame->place_count = parse->setup->places.count;
+    frame->aggr_ids = parse->setup->aggr_ids.items;
+    frame->aggr_count = parse->setup->aggr_ids.count;
     frame->columns = store->columns.items;
     frame->column_count = store->columns.count;
-    frame->owners = store->owners.items;
-    frame->owner_count = store->owners.count;
+    frame->tasks = store->owners.items;
+    frame->task_count = store->owners.count;
     vec_reserve(&store->shares, 1);
     for (size_t i = 0, share = 0; i < frame->column_count && !parse->scan.failed; i++) {
         struct column *column = &frame->columns[i];
         const size_t share_count = store->share_counts.items[i];
-        column->readings = &store->readings.items[i * frame->place_count];
+        column->readings = &store->readings.items[i * frame->aggr_count];
         column->span_ns = column->span_ns == UINT64_MAX ? frame->duration_ns : column->span_ns;
         if (share_count == SIZE_MAX)
             continue;
-        require(parse, share_count == frame->owner_count,
+        require(parse, share_count == frame->task_count,
                 "a column without one share for each owner");
-        column->owner_counts = &store->shares.items[share];
+        column->task_counts = &store->shares.items[share];
         share += share_count;
     }
 }

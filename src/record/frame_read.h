@@ -9,7 +9,7 @@ struct frame_room {
     struct frame frame;
     VEC(struct column) columns;
     VEC(struct reading) readings;
-    VEC(struct owner) owners;
+    VEC(struct frame_task) owners;
     VEC(uint64_t) shares;
     VEC(size_t) share_counts; /* by column; SIZE_MAX for one without */
 };

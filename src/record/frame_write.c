@@ -40,19 +40,19 @@ static void add_comm(struct strbuf *out, const char *lead, const char *comm)
     strbuf_add_char(out, ']');
 }
 
-void frame_write_place(struct strbuf *out, const struct place *place, size_t index)
+void frame_write_place(struct strbuf *out, const struct aggr_id *aggr, size_t index)
 {
     add_unsigned(out, "{\"index\":", index);
-    add_text(out, ",\"kind\":", place_kind_names[place->kind]);
-    add_int(out, ",\"id\":", place->id);
-    if (place->socket != -1)
-        add_int(out, ",\"socket\":", place->socket);
-    if (place->core != -1)
-        add_int(out, ",\"core\":", place->core);
-    if (place->node != -1)
-        add_int(out, ",\"node\":", place->node);
-    if (*place->comm)
-        add_comm(out, ",\"comm\":", place->comm);
+    add_text(out, ",\"kind\":", place_kind_names[aggr->kind]);
+    add_int(out, ",\"id\":", aggr->id);
+    if (aggr->socket != -1)
+        add_int(out, ",\"socket\":", aggr->socket);
+    if (aggr->core != -1)
+        add_int(out, ",\"core\":", aggr->core);
+    if (aggr->node != -1)
+        add_int(out, ",\"node\":", aggr->node);
+    if (*aggr->comm)
+        add_comm(out, ",\"comm\":", aggr->comm);
     strbuf_add_char(out, '}');
 }
 
@@ -75,7 +75,7 @@ static void add_reading(struct strbuf *out, const struct reading *reading)
 static void add_gaps(struct strbuf *out, const struct frame *frame, const struct column *column)
 {
     size_t listed = 0;
-    for (size_t i = 0; i < frame->place_count; i++) {
+    for (size_t i = 0; i < frame->aggr_count; i++) {
         const struct reading *reading = &column->readings[i];
         if (reading->state != STATE_PARTIAL || !(reading->counted_share > 0))
             continue;
@@ -86,8 +86,8 @@ static void add_gaps(struct strbuf *out, const struct frame *frame, const struct
     }
     strbuf_add(out, listed ? "]" : "");
     listed = 0;
-    for (size_t i = 0; i < frame->place_count; i++) {
-        if (column->readings[i].lost_owners)
+    for (size_t i = 0; i < frame->aggr_count; i++) {
+        if (column->readings[i].lost_attribution)
             add_unsigned(out, listed++ ? "," : ",\"lost_owners\":[", i);
     }
     strbuf_add(out, listed ? "]" : "");
@@ -101,26 +101,26 @@ static void add_column(struct strbuf *out, const struct frame *frame, const stru
     add_text(out, ",\"mode\":", column->mode == MODE_ALL ? NULL : mode_name(column->mode));
     add_text(out, ",\"reason\":", column->reason);
     strbuf_add(out, ",\"readings\":[");
-    for (size_t i = 0; i < frame->place_count; i++) {
+    for (size_t i = 0; i < frame->aggr_count; i++) {
         strbuf_add(out, i ? "," : "");
         add_reading(out, &column->readings[i]);
     }
     strbuf_add_char(out, ']');
     add_gaps(out, frame, column);
-    if (frame->has_owners && column->owner_counts) {
+    if (frame->has_tasks && column->task_counts) {
         strbuf_add(out, ",\"shares\":[");
-        for (size_t i = 0; i < frame->owner_count; i++)
-            add_unsigned(out, i ? "," : "", column->owner_counts[i]);
+        for (size_t i = 0; i < frame->task_count; i++)
+            add_unsigned(out, i ? "," : "", column->task_counts[i]);
         strbuf_add_char(out, ']');
     }
-    add_text(out, ",\"unowned\":", frame->has_owners ? column->unowned_reason : NULL);
+    add_text(out, ",\"unowned\":", frame->has_tasks ? column->unattributed_reason : NULL);
     strbuf_add_char(out, '}');
 }
 
-static void add_owner(struct strbuf *out, const struct owner *owner)
+static void add_owner(struct strbuf *out, const struct frame_task *owner)
 {
     add_text(out, "[", owner_kind_names[owner->kind]);
-    add_unsigned(out, ",", owner->place);
+    add_unsigned(out, ",", owner->aggr);
     add_int(out, ",", owner->pid);
     add_int(out, ",", owner->tid);
     add_comm(out, ",", owner->process_comm);
@@ -138,11 +138,11 @@ void frame_write(struct strbuf *out, const struct frame *frame)
         strbuf_add(out, i ? "," : "");
         add_column(out, frame, &frame->columns[i]);
     }
-    if (frame->has_owners) {
+    if (frame->has_tasks) {
         strbuf_add(out, "],\"owners\":[");
-        for (size_t i = 0; i < frame->owner_count; i++) {
+        for (size_t i = 0; i < frame->task_count; i++) {
             strbuf_add(out, i ? "," : "");
-            add_owner(out, &frame->owners[i]);
+            add_owner(out, &frame->tasks[i]);
         }
     }
     strbuf_add(out, frame->is_last ? "],\"last\":true}\n" : "]}\n");

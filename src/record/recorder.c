@@ -43,11 +43,11 @@ static void add_changes(struct recorder *recorder, const struct setup *setup)
     add_if_new(out, "target", &written->target, setup->target);
     if (afresh) {
         add_key(out, "places");
-        written->places.count = 0;
-        vec_each(place, &setup->places) {
-            strbuf_add_char(out, written->places.count ? ',' : '[');
-            frame_write_place(out, place, written->places.count);
-            vec_push(&written->places, *place);
+        written->aggr_ids.count = 0;
+        vec_each(aggr, &setup->aggr_ids) {
+            strbuf_add_char(out, written->aggr_ids.count ? ',' : '[');
+            frame_write_place(out, aggr, written->aggr_ids.count);
+            vec_push(&written->aggr_ids, *aggr);
         }
         strbuf_add_char(out, ']');
     }
@@ -63,9 +63,9 @@ static void add_moved_places(struct recorder *recorder, const struct frame *fram
 {
     struct strbuf *out = &recorder->text;
     size_t moved = 0;
-    for (size_t i = 0; i < frame->place_count; i++) {
-        struct place *old = &recorder->written.places.items[i];
-        const struct place *now = &frame->places[i];
+    for (size_t i = 0; i < frame->aggr_count; i++) {
+        struct aggr_id *old = &recorder->written.aggr_ids.items[i];
+        const struct aggr_id *now = &frame->aggr_ids[i];
         if (old->id == now->id && old->socket == now->socket && old->core == now->core &&
             old->node == now->node && text_equal(old->comm, now->comm))
             continue;

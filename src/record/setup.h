@@ -21,7 +21,7 @@ struct setup {
     json_t *target; /* a new one means new places and counters */
     json_t *selection, *guests;
     uint32_t interval_ms; /* 0 for one total */
-    VEC(struct place) places;
+    VEC(struct aggr_id) aggr_ids;
 };
 
 /* Replaces what a zeroed or filled `copy` holds. */
@@ -31,7 +31,7 @@ void setup_free(struct setup *setup);
 /* Releases `*slot`, and takes over `value`. */
 void setup_replace(json_t **slot, json_t *value);
 
-extern const char *const place_kind_names[PLACE_NODE + 1];
-extern const char *const owner_kind_names[OWNER_UNATTRIBUTED + 1];
+extern const char *const place_kind_names[AGGR_NODE + 1];
+extern const char *const owner_kind_names[TASK_UNATTRIBUTED + 1];
 
 #endif

@@ -74,9 +74,9 @@ static bool take_row(struct monitor *monitor, const struct watch *watch, pid_t p
                      struct measurement *measurement, struct value *value, struct error *err)
 {
     struct ledger *ledger = monitor_shown_ledger(monitor);
-    const char *unowned_reason = gauge_unowned_reason(ledger, watch);
-    if (unowned_reason)
-        return error_set(err, "%s", unowned_reason);
+    const char *unattributed_reason = gauge_unattributed_reason(ledger, watch);
+    if (unattributed_reason)
+        return error_set(err, "%s", unattributed_reason);
     measurement->total = value->number;
     value->number = 0;
     ledger_gather(ledger, LEDGER_BY_PROCESS, false);
@@ -85,9 +85,9 @@ static bool take_row(struct monitor *monitor, const struct watch *watch, pid_t p
     vec_each(row, &ledger->rows) {
         const struct value share = gauge_share(&gauge, ledger, row, true);
         measurement->sum_of_rows += share.number;
-        if (row->account->kind == OWNER_UNATTRIBUTED)
+        if (row->account->kind == TASK_UNATTRIBUTED)
             measurement->unattributed += share.number;
-        else if (row->account->kind == OWNER_TASK && row->account->pid == pid)
+        else if (row->account->kind == TASK_THREAD && row->account->pid == pid)
             value->number = share.number;
     }
     return true;

@@ -21,12 +21,12 @@ static void regroup(struct monitor *monitor)
     const struct history *history = &monitor->history;
     for (enum group_by by = BY_ALL; by < GROUP_BY_COUNT; by++) {
         grouping_free(&monitor->groupings[by]);
-        if (grouping_is_possible(by, history->places, history->place_count))
-            grouping_build(&monitor->groupings[by], by, history->places, history->place_count);
+        if (grouping_is_possible(by, history->aggr_ids, history->aggr_count))
+            grouping_build(&monitor->groupings[by], by, history->aggr_ids, history->aggr_count);
         if (!monitor->machine)
             continue;
         const struct topology *topology = &monitor->machine->topology;
-        grouping_measure(&monitor->groupings[by], history->places, history->place_count,
+        grouping_measure(&monitor->groupings[by], history->aggr_ids, history->aggr_count,
                          topology->socket_count, topology->core_count,
                          cpuset_count(&topology->online));
     }
@@ -38,12 +38,12 @@ static void drop_baselines(const struct monitor *monitor)
         baseline_drop(watch_at(monitor, i));
 }
 
-void monitor_set_places(struct monitor *monitor, const struct place *places, size_t place_count,
+void monitor_set_places(struct monitor *monitor, const struct aggr_id *aggr_ids, size_t aggr_count,
                         size_t most_frames)
 {
     monitor_freeze(monitor, false);
     history_free(&monitor->history);
-    history_init(&monitor->history, places, place_count, most_frames);
+    history_init(&monitor->history, aggr_ids, aggr_count, most_frames);
     ledger_free(&monitor->ledger);
     drop_baselines(monitor);
     regroup(monitor);
@@ -57,7 +57,7 @@ struct monitor *monitor_create(const struct machine *machine, struct catalogs *c
     monitor->selection.catalogs = catalogs;
     monitor->selection.context = (struct metric_context){.counts_cpus = true, .core_wide = true};
     monitor->interval_ms = INTERVAL_DEFAULT_MS;
-    monitor_set_places(monitor, &(struct place){.kind = PLACE_ANYWHERE}, 1, 1);
+    monitor_set_places(monitor, &(struct aggr_id){.kind = AGGR_ANYWHERE}, 1, 1);
     return monitor;
 }
 
@@ -128,9 +128,9 @@ bool monitor_aim(struct monitor *monitor, const struct target *target, size_t mo
     stop_counting(monitor);
     monitor->selection.counting = monitor->counting = counting;
     adopt_target(monitor, target);
-    size_t place_count = 0;
-    const struct place *places = count_places(counting, &place_count);
-    monitor_set_places(monitor, places, place_count, most_frames);
+    size_t aggr_count = 0;
+    const struct aggr_id *aggr_ids = count_aggr_ids(counting, &aggr_count);
+    monitor_set_places(monitor, aggr_ids, aggr_count, most_frames);
 
     struct error past_limit;
     selection_add_set(&monitor->selection, &chosen, &past_limit);
@@ -351,8 +351,8 @@ void monitor_set_attribution(struct monitor *monitor, bool on)
 static bool follow_places(struct monitor *monitor, const struct frame *frame)
 {
     bool moved = false;
-    for (size_t i = 0; i < frame->place_count; i++) {
-        const struct place *old = &monitor->history.places[i], *new = &frame->places[i];
+    for (size_t i = 0; i < frame->aggr_count; i++) {
+        const struct aggr_id *old = &monitor->history.aggr_ids[i], *new = &frame->aggr_ids[i];
         moved |= old->socket != new->socket || old->core != new->core || old->node != new->node;
         for (size_t w = 0; old->id != new->id &&w < watch_count(monitor); w++)
             baseline_clear_place(watch_at(monitor, w), &monitor->history, i);
@@ -364,8 +364,8 @@ static bool follow_places(struct monitor *monitor, const struct frame *frame)
 static void relabel(struct monitor *monitor)
 {
     const struct history *history = monitor_shown_history(monitor);
-    for (size_t i = 0; i < history->place_count && history->places[i].kind == PLACE_PROCESS; i++)
-        group_set_place(&monitor->groupings[BY_PLACE].items[i], &history->places[i]);
+    for (size_t i = 0; i < history->aggr_count && history->aggr_ids[i].kind == AGGR_PROCESS; i++)
+        group_set_place(&monitor->groupings[BY_AGGR_ID].items[i], &history->aggr_ids[i]);
 }
 
 void monitor_feed(struct monitor *monitor, const struct frame *frame)
@@ -384,9 +384,9 @@ void monitor_feed(struct monitor *monitor, const struct frame *frame)
     monitor->ended |= frame->is_last;
 }
 
-void monitor_restart_ledger(struct monitor *monitor, const size_t *places, size_t place_count)
+void monitor_restart_ledger(struct monitor *monitor, const size_t *aggr_ids, size_t aggr_count)
 {
-    ledger_restart(&monitor->ledger, places, place_count);
+    ledger_restart(&monitor->ledger, aggr_ids, aggr_count);
     ledger_free(&monitor->still_ledger);
 }
 
@@ -395,7 +395,7 @@ void monitor_zero(struct monitor *monitor)
     history_zero(&monitor->history);
     if (monitor->frozen)
         history_zero(&monitor->still);
-    monitor_restart_ledger(monitor, monitor->ledger.places.items, monitor->ledger.places.count);
+    monitor_restart_ledger(monitor, monitor->ledger.aggr_ids.items, monitor->ledger.aggr_ids.count);
     drop_baselines(monitor);
 }
 
@@ -451,12 +451,12 @@ const struct grouping *monitor_rows(const struct monitor *monitor, const struct 
                                     enum group_by by)
 {
     const enum group_by finest = watch_finest_rows(watch);
-    if (by == BY_PLACE)
+    if (by == BY_AGGR_ID)
         by = finest;
     else if (by != BY_ALL && (finest == BY_SOCKET ||
-                              (by == BY_NODE && finest == BY_PLACE && watch_is_uncore(watch))))
+                              (by == BY_NODE && finest == BY_AGGR_ID && watch_is_uncore(watch))))
         by = BY_SOCKET;
-    return &monitor->groupings[monitor->groupings[by].count ? by : BY_PLACE];
+    return &monitor->groupings[monitor->groupings[by].count ? by : BY_AGGR_ID];
 }
 
 void monitor_bind(const struct monitor *monitor, struct gauge *gauge, const struct watch *watch)

@@ -38,7 +38,7 @@ bool monitor_aim(struct monitor *monitor, const struct target *target, size_t mo
                  struct error *err);
 
 /* For frames that come from a file, in place of monitor_aim(). */
-void monitor_set_places(struct monitor *monitor, const struct place *places, size_t place_count,
+void monitor_set_places(struct monitor *monitor, const struct aggr_id *aggr_ids, size_t aggr_count,
                         size_t most_frames);
 
 /* At COUNT_IN_CALLER, a watch whose counters could not be opened gets that state and reason. */
@@ -63,7 +63,7 @@ void monitor_set_attribution(struct monitor *monitor, bool on);
 void monitor_feed(struct monitor *monitor, const struct frame *frame);
 
 /* Empties the ledger, which from now on takes only these places; with a count of 0, all. */
-void monitor_restart_ledger(struct monitor *monitor, const size_t *places, size_t place_count);
+void monitor_restart_ledger(struct monitor *monitor, const size_t *aggr_ids, size_t aggr_count);
 
 /* Starts the running totals again. */
 void monitor_zero(struct monitor *monitor);

@@ -69,13 +69,13 @@ static void follow_watches(struct recording *recording)
     setup->interval_ms = monitor->interval_ms;
 }
 
-static void follow_target(struct recording *recording, const struct place *places, size_t count)
+static void follow_target(struct recording *recording, const struct aggr_id *aggr_ids, size_t count)
 {
     struct setup *setup = &recording->setup;
     setup_replace(&setup->target, target_to_json(recording->monitor));
-    setup->places.count = 0;
+    setup->aggr_ids.count = 0;
     for (size_t i = 0; i < count; i++)
-        vec_push(&setup->places, places[i]);
+        vec_push(&setup->aggr_ids, aggr_ids[i]);
     recording->counting = recording->monitor->counting;
     recording->selection_print = recording->guests_print = 0;
 }
@@ -98,7 +98,7 @@ bool recording_attach(struct recording *recording, const struct monitor *monitor
 {
     recording->monitor = monitor;
     recording->joins_late = monitor->history.frame_count > 0;
-    follow_target(recording, monitor->history.places, monitor->history.place_count);
+    follow_target(recording, monitor->history.aggr_ids, monitor->history.aggr_count);
     follow_watches(recording);
     return recorder_start(&recording->recorder, monitor->machine, &recording->setup, err);
 }
@@ -117,9 +117,9 @@ struct recording *recording_start(const struct monitor *monitor, const char *pat
 bool recording_add(struct recording *recording, const struct frame *frame, struct error *err)
 {
     if (recording->counting != recording->monitor->counting ||
-        frame->place_count != recording->setup.places.count ||
+        frame->aggr_count != recording->setup.aggr_ids.count ||
         frame->time_ns < recording->source_ns) {
-        follow_target(recording, frame->places, frame->place_count);
+        follow_target(recording, frame->aggr_ids, frame->aggr_count);
         recording->joins_late = true;
     }
     follow_watches(recording);

@@ -18,7 +18,7 @@ struct replay {
 
     uint64_t frames_fed; /* the position is one less */
     uint64_t frame_count, time_ns, length_ns;
-    bool loaded, has_owners;
+    bool loaded, has_tasks;
     char *warning; /* stands for the tape's */
 };
 
@@ -140,11 +140,11 @@ enum replay_step replay_next(struct replay *replay, struct error *err)
 
     struct monitor *monitor = replay->monitor;
     const struct frame *frame = &replay->tape->store.frame;
-    if (!frame->has_owners && monitor->ledger.frame_count)
-        ledger_restart(&monitor->ledger, monitor->ledger.places.items,
-                       monitor->ledger.places.count);
+    if (!frame->has_tasks && monitor->ledger.frame_count)
+        ledger_restart(&monitor->ledger, monitor->ledger.aggr_ids.items,
+                       monitor->ledger.aggr_ids.count);
     monitor_feed(monitor, frame);
-    replay->has_owners |= frame->has_owners;
+    replay->has_tasks |= frame->has_tasks;
     replay->time_ns = frame->time_ns;
     if (++replay->frames_fed > replay->frame_count) {
         replay->frame_count = replay->frames_fed;
@@ -176,11 +176,11 @@ static bool run_to(struct replay *replay, uint64_t frame, struct error *err)
 /* The history before the frame has to be read too. No checkpoint has a ledger of some places. */
 static const struct checkpoint *start_for(const struct replay *replay, uint64_t frame)
 {
-    if (replay->monitor->ledger.places.count)
+    if (replay->monitor->ledger.aggr_ids.count)
         return checkpoints_before(&replay->checkpoints, 0);
     const struct checkpoint *near = checkpoints_before(&replay->checkpoints, frame);
     const struct history *history = &replay->monitor->history;
-    const bool same_depth = near->mark.setup.places.count == history->place_count;
+    const bool same_depth = near->mark.setup.aggr_ids.count == history->aggr_count;
     const uint64_t depth = same_depth ? history->depth : HISTORY_MOST_FRAMES;
     return checkpoints_before(&replay->checkpoints, frame < depth ? 0 : frame + 1 - depth);
 }
@@ -246,7 +246,7 @@ struct replay_status replay_status(const struct replay *replay)
         .path = tape->lines.name,
         .is_perf_log = tape->log != NULL,
         .has_intervals = tape->setup.interval_ms > 0,
-        .has_owners = replay->has_owners,
+        .has_tasks = replay->has_tasks,
         .frame = replay->frames_fed ? replay->frames_fed - 1 : 0,
         .frame_count = replay->frame_count,
         .time_ns = replay->time_ns,

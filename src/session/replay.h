@@ -63,7 +63,7 @@ struct replay_status {
     const char *path;
     bool is_perf_log;
     bool has_intervals;          /* else it is one total */
-    bool has_owners;             /* some frame so far tells who caused its counts */
+    bool has_tasks;              /* some frame so far tells who caused its counts */
     uint64_t frame, frame_count; /* the position, from 0; the length, as far as it was read */
     uint64_t time_ns, length_ns; /* the ends of that frame and of the last */
     const char *warning;         /* such as that the last frame was cut off; or NULL */

@@ -82,9 +82,9 @@ static bool find(const struct selection *selection, const struct set_item *item,
 /* A task's software counts cannot be divided between core types unless they are taken by CPU. */
 static void judge_core_type(const struct selection *selection, struct watch *watch)
 {
-    size_t place_count = 0;
-    const struct place *places = count_places(selection->counting, &place_count);
-    if (!watch->core_type || !place_count || places[0].kind == PLACE_CPU)
+    size_t aggr_count = 0;
+    const struct aggr_id *aggr_ids = count_aggr_ids(selection->counting, &aggr_count);
+    if (!watch->core_type || !aggr_count || aggr_ids[0].kind == AGGR_CPU)
         return;
     for (size_t i = 0; i < watch->value_input_count; i++) {
         const struct event *input = &watch->inputs.items[i];

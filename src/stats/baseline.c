@@ -12,7 +12,7 @@ struct aligning {
 
 static struct sum *sums_of(const struct aligning *work, size_t input)
 {
-    const size_t row = work->history->place_count + 1;
+    const size_t row = work->history->aggr_count + 1;
     if (!work->baseline->sums)
         work->baseline->sums = mem_array(work->watch->inputs.count * row, sizeof(struct sum));
     return &work->baseline->sums[input * row];
@@ -28,13 +28,13 @@ static void start_at(const struct aligning *work, uint64_t first)
         if (!series)
             continue;
         struct sum *sums = sums_of(work, i);
-        memcpy(sums, series->totals, (history->place_count + 1) * sizeof(*sums));
+        memcpy(sums, series->totals, (history->aggr_count + 1) * sizeof(*sums));
         uint64_t span_ns = series->total_ns;
         for (uint64_t frame = first; frame < history->frame_count; frame++) {
             const size_t slot = history_slot(history, frame);
             span_ns -= series->spans_ns[slot];
-            for (size_t place = 0; series->spans_ns[slot] && place <= history->place_count; place++)
-                sum_remove(&sums[place], series_samples(history, series, slot)[place]);
+            for (size_t aggr = 0; series->spans_ns[slot] && aggr <= history->aggr_count; aggr++)
+                sum_remove(&sums[aggr], series_samples(history, series, slot)[aggr]);
         }
         if (!i)
             work->baseline->span_ns = span_ns;
@@ -42,14 +42,14 @@ static void start_at(const struct aligning *work, uint64_t first)
 }
 
 /* A CPU that has been offline all along is no gap. */
-static bool may_differ(const struct series *series, const struct series *first, size_t place_count)
+static bool may_differ(const struct series *series, const struct series *first, size_t aggr_count)
 {
-    for (size_t place = 0; place < place_count; place++) {
-        const struct sum *own = &series->totals[place];
-        if (own->offline != first->totals[place].offline || (own->offline && own->known))
+    for (size_t aggr = 0; aggr < aggr_count; aggr++) {
+        const struct sum *own = &series->totals[aggr];
+        if (own->offline != first->totals[aggr].offline || (own->offline && own->known))
             return true;
     }
-    return sum_result(&series->totals[place_count]).state > STATE_ESTIMATED;
+    return sum_result(&series->totals[aggr_count]).state > STATE_ESTIMATED;
 }
 
 /* False while some input has yet to count. */
@@ -66,7 +66,7 @@ static bool find_start(const struct aligning *work)
             return false;
         first = first ? first : series;
         same_start &= series->total_ns == first->total_ns;
-        has_gaps = has_gaps || may_differ(series, first, history->place_count);
+        has_gaps = has_gaps || may_differ(series, first, history->aggr_count);
     }
     const uint64_t oldest = history_oldest(history);
     work->baseline->next_frame = history->frame_count;
@@ -88,9 +88,9 @@ static void leave_out_gaps(const struct aligning *work, uint64_t frame)
         if (!series || !series->spans_ns[slot])
             continue;
         struct sum *sums = sums_of(work, i);
-        for (size_t place = 0; place <= history->place_count; place++) {
-            sum_add(&sums[place], series_samples(history, series, slot)[place]);
-            sum_remove(&sums[place], gaps_sample(&gaps, i, place));
+        for (size_t aggr = 0; aggr <= history->aggr_count; aggr++) {
+            sum_add(&sums[aggr], series_samples(history, series, slot)[aggr]);
+            sum_remove(&sums[aggr], gaps_sample(&gaps, i, aggr));
         }
     }
     if (gaps.whole_frame && work->series[0])
@@ -123,7 +123,7 @@ const struct baseline *baseline_of(const struct watch *watch, const struct histo
 void baseline_copy(struct baseline *copy, const struct baseline *baseline, size_t input_count,
                    const struct history *history)
 {
-    const size_t count = input_count * (history->place_count + 1), size = sizeof(struct sum);
+    const size_t count = input_count * (history->aggr_count + 1), size = sizeof(struct sum);
     free(copy->sums);
     *copy = *baseline;
     if (baseline->sums)
@@ -137,8 +137,8 @@ void baseline_drop(struct watch *watch)
     watch->baseline = watch->still_baseline = (struct baseline){0};
 }
 
-void baseline_clear_place(struct watch *watch, const struct history *history, size_t place)
+void baseline_clear_place(struct watch *watch, const struct history *history, size_t aggr)
 {
     for (size_t i = 0; watch->baseline.sums && i < watch->inputs.count; i++)
-        watch->baseline.sums[i * (history->place_count + 1) + place] = (struct sum){0};
+        watch->baseline.sums[i * (history->aggr_count + 1) + aggr] = (struct sum){0};
 }

@@ -19,6 +19,6 @@ void baseline_copy(struct baseline *copy, const struct baseline *baseline, size_
 
 /* For when the history's totals start afresh: all of them, or one place's. */
 void baseline_drop(struct watch *watch);
-void baseline_clear_place(struct watch *watch, const struct history *history, size_t place);
+void baseline_clear_place(struct watch *watch, const struct history *history, size_t aggr);
 
 #endif

@@ -19,27 +19,27 @@
 struct reading {
     uint64_t count, enabled_ns, running_ns;
     enum state state;
-    bool is_scaled;   /* `count` is the value already, as in a log of perf's */
-    bool lost_owners; /* some counts here could not be attributed, so any task may lack some */
+    bool is_scaled;        /* `count` is the value already, as in a log of perf's */
+    bool lost_attribution; /* some counts here could not be attributed, so any task may lack some */
 
     /* With STATE_PARTIAL: how much of the whole was counted, such as 0.25 for a CPU that was online
      * for a quarter of the interval. It is 0 where that is not known. */
     float counted_share;
 };
 
-enum place_kind {
-    PLACE_CPU,      /* `id` is the CPU's number */
-    PLACE_ANYWHERE, /* tasks counted on whichever CPU they run, or a total read from a log */
-    PLACE_PROCESS,  /* `id` is a pid, or 0 while the place is vacant */
-    PLACE_CORE,     /* these three are sums, from a log; `id` is how many CPUs they cover */
-    PLACE_SOCKET,
-    PLACE_NODE,
+enum aggr_kind {
+    AGGR_CPU,      /* `id` is the CPU's number */
+    AGGR_ANYWHERE, /* tasks counted on whichever CPU they run, or a total read from a log */
+    AGGR_PROCESS,  /* `id` is a pid, or 0 while the place is vacant */
+    AGGR_CORE,     /* these three are sums, from a log; `id` is how many CPUs they cover */
+    AGGR_SOCKET,
+    AGGR_NODE,
 };
 
 /* Where readings are taken. A source keeps the number and kinds of its places; only the process
- * at a PLACE_PROCESS changes. */
-struct place {
-    enum place_kind kind;
+ * at a AGGR_PROCESS changes. */
+struct aggr_id {
+    enum aggr_kind kind;
     int id;
     int socket, core, node; /* of a CPU; -1 when not known */
     char comm[COMM_SIZE];   /* of a process; outside text */
@@ -54,21 +54,21 @@ struct column {
     struct reading *readings; /* one for each place */
 
     /* Where the frame has owners: each one's count, or NULL and why this counter has none. */
-    uint64_t *owner_counts;
-    const char *unowned_reason;
+    uint64_t *task_counts;
+    const char *unattributed_reason;
 };
 
-enum owner_kind {
-    OWNER_TASK,
-    OWNER_IDLE,
-    OWNER_UNATTRIBUTED
+enum task_kind {
+    TASK_THREAD,
+    TASK_IDLE,
+    TASK_UNATTRIBUTED
 };
 
 /* Who caused counts at one place. A column's owners add up to its readings. */
-struct owner {
-    enum owner_kind kind;
+struct frame_task {
+    enum task_kind kind;
     pid_t pid, tid;
-    size_t place;
+    size_t aggr;
     char comm[COMM_SIZE];         /* the thread's name; outside text */
     char process_comm[COMM_SIZE]; /* its process's name */
     const char *cgroup;           /* outside text; NULL when not known */
@@ -78,13 +78,13 @@ struct owner {
 struct frame {
     uint64_t time_ns;     /* from the start of counting to the end of the interval */
     uint64_t duration_ns; /* as measured; 0 where a log does not tell */
-    const struct place *places;
-    size_t place_count;
+    const struct aggr_id *aggr_ids;
+    size_t aggr_count;
     struct column *columns;
     size_t column_count;
-    bool has_owners; /* attribution ran */
-    struct owner *owners;
-    size_t owner_count;
+    bool has_tasks; /* attribution ran */
+    struct frame_task *tasks;
+    size_t task_count;
     bool is_last; /* the target has ended */
 };
 

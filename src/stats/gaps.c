@@ -5,12 +5,12 @@ bool gaps_spans_agree(uint64_t a_ns, uint64_t b_ns)
     return (a_ns > b_ns ? a_ns - b_ns : b_ns - a_ns) <= a_ns / 100;
 }
 
-static struct sample stored(const struct gaps *gaps, size_t input, size_t place)
+static struct sample stored(const struct gaps *gaps, size_t input, size_t aggr)
 {
     const struct series *series = gaps->series[input];
     if (!series || !series->spans_ns[gaps->slot])
         return (struct sample){0};
-    return series_samples(gaps->history, series, gaps->slot)[place];
+    return series_samples(gaps->history, series, gaps->slot)[aggr];
 }
 
 struct gaps gaps_find(const struct history *history, const struct watch *watch,
@@ -19,7 +19,7 @@ struct gaps gaps_find(const struct history *history, const struct watch *watch,
     struct gaps gaps = {.history = history, .watch = watch, .series = series, .slot = slot};
     for (size_t i = 0; watch->kind == KIND_METRIC && series[0] && i < watch->value_input_count;
          i++) {
-        const enum state state = stored(&gaps, i, history->place_count).state;
+        const enum state state = stored(&gaps, i, history->aggr_count).state;
         gaps.whole_frame |= !state_has_value(state) ||
                             !gaps_spans_agree(series[0]->spans_ns[slot], series[i]->spans_ns[slot]);
         gaps.any |= gaps.whole_frame || state > STATE_ESTIMATED ||
@@ -29,14 +29,14 @@ struct gaps gaps_find(const struct history *history, const struct watch *watch,
 }
 
 /* An uncore count is only read at its place, so it has nothing to do with that CPU's own. */
-static bool is_left_out(const struct gaps *gaps, size_t input, size_t place)
+static bool is_left_out(const struct gaps *gaps, size_t input, size_t aggr)
 {
     const struct event *events = gaps->watch->inputs.items;
     bool has_whole = false, has_partial = false;
     for (size_t i = 0; i < gaps->watch->value_input_count; i++) {
         if (event_is_uncore(&events[i]) != event_is_uncore(&events[input]))
             continue;
-        const enum state state = stored(gaps, i, place).state;
+        const enum state state = stored(gaps, i, aggr).state;
         if (state >= STATE_OFFLINE)
             return true;
         has_whole |= state == STATE_EXACT || state == STATE_ESTIMATED;
@@ -45,22 +45,22 @@ static bool is_left_out(const struct gaps *gaps, size_t input, size_t place)
     return has_whole && has_partial && !gaps->keeps_partial;
 }
 
-static struct sample sample_at(const struct gaps *gaps, size_t input, size_t place)
+static struct sample sample_at(const struct gaps *gaps, size_t input, size_t aggr)
 {
-    const struct sample sample = stored(gaps, input, place);
-    if (state_has_value(sample.state) && (gaps->whole_frame || is_left_out(gaps, input, place)))
+    const struct sample sample = stored(gaps, input, aggr);
+    if (state_has_value(sample.state) && (gaps->whole_frame || is_left_out(gaps, input, aggr)))
         return (struct sample){.state = STATE_NOT_COUNTED};
     return sample;
 }
 
-struct sample gaps_sample(const struct gaps *gaps, size_t input, size_t place)
+struct sample gaps_sample(const struct gaps *gaps, size_t input, size_t aggr)
 {
     if (!gaps->any)
-        return stored(gaps, input, place);
-    if (place < gaps->history->place_count)
-        return sample_at(gaps, input, place);
+        return stored(gaps, input, aggr);
+    if (aggr < gaps->history->aggr_count)
+        return sample_at(gaps, input, aggr);
     struct sum sum = {0};
-    for (size_t each = 0; each < place; each++)
+    for (size_t each = 0; each < aggr; each++)
         sum_add(&sum, sample_at(gaps, input, each));
     return sum_result(&sum);
 }

@@ -23,7 +23,7 @@ struct gaps gaps_find(const struct history *history, const struct watch *watch,
 
 /* An input's sample at a place, or one that is not counted if it is left out. The place after the
  * last stands for the sum over all. The input must have a series. */
-struct sample gaps_sample(const struct gaps *gaps, size_t input, size_t place);
+struct sample gaps_sample(const struct gaps *gaps, size_t input, size_t aggr);
 
 /* Whether counts over these two lengths of time may be mixed. */
 bool gaps_spans_agree(uint64_t a_ns, uint64_t b_ns);

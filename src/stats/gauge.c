@@ -61,7 +61,7 @@ static void find_shares(const struct watch *watch, const struct group *group,
             shares[SHARE_OF_CORES] = group->socket_share;
         if (!event_is_uncore(input) || (input->per_core && input->units))
             continue;
-        const bool is_one_unit = input->units && (group->by == BY_PLACE || group->by == BY_CORE);
+        const bool is_one_unit = input->units && (group->by == BY_AGGR_ID || group->by == BY_CORE);
         for (enum row_share share = 0; share < ROW_SHARE_COUNT; share++)
             shares[share] = is_one_unit ? 1.0 / input->units : group->socket_share;
     }
@@ -119,11 +119,11 @@ static bool takes_whole_sum(const struct gauge *gauge, const struct group *group
 
 /* False for a member on another core type. */
 static bool find_member(const struct gauge *gauge, const struct group *group, size_t member,
-                        size_t slot, size_t *place)
+                        size_t slot, size_t *aggr)
 {
-    *place = group->members ? group->members[member] : member;
+    *aggr = group->members ? group->members[member] : member;
     return !gauge->anchor ||
-           series_samples(gauge->history, gauge->anchor, slot)[*place].state != STATE_ABSENT;
+           series_samples(gauge->history, gauge->anchor, slot)[*aggr].state != STATE_ABSENT;
 }
 
 static struct gaps gaps_in(const struct gauge *gauge, uint64_t frame)
@@ -138,16 +138,16 @@ static struct sample sample_of(const struct gauge *gauge, size_t input, const st
     const struct series *series = gauge->series[input];
     if (!series || !series->spans_ns[gaps->slot])
         return (struct sample){0};
-    if (group->by == BY_PLACE)
+    if (group->by == BY_AGGR_ID)
         return gaps_sample(gaps, input, group->members[0]);
     const bool takes_mean = event_is_temperature(&gauge->watch->inputs.items[input]);
     if (!takes_mean && takes_whole_sum(gauge, group, input))
-        return gaps_sample(gaps, input, gauge->history->place_count);
+        return gaps_sample(gaps, input, gauge->history->aggr_count);
 
     struct sum sum = {0};
-    for (size_t i = 0, place = 0; i < group->member_count; i++) {
-        if (find_member(gauge, group, i, gaps->slot, &place))
-            sum_add(&sum, gaps_sample(gaps, input, place));
+    for (size_t i = 0, aggr = 0; i < group->member_count; i++) {
+        if (find_member(gauge, group, i, gaps->slot, &aggr))
+            sum_add(&sum, gaps_sample(gaps, input, aggr));
     }
     sum.value /= takes_mean && sum.known ? (double)sum.known : 1;
     return sum_result(&sum);
@@ -261,18 +261,18 @@ static struct sample total_of(const struct gauge *gauge, size_t input, const str
     const bool is_whole = takes_whole_sum(gauge, group, input);
     const size_t slot = history_slot(history, frame), count = is_whole ? 1 : group->member_count;
     struct sum sum = {0};
-    for (size_t i = 0, place = history->place_count; i < count; i++) {
-        if (!is_whole && !find_member(gauge, group, i, slot, &place))
+    for (size_t i = 0, aggr = history->aggr_count; i < count; i++) {
+        if (!is_whole && !find_member(gauge, group, i, slot, &aggr))
             continue;
-        sum_merge(&sum, &series->totals[place], 1);
+        sum_merge(&sum, &series->totals[aggr], 1);
         if (baseline)
-            sum_merge(&sum, &baseline[input * (history->place_count + 1) + place], -1);
+            sum_merge(&sum, &baseline[input * (history->aggr_count + 1) + aggr], -1);
     }
     for (uint64_t later = frame + 1; later < history->frame_count; later++) {
         const struct gaps gaps = gaps_in(gauge, later);
-        for (size_t i = 0, place = history->place_count; i < count; i++) {
-            if (is_whole || find_member(gauge, group, i, slot, &place))
-                sum_remove(&sum, gaps_sample(&gaps, input, place));
+        for (size_t i = 0, aggr = history->aggr_count; i < count; i++) {
+            if (is_whole || find_member(gauge, group, i, slot, &aggr))
+                sum_remove(&sum, gaps_sample(&gaps, input, aggr));
         }
     }
     return sum_result(&sum);
@@ -409,12 +409,12 @@ struct value gauge_share(const struct gauge *gauge, const struct ledger *ledger,
                           .answer = in_ledger, .ledger = ledger, .row = row, .total = total});
 }
 
-const char *gauge_unowned_reason(const struct ledger *ledger, const struct watch *watch)
+const char *gauge_unattributed_reason(const struct ledger *ledger, const struct watch *watch)
 {
     for (size_t i = 0; i < watch->value_input_count; i++) {
         const struct ledger_column *column = column_of(ledger, watch, i);
-        if (column && column->unowned_reason)
-            return column->unowned_reason;
+        if (column && column->unattributed_reason)
+            return column->unattributed_reason;
     }
     return NULL;
 }

@@ -54,6 +54,6 @@ struct value gauge_share(const struct gauge *gauge, const struct ledger *ledger,
                          const struct ledger_row *row, bool total);
 
 /* Why the ledger has no shares of this watch, or NULL. */
-const char *gauge_unowned_reason(const struct ledger *ledger, const struct watch *watch);
+const char *gauge_unattributed_reason(const struct ledger *ledger, const struct watch *watch);
 
 #endif

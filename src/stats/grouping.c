@@ -5,80 +5,80 @@
 struct ranked_place {
     int major, minor;
     size_t index;
-    struct place place;
+    struct aggr_id aggr;
 };
 
-bool grouping_is_possible(enum group_by by, const struct place *places, size_t place_count)
+bool grouping_is_possible(enum group_by by, const struct aggr_id *aggr_ids, size_t aggr_count)
 {
-    const enum place_kind kind = place_count ? places[0].kind : PLACE_ANYWHERE;
-    if (by == BY_ALL || by == BY_PLACE || kind == PLACE_CPU)
+    const enum aggr_kind kind = aggr_count ? aggr_ids[0].kind : AGGR_ANYWHERE;
+    if (by == BY_ALL || by == BY_AGGR_ID || kind == AGGR_CPU)
         return true;
     if (by == BY_NODE)
-        return kind == PLACE_NODE;
-    return kind == PLACE_CORE || (kind == PLACE_SOCKET && by == BY_SOCKET);
+        return kind == AGGR_NODE;
+    return kind == AGGR_CORE || (kind == AGGR_SOCKET && by == BY_SOCKET);
 }
 
-enum place_kind group_kind(const struct group *group)
+enum aggr_kind group_kind(const struct group *group)
 {
-    static const enum place_kind kinds[] = {
-        [BY_ALL] = PLACE_ANYWHERE,
-        [BY_CORE] = PLACE_CORE,
-        [BY_SOCKET] = PLACE_SOCKET,
-        [BY_NODE] = PLACE_NODE,
+    static const enum aggr_kind kinds[] = {
+        [BY_ALL] = AGGR_ANYWHERE,
+        [BY_CORE] = AGGR_CORE,
+        [BY_SOCKET] = AGGR_SOCKET,
+        [BY_NODE] = AGGR_NODE,
     };
-    return group->by == BY_PLACE ? group->place.kind : kinds[group->by];
+    return group->by == BY_AGGR_ID ? group->aggr.kind : kinds[group->by];
 }
 
 static void label_group(struct group *group)
 {
-    const struct place *place = &group->place;
-    const enum place_kind kind = group_kind(group);
+    const struct aggr_id *aggr = &group->aggr;
+    const enum aggr_kind kind = group_kind(group);
     const size_t size = sizeof(group->label);
-    if (kind == PLACE_CPU)
-        snprintf(group->label, size, "cpu%d", place->id);
-    else if (kind == PLACE_CORE)
-        snprintf(group->label, size, "socket%d-core%d", place->socket, place->core);
-    else if (kind == PLACE_SOCKET)
-        snprintf(group->label, size, "socket%d", place->socket);
-    else if (kind == PLACE_NODE)
-        snprintf(group->label, size, "node%d", place->node);
-    else if (kind == PLACE_PROCESS && place->id >= 0)
-        snprintf(group->label, size, "pid%d", place->id);
+    if (kind == AGGR_CPU)
+        snprintf(group->label, size, "cpu%d", aggr->id);
+    else if (kind == AGGR_CORE)
+        snprintf(group->label, size, "socket%d-core%d", aggr->socket, aggr->core);
+    else if (kind == AGGR_SOCKET)
+        snprintf(group->label, size, "socket%d", aggr->socket);
+    else if (kind == AGGR_NODE)
+        snprintf(group->label, size, "node%d", aggr->node);
+    else if (kind == AGGR_PROCESS && aggr->id >= 0)
+        snprintf(group->label, size, "pid%d", aggr->id);
     else
-        snprintf(group->label, size, "%s", kind == PLACE_PROCESS ? "others" : "all");
+        snprintf(group->label, size, "%s", kind == AGGR_PROCESS ? "others" : "all");
 }
 
-void group_set_place(struct group *group, const struct place *place)
+void group_set_place(struct group *group, const struct aggr_id *aggr)
 {
-    group->place = *place;
+    group->aggr = *aggr;
     label_group(group);
 }
 
 /* The highest socket, core and node, each -1 when the machine tells none. */
-static struct place highest_position(const struct place *places, size_t count)
+static struct aggr_id highest_position(const struct aggr_id *aggr_ids, size_t count)
 {
-    struct place top = {.socket = -1, .core = -1, .node = -1};
+    struct aggr_id top = {.socket = -1, .core = -1, .node = -1};
     for (size_t i = 0; i < count; i++) {
-        top.socket = places[i].socket > top.socket ? places[i].socket : top.socket;
-        top.core = places[i].core > top.core ? places[i].core : top.core;
-        top.node = places[i].node > top.node ? places[i].node : top.node;
+        top.socket = aggr_ids[i].socket > top.socket ? aggr_ids[i].socket : top.socket;
+        top.core = aggr_ids[i].core > top.core ? aggr_ids[i].core : top.core;
+        top.node = aggr_ids[i].node > top.node ? aggr_ids[i].node : top.node;
     }
     return top;
 }
 
-static struct ranked_place rank(enum group_by by, struct place place, size_t index,
-                                const struct place *top)
+static struct ranked_place rank(enum group_by by, struct aggr_id aggr, size_t index,
+                                const struct aggr_id *top)
 {
-    place.socket = top->socket < 0 ? 0 : place.socket;
-    place.core = top->core < 0 ? place.id : place.core;
-    place.node = top->node < 0 ? 0 : place.node;
+    aggr.socket = top->socket < 0 ? 0 : aggr.socket;
+    aggr.core = top->core < 0 ? aggr.id : aggr.core;
+    aggr.node = top->node < 0 ? 0 : aggr.node;
     return (struct ranked_place){
-        .major = by == BY_PLACE  ? (int)index
-                 : by == BY_NODE ? place.node
-                                 : place.socket,
-        .minor = by == BY_CORE ? place.core : 0,
+        .major = by == BY_AGGR_ID ? (int)index
+                 : by == BY_NODE  ? aggr.node
+                                  : aggr.socket,
+        .minor = by == BY_CORE ? aggr.core : 0,
         .index = index,
-        .place = place,
+        .aggr = aggr,
     };
 }
 
@@ -93,35 +93,35 @@ static int compare_ranks(const void *left, const void *right)
 }
 
 static struct group *add_group(struct grouping *grouping, enum group_by by,
-                               const struct place *place)
+                               const struct aggr_id *aggr)
 {
     struct group *group = vec_add(grouping);
     group->by = by;
-    group_set_place(group, place);
+    group_set_place(group, aggr);
     return group;
 }
 
-void grouping_build(struct grouping *grouping, enum group_by by, const struct place *places,
-                    size_t place_count)
+void grouping_build(struct grouping *grouping, enum group_by by, const struct aggr_id *aggr_ids,
+                    size_t aggr_count)
 {
     grouping_free(grouping);
     if (by == BY_ALL) {
-        add_group(grouping, by, &(struct place){.kind = PLACE_ANYWHERE})->member_count =
-            place_count;
+        add_group(grouping, by, &(struct aggr_id){.kind = AGGR_ANYWHERE})->member_count =
+            aggr_count;
         return;
     }
-    const struct place top = highest_position(places, place_count);
-    struct ranked_place *ranks = mem_array(place_count, sizeof(*ranks));
-    for (size_t i = 0; i < place_count; i++)
-        ranks[i] = rank(by, places[i], i, &top);
-    qsort(ranks, place_count, sizeof(*ranks), compare_ranks);
+    const struct aggr_id top = highest_position(aggr_ids, aggr_count);
+    struct ranked_place *ranks = mem_array(aggr_count, sizeof(*ranks));
+    for (size_t i = 0; i < aggr_count; i++)
+        ranks[i] = rank(by, aggr_ids[i], i, &top);
+    qsort(ranks, aggr_count, sizeof(*ranks), compare_ranks);
 
-    grouping->members = mem_array(place_count, sizeof(*grouping->members));
-    for (size_t i = 0; i < place_count; i++) {
+    grouping->members = mem_array(aggr_count, sizeof(*grouping->members));
+    for (size_t i = 0; i < aggr_count; i++) {
         if (ranks[i].major < 0 || ranks[i].minor < 0)
             continue;
         if (!i || ranks[i].major != ranks[i - 1].major || ranks[i].minor != ranks[i - 1].minor)
-            add_group(grouping, by, &ranks[i].place)->members = &grouping->members[i];
+            add_group(grouping, by, &ranks[i].aggr)->members = &grouping->members[i];
         grouping->members[i] = ranks[i].index;
         grouping->items[grouping->count - 1].member_count++;
     }
@@ -130,9 +130,9 @@ void grouping_build(struct grouping *grouping, enum group_by by, const struct pl
 
 /* Adds to `counts`, by group, how many cores or sockets have a place in it. */
 static void count_units(const struct grouping *grouping, enum group_by by,
-                        const struct place *places, size_t place_count, size_t counts[])
+                        const struct aggr_id *aggr_ids, size_t aggr_count, size_t counts[])
 {
-    size_t *group_of = mem_array(place_count, sizeof(*group_of)); /* from 1 */
+    size_t *group_of = mem_array(aggr_count, sizeof(*group_of)); /* from 1 */
     size_t *last_unit = mem_array(grouping->count, sizeof(*last_unit));
     for (size_t g = 0; g < grouping->count; g++) {
         const struct group *group = &grouping->items[g];
@@ -140,7 +140,7 @@ static void count_units(const struct grouping *grouping, enum group_by by,
             group_of[group->members ? group->members[i] : i] = g + 1;
     }
     struct grouping units = {0};
-    grouping_build(&units, by, places, place_count);
+    grouping_build(&units, by, aggr_ids, aggr_count);
     for (size_t unit = 1; unit <= units.count; unit++) {
         for (size_t i = 0; i < units.items[unit - 1].member_count; i++) {
             const size_t g = group_of[units.items[unit - 1].members[i]];
@@ -160,28 +160,28 @@ static double share(size_t part, size_t whole)
     return part < whole ? (double)part / (double)whole : 1;
 }
 
-void grouping_measure(struct grouping *grouping, const struct place *places, size_t place_count,
+void grouping_measure(struct grouping *grouping, const struct aggr_id *aggr_ids, size_t aggr_count,
                       size_t sockets, size_t cores, size_t cpus)
 {
-    if (!grouping->count || !grouping_is_possible(BY_SOCKET, places, place_count))
+    if (!grouping->count || !grouping_is_possible(BY_SOCKET, aggr_ids, aggr_count))
         return;
     size_t *socket_counts = mem_array(grouping->count, sizeof(*socket_counts));
     size_t *core_counts = mem_array(grouping->count, sizeof(*core_counts));
-    count_units(grouping, BY_SOCKET, places, place_count, socket_counts);
-    const bool has_cores = grouping_is_possible(BY_CORE, places, place_count);
+    count_units(grouping, BY_SOCKET, aggr_ids, aggr_count, socket_counts);
+    const bool has_cores = grouping_is_possible(BY_CORE, aggr_ids, aggr_count);
     if (has_cores)
-        count_units(grouping, BY_CORE, places, place_count, core_counts);
+        count_units(grouping, BY_CORE, aggr_ids, aggr_count, core_counts);
     for (size_t g = 0; g < grouping->count; g++) {
         struct group *group = &grouping->items[g];
         group->socket_share = share(socket_counts[g], sockets);
         group->core_share = has_cores ? share(core_counts[g], cores) : group->socket_share;
         group->cpu_share = group->core_share;
-        if (places[0].kind != PLACE_CPU)
+        if (aggr_ids[0].kind != AGGR_CPU)
             continue;
         /* A CPU that has never been online has no socket. */
         size_t online = 0;
         for (size_t i = 0; i < group->member_count; i++)
-            online += places[group->members ? group->members[i] : i].socket >= 0;
+            online += aggr_ids[group->members ? group->members[i] : i].socket >= 0;
         group->cpu_share = share(online ? online : group->member_count, cpus);
     }
     free(socket_counts);

@@ -6,7 +6,7 @@
 
 enum group_by {
     BY_ALL,
-    BY_PLACE,
+    BY_AGGR_ID,
     BY_CORE,
     BY_SOCKET,
     BY_NODE,
@@ -20,7 +20,7 @@ enum {
 struct group {
     char label[GROUP_LABEL_SIZE]; /* "all", "cpu3", "socket0-core3", "socket0", "node0", "pid123" */
     enum group_by by;
-    struct place place;    /* its first member */
+    struct aggr_id aggr;   /* its first member */
     const size_t *members; /* indices of places; NULL for BY_ALL, which has them all */
     size_t member_count;
 
@@ -34,23 +34,23 @@ struct grouping {
 };
 
 /* Whether the places tell enough for these rows. */
-bool grouping_is_possible(enum group_by by, const struct place *places, size_t place_count);
+bool grouping_is_possible(enum group_by by, const struct aggr_id *aggr_ids, size_t aggr_count);
 
-/* Replaces what a zeroed or built grouping holds. BY_PLACE has a group for every place, in their
+/* Replaces what a zeroed or built grouping holds. BY_AGGR_ID has a group for every place, in their
  * order. The others leave out a CPU whose position is unknown while its peers' is known: it has
  * never been online. */
-void grouping_build(struct grouping *grouping, enum group_by by, const struct place *places,
-                    size_t place_count);
+void grouping_build(struct grouping *grouping, enum group_by by, const struct aggr_id *aggr_ids,
+                    size_t aggr_count);
 
 /* Tells each group its shares of a machine with that many online sockets, cores and CPUs. */
-void grouping_measure(struct grouping *grouping, const struct place *places, size_t place_count,
+void grouping_measure(struct grouping *grouping, const struct aggr_id *aggr_ids, size_t aggr_count,
                       size_t sockets, size_t cores, size_t cpus);
 void grouping_free(struct grouping *grouping);
 
-/* What the group is: a CPU, a core, a process; PLACE_ANYWHERE for the one of all. */
-enum place_kind group_kind(const struct group *group);
+/* What the group is: a CPU, a core, a process; AGGR_ANYWHERE for the one of all. */
+enum aggr_kind group_kind(const struct group *group);
 
-/* For BY_PLACE, after the process at a place has changed. */
-void group_set_place(struct group *group, const struct place *place);
+/* For BY_AGGR_ID, after the process at a place has changed. */
+void group_set_place(struct group *group, const struct aggr_id *aggr);
 
 #endif

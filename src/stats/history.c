@@ -4,7 +4,7 @@
 
 static size_t row_length(const struct history *history)
 {
-    return history->place_count + 1;
+    return history->aggr_count + 1;
 }
 
 static void *duplicate(const void *items, size_t count, size_t size)
@@ -12,14 +12,14 @@ static void *duplicate(const void *items, size_t count, size_t size)
     return memcpy(mem_array(count, size), items, count * size);
 }
 
-void history_init(struct history *history, const struct place *places, size_t place_count,
+void history_init(struct history *history, const struct aggr_id *aggr_ids, size_t aggr_count,
                   size_t most_frames)
 {
-    *history = (struct history){.place_count = place_count};
+    *history = (struct history){.aggr_count = aggr_count};
     const size_t fitting =
         HISTORY_BYTES_PER_COUNTER / (row_length(history) * sizeof(struct sample));
     history->depth = fitting < most_frames ? fitting : most_frames;
-    history->places = duplicate(places, place_count, sizeof(*places));
+    history->aggr_ids = duplicate(aggr_ids, aggr_count, sizeof(*aggr_ids));
     history->moments = mem_array(history->depth, sizeof(*history->moments));
 }
 
@@ -38,7 +38,7 @@ static struct series *copy_series(const struct history *history, const struct se
 
 void history_copy(struct history *copy, const struct history *history)
 {
-    history_init(copy, history->places, history->place_count, history->depth);
+    history_init(copy, history->aggr_ids, history->aggr_count, history->depth);
     copy->is_copy = true;
     copy->frame_count = history->frame_count;
     copy->zeroed_at = history->zeroed_at;
@@ -64,7 +64,7 @@ void history_free(struct history *history)
     vec_each(series, &history->series)
         free_series(*series);
     vec_free(&history->series);
-    free(history->places);
+    free(history->aggr_ids);
     free(history->moments);
     *history = (struct history){0};
 }
@@ -124,33 +124,33 @@ void history_forget(struct history *history, uint32_t counter)
     free_series(series);
 }
 
-static void clear_place(struct history *history, size_t place)
+static void clear_place(struct history *history, size_t aggr)
 {
     const uint64_t held = history->frame_count - history_oldest(history);
     vec_each(item, &history->series) {
         struct series *series = *item;
-        series->totals[place] = (struct sum){0};
+        series->totals[aggr] = (struct sum){0};
         for (size_t slot = 0; slot < held; slot++)
-            series->samples[slot * row_length(history) + place] = (struct sample){0};
+            series->samples[slot * row_length(history) + aggr] = (struct sample){0};
     }
 }
 
 static void store_column(const struct history *history, struct series *series,
                          const struct column *column, size_t slot)
 {
-    const size_t all = history->place_count;
+    const size_t all = history->aggr_count;
     struct sample *samples = &series->samples[slot * row_length(history)];
     struct sum sum = {0};
     series->running_ns[all] = series->offline[slot] = 0;
-    for (size_t place = 0; place < all; place++) {
-        const struct reading *reading = &column->readings[place];
-        samples[place] = sample_from_reading(reading);
-        sum_add(&sum, samples[place]);
-        sum_add(&series->totals[place], samples[place]);
-        series->running_ns[place] = state_has_value(reading->state) ? reading->running_ns : 0;
+    for (size_t aggr = 0; aggr < all; aggr++) {
+        const struct reading *reading = &column->readings[aggr];
+        samples[aggr] = sample_from_reading(reading);
+        sum_add(&sum, samples[aggr]);
+        sum_add(&series->totals[aggr], samples[aggr]);
+        series->running_ns[aggr] = state_has_value(reading->state) ? reading->running_ns : 0;
         if (reading->state == STATE_OFFLINE)
-            series->offline[slot] = 31 * series->offline[slot] + (uint32_t)place + 1;
-        series->running_ns[all] += series->running_ns[place];
+            series->offline[slot] = 31 * series->offline[slot] + (uint32_t)aggr + 1;
+        series->running_ns[all] += series->running_ns[aggr];
     }
     samples[all] = sum_result(&sum);
     sum_add(&series->totals[all], samples[all]);
@@ -166,10 +166,10 @@ static void store_column(const struct history *history, struct series *series,
 
 void history_add(struct history *history, const struct frame *frame)
 {
-    for (size_t i = 0; i < history->place_count; i++) {
-        if (frame->places[i].id != history->places[i].id)
+    for (size_t i = 0; i < history->aggr_count; i++) {
+        if (frame->aggr_ids[i].id != history->aggr_ids[i].id)
             clear_place(history, i);
-        history->places[i] = frame->places[i];
+        history->aggr_ids[i] = frame->aggr_ids[i];
     }
     const size_t slot = history_slot(history, history->frame_count++);
     history->moments[slot] = (struct moment){frame->time_ns, frame->duration_ns};

@@ -29,9 +29,9 @@ struct series {
 };
 
 struct history {
-    size_t place_count, depth;
-    struct place *places; /* the latest frame's */
-    bool is_copy;         /* it takes no more frames */
+    size_t aggr_count, depth;
+    struct aggr_id *aggr_ids; /* the latest frame's */
+    bool is_copy;             /* it takes no more frames */
     uint64_t frame_count;
     uint64_t zeroed_at;          /* the first frame in the totals */
     uint64_t timed_from;         /* from this frame on, each has a known duration */
@@ -40,7 +40,7 @@ struct history {
 };
 
 /* The depth is at most `most_frames`. */
-void history_init(struct history *history, const struct place *places, size_t place_count,
+void history_init(struct history *history, const struct aggr_id *aggr_ids, size_t aggr_count,
                   size_t most_frames);
 void history_copy(struct history *copy, const struct history *history);
 void history_free(struct history *history);
@@ -72,7 +72,7 @@ static inline size_t history_slot(const struct history *history, uint64_t frame)
 static inline const struct sample *series_samples(const struct history *history,
                                                   const struct series *series, size_t slot)
 {
-    return &series->samples[slot * (history->place_count + 1)];
+    return &series->samples[slot * (history->aggr_count + 1)];
 }
 
 #endif

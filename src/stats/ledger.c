@@ -10,14 +10,14 @@ enum {
     CLOSED_BITS = 1 << 21
 };
 
-static bool same_owner(const struct account *account, const struct owner *owner)
+static bool same_owner(const struct account *account, const struct frame_task *owner)
 {
     return account->kind == owner->kind && account->pid == owner->pid &&
            account->tid == owner->tid && text_equal(account->cgroup, owner->cgroup);
 }
 
 /* The table holds account numbers; 0 marks a free cell, as that account is never sought. */
-static uint32_t *table_cell(const struct ledger *ledger, const struct owner *owner)
+static uint32_t *table_cell(const struct ledger *ledger, const struct frame_task *owner)
 {
     size_t at = ((uint32_t)owner->tid * 2654435761U >> 8) % TABLE_SIZE;
     while (ledger->table[at] && !same_owner(&ledger->accounts.items[ledger->table[at]], owner))
@@ -25,9 +25,9 @@ static uint32_t *table_cell(const struct ledger *ledger, const struct owner *own
     return &ledger->table[at];
 }
 
-static struct owner key_of(const struct account *account)
+static struct frame_task key_of(const struct account *account)
 {
-    return (struct owner){
+    return (struct frame_task){
         .kind = account->kind, .pid = account->pid, .tid = account->tid, .cgroup = account->cgroup};
 }
 
@@ -37,7 +37,7 @@ static uint32_t hash_step(uint32_t hash, uint64_t number)
 }
 
 /* Rows may share a bit, which at worst marks a whole total as partial. */
-static uint32_t closed_bit(const struct owner *owner, enum ledger_by by)
+static uint32_t closed_bit(const struct frame_task *owner, enum ledger_by by)
 {
     uint32_t hash = hash_step(0, by);
     if (by != LEDGER_BY_CGROUP)
@@ -47,7 +47,7 @@ static uint32_t closed_bit(const struct owner *owner, enum ledger_by by)
     return hash % CLOSED_BITS;
 }
 
-static void note_closed(struct ledger *ledger, const struct owner *owner)
+static void note_closed(struct ledger *ledger, const struct frame_task *owner)
 {
     if (!ledger->closed)
         ledger->closed = mem_alloc(CLOSED_BITS / CHAR_BIT);
@@ -60,9 +60,9 @@ static void note_closed(struct ledger *ledger, const struct owner *owner)
 static bool was_closed(const struct ledger *ledger, const struct account *account,
                        enum ledger_by by)
 {
-    if (!ledger->closed || account->kind == OWNER_UNATTRIBUTED)
+    if (!ledger->closed || account->kind == TASK_UNATTRIBUTED)
         return false;
-    const struct owner key = key_of(account);
+    const struct frame_task key = key_of(account);
     const uint32_t bit = closed_bit(&key, by);
     return ledger->closed[bit / CHAR_BIT] >> bit % CHAR_BIT & 1;
 }
@@ -102,7 +102,7 @@ static void move_totals(struct ledger *ledger, size_t from, size_t to)
 
 static void enter_account(struct ledger *ledger, size_t number)
 {
-    const struct owner key = key_of(&ledger->accounts.items[number]);
+    const struct frame_task key = key_of(&ledger->accounts.items[number]);
     *table_cell(ledger, &key) = (uint32_t)number;
 }
 
@@ -116,7 +116,7 @@ static void move_account(struct ledger *ledger, size_t from, size_t to)
 
 static void close_account(struct ledger *ledger, size_t number)
 {
-    const struct owner key = key_of(&ledger->accounts.items[number]);
+    const struct frame_task key = key_of(&ledger->accounts.items[number]);
     note_closed(ledger, &key);
     free(ledger->accounts.items[number].cgroup);
     move_totals(ledger, number, UNATTRIBUTED);
@@ -134,7 +134,7 @@ static void close_quiet_accounts(struct ledger *ledger)
     size_t kept = 1;
     for (size_t i = 1; i < ledger->accounts.count; i++) {
         const struct account *account = &ledger->accounts.items[i];
-        if (account->kind == OWNER_TASK && account->last_frame <= mean)
+        if (account->kind == TASK_THREAD && account->last_frame <= mean)
             close_account(ledger, i);
         else
             move_account(ledger, i, kept++);
@@ -142,9 +142,9 @@ static void close_quiet_accounts(struct ledger *ledger)
     ledger->accounts.count = kept;
 }
 
-static size_t account_of(struct ledger *ledger, const struct owner *owner)
+static size_t account_of(struct ledger *ledger, const struct frame_task *owner)
 {
-    if (owner->kind == OWNER_UNATTRIBUTED)
+    if (owner->kind == TASK_UNATTRIBUTED)
         return UNATTRIBUTED;
     uint32_t *cell = table_cell(ledger, owner);
     if (!*cell && ledger->accounts.count < LEDGER_ACCOUNT_LIMIT) {
@@ -182,31 +182,31 @@ const struct ledger_column *ledger_find(const struct ledger *ledger, uint32_t co
 
 static void free_column(struct ledger_column *column)
 {
-    free(column->unowned_reason);
+    free(column->unattributed_reason);
     free(column->latest.counts);
     free(column->latest.states);
     free(column->total.counts);
     free(column->total.states);
 }
 
-static bool takes_place(const struct ledger *ledger, size_t place)
+static bool takes_place(const struct ledger *ledger, size_t aggr)
 {
-    vec_each(taken, &ledger->places) {
-        if (*taken == place)
+    vec_each(taken, &ledger->aggr_ids) {
+        if (*taken == aggr)
             return true;
     }
-    return !ledger->places.count;
+    return !ledger->aggr_ids.count;
 }
 
 static struct ledger_state state_at(const struct ledger *ledger, const struct column *column,
-                                    size_t place)
+                                    size_t aggr)
 {
-    struct sample sample = sample_from_reading(&column->readings[place]);
-    if (!column->owner_counts)
+    struct sample sample = sample_from_reading(&column->readings[aggr]);
+    if (!column->task_counts)
         sample = (struct sample){.state = STATE_NOT_COUNTED};
     const bool has_gap = sample.state == STATE_PARTIAL || sample.state > STATE_OFFLINE;
     return (struct ledger_state){sample.state, sample.coverage,
-                                 has_gap ? hash_step(hash_step(0, ledger->frame_count), place) : 0};
+                                 has_gap ? hash_step(hash_step(0, ledger->frame_count), aggr) : 0};
 }
 
 static void sum_up(const struct ledger *ledger, const struct frame *frame,
@@ -214,14 +214,14 @@ static void sum_up(const struct ledger *ledger, const struct frame *frame,
 {
     struct sum sum = {0};
     uint32_t gaps = 0;
-    latest->lost_owners = false;
-    for (size_t place = 0; place < frame->place_count; place++) {
-        if (!takes_place(ledger, place))
+    latest->lost_attribution = false;
+    for (size_t aggr = 0; aggr < frame->aggr_count; aggr++) {
+        if (!takes_place(ledger, aggr))
             continue;
-        const struct ledger_state part = state_at(ledger, given, place);
+        const struct ledger_state part = state_at(ledger, given, aggr);
         sum_add(&sum, (struct sample){0, part.coverage, part.state});
         gaps += part.gaps;
-        latest->lost_owners |= given->readings[place].lost_owners;
+        latest->lost_attribution |= given->readings[aggr].lost_attribution;
     }
     const struct sample whole = sum_result(&sum);
     latest->whole = (struct ledger_state){whole.state, whole.coverage, gaps};
@@ -243,21 +243,21 @@ static void open_column(struct ledger *ledger, const struct frame *frame,
     if (!column) {
         column = vec_add(&ledger->columns);
         column->counter = given->counter;
-        column->latest = new_counts(frame->places[0].kind == PLACE_PROCESS);
-        column->total = new_counts(frame->places[0].kind == PLACE_PROCESS);
+        column->latest = new_counts(frame->aggr_ids[0].kind == AGGR_PROCESS);
+        column->total = new_counts(frame->aggr_ids[0].kind == AGGR_PROCESS);
     }
     struct ledger_counts *latest = &column->latest, *total = &column->total;
     memset(latest->counts, 0, ledger->accounts.count * sizeof(*latest->counts));
     if (latest->states)
         memset(latest->states, 0, ledger->accounts.count * sizeof(*latest->states));
     column->last_frame = ledger->frame_count;
-    if (!text_equal(column->unowned_reason, given->unowned_reason)) {
-        free(column->unowned_reason);
-        column->unowned_reason = mem_strdup(given->unowned_reason);
+    if (!text_equal(column->unattributed_reason, given->unattributed_reason)) {
+        free(column->unattributed_reason);
+        column->unattributed_reason = mem_strdup(given->unattributed_reason);
     }
     sum_up(ledger, frame, given, latest);
     add_state(&total->whole, latest->whole);
-    total->lost_owners |= latest->lost_owners;
+    total->lost_attribution |= latest->lost_attribution;
     if (state_has_value(latest->whole.state)) {
         total->lacks_span |= !frame->duration_ns;
         total->span_ns = total->lacks_span ? 0 : total->span_ns + latest->span_ns;
@@ -278,17 +278,17 @@ static void match_columns(struct ledger *ledger, const struct frame *frame)
 
 static void book(struct ledger *ledger, const struct frame *frame, size_t owner)
 {
-    const size_t account = account_of(ledger, &frame->owners[owner]);
+    const size_t account = account_of(ledger, &frame->tasks[owner]);
     ledger->accounts.items[account].last_frame = ledger->frame_count;
     for (size_t i = 0; i < frame->column_count; i++) {
         const struct column *given = &frame->columns[i];
         struct ledger_column *column = find(ledger, given->counter);
-        if (given->owner_counts && column) {
-            column->latest.counts[account] += given->owner_counts[owner];
-            column->total.counts[account] += given->owner_counts[owner];
+        if (given->task_counts && column) {
+            column->latest.counts[account] += given->task_counts[owner];
+            column->total.counts[account] += given->task_counts[owner];
         }
         if (column && column->latest.states) {
-            const struct ledger_state state = state_at(ledger, given, frame->owners[owner].place);
+            const struct ledger_state state = state_at(ledger, given, frame->tasks[owner].aggr);
             add_state(&column->latest.states[account], state);
             add_state(&column->total.states[account], state);
         }
@@ -297,36 +297,36 @@ static void book(struct ledger *ledger, const struct frame *frame, size_t owner)
 
 void ledger_add(struct ledger *ledger, const struct frame *frame)
 {
-    if (!frame->has_owners && !ledger->table)
+    if (!frame->has_tasks && !ledger->table)
         return;
     if (!ledger->table) {
         ledger->table = mem_array(TABLE_SIZE, sizeof(*ledger->table));
-        vec_add(&ledger->accounts)->kind = OWNER_UNATTRIBUTED;
+        vec_add(&ledger->accounts)->kind = TASK_UNATTRIBUTED;
     }
     ledger->frame_count++;
-    ledger->has_owners = frame->has_owners;
+    ledger->has_tasks = frame->has_tasks;
     ledger->overflowed = false;
     ledger->rows.count = 0;
     match_columns(ledger, frame);
     if (ledger->accounts.count > 1 &&
-        ledger->accounts.count + frame->owner_count > LEDGER_ACCOUNT_LIMIT &&
+        ledger->accounts.count + frame->task_count > LEDGER_ACCOUNT_LIMIT &&
         ledger->accounts.count > LEDGER_ACCOUNT_LIMIT / 2)
         close_quiet_accounts(ledger);
-    for (size_t i = 0; i < frame->owner_count; i++) {
-        if (takes_place(ledger, frame->owners[i].place))
+    for (size_t i = 0; i < frame->task_count; i++) {
+        if (takes_place(ledger, frame->tasks[i].aggr))
             book(ledger, frame, i);
     }
 }
 
-void ledger_restart(struct ledger *ledger, const size_t *places, size_t place_count)
+void ledger_restart(struct ledger *ledger, const size_t *aggr_ids, size_t aggr_count)
 {
     /* `places` may be the ledger's own. */
-    size_t *kept = mem_array(place_count, sizeof(*kept));
-    for (size_t i = 0; i < place_count; i++)
-        kept[i] = places[i];
+    size_t *kept = mem_array(aggr_count, sizeof(*kept));
+    for (size_t i = 0; i < aggr_count; i++)
+        kept[i] = aggr_ids[i];
     ledger_free(ledger);
-    ledger->places.items = kept;
-    ledger->places.count = ledger->places.capacity = place_count;
+    ledger->aggr_ids.items = kept;
+    ledger->aggr_ids.count = ledger->aggr_ids.capacity = aggr_count;
 }
 
 static struct ledger_counts copy_counts(const struct ledger_counts *counts, size_t used)
@@ -341,11 +341,11 @@ static struct ledger_counts copy_counts(const struct ledger_counts *counts, size
 
 void ledger_copy(struct ledger *copy, const struct ledger *ledger)
 {
-    ledger_restart(copy, ledger->places.items, ledger->places.count);
+    ledger_restart(copy, ledger->aggr_ids.items, ledger->aggr_ids.count);
     if (!ledger->table)
         return;
     copy->frame_count = ledger->frame_count;
-    copy->has_owners = ledger->has_owners;
+    copy->has_tasks = ledger->has_tasks;
     copy->overflowed = ledger->overflowed;
     if (ledger->closed)
         copy->closed =
@@ -360,7 +360,7 @@ void ledger_copy(struct ledger *copy, const struct ledger *ledger)
     vec_each(column, &ledger->columns) {
         struct ledger_column *twin = vec_add(&copy->columns);
         *twin = *column;
-        twin->unowned_reason = mem_strdup(column->unowned_reason);
+        twin->unattributed_reason = mem_strdup(column->unattributed_reason);
         twin->latest = copy_counts(&column->latest, ledger->accounts.count);
         twin->total = copy_counts(&column->total, ledger->accounts.count);
     }
@@ -376,7 +376,7 @@ static int compare_accounts(const void *left, const void *right, void *context)
     const struct gathering *gathering = context;
     const struct account *a = &gathering->ledger->accounts.items[*(const uint32_t *)left];
     const struct account *b = &gathering->ledger->accounts.items[*(const uint32_t *)right];
-    if (a->kind != b->kind || a->kind != OWNER_TASK)
+    if (a->kind != b->kind || a->kind != TASK_THREAD)
         return (int)a->kind - (int)b->kind;
     if (gathering->by == LEDGER_BY_CGROUP)
         return strcmp(a->cgroup ? a->cgroup : "", b->cgroup ? b->cgroup : "");
@@ -440,8 +440,8 @@ struct sample ledger_share(const struct ledger *ledger, const struct ledger_colu
         return sample;
 
     /* A gap on some CPU may hold all of a task's counts, or none. */
-    const bool may_lack = row->account->kind != OWNER_UNATTRIBUTED &&
-                          (counts->lost_owners || (known.gaps && !has_own) ||
+    const bool may_lack = row->account->kind != TASK_UNATTRIBUTED &&
+                          (counts->lost_attribution || (known.gaps && !has_own) ||
                            (row->lost_accounts && (total || ledger->overflowed)));
     if (may_lack) {
         sample.state = state_weakest(sample.state, STATE_PARTIAL);
@@ -458,7 +458,7 @@ void ledger_free(struct ledger *ledger)
         free_column(column);
     vec_free(&ledger->accounts);
     vec_free(&ledger->columns);
-    vec_free(&ledger->places);
+    vec_free(&ledger->aggr_ids);
     vec_free(&ledger->order);
     vec_free(&ledger->rows);
     free(ledger->table);

@@ -18,7 +18,7 @@ enum ledger_by {
 
 /* One thread under one name, the idle task, or what has no owner. */
 struct account {
-    enum owner_kind kind;
+    enum task_kind kind;
     pid_t pid, tid;
     char comm[COMM_SIZE], process_comm[COMM_SIZE];
     char *cgroup; /* NULL when not known */
@@ -37,7 +37,7 @@ struct ledger_counts {
     uint64_t span_ns;
     bool lacks_span;           /* a log did not tell that of some frame, so `span_ns` is 0 */
     struct ledger_state whole; /* over all the places */
-    bool lost_owners;          /* any task may lack some counts */
+    bool lost_attribution;     /* any task may lack some counts */
     uint64_t *counts;          /* by account */
 
     /* By account, where each process is counted by itself and not on the CPUs; else NULL. */
@@ -47,7 +47,7 @@ struct ledger_counts {
 struct ledger_column {
     uint32_t counter;
     uint64_t last_frame;
-    char *unowned_reason; /* set when there are no counts */
+    char *unattributed_reason; /* set when there are no counts */
     struct ledger_counts latest, total;
 };
 
@@ -62,14 +62,14 @@ struct ledger_row {
 /* A zeroed one is empty and takes every place. */
 struct ledger {
     uint64_t frame_count;
-    bool has_owners; /* the latest frame had them */
+    bool has_tasks;  /* the latest frame had them */
     bool overflowed; /* and more than there was room for */
     VEC(struct account) accounts;
     VEC(struct ledger_column) columns;
-    VEC(size_t) places;  /* where set, only owners at these places are taken */
-    uint32_t *table;     /* a hash table of account numbers */
-    uint8_t *closed;     /* a bit for the hash of each row that lost an account; or NULL */
-    VEC(uint32_t) order; /* behind `rows` */
+    VEC(size_t) aggr_ids; /* where set, only owners at these places are taken */
+    uint32_t *table;      /* a hash table of account numbers */
+    uint8_t *closed;      /* a bit for the hash of each row that lost an account; or NULL */
+    VEC(uint32_t) order;  /* behind `rows` */
     VEC(struct ledger_row) rows;
 };
 
@@ -77,7 +77,7 @@ struct ledger {
 void ledger_add(struct ledger *ledger, const struct frame *frame);
 
 /* Empties it, and from now on takes only these places; with a count of 0, all. */
-void ledger_restart(struct ledger *ledger, const size_t *places, size_t place_count);
+void ledger_restart(struct ledger *ledger, const size_t *aggr_ids, size_t aggr_count);
 
 /* NULL for a counter that the latest frame lacked. */
 const struct ledger_column *ledger_find(const struct ledger *ledger, uint32_t counter);

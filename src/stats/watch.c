@@ -130,7 +130,7 @@ bool watch_is_uncore(const struct watch *watch)
 
 enum group_by watch_finest_rows(const struct watch *watch)
 {
-    enum group_by finest = BY_PLACE;
+    enum group_by finest = BY_AGGR_ID;
     for (size_t i = 0; i < watch->value_input_count; i++) {
         const struct event *input = &watch->inputs.items[i];
         if (input->per_core && (input->units || !event_is_uncore(input)))

@@ -68,7 +68,7 @@ bool watch_is_entry(const struct watch *watch, const struct entry *entry);
 /* Whether it has an uncore input, whose counts belong to no task. */
 bool watch_is_uncore(const struct watch *watch);
 
-/* The finest rows that have a meaning: BY_PLACE, BY_CORE or BY_SOCKET. An uncore unit between a
+/* The finest rows that have a meaning: BY_AGGR_ID, BY_CORE or BY_SOCKET. An uncore unit between a
  * core and a socket, such as a cache, has the row of the CPU through which it is read. */
 enum group_by watch_finest_rows(const struct watch *watch);
 

@@ -86,7 +86,7 @@ static size_t evaluate_all(const struct app *app)
     vec_each(watch, &monitor->selection.watches) {
         struct gauge gauge;
         app_bind(app, &gauge, *watch);
-        vec_each(group, &monitor->groupings[BY_PLACE])
+        vec_each(group, &monitor->groupings[BY_AGGR_ID])
             values += state_has_value(app_value(app, &gauge, group).state);
     }
     return values;

@@ -13,8 +13,8 @@ enum {
 static void check_sum(const struct frame *frame)
 {
     uint64_t sum = 0;
-    for (size_t i = 0; i < frame->owner_count; i++)
-        sum += frame->columns[0].owner_counts[i];
+    for (size_t i = 0; i < frame->task_count; i++)
+        sum += frame->columns[0].task_counts[i];
     if (sum != frame->columns[0].readings[0].count)
         abort();
 }

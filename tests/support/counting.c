@@ -137,25 +137,25 @@ const struct column *column_of(uint32_t id)
     return NULL;
 }
 
-struct reading reading_of(uint32_t id, size_t place)
+struct reading reading_of(uint32_t id, size_t aggr)
 {
     const struct column *column = column_of(id);
     assert_non_null(column);
-    assert_true(place < bench.frame->place_count);
-    return column ? column->readings[place] : (struct reading){0};
+    assert_true(aggr < bench.frame->aggr_count);
+    return column ? column->readings[aggr] : (struct reading){0};
 }
 
-void assert_exact(uint32_t id, size_t place, uint64_t count)
+void assert_exact(uint32_t id, size_t aggr, uint64_t count)
 {
-    const struct reading reading = reading_of(id, place);
+    const struct reading reading = reading_of(id, aggr);
     assert_string_equal(state_name(reading.state), "exact");
     assert_int_equal(reading.count, count);
     assert_int_equal(reading.running_ns, reading.enabled_ns);
 }
 
-void assert_scaled(uint32_t id, size_t place, double share, double count)
+void assert_scaled(uint32_t id, size_t aggr, double share, double count)
 {
-    const struct reading reading = reading_of(id, place);
+    const struct reading reading = reading_of(id, aggr);
     assert_string_equal(state_name(reading.state), "exact");
     const double ran = (double)reading.running_ns / (double)reading.enabled_ns;
     if (!(fabs(ran - share) < 1e-3 && fabs((double)reading.count / ran / count - 1) < 1e-3))

@@ -55,13 +55,13 @@ void bench_run(uint64_t ms);
 
 /* Of the latest frame. NULL when there is no such column. */
 const struct column *column_of(uint32_t id);
-struct reading reading_of(uint32_t id, size_t place);
+struct reading reading_of(uint32_t id, size_t aggr);
 
 /* The reading is STATE_EXACT, was never multiplexed, and has this count. */
-void assert_exact(uint32_t id, size_t place, uint64_t count);
+void assert_exact(uint32_t id, size_t aggr, uint64_t count);
 
 /* It ran for this share of the time, and scales to this count. */
-void assert_scaled(uint32_t id, size_t place, double share, double count);
+void assert_scaled(uint32_t id, size_t aggr, double share, double count);
 
 size_t calls_of(enum fake_call call);
 

@@ -31,7 +31,7 @@ static void move_in(void)
     assert_int_equal(chdir(folder), 0);
 }
 
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *aggr)
 {
     return remove(path);
 }

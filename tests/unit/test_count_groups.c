@@ -322,8 +322,8 @@ static void run_on_each_core_type(void)
 static uint64_t thread_count(uint32_t clock)
 {
     uint64_t ns = 0;
-    for (size_t place = 0; place < bench.frame->place_count; place++)
-        ns += reading_of(clock, place).count;
+    for (size_t aggr = 0; aggr < bench.frame->aggr_count; aggr++)
+        ns += reading_of(clock, aggr).count;
     return ns / (400 * NS_PER_SECOND);
 }
 

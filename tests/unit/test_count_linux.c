@@ -23,16 +23,16 @@ static void open_host(enum target_kind kind)
 static uint64_t sum_of(uint32_t id)
 {
     uint64_t sum = 0;
-    for (size_t place = 0; place < bench.frame->place_count; place++)
-        sum += reading_of(id, place).count;
+    for (size_t aggr = 0; aggr < bench.frame->aggr_count; aggr++)
+        sum += reading_of(id, aggr).count;
     return sum;
 }
 
 static uint64_t own_count(uint32_t id)
 {
     uint64_t sum = 0;
-    for (size_t i = 0; i < bench.frame->owner_count; i++)
-        sum += bench.frame->owners[i].tid == getpid() ? column_of(id)->owner_counts[i] : 0;
+    for (size_t i = 0; i < bench.frame->task_count; i++)
+        sum += bench.frame->tasks[i].tid == getpid() ? column_of(id)->task_counts[i] : 0;
     return sum;
 }
 
@@ -78,8 +78,8 @@ static void a_task_that_is_never_switched_out_has_its_counts_name_and_cgroup(voi
     bench.frame = count_now(bench.counting);
     assert_in_range(own_count(faults), FAULTS, FAULTS + FAULTS_OF_OUR_OWN);
     char *cgroup = cgroup_of_process(getpid());
-    for (size_t i = 0; i < bench.frame->owner_count; i++) {
-        const struct owner *owner = &bench.frame->owners[i];
+    for (size_t i = 0; i < bench.frame->task_count; i++) {
+        const struct frame_task *owner = &bench.frame->tasks[i];
         if (owner->tid != getpid())
             continue;
         assert_string_equal(owner->comm, "test_count_linu");

@@ -25,27 +25,27 @@ static void run_then_switch(uint64_t ms, int cpu, pid_t from, pid_t to)
 
 /* For pid 0, idle and unattributed counts together: outside the first pid namespace they are one.
  */
-static uint64_t owned(uint32_t id, size_t place, pid_t pid, const char *comm)
+static uint64_t owned(uint32_t id, size_t aggr, pid_t pid, const char *comm)
 {
     uint64_t sum = 0;
-    for (size_t i = 0; i < bench.frame->owner_count; i++) {
-        const struct owner *owner = &bench.frame->owners[i];
-        if (owner->place != place || owner->pid != pid)
+    for (size_t i = 0; i < bench.frame->task_count; i++) {
+        const struct frame_task *owner = &bench.frame->tasks[i];
+        if (owner->aggr != aggr || owner->pid != pid)
             continue;
         assert_string_equal(owner->process_comm, comm);
-        sum += column_of(id)->owner_counts[i];
+        sum += column_of(id)->task_counts[i];
     }
     return sum;
 }
 
 static void assert_adds_up(uint32_t id)
 {
-    assert_true(bench.frame->has_owners);
-    for (size_t place = 0; place < bench.frame->place_count; place++) {
+    assert_true(bench.frame->has_tasks);
+    for (size_t aggr = 0; aggr < bench.frame->aggr_count; aggr++) {
         uint64_t sum = 0;
-        for (size_t i = 0; i < bench.frame->owner_count; i++)
-            sum += bench.frame->owners[i].place == place ? column_of(id)->owner_counts[i] : 0;
-        assert_int_equal(sum, reading_of(id, place).count);
+        for (size_t i = 0; i < bench.frame->task_count; i++)
+            sum += bench.frame->tasks[i].aggr == aggr ? column_of(id)->task_counts[i] : 0;
+        assert_int_equal(sum, reading_of(id, aggr).count);
     }
 }
 
@@ -104,10 +104,10 @@ static void a_pid_that_is_used_again_gets_a_row_of_its_own(void **state)
         count_commit(bench.counting);
     }
     bench_run(0);
-    const size_t last = bench.frame->owner_count - 1;
-    assert_string_equal(bench.frame->owners[last - 1].comm, "first");
-    assert_string_equal(bench.frame->owners[last].comm, "second");
-    assert_int_equal(column_of(id)->owner_counts[last], 2);
+    const size_t last = bench.frame->task_count - 1;
+    assert_string_equal(bench.frame->tasks[last - 1].comm, "first");
+    assert_string_equal(bench.frame->tasks[last].comm, "second");
+    assert_int_equal(column_of(id)->task_counts[last], 2);
 }
 
 static void lost_records_are_unattributed(void **state)
@@ -154,8 +154,8 @@ static void the_counts_of_a_task_that_leaves_no_sample_are_not_its_neighbours(vo
     bench_run(0);
     assert_exact(faults, 0, 500);
     assert_int_equal(owned(faults, 0, JOB, "") + owned(id, 0, JOB, ""), 0);
-    assert_true(reading_of(faults, 0).lost_owners && reading_of(id, 0).lost_owners);
-    assert_false(reading_of(faults, 1).lost_owners);
+    assert_true(reading_of(faults, 0).lost_attribution && reading_of(id, 0).lost_attribution);
+    assert_false(reading_of(faults, 1).lost_attribution);
     assert_adds_up(faults);
 }
 
@@ -172,7 +172,7 @@ static void a_storm_of_forks_fills_a_bounded_number_of_rows(void **state)
         }
     }
     bench_run(1);
-    assert_in_range(bench.frame->owner_count, 32768, 32770);
+    assert_in_range(bench.frame->task_count, 32768, 32770);
     assert_exact(id, 0, 80001);
     assert_adds_up(id);
 }
@@ -190,10 +190,10 @@ static void turning_it_on_and_off_loses_no_count(void **state)
         bench_run(0);
         assert_exact(ids[0], 0, 1000);
         assert_exact(ids[1], 0, 1000000);
-        assert_false(bench.frame->has_owners);
+        assert_false(bench.frame->has_tasks);
         run_then_switch(600, 0, JOB, 0);
         bench_run(0);
-        assert_int_equal(bench.frame->has_owners, on);
+        assert_int_equal(bench.frame->has_tasks, on);
         assert_int_equal(fake_census().pinned_events, on ? 4 : 0);
         if (on) {
             assert_int_equal(owned(ids[1], 0, JOB, ""), 600000);
@@ -214,10 +214,10 @@ static void what_has_no_owner_or_does_not_fit_says_so_and_still_counts(void **st
     count_set_attribution(bench.counting, true);
     bench_start(COUNT_IN_CALLER);
     bench_run(1000);
-    assert_contains(column_of(uncore)->unowned_reason, "no owner");
-    assert_contains(column_of(topdown)->unowned_reason, "left out");
-    assert_contains(column_of(ids[3])->unowned_reason, "left out");
-    assert_null(column_of(ids[3])->owner_counts);
+    assert_contains(column_of(uncore)->unattributed_reason, "no owner");
+    assert_contains(column_of(topdown)->unattributed_reason, "left out");
+    assert_contains(column_of(ids[3])->unattributed_reason, "left out");
+    assert_null(column_of(ids[3])->task_counts);
     assert_exact(ids[2], 0, 1000000);
     assert_true(reading_of(ids[4], 0).count > 0);
     assert_adds_up(ids[2]);
@@ -245,7 +245,7 @@ static void an_old_kernel_gives_owners_without_cgroups(void **state)
     run_then_switch(5, 0, JOB, 0);
     bench_run(1);
     assert_int_equal(owned(id, 0, JOB, ""), 5);
-    assert_null(bench.frame->owners[bench.frame->owner_count - 1].cgroup);
+    assert_null(bench.frame->tasks[bench.frame->task_count - 1].cgroup);
 }
 
 static void a_target_needs_the_right_to_count_whole_cpus(void **state)
@@ -257,7 +257,7 @@ static void a_target_needs_the_right_to_count_whole_cpus(void **state)
     bench_start(COUNT_IN_CALLER);
     bench_run(1000);
     assert_true(reading_of(id, 0).count >= 1000);
-    assert_contains(column_of(id)->unowned_reason, "sudo");
+    assert_contains(column_of(id)->unattributed_reason, "sudo");
 }
 
 int main(void)

@@ -163,7 +163,7 @@ static void background_toggles_hotplug_and_attribution_lose_nothing(void **state
         while (count < 1000)
             count += take_and_count(id);
         assert_int_equal(count, 1000);
-        while (bench.frame->has_owners != (round % 3 == 0))
+        while (bench.frame->has_tasks != (round % 3 == 0))
             assert_int_equal(take_and_count(id), 0);
         bench_remove(extra);
     }

@@ -26,10 +26,10 @@ static void add_events(const char *pmu, uint64_t first, uint64_t step, uint32_t 
         ids[i] = bench_add(pmu_event(pmu, first + i * step));
 }
 
-static void assert_all_run(const uint32_t ids[], size_t count, size_t place)
+static void assert_all_run(const uint32_t ids[], size_t count, size_t aggr)
 {
     for (size_t i = 0; i < count; i++) {
-        if (!column_of(ids[i])->owner_counts && reading_of(ids[i], place).running_ns == 0)
+        if (!column_of(ids[i])->task_counts && reading_of(ids[i], aggr).running_ns == 0)
             fail_msg("event %zu got no turn", i);
     }
 }
@@ -138,7 +138,7 @@ static void what_is_left_out_of_attribution_gets_a_counter_that_it_can_use(void 
     const int cpu = cpuset_next(&machine_find_pmu(bench.machine, "cpu_core")->cpus, -1);
     assert_all_run(ids, COUNT_OF(ids), (size_t)cpu);
     for (size_t i = 0; i < COUNT_OF(ids); i++)
-        assert_int_equal(column_of(ids[i])->owner_counts == NULL, i == 3 || i == 6);
+        assert_int_equal(column_of(ids[i])->task_counts == NULL, i == 3 || i == 6);
 }
 
 static void or_both_counters_that_it_takes(void **state)
@@ -165,7 +165,7 @@ static void an_event_that_the_kernel_refuses_costs_no_other_its_attribution(void
     bench_run(1000);
     assert_int_equal(reading_of(refused, 0).state, STATE_UNSUPPORTED);
     for (size_t i = 0; i < COUNT_OF(ids); i++)
-        assert_non_null(column_of(ids[i])->owner_counts);
+        assert_non_null(column_of(ids[i])->task_counts);
 }
 
 static void a_targets_events_that_are_left_out_count_beside_the_pinned_ones(void **state)
@@ -180,7 +180,7 @@ static void a_targets_events_that_are_left_out_count_beside_the_pinned_ones(void
         count_set_attribution(bench.counting, true);
         bench_run(1000);
         bench_run(1000);
-        assert_contains(column_of(ids[7])->unowned_reason, "left out");
+        assert_contains(column_of(ids[7])->unattributed_reason, "left out");
         assert_all_run(ids, COUNT_OF(ids), 0);
         bench_close(state);
     }
@@ -214,7 +214,7 @@ static void fewer_are_pinned_when_another_program_takes_the_counter_left_free(vo
         for (int tick = 0; tick < 3; tick++)
             bench_run(1000);
         assert_all_run(ids, COUNT_OF(ids), 0);
-        assert_non_null(column_of(ids[1])->owner_counts);
+        assert_non_null(column_of(ids[1])->task_counts);
         bench_close(state);
     }
 }
@@ -236,8 +236,8 @@ static void every_cpu_gets_a_ring_within_the_locked_memory_also_after_a_change(v
         bench_start(COUNT_IN_CALLER);
         for (uint64_t change = 2; change < 5; change++) {
             bench_run(1000);
-            if (!column_of(id)->owner_counts)
-                fail_msg("%s: %s", script, column_of(id)->unowned_reason);
+            if (!column_of(id)->task_counts)
+                fail_msg("%s: %s", script, column_of(id)->unattributed_reason);
             assert_int_equal(fake_census().mapped_rings, cpus);
             bench_add(tracepoint_event(change));
             count_commit(bench.counting);

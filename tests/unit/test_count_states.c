@@ -7,9 +7,9 @@ enum {
     MILLION = 1000000
 };
 
-static void assert_state(uint32_t id, size_t place, enum state state, const char *reason)
+static void assert_state(uint32_t id, size_t aggr, enum state state, const char *reason)
 {
-    assert_string_equal(state_name(reading_of(id, place).state), state_name(state));
+    assert_string_equal(state_name(reading_of(id, aggr).state), state_name(state));
     assert_contains(column_of(id)->reason, reason);
 }
 

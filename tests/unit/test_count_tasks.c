@@ -26,9 +26,9 @@ static void end_sleeper(pid_t pid)
 
 static size_t place_of(pid_t pid)
 {
-    for (size_t place = 1; place < bench.frame->place_count; place++) {
-        if (bench.frame->places[place].id == pid)
-            return place;
+    for (size_t aggr = 1; aggr < bench.frame->aggr_count; aggr++) {
+        if (bench.frame->aggr_ids[aggr].id == pid)
+            return aggr;
     }
     return 0;
 }
@@ -43,18 +43,18 @@ static void a_users_process_takes_a_place_and_leaves_it_after_its_last_counts(vo
     const pid_t pid = start_sleeper();
     bench_run(1000);
     bench_run(1000);
-    const size_t place = place_of(pid);
-    assert_int_not_equal(place, 0);
-    assert_true(reading_of(id, place).count >= 5000);
+    const size_t aggr = place_of(pid);
+    assert_int_not_equal(aggr, 0);
+    assert_true(reading_of(id, aggr).count >= 5000);
     end_sleeper(pid);
     bench_run(1000);
-    assert_true(reading_of(id, place).count >= 5000);
+    assert_true(reading_of(id, aggr).count >= 5000);
     uint64_t owned = 0;
-    for (size_t i = 0; i < bench.frame->owner_count; i++)
-        owned += bench.frame->owners[i].pid == pid ? column_of(id)->owner_counts[i] : 0;
-    assert_int_equal(owned, reading_of(id, place).count);
+    for (size_t i = 0; i < bench.frame->task_count; i++)
+        owned += bench.frame->tasks[i].pid == pid ? column_of(id)->task_counts[i] : 0;
+    assert_int_equal(owned, reading_of(id, aggr).count);
     bench_run(1000);
-    assert_exact(id, place, 0);
+    assert_exact(id, aggr, 0);
     bench_run(1000);
     assert_int_equal(place_of(pid), 0);
 }
@@ -71,9 +71,9 @@ static void processes_beyond_the_places_are_gathered(void **state)
     bench_run(1000);
     for (size_t i = 0; i < COUNT_OF(pids); i++)
         end_sleeper(pids[i]);
-    assert_int_equal(bench.frame->places[0].id, -1);
+    assert_int_equal(bench.frame->aggr_ids[0].id, -1);
     assert_true(reading_of(id, 0).count >= UINT64_C(9) * 5000);
-    assert_int_equal(reading_of(id, bench.frame->place_count - 1).state, STATE_ABSENT);
+    assert_int_equal(reading_of(id, bench.frame->aggr_count - 1).state, STATE_ABSENT);
 }
 
 static void a_counter_added_later_takes_in_new_children_but_not_old_ones(void **state)

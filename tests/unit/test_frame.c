@@ -60,8 +60,8 @@ static void a_sum_of_years_keeps_its_state(void **state)
     assert_near(sum_result(&sum).coverage, 1);
 }
 
-static struct place processes[] = {{.kind = PLACE_PROCESS, .id = 7},
-                                   {.kind = PLACE_PROCESS, .id = 8}};
+static struct aggr_id processes[] = {{.kind = AGGR_PROCESS, .id = 7},
+                                     {.kind = AGGR_PROCESS, .id = 8}};
 
 static void add_frame(struct history *history, uint32_t counter, uint64_t count, const char *reason)
 {
@@ -73,11 +73,10 @@ static void add_frame(struct history *history, uint32_t counter, uint64_t count,
                                          .column_count = 1});
 }
 
-static double value_at(const struct history *history, uint32_t counter, uint64_t frame,
-                       size_t place)
+static double value_at(const struct history *history, uint32_t counter, uint64_t frame, size_t aggr)
 {
     return series_samples(history, history_find(history, counter),
-                          history_slot(history, frame))[place]
+                          history_slot(history, frame))[aggr]
         .value;
 }
 
@@ -137,12 +136,12 @@ static void a_new_process_does_not_inherit_the_counts_at_its_place(void **state)
 
 static void many_places_make_the_history_shorter(void **state)
 {
-    struct place *places = mem_array(8192, sizeof(*places));
+    struct aggr_id *aggr_ids = mem_array(8192, sizeof(*aggr_ids));
     struct history history;
-    history_init(&history, places, 8192, HISTORY_MOST_FRAMES);
+    history_init(&history, aggr_ids, 8192, HISTORY_MOST_FRAMES);
     assert_in_range(history.depth * 8193 * sizeof(struct sample), 1, HISTORY_BYTES_PER_COUNTER);
     history_free(&history);
-    free(places);
+    free(aggr_ids);
 }
 
 int main(void)

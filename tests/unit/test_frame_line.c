@@ -7,18 +7,18 @@ static void gaps_survive_to_the_last_bit(void **state)
 {
     struct reading readings[] = {
         {.count = 1, .state = STATE_PARTIAL, .counted_share = 1.0F / 3},
-        {.count = 2, .state = STATE_EXACT, .lost_owners = true},
-        {.count = 3, .state = STATE_PARTIAL, .lost_owners = true},
+        {.count = 2, .state = STATE_EXACT, .lost_attribution = true},
+        {.count = 3, .state = STATE_PARTIAL, .lost_attribution = true},
         {.count = 4, .state = STATE_PARTIAL, .counted_share = 1.2345678e-7F},
     };
     struct column column = {.counter = 1, .readings = readings};
     struct setup setup = {.target = json_object()};
     for (size_t i = 0; i < COUNT_OF(readings); i++)
-        vec_add(&setup.places);
+        vec_add(&setup.aggr_ids);
     struct strbuf line = {0};
     frame_write(
         &line,
-        &(struct frame){.place_count = COUNT_OF(readings), .columns = &column, .column_count = 1});
+        &(struct frame){.aggr_count = COUNT_OF(readings), .columns = &column, .column_count = 1});
     strbuf_truncate(&line, line.length - 1);
 
     struct frame_room room = {0};
@@ -28,7 +28,7 @@ static void gaps_survive_to_the_last_bit(void **state)
     for (size_t i = 0; i < COUNT_OF(readings); i++) {
         const struct reading *back = &room.frame.columns[0].readings[i];
         assert_int_equal(back->state, readings[i].state);
-        assert_int_equal(back->lost_owners, readings[i].lost_owners);
+        assert_int_equal(back->lost_attribution, readings[i].lost_attribution);
         assert_true(back->counted_share == readings[i].counted_share);
     }
     frame_room_free(&room);

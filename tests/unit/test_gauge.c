@@ -8,7 +8,7 @@ enum {
     MOST_CPUS = 48
 };
 
-static struct place places[MOST_CPUS];
+static struct aggr_id aggr_ids[MOST_CPUS];
 static struct reading readings[2][MOST_CPUS]; /* of the counters 1 and 2 */
 static struct monitor *monitor;
 
@@ -16,15 +16,15 @@ static void watch_cpus(size_t count)
 {
     monitor_destroy(monitor);
     monitor = monitor_create(NULL, NULL);
-    monitor_set_places(monitor, places, count, 4);
+    monitor_set_places(monitor, aggr_ids, count, 4);
     history_keep(&monitor->history, 1);
     history_keep(&monitor->history, 2);
 }
 
 static void watch_two_cpus(void)
 {
-    places[0] = (struct place){PLACE_CPU, 0, 0, 0, 0, ""};
-    places[1] = (struct place){PLACE_CPU, 1, 0, 1, 0, ""};
+    aggr_ids[0] = (struct aggr_id){AGGR_CPU, 0, 0, 0, 0, ""};
+    aggr_ids[1] = (struct aggr_id){AGGR_CPU, 1, 0, 1, 0, ""};
     watch_cpus(2);
 }
 
@@ -76,8 +76,8 @@ static void feed_spans(uint64_t first_ns, uint64_t second_ns)
                                {.counter = 2, .span_ns = second_ns, .readings = readings[1]}};
     const struct history *history = &monitor->history;
     monitor_feed(monitor,
-                 &(struct frame){(history->frame_count + 1) * first_ns, first_ns, places,
-                                 history->place_count, columns, .column_count = second_ns ? 2 : 1});
+                 &(struct frame){(history->frame_count + 1) * first_ns, first_ns, aggr_ids,
+                                 history->aggr_count, columns, .column_count = second_ns ? 2 : 1});
 }
 
 static void feed(void)
@@ -96,7 +96,7 @@ static struct value shown(reader_of *read, const struct watch *watch, const stru
 
 static const struct group *cpu(size_t number)
 {
-    return &monitor->groupings[BY_PLACE].items[number];
+    return &monitor->groupings[BY_AGGR_ID].items[number];
 }
 
 static void a_metric_is_its_formula_over_sums_and_not_a_mean(void **state)
@@ -247,11 +247,11 @@ static void no_pattern_of_gaps_bends_a_total(void **state)
             set_counts(1, 3 * a, 3 * b);
             set_counts(2, a, b);
             const uint64_t input = random_below(&seed, 2), gap = random_below(&seed, 3);
-            for (size_t place = 0; place < 2; place++) {
+            for (size_t aggr = 0; aggr < 2; aggr++) {
                 if (random_below(&seed, 3) || (gaps[gap] == STATE_OFFLINE && round % 2))
                     continue;
-                readings[input][place].state = gaps[gap];
-                readings[input][place].count /= 2;
+                readings[input][aggr].state = gaps[gap];
+                readings[input][aggr].count /= 2;
             }
             feed();
             const uint64_t key = random_below(&seed, 12);
@@ -313,12 +313,12 @@ static void group_sums_equal_the_total(void **state)
     for (uint64_t round = 0, seed = 1; round < 200; round++) {
         const size_t count = 1 + random_below(&seed, MOST_CPUS);
         for (size_t i = 0; i < count; i++)
-            places[i] = (struct place){PLACE_CPU,
-                                       (int)i,
-                                       (int)random_below(&seed, 3),
-                                       round % 3 ? (int)random_below(&seed, 6) : -1,
-                                       round % 5 ? (int)random_below(&seed, 4) : -1,
-                                       ""};
+            aggr_ids[i] = (struct aggr_id){AGGR_CPU,
+                                           (int)i,
+                                           (int)random_below(&seed, 3),
+                                           round % 3 ? (int)random_below(&seed, 6) : -1,
+                                           round % 5 ? (int)random_below(&seed, 4) : -1,
+                                           ""};
         watch_cpus(count);
         const struct watch *event = add_watch(KIND_EVENT, 1);
         double total = 0;
@@ -342,10 +342,10 @@ static void group_sums_equal_the_total(void **state)
 static void a_cpu_joins_its_socket_when_it_first_comes_online(void **state)
 {
     watch_two_cpus();
-    places[1] = (struct place){PLACE_CPU, 1, -1, -1, -1, ""};
+    aggr_ids[1] = (struct aggr_id){AGGR_CPU, 1, -1, -1, -1, ""};
     watch_cpus(2);
     assert_int_equal(monitor->groupings[BY_CORE].count, 1);
-    places[1] = (struct place){PLACE_CPU, 1, 1, 3, 0, ""};
+    aggr_ids[1] = (struct aggr_id){AGGR_CPU, 1, 1, 3, 0, ""};
     feed();
     assert_int_equal(monitor->groupings[BY_CORE].count, 2);
     assert_string_equal(monitor->groupings[BY_CORE].items[1].label, "socket1-core3");

@@ -2,17 +2,17 @@
 #include "stats/ledger.h"
 #include "support/unit.h"
 
-static const struct place cpus[2];
+static const struct aggr_id cpus[2];
 
 /* Each owner counts as much as its position in the list, plus one. Returns the sum. */
-static uint64_t add_frame(struct ledger *ledger, struct owner *owners, size_t count)
+static uint64_t add_frame(struct ledger *ledger, struct frame_task *owners, size_t count)
 {
     struct reading readings[2] = {{.state = STATE_EXACT}, {.state = STATE_EXACT}};
     uint64_t *counts = mem_array(count, sizeof(*counts));
     for (size_t i = 0; i < count; i++)
-        readings[owners[i].place].count += counts[i] = i + 1;
+        readings[owners[i].aggr].count += counts[i] = i + 1;
     struct column column = {
-        .counter = 1, .span_ns = 10, .readings = readings, .owner_counts = counts};
+        .counter = 1, .span_ns = 10, .readings = readings, .task_counts = counts};
     ledger_add(ledger, &(struct frame){10, 10, cpus, 2, &column, 1, true, owners, count, false});
     free(counts);
     return readings[0].count + readings[1].count;
@@ -36,12 +36,12 @@ static uint64_t whole(struct ledger *ledger, enum ledger_by by, bool latest)
     return sum;
 }
 
-static struct owner few[] = {
-    {OWNER_TASK, 20, 21, 0, "worker", "server", "/a"},
-    {OWNER_TASK, 20, 20, 1, "server", "server", "/a"},
-    {OWNER_TASK, 10, 10, 1, "shell", "shell", NULL},
-    {.kind = OWNER_IDLE},
-    {.kind = OWNER_UNATTRIBUTED, .place = 1},
+static struct frame_task few[] = {
+    {TASK_THREAD, 20, 21, 0, "worker", "server", "/a"},
+    {TASK_THREAD, 20, 20, 1, "server", "server", "/a"},
+    {TASK_THREAD, 10, 10, 1, "shell", "shell", NULL},
+    {.kind = TASK_IDLE},
+    {.kind = TASK_UNATTRIBUTED, .aggr = 1},
 };
 
 static void rows_go_by_process_thread_or_cgroup(void **state)
@@ -78,11 +78,11 @@ static void it_can_keep_to_some_places_and_so_does_its_copy(void **state)
 
 static void add_storm(struct ledger *ledger, size_t threads, int frames, bool all_named)
 {
-    struct owner *owners = mem_array(threads, sizeof(*owners));
+    struct frame_task *owners = mem_array(threads, sizeof(*owners));
     uint64_t total = 0;
     for (pid_t next = 2; frames > 0; frames--) {
         for (size_t i = 0; i < threads; i++, next++)
-            owners[i] = (struct owner){OWNER_TASK, next, next, .cgroup = "/storm"};
+            owners[i] = (struct frame_task){TASK_THREAD, next, next, .cgroup = "/storm"};
         const uint64_t latest = add_frame(ledger, owners, threads);
         total += latest;
         assert_in_range(ledger->accounts.count, 1, LEDGER_ACCOUNT_LIMIT);
@@ -107,10 +107,10 @@ static void a_frame_without_shares_leaves_the_total_partial(void **state)
     struct ledger ledger = {0};
     add_frame(&ledger, few, 5);
     struct reading readings[2] = {{.state = STATE_EXACT}, {.state = STATE_EXACT}};
-    struct column column = {.counter = 1, .readings = readings, .unowned_reason = "why"};
+    struct column column = {.counter = 1, .readings = readings, .unattributed_reason = "why"};
     ledger_add(&ledger, &(struct frame){10, 10, cpus, 2, &column, 1, true, few, 5, false});
     assert_int_equal(ledger_find(&ledger, 1)->latest.whole.state, STATE_NOT_COUNTED);
-    assert_string_equal(ledger_find(&ledger, 1)->unowned_reason, "why");
+    assert_string_equal(ledger_find(&ledger, 1)->unattributed_reason, "why");
     add_frame(&ledger, few, 5);
     assert_int_equal(ledger_find(&ledger, 1)->total.whole.state, STATE_PARTIAL);
     column.counter = 2;
@@ -142,7 +142,7 @@ static void a_frame_without_owners_is_a_gap_wherever_it_comes(void **state)
 
     add_frame(&ledger, few, 5);
     assert_int_equal(total_state(&ledger, LEDGER_BY_THREAD, 10), STATE_EXACT);
-    ledger_add(&ledger, &(struct frame){10, 10, cpus, 2, &column, 1, .has_owners = false});
+    ledger_add(&ledger, &(struct frame){10, 10, cpus, 2, &column, 1, .has_tasks = false});
     assert_int_equal(whole(&ledger, LEDGER_BY_THREAD, true), 0);
     add_frame(&ledger, few, 5);
     assert_int_equal(total_state(&ledger, LEDGER_BY_THREAD, 10), STATE_PARTIAL);
@@ -156,12 +156,12 @@ static void a_row_that_lost_an_account_has_a_partial_total(void **state)
     };
     struct ledger ledger = {0}, copy = {0};
     add_frame(&ledger, few, 5);
-    struct owner *owners = mem_array(THREADS, sizeof(*owners));
+    struct frame_task *owners = mem_array(THREADS, sizeof(*owners));
     for (pid_t next = 100; next < 100 + 8 * THREADS;) {
         owners[0] = few[1];
         owners[1] = few[2];
         for (size_t i = 2; i < THREADS; i++, next++)
-            owners[i] = (struct owner){OWNER_TASK, next, next, .cgroup = "/storm"};
+            owners[i] = (struct frame_task){TASK_THREAD, next, next, .cgroup = "/storm"};
         add_frame(&ledger, owners, THREADS);
     }
     free(owners);

@@ -24,7 +24,7 @@ enum {
 
 /* What a screen would show of a frame. */
 struct sight {
-    size_t watch_count, place_count;
+    size_t watch_count, aggr_count;
     uint32_t interval_ms;
     struct value latest, total, oldest, share; /* of the last watch */
 };
@@ -44,7 +44,7 @@ static struct sight look(struct monitor *monitor)
     ledger_gather(&monitor->ledger, LEDGER_BY_PROCESS, false);
     struct sight sight = {
         .watch_count = count,
-        .place_count = monitor->history.place_count,
+        .aggr_count = monitor->history.aggr_count,
         .interval_ms = monitor->interval_ms,
         .latest = gauge_read(&gauge, monitor_all(monitor), frame),
         .total = gauge_total(&gauge, monitor_all(monitor), frame),
@@ -64,7 +64,7 @@ static void assert_same_value(struct value a, struct value b)
 static void assert_same(struct sight a, struct sight b)
 {
     assert_int_equal(a.watch_count, b.watch_count);
-    assert_int_equal(a.place_count, b.place_count);
+    assert_int_equal(a.aggr_count, b.aggr_count);
     assert_int_equal(a.interval_ms, b.interval_ms);
     assert_same_value(a.latest, b.latest);
     assert_same_value(a.total, b.total);
@@ -77,28 +77,28 @@ static void make_frame(struct monitor *monitor, struct recording *recording, siz
 {
     static struct reading readings[4][8];
     static uint64_t shares[4][1];
-    static struct owner owner = {.pid = 7, .tid = 7, .comm = "a", .cgroup = "/b"};
+    static struct frame_task owner = {.pid = 7, .tid = 7, .comm = "a", .cgroup = "/b"};
     const struct history *history = &monitor->history;
     struct column columns[4];
     for (size_t i = 0; i < history->series.count; i++) {
         shares[i][0] = number * (i + 3) % 17 + 1;
-        for (size_t place = 0; place < history->place_count; place++)
-            readings[i][place] =
-                (struct reading){number * (i + place + 1) % 1000 + 1, 900, number % 3 ? 900 : 700,
+        for (size_t aggr = 0; aggr < history->aggr_count; aggr++)
+            readings[i][aggr] =
+                (struct reading){number * (i + aggr + 1) % 1000 + 1, 900, number % 3 ? 900 : 700,
                                  STATE_EXACT, .is_scaled = false};
         columns[i] = (struct column){history->series.items[i]->counter, NS_PER_SECOND,
-                                     .readings = readings[i], .owner_counts = shares[i]};
+                                     .readings = readings[i], .task_counts = shares[i]};
     }
     const struct frame frame = {
         .time_ns = (history->frame_count + 1) * NS_PER_SECOND,
         .duration_ns = NS_PER_SECOND,
-        .places = history->places,
-        .place_count = history->place_count,
+        .aggr_ids = history->aggr_ids,
+        .aggr_count = history->aggr_count,
         .columns = columns,
         .column_count = history->series.count,
-        .has_owners = number >= OWNERS_FROM,
-        .owners = &owner,
-        .owner_count = 1,
+        .has_tasks = number >= OWNERS_FROM,
+        .tasks = &owner,
+        .task_count = 1,
     };
     assert_true(recording_add(recording, &frame, &err));
     monitor_feed(monitor, &frame);

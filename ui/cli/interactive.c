@@ -40,7 +40,7 @@ bool interactive_attach(struct interactive *ui, const struct options *options,
     app->theme =
         options->no_color || !text_is_empty(getenv("NO_COLOR")) ? THEME_MONO : ui->settings.theme;
     app->by =
-        report_grouping(options->split) == BY_ALL ? BY_PLACE : report_grouping(options->split);
+        report_grouping(options->split) == BY_ALL ? BY_AGGR_ID : report_grouping(options->split);
     app->always_attributing = options->split == SPLIT_PROCESS;
     ui->signal_fd = signals_open_for_terminal(err);
     return ui->signal_fd >= 0;
@@ -93,7 +93,7 @@ int interactive_run(struct interactive *ui, const struct options *options)
         show_then_settle(app);
     if (ui->notes.count) {
         char *notes = strlist_join(&ui->notes, "\n");
-        app_say(app, INK_WARN, "%s", notes);
+        app_say(app, ROLE_WARN, "%s", notes);
         free(notes);
     }
     const struct loop_options loop = {

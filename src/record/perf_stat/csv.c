@@ -94,7 +94,7 @@ static void read_time(struct fields *fields, struct perf_row *row)
 {
     const char *point = strpbrk(ahead(fields, 0), ".,"), *second = ahead(fields, 1);
     const bool is_time = (point && strlen(point) == strlen(".123456789")) ||
-                         perf_scope_kind(second) != PLACE_ANYWHERE ||
+                         perf_scope_kind(second) != AGGR_ANYWHERE ||
                          (is_value(second) && !is_split_number(fields));
     if (is_time && perf_parse_time(ahead(fields, 0), row))
         fields->next++;
@@ -105,16 +105,16 @@ static void read_scope(struct fields *fields, struct perf_row *row)
     if (is_value(ahead(fields, 0)))
         return;
     size_t extra = 0; /* a thread's name may hold the separator */
-    while (extra < COMM_SIZE && (perf_scope_kind(ahead(fields, extra)) == PLACE_ANYWHERE))
+    while (extra < COMM_SIZE && (perf_scope_kind(ahead(fields, extra)) == AGGR_ANYWHERE))
         extra++;
-    if (extra == COMM_SIZE || (extra && perf_scope_kind(ahead(fields, extra)) != PLACE_PROCESS))
+    if (extra == COMM_SIZE || (extra && perf_scope_kind(ahead(fields, extra)) != AGGR_PROCESS))
         return;
     for (; extra; extra--)
         join(fields);
     row->scope = take(fields);
     row->kind = perf_scope_kind(row->scope);
     uint64_t cpus = 0;
-    if (row->kind >= PLACE_CORE && number_parse(take(fields), &cpus))
+    if (row->kind >= AGGR_CORE && number_parse(take(fields), &cpus))
         row->cpu_count = (int)(cpus & USHRT_MAX);
 }
 
@@ -288,7 +288,7 @@ static enum perf_line read_with(struct perf_dialect *dialect, const char *separa
     read_time(&fields, row);
     const bool has_perfs_time = row->has_time && perf_time_length(fields.items[0]);
     read_scope(&fields, row);
-    fields.is_of_thread = row->kind == PLACE_PROCESS;
+    fields.is_of_thread = row->kind == AGGR_PROCESS;
     if (is_metric_row(&fields))
         return PERF_NOTHING;
     if (read_count(&fields, row, err))

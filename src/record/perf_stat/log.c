@@ -23,7 +23,7 @@ struct perf_log {
     struct perf_interval interval; /* the one in the table */
 
     bool has_layout, has_time, is_json; /* as the first row shows */
-    enum place_kind kind;
+    enum aggr_kind kind;
     uint64_t first_line;
     bool has_start; /* perf has marked where its run starts */
     bool said_no_rate;
@@ -266,7 +266,7 @@ static void peek_at_opening(struct perf_log *log)
             interval = &opening.items[opening.count++];
         }
         perf_interval_add(interval, &row);
-        if (opening.count == 2 && log->kind != PLACE_PROCESS)
+        if (opening.count == 2 && log->kind != AGGR_PROCESS)
             more = perf_table_add(&log->table, &row, &ignored);
         else if (is_next)
             more = !perf_opening_is_enough(&opening);

@@ -90,18 +90,18 @@ static bool is_digits(const char *text)
     return *text && !text[strspn(text, DIGITS)];
 }
 
-enum place_kind perf_scope_kind(const char *scope)
+enum aggr_kind perf_scope_kind(const char *scope)
 {
     if (strncasecmp(scope, "CPU", strlen("CPU")) == 0 && is_digits(scope + strlen("CPU")))
-        return PLACE_CPU;
+        return AGGR_CPU;
     if (*scope == 'N' && is_digits(scope + 1))
-        return PLACE_NODE;
+        return AGGR_NODE;
     const char *last = strrchr(scope, '-');
     if (last && is_digits(last + 1))
-        return PLACE_PROCESS;
+        return AGGR_PROCESS;
     if (*scope != 'S' || !strspn(scope + 1, DIGITS) || scope[strspn(scope, "SDCLI-" DIGITS)])
-        return PLACE_ANYWHERE;
-    return last && last[1] == 'C' && is_digits(last + 2) ? PLACE_CORE : PLACE_SOCKET;
+        return AGGR_ANYWHERE;
+    return last && last[1] == 'C' && is_digits(last + 2) ? AGGR_CORE : AGGR_SOCKET;
 }
 
 /* perf's numbers follow the locale even in JSON, and may be "nan". */
@@ -146,9 +146,9 @@ static bool take_json_member(const char *key, const char *value, struct perf_row
     }
     if (IS_ONE_OF(key, "cpu", "thread", "core", "socket", "die", "cache", "cluster", "node")) {
         row->scope = value;
-        row->kind = text_equal_any_case(key, "cpu") && is_digits(value) ? PLACE_CPU
-                                                                        : perf_scope_kind(value);
-        return row->kind != PLACE_ANYWHERE;
+        row->kind =
+            text_equal_any_case(key, "cpu") && is_digits(value) ? AGGR_CPU : perf_scope_kind(value);
+        return row->kind != AGGR_ANYWHERE;
     }
     if (IS_ONE_OF(key, "aggregate-number", "counters") && number_parse(value, &number))
         row->cpu_count = (int)(number & USHRT_MAX);
@@ -289,7 +289,7 @@ enum perf_line perf_row_read(struct perf_dialect *dialect, const char *line, str
                              struct error *err)
 {
     *row = (struct perf_row){
-        .kind = PLACE_ANYWHERE, .scope = "", .unit = "", .event = "", .cgroup = "", .coverage = 1};
+        .kind = AGGR_ANYWHERE, .scope = "", .unit = "", .event = "", .cgroup = "", .coverage = 1};
     const enum perf_line result = read_line(dialect, line, row, err);
     if (result == PERF_ROW) {
         put_clock_in_msec(row);

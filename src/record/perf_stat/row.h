@@ -22,8 +22,8 @@ struct perf_row {
     bool follows_text; /* the command's, which had not ended its line */
     bool has_time;
     uint64_t time_ns;
-    enum place_kind kind; /* PLACE_PROCESS for a thread */
-    const char *scope;    /* "CPU3" or "3", "S0-D0-C1", "bash-4242"; "" for all */
+    enum aggr_kind kind; /* AGGR_PROCESS for a thread */
+    const char *scope;   /* "CPU3" or "3", "S0-D0-C1", "bash-4242"; "" for all */
     int cpu_count;
 
     enum state state; /* exact, not counted or unsupported */
@@ -65,7 +65,7 @@ bool perf_parse_time(const char *text, struct perf_row *row);
 bool perf_parse_value(const char *text, struct perf_row *row);
 bool perf_parse_percent(const char *text, struct perf_row *row);
 
-/* What a label names; PLACE_ANYWHERE for text that is no label. */
-enum place_kind perf_scope_kind(const char *scope);
+/* What a label names; AGGR_ANYWHERE for text that is no label. */
+enum aggr_kind perf_scope_kind(const char *scope);
 
 #endif

@@ -30,7 +30,7 @@ struct perf_event {
 };
 
 struct perf_place {
-    struct place place;
+    struct aggr_id aggr;
     size_t index;
     uint64_t first_ns;
 };
@@ -53,36 +53,36 @@ static int number_after(const char *scope, const char *lead)
     return at ? (int)strtol(at, NULL, 10) : -1;
 }
 
-static bool has_core(const struct perf_table *table, const struct place *place)
+static bool has_core(const struct perf_table *table, const struct aggr_id *aggr)
 {
-    vec_each(other, &table->places) {
-        if ((*other)->place.socket == place->socket && (*other)->place.core == place->core)
+    vec_each(other, &table->aggr_ids) {
+        if ((*other)->aggr.socket == aggr->socket && (*other)->aggr.core == aggr->core)
             return true;
     }
     return false;
 }
 
-static struct place place_of(const struct perf_table *table, const struct perf_row *row)
+static struct aggr_id place_of(const struct perf_table *table, const struct perf_row *row)
 {
-    struct place place = {row->kind, row->cpu_count, .socket = -1, .core = -1, .node = -1};
+    struct aggr_id aggr = {row->kind, row->cpu_count, .socket = -1, .core = -1, .node = -1};
     const int number = number_after(row->scope, NULL);
-    if (row->kind == PLACE_CPU) {
+    if (row->kind == AGGR_CPU) {
         const struct cpu_place *known =
             table->topology ? topology_find(table->topology, number) : NULL;
-        place.id = number;
+        aggr.id = number;
         if (known)
-            place = (struct place){PLACE_CPU, number, known->socket, known->core, known->node, ""};
-    } else if (row->kind == PLACE_NODE) {
-        place.node = number;
-    } else if (row->kind != PLACE_ANYWHERE) {
-        place.socket = number;
+            aggr = (struct aggr_id){AGGR_CPU, number, known->socket, known->core, known->node, ""};
+    } else if (row->kind == AGGR_NODE) {
+        aggr.node = number;
+    } else if (row->kind != AGGR_ANYWHERE) {
+        aggr.socket = number;
     }
-    if (row->kind == PLACE_CORE) {
+    if (row->kind == AGGR_CORE) {
         /* Two dies of a socket may number their cores alike. */
-        for (place.core = number_after(row->scope, "-C"); has_core(table, &place);)
-            place.core += 1000;
+        for (aggr.core = number_after(row->scope, "-C"); has_core(table, &aggr);)
+            aggr.core += 1000;
     }
-    return place;
+    return aggr;
 }
 
 static struct perf_place *find_place(struct perf_table *table, const struct perf_row *row)
@@ -90,13 +90,13 @@ static struct perf_place *find_place(struct perf_table *table, const struct perf
     struct perf_place *found = strmap_get(&table->places_by_scope, row->scope);
     if (!found) {
         found = arena_alloc(&table->arena, sizeof(*found));
-        *found = (struct perf_place){place_of(table, row), table->places.count, table->time_ns};
-        vec_push(&table->places, found);
+        *found = (struct perf_place){place_of(table, row), table->aggr_ids.count, table->time_ns};
+        vec_push(&table->aggr_ids, found);
         strmap_put(&table->places_by_scope, arena_strdup(&table->arena, row->scope), found);
     }
-    if (row->kind != PLACE_CPU && found->first_ns == table->time_ns &&
-        row->cpu_count > found->place.id)
-        found->place.id = row->cpu_count;
+    if (row->kind != AGGR_CPU && found->first_ns == table->time_ns &&
+        row->cpu_count > found->aggr.id)
+        found->aggr.id = row->cpu_count;
     return found;
 }
 
@@ -110,7 +110,7 @@ static size_t find_thread(struct perf_table *table, const char *scope)
     strmap_put(&table->threads_by_scope, arena_strdup(&table->thread_arena, scope), index);
 
     const char *dash = strrchr(scope, '-');
-    struct owner *thread = vec_add(&table->threads);
+    struct frame_task *thread = vec_add(&table->threads);
     thread->pid = thread->tid = number_after(dash, NULL);
     text_copy(thread->comm, COMM_SIZE,
               arena_strndup(&table->thread_arena, scope, (size_t)(dash - scope)));
@@ -175,7 +175,7 @@ static bool to_reading(const struct perf_event *event, const struct perf_row *ro
                                 .is_scaled = true};
     /* A core or socket gets a row even for an event that is on none of its CPUs. */
     const bool has_cpu_count =
-        row->kind == PLACE_CORE || row->kind == PLACE_SOCKET || row->kind == PLACE_NODE;
+        row->kind == AGGR_CORE || row->kind == AGGR_SOCKET || row->kind == AGGR_NODE;
     if (has_cpu_count && row->cpu_count == 0 && row->state == STATE_NOT_COUNTED)
         reading->state = STATE_ABSENT;
     if (row->is_partial && row->state == STATE_EXACT)
@@ -194,8 +194,8 @@ static bool to_reading(const struct perf_event *event, const struct perf_row *ro
 
 static bool has_possible_number(const struct perf_row *row)
 {
-    const uint64_t limit = row->kind == PLACE_CPU ? CPU_LIMIT : INT_MAX / 2;
-    const char *at = row->kind == PLACE_PROCESS ? strrchr(row->scope, '-') : row->scope;
+    const uint64_t limit = row->kind == AGGR_CPU ? CPU_LIMIT : INT_MAX / 2;
+    const char *at = row->kind == AGGR_PROCESS ? strrchr(row->scope, '-') : row->scope;
     for (char *end = NULL; at && (at = strpbrk(at, "0123456789")); at = end) {
         if (strtoull(at, &end, 10) >= limit)
             return false;
@@ -231,13 +231,13 @@ bool perf_table_add(struct perf_table *table, const struct perf_row *row, struct
     };
     if (!has_possible_number(row))
         return error_set(err, "the number in '%s' is past the limit of any machine", row->scope);
-    table->by_thread = row->kind == PLACE_PROCESS;
-    const struct perf_row everywhere = {.kind = PLACE_ANYWHERE, .scope = ""};
-    const size_t place = find_place(table, table->by_thread ? &everywhere : row)->index;
-    const size_t index = table->by_thread ? find_thread(table, row->scope) : place;
+    table->by_thread = row->kind == AGGR_PROCESS;
+    const struct perf_row everywhere = {.kind = AGGR_ANYWHERE, .scope = ""};
+    const size_t aggr = find_place(table, table->by_thread ? &everywhere : row)->index;
+    const size_t index = table->by_thread ? find_thread(table, row->scope) : aggr;
     struct perf_event *twin = NULL, *event = find_event(table, row, index, &twin);
-    const size_t width = table->by_thread ? table->threads.count : table->places.count;
-    if (table->events.count > EVENT_LIMIT || table->places.count > PLACE_LIMIT ||
+    const size_t width = table->by_thread ? table->threads.count : table->aggr_ids.count;
+    if (table->events.count > EVENT_LIMIT || table->aggr_ids.count > PLACE_LIMIT ||
         width > THREAD_LIMIT || table->events.count * width > RECORDING_READING_LIMIT)
         return error_set(err,
                          "an interval is past the limit of %d events, %d CPUs, %d threads or %d "
@@ -331,11 +331,11 @@ static json_t *describe_event(const struct perf_event *event, size_t counter, bo
 
 static void update_setup(const struct perf_table *table, size_t event_count, struct setup *setup)
 {
-    const size_t old_count = setup->places.count;
+    const size_t old_count = setup->aggr_ids.count;
     for (size_t i = old_count;
-         i < table->places.count && table->places.items[i]->first_ns <= table->time_ns; i++)
-        vec_push(&setup->places, table->places.items[i]->place);
-    if (setup->places.count != old_count)
+         i < table->aggr_ids.count && table->aggr_ids.items[i]->first_ns <= table->time_ns; i++)
+        vec_push(&setup->aggr_ids, table->aggr_ids.items[i]->aggr);
+    if (setup->aggr_ids.count != old_count)
         setup_replace(&setup->target,
                       json_pack("{s:s, s:b}", "kind", table->by_thread ? "processes" : "cpus",
                                 "core_wide", !table->by_thread));
@@ -386,12 +386,12 @@ static struct reading first_value(const struct perf_table *table, const struct p
 }
 
 static struct reading reading_at(const struct perf_table *table, const struct perf_event *event,
-                                 size_t place)
+                                 size_t aggr)
 {
-    if (!is_filled(table, event, place))
-        return (struct reading){.state = is_missed(table, event, place) ? STATE_NOT_COUNTED
-                                                                        : STATE_ABSENT};
-    return event->cells.items[place].reading;
+    if (!is_filled(table, event, aggr))
+        return (struct reading){.state = is_missed(table, event, aggr) ? STATE_NOT_COUNTED
+                                                                       : STATE_ABSENT};
+    return event->cells.items[aggr].reading;
 }
 
 /* With -A each event starts at the lowest CPU, unless its PMU is on only some. A first event that
@@ -399,11 +399,11 @@ static struct reading reading_at(const struct perf_table *table, const struct pe
 static bool first_event_is_cut(const struct perf_table *table)
 {
     const struct perf_event *event = table->events.items[0];
-    if (table->places.items[0]->place.kind != PLACE_CPU || strpbrk(event->name, "/["))
+    if (table->aggr_ids.items[0]->aggr.kind != AGGR_CPU || strpbrk(event->name, "/["))
         return false;
-    vec_each(place, &table->places) {
-        if ((*place)->place.id < table->places.items[0]->place.id)
-            return !is_filled(table, event, (*place)->index);
+    vec_each(aggr, &table->aggr_ids) {
+        if ((*aggr)->aggr.id < table->aggr_ids.items[0]->aggr.id)
+            return !is_filled(table, event, (*aggr)->index);
     }
     return false;
 }
@@ -416,7 +416,7 @@ void perf_table_finish(struct perf_table *table, uint64_t duration_ns, struct se
         count++;
     update_setup(table, count, setup);
 
-    const size_t width = setup->places.count;
+    const size_t width = setup->aggr_ids.count;
     frame_room_clear(store);
     vec_reserve(&store->readings, count * width);
     vec_reserve(&store->shares, count * table->threads.count + 1);
@@ -426,30 +426,30 @@ void perf_table_finish(struct perf_table *table, uint64_t duration_ns, struct se
         *column = (struct column){(uint32_t)i + 1, duration_ns, event->mode,
                                   .readings = &store->readings.items[i * width]};
         if (table->by_thread && perf_is_timer(event->name)) {
-            column->unowned_reason = "it is perf's own timer, and belongs to no thread";
+            column->unattributed_reason = "it is perf's own timer, and belongs to no thread";
             column->readings[0] = first_value(table, event);
         } else if (table->by_thread) {
-            column->owner_counts = &store->shares.items[i * table->threads.count];
-            column->readings[0] = share_out(table, event, column->owner_counts);
+            column->task_counts = &store->shares.items[i * table->threads.count];
+            column->readings[0] = share_out(table, event, column->task_counts);
         }
-        for (size_t place = 0; !table->by_thread && place < width; place++)
-            column->readings[place] = reading_at(table, event, place);
+        for (size_t aggr = 0; !table->by_thread && aggr < width; aggr++)
+            column->readings[aggr] = reading_at(table, event, aggr);
     }
     const bool is_cut = !table->time_ns && first_event_is_cut(table);
-    for (size_t place = 0; is_cut && place < width; place++) {
-        if (store->readings.items[place].state == STATE_ABSENT)
-            store->readings.items[place].state = STATE_NOT_COUNTED;
+    for (size_t aggr = 0; is_cut && aggr < width; aggr++) {
+        if (store->readings.items[aggr].state == STATE_ABSENT)
+            store->readings.items[aggr].state = STATE_NOT_COUNTED;
     }
     store->frame = (struct frame){
         .time_ns = table->time_ns ? table->time_ns : duration_ns,
         .duration_ns = duration_ns,
-        .places = setup->places.items,
-        .place_count = width,
+        .aggr_ids = setup->aggr_ids.items,
+        .aggr_count = width,
         .columns = store->columns.items,
         .column_count = count,
-        .has_owners = table->by_thread,
-        .owners = table->threads.items,
-        .owner_count = table->threads.count,
+        .has_tasks = table->by_thread,
+        .tasks = table->threads.items,
+        .task_count = table->threads.count,
     };
 }
 
@@ -458,7 +458,7 @@ void perf_table_free(struct perf_table *table)
     vec_each(event, &table->events)
         vec_free(&(*event)->cells);
     vec_free(&table->events);
-    vec_free(&table->places);
+    vec_free(&table->aggr_ids);
     vec_free(&table->threads);
     strmap_free(&table->events_by_name);
     strmap_free(&table->places_by_scope);

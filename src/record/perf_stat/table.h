@@ -21,7 +21,7 @@ enum perf_repeat {
 struct perf_table {
     const struct topology *topology;
     VEC(struct perf_event *) events;
-    VEC(struct perf_place *) places;
+    VEC(struct perf_place *) aggr_ids;
     struct strmap events_by_name, places_by_scope;
     struct arena arena;
 
@@ -29,7 +29,7 @@ struct perf_table {
     enum perf_repeat repeat; /* of the latest row */
     bool by_thread;
     bool may_lack_threads; /* for the caller to set, where lines are missing next to the interval */
-    VEC(struct owner) threads;
+    VEC(struct frame_task) threads;
     struct strmap threads_by_scope;
     struct arena thread_arena;
 };

@@ -43,7 +43,7 @@ void perf_interval_add(struct perf_interval *interval, const struct perf_row *ro
     const uint64_t enabled_ns = perf_row_enabled_ns(row);
     if (enabled_ns > interval->enabled_ns)
         interval->enabled_ns = enabled_ns;
-    if (row->kind != PLACE_CPU || !enabled_ns)
+    if (row->kind != AGGR_CPU || !enabled_ns)
         return;
     if (!interval->least_cpu_ns || enabled_ns < interval->least_cpu_ns)
         interval->least_cpu_ns = enabled_ns;

@@ -145,8 +145,8 @@ static bool spans_core_types(const struct binding *binding, const struct event *
 /* Counts by CPU or core can be divided: an input that has a core type shows where that type is. */
 static bool can_divide(const struct binding *binding, const struct watch *watch)
 {
-    const struct place *place = binding->setup.places.items;
-    if (!binding->setup.places.count || (place->kind != PLACE_CPU && place->kind != PLACE_CORE))
+    const struct aggr_id *aggr = binding->setup.aggr_ids.items;
+    if (!binding->setup.aggr_ids.count || (aggr->kind != AGGR_CPU && aggr->kind != AGGR_CORE))
         return false;
     vec_each(input, &watch->inputs) {
         if (input->class == PMU_CORE)
@@ -251,7 +251,7 @@ static bool keep_counters(struct binding *binding, struct error *err)
     vec_each(item, &binding->archive.events) {
         history_keep(history, item->counter);
         if (history->series.count > RECORDING_COUNTER_LIMIT ||
-            history->series.count * history->place_count > RECORDING_READING_LIMIT)
+            history->series.count * history->aggr_count > RECORDING_READING_LIMIT)
             return error_set(err, "there are more than %d counters or %d readings in a frame",
                              RECORDING_COUNTER_LIMIT, RECORDING_READING_LIMIT);
     }
@@ -298,9 +298,9 @@ static void start_afresh(struct binding *binding, const struct setup *setup)
 {
     struct monitor *monitor = binding->monitor;
     struct ledger kept = {0};
-    if (setup->places.count == monitor->history.place_count)
-        ledger_restart(&kept, monitor->ledger.places.items, monitor->ledger.places.count);
-    monitor_set_places(monitor, setup->places.items, setup->places.count, binding->most_frames);
+    if (setup->aggr_ids.count == monitor->history.aggr_count)
+        ledger_restart(&kept, monitor->ledger.aggr_ids.items, monitor->ledger.aggr_ids.count);
+    monitor_set_places(monitor, setup->aggr_ids.items, setup->aggr_ids.count, binding->most_frames);
     monitor->ledger = kept;
     target_from_json(monitor, setup->target);
 }

@@ -16,7 +16,7 @@ static void *copy_of(const void *items, size_t count, size_t size)
 
 static size_t row_length(const struct monitor *monitor)
 {
-    return monitor->history.place_count + 1;
+    return monitor->history.aggr_count + 1;
 }
 
 void baselines_save(struct baselines *baselines, const struct monitor *monitor)
@@ -145,7 +145,7 @@ void checkpoint_restore(const struct checkpoint *checkpoint, struct monitor *mon
             (*series)->total_ns = saved->total_ns;
         }
     }
-    if (!monitor->ledger.places.count)
+    if (!monitor->ledger.aggr_ids.count)
         ledger_copy(&monitor->ledger, &checkpoint->ledger);
     vec_each(watch, &monitor->selection.watches)
         baseline_drop(*watch);

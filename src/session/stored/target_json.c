@@ -28,7 +28,7 @@ void target_from_json(struct monitor *monitor, const json_t *json)
     }
     const char *cgroup = json_member_text(json, "cgroup");
     target->cgroup = cgroup || target->kind != TARGET_CGROUP ? cgroup : "?";
-    target->by_cpu = monitor->history.places[0].kind == PLACE_CPU;
+    target->by_cpu = monitor->history.aggr_ids[0].kind == AGGR_CPU;
     target->pids.count = 0;
     const json_t *pids = json_object_get(json, "pids");
     for (size_t i = 0; i < json_array_size(pids); i++)

@@ -50,7 +50,7 @@ static const char *split_obstacle(const struct run *run)
 {
     const struct monitor *monitor = run->monitor;
     const enum row_split split = run->options->split;
-    const struct place *first = monitor->history.places;
+    const struct aggr_id *first = monitor->history.aggr_ids;
     const bool is_log = replay_status(run->replay).is_perf_log;
     if (split == SPLIT_NONE)
         return NULL;
@@ -59,11 +59,11 @@ static const char *split_obstacle(const struct run *run)
     if (split == SPLIT_PROCESS)
         return is_log ? "has no rows for processes; run perf with --per-thread"
                       : "does not tell who caused the counts; record with --per-process";
-    if (split == SPLIT_CPU ? first->kind != PLACE_CPU
+    if (split == SPLIT_CPU ? first->kind != AGGR_CPU
                            : !monitor->groupings[report_grouping(split)].count)
         return is_log ? "is not split that finely; run perf with -A"
                       : "was not counted by CPU; record with -A";
-    if (is_log && split != SPLIT_CPU && first->kind == PLACE_CPU &&
+    if (is_log && split != SPLIT_CPU && first->kind == AGGR_CPU &&
         monitor->selection.context.machine_is_unknown)
         return "does not tell where its CPUs lie; add --machine with the output of 'pmtop capture'";
     return NULL;

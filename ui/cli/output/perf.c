@@ -73,21 +73,21 @@ enum {
 static const char *name_scope(const struct row *row, char name[static SCOPE_SIZE])
 {
     if (row->account) {
-        const bool is_task = row->account->kind == OWNER_TASK;
+        const bool is_task = row->account->kind == TASK_THREAD;
         snprintf(name, SCOPE_SIZE, "%s-%d", is_task ? row->account->process_comm : row->scope,
                  is_task ? (int)row->account->pid : 0);
         return "thread";
     }
-    const struct place *place = &row->group->place;
+    const struct aggr_id *aggr = &row->group->aggr;
     switch (group_kind(row->group)) {
-    case PLACE_CORE:
-        snprintf(name, SCOPE_SIZE, "S%d-D0-C%d", place->socket, place->core);
+    case AGGR_CORE:
+        snprintf(name, SCOPE_SIZE, "S%d-D0-C%d", aggr->socket, aggr->core);
         return "core";
-    case PLACE_SOCKET:
-        snprintf(name, SCOPE_SIZE, "S%d", place->socket);
+    case AGGR_SOCKET:
+        snprintf(name, SCOPE_SIZE, "S%d", aggr->socket);
         return "socket";
-    case PLACE_NODE:
-        snprintf(name, SCOPE_SIZE, "N%d", place->node);
+    case AGGR_NODE:
+        snprintf(name, SCOPE_SIZE, "N%d", aggr->node);
         return "node";
     default:
         return NULL;
@@ -99,8 +99,8 @@ static size_t cpu_count(const struct sheet *sheet, const struct group *group)
 {
     size_t count = 0;
     for (size_t i = 0; i < group->member_count; i++) {
-        const struct place *place = &sheet->monitor->history.places[group->members[i]];
-        count += place->kind == PLACE_CPU ? 1 : (size_t)place->id;
+        const struct aggr_id *aggr = &sheet->monitor->history.aggr_ids[group->members[i]];
+        count += aggr->kind == AGGR_CPU ? 1 : (size_t)aggr->id;
     }
     return count;
 }
@@ -108,15 +108,14 @@ static size_t cpu_count(const struct sheet *sheet, const struct group *group)
 /* With -A perf puts an uncore count on the first of its CPUs, and parsers expect a CPU there. */
 static bool is_cpu_row(const struct sheet *sheet, const struct row *row)
 {
-    return sheet->options->split == SPLIT_CPU && row->group->place.kind == PLACE_CPU &&
-           (row->group->by == BY_PLACE || watch_is_uncore(row->watch));
+    return sheet->options->split == SPLIT_CPU && row->group->aggr.kind == AGGR_CPU &&
+           (row->group->by == BY_AGGR_ID || watch_is_uncore(row->watch));
 }
 
 /* A percore event's rows under -A name the core, and not how many CPUs it has. */
 static bool tells_cpu_count(const struct sheet *sheet, const struct row *row)
 {
-    return row->group &&
-           (sheet->options->split != SPLIT_CPU || row->group->place.kind != PLACE_CPU);
+    return row->group && (sheet->options->split != SPLIT_CPU || row->group->aggr.kind != AGGR_CPU);
 }
 
 static inline void end_cell(struct sheet *sheet)
@@ -133,7 +132,7 @@ static void add_csv_scope(struct sheet *sheet, const struct row *row)
     char scope[SCOPE_SIZE];
     if (is_cpu_row(sheet, row)) {
         strbuf_add(out, "CPU");
-        number_add_integer(out, (uint64_t)row->group->place.id);
+        number_add_integer(out, (uint64_t)row->group->aggr.id);
         end_cell(sheet);
     } else if (name_scope(row, scope)) {
         for (char *at = scope; row->account && *at; at++) {
@@ -200,7 +199,7 @@ static void add_json_scope(struct sheet *sheet, const struct row *row)
 {
     struct strbuf *out = &sheet->text;
     if (is_cpu_row(sheet, row)) {
-        strbuf_addf(out, "\"cpu\" : \"%d\", ", row->group->place.id);
+        strbuf_addf(out, "\"cpu\" : \"%d\", ", row->group->aggr.id);
         return;
     }
     char scope[SCOPE_SIZE];

@@ -30,15 +30,15 @@ static void add_label(struct strbuf *out, const char *lead, const char *name, co
 
 static void add_place_labels(struct strbuf *out, const struct group *group)
 {
-    const enum place_kind kind = group_kind(group);
-    if (kind == PLACE_CPU)
-        strbuf_addf(out, ",cpu=\"%d\"", group->place.id);
-    if (kind == PLACE_CORE)
-        strbuf_addf(out, ",core=\"%d\"", group->place.core);
-    if (kind == PLACE_CORE || kind == PLACE_SOCKET)
-        strbuf_addf(out, ",socket=\"%d\"", group->place.socket);
-    if (kind == PLACE_NODE)
-        strbuf_addf(out, ",node=\"%d\"", group->place.node);
+    const enum aggr_kind kind = group_kind(group);
+    if (kind == AGGR_CPU)
+        strbuf_addf(out, ",cpu=\"%d\"", group->aggr.id);
+    if (kind == AGGR_CORE)
+        strbuf_addf(out, ",core=\"%d\"", group->aggr.core);
+    if (kind == AGGR_CORE || kind == AGGR_SOCKET)
+        strbuf_addf(out, ",socket=\"%d\"", group->aggr.socket);
+    if (kind == AGGR_NODE)
+        strbuf_addf(out, ",node=\"%d\"", group->aggr.node);
 }
 
 /* The series' name and labels, with the brace still open. */

@@ -19,8 +19,8 @@ typedef void row_sink(struct sheet *sheet, const struct row *row);
 enum group_by report_grouping(enum row_split split)
 {
     static const enum group_by groupings[] = {
-        [SPLIT_NONE] = BY_ALL,      [SPLIT_CPU] = BY_PLACE, [SPLIT_CORE] = BY_CORE,
-        [SPLIT_SOCKET] = BY_SOCKET, [SPLIT_NODE] = BY_NODE, [SPLIT_PROCESS] = BY_ALL,
+        [SPLIT_NONE] = BY_ALL,      [SPLIT_CPU] = BY_AGGR_ID, [SPLIT_CORE] = BY_CORE,
+        [SPLIT_SOCKET] = BY_SOCKET, [SPLIT_NODE] = BY_NODE,   [SPLIT_PROCESS] = BY_ALL,
     };
     return groupings[split];
 }
@@ -123,11 +123,11 @@ static void walk_processes(struct report *report, const struct gauge *gauge, row
 {
     const struct monitor *monitor = report->monitor;
     const bool unowned =
-        gauge_unowned_reason(&monitor->ledger, gauge->watch) || !monitor->ledger.has_owners;
+        gauge_unattributed_reason(&monitor->ledger, gauge->watch) || !monitor->ledger.has_tasks;
     struct row row = start_row(gauge);
     if (unowned || gauge->watch->state != STATE_AVAILABLE) {
         row.scope = "unattributed";
-        row.account = &(struct account){.kind = OWNER_UNATTRIBUTED};
+        row.account = &(struct account){.kind = TASK_UNATTRIBUTED};
         row.value = gauge_read(gauge, monitor_all(monitor), monitor->history.frame_count - 1);
         row.value.state = row.value.state == STATE_ABSENT ? STATE_NOT_COUNTED : row.value.state;
         hand_over(report, &row, sink);
@@ -136,8 +136,8 @@ static void walk_processes(struct report *report, const struct gauge *gauge, row
     vec_each(owner, &monitor->ledger.rows) {
         char scope[GROUP_LABEL_SIZE];
         row.account = owner->account;
-        row.scope = row.account->kind == OWNER_IDLE ? "idle" : "unattributed";
-        if (row.account->kind == OWNER_TASK) {
+        row.scope = row.account->kind == TASK_IDLE ? "idle" : "unattributed";
+        if (row.account->kind == TASK_THREAD) {
             snprintf(scope, sizeof(scope), "pid%d", (int)row.account->pid);
             row.scope = scope;
         }
@@ -152,7 +152,7 @@ static void walk_rows(struct report *report, row_sink *sink)
     const enum row_split split = report->sheet.options->split;
     const bool groups_first =
         report->writer->groups_first && split >= SPLIT_CORE && split <= SPLIT_NODE;
-    const size_t rounds = groups_first ? monitor->history.place_count : 1;
+    const size_t rounds = groups_first ? monitor->history.aggr_count : 1;
     for (size_t round = 0; round < rounds; round++) {
         vec_each(watch, &monitor->selection.watches) {
             if (report->writer->leaves_out && report->writer->leaves_out(&report->sheet, *watch))
@@ -188,7 +188,7 @@ static void say_troubles(struct report *report)
         monitor_bind(monitor, &gauge, *watch);
         say_once(report, *watch, gauge_reason(&gauge));
         if (report->sheet.options->split == SPLIT_PROCESS)
-            say_once(report, *watch, gauge_unowned_reason(&monitor->ledger, *watch));
+            say_once(report, *watch, gauge_unattributed_reason(&monitor->ledger, *watch));
     }
 }
 

@@ -8,7 +8,7 @@ enum {
 
 void app_init(struct app *app, struct monitor *monitor, const struct view *const *views)
 {
-    *app = (struct app){.monitor = monitor, .views = views, .by = BY_PLACE, .play_ms = PLAY_MS};
+    *app = (struct app){.monitor = monitor, .views = views, .by = BY_AGGR_ID, .play_ms = PLAY_MS};
     app->canvas.glyphs = &ascii_glyphs;
     for (size_t i = 0; i < VIEW_COUNT; i++)
         app->states[i] = mem_alloc(views[i]->state_size);
@@ -58,7 +58,7 @@ void app_say(struct app *app, enum style style, const char *format, ...)
 
 bool app_fail(struct app *app, const struct error *err)
 {
-    app_say(app, INK_BAD, "%s", err->text);
+    app_say(app, ROLE_BAD, "%s", err->text);
     return false;
 }
 

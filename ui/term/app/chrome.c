@@ -27,12 +27,12 @@ static void draw_tabs(struct app *app, struct rect line)
     for (enum view_id tab = VIEW_LIVE; tab < TAB_COUNT; tab++) {
         const struct rect start = line;
         if (tab == app->tab) {
-            canvas_printf(canvas, &line, INK_ACCENT | BOLD, "[%d %s]", tab + 1,
+            canvas_printf(canvas, &line, ROLE_ACCENT | BOLD, "[%d %s]", tab + 1,
                           app->views[tab]->title);
         } else {
-            canvas_printf(canvas, &line, INK_MUTED, " %d ", tab + 1);
+            canvas_printf(canvas, &line, ROLE_MUTED, " %d ", tab + 1);
             if (!narrow)
-                canvas_printf(canvas, &line, INK_PLAIN, "%s ", app->views[tab]->title);
+                canvas_printf(canvas, &line, ROLE_PLAIN, "%s ", app->views[tab]->title);
         }
         canvas_hot_key(canvas, (struct rect){start.x, start.y, line.x - start.x, 1},
                        '1' + (int)tab);
@@ -50,8 +50,8 @@ static void draw_offer(struct canvas *canvas, struct rect field, const struct bi
 {
     char name[KEY_NAME_SIZE];
     canvas_hot_key(canvas, field, binding->keys[0]);
-    canvas_write(canvas, &field, key_name(name, binding->keys[0]), INK_ACCENT | BOLD);
-    canvas_printf(canvas, &field, INK_MUTED, " %s", binding->label);
+    canvas_write(canvas, &field, key_name(name, binding->keys[0]), ROLE_ACCENT | BOLD);
+    canvas_printf(canvas, &field, ROLE_MUTED, " %s", binding->label);
 }
 
 /* Without numbers there is nothing to pause or to add up. */
@@ -80,14 +80,14 @@ static void draw_prompt(struct app *app, struct rect line)
     struct canvas *canvas = &app->canvas;
     const struct prompt *prompt = &app->prompt;
     if (prompt->in_view) {
-        canvas_printf(canvas, &line, INK_MUTED, "Type to narrow  %s%s move  Enter done  Esc clear",
+        canvas_printf(canvas, &line, ROLE_MUTED, "Type to narrow  %s%s move  Enter done  Esc clear",
                       canvas->glyphs->up, canvas->glyphs->down_arrow);
         return;
     }
     struct rect label =
         rect_take_left(&line, min_int(columns_of(prompt->label) + 1, line.width - 8));
     canvas_write(canvas, &label, prompt->label,
-                 prompt->yes_or_no ? INK_WARN | BOLD : INK_ACCENT | BOLD);
+                 prompt->yes_or_no ? ROLE_WARN | BOLD : ROLE_ACCENT | BOLD);
     if (prompt->yes_or_no)
         canvas_write(canvas, &line, "(y/n)", BOLD);
     else
@@ -97,11 +97,11 @@ static void draw_prompt(struct app *app, struct rect line)
 /* It lies over the view, so that nothing moves when it comes and goes. */
 static void draw_notice(struct app *app, struct rect area)
 {
-    struct passage passage = {NULL, app->notice, INK_PLAIN};
+    struct passage passage = {NULL, app->notice, ROLE_PLAIN};
     const struct document text = {.items = &passage, .count = 1};
     const int lines = min_int(document_height(&text, area.width - 4), MOST_NOTICE_LINES);
     const struct rect box = rect_take_bottom(&area, lines + 2);
-    canvas_fill(&app->canvas, box, ' ', INK_PLAIN);
+    canvas_fill(&app->canvas, box, ' ', ROLE_PLAIN);
     document_draw(&text, &app->canvas, canvas_box(&app->canvas, box, app->notice_style), 0);
 }
 

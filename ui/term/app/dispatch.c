@@ -11,7 +11,7 @@ static void next_theme(struct app *app)
 {
     app->theme = app->theme == THEME_MONO ? THEME_AUTO : app->theme + 1;
     screen_set_theme(app->theme);
-    app_say(app, INK_ACCENT, "The theme %s. S keeps it.", theme_title(app->theme));
+    app_say(app, ROLE_ACCENT, "The theme %s. S keeps it.", theme_title(app->theme));
     app->settings->theme = app->theme;
 }
 
@@ -22,7 +22,7 @@ static void save_settings(struct app *app)
         app->settings->interval_ms = app->monitor->interval_ms;
     app->settings->pane_style = app->style;
     if (settings_save(app->settings, &err))
-        app_say(app, INK_GOOD,
+        app_say(app, ROLE_GOOD,
                 "Saved the interval, the theme and the pane style as your settings.");
     else
         app_fail(app, &err);
@@ -151,7 +151,7 @@ void dispatch_input(struct app *app, const struct input *input)
     else if (app->prompt.accept)
         answer_prompt(app, input);
     else if (input->pasted)
-        app_say(app, INK_WARN, "Pasted text is not taken as keys. Press / or e first.");
+        app_say(app, ROLE_WARN, "Pasted text is not taken as keys. Press / or e first.");
     else if (input->key != K_ESCAPE || !had_notice)
         run_key(app, input->key);
 }

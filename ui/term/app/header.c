@@ -136,15 +136,15 @@ void header_draw(struct app *app, struct rect line)
         snprintf(parts[PART_SET], PART_SIZE, "set: %.24s%s", app->set.name,
                  app->set_changed ? "*" : "");
 
-    canvas_write(&app->canvas, &line, " pmtop ", INK_BADGE | BOLD);
+    canvas_write(&app->canvas, &line, " pmtop ", ROLE_BADGE | BOLD);
     rect_take_left(&line, 1);
     int widths[PART_COUNT];
     for (size_t i = 0; i < PART_COUNT; i++)
         widths[i] = columns_of(parts[i]);
     fit_parts(widths, line.width + GAP);
 
-    const enum style styles[PART_COUNT] = {BOLD, app_has_numbers(app) ? INK_PLAIN : INK_WARN | BOLD,
-                                           INK_MUTED, INK_MUTED};
+    const enum style styles[PART_COUNT] = {
+        BOLD, app_has_numbers(app) ? ROLE_PLAIN : ROLE_WARN | BOLD, ROLE_MUTED, ROLE_MUTED};
     for (size_t i = 0; i < PART_COUNT; i++) {
         canvas_text(&app->canvas, rect_take_left(&line, widths[i]), parts[i], styles[i]);
         rect_take_left(&line, widths[i] ? GAP : 0);
@@ -178,14 +178,14 @@ void header_draw_modes(struct app *app, struct rect line)
     struct canvas *canvas = &app->canvas;
     char text[PART_SIZE];
     name_position(app, text);
-    canvas_write_right(canvas, &line, text, INK_ALERT);
+    canvas_write_right(canvas, &line, text, ROLE_ALERT);
     if (app->recording) {
         snprintf(text, sizeof(text), " %s rec ", canvas->glyphs->recording);
-        canvas_write_right(canvas, &line, text, INK_BAD | BOLD);
+        canvas_write_right(canvas, &line, text, ROLE_BAD | BOLD);
     }
     if (app->order != ORDER_NUMBER && app->tab == VIEW_LIVE)
         canvas_write_right(canvas, &line, app->order == ORDER_HIGHEST ? " highest " : " lowest ",
-                           INK_ACCENT);
+                           ROLE_ACCENT);
     if (app->figures == AS_TOTAL)
-        canvas_write_right(canvas, &line, " totals ", INK_BADGE);
+        canvas_write_right(canvas, &line, " totals ", ROLE_BADGE);
 }

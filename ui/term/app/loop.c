@@ -194,7 +194,7 @@ static void say_warnings(struct app *app)
     struct strlist *warnings = catalogs_warnings(app->monitor->selection.catalogs);
     if (!warnings->count || app->notice)
         return;
-    app_say(app, INK_WARN, "%s%s", warnings->items[0],
+    app_say(app, ROLE_WARN, "%s%s", warnings->items[0],
             warnings->count > 1 ? " ('pmtop list' prints all the warnings)" : "");
     strlist_free(warnings);
 }

@@ -30,7 +30,7 @@ bool progress_show(void *data, uint64_t done, uint64_t in_all)
     canvas_message(canvas, rect_take_top(&area, 1), text);
     graph_draw_bar(canvas,
                    rect_inset(rect_take_top(&area, 1), max_int((area.width - BAR_WIDTH) / 2, 1), 0),
-                   share, INK_ACCENT);
+                   share, ROLE_ACCENT);
     screen_show(canvas);
 
     for (struct input input; keyboard_read(&input);) {

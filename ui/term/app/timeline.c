@@ -28,7 +28,7 @@ static void change_pace(struct app *app, bool longer)
         return;
     }
     app->play_ms = next_interval(app->play_ms, longer);
-    app_say(app, INK_ACCENT, "Playing shows a frame every %s.",
+    app_say(app, ROLE_ACCENT, "Playing shows a frame every %s.",
             figure_duration(text, app->play_ms * NS_PER_MS));
 }
 
@@ -73,7 +73,7 @@ void timeline_play_on(struct app *app)
 static void stop_recording(struct app *app)
 {
     const struct recording_status status = recording_status(app->recording);
-    app_say(app, INK_GOOD, "Recorded %llu intervals in %s; 'pmtop replay' opens it.",
+    app_say(app, ROLE_GOOD, "Recorded %llu intervals in %s; 'pmtop replay' opens it.",
             (unsigned long long)status.frames, status.path);
     struct error err;
     if (!recording_stop(app->recording, &err))
@@ -99,7 +99,7 @@ static void record(struct app *app)
         return;
     }
     if (!app->monitor->counting) {
-        app_say(app, INK_WARN, "Nothing is being counted, so there is nothing to record.");
+        app_say(app, ROLE_WARN, "Nothing is being counted, so there is nothing to record.");
         return;
     }
     char name[FIGURE_SIZE];
@@ -116,7 +116,7 @@ void timeline_feed(struct app *app, const struct frame *frame)
     struct error err;
     if (app->recording && !recording_add(app->recording, frame, &err)) {
         stop_recording(app);
-        app_say(app, INK_BAD, "The recording has stopped: %s", err.text);
+        app_say(app, ROLE_BAD, "The recording has stopped: %s", err.text);
         app->recording_failure = mem_strdup(err.text);
     }
 }
@@ -147,7 +147,7 @@ bool timeline_act(struct app *app, enum action action)
         break;
     case DO_ZERO:
         monitor_zero(app->monitor);
-        app_say(app, INK_ACCENT, "The totals start again from now.");
+        app_say(app, ROLE_ACCENT, "The totals start again from now.");
         break;
     case DO_RECORD:
         record(app);

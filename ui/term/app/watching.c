@@ -65,7 +65,7 @@ static bool keep_if_counting(struct app *app, size_t first)
     }
     if (first < selection->watches.count) {
         const struct watch *watch = selection->watches.items[first];
-        app_say(app, INK_WARN, "%s cannot count (%s): %s", watch->name, state_label(watch->state),
+        app_say(app, ROLE_WARN, "%s cannot count (%s): %s", watch->name, state_label(watch->state),
                 watch->reason);
     }
     take_back(app, first);
@@ -140,7 +140,7 @@ static bool save(struct app *app, const char *name, bool replace)
     app->set = set;
     app->set_changed = false;
     app->sets_saved++;
-    app_say(app, INK_GOOD, "Saved the set '%s'; -s loads it.", name);
+    app_say(app, ROLE_GOOD, "Saved the set '%s'; -s loads it.", name);
     return true;
 }
 
@@ -165,7 +165,7 @@ static bool accept_name(struct app *app, const char *text)
 void watching_ask_save(struct app *app)
 {
     if (!app->monitor->selection.watches.count) {
-        app_say(app, INK_WARN, "Nothing is watched, so there is nothing to save. / finds events.");
+        app_say(app, ROLE_WARN, "Nothing is watched, so there is nothing to save. / finds events.");
         return;
     }
     struct prompt *prompt = app_ask(app, accept_name, "", "Save the set as:");
@@ -183,7 +183,7 @@ bool watching_say_idle(struct app *app, const char *lead)
     const bool any = names.count > 0;
     char *joined = strlist_join(&names, ", ");
     if (any)
-        app_say(app, INK_WARN, "%sKept in the set, but not counting here: %s.", lead, joined);
+        app_say(app, ROLE_WARN, "%sKept in the set, but not counting here: %s.", lead, joined);
     free(joined);
     strlist_free(&names);
     return any;
@@ -226,7 +226,7 @@ static bool aim(struct app *app, const struct target *target)
 void watching_follow(struct app *app, pid_t pid, const char *name)
 {
     if (app->replay || app->child) {
-        app_say(app, INK_WARN, "The target cannot change %s.",
+        app_say(app, ROLE_WARN, "The target cannot change %s.",
                 app->replay ? "in a replay" : "while a COMMAND is counted");
         return;
     }

@@ -26,7 +26,7 @@ void canvas_free(struct canvas *canvas)
 struct rect canvas_clear(struct canvas *canvas)
 {
     for (int i = 0; i < canvas->width * canvas->height; i++)
-        canvas->cells[i] = (struct cell){' ', INK_PLAIN};
+        canvas->cells[i] = (struct cell){' ', ROLE_PLAIN};
     canvas->hotspots.count = 0;
     return (struct rect){0, 0, canvas->width, canvas->height};
 }
@@ -64,7 +64,7 @@ void canvas_tint(struct canvas *canvas, struct rect area, enum style role)
         for (int x = area.x; x < area.x + area.width; x++) {
             struct cell *cell = cell_at(canvas, x, y);
             if (cell)
-                cell->style = (cell->style & ~(uint32_t)INK_MASK) | role;
+                cell->style = (cell->style & ~(uint32_t)ROLE_MASK) | role;
         }
     }
 }
@@ -82,7 +82,7 @@ void canvas_write_marked(struct canvas *canvas, struct rect *line, const char *t
 {
     const int start = line->x;
     for (const char *at = text; line->height > 0 && at < text + length;) {
-        const enum style own = marks && marks[at - text] ? INK_MATCH | BOLD | UNDERLINED : style;
+        const enum style own = marks && marks[at - text] ? ROLE_MATCH | BOLD | UNDERLINED : style;
         uint32_t character = text_next_printable(&at);
         if (character > '~' && canvas->glyphs == &ascii_glyphs)
             character = '?';
@@ -144,7 +144,7 @@ void canvas_message(struct canvas *canvas, struct rect area, const char *text)
         const size_t length = text_wrap(start, width, &text);
         struct rect line = rect_take_top(&area, 1);
         rect_take_left(&line, (line.width - (int)length) / 2);
-        canvas_write_marked(canvas, &line, start, length, NULL, INK_MUTED);
+        canvas_write_marked(canvas, &line, start, length, NULL, ROLE_MUTED);
     }
 }
 

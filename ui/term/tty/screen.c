@@ -25,7 +25,7 @@ static const char mouse_on[] = "\033[?1006;1000h", mouse_off[] = "\033[?1006;100
 
 static SCREEN *screen;
 static struct canvas shown;
-static attr_t attributes[INK_COUNT];
+static attr_t attributes[ROLE_COUNT];
 static bool wants_mouse;
 
 /* Curses cannot reach the terminal to change its modes once its output is diverted. */
@@ -195,7 +195,7 @@ bool screen_has_colour(void)
 
 void screen_set_theme(enum theme_choice theme)
 {
-    for (enum style role = INK_PLAIN; role < INK_COUNT; role++) {
+    for (enum style role = ROLE_PLAIN; role < ROLE_COUNT; role++) {
         const struct look look = theme_look(theme, role, has_colors() ? COLORS : 0);
         attributes[role] =
             (look.bold ? A_BOLD : 0) | (look.dim ? A_DIM : 0) | (look.reverse ? A_REVERSE : 0);
@@ -217,7 +217,7 @@ void screen_fit(struct canvas *canvas)
 
 static void put_cell(int x, int y, struct cell cell)
 {
-    const attr_t attribute = attributes[cell.style & INK_MASK] | (cell.style & BOLD ? A_BOLD : 0) |
+    const attr_t attribute = attributes[cell.style & ROLE_MASK] | (cell.style & BOLD ? A_BOLD : 0) |
                              (cell.style & UNDERLINED ? A_UNDERLINE : 0);
     const wchar_t text[] = {(wchar_t)cell.character, 0};
     cchar_t character;

@@ -19,25 +19,25 @@ enum {
  * know. `basic` is for terminals with eight colours. */
 static const struct {
     short either, dark, light, basic;
-} inks[INK_COUNT] = {
-    [INK_PLAIN] = {OWN, OWN, OWN, OWN},
-    [INK_MUTED] = {244, 246, 242, OWN},
-    [INK_BORDER] = {242, 239, 249, OWN},
-    [INK_ACCENT] = {32, 75, 25, CYAN},
-    [INK_GOOD] = {35, 78, 28, GREEN},
-    [INK_WARN] = {166, 215, 130, YELLOW},
-    [INK_BAD] = {167, 203, 160, RED},
-    [INK_MATCH] = {134, 221, 91, MAGENTA},
-    [INK_HEAT] = {31, 31, 74, BLUE},
-    [INK_HEAT + 1] = {36, 43, 36, CYAN},
-    [INK_HEAT + 2] = {178, 220, 172, YELLOW},
-    [INK_HEAT + 3] = {203, 203, 160, RED},
-    [INK_SERIES] = {32, 75, 26, BLUE},
-    [INK_SERIES + 1] = {35, 78, 29, GREEN},
-    [INK_SERIES + 2] = {134, 141, 97, MAGENTA},
-    [INK_SERIES + 3] = {172, 215, 166, YELLOW},
-    [INK_SERIES + 4] = {37, 80, 30, CYAN},
-    [INK_SERIES + 5] = {168, 211, 161, RED},
+} inks[ROLE_COUNT] = {
+    [ROLE_PLAIN] = {OWN, OWN, OWN, OWN},
+    [ROLE_MUTED] = {244, 246, 242, OWN},
+    [ROLE_BORDER] = {242, 239, 249, OWN},
+    [ROLE_ACCENT] = {32, 75, 25, CYAN},
+    [ROLE_GOOD] = {35, 78, 28, GREEN},
+    [ROLE_WARN] = {166, 215, 130, YELLOW},
+    [ROLE_BAD] = {167, 203, 160, RED},
+    [ROLE_MATCH] = {134, 221, 91, MAGENTA},
+    [ROLE_HEAT] = {31, 31, 74, BLUE},
+    [ROLE_HEAT + 1] = {36, 43, 36, CYAN},
+    [ROLE_HEAT + 2] = {178, 220, 172, YELLOW},
+    [ROLE_HEAT + 3] = {203, 203, 160, RED},
+    [ROLE_SERIES] = {32, 75, 26, BLUE},
+    [ROLE_SERIES + 1] = {35, 78, 29, GREEN},
+    [ROLE_SERIES + 2] = {134, 141, 97, MAGENTA},
+    [ROLE_SERIES + 3] = {172, 215, 166, YELLOW},
+    [ROLE_SERIES + 4] = {37, 80, 30, CYAN},
+    [ROLE_SERIES + 5] = {168, 211, 161, RED},
 };
 
 /* Some terminals tell their background in COLORFGBG, as its last number. */
@@ -53,7 +53,7 @@ static enum theme_choice detect(void)
 
 static bool is_filled(enum style role)
 {
-    return role == INK_CURSOR || role == INK_BADGE || role == INK_ALERT;
+    return role == ROLE_CURSOR || role == ROLE_BADGE || role == ROLE_ALERT;
 }
 
 static struct look mono_look(enum style role)
@@ -61,21 +61,21 @@ static struct look mono_look(enum style role)
     return (struct look){
         .foreground = OWN,
         .background = OWN,
-        .bold = role == INK_ACCENT || role == INK_MATCH || role == INK_BAD || role == INK_ALERT,
-        .dim = role == INK_BORDER,
+        .bold = role == ROLE_ACCENT || role == ROLE_MATCH || role == ROLE_BAD || role == ROLE_ALERT,
+        .dim = role == ROLE_BORDER,
         .reverse = is_filled(role),
     };
 }
 
 static struct look filled_look(enum theme_choice theme, enum style role, bool basic)
 {
-    if (role == INK_ALERT)
+    if (role == ROLE_ALERT)
         return (struct look){.foreground = basic ? BLACK : 16, .background = basic ? YELLOW : 214};
     if (basic)
         return (struct look){.foreground = BLACK, .background = CYAN};
-    if (role == INK_CURSOR && theme == THEME_LIGHT)
+    if (role == ROLE_CURSOR && theme == THEME_LIGHT)
         return (struct look){.foreground = 16, .background = 153};
-    return (struct look){.foreground = 231, .background = role == INK_CURSOR ? 24 : 25};
+    return (struct look){.foreground = 231, .background = role == ROLE_CURSOR ? 24 : 25};
 }
 
 struct look theme_look(enum theme_choice theme, enum style role, int colours)
@@ -90,7 +90,7 @@ struct look theme_look(enum theme_choice theme, enum style role, int colours)
     struct look look = {.foreground = inks[role].either, .background = OWN};
     if (colours < 256) {
         look.foreground = inks[role].basic;
-        look.dim = role == INK_MUTED || role == INK_BORDER;
+        look.dim = role == ROLE_MUTED || role == ROLE_BORDER;
     } else if (theme == THEME_DARK) {
         look.foreground = inks[role].dark;
     } else if (theme == THEME_LIGHT) {

@@ -12,22 +12,22 @@ enum {
 
 /* A style is one role with any of the flags. */
 enum style {
-    INK_PLAIN,
-    INK_MUTED,
-    INK_BORDER,
-    INK_ACCENT,
-    INK_GOOD,
-    INK_WARN,
-    INK_BAD,
-    INK_MATCH,
-    INK_CURSOR,                /* the row under the cursor */
-    INK_BADGE,                 /* the name of the program, the open view */
-    INK_ALERT,                 /* a badge that must be noticed */
-    INK_HEAT,                  /* and the three after it, from cool to hot */
-    INK_SERIES = INK_HEAT + 4, /* one for each pane in turn */
-    INK_COUNT = INK_SERIES + SERIES_COLOURS,
+    ROLE_PLAIN,
+    ROLE_MUTED,
+    ROLE_BORDER,
+    ROLE_ACCENT,
+    ROLE_GOOD,
+    ROLE_WARN,
+    ROLE_BAD,
+    ROLE_MATCH,
+    ROLE_CURSOR,                 /* the row under the cursor */
+    ROLE_BADGE,                  /* the name of the program, the open view */
+    ROLE_ALERT,                  /* a badge that must be noticed */
+    ROLE_HEAT,                   /* and the three after it, from cool to hot */
+    ROLE_SERIES = ROLE_HEAT + 4, /* one for each pane in turn */
+    ROLE_COUNT = ROLE_SERIES + SERIES_COLOURS,
 
-    INK_MASK = 0x3F,
+    ROLE_MASK = 0x3F,
     BOLD = 0x40,
     UNDERLINED = 0x80,
 };

@@ -137,31 +137,31 @@ static void draw_counts(struct app *app, const struct browser *browser, struct r
     }
     number_add_grouped(&counts, (double)catalog_entries(app_catalog(app))->count, 0);
     strbuf_add(&counts, shows_tree(browser) && !browser->shown ? " entries" : "");
-    canvas_write_right(canvas, line, counts.text, INK_MUTED);
+    canvas_write_right(canvas, line, counts.text, ROLE_MUTED);
     strbuf_free(&counts);
-    canvas_write_right(canvas, line, filters[browser->shown], INK_ACCENT | BOLD);
+    canvas_write_right(canvas, line, filters[browser->shown], ROLE_ACCENT | BOLD);
 }
 
 static void draw_query(struct app *app, const struct browser *browser, struct rect line)
 {
     struct canvas *canvas = &app->canvas;
     canvas_hot_key(canvas, line, '/');
-    canvas_write(canvas, &line, "/ ", INK_ACCENT | BOLD);
+    canvas_write(canvas, &line, "/ ", ROLE_ACCENT | BOLD);
     if (app->prompt.accept && app->prompt.in_view)
         editor_draw(&app->prompt.editor, canvas, line);
     else if (browser->query[0])
         canvas_text(canvas, line, browser->query, BOLD);
     else
-        canvas_text(canvas, line, "search names and descriptions", INK_BORDER);
+        canvas_text(canvas, line, "search names and descriptions", ROLE_BORDER);
 }
 
 static void draw_heading(struct canvas *canvas, struct rect line, const struct outline_row *row)
 {
-    canvas_printf(canvas, &line, INK_MUTED, "%s ",
+    canvas_printf(canvas, &line, ROLE_MUTED, "%s ",
                   row->open ? canvas->glyphs->unfolded : canvas->glyphs->folded);
     canvas_write(canvas, &line, outline_title(row),
-                 row->kind == ROW_SECTION ? INK_ACCENT | BOLD : INK_PLAIN);
-    canvas_printf(canvas, &line, INK_MUTED, "  %zu", row->count);
+                 row->kind == ROW_SECTION ? ROLE_ACCENT | BOLD : ROLE_PLAIN);
+    canvas_printf(canvas, &line, ROLE_MUTED, "  %zu", row->count);
 }
 
 static void draw_rows(struct app *app, struct browser *browser, struct rect area)
@@ -202,29 +202,29 @@ static void describe_catalog(struct app *app, struct document *text)
     const struct catalog *catalog = app_catalog(app);
     const struct machine *machine = app->monitor->machine;
     if (machine->kernel && !machine->permission.cpu_wide) {
-        document_addf(text, NULL, INK_WARN, "To count every CPU: %s", machine->permission.fix);
-        document_add(text, NULL, machine->permission.cause, INK_MUTED);
+        document_addf(text, NULL, ROLE_WARN, "To count every CPU: %s", machine->permission.fix);
+        document_add(text, NULL, machine->permission.cause, ROLE_MUTED);
     }
-    document_add(text, NULL, catalog_hint(catalog), INK_PLAIN);
+    document_add(text, NULL, catalog_hint(catalog), ROLE_PLAIN);
     const struct strlist *sources = catalog_sources(catalog);
     for (size_t i = 0; i < sources->count; i++)
-        document_add(text, i ? "" : "Sources", sources->items[i], INK_MUTED);
+        document_add(text, i ? "" : "Sources", sources->items[i], ROLE_MUTED);
 }
 
 static void draw_details(struct app *app, struct outline_row row, struct rect box)
 {
     struct canvas *canvas = &app->canvas;
-    const struct rect inside = canvas_box(canvas, box, INK_BORDER);
+    const struct rect inside = canvas_box(canvas, box, ROLE_BORDER);
     struct rect top = canvas_top_edge(box), bottom = canvas_bottom_edge(box);
     struct document text = {0};
     if (row.entry && row.kind == ROW_ENTRY) {
         const enum state state = about_state(app, row.entry);
         canvas_title_right(canvas, &top, state_label(state),
-                           state == STATE_AVAILABLE ? INK_GOOD : INK_WARN);
+                           state == STATE_AVAILABLE ? ROLE_GOOD : ROLE_WARN);
         canvas_title(canvas, &top, row.entry->definition.name, BOLD);
         about_entry(app, row.entry, false, &text);
         if (document_height(&text, inside.width) > inside.height)
-            canvas_title_right(canvas, &bottom, "Enter for more", INK_MUTED);
+            canvas_title_right(canvas, &bottom, "Enter for more", ROLE_MUTED);
     } else {
         canvas_title(canvas, &top, "This catalog", BOLD);
         describe_catalog(app, &text);

@@ -27,7 +27,7 @@ static void banner_line(struct app *app, struct rect *area, enum style style, co
 {
     struct rect line = rect_inset(rect_take_top(area, 1), 1, 0);
     canvas_write(&app->canvas, &line, lead, style);
-    canvas_write_marked(&app->canvas, &line, rest, strcspn(rest, "\n"), NULL, INK_MUTED);
+    canvas_write_marked(&app->canvas, &line, rest, strcspn(rest, "\n"), NULL, ROLE_MUTED);
 }
 
 /* The first clause of the reason; the Machine view has the rest. */
@@ -53,7 +53,7 @@ static void banner_ended(struct app *app, struct rect *area)
     if (app->child && app->child->ended)
         snprintf(lead, sizeof(lead), "The command exited with status %d. ", app->child->status);
     const bool has_output = app->output && app->output->text.length;
-    banner_line(app, area, INK_WARN, lead,
+    banner_line(app, area, ROLE_WARN, lead,
                 has_output      ? "o shows its output."
                 : app->followed ? "Esc goes back."
                                 : "");
@@ -74,11 +74,11 @@ static void draw_banners(struct app *app, struct rect *area)
                            : permission->kernel_mode ? "Only your own processes: "
                                                      : "Only your own processes, in user mode: ";
         if (roomy)
-            banner_cause(app, area, INK_WARN, lead, permission->cause);
-        banner_line(app, area, INK_PLAIN, "To count every CPU: ", permission->fix);
+            banner_cause(app, area, ROLE_WARN, lead, permission->cause);
+        banner_line(app, area, ROLE_PLAIN, "To count every CPU: ", permission->fix);
     }
     if (machine->no_pmu_reason && roomy && monitor->counting)
-        banner_cause(app, area, INK_PLAIN, "No hardware counters: ", machine->no_pmu_reason);
+        banner_cause(app, area, ROLE_PLAIN, "No hardware counters: ", machine->no_pmu_reason);
 }
 
 static int rows_wanted(const struct app *app)
@@ -123,8 +123,8 @@ static void draw_grid(struct app *app, const struct layout *layout, int first_li
     struct rect edge = canvas_bottom_edge(layout_pane(layout, first_line, end - 1));
     canvas_fill(&app->canvas,
                 rect_take_right(&(struct rect){edge.x, edge.y, edge.width, 1}, edge.width / 2),
-                glyphs->across, INK_BORDER);
-    canvas_title_right(&app->canvas, &edge, text, INK_ACCENT);
+                glyphs->across, ROLE_BORDER);
+    canvas_title_right(&app->canvas, &edge, text, ROLE_ACCENT);
 }
 
 /* The latest panes are the ones that the user has just added. */
@@ -157,7 +157,7 @@ static void draw(struct app *app, struct rect area)
 {
     struct live *live = app->states[VIEW_LIVE];
     if (!app->monitor->groupings[app->by].count)
-        app->by = BY_PLACE;
+        app->by = BY_AGGR_ID;
     draw_banners(app, &area);
     app->pane = clamp_int(app->pane, 0, pane_count(app) - 1);
     if (!pane_count(app)) {
@@ -176,10 +176,10 @@ static void next_grouping(struct app *app)
 {
     const enum group_by before = app->by;
     do {
-        app->by = app->by == BY_NODE ? BY_PLACE : app->by + 1;
+        app->by = app->by == BY_NODE ? BY_AGGR_ID : app->by + 1;
     } while (!app->monitor->groupings[app->by].count);
     if (app->by == before)
-        app_say(app, INK_WARN, "These counts are not taken by CPU, so they cannot be grouped.");
+        app_say(app, ROLE_WARN, "These counts are not taken by CPU, so they cannot be grouped.");
 }
 
 bool live_act_on_rows(struct app *app, enum action action)

@@ -45,7 +45,7 @@ static int put_row(struct pen *pen, const struct fact *fact, struct rect place, 
     struct canvas *canvas = &pen->app->canvas;
     const struct overview *overview = pen->app->states[VIEW_MACHINE];
     const int indent = MARK_WIDTH + (fact->label[0] ? label_width : 0), row = pen->row++;
-    const enum style value_style = fact->mark == FACT_NO ? INK_WARN : INK_PLAIN;
+    const enum style value_style = fact->mark == FACT_NO ? ROLE_WARN : ROLE_PLAIN;
     int y = place.y;
     for (const char *rest = fact->value; y == place.y || *rest; y++) {
         const char *start = rest;
@@ -56,14 +56,14 @@ static int put_row(struct pen *pen, const struct fact *fact, struct rect place, 
         if (y == place.y && fact->mark != FACT_PLAIN)
             canvas_text(canvas, mark,
                         fact->mark == FACT_YES ? canvas->glyphs->yes : canvas->glyphs->no,
-                        fact->mark == FACT_YES ? INK_GOOD | BOLD : INK_BAD | BOLD);
+                        fact->mark == FACT_YES ? ROLE_GOOD | BOLD : ROLE_BAD | BOLD);
         rect_take_right(&label, 1);
         canvas_text(canvas, label, y == place.y ? fact->label : "",
-                    fact->mark == FACT_PLAIN ? INK_MUTED : INK_PLAIN);
+                    fact->mark == FACT_PLAIN ? ROLE_MUTED : ROLE_PLAIN);
         canvas_write_marked(canvas, &line, start, length, NULL, value_style);
         canvas_hot_item(canvas, whole, row);
         if (row == overview->cursor)
-            canvas_tint(canvas, whole, INK_CURSOR);
+            canvas_tint(canvas, whole, ROLE_CURSOR);
     }
     if (row == overview->cursor) {
         pen->cursor_from = place.y - 1;
@@ -83,17 +83,17 @@ static void put_border(const struct pen *pen, const struct fact_panel *panel, st
                     is_top    ? glyphs->top_left
                     : is_edge ? glyphs->bottom_left
                               : glyphs->down,
-                    INK_BORDER);
+                    ROLE_BORDER);
         canvas_fill(canvas, rect_take_right(&line, 1),
                     is_top    ? glyphs->top_right
                     : is_edge ? glyphs->bottom_right
                               : glyphs->down,
-                    INK_BORDER);
+                    ROLE_BORDER);
         if (is_edge)
-            canvas_fill(canvas, line, glyphs->across, INK_BORDER);
+            canvas_fill(canvas, line, glyphs->across, ROLE_BORDER);
         if (is_top) {
-            canvas_title(canvas, &line, panel->title, INK_ACCENT | BOLD);
-            canvas_title_right(canvas, &line, panel->note ? panel->note : "", INK_MUTED);
+            canvas_title(canvas, &line, panel->title, ROLE_ACCENT | BOLD);
+            canvas_title_right(canvas, &line, panel->note ? panel->note : "", ROLE_MUTED);
         }
     }
 }

@@ -33,7 +33,7 @@ static void add_keys(struct document *text, const struct binding *first)
          binding < bindings + binding_count && (binding == first || !binding->section); binding++) {
         struct strbuf keys = {0};
         binding_name_keys(binding, &keys);
-        document_add(text, keys.text, binding->help, INK_PLAIN);
+        document_add(text, keys.text, binding->help, ROLE_PLAIN);
         strbuf_free(&keys);
     }
 }
@@ -42,17 +42,17 @@ static void add_legend(struct document *text, const struct glyphs *glyphs)
 {
     document_add_heading(text, "Numbers");
     document_add(text, "~", "An estimate: the event shared its counter, and was scaled up",
-                 INK_PLAIN);
-    document_add(text, glyphs->at_least, "A sum with a part missing", INK_PLAIN);
+                 ROLE_PLAIN);
+    document_add(text, glyphs->at_least, "A sum with a part missing", ROLE_PLAIN);
     document_add(text, "?", "A metric over such a sum; in a heat map, a CPU with no value",
-                 INK_PLAIN);
-    document_add(text, "!", "From a counter that seems stuck", INK_PLAIN);
+                 ROLE_PLAIN);
+    document_add(text, "!", "From a counter that seems stuck", ROLE_PLAIN);
     document_add(text, "not counted",
                  "The event got no counter in this interval. A graph has a gap there, and a grey "
                  "floor where the count was zero",
-                 INK_PLAIN);
+                 ROLE_PLAIN);
     document_add(text, "undefined", "The formula has no value, as in a division by zero",
-                 INK_PLAIN);
+                 ROLE_PLAIN);
 }
 
 /* The keys of the present view come first. */
@@ -74,14 +74,14 @@ void page_show_help(struct app *app)
         }
     }
     document_add_gap(text);
-    document_add(text, NULL, prompt_keys_help, INK_PLAIN);
+    document_add(text, NULL, prompt_keys_help, ROLE_PLAIN);
     add_legend(text, app->canvas.glyphs);
 }
 
 void page_show_output(struct app *app)
 {
     if (!app->output || !app->output->text.length) {
-        app_say(app, INK_ACCENT, "%s",
+        app_say(app, ROLE_ACCENT, "%s",
                 app->output ? "The command has printed nothing."
                             : "There is no COMMAND. Start one with: pmtop -- COMMAND");
         return;
@@ -89,14 +89,14 @@ void page_show_output(struct app *app)
     const struct strbuf *output = &app->output->text;
     const size_t skipped =
         output->length > MOST_OUTPUT_BYTES ? output->length - MOST_OUTPUT_BYTES : 0;
-    document_add(page_open(app, "The command's output"), NULL, output->text + skipped, INK_PLAIN);
+    document_add(page_open(app, "The command's output"), NULL, output->text + skipped, ROLE_PLAIN);
     ((struct page *)app->states[VIEW_PAGE])->top = INT_MAX / 2;
 }
 
 static void draw(struct app *app, struct rect area)
 {
     struct page *page = app->states[VIEW_PAGE];
-    struct rect edge = canvas_top_edge(area), inside = canvas_box(&app->canvas, area, INK_BORDER);
+    struct rect edge = canvas_top_edge(area), inside = canvas_box(&app->canvas, area, ROLE_BORDER);
     canvas_title(&app->canvas, &edge, page->title, BOLD);
     inside.width = min_int(inside.width, WIDEST_TEXT);
     const int lines = document_height(&page->text, inside.width);

@@ -53,9 +53,9 @@ static void enter(struct app *app)
 }
 
 /* A replay can fill the ledger again from its file. */
-static void take_only(struct app *app, const size_t *places, size_t place_count)
+static void take_only(struct app *app, const size_t *aggr_ids, size_t aggr_count)
 {
-    monitor_restart_ledger(app->monitor, places, place_count);
+    monitor_restart_ledger(app->monitor, aggr_ids, aggr_count);
     struct error err;
     if (app->replay && !replay_reread(app->replay, &err))
         app_fail(app, &err);
@@ -118,7 +118,7 @@ static void draw_label(struct app *app, const struct owners *owners, struct rect
                        const char *id, const char *name, enum style style)
 {
     if (owners->by != LEDGER_BY_CGROUP)
-        canvas_text_right(&app->canvas, rect_take_left(&field, ID_WIDTH - 1), id, INK_MUTED);
+        canvas_text_right(&app->canvas, rect_take_left(&field, ID_WIDTH - 1), id, ROLE_MUTED);
     rect_take_left(&field, owners->by == LEDGER_BY_CGROUP ? 2 : 1);
     canvas_text(&app->canvas, field, name, style);
 }
@@ -132,21 +132,22 @@ static void draw_row(struct app *app, const struct owners *owners, struct rect l
         snprintf(text, sizeof(text), "%d", (int)row->id);
     const char *name = is_total ? "total" : row->name[0] ? row->name : "(unknown)";
     draw_label(app, owners, rect_take_left(&line, label_width(owners, line.width)), text, name,
-               is_total                  ? BOLD
-               : row->kind == OWNER_TASK ? INK_PLAIN
-                                         : INK_MUTED);
+               is_total                   ? BOLD
+               : row->kind == TASK_THREAD ? ROLE_PLAIN
+                                          : ROLE_MUTED);
 
     const struct columns *columns = &owners->columns;
     for (int i = columns->first; i < columns->first + columns->shown; i++) {
         const struct watch *watch = pane_watch(app, i);
         const struct value value = shares_value(&owners->shares, row, i);
-        const bool is_unowned = gauge_unowned_reason(monitor_shown_ledger(app->monitor), watch);
+        const bool is_unowned =
+            gauge_unattributed_reason(monitor_shown_ledger(app->monitor), watch);
         const bool is_quiet = is_unowned || (state_has_value(value.state) && value.number == 0);
         figure_short(text, app->canvas.glyphs, watch, value, app->figures);
         if (is_unowned)
             text_copy(text, sizeof(text), watch_is_uncore(watch) ? "no owner" : "left out");
         canvas_text_right(&app->canvas, columns_field(columns, line, i), text,
-                          (is_quiet ? INK_MUTED : figure_style(value)) | (is_total ? BOLD : 0));
+                          (is_quiet ? ROLE_MUTED : figure_style(value)) | (is_total ? BOLD : 0));
     }
 }
 
@@ -161,7 +162,7 @@ static void draw_headings(struct app *app, struct owners *owners, struct rect ar
              ids[owners->by]);
     snprintf(name, sizeof(name), "%s%s", owners->by == LEDGER_BY_CGROUP ? "cgroup" : "name",
              owners->sorted_by == SORT_BY_NAME ? arrow : "");
-    draw_label(app, owners, rect_take_bottom(&labels, 1), id, name, INK_MUTED);
+    draw_label(app, owners, rect_take_bottom(&labels, 1), id, name, ROLE_MUTED);
     columns_fit(&owners->columns, app, area.width, owners->sorted_by);
     columns_draw_headings(&owners->columns, app, area, owners->sorted_by,
                           app->canvas.glyphs->down_arrow);
@@ -178,7 +179,7 @@ static void draw_title(struct app *app, const struct owners *owners, struct rect
              owners->focus);
     canvas_title(&app->canvas, &edge, text, BOLD);
     snprintf(text, sizeof(text), "filter: %.40s", owners->filter);
-    canvas_title_right(&app->canvas, &edge, owners->filter[0] ? text : "", INK_ACCENT | BOLD);
+    canvas_title_right(&app->canvas, &edge, owners->filter[0] ? text : "", ROLE_ACCENT | BOLD);
 }
 
 static void draw_unowned(struct app *app, struct rect *area)
@@ -186,10 +187,10 @@ static void draw_unowned(struct app *app, struct rect *area)
     struct document text = {0};
     struct strlist said = {0};
     vec_each(watch, &app->monitor->selection.watches) {
-        const char *reason = gauge_unowned_reason(monitor_shown_ledger(app->monitor), *watch);
+        const char *reason = gauge_unattributed_reason(monitor_shown_ledger(app->monitor), *watch);
         if (reason && !strlist_has(&said, reason)) {
             strlist_add(&said, reason);
-            document_addf(&text, NULL, INK_WARN, "%s: %s", (*watch)->name, reason);
+            document_addf(&text, NULL, ROLE_WARN, "%s: %s", (*watch)->name, reason);
         }
     }
     const int lines = min_int(document_height(&text, area->width - 2), area->height / 4);
@@ -224,7 +225,7 @@ static void draw(struct app *app, struct rect area)
     struct owners *owners = app->states[VIEW_PROCESSES];
     refresh(app, owners);
     draw_unowned(app, &area);
-    canvas_box(&app->canvas, area, INK_BORDER);
+    canvas_box(&app->canvas, area, ROLE_BORDER);
     draw_title(app, owners, area);
     struct rect inside = rect_inset(area, 1, 1);
     rect_take_right(&inside, 1);
@@ -241,7 +242,7 @@ static void draw(struct app *app, struct rect area)
     struct list *list = &owners->list;
     int count = (int)owners->shares.rows.count;
     while (count && inside.height > 4 && count > inside.height &&
-           owners->shares.rows.items[count - 1].kind != OWNER_TASK)
+           owners->shares.rows.items[count - 1].kind != TASK_THREAD)
         draw_row(app, owners, rect_take_bottom(&inside, 1), &owners->shares.rows.items[--count]);
     list_fit(list, count, inside.height);
     list_draw_scrollbar(&app->canvas, (struct rect){area.x, inside.y, area.width, inside.height},
@@ -278,7 +279,7 @@ static const struct share_row *row_under_cursor(const struct owners *owners)
 static void follow(struct app *app, const struct owners *owners)
 {
     const struct share_row *row = row_under_cursor(owners);
-    if (row && row->kind == OWNER_TASK && (row->pid || row->name[0]))
+    if (row && row->kind == TASK_THREAD && (row->pid || row->name[0]))
         watching_follow(app, row->pid, row->name);
 }
 

@@ -73,7 +73,7 @@ static void draw_list(struct app *app, struct shelf *shelf, struct rect box)
 {
     struct canvas *canvas = &app->canvas;
     struct rect edge = canvas_top_edge(box), inside = rect_inset(box, 1, 1);
-    canvas_box(canvas, box, INK_BORDER);
+    canvas_box(canvas, box, ROLE_BORDER);
     canvas_title(canvas, &edge, "Sets", BOLD);
     list_fit(&shelf->list, (int)shelf->listings.count, inside.height);
     list_draw_scrollbar(canvas, rect_inset(box, 0, 1), shelf->list.top, shelf->list.count);
@@ -86,11 +86,11 @@ static void draw_list(struct app *app, struct shelf *shelf, struct rect box)
                            listing->problem         ? " broken"
                            : listing->set.is_preset ? " preset"
                                                     : " saved",
-                           listing->problem ? INK_BAD : INK_MUTED);
+                           listing->problem ? ROLE_BAD : ROLE_MUTED);
         if (text_equal(listing->set.name, app->settings->start_set))
-            canvas_write_right(canvas, &rest, " start,", INK_MUTED);
+            canvas_write_right(canvas, &rest, " start,", ROLE_MUTED);
         canvas_text(canvas, rest, listing->set.name,
-                    text_equal(listing->set.name, app->set.name) ? INK_GOOD | BOLD : INK_PLAIN);
+                    text_equal(listing->set.name, app->set.name) ? ROLE_GOOD | BOLD : ROLE_PLAIN);
         list_finish_row(canvas, &shelf->list, line, i);
     }
 }
@@ -107,20 +107,20 @@ static void draw_watches(struct app *app, const struct selection *preview, struc
         const bool counts = watch->state == STATE_AVAILABLE;
         struct rect line = rect_take_top(&area, 1);
         if (!area.height && i + 1 < preview->watches.count) {
-            canvas_printf(canvas, &line, INK_MUTED, "and %zu more", preview->watches.count - i);
+            canvas_printf(canvas, &line, ROLE_MUTED, "and %zu more", preview->watches.count - i);
             return;
         }
-        canvas_printf(canvas, &line, counts ? INK_GOOD | BOLD : INK_MUTED, "%s ",
+        canvas_printf(canvas, &line, counts ? ROLE_GOOD | BOLD : ROLE_MUTED, "%s ",
                       counts ? canvas->glyphs->yes : canvas->glyphs->no);
         canvas_text(canvas, rect_take_left(&line, min_int(name_width, line.width * 2 / 3)),
-                    figure_title(title, sizeof(title), watch), counts ? INK_PLAIN : INK_MUTED);
+                    figure_title(title, sizeof(title), watch), counts ? ROLE_PLAIN : ROLE_MUTED);
         rect_take_left(&line, 2);
         const char *meaning = watch->is_users ? watch->formula : watch->description;
         canvas_text(canvas, line,
                     !counts   ? state_label(watch->state)
                     : meaning ? meaning
                               : "",
-                    counts ? INK_MUTED : INK_WARN);
+                    counts ? ROLE_MUTED : ROLE_WARN);
     }
 }
 
@@ -129,20 +129,21 @@ static void draw_preview(struct app *app, struct rect box)
     struct canvas *canvas = &app->canvas;
     const struct set_listing *listing = chosen(app);
     const struct selection *preview = preview_of(app);
-    struct rect edge = canvas_top_edge(box), inside = canvas_box(canvas, box, INK_BORDER);
+    struct rect edge = canvas_top_edge(box), inside = canvas_box(canvas, box, ROLE_BORDER);
     size_t counting = 0;
     vec_each(watch, &preview->watches)
         counting += (*watch)->state == STATE_AVAILABLE;
     char text[FIGURE_SIZE];
     snprintf(text, sizeof(text), "%zu of %zu count here", counting, preview->watches.count);
-    canvas_title_right(canvas, &edge, listing->problem ? "" : text, counting ? INK_GOOD : INK_WARN);
+    canvas_title_right(canvas, &edge, listing->problem ? "" : text,
+                       counting ? ROLE_GOOD : ROLE_WARN);
     canvas_title(canvas, &edge, listing->set.name, BOLD);
 
     struct document about = {0};
-    document_add(&about, NULL, listing->problem, INK_BAD);
-    document_add(&about, NULL, listing->set.description, INK_PLAIN);
+    document_add(&about, NULL, listing->problem, ROLE_BAD);
+    document_add(&about, NULL, listing->set.description, ROLE_PLAIN);
     if (listing->set.interval_ms)
-        document_addf(&about, NULL, INK_MUTED, "Every %u ms.", listing->set.interval_ms);
+        document_addf(&about, NULL, ROLE_MUTED, "Every %u ms.", listing->set.interval_ms);
     document_add_gap(&about);
     const int most = listing->problem ? inside.height : inside.height / 3;
     document_draw(&about, canvas,
@@ -174,9 +175,9 @@ static void show_perf_command(struct app *app)
                  any ? command.text : "Nothing in this set can be counted by perf here.", BOLD);
     document_add_gap(text);
     char *names = strlist_join(&left_out, ", ");
-    document_add(text, "Left out", left_out.count ? names : NULL, INK_WARN);
+    document_add(text, "Left out", left_out.count ? names : NULL, ROLE_WARN);
     if (any)
-        document_addf(text, "To copy", INK_PLAIN, "'pmtop sets perf %s' prints it on one line.",
+        document_addf(text, "To copy", ROLE_PLAIN, "'pmtop sets perf %s' prints it on one line.",
                       set->name);
     free(names);
     strlist_free(&left_out);
@@ -218,7 +219,7 @@ static bool accept_deletion(struct app *app, const char *name)
     if (!set_delete(name, &err))
         return app_fail(app, &err);
     app->set_changed |= text_equal(app->set.name, name);
-    app_say(app, INK_GOOD, "Deleted the set '%s'.", name);
+    app_say(app, ROLE_GOOD, "Deleted the set '%s'.", name);
     if (text_equal(app->settings->start_set, name))
         start_with(app, SET_DEFAULT_PRESET);
     list_again(app, NULL);
@@ -229,7 +230,7 @@ static void ask_about_file(struct app *app, enum action action)
 {
     const struct set *set = &chosen(app)->set;
     if (set->is_preset)
-        app_say(app, INK_WARN,
+        app_say(app, ROLE_WARN,
                 "'%s' is a preset, and is built in. Load it and press W for a copy of your own.",
                 set->name);
     else if (action == DO_RENAME)
@@ -257,7 +258,7 @@ static bool act(struct app *app, enum action action)
         return true;
     case DO_START_WITH:
         if (start_with(app, name))
-            app_say(app, INK_GOOD, "From now on pmtop starts with the set '%s'.", name);
+            app_say(app, ROLE_GOOD, "From now on pmtop starts with the set '%s'.", name);
         return true;
     default:
         return list_move(&shelf->list, action);

@@ -108,28 +108,28 @@ static void draw_branch(struct app *app, struct rect line, const struct branch *
     const struct value value = share_of(app, branch->guest);
     struct rect title = rect_take_left(&line, title_width);
     rect_take_left(&title, 2 + 2 * branch->depth);
-    canvas_printf(canvas, &title, INK_MUTED, "%s ",
+    canvas_printf(canvas, &title, ROLE_MUTED, "%s ",
                   !branch->node->has_children ? " "
                   : branch->open              ? glyphs->unfolded
                                               : glyphs->folded);
-    canvas_text(canvas, title, branch->node->title, branch->depth ? INK_PLAIN : BOLD);
+    canvas_text(canvas, title, branch->node->title, branch->depth ? ROLE_PLAIN : BOLD);
     if (!state_has_value(value.state) && (value.state != STATE_ABSENT || !app_has_numbers(app))) {
         canvas_write_right(canvas, &line, state_label(value.state), figure_style(value));
         rect_take_right(&line, 2);
         const char *description = branch->node->entry->definition.description;
-        canvas_text(canvas, line, description ? description : "", INK_MUTED);
+        canvas_text(canvas, line, description ? description : "", ROLE_MUTED);
         return;
     }
     char percent[] = "%", text[FIGURE_SIZE];
     const struct watch in_percent = {.kind = KIND_METRIC, .unit = percent};
     line = rect_take_left(&line, WIDEST_BAR);
     canvas_text_right(canvas, rect_take_right(&line, FLAG_WIDTH),
-                      value.over_threshold ? glyphs->flag : "", INK_BAD | BOLD);
+                      value.over_threshold ? glyphs->flag : "", ROLE_BAD | BOLD);
     canvas_text_right(canvas, rect_take_right(&line, NUMBER_WIDTH + 1),
                       figure_short(text, glyphs, &in_percent, value, AS_RATE),
-                      value.over_threshold ? INK_BAD | BOLD : figure_style(value));
+                      value.over_threshold ? ROLE_BAD | BOLD : figure_style(value));
     graph_draw_bar(canvas, line, state_has_value(value.state) ? value.number / 100 : 0,
-                   INK_SERIES + (unsigned)level_one % SERIES_COLOURS);
+                   ROLE_SERIES + (unsigned)level_one % SERIES_COLOURS);
 }
 
 static void draw_tree(struct app *app, struct pipeline *pipeline, struct rect area)
@@ -157,7 +157,7 @@ static void draw_tree(struct app *app, struct pipeline *pipeline, struct rect ar
             draw_branch(app, line, branch, title_width, level_one);
         else
             canvas_text(&app->canvas, rect_inset(line, 2, 0),
-                        branch->core_type ? branch->core_type : "", INK_ACCENT | BOLD);
+                        branch->core_type ? branch->core_type : "", ROLE_ACCENT | BOLD);
         list_finish_row(&app->canvas, list, line, i);
     }
 }
@@ -204,7 +204,7 @@ static void describe_bottleneck(const struct app *app, const struct pipeline *pi
         return;
     const struct watch *first = pipeline->shown.items[start]->guest;
     if (first->state != STATE_AVAILABLE) {
-        document_addf(text, NULL, INK_WARN, "Not counting: %s", first->reason);
+        document_addf(text, NULL, ROLE_WARN, "Not counting: %s", first->reason);
         return;
     }
     const struct value share = share_of(app, first);
@@ -212,7 +212,7 @@ static void describe_bottleneck(const struct app *app, const struct pipeline *pi
         struct gauge gauge;
         app_bind(app, &gauge, first);
         const char *reason = share.reason ? share.reason : gauge_reason(&gauge);
-        document_addf(text, NULL, INK_WARN, "Suspect: %s",
+        document_addf(text, NULL, ROLE_WARN, "Suspect: %s",
                       reason ? reason : "a counter seemed stuck");
         return;
     }
@@ -229,16 +229,16 @@ static void describe_bottleneck(const struct app *app, const struct pipeline *pi
                       first->core_type ? first->core_type : "", path.text,
                       deepest->node->has_children && !deepest->open ? " Open it to see why." : "");
     else if (all_have_values(app, pipeline, start))
-        document_add(text, NULL, "No stall is over its threshold.", INK_GOOD);
+        document_add(text, NULL, "No stall is over its threshold.", ROLE_GOOD);
     if (deepest)
-        document_add(text, NULL, deepest->node->entry->definition.description, INK_MUTED);
+        document_add(text, NULL, deepest->node->entry->definition.description, ROLE_MUTED);
     strbuf_free(&path);
 }
 
 static void draw_details(struct app *app, const struct branch *branch, struct rect box)
 {
     struct rect edge = canvas_top_edge(box);
-    const struct rect inside = canvas_box(&app->canvas, box, INK_BORDER);
+    const struct rect inside = canvas_box(&app->canvas, box, ROLE_BORDER);
     if (!branch->node)
         return;
     const struct definition *definition = &branch->node->entry->definition;
@@ -248,12 +248,12 @@ static void draw_details(struct app *app, const struct branch *branch, struct re
     app_bind(app, &gauge, branch->guest);
     struct document text = {0};
     canvas_title(&app->canvas, &edge, definition->name, BOLD);
-    document_add(&text, NULL, definition->description, INK_PLAIN);
+    document_add(&text, NULL, definition->description, ROLE_PLAIN);
     if (!text_equal(definition->description, definition->long_description))
-        document_add(&text, NULL, definition->long_description, INK_MUTED);
-    document_add(&text, "Why not", gauge_reason(&gauge), INK_WARN);
-    document_add(&text, "Marked when", counted->threshold, INK_PLAIN);
-    document_add(&text, "Formula", counted->formula, INK_PLAIN);
+        document_add(&text, NULL, definition->long_description, ROLE_MUTED);
+    document_add(&text, "Why not", gauge_reason(&gauge), ROLE_WARN);
+    document_add(&text, "Marked when", counted->threshold, ROLE_PLAIN);
+    document_add(&text, "Formula", counted->formula, ROLE_PLAIN);
     about_inputs(app, branch->guest, monitor_all(app->monitor), &text);
     document_draw(&text, &app->canvas, inside, 0);
     document_free(&text);
@@ -303,7 +303,7 @@ static void set_open(struct app *app, struct pipeline *pipeline, bool open)
         branch->open = open;
         count_what_shows(app, true);
     } else if (!branch->depth && branch->node->entry->definition.source == SOURCE_BUILTIN) {
-        app_say(app, INK_ACCENT,
+        app_say(app, ROLE_ACCENT,
                 "Only the first level is built in. 'pmtop catalog update' fetches the vendor's "
                 "whole tree.");
     }

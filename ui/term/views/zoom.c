@@ -66,14 +66,14 @@ static void draw_value_axis(struct app *app, struct rect axis, const struct watc
     struct canvas *canvas = &app->canvas;
     const struct rect rule = rect_take_right(&axis, 1);
     rect_take_right(&axis, 1);
-    canvas_fill(canvas, rule, canvas->glyphs->down, INK_BORDER);
+    canvas_fill(canvas, rule, canvas->glyphs->down, ROLE_BORDER);
     const int halves = axis.height >= 7 ? 2 : 1;
     for (int i = 0; i <= halves; i++) {
         char text[FIGURE_SIZE];
         const int y = axis.y + (i == halves ? axis.height - 1 : axis.height * i / halves);
         canvas_text_right(canvas, (struct rect){axis.x, y, axis.width, 1},
-                          figure_plain(text, watch, top * (halves - i) / halves), INK_MUTED);
-        canvas_put(canvas, rule.x, y, canvas->glyphs->tick, INK_BORDER);
+                          figure_plain(text, watch, top * (halves - i) / halves), ROLE_MUTED);
+        canvas_put(canvas, rule.x, y, canvas->glyphs->tick, ROLE_BORDER);
     }
 }
 
@@ -92,7 +92,7 @@ static void draw_time_axis(struct app *app, struct rect line, int frames)
         snprintf(text, sizeof(text), "-%s", span);
         if (line.width - age >= columns_of(text))
             canvas_text_right(&app->canvas, (struct rect){line.x, line.y, line.width - age, 1},
-                              age ? text : "now", INK_MUTED);
+                              age ? text : "now", ROLE_MUTED);
     }
 }
 
@@ -122,7 +122,7 @@ static void draw_headings(struct app *app, struct rect line, const struct watch 
     for (int column = columns_shown(line, label_width); column-- > 0;) {
         const struct rect field = rect_take_right(&line, COLUMN_WIDTH);
         if (column != TOTAL || watch_is_count(watch))
-            canvas_text_right(&app->canvas, field, names[column], INK_MUTED | UNDERLINED);
+            canvas_text_right(&app->canvas, field, names[column], ROLE_MUTED | UNDERLINED);
     }
 }
 
@@ -151,7 +151,7 @@ static void draw_row(struct app *app, struct rect line, const struct gauge *gaug
 
     rect_take_left(&line, 2);
     canvas_text(canvas, rect_take_left(&line, label_width - 2), rows_label(label, app, group),
-                group->by == BY_ALL ? BOLD : INK_PLAIN);
+                group->by == BY_ALL ? BOLD : ROLE_PLAIN);
     if (line.width >= NARROWEST_SPARKLINE && group->by != BY_ALL)
         graph_draw(canvas, line, &trace, top, pane_colour(app->pane));
 }
@@ -204,7 +204,7 @@ static void draw(struct app *app, struct rect area)
     app_bind(app, &gauge, watch);
     struct rect inside = pane_draw_frame(app, area, &gauge, pane_colour(app->pane), true);
     rows_collect(&zoom->rows, app, &gauge);
-    if (zoom->rows.count == 1 && group_kind(zoom->rows.items[0].group) == PLACE_ANYWHERE)
+    if (zoom->rows.count == 1 && group_kind(zoom->rows.items[0].group) == AGGR_ANYWHERE)
         zoom->rows.count = 0;
     follow_choice(zoom);
     const struct group *group = group_of_row(app, zoom->list.cursor);

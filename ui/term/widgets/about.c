@@ -33,10 +33,10 @@ void about_watch(const struct app *app, const struct watch *watch, struct docume
 {
     struct gauge gauge;
     app_bind(app, &gauge, watch);
-    document_add(text, NULL, watch->description, INK_PLAIN);
-    document_add(text, NULL, app_value(app, &gauge, monitor_all(app->monitor)).reason, INK_WARN);
-    document_add(text, NULL, gauge_reason(&gauge), INK_WARN);
-    document_add(text, "Formula", watch->formula, INK_PLAIN);
+    document_add(text, NULL, watch->description, ROLE_PLAIN);
+    document_add(text, NULL, app_value(app, &gauge, monitor_all(app->monitor)).reason, ROLE_WARN);
+    document_add(text, NULL, gauge_reason(&gauge), ROLE_WARN);
+    document_add(text, "Formula", watch->formula, ROLE_PLAIN);
 }
 
 void about_entry(struct app *app, const struct entry *entry, bool in_full, struct document *text)
@@ -45,16 +45,16 @@ void about_entry(struct app *app, const struct entry *entry, bool in_full, struc
     const char *longer = text_equal(definition->description, definition->long_description)
                              ? NULL
                              : definition->long_description;
-    document_add(text, NULL, definition->description, INK_PLAIN);
+    document_add(text, NULL, definition->description, ROLE_PLAIN);
     if (in_full && longer) {
         document_add_gap(text);
-        document_add(text, NULL, longer, INK_PLAIN);
+        document_add(text, NULL, longer, ROLE_PLAIN);
     }
     if (in_full)
         document_add_gap(text);
     if (about_state(app, entry) != STATE_AVAILABLE)
         document_add(text, "Why not",
-                     app->replay ? "the file has no readings of it" : entry->reason, INK_WARN);
+                     app->replay ? "the file has no readings of it" : entry->reason, ROLE_WARN);
 
     const struct watch *watch = watching_find(app, entry);
     if (watch)
@@ -62,8 +62,8 @@ void about_entry(struct app *app, const struct entry *entry, bool in_full, struc
     struct details details = {0};
     details_collect(app_catalog(app), entry, &details);
     vec_each(detail, &details)
-        document_add(text, detail->label, detail->text, INK_PLAIN);
+        document_add(text, detail->label, detail->text, ROLE_PLAIN);
     details_free(&details);
     if (!in_full)
-        document_add(text, NULL, longer, INK_MUTED);
+        document_add(text, NULL, longer, ROLE_MUTED);
 }

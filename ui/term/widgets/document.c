@@ -23,13 +23,13 @@ void document_addf(struct document *document, const char *label, enum style styl
 void document_add_gap(struct document *document)
 {
     if (document->count && *document->items[document->count - 1].text)
-        document_add(document, NULL, "", INK_PLAIN);
+        document_add(document, NULL, "", ROLE_PLAIN);
 }
 
 void document_add_heading(struct document *document, const char *text)
 {
     document_add_gap(document);
-    document_add(document, NULL, text, INK_ACCENT | BOLD);
+    document_add(document, NULL, text, ROLE_ACCENT | BOLD);
 }
 
 static int label_width(const struct document *document, int width)
@@ -58,7 +58,7 @@ static int walk(const struct document *document, struct canvas *canvas, struct r
             const struct rect label = rect_take_left(&line, indent);
             if (passage->label && start == passage->text)
                 canvas_text(canvas, (struct rect){label.x, label.y, label.width - 1, label.height},
-                            passage->label, INK_MUTED);
+                            passage->label, ROLE_MUTED);
             canvas_write_marked(canvas, &line, start, length, NULL, passage->style);
         } while (*rest);
     }

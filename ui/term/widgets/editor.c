@@ -107,12 +107,12 @@ void editor_draw(const struct editor *editor, struct canvas *canvas, struct rect
     while (hidden > 0 && start < caret)
         hidden -= text_char_width(text_next_printable(&start));
     canvas_write_marked(canvas, &line, start, (size_t)(caret - start), NULL,
-                        editor->suggested ? INK_CURSOR : BOLD);
+                        editor->suggested ? ROLE_CURSOR : BOLD);
 
     const struct rect under_caret = {line.x, line.y, min_int(line.width, 1), line.height};
     canvas_write(canvas, &line, caret, BOLD);
     if (*caret)
-        canvas_tint(canvas, under_caret, INK_CURSOR);
+        canvas_tint(canvas, under_caret, ROLE_CURSOR);
     else
-        canvas_fill(canvas, under_caret, canvas->glyphs->caret, INK_ACCENT);
+        canvas_fill(canvas, under_caret, canvas->glyphs->caret, ROLE_ACCENT);
 }

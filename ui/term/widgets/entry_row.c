@@ -45,7 +45,7 @@ static void draw_total(struct app *app, struct rect line, const struct watch *wa
     struct trace trace;
     line = rect_take_right(&line, WIDEST_SPARKLINE);
     trace_read(&trace, &gauge, all, monitor_shown_frame(app->monitor), line.width);
-    graph_draw(&app->canvas, line, &trace, trace_peak(&trace), INK_GOOD);
+    graph_draw(&app->canvas, line, &trace, trace_peak(&trace), ROLE_GOOD);
 }
 
 void entry_row_draw(struct app *app, struct rect line, const struct entry *entry,
@@ -62,14 +62,14 @@ void entry_row_draw(struct app *app, struct rect line, const struct entry *entry
                  watch    ? "[x] "
                  : counts ? "[ ] "
                           : "[-] ",
-                 watch ? INK_GOOD | BOLD : INK_MUTED);
+                 watch ? ROLE_GOOD | BOLD : ROLE_MUTED);
     if (entry->core_type)
-        canvas_printf(canvas, &name, INK_ACCENT, "%s ", figure_core_type(entry->core_type));
-    write_matched(canvas, &name, definition->name, SEARCH_NAME, watch ? BOLD : INK_PLAIN, search);
+        canvas_printf(canvas, &name, ROLE_ACCENT, "%s ", figure_core_type(entry->core_type));
+    write_matched(canvas, &name, definition->name, SEARCH_NAME, watch ? BOLD : ROLE_PLAIN, search);
     rect_take_left(&line, 2);
     if (columns.topic_width) {
         canvas_text(canvas, rect_take_left(&line, columns.topic_width),
-                    definition->topic ? definition->topic : "", INK_MUTED);
+                    definition->topic ? definition->topic : "", ROLE_MUTED);
         rect_take_left(&line, 2);
     }
     if (watch && watch->state == STATE_AVAILABLE && app_has_numbers(app)) {
@@ -81,9 +81,9 @@ void entry_row_draw(struct app *app, struct rect line, const struct entry *entry
                            counts        ? "deprecated"
                            : app->replay ? "not recorded"
                                          : state_label(state),
-                           INK_WARN);
+                           ROLE_WARN);
         rect_take_right(&line, 2);
     }
     if (line.width >= NARROWEST_WORDS)
-        write_matched(canvas, &line, definition->description, SEARCH_PROSE, INK_MUTED, search);
+        write_matched(canvas, &line, definition->description, SEARCH_PROSE, ROLE_MUTED, search);
 }

@@ -119,13 +119,13 @@ enum style figure_style(struct value value)
     switch (value.state) {
     case STATE_EXACT:
     case STATE_ESTIMATED:
-        return INK_PLAIN;
+        return ROLE_PLAIN;
     case STATE_ABSENT:
     case STATE_OFFLINE:
     case STATE_UNDEFINED:
-        return INK_MUTED;
+        return ROLE_MUTED;
     default:
-        return INK_WARN;
+        return ROLE_WARN;
     }
 }
 

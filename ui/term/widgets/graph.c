@@ -63,13 +63,13 @@ void graph_draw(struct canvas *canvas, struct rect area, const struct trace *tra
         if (steps)
             draw_column(canvas, x, bottom, steps, fill, style);
         else if (!isnan(trace->numbers[age]))
-            canvas_put(canvas, x, bottom, fill[0], INK_BORDER);
+            canvas_put(canvas, x, bottom, fill[0], ROLE_BORDER);
     }
 }
 
 void graph_draw_bar(struct canvas *canvas, struct rect line, double share, enum style style)
 {
-    canvas_fill(canvas, line, canvas->glyphs->track, INK_BORDER);
+    canvas_fill(canvas, line, canvas->glyphs->track, ROLE_BORDER);
     int left =
         line.width > 0 && line.height > 0 ? steps_filled(share, 1, line.width * GRAPH_STEPS) : 0;
     for (int x = line.x; left > 0; x++, left -= GRAPH_STEPS)

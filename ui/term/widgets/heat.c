@@ -16,7 +16,7 @@ enum {
 static enum group_by domain_of(const struct app *app)
 {
     const struct grouping *groupings = app->monitor->groupings;
-    if (app->by != BY_PLACE && app->by != BY_CORE)
+    if (app->by != BY_AGGR_ID && app->by != BY_CORE)
         return BY_ALL;
     return groupings[BY_SOCKET].count > 1 ? BY_SOCKET
            : groupings[BY_NODE].count > 1 ? BY_NODE
@@ -26,7 +26,7 @@ static enum group_by domain_of(const struct app *app)
 int heat_sections(const struct app *app)
 {
     const struct monitor *monitor = app->monitor;
-    if (rows_are_processes(app) || monitor->history.place_count < 2)
+    if (rows_are_processes(app) || monitor->history.aggr_count < 2)
         return 0;
     return (int)monitor->groupings[domain_of(app)].count *
            max_int((int)monitor->machine->core_pmu_count, 1);
@@ -35,9 +35,9 @@ int heat_sections(const struct app *app)
 static int domain_number(const struct app *app, const struct group *group)
 {
     const enum group_by domain = domain_of(app);
-    if (domain == BY_ALL || group_kind(group) == PLACE_SOCKET)
+    if (domain == BY_ALL || group_kind(group) == AGGR_SOCKET)
         return 0;
-    return domain == BY_SOCKET ? group->place.socket : group->place.node;
+    return domain == BY_SOCKET ? group->aggr.socket : group->aggr.node;
 }
 
 /* By section, with the threads of a core side by side. */
@@ -48,7 +48,7 @@ static void arrange(const struct app *app, struct pane_rows *rows)
         const int domain = domain_number(app, row->group);
         row->section = (domain < 0 ? CPU_LIMIT : domain) * MOST_CORE_TYPES +
                        rows_core_type(app, row->group, &tag);
-        row->rank = (double)row->section * INT32_MAX + row->group->place.core;
+        row->rank = (double)row->section * INT32_MAX + row->group->aggr.core;
     }
     rows_sort(rows);
 }
@@ -84,7 +84,7 @@ static const struct pane_row *hottest_of(const struct pane_row *rows, size_t cou
 
 static enum style heat_style(int step)
 {
-    return step ? INK_HEAT + (unsigned)step - 1 : INK_BORDER;
+    return step ? ROLE_HEAT + (unsigned)step - 1 : ROLE_BORDER;
 }
 
 static uint32_t heat_glyph(const struct app *app, int step)
@@ -99,13 +99,13 @@ static void draw_cell(struct app *app, struct rect cell, const struct pane_row *
     rect_take_right(&cell, cell.width > 1);
     if (cell.height > 1)
         canvas_text(canvas, rect_take_bottom(&cell, 1), rows_label(label, app, row->group),
-                    INK_MUTED);
+                    ROLE_MUTED);
 
     const int step = graph_heat_step(row->number, top);
     if (!isnan(row->number))
         canvas_fill(canvas, cell, heat_glyph(app, step), heat_style(step));
     else if (row->value.state == STATE_OFFLINE)
-        canvas_fill(canvas, cell, canvas->glyphs->offline, INK_MUTED);
+        canvas_fill(canvas, cell, canvas->glyphs->offline, ROLE_MUTED);
     else if (row->value.state != STATE_ABSENT)
         canvas_fill(canvas, cell, '?', figure_style(row->value));
 }
@@ -116,15 +116,15 @@ static void draw_section_label(struct app *app, struct rect field, const struct 
     const int domain = domain_number(app, group);
     rows_core_type(app, group, &tag);
     if (domain < 0)
-        canvas_text(&app->canvas, field, "offline", INK_MUTED);
-    else if (domain_of(app) == BY_ALL || group_kind(group) == PLACE_SOCKET)
-        canvas_printf(&app->canvas, &field, INK_MUTED, "%s%s", tag,
+        canvas_text(&app->canvas, field, "offline", ROLE_MUTED);
+    else if (domain_of(app) == BY_ALL || group_kind(group) == AGGR_SOCKET)
+        canvas_printf(&app->canvas, &field, ROLE_MUTED, "%s%s", tag,
                       *tag ? " cores" : rows_noun(group));
     else if (*tag)
-        canvas_printf(&app->canvas, &field, INK_MUTED, "%c%d %s",
+        canvas_printf(&app->canvas, &field, ROLE_MUTED, "%c%d %s",
                       domain_of(app) == BY_SOCKET ? 's' : 'n', domain, tag);
     else
-        canvas_printf(&app->canvas, &field, INK_MUTED, "%s%d",
+        canvas_printf(&app->canvas, &field, ROLE_MUTED, "%s%d",
                       domain_of(app) == BY_SOCKET ? "socket" : "node", domain);
 }
 
@@ -155,11 +155,11 @@ static void draw_legend(struct app *app, struct rect *line, const struct watch *
 {
     struct canvas *canvas = &app->canvas;
     char text[FIGURE_SIZE];
-    canvas_write_right(canvas, line, figure_plain(text, watch, top), INK_MUTED);
+    canvas_write_right(canvas, line, figure_plain(text, watch, top), ROLE_MUTED);
     const struct rect ramp = rect_take_right(line, HEAT_STEPS + 1);
     for (int step = 0; step < HEAT_STEPS; step++)
         canvas_put(canvas, ramp.x + step, ramp.y, heat_glyph(app, step), heat_style(step));
-    canvas_write_right(canvas, line, " 0 ", INK_MUTED);
+    canvas_write_right(canvas, line, " 0 ", ROLE_MUTED);
 }
 
 static void draw_hottest(struct app *app, struct rect line, const struct watch *watch,
@@ -173,7 +173,7 @@ static void draw_hottest(struct app *app, struct rect line, const struct watch *
     if (line.width >= ROOM_FOR_LEGEND && top > 0)
         draw_legend(app, &line, watch, top);
     if (line.width >= ROOM_FOR_WORD)
-        canvas_text(canvas, rect_take_left(&line, HEAT_LABEL_WIDTH), "hottest", INK_MUTED);
+        canvas_text(canvas, rect_take_left(&line, HEAT_LABEL_WIDTH), "hottest", ROLE_MUTED);
     for (size_t named = 0; named < MOST_NAMED && named < rows->count; named++) {
         struct pane_row *row = &rows->items[hottest_of(rows->items, rows->count) - rows->items];
         char label[ROW_LABEL_SIZE], figure[FIGURE_SIZE];
@@ -183,7 +183,7 @@ static void draw_hottest(struct app *app, struct rect line, const struct watch *
             (named && columns_of(label) + 1 + columns_of(figure) > line.width))
             break;
         canvas_printf(canvas, &line, heat_style(graph_heat_step(row->number, top)), "%s ", label);
-        canvas_write(canvas, &line, figure, INK_PLAIN);
+        canvas_write(canvas, &line, figure, ROLE_PLAIN);
         rect_take_left(&line, 2);
         row->number = NAN;
     }

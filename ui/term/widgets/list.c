@@ -36,7 +36,7 @@ void list_finish_row(struct canvas *canvas, const struct list *list, struct rect
     if (row != list->cursor)
         return;
     canvas_text(canvas, line, canvas->glyphs->pointer, BOLD);
-    canvas_tint(canvas, line, INK_CURSOR);
+    canvas_tint(canvas, line, ROLE_CURSOR);
 }
 
 void list_draw_scrollbar(struct canvas *canvas, struct rect area, int top, int count)
@@ -46,5 +46,5 @@ void list_draw_scrollbar(struct canvas *canvas, struct rect area, int top, int c
         return;
     const int length = max_int(track.height * track.height / count, 1);
     rect_take_top(&track, divide_up((track.height - length) * top, count - track.height));
-    canvas_fill(canvas, rect_take_top(&track, length), canvas->glyphs->thumb, INK_MUTED);
+    canvas_fill(canvas, rect_take_top(&track, length), canvas->glyphs->thumb, ROLE_MUTED);
 }

@@ -36,7 +36,7 @@ const struct watch *pane_watch(const struct app *app, int pane)
 
 enum style pane_colour(int pane)
 {
-    return INK_SERIES + (unsigned)pane % SERIES_COLOURS;
+    return ROLE_SERIES + (unsigned)pane % SERIES_COLOURS;
 }
 
 static void draw_name(struct canvas *canvas, struct rect *edge, const char *name, enum style colour,
@@ -56,7 +56,7 @@ struct rect pane_draw_frame(struct app *app, struct rect area, const struct gaug
     };
     struct canvas *canvas = &app->canvas;
     const struct watch *watch = gauge->watch;
-    const struct rect inside = canvas_box(canvas, area, chosen ? colour : INK_BORDER);
+    const struct rect inside = canvas_box(canvas, area, chosen ? colour : ROLE_BORDER);
     const struct value total = app_value(app, gauge, monitor_all(app->monitor));
     struct rect top = canvas_top_edge(area), bottom = canvas_bottom_edge(area);
     char name[TITLE_SIZE], text[FIGURE_SIZE];
@@ -68,13 +68,13 @@ struct rect pane_draw_frame(struct app *app, struct rect area, const struct gaug
         unit[0] == ' ' &&
         columns_of(name) + columns_of(unit) + NUMBER_WIDTH + TITLE_PADDING > top.width;
     if (unit_below)
-        canvas_title(canvas, &bottom, unit + 1, INK_MUTED);
+        canvas_title(canvas, &bottom, unit + 1, ROLE_MUTED);
     (unit_below ? figure_short : figure_long)(text, canvas->glyphs, watch, total, app->figures);
     canvas_title_right(canvas, &top, app_has_numbers(app) ? text : "", figure_style(total) | BOLD);
     draw_name(canvas, &top, name, colour, chosen);
 
     canvas_title(canvas, &bottom, figure_caveat(text, total, gauge_mode(gauge)),
-                 total.state > STATE_ESTIMATED ? INK_WARN : INK_MUTED);
+                 total.state > STATE_ESTIMATED ? ROLE_WARN : ROLE_MUTED);
     return inside;
 }
 
@@ -120,7 +120,7 @@ static void draw_band(struct app *app, struct rect band, const struct gauge *gau
     char text[FIGURE_SIZE];
     const bool is_all = row->group->by == BY_ALL;
     canvas_text(canvas, rect_take_left(&line, style->label_width),
-                rows_label(text, app, row->group), is_all ? BOLD : INK_MUTED);
+                rows_label(text, app, row->group), is_all ? BOLD : ROLE_MUTED);
     canvas_text_right(canvas, line,
                       figure_short(text, canvas->glyphs, gauge->watch, row->value, app->figures),
                       figure_style(row->value) | (is_all ? BOLD : 0));
@@ -188,7 +188,7 @@ void pane_describe_idle(struct app *app, struct document *text)
     vec_each(watch, &app->monitor->selection.watches) {
         if (name_idle(app, *watch, &app->scratch)) {
             document_add(text, NULL, app->scratch.text, BOLD);
-            document_add(text, NULL, (*watch)->reason, INK_MUTED);
+            document_add(text, NULL, (*watch)->reason, ROLE_MUTED);
         }
     }
 }
@@ -196,12 +196,12 @@ void pane_describe_idle(struct app *app, struct document *text)
 static void draw_idle(struct app *app, struct rect area, bool chosen)
 {
     struct rect edge = canvas_top_edge(area);
-    struct rect inside = canvas_box(&app->canvas, area, chosen ? INK_WARN : INK_BORDER);
-    draw_name(&app->canvas, &edge, "cannot count here", INK_WARN, chosen);
+    struct rect inside = canvas_box(&app->canvas, area, chosen ? ROLE_WARN : ROLE_BORDER);
+    draw_name(&app->canvas, &edge, "cannot count here", ROLE_WARN, chosen);
     vec_each(watch, &app->monitor->selection.watches) {
         if (inside.height > 0 && name_idle(app, *watch, &app->scratch)) {
             draw_words(&app->canvas, &inside, app->scratch.text, BOLD);
-            draw_words(&app->canvas, &inside, (*watch)->reason, INK_MUTED);
+            draw_words(&app->canvas, &inside, (*watch)->reason, ROLE_MUTED);
         }
     }
 }
@@ -229,7 +229,7 @@ void pane_draw(struct app *app, struct rect area, int pane, bool heat, struct pa
     struct rect inside = pane_draw_frame(app, area, &gauge, pane_colour(pane), chosen);
     if (!app_has_numbers(app) || has_failed(app, &gauge)) {
         draw_words(&app->canvas, &inside,
-                   app_has_numbers(app) ? gauge_reason(&gauge) : watch->description, INK_MUTED);
+                   app_has_numbers(app) ? gauge_reason(&gauge) : watch->description, ROLE_MUTED);
         return;
     }
     rows_collect(scratch, app, &gauge);
@@ -244,5 +244,5 @@ void pane_draw(struct app *app, struct rect area, int pane, bool heat, struct pa
     snprintf(text, sizeof(text), "%speak %s", scratch->count > 1 ? "row " : "",
              figure_plain(peak, watch, top));
     if (top > 0)
-        canvas_footnote(&app->canvas, area, text, INK_MUTED);
+        canvas_footnote(&app->canvas, area, text, ROLE_MUTED);
 }

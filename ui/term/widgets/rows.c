@@ -12,18 +12,18 @@ enum {
 
 bool rows_are_processes(const struct app *app)
 {
-    return app->monitor->history.places[0].kind == PLACE_PROCESS;
+    return app->monitor->history.aggr_ids[0].kind == AGGR_PROCESS;
 }
 
 static bool has_row(const struct app *app, const struct pmu *core_type, const struct group *group)
 {
-    const enum place_kind kind = group_kind(group);
-    if (kind == PLACE_PROCESS)
-        return group->place.id != 0;
-    if (!core_type || group->place.kind != PLACE_CPU)
+    const enum aggr_kind kind = group_kind(group);
+    if (kind == AGGR_PROCESS)
+        return group->aggr.id != 0;
+    if (!core_type || group->aggr.kind != AGGR_CPU)
         return true;
     for (size_t i = 0; i < group->member_count; i++) {
-        if (cpuset_has(&core_type->cpus, app->monitor->history.places[group->members[i]].id))
+        if (cpuset_has(&core_type->cpus, app->monitor->history.aggr_ids[group->members[i]].id))
             return true;
     }
     return false;
@@ -37,7 +37,7 @@ static const struct pmu *core_type_of(const struct app *app, const struct watch 
 int rows_count(const struct app *app, const struct watch *watch)
 {
     const struct pmu *core_type = core_type_of(app, watch);
-    if (watch_is_uncore(watch) && watch_finest_rows(watch) == BY_PLACE && app->by <= BY_CORE)
+    if (watch_is_uncore(watch) && watch_finest_rows(watch) == BY_AGGR_ID && app->by <= BY_CORE)
         return (int)watch->inputs.items[0].units;
     int count = 0;
     vec_each(group, monitor_rows(app->monitor, watch, app->by))
@@ -64,7 +64,7 @@ static double rank_of(const struct app *app, const struct gauge *gauge, const st
     double rank = 0;
     if (app->order != ORDER_NUMBER)
         rank = app->order == ORDER_HIGHEST ? -row->number : row->number;
-    else if (group_kind(row->group) == PLACE_PROCESS)
+    else if (group_kind(row->group) == AGGR_PROCESS)
         rank = -recent_activity(app, gauge, row);
     return isnan(rank) ? INFINITY : rank;
 }
@@ -133,14 +133,14 @@ void rows_sort(struct pane_rows *rows)
 int rows_core_type(const struct app *app, const struct group *group, const char **tag)
 {
     const struct machine *machine = app->monitor->machine;
-    const enum place_kind kind = group_kind(group);
+    const enum aggr_kind kind = group_kind(group);
     const bool is_one_type =
-        group->place.kind == PLACE_CPU && (kind == PLACE_CPU || kind == PLACE_CORE);
+        group->aggr.kind == AGGR_CPU && (kind == AGGR_CPU || kind == AGGR_CORE);
     *tag = "";
     for (size_t i = 0; is_one_type && machine->core_pmu_count > 1 && i < machine->core_pmu_count;
          i++) {
         const struct pmu *pmu = machine_core_pmu(machine, i);
-        if (cpuset_has(&pmu->cpus, group->place.id)) {
+        if (cpuset_has(&pmu->cpus, group->aggr.id)) {
             *tag = figure_core_type(pmu->name);
             return (int)i;
         }
@@ -153,10 +153,10 @@ const char *rows_label(char out[static ROW_LABEL_SIZE], const struct app *app,
 {
     const char *tag = NULL, *label = group->label;
     rows_core_type(app, group, &tag);
-    if (group_kind(group) == PLACE_CORE && app->monitor->groupings[BY_SOCKET].count == 1)
+    if (group_kind(group) == AGGR_CORE && app->monitor->groupings[BY_SOCKET].count == 1)
         label = strchr(label, '-') + 1;
-    if (group_kind(group) == PLACE_PROCESS && group->place.id > 0)
-        snprintf(out, ROW_LABEL_SIZE, "%.15s %d", group->place.comm, group->place.id);
+    if (group_kind(group) == AGGR_PROCESS && group->aggr.id > 0)
+        snprintf(out, ROW_LABEL_SIZE, "%.15s %d", group->aggr.comm, group->aggr.id);
     else
         snprintf(out, ROW_LABEL_SIZE, "%s%s%.6s", label, *tag ? " " : "", tag);
     return out;
@@ -165,8 +165,8 @@ const char *rows_label(char out[static ROW_LABEL_SIZE], const struct app *app,
 const char *rows_noun(const struct group *group)
 {
     static const char *const nouns[] = {
-        [PLACE_CPU] = "CPUs",   [PLACE_ANYWHERE] = "rows",  [PLACE_PROCESS] = "processes",
-        [PLACE_CORE] = "cores", [PLACE_SOCKET] = "sockets", [PLACE_NODE] = "nodes",
+        [AGGR_CPU] = "CPUs",   [AGGR_ANYWHERE] = "rows",  [AGGR_PROCESS] = "processes",
+        [AGGR_CORE] = "cores", [AGGR_SOCKET] = "sockets", [AGGR_NODE] = "nodes",
     };
     return nouns[group_kind(group)];
 }

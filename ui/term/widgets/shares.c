@@ -12,10 +12,10 @@ enum {
 static struct share_row name_row(const struct account *account, enum ledger_by by)
 {
     struct share_row row = {.kind = account->kind};
-    const char *name = account->kind == OWNER_IDLE ? "idle" : "unattributed";
-    if (account->kind == OWNER_TASK && by == LEDGER_BY_CGROUP) {
+    const char *name = account->kind == TASK_IDLE ? "idle" : "unattributed";
+    if (account->kind == TASK_THREAD && by == LEDGER_BY_CGROUP) {
         name = account->cgroup ? account->cgroup : "";
-    } else if (account->kind == OWNER_TASK) {
+    } else if (account->kind == TASK_THREAD) {
         row.pid = account->pid;
         row.id = by == LEDGER_BY_THREAD ? account->tid : account->pid;
         name = by == LEDGER_BY_THREAD ? account->comm : account->process_comm;
@@ -59,7 +59,7 @@ void shares_build(struct shares *shares, const struct app *app, enum ledger_by b
     vec_each(owner, &ledger->rows) {
         struct share_row row = name_row(owner->account, by);
         const bool is_recent = owner->account->last_frame + LINGERING_FRAMES > ledger->frame_count;
-        if ((is_recent || app->figures == AS_TOTAL || row.kind != OWNER_TASK) &&
+        if ((is_recent || app->figures == AS_TOTAL || row.kind != TASK_THREAD) &&
             passes(&row, filter)) {
             add_values(shares, app, &row, owner);
             *vec_add(&shares->rows) = row;

@@ -9,7 +9,7 @@ enum {
 };
 
 struct share_row {
-    enum owner_kind kind;
+    enum task_kind kind;
     pid_t pid, id; /* `id` is the thread's by thread, and 0 by cgroup */
     char name[OWNER_NAME_SIZE];
     size_t first_value;

@@ -51,7 +51,7 @@ void columns_draw_headings(const struct columns *columns, struct app *app, struc
         canvas_text_right(canvas, rect_take_top(&field, 1), start, style);
         canvas_text_right(canvas, rect_take_top(&field, 1), name + split, style);
 
-        canvas_write_right(canvas, &field, figure_unit(unit, watch, app->figures), INK_MUTED);
+        canvas_write_right(canvas, &field, figure_unit(unit, watch, app->figures), ROLE_MUTED);
         rect_take_right(&field, unit[0] && unit[0] != ' ');
         canvas_text_right(canvas, field, i == chosen ? mark : "", pane_colour(i) | BOLD);
     }
@@ -63,7 +63,7 @@ void columns_draw_position(const struct columns *columns, struct canvas *canvas,
     snprintf(text, sizeof(text), "columns %d-%d of %d", columns->first + 1,
              columns->first + columns->shown, columns->count);
     struct rect edge = canvas_bottom_edge(box);
-    canvas_title_right(canvas, &edge, columns->shown < columns->count ? text : "", INK_MUTED);
+    canvas_title_right(canvas, &edge, columns->shown < columns->count ? text : "", ROLE_MUTED);
 }
 
 /* A core's or a socket's count stands in the row of its first CPU. */
@@ -127,13 +127,13 @@ static void draw_labels(const struct table *table, struct app *app, struct rect 
     for (size_t i = (size_t)table->top; i < table->rows.count && field.height; i++) {
         char label[ROW_LABEL_SIZE];
         canvas_text(&app->canvas, rect_take_top(&field, 1),
-                    rows_label(label, app, table->rows.items[i].group), INK_MUTED);
+                    rows_label(label, app, table->rows.items[i].group), ROLE_MUTED);
     }
 }
 
 void table_draw(struct table *table, struct app *app, struct rect area)
 {
-    struct rect inside = canvas_box(&app->canvas, area, INK_BORDER);
+    struct rect inside = canvas_box(&app->canvas, area, ROLE_BORDER);
     struct gauge chosen;
     app_bind(app, &chosen, pane_watch(app, app->pane));
     rows_collect_every(&table->rows, app, &chosen);
