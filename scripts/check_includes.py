@@ -33,6 +33,10 @@ CURSES = re.compile(r"#\s*include\s*<(ncursesw?/.*|n?curses\.h|term\.h|panel\.h)
 PRINTS_OR_EXITS = re.compile(
     r"(?<![\w.])(?<!->)(?<!format\()(?:"
     r"(?:v?printf|puts|putchar|perror|v?errx?|v?warnx?|exit|quick_exit)\s*\(|(?:stdout|stderr)\b)")
+# A declaration or definition that other files can see. Both start in the first column.
+FUNCTION = re.compile(
+    r"^(?!static\b|typedef\b)(?:__attribute__\(\(.*\)\)\s+)?(?:\w[\w *]*[ *])?(?P<name>[a-z]\w*)"
+    r"\((?!\*)[^;{}]*\)\s*(?P<end>[;{])", re.MULTILINE)
 COMMENT_OR_LITERAL = re.compile(r"""/\*.*?\*/|//[^\n]*|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'""", re.S)
 
 
@@ -60,10 +64,49 @@ def includes(path: Path) -> list[tuple[int, Path]]:
     return found
 
 
-def reaches(start: Path, goal: Path, seen: set[Path]) -> bool:
-    seen.add(start)
-    return start == goal or any(reaches(header, goal, seen)
-                                for _, header in includes(start) if header not in seen)
+def module(path: Path) -> Path:
+    """A .c file and its header count as one."""
+    return path.with_suffix("")
+
+
+@functools.cache
+def modules_used_by(name: Path) -> list[Path]:
+    files = [path for path in (name.with_suffix(".h"), name.with_suffix(".c")) if path.exists()]
+    return sorted({module(header) for path in files for _, header in includes(path)} - {name})
+
+
+@functools.cache
+def routes_from(start: Path) -> dict[Path, list[Path]]:
+    """The shortest chain of includes to each module that `start` depends on."""
+    routes = {start: [start]}
+    queue = [start]
+    for name in queue:
+        for used in modules_used_by(name):
+            if used not in routes:
+                routes[used] = [*routes[name], used]
+                queue.append(used)
+    return routes
+
+
+def code_of(path: Path) -> str:
+    return COMMENT_OR_LITERAL.sub(lambda match: "\n" * match[0].count("\n"), path.read_text())
+
+
+@functools.cache
+def declaring_headers() -> dict[str, list[Path]]:
+    headers: dict[str, list[Path]] = {}
+    for path in sorted([*Path("src").rglob("*.h"), *Path("ui").rglob("*.h")]):
+        for match in FUNCTION.finditer(code_of(path)):
+            headers.setdefault(match["name"], []).append(path)
+    return headers
+
+
+def foreign_definitions(path: Path, code: str) -> Iterator[tuple[int, str]]:
+    """Callers of such a function depend on this file without including it, which hides circles."""
+    for match in FUNCTION.finditer(code):
+        for header in declaring_headers().get(match["name"], []):
+            if match["end"] == "{" and module(header) != module(path):
+                yield line_of(match), f"{match['name']}() is declared in another module's {header}"
 
 
 def problems(path: Path) -> Iterator[tuple[int, str]]:
@@ -73,10 +116,12 @@ def problems(path: Path) -> Iterator[tuple[int, str]]:
     for line, header in includes(path):
         if layer(header) not in allowed(layer(path)):
             yield line, f"{layer(path)} may not use {header}"
-        if reaches(header, path, set()):
-            yield line, f"{header} includes this file in turn"
+        way_back = routes_from(module(header)).get(module(path), [])
+        if len(way_back) > 1:
+            yield line, "a circle: " + " -> ".join(map(str, [module(path), *way_back]))
 
-    code = COMMENT_OR_LITERAL.sub(lambda match: "\n" * match[0].count("\n"), path.read_text())
+    code = code_of(path)
+    yield from foreign_definitions(path, code)
     if layer(path) != "ui/term":
         yield from ((line_of(match), "only ui/term uses curses") for match in CURSES.finditer(code))
     if path.parts[0] == "src":
