@@ -128,8 +128,10 @@ class CmockaProgram(pytest.File):
 
     def teardown(self):
         """Judge the program as a whole: a leak, for one, is reported only as it exits."""
-        if hasattr(self, "result") and (self.result.returncode or self.reports
-                                        or self.started != self.names):
+        if not hasattr(self, "result"):
+            return
+        failed_cases = sum(f"[  FAILED  ] {name}\n" in text for name, text in self.outputs.items())
+        if self.result.returncode != failed_cases or self.reports or self.started != self.names:
             pytest.fail(f"{self.path.stem} ended with status {self.result.returncode}, after "
                         f"{len(self.started)} cases of the {len(self.names)} in its table\n"
                         f"{self.result.stdout[-2000:]}{self.reports}", pytrace=False)

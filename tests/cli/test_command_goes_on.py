@@ -17,11 +17,19 @@ from support.fake import on_fake
 from support.waiting import PATIENCE
 
 # Runs until the test lets it end. With `chatty`, it then prints more than a pipe holds.
-JOB = """touch started; while [ ! -e go ] && [ -e started ]; do sleep 0.02; done
+JOB = """echo $$ >pid; touch started; while [ ! -e go ] && [ -e started ]; do sleep 0.02; done
 [ "$0" != chatty ] || seq 100000 || exit; touch done; exit 7"""
 QUIET, CHATTY = ["--", "sh", "-c", JOB, "quiet"], ["--", "sh", "-c", JOB, "chatty"]
 COUNT = ["-a", "-A", "-e", "cs", "-I10"]
 RECORD = ["--record", "run.jsonl"]
+
+
+def has_ended(pid):
+    try:
+        with open(f"/proc/{pid}/stat") as stat:
+            return stat.read().rpartition(") ")[2][0] == "Z"
+    except (FileNotFoundError, ProcessLookupError):
+        return True
 
 
 def fill(fd):
@@ -61,6 +69,8 @@ class Case(TestCase):
     def let_job_end(self):
         self.write("go", "")
         self.wait_for_file("done")
+        job = int((self.tmp / "pid").read_text())
+        wait_until(lambda: has_ended(job))
 
 
 class Stat(Case):

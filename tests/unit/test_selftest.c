@@ -62,7 +62,9 @@ void worker_release(const struct worker *worker)
 
     const int cpu = work.workload.cpus ? cpuset_next(work.workload.cpus, -1) : 0;
     const pid_t named = work.credited ? work.credited : worker->pid;
-    fake_move_tasks(cpu);
+    /* Only the main thread works: an emulator or a sanitizer adds another. */
+    fake_move_tasks(FAKE_ANY);
+    fake_move_task(worker->pid, cpu);
     fake_switch(cpu, 0, named);
     fake_advance(work.usage.scheduled_ns);
     fake_switch(cpu, named, 0);
