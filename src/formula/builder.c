@@ -1,6 +1,6 @@
 #include "formula/builder.h"
 
-#include "formula/layout.h"
+#include "formula/instructions.h"
 
 static bool fail_too_large(struct error *err, int limit, const char *what)
 {

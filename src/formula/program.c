@@ -1,6 +1,6 @@
 #include "formula/program.h"
 
-#include "formula/layout.h"
+#include "formula/instructions.h"
 
 double program_run(const struct program *program, const double *inputs, double seconds)
 {

@@ -6,7 +6,7 @@
  * machine. Recordings hold this, so no word here may ever change its meaning. */
 #include "base/number.h"
 #include "base/text.h"
-#include "formula/layout.h"
+#include "formula/instructions.h"
 
 /* Up to here a double holds every whole number. */
 #define WHOLE_NUMBER_LIMIT 0x1p53

@@ -2,9 +2,9 @@
 #ifndef PMTOP_CATALOG_ENCODE_PLAN_H
 #define PMTOP_CATALOG_ENCODE_PLAN_H
 
-#include "catalog/encode/modifiers.h"
 #include "catalog/encode/terms.h"
 #include "catalog/internal.h"
+#include "event/modifiers.h"
 
 struct plan {
     const struct unit *unit;

@@ -6,8 +6,8 @@
 #include "base/clock.h"
 #include "base/number.h"
 #include "base/text.h"
+#include "event/name.h"
 #include "record/scan.h"
-#include "record/spelling.h"
 
 #define DIGITS "0123456789"
 

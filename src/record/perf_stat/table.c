@@ -3,8 +3,8 @@
 #include <limits.h>
 
 #include "base/text.h"
+#include "event/name.h"
 #include "record/perf_stat/timing.h"
-#include "record/spelling.h"
 
 /* A value with a fraction is kept as a count of millionths: of msec, that is nanoseconds. */
 #define MILLION UINT64_C(1000000)

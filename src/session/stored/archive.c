@@ -3,7 +3,7 @@
 #include <fnmatch.h>
 
 #include "base/text.h"
-#include "record/spelling.h"
+#include "event/name.h"
 #include "session/selection.h"
 #include "session/stored/watch_json.h"
 

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "catalog/resolve.h"
-#include "record/spelling.h"
+#include "event/name.h"
 #include "session/stored/checkpoint.h"
 #include "session/stored/target_json.h"
 #include "stats/baseline.h"

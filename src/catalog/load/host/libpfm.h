@@ -2,8 +2,8 @@
 #ifndef PMTOP_CATALOG_LOAD_HOST_LIBPFM_H
 #define PMTOP_CATALOG_LOAD_HOST_LIBPFM_H
 
-#include "catalog/encode/modifiers.h"
 #include "catalog/internal.h"
+#include "event/modifiers.h"
 
 /* Adds every event and unit mask of the PMUs that it detects; nothing for a described machine. */
 void libpfm_load(struct catalog *catalog);

@@ -1,6 +1,6 @@
 /* The parts of an event's name, as perf prints it or a formula writes it. */
-#ifndef PMTOP_RECORD_SPELLING_H
-#define PMTOP_RECORD_SPELLING_H
+#ifndef PMTOP_EVENT_NAME_H
+#define PMTOP_EVENT_NAME_H
 
 #include "base/state.h"
 

@@ -1,6 +1,6 @@
 /* perf's modifiers: the "u" of cycles:u. */
-#ifndef PMTOP_CATALOG_ENCODE_MODIFIERS_H
-#define PMTOP_CATALOG_ENCODE_MODIFIERS_H
+#ifndef PMTOP_EVENT_MODIFIERS_H
+#define PMTOP_EVENT_MODIFIERS_H
 
 #include "base/error.h"
 #include "base/state.h"

@@ -1,4 +1,4 @@
-#include "catalog/encode/modifiers.h"
+#include "event/modifiers.h"
 
 #include <string.h>
 

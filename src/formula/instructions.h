@@ -1,6 +1,6 @@
 /* The inside of a program, for this folder only. */
-#ifndef PMTOP_FORMULA_LAYOUT_H
-#define PMTOP_FORMULA_LAYOUT_H
+#ifndef PMTOP_FORMULA_INSTRUCTIONS_H
+#define PMTOP_FORMULA_INSTRUCTIONS_H
 
 #include "formula/builder.h"
 

@@ -1,4 +1,4 @@
-#include "record/spelling.h"
+#include "event/name.h"
 
 #include <string.h>
 
