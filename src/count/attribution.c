@@ -53,7 +53,7 @@ void attribution_start(struct engine *engine)
 static const char *why_no_records(const struct group *owners)
 {
     vec_each(instance, &owners->instances) {
-        if (!instance->ring && !instance->offline)
+        if (!instance->stream && !instance->offline)
             return "there is no buffer for the records of context switches; raise "
                    "kernel.perf_event_mlock_kb, or the limit on open files";
     }
@@ -147,18 +147,18 @@ void attribution_destroy(struct attribution *attribution)
 }
 
 /* The side band has the same records, and more. */
-static void take_names(struct engine *engine, struct ring *ring)
+static void take_names(struct engine *engine, struct switch_stream *stream)
 {
-    const uint64_t head = ring_head(ring);
+    const uint64_t head = ring_head(&stream->ring);
     if (engine->sideband && !sideband_is_blind(engine->sideband))
-        ring->scanned = head;
+        stream->scanned = head;
     for (;;) {
         const struct perf_event_header *record =
-            ring_record(ring, ring->scanned, head, engine->attribution->scratch);
+            ring_record(&stream->ring, stream->scanned, head, engine->attribution->scratch);
         if (!record)
             break;
         tasks_note(&engine->tasks, record);
-        ring->scanned += record->size;
+        stream->scanned += record->size;
     }
 }
 
@@ -171,12 +171,12 @@ enum step {
 
 static void step_instance(struct engine *engine, struct instance *instance, enum step step)
 {
-    if (!instance->ring || instance->status == INSTANCE_WAITING)
+    if (!instance->stream || instance->status == INSTANCE_WAITING)
         return;
     if (step == STEP_MARK)
-        instance->ring->limit = ring_head(instance->ring);
+        instance->stream->limit = ring_head(&instance->stream->ring);
     else if (step == STEP_NAME)
-        take_names(engine, instance->ring);
+        take_names(engine, instance->stream);
     else
         payout_ring(engine, instance, step == STEP_SETTLE);
 }
@@ -226,7 +226,7 @@ void attribution_settle(struct engine *engine)
 
 void attribution_settle_instance(struct engine *engine, struct instance *instance)
 {
-    if (!engine->attribution || !instance->ring)
+    if (!engine->attribution || !instance->stream)
         return;
     step_instance(engine, instance, STEP_MARK);
     step_instance(engine, instance, STEP_NAME);

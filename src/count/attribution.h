@@ -8,7 +8,7 @@
 #define PMTOP_COUNT_ATTRIBUTION_H
 
 #include "count/accounts.h"
-#include "count/ring.h"
+#include "count/switches.h"
 
 struct attribution {
     struct accounts accounts;

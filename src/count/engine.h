@@ -120,7 +120,7 @@ struct instance {
     bool replaced;        /* switched off, and to be closed after one more read */
     uint64_t active_pass; /* the latest pass that found that its tasks had run */
     char comm[COMM_SIZE]; /* of its thread, where TARGET_USER has asked */
-    struct ring *ring;
+    struct switch_stream *stream;
 };
 
 struct instances {

@@ -6,7 +6,7 @@
 #include "count/closing.h"
 #include "count/collect.h"
 #include "count/open.h"
-#include "count/ring.h"
+#include "count/switches.h"
 
 enum {
     FORK_RACE_ATTEMPTS = 5
@@ -162,7 +162,7 @@ static int open_slot(struct engine *engine, const struct group *group,
     else if (slot->role == SLOT_FAULTS)
         fd = open_faults(engine, &opening);
     else if (slot->role == SLOT_SWITCHES)
-        fd = ring_open_sampler(engine, &opening);
+        fd = switches_open_leader(engine, &opening);
     else
         fd = open_dummy(engine, &opening);
     if (fd < 0)
@@ -224,7 +224,7 @@ static bool is_wrong_core_type(const struct engine *engine, const struct instanc
 
 static void release_slots(struct engine *engine, struct instance *instance)
 {
-    ring_close(engine, instance);
+    switches_close(engine, instance);
     if (instance->leader_fd >= 0 && instance->status != INSTANCE_WAITING)
         engine->kernel->ioctl(instance->leader_fd, PERF_EVENT_IOC_DISABLE, 0);
     /* The leader goes last, or its members would start to count on their own. */
@@ -299,7 +299,7 @@ void instance_open(struct engine *engine, const struct group *group, struct inst
         vec_each(part, &group->parts)
             (*part)->counter->opened = true; /* it will, when the CPU returns */
     } else if (group->kind == GROUP_OWNERS && instance->leader_fd >= 0) {
-        ring_open(engine, instance, group->is_standby);
+        switches_open(engine, instance, group->is_standby);
     }
 }
 
@@ -311,7 +311,7 @@ void instance_switch_on(struct engine *engine, struct instance *instance)
     /* One that stayed off would read as a true zero. */
     if (engine->kernel->ioctl(instance->leader_fd, PERF_EVENT_IOC_ENABLE, 0) < 0)
         instance->status = INSTANCE_DOWN;
-    ring_start(engine, instance);
+    switches_start(engine, instance);
 }
 
 /* A member of another PMU stays at 0 until its running group is scheduled anew. Adding one of the

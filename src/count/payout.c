@@ -38,7 +38,7 @@ static struct payee payee_for(struct engine *engine, const struct instance *inst
     if (!id)
         return payee;
     if (id->pid == REAPED || id->tid == REAPED) {
-        id = &instance->ring->last_exit;
+        id = &instance->stream->last_exit;
         if (id->tid == 0)
             return payee;
     }
@@ -101,33 +101,33 @@ struct stretch {
 static struct stretch begin_stretch(struct engine *engine, struct instance *instance,
                                     const struct task_id *owner, uint64_t switches, uint64_t end_ns)
 {
-    struct ring *ring = instance->ring;
+    struct switch_stream *stream = instance->stream;
     const uint64_t settled = instance->slots.items[0].settled;
     struct stretch stretch = {.unsampled = switches > settled ? switches - settled : 0};
     engine->switches_read += stretch.unsampled;
-    if (stretch.unsampled > 0 && ring->overflowed) {
+    if (stretch.unsampled > 0 && stream->overflowed) {
         stretch.unsampled = 0;
         owner = NULL;
-        ring->knows_current = false;
-        ring_start(engine, instance);
+        stream->knows_current = false;
+        switches_start(engine, instance);
         vec_each(slot, &instance->slots)
             collect_note_lost_owners(slot, instance->site.aggr, &overrun);
     }
-    ring->overflowed = false;
+    stream->overflowed = false;
     /* Looking one task up can move another, so the one that might be new goes first. */
-    const struct task_id *before = stretch.unsampled == 1 && owner ? &ring->previous : NULL;
+    const struct task_id *before = stretch.unsampled == 1 && owner ? &stream->previous : NULL;
     payee_for(engine, instance, before);
     stretch.owner = payee_for(engine, instance, owner);
     stretch.before = payee_for(engine, instance, before);
-    stretch.own_ns = end_ns > ring->entered_ns ? end_ns - ring->entered_ns : 0;
-    const bool knows_entry = ring->saw_entry && ring->entered_ns >= ring->settled_ns;
-    stretch.before_ns = knows_entry ? ring->entered_ns - ring->settled_ns : UINT64_MAX;
+    stretch.own_ns = end_ns > stream->entered_ns ? end_ns - stream->entered_ns : 0;
+    const bool knows_entry = stream->saw_entry && stream->entered_ns >= stream->settled_ns;
+    stretch.before_ns = knows_entry ? stream->entered_ns - stream->settled_ns : UINT64_MAX;
     stretch.matters = !scope_follows_tasks(&engine->scope) || stretch.owner.task ||
-                      tasks_find(&engine->tasks, (pid_t)ring->previous.tid);
-    const uint64_t from_ns = knows_entry ? ring->entered_ns : ring->settled_ns;
+                      tasks_find(&engine->tasks, (pid_t)stream->previous.tid);
+    const uint64_t from_ns = knows_entry ? stream->entered_ns : stream->settled_ns;
     if (stretch.owner.task && end_ns > from_ns)
         engine->attribution->target_ns += end_ns - from_ns;
-    ring->settled_ns = end_ns;
+    stream->settled_ns = end_ns;
     return stretch;
 }
 
@@ -178,10 +178,9 @@ static void pay_stretch(struct stretch *stretch, struct slot *slot, uint64_t val
 
 static void note_cgroup(struct engine *engine, const struct sample_record *sample)
 {
-    const size_t offset = sizeof *sample + sample->count * sizeof sample->members[0];
     struct task *task = tasks_find(&engine->tasks, (pid_t)sample->task.tid);
-    if (task && sample->header.size >= offset + sizeof task->cgroup)
-        memcpy(&task->cgroup, (const char *)sample + offset, sizeof task->cgroup);
+    if (task)
+        record_sample_cgroup(sample, &task->cgroup);
 }
 
 static void take_switch(struct engine *engine, struct instance *instance,
@@ -200,30 +199,29 @@ static void take_switch(struct engine *engine, struct instance *instance,
         if (next < sample->count)
             pay_stretch(&stretch, slot, sample->members[next++].value);
     }
-    instance->ring->knows_current = false;
+    instance->stream->knows_current = false;
 }
 
-static void set_current(struct ring *ring, struct task_id task)
+static void set_current(struct switch_stream *stream, struct task_id task)
 {
-    ring->current = task;
-    ring->knows_current = true;
+    stream->current = task;
+    stream->knows_current = true;
 }
 
 /* Returns false for a switch that came after the read, when settling: it is left for later. */
 static bool take_sample(struct engine *engine, struct instance *instance,
                         const struct sample_record *sample, bool settling)
 {
-    if (sample->header.size < sizeof *sample || sample->count == 0 ||
-        sample->count > (sample->header.size - sizeof *sample) / sizeof sample->members[0])
+    if (!sample)
         return true;
     const struct slot *leader = &instance->slots.items[0];
     if (sample->members[0].id != leader->id) {
-        set_current(instance->ring, sample->task);
+        set_current(instance->stream, sample->task);
         payee_for(engine, instance, &sample->task);
         note_cgroup(engine, sample);
     } else if (settling && sample->members[0].value > leader->value) {
         if (sample->members[0].value == leader->value + 1)
-            set_current(instance->ring, sample->task);
+            set_current(instance->stream, sample->task);
         return false;
     } else {
         take_switch(engine, instance, sample);
@@ -231,30 +229,30 @@ static bool take_sample(struct engine *engine, struct instance *instance,
     return true;
 }
 
-static void take_other(struct ring *ring, const struct perf_event_header *record)
+static void take_other(struct switch_stream *stream, const struct perf_event_header *record)
 {
     if (record->type == PERF_RECORD_LOST) {
-        ring->overflowed = true;
+        stream->overflowed = true;
     } else if (record->type == PERF_RECORD_EXIT && record->size >= sizeof(struct fork_record)) {
         const struct fork_record *exit = (const void *)record;
-        ring->last_exit = (struct task_id){exit->pid, exit->tid};
+        stream->last_exit = (struct task_id){exit->pid, exit->tid};
     } else if (record->type == PERF_RECORD_SWITCH_CPU_WIDE &&
                record->size >= sizeof(struct switch_record)) {
         const struct switch_record *change = (const void *)record;
         const bool leaves = record->misc & PERF_RECORD_MISC_SWITCH_OUT;
-        set_current(ring, leaves ? change->other : change->trailer.task);
-        ring->previous = leaves ? change->trailer.task : change->other;
-        ring->saw_entry = !leaves;
-        ring->entered_ns = change->trailer.time_ns;
+        set_current(stream, leaves ? change->other : change->trailer.task);
+        stream->previous = leaves ? change->trailer.task : change->other;
+        stream->saw_entry = !leaves;
+        stream->entered_ns = change->trailer.time_ns;
     }
 }
 
 /* What was counted since the last switch belongs to the task that is still running. */
 static void settle_remainder(struct engine *engine, struct instance *instance)
 {
-    struct ring *ring = instance->ring;
+    struct switch_stream *stream = instance->stream;
     struct stretch stretch =
-        begin_stretch(engine, instance, ring->knows_current ? &ring->current : NULL,
+        begin_stretch(engine, instance, stream->knows_current ? &stream->current : NULL,
                       instance->slots.items[0].value, clock_now_ns());
     vec_each(slot, &instance->slots) {
         if (slot->fd < 0)
@@ -268,23 +266,19 @@ static void settle_remainder(struct engine *engine, struct instance *instance)
 
 void payout_ring(struct engine *engine, struct instance *instance, bool settling)
 {
-    struct ring *ring = instance->ring;
-    const uint64_t tail = ring->consumed;
+    struct switch_stream *stream = instance->stream;
     for (;;) {
-        const struct perf_event_header *record =
-            ring_record(ring, ring->consumed, ring->limit, engine->attribution->scratch);
+        const struct perf_event_header *record = ring_record(
+            &stream->ring, stream->ring.position, stream->limit, engine->attribution->scratch);
         if (!record)
             break;
         if (record->type != PERF_RECORD_SAMPLE)
-            take_other(ring, record);
-        else if (!take_sample(engine, instance, (const void *)record, settling))
+            take_other(stream, record);
+        else if (!take_sample(engine, instance, record_sample(record), settling))
             break;
-        ring->consumed += record->size;
+        stream->ring.position += record->size;
     }
-    /* The kernel tells of a loss only with the next record that fits. */
-    ring->overflowed =
-        ring->overflowed || ring_head(ring) - tail + LARGEST_SAMPLE > ring->data_size;
-    ring_release(ring);
+    stream->overflowed = ring_release(&stream->ring, LARGEST_SAMPLE) || stream->overflowed;
     if (settling)
         settle_remainder(engine, instance);
 }

@@ -5,10 +5,9 @@
 #include <sys/epoll.h>
 #include <sys/ioctl.h>
 #include <time.h>
-#include <unistd.h>
 
 #include "base/file.h"
-#include "count/ring.h"
+#include "perf/ring.h"
 
 enum {
     LARGEST_RING = 128 * KIB,
@@ -37,11 +36,6 @@ struct sideband {
     uint64_t scratch[RECORD_WORDS];
 };
 
-static size_t page_size(void)
-{
-    return (size_t)sysconf(_SC_PAGESIZE);
-}
-
 static int open_event(const struct sideband *sideband, pid_t tid, int cpu)
 {
     union perf_attr attr;
@@ -58,13 +52,10 @@ static int open_event(const struct sideband *sideband, pid_t tid, int cpu)
 
 static int map_ring(const struct sideband *sideband, struct cpu_ring *ring, int fd)
 {
-    void *memory = NULL;
-    const int result = sideband->kernel->map(fd, page_size() + sideband->ring_size, &memory);
+    const size_t size = sideband->ring_size;
+    const int result = ring_map(&ring->ring, sideband->kernel, fd, size, size);
     if (result < 0)
         return result;
-    ring->ring.page = memory;
-    ring->ring.data = (const unsigned char *)memory + page_size();
-    ring->ring.data_size = sideband->ring_size;
     ring->fd = fd;
     struct epoll_event filling = {.events = EPOLLIN | EPOLLET};
     epoll_ctl(sideband->epoll_fd, EPOLL_CTL_ADD, fd, &filling);
@@ -95,14 +86,6 @@ static bool add_events(struct sideband *sideband, pid_t tid)
     return true;
 }
 
-static size_t choose_ring_size(size_t cpus)
-{
-    size_t size = LARGEST_RING;
-    while (size > SMALLEST_RING && size > page_size() && size * cpus > ALL_RINGS)
-        size /= 2;
-    return size;
-}
-
 struct sideband *sideband_open(const struct machine *machine, size_t threads,
                                struct descriptors *descriptors, int epoll_fd)
 {
@@ -115,7 +98,7 @@ struct sideband *sideband_open(const struct machine *machine, size_t threads,
     sideband->kernel = machine->kernel;
     sideband->descriptors = descriptors;
     sideband->epoll_fd = epoll_fd;
-    sideband->ring_size = choose_ring_size(cpus);
+    sideband->ring_size = ring_share(ALL_RINGS, cpus, SMALLEST_RING, LARGEST_RING);
     sideband->is_cpu_wide = is_cpu_wide;
     cpuset_each(cpu, &machine->topology.present) {
         struct cpu_ring *ring = vec_add(&sideband->rings);
@@ -133,10 +116,8 @@ void sideband_close(struct sideband *sideband)
 {
     if (!sideband)
         return;
-    vec_each(ring, &sideband->rings) {
-        if (ring->fd >= 0)
-            sideband->kernel->unmap(ring->ring.page, page_size() + sideband->ring_size);
-    }
+    vec_each(ring, &sideband->rings)
+        ring_unmap(&ring->ring);
     vec_each(fd, &sideband->fds)
         sideband->kernel->close(*fd);
     sideband->descriptors->spare -= sideband->fds.count;
@@ -151,20 +132,18 @@ void sideband_follow(struct sideband *sideband, pid_t tid)
         sideband->is_blind = true;
 }
 
-/* The kernel tells of a loss only with the next record that fits, so a full ring counts as one. */
+/* Returns whether it held anything. */
 static bool read_ring(struct sideband *sideband, struct ring *ring, struct tasks *tasks)
 {
-    const uint64_t tail = ring->consumed;
     const uint64_t head = ring_head(ring);
-    if (head == tail)
+    if (head == ring->position)
         return false;
     for (const struct perf_event_header *record;
-         (record = ring_record(ring, ring->consumed, head, sideband->scratch));) {
+         (record = ring_record(ring, ring->position, head, sideband->scratch));) {
         tasks_note(tasks, record);
-        ring->consumed += record->size;
+        ring->position += record->size;
     }
-    ring_release(ring);
-    if (ring_head(ring) - tail + LARGEST_RECORD > ring->data_size) {
+    if (ring_release(ring, LARGEST_RECORD)) {
         sideband->has_lost = true;
         tasks->finds_detached = false;
     }

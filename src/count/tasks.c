@@ -4,14 +4,6 @@ enum {
     FEW_TASKS = 1024
 };
 
-struct task_news {
-    uint64_t time_ns;
-    uint32_t type;
-    bool is_exec;
-    pid_t pid, tid, parent_pid, parent_tid;
-    char comm[COMM_SIZE];
-};
-
 struct task *tasks_find(const struct tasks *tasks, pid_t tid)
 {
     size_t at = 0;
@@ -64,36 +56,12 @@ void tasks_snapshot(struct tasks *tasks)
 
 void tasks_note(struct tasks *tasks, const struct perf_event_header *record)
 {
-    const bool renames = record->type == PERF_RECORD_COMM;
-    if (!renames && record->type != PERF_RECORD_FORK && record->type != PERF_RECORD_EXIT &&
-        record->type != PERF_RECORD_MMAP)
-        return;
-    struct record_trailer trailer;
-    if (record->size < sizeof(struct fork_record) + sizeof trailer)
-        return;
-    memcpy(&trailer, (const char *)record + record->size - sizeof trailer, sizeof trailer);
-    struct task_news *news = vec_add(&tasks->news);
-    news->time_ns = trailer.time_ns;
-    news->type = record->type;
-    if (renames) {
-        const struct comm_record *comm = (const void *)record;
-        news->pid = (pid_t)comm->task.pid;
-        news->tid = (pid_t)comm->task.tid;
-        news->is_exec = (record->misc & PERF_RECORD_MISC_COMM_EXEC) != 0;
-        memcpy(news->comm, comm->comm, strnlen(comm->comm, COMM_SIZE - 1));
-    } else if (record->type == PERF_RECORD_MMAP) {
-        news->pid = (pid_t)trailer.task.pid;
-        news->tid = (pid_t)trailer.task.tid;
-    } else {
-        const struct fork_record *fork = (const void *)record;
-        news->pid = (pid_t)fork->pid;
-        news->tid = (pid_t)fork->tid;
-        news->parent_pid = (pid_t)fork->parent_pid;
-        news->parent_tid = (pid_t)fork->parent_tid;
-    }
+    struct task_record decoded;
+    if (record_task(record, &decoded))
+        vec_push(&tasks->news, decoded);
 }
 
-static void apply_fork(struct tasks *tasks, const struct task_news *news)
+static void apply_fork(struct tasks *tasks, const struct task_record *news)
 {
     const struct task parent = *tasks_get(tasks, news->parent_pid, news->parent_tid);
     struct task *child = tasks_add(tasks, news->pid, news->tid);
@@ -112,7 +80,7 @@ static void apply_fork(struct tasks *tasks, const struct task_news *news)
         memcpy(child->process_comm, child->comm, COMM_SIZE);
 }
 
-static void apply_name(struct tasks *tasks, const struct task_news *news)
+static void apply_name(struct tasks *tasks, const struct task_record *news)
 {
     struct task *task = tasks_get(tasks, news->pid, news->tid);
     if (task->named_ns > news->time_ns)
@@ -125,7 +93,7 @@ static void apply_name(struct tasks *tasks, const struct task_news *news)
         memcpy(task->process_comm, news->comm, COMM_SIZE);
 }
 
-static void apply_exit(struct tasks *tasks, const struct task_news *news)
+static void apply_exit(struct tasks *tasks, const struct task_record *news)
 {
     struct task *task = tasks_get(tasks, news->pid, news->tid);
     const bool detaches = task->in_exec && tasks->finds_detached;
@@ -140,7 +108,7 @@ static void apply_exit(struct tasks *tasks, const struct task_news *news)
 }
 
 /* A stranger's child may get the id of a known task that has exited. */
-static bool is_about_stranger(struct tasks *tasks, const struct task_news *news)
+static bool is_about_stranger(struct tasks *tasks, const struct task_record *news)
 {
     const bool is_fork = news->type == PERF_RECORD_FORK;
     const struct task *subject = tasks_find(tasks, is_fork ? news->parent_tid : news->tid);
@@ -154,8 +122,8 @@ static bool is_about_stranger(struct tasks *tasks, const struct task_news *news)
 
 static int compare_times(const void *a, const void *b)
 {
-    const uint64_t left = ((const struct task_news *)a)->time_ns;
-    const uint64_t right = ((const struct task_news *)b)->time_ns;
+    const uint64_t left = ((const struct task_record *)a)->time_ns;
+    const uint64_t right = ((const struct task_record *)b)->time_ns;
     return (left > right) - (left < right);
 }
 

@@ -31,7 +31,7 @@ struct task_birth {
 struct tasks {
     VEC(struct task) known;
     struct index by_tid;
-    VEC(struct task_news) news;
+    VEC(struct task_record) news;
     size_t tidied_count; /* how many were known after the last tidying */
 
     bool only_descendants; /* takes in only what the known tasks start */
