@@ -93,8 +93,8 @@ static struct encoding fit_encoding(const struct engine *engine, const struct ev
         encoding.exclude_kernel = encoding.exclude_hv = true;
     /* Without its PMU's type the kernel would give the event to one kind of core. */
     if (event->class == PMU_CORE && part->pmu && engine->machine->core_pmu_count > 1) {
-        if (traits_is_generic(&encoding) && encoding.config <= UINT32_MAX)
-            encoding.config |= (uint64_t)part->pmu->type << 32;
+        if (codes_is_generic(&encoding) && encoding.config <= UINT32_MAX)
+            encoding.config |= pmu_extended_type(part->pmu);
         else if (encoding.type == PERF_TYPE_RAW)
             encoding.type = part->pmu->type;
     }

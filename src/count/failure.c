@@ -46,7 +46,7 @@ static bool cannot_leave_out_kernel(const struct scope *scope, const struct even
 {
     if (event->class == PMU_CORE)
         return scope->machine->arch == ARCH_S390 &&
-               !traits_is_generic(&event->parts.items[0].encoding);
+               !codes_is_generic(&event->parts.items[0].encoding);
     return event->class == PMU_OTHER;
 }
 
@@ -98,7 +98,7 @@ static enum state explain_absence(const struct scope *scope, const struct refuse
     if (machine->core_pmu_count == 0)
         return say(reason, STATE_NO_PMU,
                    machine->no_pmu_reason ? machine->no_pmu_reason : "there is no hardware PMU");
-    if (machine->arch == ARCH_S390 && (!traits_is_generic(open->encoding) ||
+    if (machine->arch == ARCH_S390 && (!codes_is_generic(open->encoding) ||
                                        (open->encoding->type == PERF_TYPE_HARDWARE &&
                                         open->encoding->config <= PERF_COUNT_HW_INSTRUCTIONS)))
         return say(reason, STATE_NOT_AUTHORIZED,

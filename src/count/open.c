@@ -77,26 +77,13 @@ int open_dummy(struct engine *engine, const struct opening *opening)
     return open_encoding(engine, &encoding_dummy, opening);
 }
 
-/* What Arm's PMUs call the generic events. */
-static const char *const generic_aliases[] = {
-    [PERF_COUNT_HW_CPU_CYCLES] = "cpu_cycles",
-    [PERF_COUNT_HW_INSTRUCTIONS] = "inst_retired",
-    [PERF_COUNT_HW_CACHE_REFERENCES] = "l1d_cache",
-    [PERF_COUNT_HW_CACHE_MISSES] = "l1d_cache_refill",
-    [PERF_COUNT_HW_BRANCH_INSTRUCTIONS] = "br_retired",
-    [PERF_COUNT_HW_BRANCH_MISSES] = "br_mis_pred",
-    [PERF_COUNT_HW_BUS_CYCLES] = "bus_cycles",
-    [PERF_COUNT_HW_STALLED_CYCLES_FRONTEND] = "stall_frontend",
-    [PERF_COUNT_HW_STALLED_CYCLES_BACKEND] = "stall_backend",
-};
-
 static bool translate_generic(const struct engine *engine, const struct pmu *pmu,
                               struct encoding *encoding)
 {
-    const uint32_t generic = (uint32_t)encoding->config;
-    if (encoding->type != PERF_TYPE_HARDWARE || generic >= COUNT_OF(generic_aliases))
+    const struct arm_event *arm = codes_arm_event(encoding->type, (uint32_t)encoding->config);
+    if (!arm)
         return false;
-    char *path = mem_printf(PMU_FOLDER "/%s/events/%s", pmu->name, generic_aliases[generic]);
+    char *path = mem_printf(PMU_FOLDER "/%s/events/%s", pmu->name, arm->alias);
     char *terms = reader_text(engine->machine->reader, path);
     uint64_t code = 0;
     const bool found =
@@ -115,7 +102,7 @@ static bool translate_generic(const struct engine *engine, const struct pmu *pmu
 static bool drop_extended_type(const struct engine *engine, const struct part *part, int cpu,
                                struct encoding *encoding)
 {
-    if (!traits_is_generic(encoding) || encoding->config <= UINT32_MAX || !part->pmu)
+    if (!codes_is_generic(encoding) || encoding->config <= UINT32_MAX || !part->pmu)
         return false;
     if (cpu < 0 && engine->machine->core_pmu_count > 1)
         return translate_generic(engine, part->pmu, encoding);

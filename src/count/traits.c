@@ -3,13 +3,10 @@
 #include "base/text.h"
 
 enum {
-    TOPDOWN_FIRST_METRIC = 0x8000,
-    TOPDOWN_METRIC_BITS = 0x0700,
     INTEL_CYCLES = 0x3c,
     INTEL_INSTRUCTIONS = 0xc0,
     INTEL_REF_CYCLES = 0x300,
     AMD_CYCLES = 0x76,
-    ARM_CYCLES = 0x11,
 };
 
 bool traits_is_software(const struct event *event)
@@ -19,32 +16,28 @@ bool traits_is_software(const struct event *event)
            (event->class == PMU_OTHER && pmu && text_equal(pmu->name, "msr"));
 }
 
-bool traits_is_generic(const struct encoding *encoding)
-{
-    return encoding->type == PERF_TYPE_HARDWARE || encoding->type == PERF_TYPE_HW_CACHE;
-}
-
 static const struct encoding *core_encoding(const struct event *event)
 {
     return event->class == PMU_CORE && event->parts.count ? &event->parts.items[0].encoding : NULL;
 }
 
-static bool has_intel_code(const struct machine *machine, const struct event *event, uint64_t code,
-                           uint64_t free_bits)
+/* 0 for a generic event, and on any other vendor's CPU. */
+static uint64_t intel_code(const struct machine *machine, const struct event *event)
 {
     const struct encoding *encoding = core_encoding(event);
-    return machine->arch == ARCH_X86 && machine->x86.vendor == X86_INTEL && encoding &&
-           !traits_is_generic(encoding) && (encoding->config & ~free_bits) == code;
+    const bool has_code = machine->arch == ARCH_X86 && machine->x86.vendor == X86_INTEL &&
+                          encoding && !codes_is_generic(encoding);
+    return has_code ? encoding->config : 0;
 }
 
 bool traits_is_slots(const struct machine *machine, const struct event *event)
 {
-    return has_intel_code(machine, event, TOPDOWN_SLOTS_CONFIG, 0);
+    return intel_code(machine, event) == TOPDOWN_SLOTS_CONFIG;
 }
 
 bool traits_is_topdown(const struct machine *machine, const struct event *event)
 {
-    return has_intel_code(machine, event, TOPDOWN_FIRST_METRIC, TOPDOWN_METRIC_BITS);
+    return codes_is_topdown_metric(intel_code(machine, event));
 }
 
 static bool is_generic_event(const struct event *event, enum perf_hw_id id)
@@ -58,11 +51,11 @@ bool traits_is_cycles(const struct machine *machine, const struct event *event)
     const struct encoding *encoding = core_encoding(event);
     if (!encoding)
         return false;
-    if (traits_is_generic(encoding))
+    if (codes_is_generic(encoding))
         return is_generic_event(event, PERF_COUNT_HW_CPU_CYCLES);
     if (machine->arch == ARCH_X86)
         return encoding->config == (machine->x86.vendor == X86_AMD ? AMD_CYCLES : INTEL_CYCLES);
-    return machine->arch == ARCH_ARM64 && encoding->config == ARM_CYCLES;
+    return machine->arch == ARCH_ARM64 && encoding->config == ARM_CYCLES_CONFIG;
 }
 
 /* Intel's come in the order of the bits, and Arm has one for cycles. */
@@ -78,10 +71,10 @@ enum fixed_counter traits_fixed_counter(const struct machine *machine, const str
     if (traits_is_cycles(machine, event))
         return FIXED_CYCLES;
     if (is_generic_event(event, PERF_COUNT_HW_INSTRUCTIONS) ||
-        has_intel_code(machine, event, INTEL_INSTRUCTIONS, 0))
+        intel_code(machine, event) == INTEL_INSTRUCTIONS)
         return FIXED_INSTRUCTIONS;
     if (is_generic_event(event, PERF_COUNT_HW_REF_CPU_CYCLES) ||
-        has_intel_code(machine, event, INTEL_REF_CYCLES, 0))
+        intel_code(machine, event) == INTEL_REF_CYCLES)
         return FIXED_REF_CYCLES;
     return FIXED_NONE;
 }

@@ -2,12 +2,9 @@
 #ifndef PMTOP_COUNT_TRAITS_H
 #define PMTOP_COUNT_TRAITS_H
 
+#include "event/codes.h"
 #include "event/event.h"
 #include "machine/machine.h"
-
-enum {
-    TOPDOWN_SLOTS_CONFIG = 0x400
-};
 
 /* Whether it needs no counter register, and so can join any number of its kind in a group. */
 bool traits_is_software(const struct event *event);
@@ -31,8 +28,5 @@ enum fixed_counter traits_fixed_counter(const struct machine *machine, const str
 
 /* Whether the NMI watchdog may have a cycles event pinned on this PMU. */
 bool traits_has_watchdog(const struct machine *machine, const struct pmu *pmu);
-
-/* PERF_TYPE_HARDWARE and PERF_TYPE_HW_CACHE, which the kernel translates for each model. */
-bool traits_is_generic(const struct encoding *encoding);
 
 #endif

@@ -117,7 +117,7 @@ static bool has_room_for_watchdog(const struct trial *trial, const struct part *
     cycles.config = PERF_COUNT_HW_CPU_CYCLES;
     cycles.config1 = cycles.config2 = cycles.config3 = 0;
     if (engine->machine->core_pmu_count > 1)
-        cycles.config |= (uint64_t)trial->pmu->type << 32;
+        cycles.config |= pmu_extended_type(trial->pmu);
     const int fd = open_encoding(engine, &cycles, &trial->opening);
     if (fd >= 0)
         open_close(engine, fd);

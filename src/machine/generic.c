@@ -6,10 +6,6 @@
 #include "base/number.h"
 #include "base/strbuf.h"
 
-enum {
-    PMU_TYPE_SHIFT = 32 /* where a generic event's config names its core PMU */
-};
-
 enum generic_answer generic_try(const struct machine *machine, const struct encoding *encoding)
 {
     const struct encoding plain = {
@@ -42,14 +38,14 @@ char *generic_list_lacking(const struct machine *machine, const struct pmu *pmu)
 {
     if (!machine->kernel || !machine->permission.own_tasks)
         return read_lacking(machine, pmu);
-    const uint64_t owner = machine->core_pmu_count > 1 ? (uint64_t)pmu->type << PMU_TYPE_SHIFT : 0;
+    const uint64_t pmu_bits = machine->core_pmu_count > 1 ? pmu_extended_type(pmu) : 0;
     struct strbuf list = {0};
     for (uint32_t cache = 0; cache < PERF_COUNT_HW_CACHE_MAX; cache++)
         for (uint32_t operation = 0; operation < PERF_COUNT_HW_CACHE_OP_MAX; operation++)
             for (uint32_t result = 0; result < PERF_COUNT_HW_CACHE_RESULT_MAX; result++) {
                 const uint32_t config = cache | operation << 8 | result << 16;
                 const struct encoding encoding = {.type = PERF_TYPE_HW_CACHE,
-                                                  .config = owner | config};
+                                                  .config = pmu_bits | config};
                 if (generic_try(machine, &encoding) != GENERIC_MAPPED)
                     strbuf_addf(&list, "%s0x%" PRIx32, list.length ? " " : "", config);
             }

@@ -44,15 +44,6 @@ bool pmu_format_parse(const char *text, struct pmu_format *format, struct error 
     return true;
 }
 
-const struct pmu_format *pmu_format_find(const struct pmu_formats *formats, const char *term)
-{
-    vec_each(format, formats) {
-        if (strcmp(format->name, term) == 0)
-            return format;
-    }
-    return NULL;
-}
-
 bool pmu_format_put(const struct pmu_format *format, uint64_t value, struct encoding *encoding)
 {
     uint64_t spread = 0;
@@ -106,17 +97,33 @@ static void read_formats(struct pmu *pmu, const struct reader *reader, struct st
     strlist_free(&names);
 }
 
+bool pmu_is_instance_number(const char *text)
+{
+    const size_t length = strlen(text), least_hex_digits = 3;
+    return length > 0 &&
+           (strspn(text, "0123456789") == length ||
+            (length >= least_hex_digits && strspn(text, "0123456789abcdef") == length));
+}
+
+static size_t stem_length(const char *name)
+{
+    const char *last = strrchr(name, '_');
+    return last && last > name && pmu_is_instance_number(last + 1) ? (size_t)(last - name)
+                                                                   : strlen(name);
+}
+
+size_t pmu_stem_length(const struct pmu *pmu)
+{
+    return pmu->class == PMU_UNCORE ? stem_length(pmu->name) : strlen(pmu->name);
+}
+
 /* A server has hundreds of Intel uncore boxes, and the driver gives those of one kind the same
  * formats: not reading them again saves thousands of files at each start. */
 static bool is_same_kind_of_box(const char *name, const char *other)
 {
-    const char *number = strrchr(name, '_');
-    const char *other_number = strrchr(other, '_');
-    uint64_t ignored = 0;
-    return text_starts_with(name, "uncore_") && other_number &&
-           number - name == other_number - other &&
-           strncmp(name, other, (size_t)(number - name)) == 0 &&
-           number_parse(number + 1, &ignored) && number_parse(other_number + 1, &ignored);
+    const size_t length = stem_length(name);
+    return text_starts_with(name, "uncore_") && name[length] && stem_length(other) == length &&
+           strncmp(name, other, length + 1) == 0;
 }
 
 static enum pmu_class read_class(struct pmu *pmu, const struct reader *reader, struct strbuf *path,

@@ -48,13 +48,24 @@ bool pmu_read(struct pmu *pmu, const struct reader *reader, const char *name,
               const struct cpuset *present, const struct pmu *previous);
 void pmu_free(struct pmu *pmu);
 
+/* What the config of a generic event holds in its upper half to name this core PMU. Without it, a
+ * hybrid CPU's kernel gives the event to one kind of core. */
+static inline uint64_t pmu_extended_type(const struct pmu *pmu)
+{
+    return (uint64_t)pmu->type << 32;
+}
+
+/* Whether the text can number an uncore PMU's instance: in decimal, or an address in hex. */
+bool pmu_is_instance_number(const char *text);
+
+/* How much of the name is left without that number: "uncore_imc" of "uncore_imc_0". */
+size_t pmu_stem_length(const struct pmu *pmu);
+
 /* For programs: "core", "uncore". */
 const char *pmu_class_name(enum pmu_class class);
 
 /* Parses a format file's text, "config:0-7,32-35", leaving `name` alone. */
 bool pmu_format_parse(const char *text, struct pmu_format *format, struct error *err);
-
-const struct pmu_format *pmu_format_find(const struct pmu_formats *formats, const char *term);
 
 /* Replaces the format's bits in `encoding` by `value`. False when it is too wide for them. */
 bool pmu_format_put(const struct pmu_format *format, uint64_t value, struct encoding *encoding);

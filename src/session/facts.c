@@ -143,19 +143,10 @@ static void add_leaf_0xa(const struct catalog *catalog, struct facts *facts)
                       cpu->fixed_width);
 }
 
-/* The length of the name without the number of an uncore unit's instance. */
-static size_t kind_length(const struct pmu *pmu)
-{
-    const char *suffix = strrchr(pmu->name, '_');
-    bool numbered = pmu->class == PMU_UNCORE && suffix && suffix[1] &&
-                    strspn(suffix + 1, "0123456789") == strlen(suffix + 1);
-    return numbered ? (size_t)(suffix - pmu->name) : strlen(pmu->name);
-}
-
 static size_t count_instances(const struct pmu *first, size_t left)
 {
-    size_t length = kind_length(first), count = 1;
-    while (count < left && kind_length(&first[count]) == length &&
+    size_t length = pmu_stem_length(first), count = 1;
+    while (count < left && pmu_stem_length(&first[count]) == length &&
            strncmp(first[count].name, first->name, length) == 0)
         count++;
     return count;
@@ -178,7 +169,7 @@ static void add_pmu(struct fact_panel *panel, const struct pmu *pmu, size_t inst
         if (pmu->fixed_counters)
             strbuf_addf(&text, " and %u fixed", pmu->fixed_counters);
     }
-    char *name = mem_strndup(pmu->name, instances > 1 ? kind_length(pmu) : strlen(pmu->name));
+    char *name = mem_strndup(pmu->name, instances > 1 ? pmu_stem_length(pmu) : strlen(pmu->name));
     enum fact_mark mark = pmu->class == PMU_CORE ? FACT_YES : FACT_PLAIN;
     struct fact *row = facts_add_row(panel, mark, name, "%s", strbuf_text(&text));
     if (pmu->class == PMU_UNCORE) /* search knows the other PMUs' events by topic */

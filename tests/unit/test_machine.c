@@ -150,8 +150,8 @@ static void reads_an_uncore_pmu(void **state)
     struct machine *machine = open_description(description);
     const struct pmu *pmu = machine_find_pmu(machine, "power");
     assert_int_equal(pmu->class, PMU_UNCORE);
-    assert_non_null(pmu_format_find(&pmu->formats, "event"));
-    assert_null(pmu_format_find(&pmu->formats, "future"));
+    assert_int_equal(pmu->formats.count, 1);
+    assert_string_equal(pmu->formats.items[0].name, "event");
 
     struct pmu_aliases aliases = {0};
     pmu_read_aliases(machine->reader, pmu, &aliases);

@@ -5,10 +5,7 @@
 #include "catalog/load/host/sysfs.h"
 #include "catalog/load/host/tracepoints.h"
 #include "catalog/resolve.h"
-
-enum {
-    PMU_TYPE_SHIFT = 32 /* where a generic event's config names its core PMU */
-};
+#include "event/codes.h"
 
 static bool has_terms(const struct plan *plan)
 {
@@ -31,40 +28,19 @@ bool plan_is_kernel_only(const struct plan *plan)
     return plan->record ? plan->record->kernel_only : plan->unit->class == PMU_TRACEPOINT;
 }
 
-bool plan_arm_code(const struct record *record, uint64_t *code)
-{
-    /* Branches are left out: which event the kernel takes for them depends on its version. */
-    static const uint16_t codes[PERF_COUNT_HW_MAX] = {
-        [PERF_COUNT_HW_CPU_CYCLES] = 0x11,
-        [PERF_COUNT_HW_INSTRUCTIONS] = 0x08,
-        [PERF_COUNT_HW_CACHE_REFERENCES] = 0x04,
-        [PERF_COUNT_HW_CACHE_MISSES] = 0x03,
-        [PERF_COUNT_HW_BRANCH_MISSES] = 0x10,
-        [PERF_COUNT_HW_BUS_CYCLES] = 0x1d,
-        [PERF_COUNT_HW_STALLED_CYCLES_FRONTEND] = 0x23,
-        [PERF_COUNT_HW_STALLED_CYCLES_BACKEND] = 0x24,
-    };
-
-    if (record->type != PERF_TYPE_HARDWARE || record->config >= COUNT_OF(codes))
-        return false;
-    *code = codes[record->config];
-    return *code != 0;
-}
-
-/* Arm's kernels before 6.6 do not take a PMU's type in a generic event, so its own code serves. */
 static void encode_generic(const struct plan *plan, const struct pmu *pmu, struct encoding *out)
 {
-    uint64_t code;
+    const struct arm_event *arm = codes_arm_event(plan->record->type, plan->record->config);
 
     out->type = plan->record->type;
     out->config = plan->record->config;
     if (!pmu || !plan->unit->core_type)
         return;
-    if (plan->unit->listed[0] && plan_arm_code(plan->record, &code)) {
+    if (plan->unit->listed[0] && arm && arm->code) {
         out->type = pmu->type;
-        out->config = code;
+        out->config = arm->code;
     } else {
-        out->config |= (uint64_t)pmu->type << PMU_TYPE_SHIFT;
+        out->config |= pmu_extended_type(pmu);
     }
 }
 

@@ -29,9 +29,6 @@ bool plan_is_generic(const struct plan *plan);
 /* Whether it can only read 0 in user mode. */
 bool plan_is_kernel_only(const struct plan *plan);
 
-/* Arm's code for one of the kernel's generic events. */
-bool plan_arm_code(const struct record *record, uint64_t *code);
-
 /* What came of encoding a plan. */
 struct encoded {
     struct encoding encoding;

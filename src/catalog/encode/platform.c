@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "catalog/encode/plan.h"
 #include "catalog/load/host/sysfs.h"
+#include "event/codes.h"
 #include "machine/generic.h"
 
 enum {
@@ -71,12 +72,8 @@ static enum state judge_cpuid(const struct catalog *catalog, const struct plan *
  * driver then takes them as plain codes that count nothing. */
 static bool lacks_topdown(const struct machine *machine, const struct plan *plan, uint64_t config)
 {
-    const uint64_t slots = 0x400;
-    const uint64_t first_metric = 0x8000;
-    const uint64_t metric_number = 0x700;
-
     return machine->x86.vendor == X86_INTEL && !plan_is_generic(plan) &&
-           (config == slots || (config & ~metric_number) == first_metric) &&
+           (config == TOPDOWN_SLOTS_CONFIG || codes_is_topdown_metric(config)) &&
            !sysfs_has_event(machine, plan->unit->instances.items[0], "slots");
 }
 
@@ -171,8 +168,12 @@ static enum state judge_s390(const struct machine *machine, const struct plan *p
 static enum state judge_arm(const struct machine *machine, const struct plan *plan, uint64_t code,
                             struct error *why)
 {
-    if (plan_is_generic(plan) && !plan_arm_code(plan->record, &code))
-        return STATE_AVAILABLE;
+    if (plan_is_generic(plan)) {
+        const struct arm_event *arm = codes_arm_event(plan->record->type, plan->record->config);
+        if (!arm || !arm->code)
+            return STATE_AVAILABLE;
+        code = arm->code;
+    }
     if (!sysfs_lacks_arm_event(plan->unit, code))
         return STATE_AVAILABLE;
     /* KVM leaves out the STALL_SLOT events, and those that its filter makes read 0. */

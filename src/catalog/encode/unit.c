@@ -6,19 +6,6 @@
 #include "base/text.h"
 #include "catalog/resolve.h"
 
-enum {
-    LEAST_HEX_SUFFIX = 3
-};
-
-static bool is_instance_number(const char *text)
-{
-    size_t length = strlen(text);
-
-    return length > 0 &&
-           (strspn(text, "0123456789") == length ||
-            (length >= LEAST_HEX_SUFFIX && strspn(text, "0123456789abcdef") == length));
-}
-
 static const char *without_uncore(const char *name)
 {
     return text_starts_with(name, "uncore_") ? name + strlen("uncore_") : name;
@@ -43,16 +30,7 @@ bool unit_name_covers(const char *unit, const char *name)
             return false;
     }
     name += length;
-    return *name == '\0' || is_instance_number(name + (*name == '_'));
-}
-
-size_t unit_stem_length(const struct pmu *pmu)
-{
-    const char *last = strrchr(pmu->name, '_');
-
-    if (pmu->class == PMU_UNCORE && last && last > pmu->name && is_instance_number(last + 1))
-        return (size_t)(last - pmu->name);
-    return strlen(pmu->name);
+    return *name == '\0' || pmu_is_instance_number(name + (*name == '_'));
 }
 
 const char *unit_usual_core_name(enum arch arch)

@@ -27,9 +27,6 @@ void unit_free(struct unit *unit);
 /* Whether `name` is `unit` or one of its instances, with "uncore_" optional on both. */
 bool unit_name_covers(const char *unit, const char *name);
 
-/* How much of a PMU's name is left without its instance number. */
-size_t unit_stem_length(const struct pmu *pmu);
-
 /* What the core PMU is called where the kernel shows none. */
 const char *unit_usual_core_name(enum arch arch);
 

@@ -188,7 +188,7 @@ static bool claim_unit(struct listing *listing, const char *pmu_name)
 
     if (listing->stem[0] || !pmu)
         return true;
-    (void)snprintf(listing->stem, sizeof listing->stem, "%.*s", (int)unit_stem_length(pmu),
+    (void)snprintf(listing->stem, sizeof listing->stem, "%.*s", (int)pmu_stem_length(pmu),
                    pmu_name);
     listing->repeated = pmu->class == PMU_UNCORE && strlist_has(listing->stems, listing->stem);
     strlist_add(listing->stems, listing->stem);

@@ -89,7 +89,7 @@ void sysfs_events_load(struct catalog *catalog)
     struct strlist seen = {0};
 
     vec_each(pmu, &catalog->machine->pmus) {
-        char *stem = mem_strndup(pmu->name, unit_stem_length(pmu));
+        char *stem = mem_strndup(pmu->name, pmu_stem_length(pmu));
 
         if (pmu->class != PMU_SOFTWARE && pmu->class != PMU_TRACEPOINT &&
             !strlist_has(&seen, stem)) {
