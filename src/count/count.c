@@ -5,10 +5,10 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
-#include "count/background.h"
-#include "count/closing.h"
-#include "count/cut.h"
-#include "count/roster.h"
+#include "count/event_list.h"
+#include "count/group/closing.h"
+#include "count/interval.h"
+#include "count/poller.h"
 
 struct counting {
     struct roster roster;

@@ -6,18 +6,18 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "count/attribution.h"
-#include "count/audit.h"
-#include "count/closing.h"
-#include "count/collect.h"
-#include "count/coverage.h"
-#include "count/group.h"
-#include "count/hotplug.h"
-#include "count/open.h"
-#include "count/rebuild.h"
-#include "count/sideband.h"
-#include "count/traits.h"
-#include "count/users.h"
+#include "count/attribution/attribution.h"
+#include "count/event_class.h"
+#include "count/group/closing.h"
+#include "count/group/group_set.h"
+#include "count/group/hotplug.h"
+#include "count/group/open_group.h"
+#include "count/group/opener.h"
+#include "count/handover.h"
+#include "count/target/audit.h"
+#include "count/target/coverage.h"
+#include "count/target/sideband.h"
+#include "count/target/user.h"
 
 bool engine_init(struct engine *engine, const struct machine *machine, const struct target *target,
                  struct error *err)

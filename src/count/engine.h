@@ -14,8 +14,8 @@
 
 #include "count/failure.h"
 #include "count/scope.h"
-#include "count/tasks.h"
-#include "count/thread_rows.h"
+#include "count/target/tasks.h"
+#include "count/target/thread_rows.h"
 
 enum {
     /* The kernel refuses a group whose read would pass 16 KiB, which is 1,022 members. Half of

@@ -3,7 +3,7 @@
 #include <errno.h>
 
 #include "base/text.h"
-#include "count/traits.h"
+#include "count/event_class.h"
 
 const struct failure *failures_keep(struct failures *failures, enum state state, const char *reason)
 {

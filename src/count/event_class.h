@@ -1,0 +1,32 @@
+/* What an event's encoding says about how it must be treated. */
+#ifndef PMTOP_COUNT_EVENT_CLASS_H
+#define PMTOP_COUNT_EVENT_CLASS_H
+
+#include "event/codes.h"
+#include "event/event.h"
+#include "machine/machine.h"
+
+/* Whether it needs no counter register, and so can join any number of its kind in a group. */
+bool traits_is_software(const struct event *event);
+
+/* Intel's slots event, and the metric events that must be members of its group. */
+bool traits_is_slots(const struct machine *machine, const struct event *event);
+bool traits_is_topdown(const struct machine *machine, const struct event *event);
+
+bool traits_is_cycles(const struct machine *machine, const struct event *event);
+
+/* What can count without a general counter, as bits. Each has one fixed counter at most. */
+enum fixed_counter {
+    FIXED_NONE = 0,
+    FIXED_INSTRUCTIONS = 1,
+    FIXED_CYCLES = 2,
+    FIXED_REF_CYCLES = 4,
+};
+
+unsigned traits_fixed_counters(const struct machine *machine, const struct pmu *pmu);
+enum fixed_counter traits_fixed_counter(const struct machine *machine, const struct event *event);
+
+/* Whether the NMI watchdog may have a cycles event pinned on this PMU. */
+bool traits_has_watchdog(const struct machine *machine, const struct pmu *pmu);
+
+#endif

@@ -1,0 +1,97 @@
+#include "count/group/closing.h"
+
+#include <errno.h>
+#include <semaphore.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "count/group/opener.h"
+
+enum {
+    PATIENCE_SECONDS = 2
+};
+
+void closing_release(struct engine *engine, struct slot *slot)
+{
+    if (slot->fd < 0)
+        return;
+    bool may_be_last = slot->tracepoint != 0;
+    vec_each(waiting, &engine->to_close)
+        may_be_last = may_be_last && waiting->tracepoint != slot->tracepoint;
+    if (may_be_last) {
+        engine->kernel->ioctl(slot->fd, PERF_EVENT_IOC_DISABLE, 0);
+        vec_push(&engine->to_close, (struct slow_fd){slot->fd, slot->tracepoint});
+    } else {
+        open_close(engine, slot->fd);
+    }
+    slot->fd = -1;
+}
+
+bool closing_step(struct engine *engine)
+{
+    if (engine->to_close.count == 0)
+        return false;
+    open_close(engine, engine->to_close.items[--engine->to_close.count].fd);
+    return true;
+}
+
+static int compare_fds(const void *a, const void *b)
+{
+    return ((const struct slow_fd *)a)->fd - ((const struct slow_fd *)b)->fd;
+}
+
+static void close_between(unsigned first, unsigned end)
+{
+    if (first < end && syscall(SYS_close_range, first, end - 1, 0) != 0) {
+        for (unsigned fd = first; fd < end; fd++)
+            close((int)fd);
+    }
+}
+
+/* Forks again, so that nobody has to reap the process that waits. */
+static _Noreturn void linger(const struct engine *engine, sem_t *let_go)
+{
+    unsigned next = 0;
+    vec_each(kept, &engine->to_close) {
+        close_between(next, (unsigned)kept->fd);
+        next = (unsigned)kept->fd + 1;
+    }
+    close_between(next, (unsigned)engine->descriptors.limit);
+    setsid();
+    if (chdir("/") == 0 && fork() == 0) {
+        struct timespec deadline;
+        clock_gettime(CLOCK_REALTIME, &deadline);
+        deadline.tv_sec += PATIENCE_SECONDS;
+        while (sem_timedwait(let_go, &deadline) != 0 && errno == EINTR)
+            continue;
+    }
+    _exit(0);
+}
+
+void closing_abandon(struct engine *engine)
+{
+    sem_t *let_go = MAP_FAILED;
+    if (engine->to_close.count > 0 && engine->kernel == &kernel_linux)
+        let_go =
+            mmap(NULL, sizeof *let_go, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (let_go != MAP_FAILED) {
+        sem_init(let_go, 1, 0);
+        vec_sort(&engine->to_close, compare_fds);
+        const pid_t helper = fork();
+        if (helper == 0)
+            linger(engine, let_go);
+        while (helper > 0 && waitpid(helper, NULL, 0) < 0 && errno == EINTR)
+            continue;
+    }
+    while (closing_step(engine))
+        continue;
+    if (let_go != MAP_FAILED) {
+        sem_post(let_go);
+        munmap(let_go, sizeof *let_go);
+    }
+    vec_free(&engine->to_close);
+}

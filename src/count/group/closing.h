@@ -1,0 +1,16 @@
+/* Closing descriptors without waiting for the kernel to let go of tracepoints. For the worker. */
+#ifndef PMTOP_COUNT_GROUP_CLOSING_H
+#define PMTOP_COUNT_GROUP_CLOSING_H
+
+#include "count/engine.h"
+
+/* Closes the slot's descriptor, if any. One for each tracepoint is only switched off, and waits. */
+void closing_release(struct engine *engine, struct slot *slot);
+
+/* Closes one that waits, which may take 60 ms. False when there is none. */
+bool closing_step(struct engine *engine);
+
+/* Leaves all that wait to a short-lived process, which holds nothing else. */
+void closing_abandon(struct engine *engine);
+
+#endif

@@ -1,0 +1,30 @@
+/* The buffer into which a CPU writes its counters at each context switch, and its tasks' names. */
+#ifndef PMTOP_COUNT_GROUP_SWITCH_RING_H
+#define PMTOP_COUNT_GROUP_SWITCH_RING_H
+
+#include "count/group/opener.h"
+#include "perf/ring.h"
+
+struct switch_stream {
+    struct ring ring;
+    int probe_fd; /* takes one sample, to tell who runs on a CPU that does not switch */
+
+    /* Positions in the stream: what counts are taken up to, and names. */
+    uint64_t limit, scanned;
+
+    bool knows_current, overflowed;
+    struct task_id current, previous, last_exit;
+    bool saw_entry;      /* the current task has written a record of its own since it came on */
+    uint64_t entered_ns; /* when it did */
+    uint64_t settled_ns; /* the time up to which counts have their owners */
+};
+
+/* The leader of a group that is read at context switches. */
+int switches_open_leader(struct engine *engine, const struct opening *opening);
+
+/* These do nothing for an instance that has, or can get, no ring. */
+void switches_open(struct engine *engine, struct instance *instance, bool is_small);
+void switches_start(const struct engine *engine, const struct instance *instance);
+void switches_close(struct engine *engine, struct instance *instance);
+
+#endif
