@@ -1,5 +1,7 @@
 #include "base/number.h"
 
+#include <ctype.h>
+#include <errno.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -21,31 +23,18 @@ static bool has_hex_prefix(const char *text)
     return text[0] == '0' && (text[1] == 'x' || text[1] == 'X');
 }
 
-static unsigned digit_value(char digit)
+static bool parse_in_base(const char *text, int base, uint64_t *value)
 {
-    if (digit >= '0' && digit <= '9')
-        return (unsigned)(digit - '0');
-    const int letter = digit | 0x20;
-    return letter >= 'a' && letter <= 'f' ? (unsigned)(letter - 'a' + 10) : 16;
-}
-
-static bool parse_in_base(const char *text, unsigned base, uint64_t *value)
-{
+    /* strtoull() would take a sign. */
     text = skip_blanks(text);
-    if (has_hex_prefix(text)) {
-        text += 2;
-        base = 16;
-    }
-    const char *start = text;
-    uint64_t sum = 0;
-    for (; digit_value(*text) < base; text++) {
-        if (__builtin_mul_overflow(sum, base, &sum) ||
-            __builtin_add_overflow(sum, digit_value(*text), &sum))
-            return false;
-    }
-    if (text == start || *skip_blanks(text))
+    if (!isxdigit((unsigned char)*text))
         return false;
-    *value = sum;
+    char *end = NULL;
+    errno = 0;
+    const uint64_t parsed = strtoull(text, &end, has_hex_prefix(text) ? 16 : base);
+    if (errno || *skip_blanks(end))
+        return false;
+    *value = parsed;
     return true;
 }
 

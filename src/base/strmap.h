@@ -1,13 +1,13 @@
-/* A hash table from strings to pointers. A zeroed one is empty and heeds letter case. */
+/* A map from strings to pointers. A zeroed one is empty and heeds letter case. */
 #ifndef PMTOP_BASE_STRMAP_H
 #define PMTOP_BASE_STRMAP_H
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "base/index.h"
+#include "base/vec.h"
 
 struct strmap {
-    struct strmap_slot *slots;
-    size_t count, capacity;
+    VEC_OF(struct strmap_item);
+    struct index index;
     bool any_case; /* set before the first key is put */
 };
 
