@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/file.h"
+#include "base/json_comments.h"
 #include "base/number.h"
 #include "base/text.h"
 
@@ -14,45 +15,6 @@ static void *checked_malloc(size_t size)
 void json_use_checked_memory(void)
 {
     json_set_alloc_funcs(checked_malloc, free);
-}
-
-static char *string_end(char *quote)
-{
-    char *at = quote + 1;
-    for (; *at && *at != '"'; at++)
-        at += at[0] == '\\' && at[1];
-    return at + (*at == '"');
-}
-
-/* `start` itself when no comment starts there; NULL for one that never ends. */
-static char *comment_end(char *start)
-{
-    if (start[0] == '#' || (start[0] == '/' && start[1] == '/'))
-        return start + strcspn(start, "\n");
-    if (start[0] != '/' || start[1] != '*')
-        return start;
-    char *close = strstr(start + 2, "*/");
-    return close ? close + 2 : NULL;
-}
-
-/* Overwrites comments and trailing commas with blanks, so that places in messages stay true. */
-static void blank_extras(char *text)
-{
-    char *comma = NULL;
-    for (char *at = text; *at;) {
-        const char *end = comment_end(at);
-        if (!end)
-            return;
-        for (; at < end; at++)
-            *at = *at == '\n' ? '\n' : ' ';
-        if (!*at || comment_end(at) != at)
-            continue;
-        if (comma && (*at == ']' || *at == '}'))
-            *comma = ' ';
-        if (!strchr(" \t\r\n", *at))
-            comma = *at == ',' ? at : NULL;
-        at = *at == '"' ? string_end(at) : at + 1;
-    }
 }
 
 json_t *json_load_bounded(const char *text, size_t size, size_t flags, json_error_t *fault)
@@ -78,7 +40,7 @@ json_t *json_parse(const char *text, const char *name, struct error *err)
         return root;
 
     char *plain = mem_strdup(text);
-    blank_extras(plain);
+    json_blank_comments(plain);
     root = json_load_bounded(plain, strlen(plain), JSON_REJECT_DUPLICATES, &fault);
     if (!root && !*text_trim(plain))
         error_set(err, "%s:1:1: the file is empty; it should hold JSON", name);

@@ -41,8 +41,7 @@ static const char *item_name(struct arena *arena, const json_t *item)
     return trimmed(arena, json_is_object(item) ? json_member(item, "name") : item);
 }
 
-static bool parse_item(struct set *set, const struct json_document *document, const json_t *events,
-                       const json_t *item, struct error *err)
+static bool parse_item(struct set *set, const json_t *item, size_t number, struct error *err)
 {
     struct arena arena = {0};
     const char *name = item_name(&arena, item);
@@ -50,61 +49,58 @@ static bool parse_item(struct set *set, const struct json_document *document, co
     const char *formula = trimmed(&arena, written);
     bool ok = true;
     if (!name)
-        ok = json_fail_at(document, events, item, err,
-                          "each of \"events\" must be a name in quotes, or "
-                          "{\"name\": ..., \"formula\": ...}");
+        ok = error_set(err,
+                       "item %zu of \"events\" must be a name in quotes, or "
+                       "{\"name\": ..., \"formula\": ...}",
+                       number);
     else if (written && !json_is_null(written) && !formula)
-        ok = json_fail_at(document, item, written, err,
-                          "the \"formula\" of %.200s must be a formula in quotes", name);
+        ok = error_set(err, "the \"formula\" of %.200s must be a formula in quotes", name);
     else
         set_items_add(&set->items, name, formula);
     arena_free(&arena);
     return ok;
 }
 
-static bool parse_items(struct set *set, const struct json_document *document, struct error *err)
+static bool parse_items(struct set *set, const json_t *root, struct error *err)
 {
-    const json_t *events = json_member(document->root, "events");
+    const json_t *events = json_member(root, "events");
     if (!json_is_array(events))
-        return json_fail_at(document, document->root, events, err,
-                            "a set needs a list of \"events\", such as [\"cycles\", \"ipc\"]");
+        return error_set(err, "a set needs a list of \"events\", such as [\"cycles\", \"ipc\"]");
     if (json_array_size(events) > SET_ITEM_LIMIT)
-        return json_fail_at(document, document->root, events, err,
-                            "a set may hold at most %d events; split it", SET_ITEM_LIMIT);
+        return error_set(err, "a set may hold at most %d events; split it", SET_ITEM_LIMIT);
     for (size_t i = 0; i < json_array_size(events); i++) {
-        if (!parse_item(set, document, events, json_array_get(events, i), err))
+        if (!parse_item(set, json_array_get(events, i), i + 1, err))
             return false;
     }
     return true;
 }
 
-static bool parse_description(struct set *set, const struct json_document *document,
-                              struct error *err)
+static bool parse_description(struct set *set, const json_t *root, struct error *err)
 {
-    const json_t *value = json_member(document->root, "description");
+    const json_t *value = json_member(root, "description");
     if (value && !json_is_null(value) && !json_is_string(value))
-        return json_fail_at(document, document->root, value, err,
-                            "\"description\" must be text in quotes");
+        return error_set(err, "\"description\" must be text in quotes");
     struct arena arena = {0};
     set->description = mem_strdup(trimmed(&arena, value));
     arena_free(&arena);
     return true;
 }
 
-static bool parse_document(struct set *set, const struct json_document *document, struct error *err)
+static bool parse_document(struct set *set, const json_t *root, struct error *err)
 {
-    return parse_description(set, document, err) &&
-           stored_get_interval(document, &set->interval_ms, err) && parse_items(set, document, err);
+    return parse_description(set, root, err) && stored_get_interval(root, &set->interval_ms, err) &&
+           parse_items(set, root, err);
 }
 
 bool set_parse(struct set *set, const char *text, const char *place, struct error *err)
 {
     *set = (struct set){.original = stored_parse(text, place, err)};
-    if (set->original &&
-        parse_document(set, &(struct json_document){place, text, set->original}, err))
+    if (!set->original)
+        return false;
+    if (parse_document(set, set->original, err))
         return true;
     set_free(set);
-    return false;
+    return error_prefix(err, "%s", place);
 }
 
 static void copy_members(json_t *target, const json_t *source)
@@ -180,7 +176,8 @@ json_t *set_to_json(const struct set *set, const json_t *replaced, struct error 
     stored_put(root, "events", items_to_json(set, replaced));
 
     struct set check = {0};
-    if (!parse_document(&check, &(struct json_document){"cannot save the set", NULL, root}, err)) {
+    if (!parse_document(&check, root, err)) {
+        error_prefix(err, "cannot save the set");
         json_decref(root);
         root = NULL;
     }

@@ -17,10 +17,10 @@ static const struct choice themes = {"theme", {"auto", "dark", "light", "mono"}}
 static const struct choice styles = {"pane_style", {"panes", "heat", "table"}};
 
 /* Leaves `*chosen` alone when the key is absent. */
-static bool get_choice(const struct json_document *document, const struct choice *choice,
-                       unsigned *chosen, struct error *err)
+static bool get_choice(const json_t *root, const struct choice *choice, unsigned *chosen,
+                       struct error *err)
 {
-    const json_t *value = json_member(document->root, choice->key);
+    const json_t *value = json_member(root, choice->key);
     if (!value || json_is_null(value))
         return true;
     char written[32];
@@ -34,20 +34,18 @@ static bool get_choice(const struct json_document *document, const struct choice
     struct strbuf known = {0};
     for (size_t i = 0; choice->names[i]; i++)
         strbuf_addf(&known, "%s\"%s\"", i ? ", " : "", choice->names[i]);
-    json_fail_at(document, document->root, value, err, "\"%s\" must be one of %s", choice->key,
-                 strbuf_text(&known));
+    error_set(err, "\"%s\" must be one of %s", choice->key, strbuf_text(&known));
     strbuf_free(&known);
     return false;
 }
 
-static bool get_start_set(const struct json_document *document, char **start_set, struct error *err)
+static bool get_start_set(const json_t *root, char **start_set, struct error *err)
 {
-    const json_t *value = json_member(document->root, "start_set");
+    const json_t *value = json_member(root, "start_set");
     if (!value || json_is_null(value))
         return true;
     if (!json_is_string(value))
-        return json_fail_at(document, document->root, value, err,
-                            "\"start_set\" must be a set's name in quotes, such as \"overview\"");
+        return error_set(err, "\"start_set\" must be a set's name in quotes, such as \"overview\"");
     char *copy = mem_strdup(json_string_value(value));
     const char *name = text_trim(copy);
     if (*name) {
@@ -58,9 +56,10 @@ static bool get_start_set(const struct json_document *document, char **start_set
     return true;
 }
 
-static void note_wrong(struct settings *settings, enum setting which, const struct error *cause,
-                       struct error *err)
+static void note_wrong(struct settings *settings, enum setting which, const char *name,
+                       struct error *cause, struct error *err)
 {
+    error_prefix(cause, "%s", name);
     struct error all = *cause;
     if (settings->wrong)
         error_set(&all, "%s\n%s", err->text, cause->text);
@@ -74,17 +73,16 @@ json_t *settings_overlay(struct settings *settings, const char *text, const char
     json_t *root = stored_parse(text, name, err);
     if (!root)
         return NULL;
-    const struct json_document document = {name, text, root};
     unsigned theme = settings->theme, style = settings->pane_style;
     struct error cause;
-    if (!stored_get_interval(&document, &settings->interval_ms, &cause))
-        note_wrong(settings, SETTING_INTERVAL, &cause, err);
-    if (!get_choice(&document, &themes, &theme, &cause))
-        note_wrong(settings, SETTING_THEME, &cause, err);
-    if (!get_choice(&document, &styles, &style, &cause))
-        note_wrong(settings, SETTING_PANE_STYLE, &cause, err);
-    if (!get_start_set(&document, &settings->start_set, &cause))
-        note_wrong(settings, SETTING_START_SET, &cause, err);
+    if (!stored_get_interval(root, &settings->interval_ms, &cause))
+        note_wrong(settings, SETTING_INTERVAL, name, &cause, err);
+    if (!get_choice(root, &themes, &theme, &cause))
+        note_wrong(settings, SETTING_THEME, name, &cause, err);
+    if (!get_choice(root, &styles, &style, &cause))
+        note_wrong(settings, SETTING_PANE_STYLE, name, &cause, err);
+    if (!get_start_set(root, &settings->start_set, &cause))
+        note_wrong(settings, SETTING_START_SET, name, &cause, err);
     settings->theme = (enum theme_choice)theme;
     settings->pane_style = (enum pane_style)style;
     return root;

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/json_comments.h"
 
 enum {
     LOCK_PATIENCE_SECONDS = 10
@@ -26,17 +27,15 @@ bool stored_is_absent(const char *path)
     return access(path, F_OK) < 0 && (errno == ENOENT || errno == ENOTDIR);
 }
 
-bool stored_get_interval(const struct json_document *document, uint32_t *interval_ms,
-                         struct error *err)
+bool stored_get_interval(const json_t *root, uint32_t *interval_ms, struct error *err)
 {
-    const json_t *value = json_member(document->root, "interval_ms");
+    const json_t *value = json_member(root, "interval_ms");
     if (!value || json_is_null(value))
         return true;
     uint64_t number = 0;
     if (!json_to_number(value, &number) || number < INTERVAL_MIN_MS || number > INTERVAL_MAX_MS)
-        return json_fail_at(document, document->root, value, err,
-                            "\"interval_ms\" must be a whole number from %d to %d", INTERVAL_MIN_MS,
-                            INTERVAL_MAX_MS);
+        return error_set(err, "\"interval_ms\" must be a whole number from %d to %d",
+                         INTERVAL_MIN_MS, INTERVAL_MAX_MS);
     *interval_ms = (uint32_t)number;
     return true;
 }

@@ -3,7 +3,7 @@
 #define PMTOP_CONFIG_STORED_H
 
 #include "base/file.h"
-#include "base/json_place.h"
+#include "base/json.h"
 #include "base/save.h"
 
 enum {
@@ -18,8 +18,7 @@ json_t *stored_parse(const char *text, const char *name, struct error *err);
 bool stored_is_absent(const char *path);
 
 /* Leaves `*interval_ms` alone when the key is absent. */
-bool stored_get_interval(const struct json_document *document, uint32_t *interval_ms,
-                         struct error *err);
+bool stored_get_interval(const json_t *root, uint32_t *interval_ms, struct error *err);
 
 /* Sets the member that json_member() would find, and takes over `value`. NULL removes it. */
 void stored_put(json_t *object, const char *key, json_t *value);

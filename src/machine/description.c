@@ -141,29 +141,26 @@ struct section_parser {
     bool (*parse)(struct description *, const char *key, const json_t *value, struct error *);
 };
 
-static bool parse_section(struct description *description, const struct json_document *document,
+static bool parse_section(struct description *description, const json_t *root,
                           const struct section_parser *parser, struct error *err)
 {
-    json_t *section = json_member(document->root, parser->key);
+    json_t *section = json_member(root, parser->key);
     if (!section || json_is_null(section))
         return true;
     if (!json_is_object(section) || json_object_size(section) > parser->limit)
-        return json_fail_at(document, document->root, section, err,
-                            "\"%s\" must be an object of at most %zu members", parser->key,
-                            parser->limit);
+        return error_set(err, "\"%s\" must be an object of at most %zu members", parser->key,
+                         parser->limit);
     const char *key = NULL;
     json_t *value = NULL;
     json_object_foreach(section, key, value) {
         struct error cause;
         if (!parser->parse(description, key, value, &cause))
-            return json_fail_at(document, section, value, err, "\"%.200s\" in \"%s\": %s", key,
-                                parser->key, cause.text);
+            return error_set(err, "\"%.200s\" in \"%s\": %s", key, parser->key, cause.text);
     }
     return true;
 }
 
-static bool check_pmu_count(const struct description *description,
-                            const struct json_document *document, struct error *err)
+static bool check_pmu_count(const struct description *description, struct error *err)
 {
     const struct described_file *folder = strmap_get(&description->files, PMU_FOLDER);
     size_t count = 0;
@@ -171,21 +168,13 @@ static bool check_pmu_count(const struct description *description,
          pmu = pmu->next_sibling)
         count++;
     return count <= PMU_COUNT_LIMIT ||
-           json_fail_at(document, NULL, NULL, err, "it passes the limit of %d PMUs",
-                        PMU_COUNT_LIMIT);
+           error_set(err, "it passes the limit of %d PMUs", PMU_COUNT_LIMIT);
 }
 
-bool description_parse(struct description *description, const struct json_document *document,
-                       struct error *err)
+static bool parse_members(struct description *description, const json_t *root, struct error *err)
 {
     static const struct section_parser files = {"files", FILE_COUNT_LIMIT, parse_file};
     static const struct section_parser leaves = {"cpuid", LEAF_COUNT_LIMIT, parse_leaf};
-    const json_t *root = document->root;
-    if (!json_is_object(root))
-        return json_fail_at(document, NULL, NULL, err,
-                            "a machine description is a JSON object; `pmtop capture` writes one");
-    if (!json_check_version(root, DESCRIPTION_VERSION, document->name, err))
-        return false;
 
     char *arch = arena_strdup(&description->arena, json_member_text(root, "arch"));
     if (arch) {
@@ -193,12 +182,20 @@ bool description_parse(struct description *description, const struct json_docume
         description->arch = text_trim(arch);
     }
     if (text_is_empty(description->arch))
-        return json_fail_at(document, root, json_member(root, "arch"), err,
-                            "\"arch\" must be given, as `uname -m` prints it: \"x86_64\"");
+        return error_set(err, "\"arch\" must be given, as `uname -m` prints it: \"x86_64\"");
     description->words = arena_strdup(&description->arena, json_member_text(root, "description"));
-    return parse_section(description, document, &files, err) &&
-           check_pmu_count(description, document, err) &&
-           parse_section(description, document, &leaves, err);
+    return parse_section(description, root, &files, err) && check_pmu_count(description, err) &&
+           parse_section(description, root, &leaves, err);
+}
+
+bool description_parse(struct description *description, const json_t *root, const char *name,
+                       struct error *err)
+{
+    if (!json_is_object(root))
+        return error_set(
+            err, "%s: a machine description is a JSON object; `pmtop capture` writes one", name);
+    return json_check_version(root, DESCRIPTION_VERSION, name, err) &&
+           (parse_members(description, root, err) || error_prefix(err, "%s", name));
 }
 
 void description_free(struct description *description)

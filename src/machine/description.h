@@ -3,7 +3,7 @@
 #define PMTOP_MACHINE_DESCRIPTION_H
 
 #include "base/arena.h"
-#include "base/json_place.h"
+#include "base/json.h"
 #include "base/strmap.h"
 #include "machine/reader.h"
 
@@ -26,7 +26,7 @@ struct description {
 };
 
 /* Fills a zeroed description, which must be freed after a failure too. */
-bool description_parse(struct description *description, const struct json_document *document,
+bool description_parse(struct description *description, const json_t *root, const char *name,
                        struct error *err);
 void description_free(struct description *description);
 

@@ -35,18 +35,13 @@ struct reader *reader_live(void)
     return reader;
 }
 
-static struct reader *from_document(const struct json_document *document, struct error *err)
+struct reader *reader_from_json(const json_t *description, const char *name, struct error *err)
 {
     struct reader *reader = mem_alloc(sizeof(*reader));
-    if (description_parse(&reader->description, document, err))
+    if (description_parse(&reader->description, description, name, err))
         return reader;
     reader_free(reader);
     return NULL;
-}
-
-struct reader *reader_from_json(const json_t *description, const char *name, struct error *err)
-{
-    return from_document(&(struct json_document){name, NULL, description}, err);
 }
 
 static struct reader *from_text(const char *text, const char *name, struct error *err)
@@ -54,7 +49,7 @@ static struct reader *from_text(const char *text, const char *name, struct error
     json_t *root = json_parse(text, name, err);
     if (!root)
         return NULL;
-    struct reader *reader = from_document(&(struct json_document){name, text, root}, err);
+    struct reader *reader = reader_from_json(root, name, err);
     json_decref(root);
     return reader;
 }

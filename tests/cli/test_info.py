@@ -160,7 +160,8 @@ class Descriptions(Described):
                 ('"files": {', "not valid JSON")]:
             path = self.write("bad.json", '{"arch": "x86_64",\n' + rest + "}")
             message = self.pmtop("info", "--machine", path, status=1).stderr
-            self.assertIn("bad.json:2:", message)
+            place = ":2:" if "JSON" in cause else f': .*{rest.split(":")[0]}'
+            self.assertRegex(message, "bad.json" + place)
             self.assertIn(cause, message)
 
     def test_what_is_no_description(self):

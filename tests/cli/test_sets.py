@@ -136,12 +136,12 @@ class Loading(SetsCase):
             self.put("mine", variant)
             self.assertEqual(self.pmtop_json("sets", "show", "mine"), clean, variant)
 
-    def test_a_wrong_value_gets_its_line(self):
-        for text, message in [('{\n"events": "cs"}', ':2: a set needs a list of "events"'),
-                              ('{"events": [\n"cs",\n7]}', ':3: each of "events"'),
-                              ('{"events": [{"name": "a",\n"formula": 1}]}', ':2: the "formula"'),
-                              ('{"events": [],\n\n"interval_ms": 5}', ':3: "interval_ms"'),
-                              ('{"events": [],\n"description": 5}', ':2: "description"')]:
+    def test_a_wrong_value_is_named(self):
+        for text, message in [('{\n"events": "cs"}', ': a set needs a list of "events"'),
+                              ('{"events": [\n"cs",\n7]}', ': item 2 of "events"'),
+                              ('{"events": [{"name": "a",\n"formula": 1}]}', ': the "formula" of a'),
+                              ('{"events": [],\n\n"interval_ms": 5}', ': "interval_ms"'),
+                              ('{"events": [],\n"description": 5}', ': "description"')]:
             path = self.put("bad", text)
             self.assertIn(f"{path}{message}", self.pmtop("sets", "show", "bad", status=1).stderr)
         self.assertIn("limit", self.pmtop("sets", "show", "/dev/zero", status=1).stderr)

@@ -3,7 +3,8 @@
 #include <stdlib.h>
 
 #include "base/decode.h"
-#include "base/json_place.h"
+#include "base/json.h"
+#include "base/json_comments.h"
 #include "base/text.h"
 
 static void check_text(const char *text)
@@ -27,10 +28,11 @@ static void check_json(const char *text, json_t *root)
     json_t *value = NULL;
     json_object_foreach(root, key, value) {
         json_to_number(value, &(uint64_t){0});
-        json_fail_at(&(struct json_document){"input", text, root}, root, value, &err, "%s", key);
     }
-    struct strbuf out = {0};
-    json_add_compact(&out, root);
+    struct strbuf values = {0}, out = {0};
+    json_add_pretty(&values, root);
+    json_add_with_comments(&out, values.text, text);
+    strbuf_free(&values);
     json_t *again = json_parse(out.text, "output", &err);
     assert(json_equal(root, again));
     json_decref(again);

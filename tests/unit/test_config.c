@@ -91,10 +91,11 @@ static void saved_settings_keep_unknown_keys(void **state)
 static void wrong_values_are_named(void **state)
 {
     static const char *const cases[][2] = {
-        {"{\"later\": 20,\n\"theme\": \"pink\"}", "config.json:2: \"theme\" must be one of"},
-        {"{\"a\": [1, {\"b\": \"]\\\"\"}], /* \n */\n\"interval_ms\": 9}", "config.json:3: "},
-        {"{\n\n\"pane_style\": 1}", "config.json:3: "},
-        {"{\"start_set\":\n[]}", "config.json:2: "},
+        {"{\"later\": 20,\n\"theme\": \"pink\"}", "config.json: \"theme\" must be one of"},
+        {"{\"a\": [1, {\"b\": \"]\\\"\"}], /* \n */\n\"interval_ms\": 9}",
+         "config.json: \"interval_ms\""},
+        {"{\n\n\"pane_style\": 1}", "config.json: \"pane_style\""},
+        {"{\"start_set\":\n[]}", "config.json: \"start_set\""},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         write_settings(cases[i][0]);
@@ -108,8 +109,8 @@ static void a_wrong_value_leaves_the_others_and_stays_until_another_is_chosen(vo
     write_settings("{\"interval_ms\": 5,\n\"theme\": \"pink\", \"pane_style\": \"heat\", "
                    "\"start_set\": \"cache\"}");
     assert_settings(false, INTERVAL_DEFAULT_MS, THEME_AUTO, STYLE_HEAT, "cache");
-    assert_non_null(strstr(err.text, "config.json:1: \"interval_ms\""));
-    assert_non_null(strstr(err.text, "config.json:2: \"theme\""));
+    assert_non_null(strstr(err.text, "config.json: \"interval_ms\""));
+    assert_non_null(strstr(err.text, "config.json: \"theme\""));
 
     struct settings settings;
     assert_false(settings_load(&settings, &err));

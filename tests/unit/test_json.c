@@ -1,5 +1,5 @@
 /* JSON as people write it, and outside text in the JSON that we write. */
-#include "base/json_place.h"
+#include "base/json.h"
 #include "support/unit.h"
 
 static struct error err;
@@ -35,16 +35,6 @@ static void a_fault_gets_its_line(void **state)
         assert_null(json_parse(cases[i][0], "f", &err));
         assert_holds(err.text, cases[i][1]);
     }
-}
-
-static void a_wrong_value_is_found_among_its_equals(void **state)
-{
-    const char *text = "{\"a\": [1, {\"b\": \"],\\\"\"}], // \"c\"\n/*\n*/ \"c\": [1,\n1,\n1]}";
-    json_t *root = json_parse(text, "f", &err), *list = json_member(root, "c");
-    json_fail_at(&(struct json_document){"f", text, root}, list, json_array_get(list, 1), &err,
-                 "no");
-    assert_string_equal(err.text, "f:4: no");
-    json_decref(root);
 }
 
 static void too_many_values_are_refused_before_they_take_memory(void **state)
@@ -109,7 +99,6 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(comments_and_trailing_commas_pass_and_strings_stay),
         cmocka_unit_test(a_fault_gets_its_line),
-        cmocka_unit_test(a_wrong_value_is_found_among_its_equals),
         cmocka_unit_test(too_many_values_are_refused_before_they_take_memory),
         cmocka_unit_test(keys_and_numbers_are_taken_as_people_type_them),
         cmocka_unit_test(only_known_versions_pass),
