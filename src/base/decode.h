@@ -1,26 +1,23 @@
-/* Text as people save it, turned into UTF-8 with \n line ends. */
+/* Text files are UTF-8, with or without a byte-order mark, and with any line ends. */
 #ifndef PMTOP_BASE_DECODE_H
 #define PMTOP_BASE_DECODE_H
 
-#include <stdbool.h>
 #include <stddef.h>
 
 #include "base/error.h"
 
-enum text_encoding {
-    ENCODING_UTF8,
-    ENCODING_UTF16_LE,
-    ENCODING_UTF16_BE
+enum {
+    BYTE_ORDER_MARK_SIZE = 3
 };
 
-/* Judges by the first bytes, with or without a byte-order mark. `*mark_size` is the mark's. */
-enum text_encoding decode_detect(const char *bytes, size_t size, size_t *mark_size);
+/* The size of the byte-order mark that `bytes` starts with, or 0. */
+size_t decode_mark_size(const char *bytes, size_t size);
 
-/* Whether decode_text() would change nothing, because it is all ASCII with \n line ends. */
-bool decode_is_clean(const char *bytes, size_t size);
+/* The text without its mark and with \n line ends, for the caller to free. `bytes[size]` must be a
+ * NUL. Fails as decode_refuse() does at a byte that is not UTF-8, or is a NUL. */
+char *decode_text(const char *bytes, size_t size, const char *name, struct error *err);
 
-/* Takes UTF-8 or UTF-16, a byte-order mark, CRLF and lone CR; bytes that are not UTF-8 are read
- * as Windows-1252. The caller frees the result. NULL for what is not text (a NUL byte). */
-char *decode_text(const char *bytes, size_t size, struct error *err);
+/* Says that this line of the file is not UTF-8, and how to convert the file. Returns false. */
+bool decode_refuse(const char *name, size_t line, struct error *err);
 
 #endif

@@ -72,17 +72,13 @@ char *file_read_text(const char *path, size_t limit, struct error *err)
     char *text = NULL;
     if (failure == EFBIG)
         error_set(err,
-                  "larger than the limit of %zu %s for this kind of file; is it the right one?",
-                  limit / (limit >= MIB ? MIB : KIB), limit >= MIB ? "MiB" : "KiB");
+                  "%s: larger than the limit of %zu %s for this kind of file; is it the right one?",
+                  path, limit / (limit >= MIB ? MIB : KIB), limit >= MIB ? "MiB" : "KiB");
     else if (failure)
-        error_set(err, "%s", strerror(failure));
-    else if (decode_is_clean(bytes.text, bytes.length))
-        text = strbuf_take(&bytes);
+        error_set(err, "%s: %s", path, strerror(failure));
     else
-        text = decode_text(bytes.text, bytes.length, err);
+        text = decode_text(bytes.text, bytes.length, path, err);
     strbuf_free(&bytes);
-    if (!text)
-        error_prefix(err, "%s", path);
     return text;
 }
 

@@ -205,6 +205,21 @@ void text_add_padded(struct strbuf *out, const char *text, size_t width)
     strbuf_repeat(out, ' ', width - least(width, text_width(text)));
 }
 
+size_t text_valid_length(const char *text)
+{
+    const char *at = text;
+    for (;;) {
+        while (*at && (uint8_t)*at < 0x80)
+            at++;
+        const char *next = at;
+        if (*at)
+            text_next_char(&next);
+        if (next - at <= 1)
+            return (size_t)(at - text);
+        at = next;
+    }
+}
+
 void text_add_valid(struct strbuf *out, const char *text)
 {
     add_through(out, text, text_next_char);

@@ -51,6 +51,9 @@ void text_add_printable(struct strbuf *out, const char *text);
 /* The same, with blanks added up to `width` columns. */
 void text_add_padded(struct strbuf *out, const char *text, size_t width);
 
+/* How many bytes at the start of `text` are valid UTF-8. */
+size_t text_valid_length(const char *text);
+
 /* Appends `text` with invalid bytes replaced, and nothing else changed. */
 void text_add_valid(struct strbuf *out, const char *text);
 

@@ -5,11 +5,13 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/decode.h"
 #include "base/file.h"
+#include "base/text.h"
 
 enum {
     FIRST_CAPACITY = 64 * KIB,
-    DETECTION_BYTES = 4
+    SIGNATURE_BYTES = 16
 };
 
 static bool fill(struct lines *lines, struct error *err)
@@ -41,13 +43,11 @@ bool lines_open(struct lines *lines, int fd, const char *name, size_t limit, str
 {
     *lines = (struct lines){.name = name, .fd = fd, .limit = limit, .capacity = FIRST_CAPACITY};
     lines->buffer = mem_alloc(lines->capacity + 1);
-    while (lines->end < DETECTION_BYTES && !lines->drained) {
+    while (lines->end < BYTE_ORDER_MARK_SIZE && !lines->drained) {
         if (!fill(lines, err))
             return false;
     }
-    size_t mark_size = 0;
-    lines->encoding = decode_detect(lines->buffer, lines->end, &mark_size);
-    consume(lines, mark_size);
+    consume(lines, decode_mark_size(lines->buffer, lines->end));
     lines->first = lines->mark;
     return true;
 }
@@ -56,19 +56,7 @@ void lines_close(struct lines *lines)
 {
     close(lines->fd);
     free(lines->buffer);
-    free(lines->decoded);
-}
-
-static size_t unit_size(const struct lines *lines)
-{
-    return lines->encoding == ENCODING_UTF8 ? 1 : 2;
-}
-
-static bool is_at(const struct lines *lines, size_t length, char wanted)
-{
-    const char *unit = lines->buffer + lines->start + length;
-    const bool big = lines->encoding == ENCODING_UTF16_BE;
-    return unit[big] == wanted && (unit_size(lines) == 1 || !unit[!big]);
+    strbuf_free(&lines->mended);
 }
 
 /* Moves `*length` on to the line's end, or else past all that has been read. */
@@ -76,44 +64,33 @@ static bool find_end(const struct lines *lines, size_t *length)
 {
     const char *line = lines->buffer + lines->start;
     const size_t held = lines->end - lines->start;
-    if (unit_size(lines) == 1) {
-        const char *feed = memchr(line + *length, '\n', held - *length);
-        const size_t bound = feed ? (size_t)(feed - line) : held;
-        const char *carriage = memchr(line + *length, '\r', bound - *length);
-        *length = carriage ? (size_t)(carriage - line) : bound;
-        return *length < held;
-    }
-    for (; *length + 2 <= held; *length += 2) {
-        if (is_at(lines, *length, '\n') || is_at(lines, *length, '\r'))
-            return true;
-    }
-    return false;
+    const char *feed = memchr(line + *length, '\n', held - *length);
+    const size_t bound = feed ? (size_t)(feed - line) : held;
+    const char *carriage = memchr(line + *length, '\r', bound - *length);
+    *length = carriage ? (size_t)(carriage - line) : bound;
+    return *length < held;
 }
 
-/* A power cut can leave zeros at the end of a file, so the last line stops at the first. */
-static enum line_result decode(struct lines *lines, char *line, size_t length, struct error *err)
+static enum line_result take_line(struct lines *lines, char *line, size_t length, struct error *err)
 {
-    if (unit_size(lines) == 1) {
-        length = lines->unterminated ? strnlen(line, length) : length;
-        line[length] = '\0';
-        lines->text = line;
-        if (decode_is_clean(line, length))
-            return LINE_READ;
+    /* A NUL so early is no stray byte: UTF-16 and compressed files start that way. */
+    const size_t zero = strnlen(line, length);
+    if (zero < length && lines->mark.offset - length + zero <= SIGNATURE_BYTES) {
+        decode_refuse(lines->name, (size_t)lines->mark.number, err);
+        return LINE_FAILED;
     }
-    static const char *const marks[] = {[ENCODING_UTF8] = "\xEF\xBB\xBF",
-                                        [ENCODING_UTF16_LE] = "\xFF\xFE",
-                                        [ENCODING_UTF16_BE] = "\xFE\xFF"};
-    struct strbuf marked = {0};
-    strbuf_add(&marked, marks[lines->encoding]);
-    strbuf_add_bytes(&marked, line, length);
-    free(lines->decoded);
-    lines->text = lines->decoded = decode_text(marked.text, marked.length, err);
-    strbuf_free(&marked);
-    if (lines->text)
-        return LINE_READ;
-    error_set(err, "this is not text; if the file is compressed, unpack it first");
-    lines_blame(lines, err);
-    return LINE_FAILED;
+    /* A power cut can leave zeros at the end of a file, so the last line stops at the first. */
+    length = lines->unterminated ? zero : length;
+    for (size_t i = zero; i < length; i++)
+        line[i] = line[i] ? line[i] : '\xFF';
+    line[length] = '\0';
+    lines->text = line;
+    if (text_valid_length(line) < length) {
+        strbuf_truncate(&lines->mended, 0);
+        text_add_valid(&lines->mended, line);
+        lines->text = lines->mended.text;
+    }
+    return LINE_READ;
 }
 
 static bool read_to_end(struct lines *lines, size_t *length, struct error *err)
@@ -138,12 +115,12 @@ enum line_result lines_next(struct lines *lines, struct error *err)
         if (lines->unterminated && !length)
             return LINE_END;
         char *line = lines->buffer + lines->start;
-        const bool ends_pair = lines->mark.after_return && !length && is_at(lines, 0, '\n');
-        lines->mark.after_return = !lines->unterminated && is_at(lines, length, '\r');
-        consume(lines, length + (lines->unterminated ? 0 : unit_size(lines)));
+        const bool ends_pair = lines->mark.after_return && !length && line[0] == '\n';
+        lines->mark.after_return = !lines->unterminated && line[length] == '\r';
+        consume(lines, length + !lines->unterminated);
         if (!ends_pair) {
             lines->mark.number++;
-            return decode(lines, line, length, err);
+            return take_line(lines, line, length, err);
         }
     }
 }

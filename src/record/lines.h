@@ -1,10 +1,11 @@
-/* A text file of any size, a line at a time, as decode_text() would leave it. */
+/* A text file of any size, a line at a time, without its byte-order mark and line ends. A
+ * log may hold any program's output, so a byte that is not UTF-8 reads as TEXT_REPLACEMENT. */
 #ifndef PMTOP_RECORD_LINES_H
 #define PMTOP_RECORD_LINES_H
 
 #include <stdint.h>
 
-#include "base/decode.h"
+#include "base/error.h"
 #include "base/strbuf.h"
 
 struct line_mark {
@@ -21,8 +22,8 @@ struct lines {
     char *text;        /* the latest line without its end; the caller may change it */
     bool unterminated; /* the file stops in that line */
 
-    enum text_encoding encoding;
-    char *buffer, *decoded;
+    char *buffer;
+    struct strbuf mended; /* the latest line, if it had such a byte */
     size_t start, end, capacity;
     bool drained;
 

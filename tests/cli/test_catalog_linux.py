@@ -374,7 +374,7 @@ class BadInput(CatalogCase):
         wanted = self.load(clean)
         self.assertEqual((len(wanted[0]), wanted[1]), (2, ""))
         for content in ("\ufeff" + clean, clean.replace("\n", "\r\n"), clean.rstrip(),
-                        clean.encode("utf-16"), clean.replace('"1"', "1"),
+                        clean.replace('"1"', "1"),
                         clean.replace("}\n", ",},\n"), "// Mine\n" + clean,
                         clean.replace("{", "{ /* } */ "), clean.replace("EventCode", "eventcode ")):
             with self.subTest(content=content):

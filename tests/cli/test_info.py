@@ -138,7 +138,7 @@ class Descriptions(Described):
     def test_as_people_save_them(self):
         clean = self.info(s390())
         text = json.dumps(s390(), indent=1).replace('"arch"', '"Arch"').replace("\\n", "\\r\\n")
-        for encoding in ("utf-8-sig", "utf-16"):
+        for encoding in ("utf-8-sig", "utf-8"):
             path = self.write("saved.json", text.replace("\n", "\r\n").encode(encoding))
             self.assertEqual(self.pmtop_json("info", "--machine", path), clean)
 

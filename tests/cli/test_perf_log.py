@@ -58,9 +58,10 @@ class Layouts(LogCase):
         crlf = PLAIN.replace("\n", "\r\n")
         forms = [with_separator(each) for each in (";", "\t", "|", " ", "::", " | ")] + [
             with_decimal_commas(PLAIN), with_decimal_commas(with_separator(";")), crlf,
-            PLAIN.replace("\n", "\r"), crlf.encode("utf-16"), crlf.encode("utf-16-be"),
+            PLAIN.replace("\n", "\r"),
             PLAIN.encode("utf-8-sig"), PLAIN.rstrip(), PLAIN.replace("     1.", "1."),
             "caf\u00e9, said the command\n".encode("latin-1") + PLAIN.encode(),
+            PLAIN.encode().replace(b"\n", b"\nbinary \0\xff\xfe output\n", 1),
             PLAIN + "         summary,15,,cycles,3000000000,100.00,,\n",
             PLAIN + log_of("15,,cycles")]
         for form in forms:

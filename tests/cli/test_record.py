@@ -162,7 +162,7 @@ class Reading(TestCase):
     def test_as_other_tools_leave_it(self):
         text, whole = SAMPLE.read_text(), self.replay().stdout
         lines = [{**json.loads(line), "later": [{"a": "]"}]} for line in text.splitlines()]
-        for content in (text.replace("\n", "\r\n").encode("utf-16"), text.encode("utf-8-sig"),
+        for content in (text.replace("\n", "\r\n"), text.encode("utf-8-sig"),
                         text.replace("\n", "\n\n"), text + "\0" * 100,
                         "".join(json.dumps(line, sort_keys=True) + "\n" for line in lines)):
             self.assertEqual(self.replay(content=content).stdout, whole)

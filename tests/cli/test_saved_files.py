@@ -1,6 +1,7 @@
 """Each kind of file, saved in each way that people do, gives the clean file's result."""
 
 import json
+import pathlib
 import re
 
 from support import FIXTURES
@@ -9,8 +10,6 @@ from support.sweep import F10, SweepCase, files_under
 
 OF_ANY_TEXT = {
     "mark": lambda text: text.encode("utf-8-sig"),
-    "utf-16": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
-    "utf-16 without a mark": lambda text: text.encode("utf-16-be"),
     "crlf": lambda text: text.replace("\n", "\r\n"),
     "stray blanks": lambda text: text.replace("\n", " \t\n"),
     "blank lines": lambda text: "\n" + text.replace("\n", "\n\n"),
@@ -103,3 +102,43 @@ class SavedFiles(SweepCase):
                                    "event-runtime": 10**9, "pcnt-running": 100.0}) + "\n"
                        for time, cpu, name, count in COUNTS)
         self.replayed(text, OF_JSON_LINES, "cpu1,instructions,6000")
+
+
+class OtherEncodings(SweepCase):
+    def test_the_command_in_the_message_mends_the_file(self):
+        for name, call in (("set.json", ["sets", "show", "--json"]),
+                           ("machine.json", ["info", "--json", "--machine"]),
+                           ("recording.jsonl", ["replay", "--format", "csv"])):
+            text = (FIXTURES / "version1" / name).read_text()
+            clean = self.pmtop(*call, self.write("my file.json", text)).stdout
+            for encoding in ("utf-16", "utf-16le", "utf-16be"):
+                with self.subTest(name, encoding=encoding):
+                    path = self.write("my file.json", text.encode(encoding))
+                    message = self.pmtop(*call, path, status=1).stderr
+                    self.assertIn(f"{path}:1: this is not UTF-8", message)
+                    command = re.search("iconv .*", message)[0].replace("ENCODING", encoding)
+                    self.command(["sh", "-c", f'{command} && mv NEW "$0"', path])
+                    self.assertEqual(self.pmtop(*call, path).stdout, clean)
+
+    def test_a_catalog_that_1_0_0_imported_opens_whole(self):
+        """That import copied each file's bytes, whatever their encoding."""
+        tree = self.write_tree("linux", linux_tree())
+        self.pmtop("catalog", "import", tree, "--name", "old")
+        [listed] = [each for each in self.pmtop_json("catalog", "list") if each["name"] == "old"]
+        folder = pathlib.Path(listed["path"])
+        texts = {folder / path: re.sub(r'(?<="BriefDescription": ")', "\u20ac\u00b5 ", data.decode())
+                 for path, data in files_under(folder).items() if path != "catalog.json"}
+
+        def entries(encode):
+            for path, text in texts.items():
+                path.write_bytes(encode(text))
+            ran = self.pmtop("list", "--all", "--json", "--model", SKYLAKE, "toy")
+            return ran.stdout, ran.stderr
+
+        clean = entries(str.encode)
+        self.assertIn("\\u20AC\\u00B5", clean[0])
+        self.assertIn("iconv -f", entries(lambda text: text.encode("cp1252"))[1])
+        self.write(folder / "catalog.json", (FIXTURES / "version1/catalog.json").read_text())
+        for encoding in ("utf-16", "utf-16le", "utf-16be", "cp1252"):
+            self.assertEqual(entries(lambda text: text.encode(encoding)), clean, encoding)
+        self.assertEqual(entries(lambda text: text.encode().replace(b"\xc2\xb5", b"\xb5")), clean)

@@ -129,7 +129,7 @@ class Loading(SetsCase):
         text = SAMPLE.read_text()
         self.put("mine", text)
         clean = self.pmtop_json("sets", "show", "mine")
-        for variant in [text.encode("utf-8-sig"), text.encode("utf-16"), text.encode("utf-16-be"),
+        for variant in [text.encode("utf-8-sig"),
                         text.replace("\n", "\r\n\r\n"), text.replace("200", '" 200"'),
                         text.replace('"events"', '"Events "').replace('"name"', '"NAME"'),
                         text.replace('"cs"', '" cs "'), text.replace("}]", "},], // mine")]:

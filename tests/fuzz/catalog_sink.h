@@ -22,7 +22,10 @@ static inline int fuzz_catalog(const uint8_t *data, size_t size,
                                void (*read)(char *text, struct sink *sink))
 {
     struct error err;
-    char *text = decode_text((const char *)data, size, &err);
+    struct strbuf bytes = {0};
+    strbuf_add_bytes(&bytes, (const char *)data, size);
+    char *text = decode_text(strbuf_text(&bytes), size, "input", &err);
+    strbuf_free(&bytes);
     if (!text)
         return 0;
     struct model model = {.arch = ARCH_X86};

@@ -42,7 +42,10 @@ static void check_json(const char *text, json_t *root)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct error err;
-    char *text = decode_text((const char *)data, size, &err);
+    struct strbuf bytes = {0};
+    strbuf_add_bytes(&bytes, (const char *)data, size);
+    char *text = decode_text(strbuf_text(&bytes), size, "input", &err);
+    strbuf_free(&bytes);
     if (!text)
         return 0;
     check_text(text);

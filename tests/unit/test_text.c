@@ -117,29 +117,27 @@ static void distance_counts_a_swap_as_one_edit(void **state)
 static void check_decoded(const char *bytes, size_t size, const char *wanted)
 {
     struct error err;
-    char *text = decode_text(bytes, size, &err);
-    assert_string_equal(text ? text : err.text, wanted);
-    assert_int_equal(decode_is_clean(bytes, size),
-                     size == strlen(wanted) && text_equal(bytes, wanted));
+    char *text = decode_text(bytes, size, "f", &err);
+    if (text)
+        assert_string_equal(text, wanted);
+    else
+        assert_true(text_starts_with(err.text, wanted) && strstr(err.text, "iconv -f"));
     free(text);
 }
 
-static void each_encoding_gives_the_same_text(void **state)
+static void marks_and_line_ends_give_the_same_text(void **state)
 {
     assert_decodes("a\nb", "a\nb");
     assert_decodes("a\r\nb\rc\r\n\r\n", "a\nb\nc\n\n");
     assert_decodes("\xEF\xBB\xBFx", "x");
-    assert_decodes("\xFF\xFEx\0\r\0\n\0\x3D\xD8\x00\xDE", "x\n😀");
-    assert_decodes("\xFE\xFF\0x\x65\xE5", "x日");
-    assert_decodes("x\0y\0", "xy");
-    assert_decodes("\0x\0y", "xy");
-    assert_decodes("\xE9t\xE9 \x80", "été €");
+    assert_decodes("é日😀\xEF\xBF\xBD", "é日😀\xEF\xBF\xBD");
 }
 
-static void broken_text_is_marked_or_refused(void **state)
+static void other_encodings_are_refused_at_their_line(void **state)
 {
-    assert_decodes("\xFF\xFE\x3D\xD8x\0y", "\xEF\xBF\xBDx\xEF\xBF\xBD");
-    assert_decodes("abc\0d", "not a text file: it has a NUL at byte 4");
+    assert_decodes("\xFF\xFEx\0", "f:1: this is not UTF-8");
+    assert_decodes("x\0y\0", "f:1: this is not UTF-8");
+    assert_decodes("é\r\n\n\xE9t\xE9", "f:3: this is not UTF-8");
 }
 
 static void a_map_keeps_every_key_as_it_grows(void **state)
@@ -195,8 +193,8 @@ int main(void)
         cmocka_unit_test(wrapping_breaks_at_blanks_and_keeps_paragraphs),
         cmocka_unit_test(a_shell_word_is_quoted_where_it_must_be),
         cmocka_unit_test(distance_counts_a_swap_as_one_edit),
-        cmocka_unit_test(each_encoding_gives_the_same_text),
-        cmocka_unit_test(broken_text_is_marked_or_refused),
+        cmocka_unit_test(marks_and_line_ends_give_the_same_text),
+        cmocka_unit_test(other_encodings_are_refused_at_their_line),
         cmocka_unit_test(a_map_keeps_every_key_as_it_grows),
         cmocka_unit_test(a_list_is_split_trimmed_and_sorted_naturally),
         cmocka_unit_test(a_long_message_keeps_its_place_and_its_cause),

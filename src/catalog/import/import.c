@@ -141,6 +141,7 @@ static bool write_record(const char *copy, const struct origin *origin,
         "origin", json_text(origin->shown), "imported", date, "models",
         (json_int_t)report->model_count, "events", (json_int_t)report->event_count, "metrics",
         (json_int_t)report->metric_count, "lost_files", (json_int_t)report->lost_file_count);
+    json_object_set_new(record, "encoding", json_string("UTF-8"));
     struct strbuf text = {0};
     json_add_pretty(&text, record);
     char *path = mem_printf("%s/" STORE_RECORD, copy);

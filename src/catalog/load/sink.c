@@ -3,6 +3,7 @@
 #include <ctype.h>
 
 #include "base/text.h"
+#include "catalog/load/table_file.h"
 
 void sink_open(struct sink *sink, const struct table_load *load)
 {
@@ -185,7 +186,7 @@ char *sink_read(struct sink *sink, const char *path)
         return NULL;
     }
     struct error err;
-    char *text = file_read_text(path, CATALOG_FILE_LIMIT, &err);
+    char *text = table_file_read(path, CATALOG_FILE_LIMIT, &err);
     if (!text)
         sink_lose(sink, (struct place){0}, err.text);
     return text;

@@ -5,6 +5,7 @@
 #include "catalog/load/linux/tree.h"
 #include "catalog/load/oprofile/oprofile.h"
 #include "catalog/load/perfmon/perfmon.h"
+#include "catalog/load/table_file.h"
 
 void tree_read_map(const struct tree *tree, struct mapfile *map, struct sink *sink)
 {
@@ -14,7 +15,7 @@ void tree_read_map(const struct tree *tree, struct mapfile *map, struct sink *si
     }
     struct error ignored;
     const char *path = arena_printf(&map->arena, "%s/mapfile.csv", tree->root);
-    char *text = sink ? sink_read(sink, path) : file_read_text(path, CATALOG_FILE_LIMIT, &ignored);
+    char *text = sink ? sink_read(sink, path) : table_file_read(path, CATALOG_FILE_LIMIT, &ignored);
     if (text)
         mapfile_parse(map, ARCH_OTHER, text, path, sink);
     free(text);
@@ -205,7 +206,7 @@ bool tree_load_lone(const char *path, struct sink *sink, enum source *format, st
         text_ends_with(path, ".tgz"))
         return error_set(err, "%s: an archive must be unpacked first; run: pmtop catalog import",
                          path);
-    char *text = file_read_text(path, CATALOG_FILE_LIMIT, err);
+    char *text = table_file_read(path, CATALOG_FILE_LIMIT, err);
     if (!text)
         return false;
     *format = load_file(path, text, sink);

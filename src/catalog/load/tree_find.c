@@ -1,5 +1,6 @@
 /* Recognising catalogs by what their folders hold. */
 #include "base/text.h"
+#include "catalog/load/table_file.h"
 #include "catalog/load/tree.h"
 
 enum {
@@ -90,7 +91,7 @@ static bool add_mapped(struct trees *trees, const char *root, const char *part)
         return false;
     struct error ignored;
     char *path = mem_printf("%s/mapfile.csv", root);
-    char *text = file_read_text(path, CATALOG_FILE_LIMIT, &ignored);
+    char *text = table_file_read(path, CATALOG_FILE_LIMIT, &ignored);
     add_tree(trees, text && map_is_perfmon(text) ? SOURCE_PERFMON : SOURCE_PMU_EVENTS, root, part);
     free(text);
     free(path);
