@@ -323,13 +323,3 @@ bool cut_frame(struct engine *engine, struct frame_store *store, bool is_last)
     engine_unlock(engine);
     return needs_care;
 }
-
-void frame_store_free(struct frame_store *store)
-{
-    vec_free(&store->aggr_ids);
-    vec_free(&store->columns);
-    vec_free(&store->readings);
-    vec_free(&store->owners);
-    vec_free(&store->task_counts);
-    strbuf_free(&store->cgroups);
-}

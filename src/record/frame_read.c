@@ -7,10 +7,17 @@
 struct parse {
     struct scan scan;
     struct setup *setup;
-    struct frame_room *store;
+    struct frame_store *store;
     const char *cause; /* of the failure, where it is not one of syntax */
     bool has_time, has_target, has_places;
+
+    /* Of the columns that have counts by task: how many counts the first has, or SIZE_MAX, and what
+     * their `task_counts` point to until the arrays stop moving. */
+    size_t share_count;
+    uint64_t unlinked;
 };
+
+static const char wrong_share_count[] = "a column without one share for each owner";
 
 static void require(struct parse *parse, bool holds, const char *cause)
 {
@@ -136,13 +143,16 @@ static void read_readings(struct parse *parse)
     }
 }
 
-static size_t read_shares(struct parse *parse)
+static void read_shares(struct parse *parse, struct column *column)
 {
     struct scan *scan = &parse->scan;
     size_t count = 0;
     for (bool more = scan_open(scan, "[]"); more; more = scan_more(scan, "[]"), count++)
-        vec_push(&parse->store->shares, scan_unsigned(scan));
-    return count;
+        vec_push(&parse->store->task_counts, scan_unsigned(scan));
+    if (parse->share_count == SIZE_MAX)
+        parse->share_count = count;
+    require(parse, count == parse->share_count, wrong_share_count);
+    column->task_counts = &parse->unlinked;
 }
 
 static void read_each(struct parse *parse, void (*read_item)(struct parse *))
@@ -202,9 +212,8 @@ static void read_put_off(struct parse *parse, char *list, void (*read_item)(stru
 static void read_column(struct parse *parse)
 {
     struct scan *scan = &parse->scan;
-    struct frame_room *store = parse->store;
+    struct frame_store *store = parse->store;
     struct column column = {.span_ns = UINT64_MAX};
-    size_t share_count = SIZE_MAX;
     char *counted = NULL, *lost_attribution = NULL;
     for (bool more = scan_open(scan, "{}"); more; more = scan_more(scan, "{}")) {
         const char *key = scan_key(scan);
@@ -218,8 +227,8 @@ static void read_column(struct parse *parse)
             require(parse, mode_from_name(scan_string(scan), &column.mode), "an unknown mode");
         else if (is(key, "reason"))
             column.reason = scan_string(scan);
-        else if (is(key, "shares") && share_count == SIZE_MAX)
-            share_count = read_shares(parse);
+        else if (is(key, "shares") && !column.task_counts)
+            read_shares(parse, &column);
         else if (is(key, "counted"))
             counted = put_off(scan);
         else if (is(key, "lost_owners"))
@@ -230,7 +239,6 @@ static void read_column(struct parse *parse)
             scan_skip(scan);
     }
     vec_push(&store->columns, column);
-    vec_push(&store->share_counts, share_count);
     require(parse, column.counter > 0, "a column without a counter");
     require(parse, store->columns.count <= RECORDING_COUNTER_LIMIT,
             "more columns than the limit of 16384");
@@ -308,7 +316,7 @@ static void read_setup_member(struct parse *parse, const char *key)
 /* Only now have the arrays stopped moving. */
 static void link_frame(struct parse *parse)
 {
-    struct frame_room *store = parse->store;
+    struct frame_store *store = parse->store;
     struct frame *frame = &store->frame;
     frame->aggr_ids = parse->setup->aggr_ids.items;
     frame->aggr_count = parse->setup->aggr_ids.count;
@@ -316,29 +324,27 @@ static void link_frame(struct parse *parse)
     frame->column_count = store->columns.count;
     frame->tasks = store->owners.items;
     frame->task_count = store->owners.count;
-    vec_reserve(&store->shares, 1);
+    vec_reserve(&store->task_counts, 1);
     for (size_t i = 0, share = 0; i < frame->column_count && !parse->scan.failed; i++) {
         struct column *column = &frame->columns[i];
-        const size_t share_count = store->share_counts.items[i];
         column->readings = &store->readings.items[i * frame->aggr_count];
         column->span_ns = column->span_ns == UINT64_MAX ? frame->duration_ns : column->span_ns;
-        if (share_count == SIZE_MAX)
+        if (!column->task_counts)
             continue;
-        require(parse, share_count == frame->task_count,
-                "a column without one share for each owner");
-        column->task_counts = &store->shares.items[share];
-        share += share_count;
+        require(parse, parse->share_count == frame->task_count, wrong_share_count);
+        column->task_counts = &store->task_counts.items[share];
+        share += parse->share_count;
     }
 }
 
-bool frame_read(char *line, struct setup *setup, struct frame_room *store, bool *is_frame,
+bool frame_read(char *line, struct setup *setup, struct frame_store *store, bool *is_frame,
                 struct error *err)
 {
-    struct parse parse = {.setup = setup, .store = store};
+    struct parse parse = {.setup = setup, .store = store, .share_count = SIZE_MAX};
     struct scan *scan = &parse.scan;
     scan->at = line;
     const bool is_header = !setup->target;
-    frame_room_clear(store);
+    frame_store_clear(store);
     for (bool more = scan_open(scan, "{}"); more; more = scan_more(scan, "{}")) {
         const char *key = scan_key(scan);
         require(&parse, is_header || !is(key, "version"),
@@ -357,20 +363,4 @@ bool frame_read(char *line, struct setup *setup, struct frame_room *store, bool 
         return error_set(err, "the recording is damaged: this line has %s", parse.cause);
     return !scan->failed ||
            error_set(err, "the recording is damaged at column %td", scan->at - line + 1);
-}
-
-void frame_room_clear(struct frame_room *store)
-{
-    store->frame = (struct frame){0};
-    store->columns.count = store->readings.count = store->owners.count = 0;
-    store->shares.count = store->share_counts.count = 0;
-}
-
-void frame_room_free(struct frame_room *store)
-{
-    vec_free(&store->columns);
-    vec_free(&store->readings);
-    vec_free(&store->owners);
-    vec_free(&store->shares);
-    vec_free(&store->share_counts);
 }

@@ -108,7 +108,7 @@ void tape_close(struct tape *tape)
     json_decref(tape->machine);
     perf_log_free(tape->log);
     setup_free(&tape->setup);
-    frame_room_free(&tape->store);
+    frame_store_free(&tape->store);
     free(tape->warning);
     free(tape);
 }

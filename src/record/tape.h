@@ -13,7 +13,7 @@ struct tape {
     struct perf_log *log; /* NULL for a recording */
 
     struct setup setup; /* of the latest frame; before any, of the first */
-    struct frame_room store;
+    struct frame_store store;
     uint64_t time_ns; /* of the latest frame */
     char *warning;    /* or NULL */
 };

@@ -21,7 +21,7 @@ static void gaps_survive_to_the_last_bit(void **state)
         &(struct frame){.aggr_count = COUNT_OF(readings), .columns = &column, .column_count = 1});
     strbuf_truncate(&line, line.length - 1);
 
-    struct frame_room room = {0};
+    struct frame_store room = {0};
     struct error err;
     bool is_frame = false;
     assert_true(frame_read(line.text, &setup, &room, &is_frame, &err));
@@ -31,7 +31,7 @@ static void gaps_survive_to_the_last_bit(void **state)
         assert_int_equal(back->lost_attribution, readings[i].lost_attribution);
         assert_true(back->counted_share == readings[i].counted_share);
     }
-    frame_room_free(&room);
+    frame_store_free(&room);
     setup_free(&setup);
     strbuf_free(&line);
 }

@@ -409,7 +409,7 @@ static bool first_event_is_cut(const struct perf_table *table)
 }
 
 void perf_table_finish(struct perf_table *table, uint64_t duration_ns, struct setup *setup,
-                       struct frame_room *store)
+                       struct frame_store *store)
 {
     size_t count = 0;
     while (count < table->events.count && table->events.items[count]->first_ns <= table->time_ns)
@@ -417,9 +417,9 @@ void perf_table_finish(struct perf_table *table, uint64_t duration_ns, struct se
     update_setup(table, count, setup);
 
     const size_t width = setup->aggr_ids.count;
-    frame_room_clear(store);
+    frame_store_clear(store);
     vec_reserve(&store->readings, count * width);
-    vec_reserve(&store->shares, count * table->threads.count + 1);
+    vec_reserve(&store->task_counts, count * table->threads.count + 1);
     for (size_t i = 0; i < count; i++) {
         const struct perf_event *event = table->events.items[i];
         struct column *column = vec_add(&store->columns);
@@ -429,7 +429,7 @@ void perf_table_finish(struct perf_table *table, uint64_t duration_ns, struct se
             column->unattributed_reason = "it is perf's own timer, and belongs to no thread";
             column->readings[0] = first_value(table, event);
         } else if (table->by_thread) {
-            column->task_counts = &store->shares.items[i * table->threads.count];
+            column->task_counts = &store->task_counts.items[i * table->threads.count];
             column->readings[0] = share_out(table, event, column->task_counts);
         }
         for (size_t aggr = 0; !table->by_thread && aggr < width; aggr++)

@@ -46,7 +46,7 @@ bool perf_table_repeats_all(const struct perf_table *table);
 
 /* Makes the interval a frame, and brings the setup up to it. The duration is 0 if not known. */
 void perf_table_finish(struct perf_table *table, uint64_t duration_ns, struct setup *setup,
-                       struct frame_room *store);
+                       struct frame_store *store);
 
 void perf_table_free(struct perf_table *table);
 
