@@ -43,7 +43,7 @@ static void add_comm(struct strbuf *out, const char *lead, const char *comm)
 void frame_write_place(struct strbuf *out, const struct aggr_id *aggr, size_t index)
 {
     add_unsigned(out, "{\"index\":", index);
-    add_text(out, ",\"kind\":", place_kind_names[aggr->kind]);
+    add_text(out, ",\"kind\":", aggr_kind_names[aggr->kind]);
     add_int(out, ",\"id\":", aggr->id);
     if (aggr->socket != -1)
         add_int(out, ",\"socket\":", aggr->socket);
@@ -71,7 +71,8 @@ static void add_reading(struct strbuf *out, const struct reading *reading)
     strbuf_add_char(out, ']');
 }
 
-/* What only a few readings have is listed by place, under keys that an older reader passes over. */
+/* What only a few readings have is listed by aggregation id, under keys that an older reader passes
+ * over. */
 static void add_gaps(struct strbuf *out, const struct frame *frame, const struct column *column)
 {
     size_t listed = 0;
@@ -119,7 +120,7 @@ static void add_column(struct strbuf *out, const struct frame *frame, const stru
 
 static void add_owner(struct strbuf *out, const struct frame_task *owner)
 {
-    add_text(out, "[", owner_kind_names[owner->kind]);
+    add_text(out, "[", task_kind_names[owner->kind]);
     add_unsigned(out, ",", owner->aggr);
     add_int(out, ",", owner->pid);
     add_int(out, ",", owner->tid);

@@ -1,8 +1,8 @@
-/* Frames and places as a recording spells them, without allocating. */
+/* Frames and aggregation ids as a recording spells them, without allocating. */
 #ifndef PMTOP_RECORD_FRAME_WRITE_H
 #define PMTOP_RECORD_FRAME_WRITE_H
 
-#include "record/setup.h"
+#include "record/header.h"
 
 /* A whole line. */
 void frame_write(struct strbuf *out, const struct frame *frame);

@@ -8,7 +8,7 @@
 
 #include "base/save.h"
 #include "base/text.h"
-#include "record/setup.h"
+#include "record/header.h"
 
 #define BLANKS " \t\r\n"
 

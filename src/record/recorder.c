@@ -32,31 +32,31 @@ static void add_if_new(struct strbuf *out, const char *key, json_t **written, js
         return;
     add_key(out, key);
     json_add_compact(out, value);
-    setup_replace(written, json_incref(value));
+    record_header_replace(written, json_incref(value));
 }
 
-static void add_changes(struct recorder *recorder, const struct setup *setup)
+static void add_changes(struct recorder *recorder, const struct record_header *header)
 {
     struct strbuf *out = &recorder->text;
-    struct setup *written = &recorder->written;
-    const bool afresh = written->target != setup->target;
-    add_if_new(out, "target", &written->target, setup->target);
+    struct record_header *written = &recorder->written;
+    const bool afresh = written->target != header->target;
+    add_if_new(out, "target", &written->target, header->target);
     if (afresh) {
         add_key(out, "places");
         written->aggr_ids.count = 0;
-        vec_each(aggr, &setup->aggr_ids) {
+        vec_each(aggr, &header->aggr_ids) {
             strbuf_add_char(out, written->aggr_ids.count ? ',' : '[');
             frame_write_place(out, aggr, written->aggr_ids.count);
             vec_push(&written->aggr_ids, *aggr);
         }
         strbuf_add_char(out, ']');
     }
-    if (afresh || written->interval_ms != setup->interval_ms) {
+    if (afresh || written->interval_ms != header->interval_ms) {
         add_key(out, "interval_ms");
-        number_add_integer(out, written->interval_ms = setup->interval_ms);
+        number_add_integer(out, written->interval_ms = header->interval_ms);
     }
-    add_if_new(out, "selection", &written->selection, setup->selection);
-    add_if_new(out, "guests", &written->guests, setup->guests);
+    add_if_new(out, "selection", &written->selection, header->selection);
+    add_if_new(out, "guests", &written->view_watches, header->view_watches);
 }
 
 static void add_moved_places(struct recorder *recorder, const struct frame *frame)
@@ -103,7 +103,7 @@ bool recorder_open(struct recorder *recorder, const char *path, unsigned flags, 
 }
 
 bool recorder_start(struct recorder *recorder, const struct machine *machine,
-                    const struct setup *setup, struct error *err)
+                    const struct record_header *header, struct error *err)
 {
     char started[sizeof("2000-01-01T00:00:00Z")] = "";
     struct tm utc;
@@ -111,7 +111,7 @@ bool recorder_start(struct recorder *recorder, const struct machine *machine,
         strftime(started, sizeof(started), "%FT%TZ", &utc);
     strbuf_addf(&recorder->text, "{\"version\":%d,\"format\":\"%s\",\"started\":\"%s\"",
                 RECORDING_VERSION, RECORDING_FORMAT, started);
-    add_changes(recorder, setup);
+    add_changes(recorder, header);
     json_t *description = machine_describe(machine, false);
     add_key(&recorder->text, "machine");
     json_add_compact(&recorder->text, description);
@@ -121,10 +121,10 @@ bool recorder_start(struct recorder *recorder, const struct machine *machine,
     return failure ? fail_to_write(recorder->file.path, failure, err) : flush(recorder, err);
 }
 
-bool recorder_add(struct recorder *recorder, const struct setup *setup, const struct frame *frame,
-                  struct error *err)
+bool recorder_add(struct recorder *recorder, const struct record_header *header,
+                  const struct frame *frame, struct error *err)
 {
-    add_changes(recorder, setup);
+    add_changes(recorder, header);
     add_moved_places(recorder, frame);
     strbuf_add(&recorder->text, recorder->text.length ? "}\n" : "");
     frame_write(&recorder->text, frame);
@@ -140,7 +140,7 @@ bool recorder_close(struct recorder *recorder, struct error *err)
     const int failure = unwritten ? unwritten : unclosed;
     const bool closed = !failure || recorder->failed || fail_to_write(path, failure, err);
     free(path);
-    setup_free(&recorder->written);
+    record_header_free(&recorder->written);
     strbuf_free(&recorder->text);
     return closed;
 }

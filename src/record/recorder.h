@@ -4,15 +4,15 @@
 
 #include "base/spool.h"
 #include "machine/machine.h"
+#include "record/header.h"
 #include "record/output_file.h"
-#include "record/setup.h"
 
 struct recorder {
     struct output_file file;
     struct spool *spool;
     bool failed; /* and the caller has been told */
     uint64_t bytes;
-    struct setup written;
+    struct record_header written;
     struct strbuf text;
 };
 
@@ -21,12 +21,12 @@ bool recorder_open(struct recorder *recorder, const char *path, unsigned flags, 
 
 /* Empties the file, and writes the header. */
 bool recorder_start(struct recorder *recorder, const struct machine *machine,
-                    const struct setup *setup, struct error *err);
+                    const struct record_header *header, struct error *err);
 
-/* Writes what has changed in the setup and in the frame's places, then the frame. It allocates
- * only for a change of setup, or a frame that is longer than any before. */
-bool recorder_add(struct recorder *recorder, const struct setup *setup, const struct frame *frame,
-                  struct error *err);
+/* Writes what has changed in the header and in the frame's aggregation ids, then the frame. It
+ * allocates only for a change of header, or a frame that is longer than any before. */
+bool recorder_add(struct recorder *recorder, const struct record_header *header,
+                  const struct frame *frame, struct error *err);
 
 /* Gives the reader of a pipe only a moment to take the rest. */
 bool recorder_close(struct recorder *recorder, struct error *err);

@@ -44,11 +44,11 @@ static bool start(const struct measure_request *request, pid_t pid, struct monit
         target.kind = request->machine->permission.cpu_wide ? TARGET_CPUS : TARGET_USER;
     else
         vec_push(&target.pids, pid);
-    const bool aimed = monitor_aim(monitor, &target, 1, err);
+    const bool has_target = monitor_set_target(monitor, &target, 1, err);
     vec_free(&target.pids);
 
     struct selection *selection = &monitor->selection;
-    if (!aimed || !choose(request, selection, err) || !all_can_count(request, selection, err))
+    if (!has_target || !choose(request, selection, err) || !all_can_count(request, selection, err))
         return false;
     monitor_set_interval(monitor, 0);
     monitor_set_attribution(monitor, request->attributed);
@@ -73,21 +73,21 @@ static bool run(const struct worker *worker, const struct monitors *monitors, st
 static bool take_row(struct monitor *monitor, const struct watch *watch, pid_t pid,
                      struct measurement *measurement, struct value *value, struct error *err)
 {
-    struct ledger *ledger = monitor_shown_ledger(monitor);
-    const char *unattributed_reason = gauge_unattributed_reason(ledger, watch);
+    struct task_totals *per_task = monitor_shown_tasks(monitor);
+    const char *unattributed_reason = evaluator_unattributed_reason(per_task, watch);
     if (unattributed_reason)
         return error_set(err, "%s", unattributed_reason);
     measurement->total = value->number;
     value->number = 0;
-    ledger_gather(ledger, LEDGER_BY_PROCESS, false);
-    struct gauge gauge;
-    gauge_bind(&gauge, monitor_shown_history(monitor), watch);
-    vec_each(row, &ledger->rows) {
-        const struct value share = gauge_share(&gauge, ledger, row, true);
+    task_totals_gather(per_task, TASKS_BY_PROCESS, false);
+    struct evaluator evaluator;
+    evaluator_bind(&evaluator, monitor_shown_history(monitor), watch);
+    vec_each(row, &per_task->rows) {
+        const struct value share = evaluator_share(&evaluator, per_task, row, true);
         measurement->sum_of_rows += share.number;
-        if (row->account->kind == TASK_UNATTRIBUTED)
+        if (row->entry->kind == TASK_UNATTRIBUTED)
             measurement->unattributed += share.number;
-        else if (row->account->kind == TASK_THREAD && row->account->pid == pid)
+        else if (row->entry->kind == TASK_THREAD && row->entry->pid == pid)
             value->number = share.number;
     }
     return true;
@@ -97,11 +97,12 @@ static bool take_value(const struct measure_request *request, struct monitor *mo
                        const struct watch *watch, pid_t pid, struct measurement *measurement,
                        struct error *err)
 {
-    struct gauge gauge;
-    gauge_bind(&gauge, monitor_shown_history(monitor), watch);
-    struct value value = gauge_read(&gauge, monitor_all(monitor), monitor_shown_frame(monitor));
+    struct evaluator evaluator;
+    evaluator_bind(&evaluator, monitor_shown_history(monitor), watch);
+    struct value value =
+        evaluator_read(&evaluator, monitor_all(monitor), monitor_shown_frame(monitor));
     if (!state_has_value(value.state) && value.state != STATE_UNDEFINED) {
-        const char *reason = gauge_reason(&gauge);
+        const char *reason = evaluator_reason(&evaluator);
         return error_set(err, "%s", reason ? reason : "the kernel gave no count; try again");
     }
     if (request->attributed && !take_row(monitor, watch, pid, measurement, &value, err))

@@ -5,15 +5,15 @@
 
 static size_t watch_count(const struct monitor *monitor)
 {
-    return monitor->selection.watches.count + monitor->guests.count;
+    return monitor->selection.watches.count + monitor->view_watches.count;
 }
 
-/* The selection's watches, then the guests. */
+/* The selection's watches, then the views' watches. */
 static struct watch *watch_at(const struct monitor *monitor, size_t index)
 {
     const size_t selected = monitor->selection.watches.count;
     return index < selected ? monitor->selection.watches.items[index]
-                            : monitor->guests.items[index - selected];
+                            : monitor->view_watches.items[index - selected];
 }
 
 static void regroup(struct monitor *monitor)
@@ -38,13 +38,13 @@ static void drop_baselines(const struct monitor *monitor)
         baseline_drop(watch_at(monitor, i));
 }
 
-void monitor_set_places(struct monitor *monitor, const struct aggr_id *aggr_ids, size_t aggr_count,
-                        size_t most_frames)
+void monitor_set_aggr_ids(struct monitor *monitor, const struct aggr_id *aggr_ids,
+                          size_t aggr_count, size_t most_frames)
 {
     monitor_freeze(monitor, false);
     history_free(&monitor->history);
     history_init(&monitor->history, aggr_ids, aggr_count, most_frames);
-    ledger_free(&monitor->ledger);
+    task_totals_free(&monitor->per_task);
     drop_baselines(monitor);
     regroup(monitor);
     monitor->ended = false;
@@ -57,7 +57,7 @@ struct monitor *monitor_create(const struct machine *machine, struct catalogs *c
     monitor->selection.catalogs = catalogs;
     monitor->selection.context = (struct metric_context){.counts_cpus = true, .core_wide = true};
     monitor->interval_ms = INTERVAL_DEFAULT_MS;
-    monitor_set_places(monitor, &(struct aggr_id){.kind = AGGR_ANYWHERE}, 1, 1);
+    monitor_set_aggr_ids(monitor, &(struct aggr_id){.kind = AGGR_ANYWHERE}, 1, 1);
     return monitor;
 }
 
@@ -66,9 +66,9 @@ static void stop_counting(struct monitor *monitor)
     if (monitor->counting)
         count_destroy(monitor->counting);
     selection_clear(&monitor->selection);
-    vec_each(guest, &monitor->guests)
-        watch_free(*guest);
-    vec_free(&monitor->guests);
+    vec_each(view_watch, &monitor->view_watches)
+        watch_free(*view_watch);
+    vec_free(&monitor->view_watches);
     vec_free(&monitor->target.pids);
 }
 
@@ -78,9 +78,9 @@ void monitor_destroy(struct monitor *monitor)
         return;
     stop_counting(monitor);
     history_free(&monitor->history);
-    history_free(&monitor->still);
-    ledger_free(&monitor->ledger);
-    ledger_free(&monitor->still_ledger);
+    history_free(&monitor->paused);
+    task_totals_free(&monitor->per_task);
+    task_totals_free(&monitor->paused_tasks);
     for (size_t i = 0; i < GROUP_BY_COUNT; i++)
         grouping_free(&monitor->groupings[i]);
     free(monitor);
@@ -111,8 +111,8 @@ static void adopt_target(struct monitor *monitor, const struct target *target)
         context->counts_cpus && covers_whole_cores(&monitor->machine->topology, &target->cpus);
 }
 
-bool monitor_aim(struct monitor *monitor, const struct target *target, size_t most_frames,
-                 struct error *err)
+bool monitor_set_target(struct monitor *monitor, const struct target *target, size_t most_frames,
+                        struct error *err)
 {
     struct counting *counting = count_create(monitor->machine, target, monitor->interval_ms, err);
     if (!counting)
@@ -130,7 +130,7 @@ bool monitor_aim(struct monitor *monitor, const struct target *target, size_t mo
     adopt_target(monitor, target);
     size_t aggr_count = 0;
     const struct aggr_id *aggr_ids = count_aggr_ids(counting, &aggr_count);
-    monitor_set_places(monitor, aggr_ids, aggr_count, most_frames);
+    monitor_set_aggr_ids(monitor, aggr_ids, aggr_count, most_frames);
 
     struct error past_limit;
     selection_add_set(&monitor->selection, &chosen, &past_limit);
@@ -162,7 +162,8 @@ static struct cpuset readers_of(const struct event *event)
 }
 
 /* Notes where a socket has several units. One whose CPU is not counted is read at another unit's
- * place, and units of different kinds do not pair up; both leave the rows to the sockets. */
+ * aggregation id, and units of different kinds do not pair up; both leave the rows to the sockets.
+ */
 static void count_units(const struct monitor *monitor, struct watch *watch)
 {
     const struct topology *topology = &monitor->machine->topology;
@@ -313,20 +314,20 @@ bool monitor_load_set(struct monitor *monitor, const struct set *set, struct err
     return true;
 }
 
-void monitor_invite(struct monitor *monitor, struct watch *guest)
+void monitor_invite(struct monitor *monitor, struct watch *view_watch)
 {
-    selection_judge(&monitor->selection, guest);
-    *vec_add(&monitor->guests) = guest;
+    selection_judge(&monitor->selection, view_watch);
+    *vec_add(&monitor->view_watches) = view_watch;
 }
 
-void monitor_dismiss(struct monitor *monitor, struct watch *guest)
+void monitor_dismiss(struct monitor *monitor, struct watch *view_watch)
 {
     size_t index = 0;
-    while (monitor->guests.items[index] != guest)
+    while (monitor->view_watches.items[index] != view_watch)
         index++;
-    vec_remove(&monitor->guests, index);
-    release(monitor, guest);
-    watch_free(guest);
+    vec_remove(&monitor->view_watches, index);
+    release(monitor, view_watch);
+    watch_free(view_watch);
 }
 
 void monitor_set_interval(struct monitor *monitor, uint32_t interval_ms)
@@ -341,8 +342,8 @@ void monitor_set_attribution(struct monitor *monitor, bool on)
     monitor->attributing = on;
     if (!monitor->counting)
         return;
-    ledger_free(&monitor->ledger);
-    ledger_free(&monitor->still_ledger);
+    task_totals_free(&monitor->per_task);
+    task_totals_free(&monitor->paused_tasks);
     count_set_attribution(monitor->counting, on);
     monitor_apply(monitor);
 }
@@ -355,7 +356,7 @@ static bool follow_places(struct monitor *monitor, const struct frame *frame)
         const struct aggr_id *old = &monitor->history.aggr_ids[i], *new = &frame->aggr_ids[i];
         moved |= old->socket != new->socket || old->core != new->core || old->node != new->node;
         for (size_t w = 0; old->id != new->id &&w < watch_count(monitor); w++)
-            baseline_clear_place(watch_at(monitor, w), &monitor->history, i);
+            baseline_clear_aggr(watch_at(monitor, w), &monitor->history, i);
     }
     return moved;
 }
@@ -365,7 +366,7 @@ static void relabel(struct monitor *monitor)
 {
     const struct history *history = monitor_shown_history(monitor);
     for (size_t i = 0; i < history->aggr_count && history->aggr_ids[i].kind == AGGR_PROCESS; i++)
-        group_set_place(&monitor->groupings[BY_AGGR_ID].items[i], &history->aggr_ids[i]);
+        group_set_aggr_id(&monitor->groupings[BY_AGGR_ID].items[i], &history->aggr_ids[i]);
 }
 
 void monitor_feed(struct monitor *monitor, const struct frame *frame)
@@ -375,27 +376,28 @@ void monitor_feed(struct monitor *monitor, const struct frame *frame)
     if (moved)
         regroup(monitor);
     relabel(monitor);
-    ledger_add(&monitor->ledger, frame);
+    task_totals_add(&monitor->per_task, frame);
     for (size_t i = 0; i < watch_count(monitor); i++) {
         baseline_align(watch_at(monitor, i), &monitor->history);
         if (monitor->frozen)
-            baseline_align(watch_at(monitor, i), &monitor->still);
+            baseline_align(watch_at(monitor, i), &monitor->paused);
     }
     monitor->ended |= frame->is_last;
 }
 
-void monitor_restart_ledger(struct monitor *monitor, const size_t *aggr_ids, size_t aggr_count)
+void monitor_restart_tasks(struct monitor *monitor, const size_t *aggr_ids, size_t aggr_count)
 {
-    ledger_restart(&monitor->ledger, aggr_ids, aggr_count);
-    ledger_free(&monitor->still_ledger);
+    task_totals_restart(&monitor->per_task, aggr_ids, aggr_count);
+    task_totals_free(&monitor->paused_tasks);
 }
 
 void monitor_zero(struct monitor *monitor)
 {
     history_zero(&monitor->history);
     if (monitor->frozen)
-        history_zero(&monitor->still);
-    monitor_restart_ledger(monitor, monitor->ledger.aggr_ids.items, monitor->ledger.aggr_ids.count);
+        history_zero(&monitor->paused);
+    monitor_restart_tasks(monitor, monitor->per_task.aggr_ids.items,
+                          monitor->per_task.aggr_ids.count);
     drop_baselines(monitor);
 }
 
@@ -403,19 +405,19 @@ void monitor_freeze(struct monitor *monitor, bool frozen)
 {
     if (frozen == monitor->frozen)
         return;
-    monitor->still_frame = monitor_shown_frame(monitor);
+    monitor->paused_frame = monitor_shown_frame(monitor);
     monitor->frozen = frozen;
     if (frozen) {
-        history_copy(&monitor->still, &monitor->history);
-        ledger_copy(&monitor->still_ledger, &monitor->ledger);
+        history_copy(&monitor->paused, &monitor->history);
+        task_totals_copy(&monitor->paused_tasks, &monitor->per_task);
         for (size_t i = 0; i < watch_count(monitor); i++) {
             struct watch *watch = watch_at(monitor, i);
-            baseline_copy(&watch->still_baseline, &watch->baseline, watch->inputs.count,
+            baseline_copy(&watch->paused_baseline, &watch->baseline, watch->inputs.count,
                           &monitor->history);
         }
     } else {
-        history_free(&monitor->still);
-        ledger_free(&monitor->still_ledger);
+        history_free(&monitor->paused);
+        task_totals_free(&monitor->paused_tasks);
     }
     relabel(monitor);
 }
@@ -425,26 +427,28 @@ bool monitor_step(struct monitor *monitor, int64_t frames)
     if (!monitor_shown_history(monitor)->frame_count)
         return false;
     monitor_freeze(monitor, true);
-    const int64_t oldest = (int64_t)history_oldest(&monitor->still);
-    const int64_t newest = (int64_t)monitor->still.frame_count - 1;
-    const int64_t before = (int64_t)monitor->still_frame, wanted = before + frames;
-    monitor->still_frame = (uint64_t)(wanted < oldest ? oldest : wanted > newest ? newest : wanted);
-    return (int64_t)monitor->still_frame != before;
+    const int64_t oldest = (int64_t)history_oldest(&monitor->paused);
+    const int64_t newest = (int64_t)monitor->paused.frame_count - 1;
+    const int64_t before = (int64_t)monitor->paused_frame, wanted = before + frames;
+    monitor->paused_frame = (uint64_t)(wanted < oldest   ? oldest
+                                       : wanted > newest ? newest
+                                                         : wanted);
+    return (int64_t)monitor->paused_frame != before;
 }
 
 const struct history *monitor_shown_history(const struct monitor *monitor)
 {
-    return monitor->frozen ? &monitor->still : &monitor->history;
+    return monitor->frozen ? &monitor->paused : &monitor->history;
 }
 
-struct ledger *monitor_shown_ledger(struct monitor *monitor)
+struct task_totals *monitor_shown_tasks(struct monitor *monitor)
 {
-    return monitor->frozen ? &monitor->still_ledger : &monitor->ledger;
+    return monitor->frozen ? &monitor->paused_tasks : &monitor->per_task;
 }
 
 uint64_t monitor_shown_frame(const struct monitor *monitor)
 {
-    return monitor->frozen ? monitor->still_frame : monitor->history.frame_count - 1;
+    return monitor->frozen ? monitor->paused_frame : monitor->history.frame_count - 1;
 }
 
 const struct grouping *monitor_rows(const struct monitor *monitor, const struct watch *watch,
@@ -459,18 +463,20 @@ const struct grouping *monitor_rows(const struct monitor *monitor, const struct 
     return &monitor->groupings[monitor->groupings[by].count ? by : BY_AGGR_ID];
 }
 
-void monitor_bind(const struct monitor *monitor, struct gauge *gauge, const struct watch *watch)
+void monitor_bind(const struct monitor *monitor, struct evaluator *evaluator,
+                  const struct watch *watch)
 {
-    gauge_bind(gauge, monitor_shown_history(monitor), watch);
-    bool is_guest = false;
-    vec_each(guest, &monitor->guests)
-        is_guest |= *guest == watch;
-    gauge->level_one = level_one_find(
-        watch, is_guest ? monitor->guests.items : monitor->selection.watches.items,
-        is_guest ? monitor->guests.count : monitor->selection.watches.count, monitor->machine);
+    evaluator_bind(evaluator, monitor_shown_history(monitor), watch);
+    bool is_of_view = false;
+    vec_each(view_watch, &monitor->view_watches)
+        is_of_view |= *view_watch == watch;
+    evaluator->level_one = level_one_find(
+        watch, is_of_view ? monitor->view_watches.items : monitor->selection.watches.items,
+        is_of_view ? monitor->view_watches.count : monitor->selection.watches.count,
+        monitor->machine);
 }
 
-const struct group *monitor_all(const struct monitor *monitor)
+const struct aggr_group *monitor_all(const struct monitor *monitor)
 {
     return monitor->groupings[BY_ALL].items;
 }

@@ -3,13 +3,13 @@
 #define PMTOP_SESSION_MONITOR_H
 
 #include "session/selection.h"
-#include "stats/gauge.h"
+#include "stats/evaluator.h"
 
 struct monitor {
     const struct machine *machine;
     struct selection selection;
     VEC(struct watch *)
-    guests; /* counted like the selection's, but shown elsewhere and not saved */
+    view_watches; /* counted like the selection's, but shown elsewhere and not saved */
 
     struct counting *counting; /* NULL where nothing can be counted, or frames come from a file */
     struct target target;
@@ -18,14 +18,16 @@ struct monitor {
     bool ended; /* the target has, and no more frames will come */
 
     struct history history;
-    struct grouping groupings[GROUP_BY_COUNT]; /* empty where the places do not allow one */
-    struct ledger ledger;
+    struct grouping
+        groupings[GROUP_BY_COUNT]; /* empty where the aggregation ids do not allow one */
+    struct task_totals per_task;
 
-    /* While frozen, copies of the history and the ledger stay on show and counting goes on. */
+    /* While frozen, copies of the history and the per-task totals stay on show and counting goes
+     * on. */
     bool frozen;
-    struct history still;
-    struct ledger still_ledger;
-    uint64_t still_frame;
+    struct history paused;
+    struct task_totals paused_tasks;
+    uint64_t paused_frame;
 };
 
 /* One that counts nothing until it has a target. The arguments must outlive it. */
@@ -33,13 +35,14 @@ struct monitor *monitor_create(const struct machine *machine, struct catalogs *c
 void monitor_destroy(struct monitor *monitor);
 
 /* Chooses what to count, before the start or while counting in the background; the history starts
- * afresh and keeps at most `most_frames`, and the guests leave. On failure nothing changes. */
-bool monitor_aim(struct monitor *monitor, const struct target *target, size_t most_frames,
-                 struct error *err);
+ * afresh and keeps at most `most_frames`, and the views' watches leave. On failure nothing changes.
+ */
+bool monitor_set_target(struct monitor *monitor, const struct target *target, size_t most_frames,
+                        struct error *err);
 
-/* For frames that come from a file, in place of monitor_aim(). */
-void monitor_set_places(struct monitor *monitor, const struct aggr_id *aggr_ids, size_t aggr_count,
-                        size_t most_frames);
+/* For frames that come from a file, in place of monitor_set_target(). */
+void monitor_set_aggr_ids(struct monitor *monitor, const struct aggr_id *aggr_ids,
+                          size_t aggr_count, size_t most_frames);
 
 /* At COUNT_IN_CALLER, a watch whose counters could not be opened gets that state and reason. */
 bool monitor_start(struct monitor *monitor, enum count_pace pace, struct error *err);
@@ -53,17 +56,18 @@ void monitor_remove(struct monitor *monitor, size_t index);
 /* Replaces the selection. Counters that both need go on. */
 bool monitor_load_set(struct monitor *monitor, const struct set *set, struct error *err);
 
-/* The monitor owns a guest until it is dismissed. Call monitor_apply() after the last. */
-void monitor_invite(struct monitor *monitor, struct watch *guest);
-void monitor_dismiss(struct monitor *monitor, struct watch *guest);
+/* The monitor owns a view's watch until it is dismissed. Call monitor_apply() after the last. */
+void monitor_invite(struct monitor *monitor, struct watch *view_watch);
+void monitor_dismiss(struct monitor *monitor, struct watch *view_watch);
 
 void monitor_set_interval(struct monitor *monitor, uint32_t interval_ms);
 void monitor_set_attribution(struct monitor *monitor, bool on);
 
 void monitor_feed(struct monitor *monitor, const struct frame *frame);
 
-/* Empties the ledger, which from now on takes only these places; with a count of 0, all. */
-void monitor_restart_ledger(struct monitor *monitor, const size_t *aggr_ids, size_t aggr_count);
+/* Empties the per-task totals, which from now on takes only these aggregation ids; with a count of
+ * 0, all. */
+void monitor_restart_tasks(struct monitor *monitor, const size_t *aggr_ids, size_t aggr_count);
 
 /* Starts the running totals again. */
 void monitor_zero(struct monitor *monitor);
@@ -78,16 +82,18 @@ const struct history *monitor_shown_history(const struct monitor *monitor);
 uint64_t monitor_shown_frame(const struct monitor *monitor);
 
 /* It has no history, so it is of the last frame even after monitor_step(). */
-struct ledger *monitor_shown_ledger(struct monitor *monitor);
+struct task_totals *monitor_shown_tasks(struct monitor *monitor);
 
-/* The rows of a watch when `by` is asked for: no finer than the watch and the places allow. */
+/* The rows of a watch when `by` is asked for: no finer than the watch and the aggregation ids
+ * allow. */
 const struct grouping *monitor_rows(const struct monitor *monitor, const struct watch *watch,
                                     enum group_by by);
 
-/* gauge_bind() to the history on show, with the checks that need the other watches. */
-void monitor_bind(const struct monitor *monitor, struct gauge *gauge, const struct watch *watch);
+/* evaluator_bind() to the history on show, with the checks that need the other watches. */
+void monitor_bind(const struct monitor *monitor, struct evaluator *evaluator,
+                  const struct watch *watch);
 
-/* The one group of all places. */
-const struct group *monitor_all(const struct monitor *monitor);
+/* The one group of all aggregation ids. */
+const struct aggr_group *monitor_all(const struct monitor *monitor);
 
 #endif

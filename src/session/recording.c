@@ -7,11 +7,11 @@
 struct recording {
     const struct monitor *monitor;
     struct recorder recorder;
-    struct setup setup;
+    struct record_header header;
 
-    /* What the setup was made from. */
+    /* What the header was made from. */
     const struct counting *counting;
-    uint64_t selection_print, guests_print;
+    uint64_t selection_print, views_print;
 
     bool joins_late; /* the next frame's clock did not start with the recording's */
     uint64_t shift_ns, source_ns, frames;
@@ -48,36 +48,36 @@ static void follow_watches(struct recording *recording)
 {
     const struct monitor *monitor = recording->monitor;
     const struct selection *selection = &monitor->selection;
-    struct setup *setup = &recording->setup;
+    struct record_header *header = &recording->header;
     const uint64_t selected = fingerprint(selection->watches.items, selection->watches.count);
     if (selected != recording->selection_print) {
-        setup_replace(&setup->selection, json_array());
+        record_header_replace(&header->selection, json_array());
         vec_each(watch, &selection->watches) {
             json_t *json = watch_to_json(*watch);
             json_object_set_new(json, "choice", json_text(selection_choice_of(selection, *watch)));
-            json_array_append_new(setup->selection, json);
+            json_array_append_new(header->selection, json);
         }
     }
-    const uint64_t invited = fingerprint(monitor->guests.items, monitor->guests.count);
-    if (invited != recording->guests_print) {
-        setup_replace(&setup->guests, json_array());
-        vec_each(watch, &monitor->guests)
-            json_array_append_new(setup->guests, watch_to_json(*watch));
+    const uint64_t invited = fingerprint(monitor->view_watches.items, monitor->view_watches.count);
+    if (invited != recording->views_print) {
+        record_header_replace(&header->view_watches, json_array());
+        vec_each(watch, &monitor->view_watches)
+            json_array_append_new(header->view_watches, watch_to_json(*watch));
     }
     recording->selection_print = selected;
-    recording->guests_print = invited;
-    setup->interval_ms = monitor->interval_ms;
+    recording->views_print = invited;
+    header->interval_ms = monitor->interval_ms;
 }
 
 static void follow_target(struct recording *recording, const struct aggr_id *aggr_ids, size_t count)
 {
-    struct setup *setup = &recording->setup;
-    setup_replace(&setup->target, target_to_json(recording->monitor));
-    setup->aggr_ids.count = 0;
+    struct record_header *header = &recording->header;
+    record_header_replace(&header->target, target_to_json(recording->monitor));
+    header->aggr_ids.count = 0;
     for (size_t i = 0; i < count; i++)
-        vec_push(&setup->aggr_ids, aggr_ids[i]);
+        vec_push(&header->aggr_ids, aggr_ids[i]);
     recording->counting = recording->monitor->counting;
-    recording->selection_print = recording->guests_print = 0;
+    recording->selection_print = recording->views_print = 0;
 }
 
 static struct recording *open_with(const char *path, unsigned flags, struct error *err)
@@ -100,7 +100,7 @@ bool recording_attach(struct recording *recording, const struct monitor *monitor
     recording->joins_late = monitor->history.frame_count > 0;
     follow_target(recording, monitor->history.aggr_ids, monitor->history.aggr_count);
     follow_watches(recording);
-    return recorder_start(&recording->recorder, monitor->machine, &recording->setup, err);
+    return recorder_start(&recording->recorder, monitor->machine, &recording->header, err);
 }
 
 struct recording *recording_start(const struct monitor *monitor, const char *path, bool force,
@@ -117,7 +117,7 @@ struct recording *recording_start(const struct monitor *monitor, const char *pat
 bool recording_add(struct recording *recording, const struct frame *frame, struct error *err)
 {
     if (recording->counting != recording->monitor->counting ||
-        frame->aggr_count != recording->setup.aggr_ids.count ||
+        frame->aggr_count != recording->header.aggr_ids.count ||
         frame->time_ns < recording->source_ns) {
         follow_target(recording, frame->aggr_ids, frame->aggr_count);
         recording->joins_late = true;
@@ -131,7 +131,7 @@ bool recording_add(struct recording *recording, const struct frame *frame, struc
     recording->source_ns = frame->time_ns;
     struct frame shifted = *frame;
     shifted.time_ns += recording->shift_ns;
-    if (!recorder_add(&recording->recorder, &recording->setup, &shifted, err))
+    if (!recorder_add(&recording->recorder, &recording->header, &shifted, err))
         return false;
     recording->frames++;
     return true;
@@ -154,7 +154,7 @@ bool recording_stop(struct recording *recording, struct error *err)
     if (!recording)
         return true;
     const bool closed = recorder_close(&recording->recorder, err);
-    setup_free(&recording->setup);
+    record_header_free(&recording->header);
     free(recording);
     return closed;
 }

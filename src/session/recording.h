@@ -20,8 +20,9 @@ bool recording_attach(struct recording *recording, const struct monitor *monitor
 struct recording *recording_start(const struct monitor *monitor, const char *path, bool force,
                                   struct error *err);
 
-/* Once for each frame, before or after monitor_feed(). Changes of selection, guests, interval and
- * target are noticed here. After a failure, stop: the frames before it can be replayed. */
+/* Once for each frame, before or after monitor_feed(). Changes of selection, views' watches,
+ * interval and target are noticed here. After a failure, stop: the frames before it can be
+ * replayed. */
 bool recording_add(struct recording *recording, const struct frame *frame, struct error *err);
 
 struct recording_status {

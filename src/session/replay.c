@@ -9,7 +9,7 @@ enum {
 };
 
 struct replay {
-    struct tape *tape;
+    struct frame_reader *reader;
     struct machine *own_machine;
     struct catalogs *catalogs;
     struct monitor *monitor;
@@ -19,7 +19,7 @@ struct replay {
     uint64_t frames_fed; /* the position is one less */
     uint64_t frame_count, time_ns, length_ns;
     bool loaded, has_tasks;
-    char *warning; /* stands for the tape's */
+    char *warning; /* stands for the reader's */
 };
 
 /* A PMU needs a CPU, and which are its own is not known, so it gets one that no row will show. */
@@ -35,11 +35,11 @@ static void describe_core_pmu(json_t *files, const char *name)
 
 /* Of the machine behind a log only the core types in its rows are known, and this one's facts
  * must not stand in. */
-static json_t *describe_logged_machine(const struct setup *setup)
+static json_t *describe_logged_machine(const struct record_header *header)
 {
     json_t *files = json_object();
-    for (size_t i = 0; i < json_array_size(setup->selection); i++) {
-        const json_t *inputs = json_object_get(json_array_get(setup->selection, i), "inputs");
+    for (size_t i = 0; i < json_array_size(header->selection); i++) {
+        const json_t *inputs = json_object_get(json_array_get(header->selection, i), "inputs");
         const char *core_type = json_member_text(json_array_get(inputs, 0), "core_type");
         if (!core_type || core_type[strspn(core_type, "abcdefghijklmnopqrstuvwxyz0123456789_")])
             continue;
@@ -53,42 +53,43 @@ static json_t *describe_logged_machine(const struct setup *setup)
     return json_pack("{s:s, s:o}", "arch", "unknown", "files", files);
 }
 
-static struct machine *open_machine(const struct tape *tape, struct error *err)
+static struct machine *open_machine(const struct frame_reader *reader, struct error *err)
 {
-    json_t *description =
-        tape->machine ? json_incref(tape->machine) : describe_logged_machine(&tape->setup);
-    struct reader *reader = reader_from_json(description, tape->lines.name, err);
+    json_t *description = reader->file.machine ? json_incref(reader->file.machine)
+                                               : describe_logged_machine(&reader->file.header);
+    struct reader *described = reader_from_json(description, reader->file.lines.name, err);
     json_decref(description);
-    return reader ? machine_open(reader, NULL) : NULL;
+    return described ? machine_open(described, NULL) : NULL;
 }
 
 static bool follow(struct replay *replay, bool afresh, struct error *err)
 {
-    return binding_follow(&replay->binding, &replay->tape->setup, afresh, err) ||
-           lines_blame(&replay->tape->lines, err);
+    return binding_follow(&replay->binding, &replay->reader->file.header, afresh, err) ||
+           lines_blame(&replay->reader->file.lines, err);
 }
 
 static bool prepare(struct replay *replay, const char *path, const struct replay_options *options,
                     struct error *err)
 {
     const struct machine *machine = options->machine;
-    struct tape *tape = replay->tape = tape_open(path, machine ? &machine->topology : NULL, err);
-    if (!tape)
+    struct frame_reader *reader = replay->reader =
+        frame_reader_open(path, machine ? &machine->topology : NULL, err);
+    if (!reader)
         return false;
-    if (options->seekable && !tape->size)
+    if (options->seekable && !reader->file.size)
         return error_set(err, "%s is a stream, in which one cannot move; save it, or add --format",
-                         tape->lines.name);
-    if (tape->machine || !machine)
-        machine = replay->own_machine = open_machine(tape, err);
+                         reader->file.lines.name);
+    if (reader->file.machine || !machine)
+        machine = replay->own_machine = open_machine(reader, err);
     replay->catalogs = machine ? catalogs_open(machine, options->catalog, err) : NULL;
     if (!replay->catalogs)
         return false;
     replay->monitor = monitor_create(machine, replay->catalogs);
-    binding_init(&replay->binding, replay->monitor, tape->log != NULL,
+    binding_init(&replay->binding, replay->monitor, reader->log != NULL,
                  options->seekable ? HISTORY_MOST_FRAMES : 1);
     replay->monitor->selection.context.machine_is_unknown =
-        tape->log && !reader_exists(machine->reader, "/sys/devices/system/cpu/online");
-    if (tape->size && !tape->log && !text_equal(path, "-"))
+        reader->log && !reader_exists(machine->reader, "/sys/devices/system/cpu/online");
+    if (reader->file.size && !reader->log && !text_equal(path, "-"))
         replay->binding.path = path;
     return follow(replay, false, err);
 }
@@ -112,7 +113,7 @@ void replay_close(struct replay *replay)
     binding_free(&replay->binding);
     catalogs_close(replay->catalogs);
     machine_close(replay->own_machine);
-    tape_close(replay->tape);
+    frame_reader_close(replay->reader);
     free(replay->warning);
     free(replay);
 }
@@ -132,17 +133,17 @@ enum replay_step replay_next(struct replay *replay, struct error *err)
 {
     if (replay->loaded && replay->frames_fed == replay->frame_count)
         return REPLAY_END;
-    const enum tape_result result = tape_next(replay->tape, err);
-    if (result != TAPE_FRAME)
-        return result == TAPE_END ? REPLAY_END : REPLAY_FAILED;
+    const enum read_result result = frame_reader_next(replay->reader, err);
+    if (result != READ_FRAME)
+        return result == READ_END ? REPLAY_END : REPLAY_FAILED;
     if (!follow(replay, false, err))
         return REPLAY_FAILED;
 
     struct monitor *monitor = replay->monitor;
-    const struct frame *frame = &replay->tape->store.frame;
-    if (!frame->has_tasks && monitor->ledger.frame_count)
-        ledger_restart(&monitor->ledger, monitor->ledger.aggr_ids.items,
-                       monitor->ledger.aggr_ids.count);
+    const struct frame *frame = &replay->reader->file.store.frame;
+    if (!frame->has_tasks && monitor->per_task.frame_count)
+        task_totals_restart(&monitor->per_task, monitor->per_task.aggr_ids.items,
+                            monitor->per_task.aggr_ids.count);
     monitor_feed(monitor, frame);
     replay->has_tasks |= frame->has_tasks;
     replay->time_ns = frame->time_ns;
@@ -155,7 +156,7 @@ enum replay_step replay_next(struct replay *replay, struct error *err)
 
 static bool go_to(struct replay *replay, const struct checkpoint *checkpoint, struct error *err)
 {
-    if (!tape_return(replay->tape, &checkpoint->mark, err) || !follow(replay, true, err))
+    if (!frame_reader_return(replay->reader, &checkpoint->mark, err) || !follow(replay, true, err))
         return false;
     checkpoint_restore(checkpoint, replay->monitor);
     replay->frames_fed = checkpoint->frame;
@@ -167,40 +168,43 @@ static bool run_to(struct replay *replay, uint64_t frame, struct error *err)
     while (replay->frames_fed <= frame) {
         const enum replay_step step = replay_next(replay, err);
         if (step != REPLAY_FRAME)
-            return step == REPLAY_END &&
-                   error_set(err, "%s has become shorter; open it again", replay->tape->lines.name);
+            return step == REPLAY_END && error_set(err, "%s has become shorter; open it again",
+                                                   replay->reader->file.lines.name);
     }
     return true;
 }
 
-/* The history before the frame has to be read too. No checkpoint has a ledger of some places. */
+/* The history before the frame has to be read too. No checkpoint has a per-task totals of some
+ * aggregation ids. */
 static const struct checkpoint *start_for(const struct replay *replay, uint64_t frame)
 {
-    if (replay->monitor->ledger.aggr_ids.count)
+    if (replay->monitor->per_task.aggr_ids.count)
         return checkpoints_before(&replay->checkpoints, 0);
     const struct checkpoint *near = checkpoints_before(&replay->checkpoints, frame);
     const struct history *history = &replay->monitor->history;
-    const bool same_depth = near->mark.setup.aggr_ids.count == history->aggr_count;
+    const bool same_depth = near->mark.header.aggr_ids.count == history->aggr_count;
     const uint64_t depth = same_depth ? history->depth : HISTORY_MOST_FRAMES;
     return checkpoints_before(&replay->checkpoints, frame < depth ? 0 : frame + 1 - depth);
 }
 
 bool replay_load(struct replay *replay, replay_progress *progress, void *data, struct error *err)
 {
-    const struct tape *tape = replay->tape;
+    const struct frame_reader *reader = replay->reader;
     enum replay_step step = REPLAY_FRAME;
     for (uint64_t told = 0; step == REPLAY_FRAME && !replay->warning;) {
-        checkpoints_offer(&replay->checkpoints, replay->frames_fed, tape, replay->monitor);
+        checkpoints_offer(&replay->checkpoints, replay->frames_fed, reader, replay->monitor);
         step = replay_next(replay, err);
-        const uint64_t offset = tape->lines.mark.offset;
+        const uint64_t offset = reader->file.lines.mark.offset;
         if (!progress || offset < told + PROGRESS_STEP)
             continue;
         told = offset;
-        if (!progress(data, offset < tape->size ? offset : tape->size, tape->size))
-            replay->warning = mem_printf("only the start of %s was read", tape->lines.name);
+        if (!progress(data, offset < reader->file.size ? offset : reader->file.size,
+                      reader->file.size))
+            replay->warning = mem_printf("only the start of %s was read", reader->file.lines.name);
     }
     if (!replay->frame_count)
-        return step != REPLAY_FAILED && error_set(err, "%s has no whole frame", tape->lines.name);
+        return step != REPLAY_FAILED &&
+               error_set(err, "%s has no whole frame", reader->file.lines.name);
     replay->loaded = true;
     if (step != REPLAY_FAILED)
         return true;
@@ -241,17 +245,17 @@ bool replay_seek_time(struct replay *replay, uint64_t time_ns, struct error *err
 
 struct replay_status replay_status(const struct replay *replay)
 {
-    const struct tape *tape = replay->tape;
+    const struct frame_reader *reader = replay->reader;
     return (struct replay_status){
-        .path = tape->lines.name,
-        .is_perf_log = tape->log != NULL,
-        .has_intervals = tape->setup.interval_ms > 0,
+        .path = reader->file.lines.name,
+        .is_perf_log = reader->log != NULL,
+        .has_intervals = reader->file.header.interval_ms > 0,
         .has_tasks = replay->has_tasks,
         .frame = replay->frames_fed ? replay->frames_fed - 1 : 0,
         .frame_count = replay->frame_count,
         .time_ns = replay->time_ns,
         .length_ns = replay->length_ns,
-        .warning = replay->warning ? replay->warning : tape->warning,
+        .warning = replay->warning ? replay->warning : reader->file.warning,
     };
 }
 
@@ -259,7 +263,7 @@ bool replay_has_entry(struct replay *replay, const struct entry *entry)
 {
     struct binding *binding = &replay->binding;
     if (entry->definition.kind == KIND_EVENT)
-        return archive_find(&binding->archive, entry->definition.name, entry->core_type) != NULL;
+        return recorded_find(&binding->recorded, entry->definition.name, entry->core_type) != NULL;
     struct metric metric = {0};
     binding->rebuilding = true;
     metric_from_entry(catalogs_at_hand(replay->catalogs), entry,

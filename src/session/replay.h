@@ -2,10 +2,10 @@
  *
  * The monitor's latest frame is always the one at the replay's position, so move with
  * replay_seek() and replay_next(), not monitor_step(). Each of them may replace the monitor's
- * watches, places and history; guests stay. The watches follow the recording's until the
- * selection is changed in the usual way: monitor_apply() then binds what is new to the recorded
- * counters, history included, or gives it a state and a reason. monitor->target has the kind that
- * was recorded, and monitor->interval_ms the interval. */
+ * watches, aggregation ids and history; views' watches stay. The watches follow the recording's
+ * until the selection is changed in the usual way: monitor_apply() then binds what is new to the
+ * recorded counters, history included, or gives it a state and a reason. monitor->target has the
+ * kind that was recorded, and monitor->interval_ms the interval. */
 #ifndef PMTOP_SESSION_REPLAY_H
 #define PMTOP_SESSION_REPLAY_H
 
@@ -53,7 +53,7 @@ enum replay_step replay_next(struct replay *replay, struct error *err);
  * the start and the history before it. */
 bool replay_seek(struct replay *replay, int64_t frame, struct error *err);
 
-/* The same, to where it is: fills a ledger that was restarted. */
+/* The same, to where it is: fills a per-task totals that was restarted. */
 bool replay_reread(struct replay *replay, struct error *err);
 
 /* The same, to the first frame that ends at or after that time. */

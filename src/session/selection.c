@@ -70,7 +70,7 @@ static bool find(const struct selection *selection, const struct set_item *item,
 {
     const struct catalog *first = catalogs_at_hand(selection->catalogs);
     const bool known = look_up(selection, first, item, wanted, found, err);
-    if (known && (selection->hasty || !is_provisional(found)))
+    if (known && (selection->quick || !is_provisional(found)))
         return true;
     const struct catalog *full = catalogs_full(selection->catalogs);
     if (full == first)

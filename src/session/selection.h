@@ -37,7 +37,7 @@ struct selection {
 
     /* Takes the quick catalog's word even where an import might overrule it. Such watches are fit
      * for a picture without numbers; monitor_load_set() puts the real ones in their place. */
-    bool hasty;
+    bool quick;
 
     VEC(struct watch *) watches; /* in the order shown */
     VEC(struct choice) choices;

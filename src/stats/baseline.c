@@ -34,7 +34,7 @@ static void start_at(const struct aligning *work, uint64_t first)
             const size_t slot = history_slot(history, frame);
             span_ns -= series->spans_ns[slot];
             for (size_t aggr = 0; series->spans_ns[slot] && aggr <= history->aggr_count; aggr++)
-                sum_remove(&sums[aggr], series_samples(history, series, slot)[aggr]);
+                sum_remove(&sums[aggr], series_counts(history, series, slot)[aggr]);
         }
         if (!i)
             work->baseline->span_ns = span_ns;
@@ -89,8 +89,8 @@ static void leave_out_gaps(const struct aligning *work, uint64_t frame)
             continue;
         struct sum *sums = sums_of(work, i);
         for (size_t aggr = 0; aggr <= history->aggr_count; aggr++) {
-            sum_add(&sums[aggr], series_samples(history, series, slot)[aggr]);
-            sum_remove(&sums[aggr], gaps_sample(&gaps, i, aggr));
+            sum_add(&sums[aggr], series_counts(history, series, slot)[aggr]);
+            sum_remove(&sums[aggr], gaps_count(&gaps, i, aggr));
         }
     }
     if (gaps.whole_frame && work->series[0])
@@ -104,7 +104,7 @@ void baseline_align(struct watch *watch, const struct history *history)
     struct aligning work;
     work.watch = watch;
     work.history = history;
-    work.baseline = history->is_copy ? &watch->still_baseline : &watch->baseline;
+    work.baseline = history->is_copy ? &watch->paused_baseline : &watch->baseline;
     work.series[0] = NULL;
     for (size_t i = 0; i < watch->inputs.count; i++)
         work.series[i] = history_find(history, watch->counters[i]);
@@ -117,7 +117,7 @@ void baseline_align(struct watch *watch, const struct history *history)
 
 const struct baseline *baseline_of(const struct watch *watch, const struct history *history)
 {
-    return history->is_copy ? &watch->still_baseline : &watch->baseline;
+    return history->is_copy ? &watch->paused_baseline : &watch->baseline;
 }
 
 void baseline_copy(struct baseline *copy, const struct baseline *baseline, size_t input_count,
@@ -133,11 +133,11 @@ void baseline_copy(struct baseline *copy, const struct baseline *baseline, size_
 void baseline_drop(struct watch *watch)
 {
     free(watch->baseline.sums);
-    free(watch->still_baseline.sums);
-    watch->baseline = watch->still_baseline = (struct baseline){0};
+    free(watch->paused_baseline.sums);
+    watch->baseline = watch->paused_baseline = (struct baseline){0};
 }
 
-void baseline_clear_place(struct watch *watch, const struct history *history, size_t aggr)
+void baseline_clear_aggr(struct watch *watch, const struct history *history, size_t aggr)
 {
     for (size_t i = 0; watch->baseline.sums && i < watch->inputs.count; i++)
         watch->baseline.sums[i * (history->aggr_count + 1) + aggr] = (struct sum){0};

@@ -9,7 +9,7 @@
 #include "base/vec.h"
 #include "proc/proc.h"
 
-/* What one counter did at one place in one interval.
+/* What one counter did at one aggregation id in one interval.
  *
  * With STATE_EXACT the value is count * enabled / running: an estimate if it ran for less than it
  * was enabled, not counted if it never ran, and a true count if both times are equal or 0.
@@ -30,14 +30,14 @@ struct reading {
 enum aggr_kind {
     AGGR_CPU,      /* `id` is the CPU's number */
     AGGR_ANYWHERE, /* tasks counted on whichever CPU they run, or a total read from a log */
-    AGGR_PROCESS,  /* `id` is a pid, or 0 while the place is vacant */
+    AGGR_PROCESS,  /* `id` is a pid, or 0 while the aggregation id is vacant */
     AGGR_CORE,     /* these three are sums, from a log; `id` is how many CPUs they cover */
     AGGR_SOCKET,
     AGGR_NODE,
 };
 
-/* Where readings are taken. A source keeps the number and kinds of its places; only the process
- * at a AGGR_PROCESS changes. */
+/* Where readings are taken. A source keeps the number and kinds of its aggregation ids; only the
+ * process at an AGGR_PROCESS changes. */
 struct aggr_id {
     enum aggr_kind kind;
     int id;
@@ -51,9 +51,9 @@ struct column {
     uint64_t span_ns;   /* the wall time covered: the frame's, or less if it started meanwhile */
     enum mode mode;     /* what was really counted */
     const char *reason; /* cause and fix where some reading has no value or is suspect; or NULL */
-    struct reading *readings; /* one for each place */
+    struct reading *readings; /* one for each aggregation id */
 
-    /* Where the frame has owners: each one's count, or NULL and why this counter has none. */
+    /* Where the frame has tasks: each one's count, or NULL and why this counter has none. */
     uint64_t *task_counts;
     const char *unattributed_reason;
 };
@@ -64,7 +64,7 @@ enum task_kind {
     TASK_UNATTRIBUTED
 };
 
-/* Who caused counts at one place. A column's owners add up to its readings. */
+/* Who caused counts at one aggregation id. A column's tasks add up to its readings. */
 struct frame_task {
     enum task_kind kind;
     pid_t pid, tid;

@@ -5,12 +5,12 @@ bool gaps_spans_agree(uint64_t a_ns, uint64_t b_ns)
     return (a_ns > b_ns ? a_ns - b_ns : b_ns - a_ns) <= a_ns / 100;
 }
 
-static struct sample stored(const struct gaps *gaps, size_t input, size_t aggr)
+static struct scaled_count stored(const struct gaps *gaps, size_t input, size_t aggr)
 {
     const struct series *series = gaps->series[input];
     if (!series || !series->spans_ns[gaps->slot])
-        return (struct sample){0};
-    return series_samples(gaps->history, series, gaps->slot)[aggr];
+        return (struct scaled_count){0};
+    return series_counts(gaps->history, series, gaps->slot)[aggr];
 }
 
 struct gaps gaps_find(const struct history *history, const struct watch *watch,
@@ -28,7 +28,8 @@ struct gaps gaps_find(const struct history *history, const struct watch *watch,
     return gaps;
 }
 
-/* An uncore count is only read at its place, so it has nothing to do with that CPU's own. */
+/* An uncore count is only read at its aggregation id, so it has nothing to do with that CPU's own.
+ */
 static bool is_left_out(const struct gaps *gaps, size_t input, size_t aggr)
 {
     const struct event *events = gaps->watch->inputs.items;
@@ -45,22 +46,22 @@ static bool is_left_out(const struct gaps *gaps, size_t input, size_t aggr)
     return has_whole && has_partial && !gaps->keeps_partial;
 }
 
-static struct sample sample_at(const struct gaps *gaps, size_t input, size_t aggr)
+static struct scaled_count count_at(const struct gaps *gaps, size_t input, size_t aggr)
 {
-    const struct sample sample = stored(gaps, input, aggr);
-    if (state_has_value(sample.state) && (gaps->whole_frame || is_left_out(gaps, input, aggr)))
-        return (struct sample){.state = STATE_NOT_COUNTED};
-    return sample;
+    const struct scaled_count scaled = stored(gaps, input, aggr);
+    if (state_has_value(scaled.state) && (gaps->whole_frame || is_left_out(gaps, input, aggr)))
+        return (struct scaled_count){.state = STATE_NOT_COUNTED};
+    return scaled;
 }
 
-struct sample gaps_sample(const struct gaps *gaps, size_t input, size_t aggr)
+struct scaled_count gaps_count(const struct gaps *gaps, size_t input, size_t aggr)
 {
     if (!gaps->any)
         return stored(gaps, input, aggr);
     if (aggr < gaps->history->aggr_count)
-        return sample_at(gaps, input, aggr);
+        return count_at(gaps, input, aggr);
     struct sum sum = {0};
     for (size_t each = 0; each < aggr; each++)
-        sum_add(&sum, sample_at(gaps, input, each));
+        sum_add(&sum, count_at(gaps, input, each));
     return sum_result(&sum);
 }

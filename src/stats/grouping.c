@@ -18,7 +18,7 @@ bool grouping_is_possible(enum group_by by, const struct aggr_id *aggr_ids, size
     return kind == AGGR_CORE || (kind == AGGR_SOCKET && by == BY_SOCKET);
 }
 
-enum aggr_kind group_kind(const struct group *group)
+enum aggr_kind group_kind(const struct aggr_group *group)
 {
     static const enum aggr_kind kinds[] = {
         [BY_ALL] = AGGR_ANYWHERE,
@@ -29,7 +29,7 @@ enum aggr_kind group_kind(const struct group *group)
     return group->by == BY_AGGR_ID ? group->aggr.kind : kinds[group->by];
 }
 
-static void label_group(struct group *group)
+static void label_group(struct aggr_group *group)
 {
     const struct aggr_id *aggr = &group->aggr;
     const enum aggr_kind kind = group_kind(group);
@@ -48,7 +48,7 @@ static void label_group(struct group *group)
         snprintf(group->label, size, "%s", kind == AGGR_PROCESS ? "others" : "all");
 }
 
-void group_set_place(struct group *group, const struct aggr_id *aggr)
+void group_set_aggr_id(struct aggr_group *group, const struct aggr_id *aggr)
 {
     group->aggr = *aggr;
     label_group(group);
@@ -92,12 +92,12 @@ static int compare_ranks(const void *left, const void *right)
     return a->index < b->index ? -1 : 1;
 }
 
-static struct group *add_group(struct grouping *grouping, enum group_by by,
-                               const struct aggr_id *aggr)
+static struct aggr_group *add_group(struct grouping *grouping, enum group_by by,
+                                    const struct aggr_id *aggr)
 {
-    struct group *group = vec_add(grouping);
+    struct aggr_group *group = vec_add(grouping);
     group->by = by;
-    group_set_place(group, aggr);
+    group_set_aggr_id(group, aggr);
     return group;
 }
 
@@ -128,14 +128,14 @@ void grouping_build(struct grouping *grouping, enum group_by by, const struct ag
     free(ranks);
 }
 
-/* Adds to `counts`, by group, how many cores or sockets have a place in it. */
+/* Adds to `counts`, by group, how many cores or sockets have an aggregation id in it. */
 static void count_units(const struct grouping *grouping, enum group_by by,
                         const struct aggr_id *aggr_ids, size_t aggr_count, size_t counts[])
 {
     size_t *group_of = mem_array(aggr_count, sizeof(*group_of)); /* from 1 */
     size_t *last_unit = mem_array(grouping->count, sizeof(*last_unit));
     for (size_t g = 0; g < grouping->count; g++) {
-        const struct group *group = &grouping->items[g];
+        const struct aggr_group *group = &grouping->items[g];
         for (size_t i = 0; i < group->member_count; i++)
             group_of[group->members ? group->members[i] : i] = g + 1;
     }
@@ -172,7 +172,7 @@ void grouping_measure(struct grouping *grouping, const struct aggr_id *aggr_ids,
     if (has_cores)
         count_units(grouping, BY_CORE, aggr_ids, aggr_count, core_counts);
     for (size_t g = 0; g < grouping->count; g++) {
-        struct group *group = &grouping->items[g];
+        struct aggr_group *group = &grouping->items[g];
         group->socket_share = share(socket_counts[g], sockets);
         group->core_share = has_cores ? share(core_counts[g], cores) : group->socket_share;
         group->cpu_share = group->core_share;

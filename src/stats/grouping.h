@@ -1,4 +1,5 @@
-/* Places gathered into the rows that are shown: all of them, or by CPU, core, socket or node. */
+/* Aggregation ids gathered into the rows that are shown: all of them, or by CPU, core, socket or
+ * node. */
 #ifndef PMTOP_STATS_GROUPING_H
 #define PMTOP_STATS_GROUPING_H
 
@@ -17,11 +18,11 @@ enum {
     GROUP_LABEL_SIZE = 40
 };
 
-struct group {
+struct aggr_group {
     char label[GROUP_LABEL_SIZE]; /* "all", "cpu3", "socket0-core3", "socket0", "node0", "pid123" */
     enum group_by by;
     struct aggr_id aggr;   /* its first member */
-    const size_t *members; /* indices of places; NULL for BY_ALL, which has them all */
+    const size_t *members; /* indices of aggregation ids; NULL for BY_ALL, which has them all */
     size_t member_count;
 
     /* Its part of the machine's, from 0 to 1; set by grouping_measure(), and 0 where not known. */
@@ -29,16 +30,16 @@ struct group {
 };
 
 struct grouping {
-    VEC_OF(struct group);
+    VEC_OF(struct aggr_group);
     size_t *members;
 };
 
-/* Whether the places tell enough for these rows. */
+/* Whether the aggregation ids tell enough for these rows. */
 bool grouping_is_possible(enum group_by by, const struct aggr_id *aggr_ids, size_t aggr_count);
 
-/* Replaces what a zeroed or built grouping holds. BY_AGGR_ID has a group for every place, in their
- * order. The others leave out a CPU whose position is unknown while its peers' is known: it has
- * never been online. */
+/* Replaces what a zeroed or built grouping holds. BY_AGGR_ID has a group for every aggregation id,
+ * in their order. The others leave out a CPU whose position is unknown while its peers' is known:
+ * it has never been online. */
 void grouping_build(struct grouping *grouping, enum group_by by, const struct aggr_id *aggr_ids,
                     size_t aggr_count);
 
@@ -48,9 +49,9 @@ void grouping_measure(struct grouping *grouping, const struct aggr_id *aggr_ids,
 void grouping_free(struct grouping *grouping);
 
 /* What the group is: a CPU, a core, a process; AGGR_ANYWHERE for the one of all. */
-enum aggr_kind group_kind(const struct group *group);
+enum aggr_kind group_kind(const struct aggr_group *group);
 
-/* For BY_AGGR_ID, after the process at a place has changed. */
-void group_set_place(struct group *group, const struct aggr_id *aggr);
+/* For BY_AGGR_ID, after the process at an aggregation id has changed. */
+void group_set_aggr_id(struct aggr_group *group, const struct aggr_id *aggr);
 
 #endif

@@ -17,7 +17,7 @@ void history_init(struct history *history, const struct aggr_id *aggr_ids, size_
 {
     *history = (struct history){.aggr_count = aggr_count};
     const size_t fitting =
-        HISTORY_BYTES_PER_COUNTER / (row_length(history) * sizeof(struct sample));
+        HISTORY_BYTES_PER_COUNTER / (row_length(history) * sizeof(struct scaled_count));
     history->depth = fitting < most_frames ? fitting : most_frames;
     history->aggr_ids = duplicate(aggr_ids, aggr_count, sizeof(*aggr_ids));
     history->moments = mem_array(history->depth, sizeof(*history->moments));
@@ -28,7 +28,8 @@ static struct series *copy_series(const struct history *history, const struct se
     const size_t row = row_length(history);
     struct series *copy = duplicate(series, 1, sizeof(*series));
     copy->reason = mem_strdup(series->reason);
-    copy->samples = duplicate(series->samples, history->depth * row, sizeof(*series->samples));
+    copy->scaled_counts =
+        duplicate(series->scaled_counts, history->depth * row, sizeof(*series->scaled_counts));
     copy->spans_ns = duplicate(series->spans_ns, history->depth, sizeof(*series->spans_ns));
     copy->offline = duplicate(series->offline, history->depth, sizeof(*series->offline));
     copy->running_ns = duplicate(series->running_ns, row, sizeof(*series->running_ns));
@@ -51,7 +52,7 @@ void history_copy(struct history *copy, const struct history *history)
 static void free_series(struct series *series)
 {
     free(series->reason);
-    free(series->samples);
+    free(series->scaled_counts);
     free(series->spans_ns);
     free(series->offline);
     free(series->running_ns);
@@ -101,7 +102,8 @@ void history_keep(struct history *history, uint32_t counter)
         return;
     struct series *series = mem_alloc(sizeof(*series));
     series->counter = counter;
-    series->samples = mem_array(history->depth * row_length(history), sizeof(*series->samples));
+    series->scaled_counts =
+        mem_array(history->depth * row_length(history), sizeof(*series->scaled_counts));
     series->spans_ns = mem_array(history->depth, sizeof(*series->spans_ns));
     series->offline = mem_array(history->depth, sizeof(*series->offline));
     series->running_ns = mem_array(row_length(history), sizeof(*series->running_ns));
@@ -131,7 +133,7 @@ static void clear_place(struct history *history, size_t aggr)
         struct series *series = *item;
         series->totals[aggr] = (struct sum){0};
         for (size_t slot = 0; slot < held; slot++)
-            series->samples[slot * row_length(history) + aggr] = (struct sample){0};
+            series->scaled_counts[slot * row_length(history) + aggr] = (struct scaled_count){0};
     }
 }
 
@@ -139,21 +141,21 @@ static void store_column(const struct history *history, struct series *series,
                          const struct column *column, size_t slot)
 {
     const size_t all = history->aggr_count;
-    struct sample *samples = &series->samples[slot * row_length(history)];
+    struct scaled_count *scaled_counts = &series->scaled_counts[slot * row_length(history)];
     struct sum sum = {0};
     series->running_ns[all] = series->offline[slot] = 0;
     for (size_t aggr = 0; aggr < all; aggr++) {
         const struct reading *reading = &column->readings[aggr];
-        samples[aggr] = sample_from_reading(reading);
-        sum_add(&sum, samples[aggr]);
-        sum_add(&series->totals[aggr], samples[aggr]);
+        scaled_counts[aggr] = scale_reading(reading);
+        sum_add(&sum, scaled_counts[aggr]);
+        sum_add(&series->totals[aggr], scaled_counts[aggr]);
         series->running_ns[aggr] = state_has_value(reading->state) ? reading->running_ns : 0;
         if (reading->state == STATE_OFFLINE)
             series->offline[slot] = 31 * series->offline[slot] + (uint32_t)aggr + 1;
         series->running_ns[all] += series->running_ns[aggr];
     }
-    samples[all] = sum_result(&sum);
-    sum_add(&series->totals[all], samples[all]);
+    scaled_counts[all] = sum_result(&sum);
+    sum_add(&series->totals[all], scaled_counts[all]);
 
     series->spans_ns[slot] = column->span_ns ? column->span_ns : 1;
     series->total_ns += series->spans_ns[slot];

@@ -3,7 +3,7 @@
 #ifndef PMTOP_STATS_HISTORY_H
 #define PMTOP_STATS_HISTORY_H
 
-#include "stats/sample.h"
+#include "stats/scaled_count.h"
 
 /* A counter keeps as many frames as fit in its bytes, up to the most. */
 enum {
@@ -15,17 +15,18 @@ struct moment {
     uint64_t time_ns, duration_ns;
 };
 
-/* One counter. Arrays by place have one more item at their end, for the sum over all places. */
+/* One counter. Arrays by aggregation id have one more item at their end, for the sum over all
+ * aggregation ids. */
 struct series {
     uint32_t counter;
     enum mode mode;
-    char *reason;           /* the latest frame's, or NULL */
-    struct sample *samples; /* a ring of frames, each by place */
-    uint64_t *spans_ns;     /* a ring of frames; 0 where the counter had no column */
-    uint32_t *offline;      /* a ring of frames: a hash of the places that were offline */
-    uint64_t *running_ns;   /* in the latest frame, by place */
-    struct sum *totals;     /* by place */
-    uint64_t total_ns;      /* the wall time that the totals cover */
+    char *reason;                       /* the latest frame's, or NULL */
+    struct scaled_count *scaled_counts; /* a ring of frames, each by aggregation id */
+    uint64_t *spans_ns;                 /* a ring of frames; 0 where the counter had no column */
+    uint32_t *offline;    /* a ring of frames: a hash of the aggregation ids that were offline */
+    uint64_t *running_ns; /* in the latest frame, by aggregation id */
+    struct sum *totals;   /* by aggregation id */
+    uint64_t total_ns;    /* the wall time that the totals cover */
 };
 
 struct history {
@@ -52,7 +53,7 @@ void history_forget(struct history *history, uint32_t counter);
 /* NULL for a counter that is not kept. */
 const struct series *history_find(const struct history *history, uint32_t counter);
 
-/* A place whose process has changed starts afresh. */
+/* An aggregation id whose process has changed starts afresh. */
 void history_add(struct history *history, const struct frame *frame);
 
 /* Starts the totals again. */
@@ -69,10 +70,10 @@ static inline size_t history_slot(const struct history *history, uint64_t frame)
     return (size_t)(frame % history->depth);
 }
 
-static inline const struct sample *series_samples(const struct history *history,
-                                                  const struct series *series, size_t slot)
+static inline const struct scaled_count *series_counts(const struct history *history,
+                                                       const struct series *series, size_t slot)
 {
-    return &series->samples[slot * (history->aggr_count + 1)];
+    return &series->scaled_counts[slot * (history->aggr_count + 1)];
 }
 
 #endif

@@ -164,6 +164,6 @@ void watch_free(struct watch *watch)
     program_free(watch->threshold);
     free(watch->counters);
     free(watch->baseline.sums);
-    free(watch->still_baseline.sums);
+    free(watch->paused_baseline.sums);
     free(watch);
 }

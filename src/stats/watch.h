@@ -4,7 +4,7 @@
 
 #include "catalog/metrics/metric.h"
 #include "stats/grouping.h"
-#include "stats/sample.h"
+#include "stats/scaled_count.h"
 
 enum {
     WATCH_INPUT_LIMIT = 256
@@ -13,7 +13,7 @@ enum {
 /* What a metric's total leaves out of its inputs' totals; see baseline.h. */
 struct baseline {
     bool aligned;
-    struct sum *sums; /* by input and place; NULL while nothing is left out */
+    struct sum *sums; /* by input and aggregation id; NULL while nothing is left out */
     uint64_t span_ns;
     uint64_t first_frame, next_frame; /* the frames that have been taken into account */
 };
@@ -39,8 +39,8 @@ struct watch {
     bool is_recorded; /* read from a file, with the state that it had then */
 
     /* Kept by the monitor. */
-    uint32_t *counters;                       /* one for each input; NULL while it does not count */
-    struct baseline baseline, still_baseline; /* for the history, and for its frozen copy */
+    uint32_t *counters; /* one for each input; NULL while it does not count */
+    struct baseline baseline, paused_baseline; /* for the history, and for its frozen copy */
 };
 
 struct watch_list {

@@ -84,10 +84,10 @@ static size_t evaluate_all(const struct app *app)
     const struct monitor *monitor = app->monitor;
     size_t values = 0;
     vec_each(watch, &monitor->selection.watches) {
-        struct gauge gauge;
-        app_bind(app, &gauge, *watch);
+        struct evaluator evaluator;
+        app_bind(app, &evaluator, *watch);
         vec_each(group, &monitor->groupings[BY_AGGR_ID])
-            values += state_has_value(app_value(app, &gauge, group).state);
+            values += state_has_value(app_value(app, &evaluator, group).state);
     }
     return values;
 }

@@ -3,17 +3,17 @@
 #include <unistd.h>
 
 #include "base/save.h"
-#include "record/tape.h"
+#include "record/reader.h"
 #include "session/stored/binding.h"
 
 static void read_watches(const struct monitor *monitor)
 {
     vec_each(watch, &monitor->selection.watches) {
-        struct gauge gauge;
-        gauge_bind(&gauge, &monitor->history, *watch);
+        struct evaluator evaluator;
+        evaluator_bind(&evaluator, &monitor->history, *watch);
         vec_each(group, monitor_rows(monitor, *watch, BY_CORE)) {
-            gauge_read(&gauge, group, monitor_shown_frame(monitor));
-            gauge_total(&gauge, group, monitor_shown_frame(monitor));
+            evaluator_read(&evaluator, group, monitor_shown_frame(monitor));
+            evaluator_total(&evaluator, group, monitor_shown_frame(monitor));
         }
     }
 }
@@ -33,15 +33,15 @@ static struct catalogs *bare_catalogs(void)
     return catalogs;
 }
 
-static void play(struct tape *tape)
+static void play(struct frame_reader *reader)
 {
     struct error err;
     struct monitor *monitor = monitor_create(NULL, bare_catalogs());
     struct binding binding = {0};
-    binding_init(&binding, monitor, tape->log != NULL, 2);
-    while (tape_next(tape, &err) == TAPE_FRAME &&
-           binding_follow(&binding, &tape->setup, false, &err)) {
-        monitor_feed(monitor, &tape->store.frame);
+    binding_init(&binding, monitor, reader->log != NULL, 2);
+    while (frame_reader_next(reader, &err) == READ_FRAME &&
+           binding_follow(&binding, &reader->file.header, false, &err)) {
+        monitor_feed(monitor, &reader->file.store.frame);
         read_watches(monitor);
     }
     monitor_destroy(monitor);
@@ -54,15 +54,15 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (fd < 0 || save_write_all(fd, (const char *)data, size) || lseek(fd, 0, SEEK_SET))
         abort();
     struct error err;
-    struct tape *tape = tape_from_fd(fd, "tape", NULL, &err);
-    if (!tape)
+    struct frame_reader *reader = frame_reader_from_fd(fd, "tape", NULL, &err);
+    if (!reader)
         return 0;
-    struct tape_mark start = {0};
-    tape_mark(tape, &start);
-    play(tape);
-    if (tape_return(tape, &start, &err))
-        play(tape);
-    setup_free(&start.setup);
-    tape_close(tape);
+    struct frame_reader_mark start = {0};
+    frame_reader_mark(reader, &start);
+    play(reader);
+    if (frame_reader_return(reader, &start, &err))
+        play(reader);
+    record_header_free(&start.header);
+    frame_reader_close(reader);
     return 0;
 }

@@ -63,7 +63,8 @@ void desk_open(const char *script, enum target_kind target, const char *events)
     assert_non_null(catalogs);
     monitor = monitor_create(bench.machine, catalogs);
     monitor_set_interval(monitor, INTERVAL_MIN_MS);
-    assert_true(monitor_aim(monitor, &(struct target){.kind = target}, HISTORY_MOST_FRAMES, &err));
+    assert_true(
+        monitor_set_target(monitor, &(struct target){.kind = target}, HISTORY_MOST_FRAMES, &err));
     assert_true(selection_add_events(&monitor->selection, events, &err));
     assert_true(monitor_start(monitor, COUNT_IN_BACKGROUND, &err));
     show(monitor);

@@ -2,26 +2,24 @@
 #include "stats/history.h"
 #include "support/unit.h"
 
-static struct sample sample_of(uint64_t count, uint64_t enabled_ns, uint64_t running_ns)
+static struct scaled_count scaled_of(uint64_t count, uint64_t enabled_ns, uint64_t running_ns)
 {
-    return sample_from_reading(
+    return scale_reading(
         &(struct reading){count, enabled_ns, running_ns, STATE_EXACT, .is_scaled = false});
 }
 
 static void a_reading_is_scaled_and_marked(void **state)
 {
-    assert_int_equal(sample_of(5, 0, 0).state, STATE_EXACT);
-    assert_int_equal(sample_of(0, 100, 0).state, STATE_NOT_COUNTED);
-    const struct sample estimate = sample_of(5, 100, 25);
+    assert_int_equal(scaled_of(5, 0, 0).state, STATE_EXACT);
+    assert_int_equal(scaled_of(0, 100, 0).state, STATE_NOT_COUNTED);
+    const struct scaled_count estimate = scaled_of(5, 100, 25);
     assert_int_equal(estimate.state, STATE_ESTIMATED);
     assert_near(estimate.value, 20);
     assert_near(estimate.coverage, 0.25);
-    assert_near(
-        sample_from_reading(&(struct reading){5, 100, 25, STATE_EXACT, .is_scaled = true}).value,
-        5);
-    assert_near(
-        sample_from_reading(&(struct reading){5, 1, 1, STATE_OFFLINE, .is_scaled = false}).value,
-        0);
+    assert_near(scale_reading(&(struct reading){5, 100, 25, STATE_EXACT, .is_scaled = true}).value,
+                5);
+    assert_near(scale_reading(&(struct reading){5, 1, 1, STATE_OFFLINE, .is_scaled = false}).value,
+                0);
 }
 
 static void a_sum_is_as_weak_as_its_weakest_part(void **state)
@@ -39,10 +37,10 @@ static void a_sum_is_as_weak_as_its_weakest_part(void **state)
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct sum sum = {0};
-        sum_add(&sum, (struct sample){.state = cases[i][0]});
-        sum_add(&sum, (struct sample){.state = cases[i][1]});
+        sum_add(&sum, (struct scaled_count){.state = cases[i][0]});
+        sum_add(&sum, (struct scaled_count){.state = cases[i][1]});
         assert_int_equal(sum_result(&sum).state, cases[i][2]);
-        sum_remove(&sum, (struct sample){.state = cases[i][1]});
+        sum_remove(&sum, (struct scaled_count){.state = cases[i][1]});
         assert_int_equal(sum_result(&sum).state, cases[i][0]);
     }
 }
@@ -51,7 +49,7 @@ static void a_sum_is_as_weak_as_its_weakest_part(void **state)
 static void a_sum_of_years_keeps_its_state(void **state)
 {
     struct sum sum = {0};
-    sum_add(&sum, sample_of(1, 1, 1));
+    sum_add(&sum, scaled_of(1, 1, 1));
     for (int i = 0; i < 34; i++) {
         const struct sum twin = sum;
         sum_merge(&sum, &twin, 1);
@@ -75,8 +73,8 @@ static void add_frame(struct history *history, uint32_t counter, uint64_t count,
 
 static double value_at(const struct history *history, uint32_t counter, uint64_t frame, size_t aggr)
 {
-    return series_samples(history, history_find(history, counter),
-                          history_slot(history, frame))[aggr]
+    return series_counts(history, history_find(history, counter),
+                         history_slot(history, frame))[aggr]
         .value;
 }
 
@@ -139,7 +137,8 @@ static void many_places_make_the_history_shorter(void **state)
     struct aggr_id *aggr_ids = mem_array(8192, sizeof(*aggr_ids));
     struct history history;
     history_init(&history, aggr_ids, 8192, HISTORY_MOST_FRAMES);
-    assert_in_range(history.depth * 8193 * sizeof(struct sample), 1, HISTORY_BYTES_PER_COUNTER);
+    assert_in_range(history.depth * 8193 * sizeof(struct scaled_count), 1,
+                    HISTORY_BYTES_PER_COUNTER);
     history_free(&history);
     free(aggr_ids);
 }

@@ -1,5 +1,5 @@
 /* A frame comes back from its line in a recording as it went in. */
-#include "record/frame_read.h"
+#include "record/frame_parse.h"
 #include "record/frame_write.h"
 #include "support/unit.h"
 
@@ -12,9 +12,9 @@ static void gaps_survive_to_the_last_bit(void **state)
         {.count = 4, .state = STATE_PARTIAL, .counted_share = 1.2345678e-7F},
     };
     struct column column = {.counter = 1, .readings = readings};
-    struct setup setup = {.target = json_object()};
+    struct record_header header = {.target = json_object()};
     for (size_t i = 0; i < COUNT_OF(readings); i++)
-        vec_add(&setup.aggr_ids);
+        vec_add(&header.aggr_ids);
     struct strbuf line = {0};
     frame_write(
         &line,
@@ -24,7 +24,7 @@ static void gaps_survive_to_the_last_bit(void **state)
     struct frame_store room = {0};
     struct error err;
     bool is_frame = false;
-    assert_true(frame_read(line.text, &setup, &room, &is_frame, &err));
+    assert_true(frame_parse(line.text, &header, &room, &is_frame, &err));
     for (size_t i = 0; i < COUNT_OF(readings); i++) {
         const struct reading *back = &room.frame.columns[0].readings[i];
         assert_int_equal(back->state, readings[i].state);
@@ -32,7 +32,7 @@ static void gaps_survive_to_the_last_bit(void **state)
         assert_true(back->counted_share == readings[i].counted_share);
     }
     frame_store_free(&room);
-    setup_free(&setup);
+    record_header_free(&header);
     strbuf_free(&line);
 }
 

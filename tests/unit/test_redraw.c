@@ -54,9 +54,9 @@ static uint64_t settled_total(void)
 {
     for (int frame = 0; frame < 5; frame++)
         timeline_feed(&desk, count_wait(desk.monitor->counting, -1));
-    struct gauge gauge;
-    app_bind(&desk, &gauge, pane_watch(&desk, 0));
-    return (uint64_t)app_value(&desk, &gauge, monitor_all(desk.monitor)).number;
+    struct evaluator evaluator;
+    app_bind(&desk, &evaluator, pane_watch(&desk, 0));
+    return (uint64_t)app_value(&desk, &evaluator, monitor_all(desk.monitor)).number;
 }
 
 static void toggling_against_the_poller_loses_no_count_of_the_others(void **state)

@@ -39,19 +39,21 @@ static struct sight look(struct monitor *monitor)
     const size_t count = monitor->selection.watches.count;
     const struct watch *watch = monitor->selection.watches.items[count - 1];
     const uint64_t frame = monitor_shown_frame(monitor);
-    struct gauge gauge;
-    gauge_bind(&gauge, &monitor->history, watch);
-    ledger_gather(&monitor->ledger, LEDGER_BY_PROCESS, false);
+    struct evaluator evaluator;
+    evaluator_bind(&evaluator, &monitor->history, watch);
+    task_totals_gather(&monitor->per_task, TASKS_BY_PROCESS, false);
     struct sight sight = {
         .watch_count = count,
         .aggr_count = monitor->history.aggr_count,
         .interval_ms = monitor->interval_ms,
-        .latest = gauge_read(&gauge, monitor_all(monitor), frame),
-        .total = gauge_total(&gauge, monitor_all(monitor), frame),
-        .oldest = gauge_read(&gauge, monitor_all(monitor), history_oldest(&monitor->history)),
+        .latest = evaluator_read(&evaluator, monitor_all(monitor), frame),
+        .total = evaluator_total(&evaluator, monitor_all(monitor), frame),
+        .oldest =
+            evaluator_read(&evaluator, monitor_all(monitor), history_oldest(&monitor->history)),
     };
-    if (monitor->ledger.rows.count)
-        sight.share = gauge_share(&gauge, &monitor->ledger, monitor->ledger.rows.items, true);
+    if (monitor->per_task.rows.count)
+        sight.share =
+            evaluator_share(&evaluator, &monitor->per_task, monitor->per_task.rows.items, true);
     return sight;
 }
 
@@ -115,7 +117,7 @@ static void change(struct monitor *monitor, size_t number)
     if (number == RETARGET_AT) {
         struct target target = {0};
         assert_true(cpuset_parse(&target.cpus, "1-2", &err));
-        assert_true(monitor_aim(monitor, &target, HISTORY_MOST_FRAMES, &err));
+        assert_true(monitor_set_target(monitor, &target, HISTORY_MOST_FRAMES, &err));
     }
     monitor_apply(monitor);
 }
@@ -128,7 +130,7 @@ static int record(void **state)
     struct machine *machine = machine_open(fake_run_script(script, true), &fake_kernel);
     struct catalogs *catalogs = catalogs_open(machine, &no_options, &err);
     struct monitor *monitor = monitor_create(machine, catalogs);
-    assert_true(monitor_aim(monitor, &(struct target){0}, HISTORY_MOST_FRAMES, &err));
+    assert_true(monitor_set_target(monitor, &(struct target){0}, HISTORY_MOST_FRAMES, &err));
     assert_true(selection_add_events(&monitor->selection, "cs,cycles", &err));
     monitor_apply(monitor);
     struct recording *recording = recording_start(monitor, path, false, &err);

@@ -89,7 +89,7 @@ int interactive_run(struct interactive *ui, const struct options *options)
 {
     struct app *app = &ui->app;
     app_show(app, first_view(app));
-    if (app->monitor->selection.hasty)
+    if (app->monitor->selection.quick)
         show_then_settle(app);
     if (ui->notes.count) {
         char *notes = strlist_join(&ui->notes, "\n");

@@ -71,8 +71,8 @@ static bool may_go_without_counting(const struct session *session, const struct 
     return impossible && style->interactive && !names_a_target(options);
 }
 
-static bool aim(struct session *session, const struct options *options,
-                const struct session_style *style, struct target *target, struct error *err)
+static bool set_target(struct session *session, const struct options *options,
+                       const struct session_style *style, struct target *target, struct error *err)
 {
     if (!parse_target(options, session->machine, target, err))
         return false;
@@ -93,7 +93,8 @@ static bool aim(struct session *session, const struct options *options,
         *vec_add(&target->pids) = session->child.pid;
     if (style->interactive && !target->by_cpu)
         target->by_cpu = target_is_cheap_by_cpu(target, session->machine);
-    return monitor_aim(session->monitor, target, style->interactive ? HISTORY_MOST_FRAMES : 1, err);
+    return monitor_set_target(session->monitor, target,
+                              style->interactive ? HISTORY_MOST_FRAMES : 1, err);
 }
 
 bool session_open(struct session *session, const struct invocation *call,
@@ -110,10 +111,10 @@ bool session_open(struct session *session, const struct invocation *call,
         monitor_create(session->machine, session->catalogs);
 
     struct target target = {0};
-    const bool aimed = aim(session, options, style, &target, err);
+    const bool has_target = set_target(session, options, style, &target, err);
     vec_free(&target.pids);
-    monitor->selection.hasty = style->hasty;
-    if (!aimed ||
+    monitor->selection.quick = style->quick;
+    if (!has_target ||
         !requests_apply(options, style->start_set, &monitor->selection, &session->set, err))
         return false;
 

@@ -9,7 +9,7 @@
 /* How a command differs from the other. */
 struct session_style {
     bool interactive;   /* keeps history, splits tasks by CPU, and opens where nothing may count */
-    bool hasty;         /* see struct selection */
+    bool quick;         /* see struct selection */
     int child_stdio[3]; /* for child_prepare() */
     const char *start_set; /* when the options name nothing */
     uint32_t interval_ms;  /* when neither the options nor the set give one */

@@ -16,7 +16,7 @@ enum {
 #define APART "keep each run of perf in a file of its own, with its -o FILE"
 
 struct perf_log {
-    struct tape *tape;
+    struct open_file *file;
     struct perf_dialect dialect;
     struct perf_table table;
     struct perf_timing timing;
@@ -38,10 +38,10 @@ struct perf_log {
     bool cut;       /* the file stops within a row */
 };
 
-struct perf_log *perf_log_create(struct tape *tape, const struct topology *topology)
+struct perf_log *perf_log_create(struct open_file *file, const struct topology *topology)
 {
     struct perf_log *log = mem_alloc(sizeof(*log));
-    log->tape = tape;
+    log->file = file;
     log->table.topology = topology;
     return log;
 }
@@ -67,7 +67,7 @@ static bool check_layout(struct perf_log *log, struct error *err)
         log->has_time = log->row.has_time;
         log->is_json = log->row.is_json;
         log->kind = log->row.kind;
-        log->first_line = log->tape->lines.mark.number;
+        log->first_line = log->file->lines.mark.number;
     }
     if (!fits_layout(log, &log->row))
         return error_set(err, "this row is laid out unlike the one in line %" PRIu64 "; " APART,
@@ -94,7 +94,7 @@ static bool is_text_layout(const struct perf_log *log, const char *line)
 static bool take_other_line(struct perf_log *log, const char *line, struct error *err)
 {
     const bool is_start = text_starts_with(line, "# started on");
-    if (is_start && log->has_layout && log->tape->lines.mark.number > log->first_line)
+    if (is_start && log->has_layout && log->file->lines.mark.number > log->first_line)
         return error_set(err, "another run of perf starts here; " APART);
     /* The second is from perf's --delay and --control. */
     log->has_start |= !log->has_layout && (is_start || text_equal(line, "Events disabled"));
@@ -105,19 +105,20 @@ static bool take_other_line(struct perf_log *log, const char *line, struct error
 
 static void pass_over_text(struct perf_log *log)
 {
-    const struct lines *lines = &log->tape->lines;
+    const struct lines *lines = &log->file->lines;
     if (log->has_layout && !log->has_time && !log->foreign_line &&
         lines->mark.number > log->first_line)
         log->foreign_line = lines->mark.number;
-    if (!log->tape->warning)
-        tape_warn(log->tape, "%s:%" PRIu64 ": text that is not perf's, as here, was passed over",
-                  lines->name, lines->mark.number);
+    if (!log->file->warning)
+        open_file_warn(log->file,
+                       "%s:%" PRIu64 ": text that is not perf's, as here, was passed over",
+                       lines->name, lines->mark.number);
 }
 
-/* Sets `has_row` if the tape's line is one. */
+/* Sets `has_row` if the file's line is one. */
 static bool take_line(struct perf_log *log, struct error *err)
 {
-    const struct lines *lines = &log->tape->lines;
+    const struct lines *lines = &log->file->lines;
     const enum perf_line result = perf_row_read(&log->dialect, lines->text, &log->row, err);
     if (lines->unterminated && log->has_layout &&
         (result == PERF_WRONG || result == PERF_FOREIGN)) {
@@ -136,7 +137,7 @@ static bool take_line(struct perf_log *log, struct error *err)
 /* Leaves `has_row` unset at the end of the file. */
 static bool find_row(struct perf_log *log, struct error *err)
 {
-    struct lines *lines = &log->tape->lines;
+    struct lines *lines = &log->file->lines;
     while (!log->has_row && (log->has_layout || lines->mark.number < FOREIGN_LINES_AT_START)) {
         log->row_start = lines->mark;
         const enum line_result result = lines_next(lines, err);
@@ -150,14 +151,14 @@ static bool find_row(struct perf_log *log, struct error *err)
 
 static bool fail_at(const struct perf_log *log, uint64_t line, const char *cause, struct error *err)
 {
-    return error_set(err, "%s:%" PRIu64 ": %s; " APART, log->tape->lines.name, line, cause);
+    return error_set(err, "%s:%" PRIu64 ": %s; " APART, log->file->lines.name, line, cause);
 }
 
 /* Without -I, an event comes again either in another run, or in another group of the same. */
 static bool check_repeat(struct perf_log *log, struct error *err)
 {
     const enum perf_repeat repeat = log->has_time ? PERF_REPEAT_NONE : log->table.repeat;
-    const uint64_t line = log->tape->lines.mark.number;
+    const uint64_t line = log->file->lines.mark.number;
     if (repeat > PERF_REPEAT_EQUAL && !log->repeat_line)
         log->repeat_line = line;
     return repeat != PERF_REPEAT_DISTANT || log->has_start ||
@@ -166,14 +167,14 @@ static bool check_repeat(struct perf_log *log, struct error *err)
 
 static bool fill_table(struct perf_log *log, struct error *err)
 {
-    const uint64_t line = log->tape->lines.mark.number;
-    if (log->row.time_ns < log->tape->time_ns)
+    const uint64_t line = log->file->lines.mark.number;
+    if (log->row.time_ns < log->file->time_ns)
         return fail_at(log, line, "the time goes back here", err);
     perf_table_begin(&log->table, log->row.time_ns);
-    log->interval = (struct perf_interval){.start_ns = log->tape->time_ns};
+    log->interval = (struct perf_interval){.start_ns = log->file->time_ns};
     while (log->has_row && log->row.time_ns == log->table.time_ns) {
         if (!perf_table_add(&log->table, &log->row, err))
-            return lines_blame(&log->tape->lines, err);
+            return lines_blame(&log->file->lines, err);
         perf_interval_add(&log->interval, &log->row);
         log->has_row = false;
         if (!check_repeat(log, err) || !find_row(log, err))
@@ -188,52 +189,54 @@ static bool fill_table(struct perf_log *log, struct error *err)
 
 static void make_frame(struct perf_log *log, uint64_t line)
 {
-    struct tape *tape = log->tape;
+    struct open_file *file = log->file;
     const struct perf_interval *interval = &log->interval;
     const uint64_t duration_ns = perf_timing_duration(&log->timing, interval);
     if (log->has_time && !duration_ns && !log->said_no_rate) {
         log->said_no_rate = true;
-        tape_warn(tape,
-                  "%s:%" PRIu64 ": lines may be missing before an interval such as this one, so "
-                  "it has no rates; perf's event duration_time would tell its length",
-                  tape->lines.name, line);
+        open_file_warn(file,
+                       "%s:%" PRIu64
+                       ": lines may be missing before an interval such as this one, so "
+                       "it has no rates; perf's event duration_time would tell its length",
+                       file->lines.name, line);
     }
     log->table.may_lack_threads =
         perf_timing_has_gap(&log->timing, interval->start_ns, interval->end_ns) ||
         (log->has_row && perf_timing_has_gap(&log->timing, interval->end_ns, log->row.time_ns));
-    perf_table_finish(&log->table, duration_ns, &tape->setup, &tape->store);
+    perf_table_finish(&log->table, duration_ns, &file->header, &file->store);
 }
 
-enum tape_result perf_log_next(struct perf_log *log, struct error *err)
+enum read_result perf_log_next(struct perf_log *log, struct error *err)
 {
-    struct tape *tape = log->tape;
+    struct open_file *file = log->file;
     if (log->has_frame) {
         log->has_frame = false;
-        return TAPE_FRAME;
+        return READ_FRAME;
     }
     if (!find_row(log, err))
-        return TAPE_FAILED;
+        return READ_FAILED;
     if (!log->has_row)
-        return TAPE_END;
-    const uint64_t line = tape->lines.mark.number;
+        return READ_END;
+    const uint64_t line = file->lines.mark.number;
     if (!fill_table(log, err))
-        return TAPE_FAILED;
+        return READ_FAILED;
 
-    const bool partial = !log->has_row && (!perf_table_is_whole(&log->table, tape->time_ns) ||
-                                           (log->cut && log->table.by_thread && tape->time_ns));
+    const bool partial = !log->has_row && (!perf_table_is_whole(&log->table, file->time_ns) ||
+                                           (log->cut && log->table.by_thread && file->time_ns));
     if (partial || log->cut)
-        tape_warn(tape, "%s was cut off in line %" PRIu64 "; it ends at its last whole %s",
-                  tape->lines.name, tape->lines.mark.number, tape->time_ns ? "interval" : "row");
+        open_file_warn(file, "%s was cut off in line %" PRIu64 "; it ends at its last whole %s",
+                       file->lines.name, file->lines.mark.number,
+                       file->time_ns ? "interval" : "row");
     if (partial)
-        return TAPE_END;
+        return READ_END;
     make_frame(log, line);
-    return TAPE_FRAME;
+    return READ_FRAME;
 }
 
 /* False at the end, and at any trouble, which is reported when its line is read in earnest. */
 static bool peek_row(struct perf_log *log, struct perf_dialect *dialect, struct perf_row *row)
 {
-    struct lines *lines = &log->tape->lines;
+    struct lines *lines = &log->file->lines;
     struct error ignored;
     while (lines->peeked.length < PEEK_LIMIT && lines_next(lines, &ignored) == LINE_READ) {
         const enum perf_line result = perf_row_read(dialect, lines->text, row, &ignored);
@@ -255,7 +258,7 @@ static void peek_at_opening(struct perf_log *log)
     struct perf_interval *interval = opening.items;
     perf_interval_add(interval, &log->row);
     perf_table_begin(&log->table, 0);
-    lines_begin_peek(&log->tape->lines);
+    lines_begin_peek(&log->file->lines);
     struct perf_row row;
     struct error ignored;
     for (bool more = true;
@@ -271,7 +274,7 @@ static void peek_at_opening(struct perf_log *log)
         else if (is_next)
             more = !perf_opening_is_enough(&opening);
     }
-    lines_end_peek(&log->tape->lines);
+    lines_end_peek(&log->file->lines);
     strbuf_free(&dialect.copy);
     log->timing = perf_timing_learn(&opening, log->has_start);
 }
@@ -290,37 +293,37 @@ static bool fail_no_rows(const struct lines *lines, struct error *err)
 
 bool perf_log_start(struct perf_log *log, struct error *err)
 {
-    struct tape *tape = log->tape;
-    tape->lines.limit = LOG_LINE_LIMIT;
-    if ((strlen(tape->lines.text) <= LOG_LINE_LIMIT && !take_line(log, err)) || !find_row(log, err))
+    struct open_file *file = log->file;
+    file->lines.limit = LOG_LINE_LIMIT;
+    if ((strlen(file->lines.text) <= LOG_LINE_LIMIT && !take_line(log, err)) || !find_row(log, err))
         return false;
     if (!log->has_row)
-        return fail_no_rows(&tape->lines, err);
+        return fail_no_rows(&file->lines, err);
     if (log->has_time)
         peek_at_opening(log);
-    const enum tape_result result = perf_log_next(log, err);
-    if (result == TAPE_END)
-        return error_set(err, "%s has no whole interval", tape->lines.name);
+    const enum read_result result = perf_log_next(log, err);
+    if (result == READ_END)
+        return error_set(err, "%s has no whole interval", file->lines.name);
     const uint64_t period_ns = log->timing.period_ns ? log->timing.period_ns : log->table.time_ns;
     const uint64_t interval_ms = (period_ns + NS_PER_MS / 2) / NS_PER_MS;
     if (log->has_time)
-        tape->setup.interval_ms = interval_ms < INTERVAL_MIN_MS   ? INTERVAL_MIN_MS
-                                  : interval_ms > INTERVAL_MAX_MS ? INTERVAL_MAX_MS
-                                                                  : (uint32_t)interval_ms;
-    log->has_frame = result == TAPE_FRAME;
+        file->header.interval_ms = interval_ms < INTERVAL_MIN_MS   ? INTERVAL_MIN_MS
+                                   : interval_ms > INTERVAL_MAX_MS ? INTERVAL_MAX_MS
+                                                                   : (uint32_t)interval_ms;
+    log->has_frame = result == READ_FRAME;
     return log->has_frame;
 }
 
 struct line_mark perf_log_mark(const struct perf_log *log)
 {
     if (log->has_frame)
-        return log->tape->lines.first;
-    return log->has_row ? log->row_start : log->tape->lines.mark;
+        return log->file->lines.first;
+    return log->has_row ? log->row_start : log->file->lines.mark;
 }
 
 void perf_log_forget_row(struct perf_log *log)
 {
     log->has_row = log->has_frame = log->cut = false;
-    log->dialect.time_ns = log->tape->time_ns;
+    log->dialect.time_ns = log->file->time_ns;
     log->foreign_line = log->repeat_line = 0;
 }

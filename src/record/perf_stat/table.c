@@ -13,7 +13,7 @@ enum {
     THREAD_LIMIT = 262144
 };
 
-/* One event at one place or in one thread. */
+/* One event at one aggregation id or in one thread. */
 struct cell {
     struct reading reading;
     uint64_t round;             /* in which it was last filled */
@@ -148,7 +148,8 @@ static bool same_modifiers(const char *a, const char *b)
     return text_equal(strpbrk(a, ":/"), strpbrk(b, ":/"));
 }
 
-/* `*twin` is an event of the same name that has its row for this place already, or NULL. */
+/* `*twin` is an event of the same name that has its row for this aggregation id already, or NULL.
+ */
 static struct perf_event *find_event(struct perf_table *table, const struct perf_row *row,
                                      size_t index, struct perf_event **twin)
 {
@@ -329,27 +330,28 @@ static json_t *describe_event(const struct perf_event *event, size_t counter, bo
     return json_pack("{s:s, s:[o]}", "kind", "event", "inputs", input);
 }
 
-static void update_setup(const struct perf_table *table, size_t event_count, struct setup *setup)
+static void update_header(const struct perf_table *table, size_t event_count,
+                          struct record_header *header)
 {
-    const size_t old_count = setup->aggr_ids.count;
+    const size_t old_count = header->aggr_ids.count;
     for (size_t i = old_count;
          i < table->aggr_ids.count && table->aggr_ids.items[i]->first_ns <= table->time_ns; i++)
-        vec_push(&setup->aggr_ids, table->aggr_ids.items[i]->aggr);
-    if (setup->aggr_ids.count != old_count)
-        setup_replace(&setup->target,
-                      json_pack("{s:s, s:b}", "kind", table->by_thread ? "processes" : "cpus",
-                                "core_wide", !table->by_thread));
-    if (json_array_size(setup->selection) == event_count)
+        vec_push(&header->aggr_ids, table->aggr_ids.items[i]->aggr);
+    if (header->aggr_ids.count != old_count)
+        record_header_replace(&header->target, json_pack("{s:s, s:b}", "kind",
+                                                         table->by_thread ? "processes" : "cpus",
+                                                         "core_wide", !table->by_thread));
+    if (json_array_size(header->selection) == event_count)
         return;
     bool cgroups_differ = false;
     for (size_t i = 1; i < event_count; i++)
         cgroups_differ |=
             !text_equal(table->events.items[i]->cgroup, table->events.items[0]->cgroup);
     const bool arm_pmus_differ = has_several_arm_pmus(table);
-    setup_replace(&setup->selection, json_array());
+    record_header_replace(&header->selection, json_array());
     for (size_t i = 0; i < event_count; i++)
-        json_array_append_new(setup->selection, describe_event(table->events.items[i], i + 1,
-                                                               cgroups_differ, arm_pmus_differ));
+        json_array_append_new(header->selection, describe_event(table->events.items[i], i + 1,
+                                                                cgroups_differ, arm_pmus_differ));
 }
 
 /* perf leaves out a thread that counted nothing, or calls one that never ran "not counted". */
@@ -408,15 +410,15 @@ static bool first_event_is_cut(const struct perf_table *table)
     return false;
 }
 
-void perf_table_finish(struct perf_table *table, uint64_t duration_ns, struct setup *setup,
+void perf_table_finish(struct perf_table *table, uint64_t duration_ns, struct record_header *header,
                        struct frame_store *store)
 {
     size_t count = 0;
     while (count < table->events.count && table->events.items[count]->first_ns <= table->time_ns)
         count++;
-    update_setup(table, count, setup);
+    update_header(table, count, header);
 
-    const size_t width = setup->aggr_ids.count;
+    const size_t width = header->aggr_ids.count;
     frame_store_clear(store);
     vec_reserve(&store->readings, count * width);
     vec_reserve(&store->task_counts, count * table->threads.count + 1);
@@ -443,7 +445,7 @@ void perf_table_finish(struct perf_table *table, uint64_t duration_ns, struct se
     store->frame = (struct frame){
         .time_ns = table->time_ns ? table->time_ns : duration_ns,
         .duration_ns = duration_ns,
-        .aggr_ids = setup->aggr_ids.items,
+        .aggr_ids = header->aggr_ids.items,
         .aggr_count = width,
         .columns = store->columns.items,
         .column_count = count,

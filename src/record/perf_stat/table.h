@@ -1,14 +1,15 @@
-/* The events and places that a log of perf's has named, and one interval's values of them. */
+/* The events and aggregation ids that a log of perf's has named, and one interval's values of them.
+ */
 #ifndef PMTOP_RECORD_PERF_STAT_TABLE_H
 #define PMTOP_RECORD_PERF_STAT_TABLE_H
 
 #include "base/arena.h"
 #include "base/strmap.h"
 #include "machine/topology.h"
-#include "record/frame_read.h"
+#include "record/frame_parse.h"
 #include "record/perf_stat/row.h"
 
-/* How a row compares with an earlier one of its interval for the same event and place. */
+/* How a row compares with an earlier one of its interval for the same event and aggregation id. */
 enum perf_repeat {
     PERF_REPEAT_NONE,
     PERF_REPEAT_EQUAL,
@@ -16,8 +17,9 @@ enum perf_repeat {
     PERF_REPEAT_DISTANT, /* too far apart for that */
 };
 
-/* Set `topology` (or leave it NULL) in a zeroed one. Events and places are only ever added, each
- * with the time of its first row, so that the table serves any part of the log that it has seen. */
+/* Set `topology` (or leave it NULL) in a zeroed one. Events and aggregation ids are only ever
+ * added, each with the time of its first row, so that the table serves any part of the log that it
+ * has seen. */
 struct perf_table {
     const struct topology *topology;
     VEC(struct perf_event *) events;
@@ -44,8 +46,8 @@ bool perf_table_is_whole(const struct perf_table *table, uint64_t previous_ns);
 /* Whether every event has come more than once in an interval. */
 bool perf_table_repeats_all(const struct perf_table *table);
 
-/* Makes the interval a frame, and brings the setup up to it. The duration is 0 if not known. */
-void perf_table_finish(struct perf_table *table, uint64_t duration_ns, struct setup *setup,
+/* Makes the interval a frame, and brings the header up to it. The duration is 0 if not known. */
+void perf_table_finish(struct perf_table *table, uint64_t duration_ns, struct record_header *header,
                        struct frame_store *store);
 
 void perf_table_free(struct perf_table *table);

@@ -9,13 +9,13 @@
 
 static const char *why_missing(const struct binding *binding)
 {
-    return binding->archive.is_log ? "it is not in the log" : "it was not recorded";
+    return binding->recorded.is_log ? "it is not in the log" : "it was not recorded";
 }
 
-static bool archive_has(struct archive *archive, const char *name)
+static bool recorded_has(struct recorded_events *recorded, const char *name)
 {
     struct watch_list watches = {0};
-    archive_recall(archive, name, false, &watches);
+    recorded_recall(recorded, name, false, &watches);
     const bool found = watches.count > 0;
     vec_each(watch, &watches)
         watch_free(*watch);
@@ -27,26 +27,28 @@ static bool archive_has(struct archive *archive, const char *name)
 static bool is_elsewhere(const struct binding *binding, const char *name)
 {
     struct error ignored;
-    struct tape *tape =
-        binding->path && !binding->rebuilding ? tape_open(binding->path, NULL, &ignored) : NULL;
-    struct archive archive = {.catalogs = binding->archive.catalogs};
-    struct setup seen = {0};
+    struct frame_reader *reader = binding->path && !binding->rebuilding
+                                      ? frame_reader_open(binding->path, NULL, &ignored)
+                                      : NULL;
+    struct recorded_events recorded = {.catalogs = binding->recorded.catalogs};
+    struct record_header seen = {0};
     bool found = false;
-    while (tape && !found && tape_next(tape, &ignored) == TAPE_FRAME) {
-        if (seen.selection == tape->setup.selection && seen.guests == tape->setup.guests)
+    while (reader && !found && frame_reader_next(reader, &ignored) == READ_FRAME) {
+        if (seen.selection == reader->file.header.selection &&
+            seen.view_watches == reader->file.header.view_watches)
             continue;
-        setup_copy(&seen, &tape->setup);
-        found = archive_load(&archive, &seen, &ignored) && archive_has(&archive, name);
+        record_header_copy(&seen, &reader->file.header);
+        found = recorded_load(&recorded, &seen, &ignored) && recorded_has(&recorded, name);
     }
-    setup_free(&seen);
-    archive_clear(&archive);
-    tape_close(tape);
+    record_header_free(&seen);
+    recorded_clear(&recorded);
+    frame_reader_close(reader);
     return found;
 }
 
 static bool catalog_knows(const struct binding *binding, const char *name)
 {
-    const struct catalog *catalog = catalogs_full(binding->archive.catalogs);
+    const struct catalog *catalog = catalogs_full(binding->recorded.catalogs);
     struct event_list events = {0};
     struct error ignored;
     const bool known =
@@ -58,7 +60,7 @@ static bool catalog_knows(const struct binding *binding, const char *name)
 static void recall(void *data, const char *name, bool only_metrics, struct watch_list *watches)
 {
     struct binding *binding = data;
-    archive_recall(&binding->archive, name, only_metrics, watches);
+    recorded_recall(&binding->recorded, name, only_metrics, watches);
     if (watches->count || catalog_knows(binding, name))
         return;
 
@@ -72,19 +74,19 @@ static bool find_event(void *data, const char *identifier, const char *core_type
                        struct event *event, struct error *err)
 {
     struct binding *binding = data;
-    const struct archived_event *found = archive_find(&binding->archive, identifier, core_type);
+    const struct recorded_event *found = recorded_find(&binding->recorded, identifier, core_type);
     if (found) {
         event_copy(event, found->event);
         return true;
     }
-    const struct catalog *catalog = catalogs_full(binding->archive.catalogs);
+    const struct catalog *catalog = catalogs_full(binding->recorded.catalogs);
     if (!resolve_identifier(catalog, identifier, core_type, event, err)) {
         if (!is_elsewhere(binding, identifier))
             return error_usage(err, "unknown name '%s': %s, and no event is called so", identifier,
                                why_missing(binding));
         *event = (struct event){.name = mem_strdup(identifier), .scale = 1};
     }
-    const bool needs_type = !core_type && archive_has_by_core_type(&binding->archive, identifier);
+    const bool needs_type = !core_type && recorded_has_by_core_type(&binding->recorded, identifier);
     event_refuse(event, STATE_MISSING_EVENT, "%s",
                  needs_type ? "the log has it for each core type; name the CPU with --machine, or "
                               "the type as in cpu_core@cycles@"
@@ -98,8 +100,8 @@ static void find_counters(struct binding *binding, struct watch *watch)
     watch->counters = mem_array(watch->inputs.count, sizeof(*watch->counters));
     for (size_t i = 0; i < watch->inputs.count; i++) {
         const struct event *input = &watch->inputs.items[i];
-        const struct archived_event *found =
-            archive_find(&binding->archive, input->name, input->core_type);
+        const struct recorded_event *found =
+            recorded_find(&binding->recorded, input->name, input->core_type);
         watch->counters[i] = found ? found->counter : 0;
     }
     baseline_drop(watch);
@@ -109,8 +111,8 @@ static void find_counters(struct binding *binding, struct watch *watch)
 static void judge_event(struct binding *binding, struct watch *watch)
 {
     struct event *input = watch->inputs.items;
-    const struct archived_event *found =
-        archive_find(&binding->archive, input->name, input->core_type);
+    const struct recorded_event *found =
+        recorded_find(&binding->recorded, input->name, input->core_type);
     if (!found) {
         watch_refuse(watch, STATE_MISSING_EVENT, "%s", why_missing(binding));
         return;
@@ -128,12 +130,12 @@ static void judge_event(struct binding *binding, struct watch *watch)
 /* Whether an event that names no core type may hold the counts of several. */
 static bool spans_core_types(const struct binding *binding, const struct event *event)
 {
-    if (!binding->archive.is_log)
+    if (!binding->recorded.is_log)
         return event->class != PMU_CORE;
     struct spelling spelling;
     spelling_parse(&spelling, event->name);
     struct entry_list entries = {0};
-    catalog_find(catalogs_full(binding->archive.catalogs), spelling.name, &entries);
+    catalog_find(catalogs_full(binding->recorded.catalogs), spelling.name, &entries);
     const struct entry *first = entries.count ? entries.items[0] : NULL;
     const bool is_apart =
         first && (first->section == SECTION_UNCORE ||
@@ -145,8 +147,8 @@ static bool spans_core_types(const struct binding *binding, const struct event *
 /* Counts by CPU or core can be divided: an input that has a core type shows where that type is. */
 static bool can_divide(const struct binding *binding, const struct watch *watch)
 {
-    const struct aggr_id *aggr = binding->setup.aggr_ids.items;
-    if (!binding->setup.aggr_ids.count || (aggr->kind != AGGR_CPU && aggr->kind != AGGR_CORE))
+    const struct aggr_id *aggr = binding->header.aggr_ids.items;
+    if (!binding->header.aggr_ids.count || (aggr->kind != AGGR_CPU && aggr->kind != AGGR_CORE))
         return false;
     vec_each(input, &watch->inputs) {
         if (input->class == PMU_CORE)
@@ -167,8 +169,8 @@ static void refuse_mixed_core_types(const struct binding *binding, struct watch 
             watch_refuse(watch, STATE_UNSUPPORTED,
                          "it needs %s for one core type, and the file has it for all; %s",
                          input->name,
-                         binding->archive.is_log ? "run perf with -A, and without --hybrid-merge"
-                                                 : "record with -A");
+                         binding->recorded.is_log ? "run perf with -A, and without --hybrid-merge"
+                                                  : "record with -A");
     }
 }
 
@@ -181,7 +183,7 @@ static bool could_only_read_zero(const struct binding *binding, const struct eve
     spelling_parse(&spelling, logged->name);
     struct event event = {0};
     struct error ignored;
-    if (!resolve_identifier(catalogs_at_hand(binding->archive.catalogs), spelling.name, NULL,
+    if (!resolve_identifier(catalogs_at_hand(binding->recorded.catalogs), spelling.name, NULL,
                             &event, &ignored))
         return false;
     const bool always_zero = event.kernel_only && event.class != PMU_TRACEPOINT;
@@ -206,7 +208,7 @@ static void judge(void *data, struct watch *watch)
     refuse_mixed_core_types(binding, watch);
     if (!watch->is_recorded && watch->kind == KIND_EVENT && watch->inputs.count)
         judge_event(binding, watch);
-    if (binding->archive.is_log)
+    if (binding->recorded.is_log)
         refuse_empty_zeros(binding, watch);
     if (watch->state == STATE_AVAILABLE && !watch->counters)
         find_counters(binding, watch);
@@ -218,7 +220,8 @@ void binding_init(struct binding *binding, struct monitor *monitor, bool is_log,
 {
     binding->monitor = monitor;
     binding->most_frames = most_frames;
-    binding->archive = (struct archive){.catalogs = monitor->selection.catalogs, .is_log = is_log};
+    binding->recorded =
+        (struct recorded_events){.catalogs = monitor->selection.catalogs, .is_log = is_log};
     binding->hooks = (struct recorded){recall, judge, binding};
     monitor->selection.recorded = &binding->hooks;
     monitor->selection.context.find_event = find_event;
@@ -227,13 +230,13 @@ void binding_init(struct binding *binding, struct monitor *monitor, bool is_log,
 
 void binding_free(struct binding *binding)
 {
-    archive_clear(&binding->archive);
-    setup_free(&binding->setup);
+    recorded_clear(&binding->recorded);
+    record_header_free(&binding->header);
 }
 
-static bool is_archived(const struct archive *archive, uint32_t counter)
+static bool is_recorded(const struct recorded_events *recorded, uint32_t counter)
 {
-    vec_each(item, &archive->events) {
+    vec_each(item, &recorded->events) {
         if (item->counter == counter)
             return true;
     }
@@ -245,10 +248,10 @@ static bool keep_counters(struct binding *binding, struct error *err)
 {
     struct history *history = &binding->monitor->history;
     for (size_t i = history->series.count; i-- > 0;) {
-        if (!is_archived(&binding->archive, history->series.items[i]->counter))
+        if (!is_recorded(&binding->recorded, history->series.items[i]->counter))
             history_forget(history, history->series.items[i]->counter);
     }
-    vec_each(item, &binding->archive.events) {
+    vec_each(item, &binding->recorded.events) {
         history_keep(history, item->counter);
         if (history->series.count > RECORDING_COUNTER_LIMIT ||
             history->series.count * history->aggr_count > RECORDING_READING_LIMIT)
@@ -268,9 +271,9 @@ static void rebuild_selection(struct binding *binding)
     struct error past_limit;
     selection_add_set(selection, &chosen, &past_limit);
     set_free(&chosen);
-    for (size_t i = 0; !binding->chosen && i < binding->archive.selected_count; i++)
-        selection_adopt(selection, binding->archive.watches.items[i].choice,
-                        archive_copy_watch(&binding->archive, i));
+    for (size_t i = 0; !binding->chosen && i < binding->recorded.selected_count; i++)
+        selection_adopt(selection, binding->recorded.watches.items[i].choice,
+                        recorded_copy_watch(&binding->recorded, i));
     binding->own_choice = selection->last_choice;
     binding->own_count = selection->watches.count;
 }
@@ -284,42 +287,46 @@ static void rebuild_watches(struct binding *binding)
     baselines_save(&baselines, monitor);
     binding->rebuilding = true;
     rebuild_selection(binding);
-    vec_each(guest, &monitor->guests) {
-        if ((*guest)->state == STATE_AVAILABLE)
-            find_counters(binding, *guest);
+    vec_each(view_watch, &monitor->view_watches) {
+        if ((*view_watch)->state == STATE_AVAILABLE)
+            find_counters(binding, *view_watch);
     }
     binding->rebuilding = false;
     baselines_restore(&baselines, monitor);
     baselines_free(&baselines);
 }
 
-/* The ledger's choice of places is the user's, and stays while it has a meaning. */
-static void start_afresh(struct binding *binding, const struct setup *setup)
+/* The per-task totals' choice of aggregation ids is the user's, and stays while it has a meaning.
+ */
+static void start_afresh(struct binding *binding, const struct record_header *header)
 {
     struct monitor *monitor = binding->monitor;
-    struct ledger kept = {0};
-    if (setup->aggr_ids.count == monitor->history.aggr_count)
-        ledger_restart(&kept, monitor->ledger.aggr_ids.items, monitor->ledger.aggr_ids.count);
-    monitor_set_places(monitor, setup->aggr_ids.items, setup->aggr_ids.count, binding->most_frames);
-    monitor->ledger = kept;
-    target_from_json(monitor, setup->target);
+    struct task_totals kept = {0};
+    if (header->aggr_ids.count == monitor->history.aggr_count)
+        task_totals_restart(&kept, monitor->per_task.aggr_ids.items,
+                            monitor->per_task.aggr_ids.count);
+    monitor_set_aggr_ids(monitor, header->aggr_ids.items, header->aggr_ids.count,
+                         binding->most_frames);
+    monitor->per_task = kept;
+    target_from_json(monitor, header->target);
 }
 
-bool binding_follow(struct binding *binding, const struct setup *setup, bool afresh,
+bool binding_follow(struct binding *binding, const struct record_header *header, bool afresh,
                     struct error *err)
 {
-    const struct setup *old = &binding->setup;
-    if (setup->interval_ms)
-        binding->monitor->interval_ms = setup->interval_ms;
-    const bool retargets = old->target != setup->target;
-    const bool reselects =
-        retargets || old->selection != setup->selection || old->guests != setup->guests;
-    if (!setup->target || (!afresh && !reselects))
+    const struct record_header *old = &binding->header;
+    if (header->interval_ms)
+        binding->monitor->interval_ms = header->interval_ms;
+    const bool retargets = old->target != header->target;
+    const bool reselects = retargets || old->selection != header->selection ||
+                           old->view_watches != header->view_watches;
+    if (!header->target || (!afresh && !reselects))
         return true;
     if (afresh || retargets)
-        start_afresh(binding, setup);
-    setup_copy(&binding->setup, setup);
-    if ((reselects && !archive_load(&binding->archive, setup, err)) || !keep_counters(binding, err))
+        start_afresh(binding, header);
+    record_header_copy(&binding->header, header);
+    if ((reselects && !recorded_load(&binding->recorded, header, err)) ||
+        !keep_counters(binding, err))
         return error_prefix(err, "the recording is damaged");
     if (reselects)
         rebuild_watches(binding);

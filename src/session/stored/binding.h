@@ -3,15 +3,15 @@
 #define PMTOP_SESSION_STORED_BINDING_H
 
 #include "session/monitor.h"
-#include "session/stored/archive.h"
+#include "session/stored/recorded_events.h"
 
 struct binding {
     struct monitor *monitor;
     size_t most_frames;
     const char *path; /* to look ahead in for a name; NULL where that is not possible */
-    struct archive archive;
+    struct recorded_events recorded;
     struct recorded hooks;
-    struct setup setup; /* as it was last applied */
+    struct record_header header; /* as it was last applied */
 
     bool chosen;         /* the selection is the user's */
     bool rebuilding;     /* an unknown name is no mistake of the user's now */
@@ -25,7 +25,7 @@ void binding_init(struct binding *binding, struct monitor *monitor, bool is_log,
 void binding_free(struct binding *binding);
 
 /* Cheap when nothing has changed. With `afresh` the history is emptied even so. */
-bool binding_follow(struct binding *binding, const struct setup *setup, bool afresh,
+bool binding_follow(struct binding *binding, const struct record_header *header, bool afresh,
                     struct error *err);
 
 #endif

@@ -55,11 +55,11 @@ void baselines_free(struct baselines *baselines)
     vec_free(baselines);
 }
 
-static void take(struct checkpoint *checkpoint, const struct tape *tape,
+static void take(struct checkpoint *checkpoint, const struct frame_reader *reader,
                  const struct monitor *monitor)
 {
     const struct history *history = &monitor->history;
-    tape_mark(tape, &checkpoint->mark);
+    frame_reader_mark(reader, &checkpoint->mark);
     checkpoint->history_count = history->frame_count;
     checkpoint->timed_from = history->timed_from;
     vec_each(series, &history->series) {
@@ -69,21 +69,21 @@ static void take(struct checkpoint *checkpoint, const struct tape *tape,
             .total_ns = (*series)->total_ns,
         };
     }
-    const struct ledger *ledger = &monitor->ledger;
-    ledger_copy(&checkpoint->ledger, ledger);
+    const struct task_totals *per_task = &monitor->per_task;
+    task_totals_copy(&checkpoint->per_task, per_task);
     baselines_save(&checkpoint->baselines, monitor);
     checkpoint->size = (history->series.count + 1) * row_length(monitor) * sizeof(struct sum);
-    if (ledger->table)
-        checkpoint->size += (ledger->columns.count + 1) * LEDGER_ACCOUNT_LIMIT * sizeof(uint64_t);
+    if (per_task->table)
+        checkpoint->size += (per_task->columns.count + 1) * TASK_ENTRY_LIMIT * sizeof(uint64_t);
 }
 
 static void checkpoint_free(struct checkpoint *checkpoint)
 {
-    setup_free(&checkpoint->mark.setup);
+    record_header_free(&checkpoint->mark.header);
     vec_each(series, &checkpoint->totals)
         free(series->totals);
     vec_free(&checkpoint->totals);
-    ledger_free(&checkpoint->ledger);
+    task_totals_free(&checkpoint->per_task);
     baselines_free(&checkpoint->baselines);
 }
 
@@ -100,17 +100,17 @@ static void thin_out(struct checkpoints *checkpoints)
     checkpoints->stride *= 2;
 }
 
-void checkpoints_offer(struct checkpoints *checkpoints, uint64_t frame, const struct tape *tape,
-                       const struct monitor *monitor)
+void checkpoints_offer(struct checkpoints *checkpoints, uint64_t frame,
+                       const struct frame_reader *reader, const struct monitor *monitor)
 {
     if (!checkpoints->count)
         checkpoints->stride = FIRST_STRIDE;
-    else if (tape->lines.mark.offset <
+    else if (reader->file.lines.mark.offset <
              checkpoints->items[checkpoints->count - 1].mark.line.offset + checkpoints->stride)
         return;
     struct checkpoint *checkpoint = vec_add(checkpoints);
     checkpoint->frame = frame;
-    take(checkpoint, tape, monitor);
+    take(checkpoint, reader, monitor);
     if (checkpoints->count > FEWEST &&
         (checkpoints->count > MOST || checkpoints->count * checkpoint->size > BUDGET))
         thin_out(checkpoints);
@@ -145,8 +145,8 @@ void checkpoint_restore(const struct checkpoint *checkpoint, struct monitor *mon
             (*series)->total_ns = saved->total_ns;
         }
     }
-    if (!monitor->ledger.aggr_ids.count)
-        ledger_copy(&monitor->ledger, &checkpoint->ledger);
+    if (!monitor->per_task.aggr_ids.count)
+        task_totals_copy(&monitor->per_task, &checkpoint->per_task);
     vec_each(watch, &monitor->selection.watches)
         baseline_drop(*watch);
     baselines_restore(&checkpoint->baselines, monitor);

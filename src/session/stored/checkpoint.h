@@ -2,7 +2,7 @@
 #ifndef PMTOP_SESSION_STORED_CHECKPOINT_H
 #define PMTOP_SESSION_STORED_CHECKPOINT_H
 
-#include "record/tape.h"
+#include "record/reader.h"
 #include "session/monitor.h"
 
 /* The metrics' baselines, to be given to whichever watches have the same counters. */
@@ -16,10 +16,10 @@ void baselines_free(struct baselines *baselines);
 
 struct checkpoint {
     uint64_t frame; /* the next one to be read */
-    struct tape_mark mark;
+    struct frame_reader_mark mark;
     uint64_t history_count, timed_from;
     VEC(struct series) totals;
-    struct ledger ledger;
+    struct task_totals per_task;
     struct baselines baselines;
     size_t size;
 };
@@ -31,15 +31,15 @@ struct checkpoints {
 };
 
 /* Takes one before `frame` if it is due, and thins them out when they grow too many. */
-void checkpoints_offer(struct checkpoints *checkpoints, uint64_t frame, const struct tape *tape,
-                       const struct monitor *monitor);
+void checkpoints_offer(struct checkpoints *checkpoints, uint64_t frame,
+                       const struct frame_reader *reader, const struct monitor *monitor);
 
 /* The last one that is at or before that frame; or before any frame of that time. */
 const struct checkpoint *checkpoints_before(const struct checkpoints *checkpoints, uint64_t frame);
 const struct checkpoint *checkpoints_before_time(const struct checkpoints *checkpoints,
                                                  uint64_t time_ns);
 
-/* For a monitor that has the checkpoint's places, counters and watches, and no frames. */
+/* For a monitor that has the checkpoint's aggregation ids, counters and watches, and no frames. */
 void checkpoint_restore(const struct checkpoint *checkpoint, struct monitor *monitor);
 
 void checkpoints_free(struct checkpoints *checkpoints);

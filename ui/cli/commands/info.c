@@ -3,7 +3,7 @@
 #include "cli/commands/commands.h"
 #include "cli/commands/info_common.h"
 #include "cli/output/console.h"
-#include "session/facts_s390.h"
+#include "session/facts/s390.h"
 
 static json_t *cpus_json(const struct cpuset *cpus)
 {

@@ -3,7 +3,7 @@
 #define PMTOP_CLI_COMMANDS_INFO_COMMON_H
 
 #include "cli/commands/commands.h"
-#include "session/facts.h"
+#include "session/facts/facts.h"
 
 /* cli_open_machine(), for a command that takes only options. */
 struct machine *info_open_machine(const struct invocation *call, struct error *err);

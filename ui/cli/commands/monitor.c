@@ -37,7 +37,7 @@ static bool open_session(struct run *run, const struct invocation *call, struct 
         return false;
     struct session_style style = {
         .interactive = true,
-        .hasty = !options->requests.count && !options->word_count && !options->record &&
+        .quick = !options->requests.count && !options->word_count && !options->record &&
                  !options->interval_count,
         .start_set = options->requests.count ? NULL : usable_start_set(&run->ui),
         .interval_ms = run->ui.settings.interval_ms,

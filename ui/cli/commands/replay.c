@@ -54,7 +54,7 @@ static const char *split_obstacle(const struct run *run)
     const bool is_log = replay_status(run->replay).is_perf_log;
     if (split == SPLIT_NONE)
         return NULL;
-    if (split == SPLIT_PROCESS && monitor->ledger.frame_count)
+    if (split == SPLIT_PROCESS && monitor->per_task.frame_count)
         return NULL;
     if (split == SPLIT_PROCESS)
         return is_log ? "has no rows for processes; run perf with --per-thread"

@@ -38,7 +38,7 @@ static void add_percent_running(struct strbuf *out, const struct value *value, c
 static void add_running_ns(struct strbuf *out, const struct row *row, const char *unknown)
 {
     if (row->group)
-        number_add_integer(out, gauge_running_ns(row->gauge, row->group));
+        number_add_integer(out, evaluator_running_ns(row->evaluator, row->group));
     else
         strbuf_add(out, unknown);
 }
@@ -72,10 +72,10 @@ enum {
 /* Writes perf's name for the row's scope and returns its key in JSON; NULL for the one of all. */
 static const char *name_scope(const struct row *row, char name[static SCOPE_SIZE])
 {
-    if (row->account) {
-        const bool is_task = row->account->kind == TASK_THREAD;
-        snprintf(name, SCOPE_SIZE, "%s-%d", is_task ? row->account->process_comm : row->scope,
-                 is_task ? (int)row->account->pid : 0);
+    if (row->entry) {
+        const bool is_task = row->entry->kind == TASK_THREAD;
+        snprintf(name, SCOPE_SIZE, "%s-%d", is_task ? row->entry->process_comm : row->scope,
+                 is_task ? (int)row->entry->pid : 0);
         return "thread";
     }
     const struct aggr_id *aggr = &row->group->aggr;
@@ -95,7 +95,7 @@ static const char *name_scope(const struct row *row, char name[static SCOPE_SIZE
 }
 
 /* A place read from a log may stand for several. */
-static size_t cpu_count(const struct sheet *sheet, const struct group *group)
+static size_t cpu_count(const struct sheet *sheet, const struct aggr_group *group)
 {
     size_t count = 0;
     for (size_t i = 0; i < group->member_count; i++) {
@@ -135,7 +135,7 @@ static void add_csv_scope(struct sheet *sheet, const struct row *row)
         number_add_integer(out, (uint64_t)row->group->aggr.id);
         end_cell(sheet);
     } else if (name_scope(row, scope)) {
-        for (char *at = scope; row->account && *at; at++) {
+        for (char *at = scope; row->entry && *at; at++) {
             if (strchr(separator, *at) || *at == '"')
                 *at = '_';
         }

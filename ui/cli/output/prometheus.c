@@ -28,7 +28,7 @@ static void add_label(struct strbuf *out, const char *lead, const char *name, co
     strbuf_add_char(out, '"');
 }
 
-static void add_place_labels(struct strbuf *out, const struct group *group)
+static void add_place_labels(struct strbuf *out, const struct aggr_group *group)
 {
     const enum aggr_kind kind = group_kind(group);
     if (kind == AGGR_CPU)
@@ -72,7 +72,7 @@ static bool shows_number(const struct row *row)
 
 static struct value total_of(const struct sheet *sheet, const struct row *row)
 {
-    return gauge_total(row->gauge, row->group, monitor_shown_frame(sheet->monitor));
+    return evaluator_total(row->evaluator, row->group, monitor_shown_frame(sheet->monitor));
 }
 
 static void total_row(struct sheet *sheet, const struct row *row)

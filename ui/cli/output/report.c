@@ -94,22 +94,23 @@ static void hand_over(struct report *report, const struct row *row, row_sink *si
     sink(&report->sheet, row);
 }
 
-static struct row start_row(const struct gauge *gauge)
+static struct row start_row(const struct evaluator *evaluator)
 {
-    return (struct row){.watch = gauge->watch, .gauge = gauge, .mode = gauge_mode(gauge)};
+    return (struct row){
+        .watch = evaluator->watch, .evaluator = evaluator, .mode = evaluator_mode(evaluator)};
 }
 
 /* The watch's rows for up to `most` of its groups, from the `first`. */
-static void walk_groups(struct report *report, const struct gauge *gauge, size_t first, size_t most,
-                        row_sink *sink)
+static void walk_groups(struct report *report, const struct evaluator *evaluator, size_t first,
+                        size_t most, row_sink *sink)
 {
     const struct monitor *monitor = report->monitor;
     const struct grouping *groups =
-        monitor_rows(monitor, gauge->watch, report_grouping(report->sheet.options->split));
-    struct row row = start_row(gauge);
+        monitor_rows(monitor, evaluator->watch, report_grouping(report->sheet.options->split));
+    struct row row = start_row(evaluator);
     for (size_t i = first; i < groups->count && i - first < most; i++) {
         row.group = &groups->items[i];
-        row.value = gauge_read(gauge, row.group, monitor->history.frame_count - 1);
+        row.value = evaluator_read(evaluator, row.group, monitor->history.frame_count - 1);
         const bool is_all = row.group->by == BY_ALL;
         row.scope = is_all && monitor->target.kind == TARGET_USER ? "user" : row.group->label;
         if (row.value.state == STATE_ABSENT && is_all)
@@ -119,29 +120,30 @@ static void walk_groups(struct report *report, const struct gauge *gauge, size_t
 }
 
 /* What has no owner is all unattributed, so that the rows still add up. */
-static void walk_processes(struct report *report, const struct gauge *gauge, row_sink *sink)
+static void walk_processes(struct report *report, const struct evaluator *evaluator, row_sink *sink)
 {
     const struct monitor *monitor = report->monitor;
-    const bool unowned =
-        gauge_unattributed_reason(&monitor->ledger, gauge->watch) || !monitor->ledger.has_tasks;
-    struct row row = start_row(gauge);
-    if (unowned || gauge->watch->state != STATE_AVAILABLE) {
+    const bool unowned = evaluator_unattributed_reason(&monitor->per_task, evaluator->watch) ||
+                         !monitor->per_task.has_tasks;
+    struct row row = start_row(evaluator);
+    if (unowned || evaluator->watch->state != STATE_AVAILABLE) {
         row.scope = "unattributed";
-        row.account = &(struct account){.kind = TASK_UNATTRIBUTED};
-        row.value = gauge_read(gauge, monitor_all(monitor), monitor->history.frame_count - 1);
+        row.entry = &(struct task_entry){.kind = TASK_UNATTRIBUTED};
+        row.value =
+            evaluator_read(evaluator, monitor_all(monitor), monitor->history.frame_count - 1);
         row.value.state = row.value.state == STATE_ABSENT ? STATE_NOT_COUNTED : row.value.state;
         hand_over(report, &row, sink);
         return;
     }
-    vec_each(owner, &monitor->ledger.rows) {
+    vec_each(owner, &monitor->per_task.rows) {
         char scope[GROUP_LABEL_SIZE];
-        row.account = owner->account;
-        row.scope = row.account->kind == TASK_IDLE ? "idle" : "unattributed";
-        if (row.account->kind == TASK_THREAD) {
-            snprintf(scope, sizeof(scope), "pid%d", (int)row.account->pid);
+        row.entry = owner->entry;
+        row.scope = row.entry->kind == TASK_IDLE ? "idle" : "unattributed";
+        if (row.entry->kind == TASK_THREAD) {
+            snprintf(scope, sizeof(scope), "pid%d", (int)row.entry->pid);
             row.scope = scope;
         }
-        row.value = gauge_share(gauge, &monitor->ledger, owner, false);
+        row.value = evaluator_share(evaluator, &monitor->per_task, owner, false);
         hand_over(report, &row, sink);
     }
 }
@@ -157,12 +159,12 @@ static void walk_rows(struct report *report, row_sink *sink)
         vec_each(watch, &monitor->selection.watches) {
             if (report->writer->leaves_out && report->writer->leaves_out(&report->sheet, *watch))
                 continue;
-            struct gauge gauge;
-            monitor_bind(monitor, &gauge, *watch);
+            struct evaluator evaluator;
+            monitor_bind(monitor, &evaluator, *watch);
             if (split == SPLIT_PROCESS)
-                walk_processes(report, &gauge, sink);
+                walk_processes(report, &evaluator, sink);
             else
-                walk_groups(report, &gauge, round, groups_first ? 1 : SIZE_MAX, sink);
+                walk_groups(report, &evaluator, round, groups_first ? 1 : SIZE_MAX, sink);
         }
     }
 }
@@ -184,11 +186,11 @@ static void say_troubles(struct report *report)
     vec_each(watch, &monitor->selection.watches) {
         if ((*watch)->state != STATE_AVAILABLE)
             continue;
-        struct gauge gauge;
-        monitor_bind(monitor, &gauge, *watch);
-        say_once(report, *watch, gauge_reason(&gauge));
+        struct evaluator evaluator;
+        monitor_bind(monitor, &evaluator, *watch);
+        say_once(report, *watch, evaluator_reason(&evaluator));
         if (report->sheet.options->split == SPLIT_PROCESS)
-            say_once(report, *watch, gauge_unattributed_reason(&monitor->ledger, *watch));
+            say_once(report, *watch, evaluator_unattributed_reason(&monitor->per_task, *watch));
     }
 }
 
@@ -215,7 +217,7 @@ static void compose(struct report *report)
         writer->start(&report->sheet);
     report->started = true;
     if (report->sheet.options->split == SPLIT_PROCESS)
-        ledger_gather(&report->monitor->ledger, LEDGER_BY_PROCESS, true);
+        task_totals_gather(&report->monitor->per_task, TASKS_BY_PROCESS, true);
 
     for (size_t i = 0; i < WRITER_PASS_LIMIT && writer->passes[i].row; i++) {
         const size_t before = text->length;

@@ -52,7 +52,7 @@ static void add_row(struct sheet *sheet, const struct spelling *spelling, const 
         state_name(row->value.state),
         mode_name(row->mode),
         watch->core_type ? watch->core_type : "",
-        row->account ? row->account->process_comm : "",
+        row->entry ? row->entry->process_comm : "",
     };
     for (size_t i = 0; i < COUNT_OF(texts); i++) {
         strbuf_add(out, *lead++);

@@ -98,9 +98,9 @@ static void table_row(struct sheet *sheet, const struct row *row)
     align_right(out, start, TIME_WIDTH);
 
     strbuf_add(out, "  ");
-    if (row->account) {
+    if (row->entry) {
         text_add_padded(out, row->scope, (size_t)scope_width(sheet) - COMM_SIZE);
-        text_add_padded(out, row->account->process_comm, COMM_SIZE);
+        text_add_padded(out, row->entry->process_comm, COMM_SIZE);
     } else {
         text_add_padded(out, row->scope, (size_t)scope_width(sheet));
     }

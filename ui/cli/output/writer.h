@@ -8,9 +8,9 @@
 struct row {
     const char *scope;
     const struct watch *watch;
-    const struct gauge *gauge;
-    const struct group *group;     /* NULL in the row of a process */
-    const struct account *account; /* in the row of a process; else NULL */
+    const struct evaluator *evaluator;
+    const struct aggr_group *group; /* NULL in the row of a process */
+    const struct task_entry *entry; /* in the row of a process; else NULL */
     struct value value;
     enum mode mode;
 };

@@ -80,16 +80,17 @@ const struct catalog *app_catalog(struct app *app)
     return catalogs_full(app->monitor->selection.catalogs);
 }
 
-struct value app_value(const struct app *app, const struct gauge *gauge, const struct group *group)
+struct value app_value(const struct app *app, const struct evaluator *evaluator,
+                       const struct aggr_group *group)
 {
     const uint64_t frame = monitor_shown_frame(app->monitor);
-    return app->figures == AS_TOTAL ? gauge_total(gauge, group, frame)
-                                    : gauge_read(gauge, group, frame);
+    return app->figures == AS_TOTAL ? evaluator_total(evaluator, group, frame)
+                                    : evaluator_read(evaluator, group, frame);
 }
 
-void app_bind(const struct app *app, struct gauge *gauge, const struct watch *watch)
+void app_bind(const struct app *app, struct evaluator *evaluator, const struct watch *watch)
 {
-    monitor_bind(app->monitor, gauge, watch);
+    monitor_bind(app->monitor, evaluator, watch);
 }
 
 bool app_has_numbers(const struct app *app)

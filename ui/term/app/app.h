@@ -104,8 +104,9 @@ struct prompt *app_ask(struct app *app, bool (*accept)(struct app *, const char 
 const struct catalog *app_catalog(struct app *app);
 
 /* The watch's value for the group as the user wants it: the frame on show, or the total so far. */
-struct value app_value(const struct app *app, const struct gauge *gauge, const struct group *group);
-void app_bind(const struct app *app, struct gauge *gauge, const struct watch *watch);
+struct value app_value(const struct app *app, const struct evaluator *evaluator,
+                       const struct aggr_group *group);
+void app_bind(const struct app *app, struct evaluator *evaluator, const struct watch *watch);
 
 /* Whether any numbers can come: not on a described machine, or without any permission. */
 bool app_has_numbers(const struct app *app);

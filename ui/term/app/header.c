@@ -5,7 +5,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/text.h"
-#include "session/facts.h"
+#include "session/facts/facts.h"
 
 enum {
     PART_SIZE = 160,
@@ -162,10 +162,10 @@ static void name_position(const struct app *app, char out[static PART_SIZE])
                  status.time_ns ? figure_duration(time, status.time_ns) : "",
                  status.time_ns ? " " : "", (unsigned long long)status.frame + 1,
                  (unsigned long long)status.frame_count);
-    } else if (monitor->frozen && monitor->still_frame + 1 < monitor->still.frame_count) {
+    } else if (monitor->frozen && monitor->paused_frame + 1 < monitor->paused.frame_count) {
         const uint64_t back_ns =
-            history_moment(&monitor->still, monitor->still.frame_count - 1)->time_ns -
-            history_moment(&monitor->still, monitor->still_frame)->time_ns;
+            history_moment(&monitor->paused, monitor->paused.frame_count - 1)->time_ns -
+            history_moment(&monitor->paused, monitor->paused_frame)->time_ns;
         snprintf(out, PART_SIZE, " paused -%s ", figure_duration(time, back_ns));
     } else if (monitor->frozen) {
         snprintf(out, PART_SIZE, " paused ");

@@ -208,11 +208,11 @@ bool watching_load_set(struct app *app, const char *name)
     return true;
 }
 
-static bool aim(struct app *app, const struct target *target)
+static bool set_target(struct app *app, const struct target *target)
 {
     struct error err;
     const bool had_ended = app->monitor->ended;
-    if (!monitor_aim(app->monitor, target, HISTORY_MOST_FRAMES, &err))
+    if (!monitor_set_target(app->monitor, target, HISTORY_MOST_FRAMES, &err))
         return app_fail(app, &err);
     app_show(app, VIEW_LIVE);
     if (had_ended)
@@ -240,7 +240,7 @@ void watching_follow(struct app *app, pid_t pid, const char *name)
     if (pid)
         *vec_add(&target.pids) = pid;
     target.by_cpu = target_is_cheap_by_cpu(&target, app->monitor->machine);
-    if (aim(app, &target))
+    if (set_target(app, &target))
         app->followed = label;
     else
         free(label);
@@ -250,5 +250,5 @@ void watching_follow(struct app *app, pid_t pid, const char *name)
 void watching_unfollow(struct app *app)
 {
     if (app->followed)
-        aim(app, &app->home_target);
+        set_target(app, &app->home_target);
 }

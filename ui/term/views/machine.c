@@ -1,6 +1,6 @@
 /* Machine: the panels of `info`, side by side where they fit. */
 #include "base/text.h"
-#include "session/facts.h"
+#include "session/facts/facts.h"
 #include "term/views/views.h"
 #include "term/widgets/list.h"
 

@@ -15,7 +15,7 @@ enum {
 };
 
 struct owners {
-    enum ledger_by by;
+    enum tasks_by by;
     int sorted_by;
     bool sort_chosen; /* by the user */
     char filter[EDITOR_SIZE];
@@ -52,10 +52,10 @@ static void enter(struct app *app)
     owners->list.cursor = 0;
 }
 
-/* A replay can fill the ledger again from its file. */
+/* A replay can fill the per-task totals again from its file. */
 static void take_only(struct app *app, const size_t *aggr_ids, size_t aggr_count)
 {
-    monitor_restart_ledger(app->monitor, aggr_ids, aggr_count);
+    monitor_restart_tasks(app->monitor, aggr_ids, aggr_count);
     struct error err;
     if (app->replay && !replay_reread(app->replay, &err))
         app_fail(app, &err);
@@ -76,7 +76,7 @@ static void leave(struct app *app)
         monitor_set_attribution(app->monitor, false);
 }
 
-void processes_view_focus(struct app *app, const struct group *group)
+void processes_view_focus(struct app *app, const struct aggr_group *group)
 {
     struct owners *owners = app->states[VIEW_PROCESSES];
     app_show(app, VIEW_PROCESSES);
@@ -110,16 +110,16 @@ static void refresh(struct app *app, struct owners *owners)
 
 static int label_width(const struct owners *owners, int room)
 {
-    return min_int(owners->by == LEDGER_BY_CGROUP ? CGROUP_WIDTH : ID_WIDTH + 1 + NAME_WIDTH,
+    return min_int(owners->by == TASKS_BY_CGROUP ? CGROUP_WIDTH : ID_WIDTH + 1 + NAME_WIDTH,
                    room * 3 / 5);
 }
 
 static void draw_label(struct app *app, const struct owners *owners, struct rect field,
                        const char *id, const char *name, enum style style)
 {
-    if (owners->by != LEDGER_BY_CGROUP)
+    if (owners->by != TASKS_BY_CGROUP)
         canvas_text_right(&app->canvas, rect_take_left(&field, ID_WIDTH - 1), id, ROLE_MUTED);
-    rect_take_left(&field, owners->by == LEDGER_BY_CGROUP ? 2 : 1);
+    rect_take_left(&field, owners->by == TASKS_BY_CGROUP ? 2 : 1);
     canvas_text(&app->canvas, field, name, style);
 }
 
@@ -141,7 +141,7 @@ static void draw_row(struct app *app, const struct owners *owners, struct rect l
         const struct watch *watch = pane_watch(app, i);
         const struct value value = shares_value(&owners->shares, row, i);
         const bool is_unowned =
-            gauge_unattributed_reason(monitor_shown_ledger(app->monitor), watch);
+            evaluator_unattributed_reason(monitor_shown_tasks(app->monitor), watch);
         const bool is_quiet = is_unowned || (state_has_value(value.state) && value.number == 0);
         figure_short(text, app->canvas.glyphs, watch, value, app->figures);
         if (is_unowned)
@@ -154,13 +154,13 @@ static void draw_row(struct app *app, const struct owners *owners, struct rect l
 static void draw_headings(struct app *app, struct owners *owners, struct rect area)
 {
     static const char *const ids[] = {
-        [LEDGER_BY_PROCESS] = "pid", [LEDGER_BY_THREAD] = "tid", [LEDGER_BY_CGROUP] = ""};
+        [TASKS_BY_PROCESS] = "pid", [TASKS_BY_THREAD] = "tid", [TASKS_BY_CGROUP] = ""};
     const char *arrow = app->canvas.glyphs->up;
     struct rect labels = rect_take_left(&area, label_width(owners, area.width));
     char id[FIGURE_SIZE], name[FIGURE_SIZE];
     snprintf(id, sizeof(id), "%s%s", owners->sorted_by == SORT_BY_NUMBER ? arrow : "",
              ids[owners->by]);
-    snprintf(name, sizeof(name), "%s%s", owners->by == LEDGER_BY_CGROUP ? "cgroup" : "name",
+    snprintf(name, sizeof(name), "%s%s", owners->by == TASKS_BY_CGROUP ? "cgroup" : "name",
              owners->sorted_by == SORT_BY_NAME ? arrow : "");
     draw_label(app, owners, rect_take_bottom(&labels, 1), id, name, ROLE_MUTED);
     columns_fit(&owners->columns, app, area.width, owners->sorted_by);
@@ -170,9 +170,9 @@ static void draw_headings(struct app *app, struct owners *owners, struct rect ar
 
 static void draw_title(struct app *app, const struct owners *owners, struct rect box)
 {
-    static const char *const titles[] = {[LEDGER_BY_PROCESS] = "Processes",
-                                         [LEDGER_BY_THREAD] = "Threads",
-                                         [LEDGER_BY_CGROUP] = "Cgroups"};
+    static const char *const titles[] = {[TASKS_BY_PROCESS] = "Processes",
+                                         [TASKS_BY_THREAD] = "Threads",
+                                         [TASKS_BY_CGROUP] = "Cgroups"};
     struct rect edge = canvas_top_edge(box);
     char text[FIGURE_SIZE];
     snprintf(text, sizeof(text), "%s%s%s", titles[owners->by], owners->focus[0] ? " on " : "",
@@ -187,7 +187,8 @@ static void draw_unowned(struct app *app, struct rect *area)
     struct document text = {0};
     struct strlist said = {0};
     vec_each(watch, &app->monitor->selection.watches) {
-        const char *reason = gauge_unattributed_reason(monitor_shown_ledger(app->monitor), *watch);
+        const char *reason =
+            evaluator_unattributed_reason(monitor_shown_tasks(app->monitor), *watch);
         if (reason && !strlist_has(&said, reason)) {
             strlist_add(&said, reason);
             document_addf(&text, NULL, ROLE_WARN, "%s: %s", (*watch)->name, reason);
@@ -205,10 +206,10 @@ static const char *why_empty(const struct app *app)
         return "Nothing is being counted, so there are no processes to show.";
     if (!pane_watch(app, 0))
         return "Nothing is watched. Press 2 to find events in the catalog.";
-    if (app->monitor->frozen && app->monitor->still_frame + 1 < app->monitor->still.frame_count)
+    if (app->monitor->frozen && app->monitor->paused_frame + 1 < app->monitor->paused.frame_count)
         return "Who caused the counts is not kept for earlier intervals. ] steps on, and p "
                "resumes. A recording keeps it.";
-    if (monitor_shown_ledger(app->monitor)->frame_count)
+    if (monitor_shown_tasks(app->monitor)->frame_count)
         return NULL;
     if (app->monitor->frozen && !app->monitor->ended)
         return "The picture was paused before these counts were attributed. p resumes.";
@@ -326,7 +327,7 @@ static bool act(struct app *app, enum action action)
     case DO_BACK:
         return back_out(app, owners);
     case DO_GROUP:
-        owners->by = (owners->by + 1) % LEDGER_BY_COUNT;
+        owners->by = (owners->by + 1) % TASKS_BY_COUNT;
         set_filter(app, owners->filter);
         return true;
     case DO_FILTER:

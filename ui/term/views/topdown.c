@@ -20,7 +20,7 @@ struct branch {
     const char *core_type;
     int depth;
     bool open;
-    struct watch *guest; /* while it is on show */
+    struct watch *view_watch; /* while it is on show */
 };
 
 struct pipeline {
@@ -48,16 +48,16 @@ static void build(struct app *app, struct pipeline *pipeline)
 
 static void set_counted(struct app *app, struct branch *branch, bool counted)
 {
-    if (branch->guest && !counted) {
-        monitor_dismiss(app->monitor, branch->guest);
-        branch->guest = NULL;
-    } else if (!branch->guest && counted && branch->node) {
+    if (branch->view_watch && !counted) {
+        monitor_dismiss(app->monitor, branch->view_watch);
+        branch->view_watch = NULL;
+    } else if (!branch->view_watch && counted && branch->node) {
         struct metric_context context = app->monitor->selection.context;
         struct metric metric = {0};
         context.with_threshold = true;
         metric_from_entry(app_catalog(app), branch->node->entry, &context, &metric);
-        branch->guest = watch_from_metric(&metric);
-        monitor_invite(app->monitor, branch->guest);
+        branch->view_watch = watch_from_metric(&metric);
+        monitor_invite(app->monitor, branch->view_watch);
     }
 }
 
@@ -93,9 +93,9 @@ static void leave(struct app *app)
 /* In percent. */
 static struct value share_of(const struct app *app, const struct watch *watch)
 {
-    struct gauge gauge;
-    app_bind(app, &gauge, watch);
-    struct value value = app_value(app, &gauge, monitor_all(app->monitor));
+    struct evaluator evaluator;
+    app_bind(app, &evaluator, watch);
+    struct value value = app_value(app, &evaluator, monitor_all(app->monitor));
     value.number = level_one_percent(watch, value.number);
     return value;
 }
@@ -105,7 +105,7 @@ static void draw_branch(struct app *app, struct rect line, const struct branch *
 {
     struct canvas *canvas = &app->canvas;
     const struct glyphs *glyphs = canvas->glyphs;
-    const struct value value = share_of(app, branch->guest);
+    const struct value value = share_of(app, branch->view_watch);
     struct rect title = rect_take_left(&line, title_width);
     rect_take_left(&title, 2 + 2 * branch->depth);
     canvas_printf(canvas, &title, ROLE_MUTED, "%s ",
@@ -173,7 +173,7 @@ static int worst_child(const struct app *app, const struct pipeline *pipeline, i
         const struct branch *branch = pipeline->shown.items[i];
         if (branch->depth != depth || strcasestr(branch->node->title, "retiring"))
             continue;
-        const struct value value = share_of(app, branch->guest);
+        const struct value value = share_of(app, branch->view_watch);
         if (value.over_threshold && value.number > largest) {
             largest = value.number;
             worst = i;
@@ -187,7 +187,7 @@ static bool all_have_values(const struct app *app, const struct pipeline *pipeli
 {
     for (int i = start; i < (int)pipeline->shown.count && pipeline->shown.items[i]->node; i++) {
         const struct branch *branch = pipeline->shown.items[i];
-        if (!branch->depth && !state_has_value(share_of(app, branch->guest).state))
+        if (!branch->depth && !state_has_value(share_of(app, branch->view_watch).state))
             return false;
     }
     return true;
@@ -202,16 +202,16 @@ static void describe_bottleneck(const struct app *app, const struct pipeline *pi
     start += !pipeline->shown.items[start]->node;
     if (start >= (int)pipeline->shown.count || !pipeline->shown.items[start]->node)
         return;
-    const struct watch *first = pipeline->shown.items[start]->guest;
+    const struct watch *first = pipeline->shown.items[start]->view_watch;
     if (first->state != STATE_AVAILABLE) {
         document_addf(text, NULL, ROLE_WARN, "Not counting: %s", first->reason);
         return;
     }
     const struct value share = share_of(app, first);
     if (share.state == STATE_SUSPECT) {
-        struct gauge gauge;
-        app_bind(app, &gauge, first);
-        const char *reason = share.reason ? share.reason : gauge_reason(&gauge);
+        struct evaluator evaluator;
+        app_bind(app, &evaluator, first);
+        const char *reason = share.reason ? share.reason : evaluator_reason(&evaluator);
         document_addf(text, NULL, ROLE_WARN, "Suspect: %s",
                       reason ? reason : "a counter seemed stuck");
         return;
@@ -222,7 +222,7 @@ static void describe_bottleneck(const struct app *app, const struct pipeline *pi
          depth++, start = at + 1) {
         deepest = pipeline->shown.items[at];
         strbuf_addf(&path, "%s%s %.0f%%", depth ? ", then " : "", deepest->node->title,
-                    share_of(app, deepest->guest).number);
+                    share_of(app, deepest->view_watch).number);
     }
     if (deepest)
         document_addf(text, NULL, BOLD, "Bottleneck%s%s: %s.%s", first->core_type ? " on " : "",
@@ -244,17 +244,17 @@ static void draw_details(struct app *app, const struct branch *branch, struct re
     const struct definition *definition = &branch->node->entry->definition;
     const struct metric_definition *counted =
         &metric_in_use(app_catalog(app), branch->node->entry)->definition.metric;
-    struct gauge gauge;
-    app_bind(app, &gauge, branch->guest);
+    struct evaluator evaluator;
+    app_bind(app, &evaluator, branch->view_watch);
     struct document text = {0};
     canvas_title(&app->canvas, &edge, definition->name, BOLD);
     document_add(&text, NULL, definition->description, ROLE_PLAIN);
     if (!text_equal(definition->description, definition->long_description))
         document_add(&text, NULL, definition->long_description, ROLE_MUTED);
-    document_add(&text, "Why not", gauge_reason(&gauge), ROLE_WARN);
+    document_add(&text, "Why not", evaluator_reason(&evaluator), ROLE_WARN);
     document_add(&text, "Marked when", counted->threshold, ROLE_PLAIN);
     document_add(&text, "Formula", counted->formula, ROLE_PLAIN);
-    about_inputs(app, branch->guest, monitor_all(app->monitor), &text);
+    about_inputs(app, branch->view_watch, monitor_all(app->monitor), &text);
     document_draw(&text, &app->canvas, inside, 0);
     document_free(&text);
 }

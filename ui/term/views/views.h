@@ -22,7 +22,7 @@ void catalog_view_start_search(struct app *app);
 void catalog_view_show_query(struct app *app, const char *query);
 
 /* For the CPUs of that group. */
-void processes_view_focus(struct app *app, const struct group *group);
+void processes_view_focus(struct app *app, const struct aggr_group *group);
 
 /* Opens an empty page of text, and returns it to be filled. */
 struct document *page_open(struct app *app, const char *title);

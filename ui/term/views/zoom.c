@@ -25,7 +25,7 @@ enum statistic {
 struct zoom {
     struct list list; /* the total, then the rows */
     struct pane_rows rows;
-    const struct group *chosen; /* stays under the cursor when the rows are sorted anew */
+    const struct aggr_group *chosen; /* stays under the cursor when the rows are sorted anew */
 };
 
 void zoom_open(struct app *app)
@@ -40,7 +40,7 @@ void zoom_open(struct app *app)
     }
 }
 
-static const struct group *group_of_row(const struct app *app, int row)
+static const struct aggr_group *group_of_row(const struct app *app, int row)
 {
     const struct zoom *zoom = app->states[VIEW_ZOOM];
     return row > 0 && row <= (int)zoom->rows.count ? zoom->rows.items[row - 1].group
@@ -96,15 +96,15 @@ static void draw_time_axis(struct app *app, struct rect line, int frames)
     }
 }
 
-static void draw_graph(struct app *app, struct rect area, const struct gauge *gauge,
-                       const struct group *group)
+static void draw_graph(struct app *app, struct rect area, const struct evaluator *evaluator,
+                       const struct aggr_group *group)
 {
     struct rect times = rect_take_bottom(&area, 1);
     const struct rect axis = rect_take_left(&area, AXIS_WIDTH);
     struct trace trace;
-    trace_read(&trace, gauge, group, monitor_shown_frame(app->monitor), area.width);
+    trace_read(&trace, evaluator, group, monitor_shown_frame(app->monitor), area.width);
     const double top = round_top(trace_peak(&trace));
-    draw_value_axis(app, axis, gauge->watch, top);
+    draw_value_axis(app, axis, evaluator->watch, top);
     graph_draw(&app->canvas, area, &trace, top, pane_colour(app->pane));
     rect_take_left(&times, AXIS_WIDTH);
     draw_time_axis(app, times, trace.count);
@@ -126,16 +126,16 @@ static void draw_headings(struct app *app, struct rect line, const struct watch 
     }
 }
 
-static void draw_row(struct app *app, struct rect line, const struct gauge *gauge,
-                     const struct group *group, int label_width, double top)
+static void draw_row(struct app *app, struct rect line, const struct evaluator *evaluator,
+                     const struct aggr_group *group, int label_width, double top)
 {
     struct canvas *canvas = &app->canvas;
-    const struct watch *watch = gauge->watch;
+    const struct watch *watch = evaluator->watch;
     const uint64_t frame = monitor_shown_frame(app->monitor);
-    const struct value now = gauge_read(gauge, group, frame),
-                       total = gauge_total(gauge, group, frame);
+    const struct value now = evaluator_read(evaluator, group, frame),
+                       total = evaluator_total(evaluator, group, frame);
     struct trace trace;
-    trace_read(&trace, gauge, group, frame, HISTORY_MOST_FRAMES);
+    trace_read(&trace, evaluator, group, frame, HISTORY_MOST_FRAMES);
 
     char texts[COLUMN_COUNT][FIGURE_SIZE] = {{0}}, label[ROW_LABEL_SIZE];
     figure_short(texts[NOW], canvas->glyphs, watch, now, AS_RATE);
@@ -156,7 +156,7 @@ static void draw_row(struct app *app, struct rect line, const struct gauge *gaug
         graph_draw(canvas, line, &trace, top, pane_colour(app->pane));
 }
 
-static void draw_rows(struct app *app, struct rect area, const struct gauge *gauge)
+static void draw_rows(struct app *app, struct rect area, const struct evaluator *evaluator)
 {
     struct zoom *zoom = app->states[VIEW_ZOOM];
     int label_width = 3;
@@ -165,7 +165,7 @@ static void draw_rows(struct app *app, struct rect area, const struct gauge *gau
         label_width = max_int(label_width, columns_of(rows_label(label, app, row->group)));
     }
     label_width += 3;
-    draw_headings(app, rect_take_top(&area, 1), gauge->watch, label_width);
+    draw_headings(app, rect_take_top(&area, 1), evaluator->watch, label_width);
     list_fit(&zoom->list, (int)zoom->rows.count + 1, area.height);
 
     const int end = min_int(zoom->list.count, zoom->list.top + area.height);
@@ -173,12 +173,12 @@ static void draw_rows(struct app *app, struct rect area, const struct gauge *gau
     const struct pane_rows shown = {zoom->rows.items + first_row,
                                     (size_t)max_int(end - 1 - first_row, 0), 0};
     const double top =
-        rows_peak(&shown, app, gauge, area.width - label_width - COLUMN_COUNT * COLUMN_WIDTH);
+        rows_peak(&shown, app, evaluator, area.width - label_width - COLUMN_COUNT * COLUMN_WIDTH);
     list_draw_scrollbar(&app->canvas, (struct rect){area.x, area.y, area.width + 2, area.height},
                         zoom->list.top, zoom->list.count);
     for (int row = zoom->list.top; row < end; row++) {
         const struct rect line = rect_take_top(&area, 1);
-        draw_row(app, line, gauge, group_of_row(app, row), label_width, top);
+        draw_row(app, line, evaluator, group_of_row(app, row), label_width, top);
         list_finish_row(&app->canvas, &zoom->list, line, row);
     }
 }
@@ -200,14 +200,14 @@ static void draw(struct app *app, struct rect area)
         live_view.draw(app, area);
         return;
     }
-    struct gauge gauge;
-    app_bind(app, &gauge, watch);
-    struct rect inside = pane_draw_frame(app, area, &gauge, pane_colour(app->pane), true);
-    rows_collect(&zoom->rows, app, &gauge);
+    struct evaluator evaluator;
+    app_bind(app, &evaluator, watch);
+    struct rect inside = pane_draw_frame(app, area, &evaluator, pane_colour(app->pane), true);
+    rows_collect(&zoom->rows, app, &evaluator);
     if (zoom->rows.count == 1 && group_kind(zoom->rows.items[0].group) == AGGR_ANYWHERE)
         zoom->rows.count = 0;
     follow_choice(zoom);
-    const struct group *group = group_of_row(app, zoom->list.cursor);
+    const struct aggr_group *group = group_of_row(app, zoom->list.cursor);
 
     struct document about = {0};
     about_watch(app, watch, &about);
@@ -223,8 +223,8 @@ static void draw(struct app *app, struct rect area)
     rect_take_bottom(&inside, lines && inside.height > 12);
     const int table_lines = min_int((int)zoom->rows.count + 2, max_int(inside.height / 2, 2));
     if (inside.height - table_lines >= LEAST_GRAPH_LINES)
-        draw_graph(app, rect_take_top(&inside, inside.height - table_lines), &gauge, group);
-    draw_rows(app, inside, &gauge);
+        draw_graph(app, rect_take_top(&inside, inside.height - table_lines), &evaluator, group);
+    draw_rows(app, inside, &evaluator);
 }
 
 static void open_processes(struct app *app)

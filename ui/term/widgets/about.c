@@ -11,18 +11,19 @@ enum state about_state(const struct app *app, const struct entry *entry)
     return replay_has_entry(app->replay, entry) ? STATE_AVAILABLE : STATE_MISSING_EVENT;
 }
 
-void about_inputs(const struct app *app, const struct watch *watch, const struct group *group,
+void about_inputs(const struct app *app, const struct watch *watch, const struct aggr_group *group,
                   struct document *text)
 {
-    struct gauge gauge;
-    app_bind(app, &gauge, watch);
+    struct evaluator evaluator;
+    app_bind(app, &evaluator, watch);
     for (size_t i = 0; watch->kind == KIND_METRIC && app_has_numbers(app) &&
                        i < watch->value_input_count && i < WATCH_INPUT_LIMIT;
          i++) {
         struct event *input = &watch->inputs.items[i];
         const struct watch alone = {
             .kind = KIND_EVENT, .unit = input->unit, .inputs = {input, 1, 0}};
-        const struct value value = gauge_input(&gauge, i, group, monitor_shown_frame(app->monitor));
+        const struct value value =
+            evaluator_input(&evaluator, i, group, monitor_shown_frame(app->monitor));
         char figure[FIGURE_SIZE];
         document_addf(text, i ? "" : "Inputs", figure_style(value), "%s  %s", input->name,
                       figure_long(figure, app->canvas.glyphs, &alone, value, AS_RATE));
@@ -31,11 +32,12 @@ void about_inputs(const struct app *app, const struct watch *watch, const struct
 
 void about_watch(const struct app *app, const struct watch *watch, struct document *text)
 {
-    struct gauge gauge;
-    app_bind(app, &gauge, watch);
+    struct evaluator evaluator;
+    app_bind(app, &evaluator, watch);
     document_add(text, NULL, watch->description, ROLE_PLAIN);
-    document_add(text, NULL, app_value(app, &gauge, monitor_all(app->monitor)).reason, ROLE_WARN);
-    document_add(text, NULL, gauge_reason(&gauge), ROLE_WARN);
+    document_add(text, NULL, app_value(app, &evaluator, monitor_all(app->monitor)).reason,
+                 ROLE_WARN);
+    document_add(text, NULL, evaluator_reason(&evaluator), ROLE_WARN);
     document_add(text, "Formula", watch->formula, ROLE_PLAIN);
 }
 

@@ -11,7 +11,7 @@ void about_entry(struct app *app, const struct entry *entry, bool in_full, struc
 void about_watch(const struct app *app, const struct watch *watch, struct document *text);
 
 /* The value of each of a metric's inputs in the frame on show. */
-void about_inputs(const struct app *app, const struct watch *watch, const struct group *group,
+void about_inputs(const struct app *app, const struct watch *watch, const struct aggr_group *group,
                   struct document *text);
 
 /* The entry's state here: in a replay, what the file holds decides it. */

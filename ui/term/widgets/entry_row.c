@@ -32,10 +32,10 @@ static void write_matched(struct canvas *canvas, struct rect *field, const char 
 
 static void draw_total(struct app *app, struct rect line, const struct watch *watch)
 {
-    struct gauge gauge;
-    app_bind(app, &gauge, watch);
-    const struct group *all = monitor_all(app->monitor);
-    const struct value value = app_value(app, &gauge, all);
+    struct evaluator evaluator;
+    app_bind(app, &evaluator, watch);
+    const struct aggr_group *all = monitor_all(app->monitor);
+    const struct value value = app_value(app, &evaluator, all);
     char text[FIGURE_SIZE];
     figure_long(text, app->canvas.glyphs, watch, value, app->figures);
     canvas_text_right(&app->canvas,
@@ -44,7 +44,7 @@ static void draw_total(struct app *app, struct rect line, const struct watch *wa
 
     struct trace trace;
     line = rect_take_right(&line, WIDEST_SPARKLINE);
-    trace_read(&trace, &gauge, all, monitor_shown_frame(app->monitor), line.width);
+    trace_read(&trace, &evaluator, all, monitor_shown_frame(app->monitor), line.width);
     graph_draw(&app->canvas, line, &trace, trace_peak(&trace), ROLE_GOOD);
 }
 

@@ -2,7 +2,7 @@
 #ifndef PMTOP_TERM_WIDGETS_FIGURE_H
 #define PMTOP_TERM_WIDGETS_FIGURE_H
 
-#include "stats/gauge.h"
+#include "stats/evaluator.h"
 #include "term/tty/canvas.h"
 
 /* Room for "~-99.9 k" and for "not counted". */

@@ -6,15 +6,15 @@ enum {
     TALL_GRAPH = 2
 };
 
-void trace_read(struct trace *trace, const struct gauge *gauge, const struct group *group,
-                uint64_t frame, int count)
+void trace_read(struct trace *trace, const struct evaluator *evaluator,
+                const struct aggr_group *group, uint64_t frame, int count)
 {
-    const struct history *history = gauge->history;
+    const struct history *history = evaluator->history;
     const uint64_t held = frame < history->frame_count ? frame + 1 - history_oldest(history) : 0;
     trace->count = clamp_int(count, 0, (int)held);
     for (int age = 0; age < trace->count; age++)
-        trace->numbers[age] =
-            figure_number(gauge->watch, gauge_read(gauge, group, frame - (uint64_t)age), AS_RATE);
+        trace->numbers[age] = figure_number(
+            evaluator->watch, evaluator_read(evaluator, group, frame - (uint64_t)age), AS_RATE);
 }
 
 bool trace_has_value(const struct trace *trace)

@@ -11,8 +11,8 @@ struct trace {
 };
 
 /* Reads up to `count` frames, back from `frame`. */
-void trace_read(struct trace *trace, const struct gauge *gauge, const struct group *group,
-                uint64_t frame, int count);
+void trace_read(struct trace *trace, const struct evaluator *evaluator,
+                const struct aggr_group *group, uint64_t frame, int count);
 
 bool trace_has_value(const struct trace *trace);
 

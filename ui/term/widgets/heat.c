@@ -32,7 +32,7 @@ int heat_sections(const struct app *app)
            max_int((int)monitor->machine->core_pmu_count, 1);
 }
 
-static int domain_number(const struct app *app, const struct group *group)
+static int domain_number(const struct app *app, const struct aggr_group *group)
 {
     const enum group_by domain = domain_of(app);
     if (domain == BY_ALL || group_kind(group) == AGGR_SOCKET)
@@ -110,7 +110,7 @@ static void draw_cell(struct app *app, struct rect cell, const struct pane_row *
         canvas_fill(canvas, cell, '?', figure_style(row->value));
 }
 
-static void draw_section_label(struct app *app, struct rect field, const struct group *group)
+static void draw_section_label(struct app *app, struct rect field, const struct aggr_group *group)
 {
     const char *tag = NULL;
     const int domain = domain_number(app, group);
@@ -189,20 +189,20 @@ static void draw_hottest(struct app *app, struct rect line, const struct watch *
     }
 }
 
-static void draw_total(struct app *app, struct rect area, const struct gauge *gauge,
+static void draw_total(struct app *app, struct rect area, const struct evaluator *evaluator,
                        enum style colour)
 {
     struct rect line = {area.x, area.y + area.height - 1, area.width, 1};
     canvas_text(&app->canvas, line, "all", BOLD);
     rect_take_left(&area, HEAT_LABEL_WIDTH);
     struct trace trace;
-    trace_read(&trace, gauge, monitor_all(app->monitor), monitor_shown_frame(app->monitor),
+    trace_read(&trace, evaluator, monitor_all(app->monitor), monitor_shown_frame(app->monitor),
                area.width);
     graph_draw(&app->canvas, area, &trace, trace_peak(&trace), colour);
 }
 
-void heat_draw(struct app *app, struct rect area, const struct gauge *gauge, struct pane_rows *rows,
-               enum style colour)
+void heat_draw(struct app *app, struct rect area, const struct evaluator *evaluator,
+               struct pane_rows *rows, enum style colour)
 {
     if (!rows->count)
         return;
@@ -232,6 +232,6 @@ void heat_draw(struct app *app, struct rect area, const struct gauge *gauge, str
                      rows->items + start, end - start, top);
     }
     if (area.height)
-        draw_total(app, area, gauge, colour);
-    draw_hottest(app, named, gauge->watch, rows, top);
+        draw_total(app, area, evaluator, colour);
+    draw_hottest(app, named, evaluator->watch, rows, top);
 }

@@ -8,7 +8,7 @@
 int heat_sections(const struct app *app);
 
 /* Reorders `rows`. */
-void heat_draw(struct app *app, struct rect area, const struct gauge *gauge, struct pane_rows *rows,
-               enum style colour);
+void heat_draw(struct app *app, struct rect area, const struct evaluator *evaluator,
+               struct pane_rows *rows, enum style colour);
 
 #endif

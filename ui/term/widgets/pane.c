@@ -48,16 +48,16 @@ static void draw_name(struct canvas *canvas, struct rect *edge, const char *name
     canvas_title(canvas, edge, title, colour | BOLD);
 }
 
-struct rect pane_draw_frame(struct app *app, struct rect area, const struct gauge *gauge,
+struct rect pane_draw_frame(struct app *app, struct rect area, const struct evaluator *evaluator,
                             enum style colour, bool chosen)
 {
     enum {
         TITLE_PADDING = 6
     };
     struct canvas *canvas = &app->canvas;
-    const struct watch *watch = gauge->watch;
+    const struct watch *watch = evaluator->watch;
     const struct rect inside = canvas_box(canvas, area, chosen ? colour : ROLE_BORDER);
-    const struct value total = app_value(app, gauge, monitor_all(app->monitor));
+    const struct value total = app_value(app, evaluator, monitor_all(app->monitor));
     struct rect top = canvas_top_edge(area), bottom = canvas_bottom_edge(area);
     char name[TITLE_SIZE], text[FIGURE_SIZE];
     figure_title(name, sizeof(name), watch);
@@ -73,7 +73,7 @@ struct rect pane_draw_frame(struct app *app, struct rect area, const struct gaug
     canvas_title_right(canvas, &top, app_has_numbers(app) ? text : "", figure_style(total) | BOLD);
     draw_name(canvas, &top, name, colour, chosen);
 
-    canvas_title(canvas, &bottom, figure_caveat(text, total, gauge_mode(gauge)),
+    canvas_title(canvas, &bottom, figure_caveat(text, total, evaluator_mode(evaluator)),
                  total.state > STATE_ESTIMATED ? ROLE_WARN : ROLE_MUTED);
     return inside;
 }
@@ -92,7 +92,7 @@ struct band_style {
     enum style colour;
 };
 
-static struct band_style measure_bands(const struct app *app, const struct gauge *gauge,
+static struct band_style measure_bands(const struct app *app, const struct evaluator *evaluator,
                                        const struct pane_rows *rows, int width)
 {
     struct band_style style = {.label_width = 3, .figure_width = NUMBER_WIDTH};
@@ -100,10 +100,10 @@ static struct band_style measure_bands(const struct app *app, const struct gauge
         char text[FIGURE_SIZE];
         style.label_width =
             max_int(style.label_width, columns_of(rows_label(text, app, row->group)));
-        figure_short(text, app->canvas.glyphs, gauge->watch, row->value, app->figures);
+        figure_short(text, app->canvas.glyphs, evaluator->watch, row->value, app->figures);
         /* A formula comes and goes on a quiet CPU, and the graph must not shift each time. */
         const int least =
-            gauge->watch->kind == KIND_METRIC ? columns_of(state_label(STATE_UNDEFINED)) : 0;
+            evaluator->watch->kind == KIND_METRIC ? columns_of(state_label(STATE_UNDEFINED)) : 0;
         style.figure_width = max_int(style.figure_width, max_int(least, columns_of(text)));
     }
     if (rows_are_processes(app))
@@ -112,7 +112,7 @@ static struct band_style measure_bands(const struct app *app, const struct gauge
     return style;
 }
 
-static void draw_band(struct app *app, struct rect band, const struct gauge *gauge,
+static void draw_band(struct app *app, struct rect band, const struct evaluator *evaluator,
                       const struct pane_row *row, const struct band_style *style, double top)
 {
     struct canvas *canvas = &app->canvas;
@@ -121,19 +121,21 @@ static void draw_band(struct app *app, struct rect band, const struct gauge *gau
     const bool is_all = row->group->by == BY_ALL;
     canvas_text(canvas, rect_take_left(&line, style->label_width),
                 rows_label(text, app, row->group), is_all ? BOLD : ROLE_MUTED);
-    canvas_text_right(canvas, line,
-                      figure_short(text, canvas->glyphs, gauge->watch, row->value, app->figures),
-                      figure_style(row->value) | (is_all ? BOLD : 0));
+    canvas_text_right(
+        canvas, line,
+        figure_short(text, canvas->glyphs, evaluator->watch, row->value, app->figures),
+        figure_style(row->value) | (is_all ? BOLD : 0));
     if (style->graph_width < NARROWEST_GRAPH)
         return;
     struct trace trace;
-    trace_read(&trace, gauge, row->group, monitor_shown_frame(app->monitor), style->graph_width);
+    trace_read(&trace, evaluator, row->group, monitor_shown_frame(app->monitor),
+               style->graph_width);
     graph_draw(canvas, (struct rect){line.x + 1, band.y, style->graph_width, band.height}, &trace,
                is_all ? trace_peak(&trace) : top, style->colour);
 }
 
 /* The rows share a scale, and the lines that are left over show the total. Returns the scale. */
-static double draw_bands(struct app *app, struct rect area, const struct gauge *gauge,
+static double draw_bands(struct app *app, struct rect area, const struct evaluator *evaluator,
                          struct pane_rows *rows, enum style colour)
 {
     const bool of_processes = rows_are_processes(app);
@@ -144,17 +146,17 @@ static double draw_bands(struct app *app, struct rect area, const struct gauge *
     const int height =
         of_processes ? TALLEST_PROCESS_BAND : area.height / max_int(count + with_total, 1);
 
-    struct band_style style = measure_bands(app, gauge, rows, area.width);
+    struct band_style style = measure_bands(app, evaluator, rows, area.width);
     style.colour = colour;
-    const double top = rows_peak(rows, app, gauge, style.graph_width);
+    const double top = rows_peak(rows, app, evaluator, style.graph_width);
     if (with_total) {
-        const struct group *all = monitor_all(app->monitor);
-        const struct pane_row total = {.group = all, .value = app_value(app, gauge, all)};
-        draw_band(app, rect_take_top(&area, area.height - count * height), gauge, &total, &style,
-                  0);
+        const struct aggr_group *all = monitor_all(app->monitor);
+        const struct pane_row total = {.group = all, .value = app_value(app, evaluator, all)};
+        draw_band(app, rect_take_top(&area, area.height - count * height), evaluator, &total,
+                  &style, 0);
     }
     vec_each(row, rows)
-        draw_band(app, rect_take_top(&area, height), gauge, row, &style, top);
+        draw_band(app, rect_take_top(&area, height), evaluator, row, &style, top);
     return top;
 }
 
@@ -207,13 +209,14 @@ static void draw_idle(struct app *app, struct rect area, bool chosen)
 }
 
 /* Also one that has never got a counter, where the cause is known. */
-static bool has_failed(const struct app *app, const struct gauge *gauge)
+static bool has_failed(const struct app *app, const struct evaluator *evaluator)
 {
-    const struct group *all = monitor_all(app->monitor);
-    const enum state state = app_value(app, gauge, all).state;
+    const struct aggr_group *all = monitor_all(app->monitor);
+    const enum state state = app_value(app, evaluator, all).state;
     return state > STATE_AVAILABLE ||
-           (state == STATE_NOT_COUNTED && gauge_reason(gauge) &&
-            gauge_total(gauge, all, monitor_shown_frame(app->monitor)).state == STATE_NOT_COUNTED);
+           (state == STATE_NOT_COUNTED && evaluator_reason(evaluator) &&
+            evaluator_total(evaluator, all, monitor_shown_frame(app->monitor)).state ==
+                STATE_NOT_COUNTED);
 }
 
 void pane_draw(struct app *app, struct rect area, int pane, bool heat, struct pane_rows *scratch)
@@ -224,23 +227,24 @@ void pane_draw(struct app *app, struct rect area, int pane, bool heat, struct pa
         draw_idle(app, area, chosen);
         return;
     }
-    struct gauge gauge;
-    app_bind(app, &gauge, watch);
-    struct rect inside = pane_draw_frame(app, area, &gauge, pane_colour(pane), chosen);
-    if (!app_has_numbers(app) || has_failed(app, &gauge)) {
+    struct evaluator evaluator;
+    app_bind(app, &evaluator, watch);
+    struct rect inside = pane_draw_frame(app, area, &evaluator, pane_colour(pane), chosen);
+    if (!app_has_numbers(app) || has_failed(app, &evaluator)) {
         draw_words(&app->canvas, &inside,
-                   app_has_numbers(app) ? gauge_reason(&gauge) : watch->description, ROLE_MUTED);
+                   app_has_numbers(app) ? evaluator_reason(&evaluator) : watch->description,
+                   ROLE_MUTED);
         return;
     }
-    rows_collect(scratch, app, &gauge);
+    rows_collect(scratch, app, &evaluator);
     const bool rows_serve =
         (int)scratch->count <= inside.height && (app->style != STYLE_HEAT || scratch->count < 2);
     if (heat && !rows_serve) {
-        heat_draw(app, inside, &gauge, scratch, pane_colour(pane));
+        heat_draw(app, inside, &evaluator, scratch, pane_colour(pane));
         return;
     }
     char peak[FIGURE_SIZE], text[2 * FIGURE_SIZE];
-    const double top = draw_bands(app, inside, &gauge, scratch, pane_colour(pane));
+    const double top = draw_bands(app, inside, &evaluator, scratch, pane_colour(pane));
     snprintf(text, sizeof(text), "%speak %s", scratch->count > 1 ? "row " : "",
              figure_plain(peak, watch, top));
     if (top > 0)

@@ -13,7 +13,7 @@ const struct watch *pane_watch(const struct app *app, int pane);
 enum style pane_colour(int pane);
 
 /* Draws the border with the name, total and caveats, and returns the inside. */
-struct rect pane_draw_frame(struct app *app, struct rect area, const struct gauge *gauge,
+struct rect pane_draw_frame(struct app *app, struct rect area, const struct evaluator *evaluator,
                             enum style colour, bool chosen);
 
 void pane_draw(struct app *app, struct rect area, int pane, bool heat, struct pane_rows *scratch);

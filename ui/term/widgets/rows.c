@@ -15,7 +15,8 @@ bool rows_are_processes(const struct app *app)
     return app->monitor->history.aggr_ids[0].kind == AGGR_PROCESS;
 }
 
-static bool has_row(const struct app *app, const struct pmu *core_type, const struct group *group)
+static bool has_row(const struct app *app, const struct pmu *core_type,
+                    const struct aggr_group *group)
 {
     const enum aggr_kind kind = group_kind(group);
     if (kind == AGGR_PROCESS)
@@ -45,7 +46,7 @@ int rows_count(const struct app *app, const struct watch *watch)
     return count;
 }
 
-static double recent_activity(const struct app *app, const struct gauge *gauge,
+static double recent_activity(const struct app *app, const struct evaluator *evaluator,
                               const struct pane_row *row)
 {
     if (app->figures == AS_TOTAL)
@@ -53,58 +54,61 @@ static double recent_activity(const struct app *app, const struct gauge *gauge,
     double sum = 0;
     for (uint64_t age = 0; age < RANKED_FRAMES; age++) {
         const struct value value =
-            gauge_read(gauge, row->group, monitor_shown_frame(app->monitor) - age);
+            evaluator_read(evaluator, row->group, monitor_shown_frame(app->monitor) - age);
         sum += state_has_value(value.state) ? value.number : 0;
     }
     return sum;
 }
 
-static double rank_of(const struct app *app, const struct gauge *gauge, const struct pane_row *row)
+static double rank_of(const struct app *app, const struct evaluator *evaluator,
+                      const struct pane_row *row)
 {
     double rank = 0;
     if (app->order != ORDER_NUMBER)
         rank = app->order == ORDER_HIGHEST ? -row->number : row->number;
     else if (group_kind(row->group) == AGGR_PROCESS)
-        rank = -recent_activity(app, gauge, row);
+        rank = -recent_activity(app, evaluator, row);
     return isnan(rank) ? INFINITY : rank;
 }
 
-static void collect(struct pane_rows *rows, const struct app *app, const struct gauge *gauge,
-                    const struct grouping *groups, bool every)
+static void collect(struct pane_rows *rows, const struct app *app,
+                    const struct evaluator *evaluator, const struct grouping *groups, bool every)
 {
-    const struct pmu *core_type = every ? NULL : core_type_of(app, gauge->watch);
-    const bool has_begun = app_value(app, gauge, monitor_all(app->monitor)).state != STATE_ABSENT;
+    const struct pmu *core_type = every ? NULL : core_type_of(app, evaluator->watch);
+    const bool has_begun =
+        app_value(app, evaluator, monitor_all(app->monitor)).state != STATE_ABSENT;
     vec_reserve(rows, groups->count);
     rows->count = 0;
     vec_each(group, groups) {
         if (!has_row(app, core_type, group))
             continue;
-        struct pane_row row = {.group = group, .value = app_value(app, gauge, group)};
-        row.number = figure_number(gauge->watch, row.value, app->figures);
-        row.rank = rank_of(app, gauge, &row);
+        struct pane_row row = {.group = group, .value = app_value(app, evaluator, group)};
+        row.number = figure_number(evaluator->watch, row.value, app->figures);
+        row.rank = rank_of(app, evaluator, &row);
         if (row.value.state != STATE_ABSENT || !has_begun || every)
             *vec_add(rows) = row;
     }
     rows_sort(rows);
 }
 
-void rows_collect(struct pane_rows *rows, const struct app *app, const struct gauge *gauge)
+void rows_collect(struct pane_rows *rows, const struct app *app, const struct evaluator *evaluator)
 {
-    collect(rows, app, gauge, monitor_rows(app->monitor, gauge->watch, app->by), false);
+    collect(rows, app, evaluator, monitor_rows(app->monitor, evaluator->watch, app->by), false);
 }
 
-void rows_collect_every(struct pane_rows *rows, const struct app *app, const struct gauge *gauge)
+void rows_collect_every(struct pane_rows *rows, const struct app *app,
+                        const struct evaluator *evaluator)
 {
-    collect(rows, app, gauge, &app->monitor->groupings[app->by], true);
+    collect(rows, app, evaluator, &app->monitor->groupings[app->by], true);
 }
 
-double rows_peak(const struct pane_rows *rows, const struct app *app, const struct gauge *gauge,
-                 int frames)
+double rows_peak(const struct pane_rows *rows, const struct app *app,
+                 const struct evaluator *evaluator, int frames)
 {
     double peak = 0;
     vec_each(row, rows) {
         struct trace trace;
-        trace_read(&trace, gauge, row->group, monitor_shown_frame(app->monitor), frames);
+        trace_read(&trace, evaluator, row->group, monitor_shown_frame(app->monitor), frames);
         peak = trace_peak(&trace) > peak ? trace_peak(&trace) : peak;
     }
     return peak;
@@ -130,7 +134,7 @@ void rows_sort(struct pane_rows *rows)
     }
 }
 
-int rows_core_type(const struct app *app, const struct group *group, const char **tag)
+int rows_core_type(const struct app *app, const struct aggr_group *group, const char **tag)
 {
     const struct machine *machine = app->monitor->machine;
     const enum aggr_kind kind = group_kind(group);
@@ -149,7 +153,7 @@ int rows_core_type(const struct app *app, const struct group *group, const char 
 }
 
 const char *rows_label(char out[static ROW_LABEL_SIZE], const struct app *app,
-                       const struct group *group)
+                       const struct aggr_group *group)
 {
     const char *tag = NULL, *label = group->label;
     rows_core_type(app, group, &tag);
@@ -162,7 +166,7 @@ const char *rows_label(char out[static ROW_LABEL_SIZE], const struct app *app,
     return out;
 }
 
-const char *rows_noun(const struct group *group)
+const char *rows_noun(const struct aggr_group *group)
 {
     static const char *const nouns[] = {
         [AGGR_CPU] = "CPUs",   [AGGR_ANYWHERE] = "rows",  [AGGR_PROCESS] = "processes",

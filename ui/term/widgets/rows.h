@@ -9,7 +9,7 @@ enum {
 };
 
 struct pane_row {
-    const struct group *group;
+    const struct aggr_group *group;
     struct value value;
     double number; /* as shown; NaN without a value */
     double rank;   /* what the rows are sorted by, rising */
@@ -22,17 +22,18 @@ struct pane_rows {
 };
 
 /* In the user's order; processes come busiest first. */
-void rows_collect(struct pane_rows *rows, const struct app *app, const struct gauge *gauge);
+void rows_collect(struct pane_rows *rows, const struct app *app, const struct evaluator *evaluator);
 
 /* The same for every row that any watch could have; the gauge only decides their order. */
-void rows_collect_every(struct pane_rows *rows, const struct app *app, const struct gauge *gauge);
+void rows_collect_every(struct pane_rows *rows, const struct app *app,
+                        const struct evaluator *evaluator);
 
 /* How many rows_collect() would give at most, without reading any value. */
 int rows_count(const struct app *app, const struct watch *watch);
 
 /* The greatest rate of any row in that many frames: the scale that their graphs share. */
-double rows_peak(const struct pane_rows *rows, const struct app *app, const struct gauge *gauge,
-                 int frames);
+double rows_peak(const struct pane_rows *rows, const struct app *app,
+                 const struct evaluator *evaluator, int frames);
 
 /* By rising rank, and then by number. */
 void rows_sort(struct pane_rows *rows);
@@ -41,12 +42,12 @@ bool rows_are_processes(const struct app *app);
 
 /* "cpu3", with its core type on a hybrid CPU: "cpu3 P"; "core3"; "make 4711". Returns `out`. */
 const char *rows_label(char out[static ROW_LABEL_SIZE], const struct app *app,
-                       const struct group *group);
+                       const struct aggr_group *group);
 
 /* The number of the group's core PMU on a hybrid CPU, and its short name; else 0 and "". */
-int rows_core_type(const struct app *app, const struct group *group, const char **tag);
+int rows_core_type(const struct app *app, const struct aggr_group *group, const char **tag);
 
 /* "CPUs", "cores" */
-const char *rows_noun(const struct group *group);
+const char *rows_noun(const struct aggr_group *group);
 
 #endif

@@ -9,16 +9,16 @@ enum {
     LINGERING_FRAMES = 10
 };
 
-static struct share_row name_row(const struct account *account, enum ledger_by by)
+static struct share_row name_row(const struct task_entry *entry, enum tasks_by by)
 {
-    struct share_row row = {.kind = account->kind};
-    const char *name = account->kind == TASK_IDLE ? "idle" : "unattributed";
-    if (account->kind == TASK_THREAD && by == LEDGER_BY_CGROUP) {
-        name = account->cgroup ? account->cgroup : "";
-    } else if (account->kind == TASK_THREAD) {
-        row.pid = account->pid;
-        row.id = by == LEDGER_BY_THREAD ? account->tid : account->pid;
-        name = by == LEDGER_BY_THREAD ? account->comm : account->process_comm;
+    struct share_row row = {.kind = entry->kind};
+    const char *name = entry->kind == TASK_IDLE ? "idle" : "unattributed";
+    if (entry->kind == TASK_THREAD && by == TASKS_BY_CGROUP) {
+        name = entry->cgroup ? entry->cgroup : "";
+    } else if (entry->kind == TASK_THREAD) {
+        row.pid = entry->pid;
+        row.id = by == TASKS_BY_THREAD ? entry->tid : entry->pid;
+        name = by == TASKS_BY_THREAD ? entry->comm : entry->process_comm;
     }
     text_copy(row.name, sizeof(row.name), name);
     return row;
@@ -32,33 +32,33 @@ static bool passes(const struct share_row *row, const char *filter)
 }
 
 static void add_values(struct shares *shares, const struct app *app, struct share_row *row,
-                       const struct ledger_row *owner)
+                       const struct task_row *owner)
 {
     struct monitor *monitor = app->monitor;
     row->first_value = shares->values.count;
     vec_each(watch, &monitor->selection.watches) {
         if ((*watch)->state != STATE_AVAILABLE)
             continue;
-        struct gauge gauge;
-        app_bind(app, &gauge, *watch);
-        *vec_add(&shares->values) =
-            gauge_share(&gauge, monitor_shown_ledger(monitor), owner, app->figures == AS_TOTAL);
+        struct evaluator evaluator;
+        app_bind(app, &evaluator, *watch);
+        *vec_add(&shares->values) = evaluator_share(&evaluator, monitor_shown_tasks(monitor), owner,
+                                                    app->figures == AS_TOTAL);
     }
 }
 
-void shares_build(struct shares *shares, const struct app *app, enum ledger_by by,
+void shares_build(struct shares *shares, const struct app *app, enum tasks_by by,
                   const char *filter)
 {
-    struct ledger *ledger = monitor_shown_ledger(app->monitor);
-    ledger_gather(ledger, by, false);
+    struct task_totals *per_task = monitor_shown_tasks(app->monitor);
+    task_totals_gather(per_task, by, false);
     shares->rows.count = shares->values.count = 0;
-    add_values(
-        shares, app, &shares->total,
-        &(struct ledger_row){.members = ledger->order.items, .member_count = ledger->order.count});
+    add_values(shares, app, &shares->total,
+               &(struct task_row){.members = per_task->order.items,
+                                  .member_count = per_task->order.count});
     shares->columns = shares->values.count;
-    vec_each(owner, &ledger->rows) {
-        struct share_row row = name_row(owner->account, by);
-        const bool is_recent = owner->account->last_frame + LINGERING_FRAMES > ledger->frame_count;
+    vec_each(owner, &per_task->rows) {
+        struct share_row row = name_row(owner->entry, by);
+        const bool is_recent = owner->entry->last_frame + LINGERING_FRAMES > per_task->frame_count;
         if ((is_recent || app->figures == AS_TOTAL || row.kind != TASK_THREAD) &&
             passes(&row, filter)) {
             add_values(shares, app, &row, owner);

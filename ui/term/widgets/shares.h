@@ -1,4 +1,4 @@
-/* The ledger as a table: a row for each owner and a value for each counting watch. */
+/* The per-task totals as a table: a row for each owner and a value for each counting watch. */
 #ifndef PMTOP_TERM_WIDGETS_SHARES_H
 #define PMTOP_TERM_WIDGETS_SHARES_H
 
@@ -25,7 +25,7 @@ struct shares {
 
 /* In rates, an owner stays for a few frames after its last count, so that a process that lived
  * for a moment can be read. `filter` matches names and numbers in any case. */
-void shares_build(struct shares *shares, const struct app *app, enum ledger_by by,
+void shares_build(struct shares *shares, const struct app *app, enum tasks_by by,
                   const char *filter);
 
 /* Highest first by that watch; by name with -1, by number with -2. Idle and unattributed go last.

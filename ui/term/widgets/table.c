@@ -67,8 +67,8 @@ void columns_draw_position(const struct columns *columns, struct canvas *canvas,
 }
 
 /* A core's or a socket's count stands in the row of its first CPU. */
-static const struct group *group_in_row(const struct app *app, const struct watch *watch,
-                                        const struct group *row)
+static const struct aggr_group *group_in_row(const struct app *app, const struct watch *watch,
+                                             const struct aggr_group *row)
 {
     const struct grouping *own = monitor_rows(app->monitor, watch, row->by);
     if (own == &app->monitor->groupings[row->by])
@@ -81,13 +81,14 @@ static const struct group *group_in_row(const struct app *app, const struct watc
 }
 
 static double column_peak(const struct table *table, const struct app *app,
-                          const struct gauge *gauge)
+                          const struct evaluator *evaluator)
 {
     double peak = 0;
     vec_each(row, &table->rows) {
-        const struct group *group = group_in_row(app, gauge->watch, row->group);
+        const struct aggr_group *group = group_in_row(app, evaluator->watch, row->group);
         const double number =
-            group ? figure_number(gauge->watch, app_value(app, gauge, group), app->figures) : 0;
+            group ? figure_number(evaluator->watch, app_value(app, evaluator, group), app->figures)
+                  : 0;
         peak = number > peak ? number : peak;
     }
     return peak;
@@ -98,19 +99,19 @@ static void draw_column(const struct table *table, struct app *app, struct rect 
     struct canvas *canvas = &app->canvas;
     const struct watch *watch = pane_watch(app, pane);
     const enum style colour = pane_colour(pane);
-    struct gauge gauge;
-    app_bind(app, &gauge, watch);
+    struct evaluator evaluator;
+    app_bind(app, &evaluator, watch);
     char text[FIGURE_SIZE];
-    const struct value total = app_value(app, &gauge, monitor_all(app->monitor));
+    const struct value total = app_value(app, &evaluator, monitor_all(app->monitor));
     canvas_text_right(canvas, rect_take_top(&field, 1),
                       figure_short(text, canvas->glyphs, watch, total, app->figures),
                       figure_style(total) | BOLD);
 
-    const double peak = column_peak(table, app, &gauge);
+    const double peak = column_peak(table, app, &evaluator);
     for (size_t i = (size_t)table->top; i < table->rows.count && field.height; i++) {
         const struct rect line = rect_take_top(&field, 1);
-        const struct group *group = group_in_row(app, watch, table->rows.items[i].group);
-        const struct value value = group ? app_value(app, &gauge, group) : (struct value){0};
+        const struct aggr_group *group = group_in_row(app, watch, table->rows.items[i].group);
+        const struct value value = group ? app_value(app, &evaluator, group) : (struct value){0};
         const bool is_hottest = peak > 0 && figure_number(watch, value, app->figures) >= peak;
         const enum style style = is_hottest ? colour | BOLD : figure_style(value);
         if (value.state != STATE_ABSENT)
@@ -134,7 +135,7 @@ static void draw_labels(const struct table *table, struct app *app, struct rect 
 void table_draw(struct table *table, struct app *app, struct rect area)
 {
     struct rect inside = canvas_box(&app->canvas, area, ROLE_BORDER);
-    struct gauge chosen;
+    struct evaluator chosen;
     app_bind(app, &chosen, pane_watch(app, app->pane));
     rows_collect_every(&table->rows, app, &chosen);
     int label_width = rows_are_processes(app) ? COMM_SIZE + 6 : 3;

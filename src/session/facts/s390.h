@@ -2,7 +2,7 @@
 #ifndef PMTOP_SESSION_FACTS_S390_H
 #define PMTOP_SESSION_FACTS_S390_H
 
-#include "session/facts.h"
+#include "session/facts/facts.h"
 
 struct s390_counter {
     uint64_t number;

@@ -1,4 +1,4 @@
-#include "stats/sample.h"
+#include "stats/scaled_count.h"
 
 static double share_counted(const struct reading *reading)
 {
@@ -7,56 +7,56 @@ static double share_counted(const struct reading *reading)
     return reading->counted_share > 0 && reading->counted_share < 1 ? reading->counted_share : NAN;
 }
 
-struct sample sample_from_reading(const struct reading *reading)
+struct scaled_count scale_reading(const struct reading *reading)
 {
     if (!state_has_value(reading->state))
-        return (struct sample){.state = reading->state};
+        return (struct scaled_count){.state = reading->state};
     /* A level, which has no times, is -1 while its sensor has no reading. Recordings may hold that.
      */
     if (reading->count == UINT64_MAX && !reading->enabled_ns)
-        return (struct sample){.state = STATE_NOT_COUNTED};
+        return (struct scaled_count){.state = STATE_NOT_COUNTED};
     if (reading->running_ns >= reading->enabled_ns)
-        return (struct sample){(double)reading->count, (float)share_counted(reading),
-                               reading->state};
+        return (struct scaled_count){(double)reading->count, (float)share_counted(reading),
+                                     reading->state};
     if (!reading->running_ns)
-        return (struct sample){.state = STATE_NOT_COUNTED};
+        return (struct scaled_count){.state = STATE_NOT_COUNTED};
 
     const double running = (double)reading->running_ns / (double)reading->enabled_ns;
-    return (struct sample){
+    return (struct scaled_count){
         .value = __builtin_round((double)reading->count / (reading->is_scaled ? 1 : running)),
         .coverage = (float)(running * share_counted(reading)),
         .state = state_weakest(reading->state, STATE_ESTIMATED),
     };
 }
 
-static void count_part(struct sum *sum, struct sample sample, int sign)
+static void count_part(struct sum *sum, struct scaled_count scaled, int sign)
 {
-    if (state_has_value(sample.state)) {
-        sum->value += sign * sample.value;
-        if (isnan(sample.coverage))
+    if (state_has_value(scaled.state)) {
+        sum->value += sign * scaled.value;
+        if (isnan(scaled.coverage))
             sum->unmeasured += sign;
         else
-            sum->coverage += sign * (double)sample.coverage;
+            sum->coverage += sign * (double)scaled.coverage;
         sum->known += sign;
-        sum->estimated += sample.state == STATE_ESTIMATED ? sign : 0;
-        sum->partial += sample.state == STATE_PARTIAL ? sign : 0;
-        sum->suspect += sample.state == STATE_SUSPECT ? sign : 0;
-    } else if (sample.state == STATE_OFFLINE) {
+        sum->estimated += scaled.state == STATE_ESTIMATED ? sign : 0;
+        sum->partial += scaled.state == STATE_PARTIAL ? sign : 0;
+        sum->suspect += scaled.state == STATE_SUSPECT ? sign : 0;
+    } else if (scaled.state == STATE_OFFLINE) {
         sum->offline += sign;
-    } else if (sample.state != STATE_ABSENT) {
+    } else if (scaled.state != STATE_ABSENT) {
         sum->missing += sign;
-        sum->why_missing = state_weakest(sum->why_missing, sample.state);
+        sum->why_missing = state_weakest(sum->why_missing, scaled.state);
     }
 }
 
-void sum_add(struct sum *sum, struct sample sample)
+void sum_add(struct sum *sum, struct scaled_count scaled)
 {
-    count_part(sum, sample, 1);
+    count_part(sum, scaled, 1);
 }
 
-void sum_remove(struct sum *sum, struct sample sample)
+void sum_remove(struct sum *sum, struct scaled_count scaled)
 {
-    count_part(sum, sample, -1);
+    count_part(sum, scaled, -1);
 }
 
 void sum_merge(struct sum *sum, const struct sum *other, int sign)
@@ -86,10 +86,11 @@ static enum state state_of(const struct sum *sum)
     return sum->estimated ? STATE_ESTIMATED : STATE_EXACT;
 }
 
-struct sample sum_result(const struct sum *sum)
+struct scaled_count sum_result(const struct sum *sum)
 {
     if (!sum->known)
-        return (struct sample){.state = state_of(sum)};
+        return (struct scaled_count){.state = state_of(sum)};
     const double coverage = sum->coverage / (double)(sum->known + sum->missing);
-    return (struct sample){sum->value, sum->unmeasured ? NAN : (float)coverage, state_of(sum)};
+    return (struct scaled_count){sum->value, sum->unmeasured ? NAN : (float)coverage,
+                                 state_of(sum)};
 }

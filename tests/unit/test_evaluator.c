@@ -16,7 +16,7 @@ static void watch_cpus(size_t count)
 {
     monitor_destroy(monitor);
     monitor = monitor_create(NULL, NULL);
-    monitor_set_places(monitor, aggr_ids, count, 4);
+    monitor_set_aggr_ids(monitor, aggr_ids, count, 4);
     history_keep(&monitor->history, 1);
     history_keep(&monitor->history, 2);
 }
@@ -85,16 +85,17 @@ static void feed(void)
     feed_spans(NS_PER_SECOND, NS_PER_SECOND);
 }
 
-typedef struct value reader_of(const struct gauge *, const struct group *, uint64_t);
+typedef struct value reader_of(const struct evaluator *, const struct aggr_group *, uint64_t);
 
-static struct value shown(reader_of *read, const struct watch *watch, const struct group *group)
+static struct value shown(reader_of *read, const struct watch *watch,
+                          const struct aggr_group *group)
 {
-    struct gauge gauge;
-    gauge_bind(&gauge, monitor_shown_history(monitor), watch);
-    return read(&gauge, group ? group : monitor_all(monitor), monitor_shown_frame(monitor));
+    struct evaluator evaluator;
+    evaluator_bind(&evaluator, monitor_shown_history(monitor), watch);
+    return read(&evaluator, group ? group : monitor_all(monitor), monitor_shown_frame(monitor));
 }
 
-static const struct group *cpu(size_t number)
+static const struct aggr_group *cpu(size_t number)
 {
     return &monitor->groupings[BY_AGGR_ID].items[number];
 }
@@ -103,15 +104,15 @@ static void a_metric_is_its_formula_over_sums_and_not_a_mean(void **state)
 {
     watch_two_cpus();
     const struct watch *ratio = add_ratio();
-    assert_int_equal(shown(gauge_read, ratio, NULL).state, STATE_ABSENT);
+    assert_int_equal(shown(evaluator_read, ratio, NULL).state, STATE_ABSENT);
     set_counts(1, 10, 30);
     set_counts(2, 0, 20);
     feed();
-    assert_near(shown(gauge_read, ratio, NULL).number, 2);
-    assert_int_equal(shown(gauge_read, ratio, cpu(0)).state, STATE_UNDEFINED);
+    assert_near(shown(evaluator_read, ratio, NULL).number, 2);
+    assert_int_equal(shown(evaluator_read, ratio, cpu(0)).state, STATE_UNDEFINED);
     set_counts(2, 30, 30);
     feed();
-    assert_near(shown(gauge_total, ratio, NULL).number, 1);
+    assert_near(shown(evaluator_total, ratio, NULL).number, 1);
 }
 
 static void a_total_starts_when_all_inputs_count(void **state)
@@ -123,18 +124,18 @@ static void a_total_starts_when_all_inputs_count(void **state)
     feed_spans(NS_PER_SECOND, 0);
     const struct watch *ratio = add_ratio();
     feed_spans(NS_PER_SECOND, NS_PER_SECOND / 2);
-    assert_int_equal(shown(gauge_read, ratio, NULL).state, STATE_ABSENT);
-    assert_int_equal(shown(gauge_total, ratio, NULL).state, STATE_ABSENT);
+    assert_int_equal(shown(evaluator_read, ratio, NULL).state, STATE_ABSENT);
+    assert_int_equal(shown(evaluator_total, ratio, NULL).state, STATE_ABSENT);
     set_counts(1, 10, 20);
     feed();
     feed();
-    assert_near(shown(gauge_total, ratio, NULL).number, 3);
-    assert_near(shown(gauge_total, ratio, cpu(1)).number, 4);
-    assert_near(shown(gauge_total, event, NULL).number, 4060);
+    assert_near(shown(evaluator_total, ratio, NULL).number, 3);
+    assert_near(shown(evaluator_total, ratio, cpu(1)).number, 4);
+    assert_near(shown(evaluator_total, event, NULL).number, 4060);
     monitor_step(monitor, -1);
-    assert_near(shown(gauge_total, ratio, NULL).number, 3);
+    assert_near(shown(evaluator_total, ratio, NULL).number, 3);
     monitor_step(monitor, -1);
-    assert_int_equal(shown(gauge_total, ratio, NULL).state, STATE_ABSENT);
+    assert_int_equal(shown(evaluator_total, ratio, NULL).state, STATE_ABSENT);
 }
 
 static void stepping_back_takes_later_frames_out_of_the_total(void **state)
@@ -146,19 +147,19 @@ static void stepping_back_takes_later_frames_out_of_the_total(void **state)
         readings[0][1].state = count == 6 ? STATE_NOT_COUNTED : STATE_EXACT;
         feed();
     }
-    assert_int_equal(shown(gauge_total, event, NULL).state, STATE_PARTIAL);
+    assert_int_equal(shown(evaluator_total, event, NULL).state, STATE_PARTIAL);
     assert_true(monitor_step(monitor, -100));
     assert_false(monitor_step(monitor, -1));
     feed();
-    const struct value total = shown(gauge_total, event, NULL);
+    const struct value total = shown(evaluator_total, event, NULL);
     assert_int_equal(total.state, STATE_EXACT);
     assert_near(total.number, 1 + 2 + 3);
     assert_near(total.rate, 2);
     monitor_zero(monitor);
-    assert_int_equal(shown(gauge_total, event, NULL).state, STATE_ABSENT);
+    assert_int_equal(shown(evaluator_total, event, NULL).state, STATE_ABSENT);
     monitor_freeze(monitor, false);
     feed();
-    assert_near(shown(gauge_total, event, NULL).number, 6);
+    assert_near(shown(evaluator_total, event, NULL).number, 6);
 }
 
 static void a_core_types_metric_takes_other_inputs_only_from_its_own_cpus(void **state)
@@ -172,10 +173,10 @@ static void a_core_types_metric_takes_other_inputs_only_from_its_own_cpus(void *
     readings[1][0].state = STATE_ABSENT;
     feed();
     feed();
-    assert_near(shown(gauge_read, ratio, NULL).number, 3);
-    assert_near(shown(gauge_total, ratio, NULL).number, 3);
-    assert_near(shown(gauge_read, ratio, monitor->groupings[BY_SOCKET].items).number, 3);
-    assert_int_equal(shown(gauge_read, ratio, cpu(0)).state, STATE_ABSENT);
+    assert_near(shown(evaluator_read, ratio, NULL).number, 3);
+    assert_near(shown(evaluator_total, ratio, NULL).number, 3);
+    assert_near(shown(evaluator_read, ratio, monitor->groupings[BY_SOCKET].items).number, 3);
+    assert_int_equal(shown(evaluator_read, ratio, cpu(0)).state, STATE_ABSENT);
 }
 
 static void a_missing_part_marks_the_sum_and_what_is_made_of_it(void **state)
@@ -186,12 +187,12 @@ static void a_missing_part_marks_the_sum_and_what_is_made_of_it(void **state)
     set_counts(2, 5, 5);
     readings[0][1].state = STATE_NO_PERMISSION;
     feed();
-    assert_int_equal(shown(gauge_read, event, NULL).state, STATE_PARTIAL);
-    assert_near(shown(gauge_read, event, NULL).coverage, 0.5);
-    assert_int_equal(shown(gauge_read, ratio, NULL).state, STATE_PARTIAL);
-    assert_near(shown(gauge_read, ratio, NULL).number, 2);
-    assert_int_equal(shown(gauge_read, ratio, cpu(1)).state, STATE_NO_PERMISSION);
-    assert_int_equal(shown(gauge_read, ratio, cpu(0)).state, STATE_EXACT);
+    assert_int_equal(shown(evaluator_read, event, NULL).state, STATE_PARTIAL);
+    assert_near(shown(evaluator_read, event, NULL).coverage, 0.5);
+    assert_int_equal(shown(evaluator_read, ratio, NULL).state, STATE_PARTIAL);
+    assert_near(shown(evaluator_read, ratio, NULL).number, 2);
+    assert_int_equal(shown(evaluator_read, ratio, cpu(1)).state, STATE_NO_PERMISSION);
+    assert_int_equal(shown(evaluator_read, ratio, cpu(0)).state, STATE_EXACT);
 }
 
 static void a_total_leaves_out_a_place_that_lacks_one_input(void **state)
@@ -203,12 +204,12 @@ static void a_total_leaves_out_a_place_that_lacks_one_input(void **state)
     readings[0][1].state = STATE_UNSUPPORTED;
     feed();
     feed();
-    const struct value total = shown(gauge_total, ratio, NULL);
+    const struct value total = shown(evaluator_total, ratio, NULL);
     assert_near(total.number, 1.5);
     assert_int_equal(total.state, STATE_PARTIAL);
     assert_near(total.coverage, 0.5);
-    assert_near(shown(gauge_total, ratio, monitor->groupings[BY_SOCKET].items).number, 1.5);
-    assert_int_equal(shown(gauge_total, ratio, cpu(0)).state, STATE_EXACT);
+    assert_near(shown(evaluator_total, ratio, monitor->groupings[BY_SOCKET].items).number, 1.5);
+    assert_int_equal(shown(evaluator_total, ratio, cpu(0)).state, STATE_EXACT);
 }
 
 static void a_count_for_a_socket_does_not_share_the_gap_of_its_cpu(void **state)
@@ -221,13 +222,13 @@ static void a_count_for_a_socket_does_not_share_the_gap_of_its_cpu(void **state)
     readings[0][1].state = STATE_ABSENT;
     readings[1][0].state = STATE_NOT_COUNTED;
     feed();
-    assert_int_equal(shown(gauge_read, ratio, NULL).state, STATE_PARTIAL);
-    assert_near(shown(gauge_read, ratio, NULL).number, 1.5);
+    assert_int_equal(shown(evaluator_read, ratio, NULL).state, STATE_PARTIAL);
+    assert_near(shown(evaluator_read, ratio, NULL).number, 1.5);
 }
 
-static void assert_three_or_nothing(const struct watch *ratio, const struct group *group)
+static void assert_three_or_nothing(const struct watch *ratio, const struct aggr_group *group)
 {
-    const struct value total = shown(gauge_total, ratio, group);
+    const struct value total = shown(evaluator_total, ratio, group);
     if (state_has_value(total.state))
         assert_near(total.number, 3);
 }
@@ -266,7 +267,7 @@ static void no_pattern_of_gaps_bends_a_total(void **state)
             assert_three_or_nothing(ratio, NULL);
             assert_three_or_nothing(ratio, cpu(1));
             assert_three_or_nothing(ratio, monitor->groupings[BY_SOCKET].items);
-            known += state_has_value(shown(gauge_total, ratio, NULL).state);
+            known += state_has_value(shown(evaluator_total, ratio, NULL).state);
         }
     }
     assert_true(known > 2400);
@@ -279,9 +280,9 @@ static void frames_of_unknown_length_have_no_rate_even_together(void **state)
     set_counts(1, 1, 2);
     for (int frame = 0; frame < 3; frame++)
         feed_spans(0, 0);
-    assert_near(shown(gauge_total, event, NULL).number, 9);
-    assert_true(isnan(shown(gauge_read, event, NULL).rate));
-    assert_true(isnan(shown(gauge_total, event, NULL).rate));
+    assert_near(shown(evaluator_total, event, NULL).number, 9);
+    assert_true(isnan(shown(evaluator_read, event, NULL).rate));
+    assert_true(isnan(shown(evaluator_total, event, NULL).rate));
 }
 
 static void a_level_has_neither_rate_nor_sum_over_time(void **state)
@@ -292,8 +293,8 @@ static void a_level_has_neither_rate_nor_sum_over_time(void **state)
     set_counts(1, 1, 2);
     feed();
     feed();
-    assert_near(shown(gauge_total, level, NULL).number, 3);
-    assert_true(isnan(shown(gauge_read, level, NULL).rate));
+    assert_near(shown(evaluator_total, level, NULL).number, 3);
+    assert_true(isnan(shown(evaluator_read, level, NULL).rate));
 }
 
 static void assert_groups_add_up(reader_of *read, const struct watch *watch, double wanted)
@@ -333,8 +334,8 @@ static void group_sums_equal_the_total(void **state)
                     (double)(state_has_value(readings[0][i].state) * readings[0][i].count * turns);
             }
             feed();
-            assert_groups_add_up(gauge_read, event, sum);
-            assert_groups_add_up(gauge_total, event, total += sum);
+            assert_groups_add_up(evaluator_read, event, sum);
+            assert_groups_add_up(evaluator_total, event, total += sum);
         }
     }
 }

@@ -1,4 +1,4 @@
-#include "record/frame_read.h"
+#include "record/frame_parse.h"
 
 #include "base/clock.h"
 #include "base/text.h"
@@ -6,7 +6,7 @@
 
 struct parse {
     struct scan scan;
-    struct setup *setup;
+    struct record_header *header;
     struct frame_store *store;
     const char *cause; /* of the failure, where it is not one of syntax */
     bool has_time, has_target, has_places;
@@ -69,7 +69,7 @@ static struct aggr_id read_place(struct parse *parse, uint64_t *index)
             *index = scan_unsigned(scan);
         else if (is(key, "kind"))
             aggr.kind =
-                (enum aggr_kind)read_kind(parse, place_kind_names, COUNT_OF(place_kind_names));
+                (enum aggr_kind)read_kind(parse, aggr_kind_names, COUNT_OF(aggr_kind_names));
         else if (is(key, "id"))
             aggr.id = scan_int(scan);
         else if (is(key, "socket"))
@@ -89,7 +89,7 @@ static struct aggr_id read_place(struct parse *parse, uint64_t *index)
 static void read_places(struct parse *parse, bool afresh)
 {
     struct scan *scan = &parse->scan;
-    __auto_type aggr_ids = &parse->setup->aggr_ids;
+    __auto_type aggr_ids = &parse->header->aggr_ids;
     parse->has_places |= afresh;
     aggr_ids->count = afresh ? 0 : aggr_ids->count;
     for (bool more = scan_open(scan, "[]"); more; more = scan_more(scan, "[]")) {
@@ -97,7 +97,7 @@ static void read_places(struct parse *parse, bool afresh)
         const struct aggr_id aggr = read_place(parse, &index);
         require(parse, afresh ? index == aggr_ids->count : index < aggr_ids->count,
                 "a place with a wrong index");
-        require(parse, index < RECORDING_PLACE_LIMIT, "more places than the limit of 65536");
+        require(parse, index < RECORDING_AGGR_ID_LIMIT, "more places than the limit of 65536");
         require(parse, !aggr_ids->count || aggr.kind == aggr_ids->items[0].kind,
                 "places of different kinds");
         if (!scan->failed)
@@ -161,11 +161,11 @@ static void read_each(struct parse *parse, void (*read_item)(struct parse *))
         read_item(parse);
 }
 
-/* The latest column's reading at the place whose index comes next; NULL on failure. */
+/* The latest column's reading at the aggregation id whose index comes next; NULL on failure. */
 static struct reading *read_place_index(struct parse *parse)
 {
     const uint64_t index = scan_unsigned(&parse->scan);
-    const size_t count = parse->setup->aggr_ids.count;
+    const size_t count = parse->header->aggr_ids.count;
     require(parse, index < count, "a reading at no known place");
     __auto_type readings = &parse->store->readings;
     return parse->scan.failed ? NULL : &readings->items[readings->count - count + index];
@@ -242,7 +242,7 @@ static void read_column(struct parse *parse)
     require(parse, column.counter > 0, "a column without a counter");
     require(parse, store->columns.count <= RECORDING_COUNTER_LIMIT,
             "more columns than the limit of 16384");
-    require(parse, store->readings.count == store->columns.count * parse->setup->aggr_ids.count,
+    require(parse, store->readings.count == store->columns.count * parse->header->aggr_ids.count,
             "a column without one reading for each place");
     read_put_off(parse, counted, read_counted_share);
     read_put_off(parse, lost_attribution, read_lost_owners);
@@ -253,7 +253,7 @@ static void read_owner(struct parse *parse)
     struct scan *scan = &parse->scan;
     struct frame_task *owner = vec_add(&parse->store->owners);
     scan_expect(scan, '[');
-    owner->kind = (enum task_kind)read_kind(parse, owner_kind_names, COUNT_OF(owner_kind_names));
+    owner->kind = (enum task_kind)read_kind(parse, task_kind_names, COUNT_OF(task_kind_names));
     scan_expect(scan, ',');
     owner->aggr = (size_t)scan_unsigned(scan);
     scan_expect(scan, ',');
@@ -266,7 +266,7 @@ static void read_owner(struct parse *parse)
     read_comm(parse, owner->comm);
     owner->cgroup = scan_take(scan, ',') ? scan_string(scan) : NULL;
     scan_expect(scan, ']');
-    require(parse, owner->aggr < parse->setup->aggr_ids.count, "an owner at no known place");
+    require(parse, owner->aggr < parse->header->aggr_ids.count, "an owner at no known place");
 }
 
 static bool read_frame_member(struct parse *parse, const char *key)
@@ -292,22 +292,23 @@ static bool read_frame_member(struct parse *parse, const char *key)
     return true;
 }
 
-static void read_setup_member(struct parse *parse, const char *key)
+static void read_header_member(struct parse *parse, const char *key)
 {
     struct scan *scan = &parse->scan;
-    struct setup *setup = parse->setup;
+    struct record_header *header = parse->header;
     if (is(key, "target")) {
-        setup_replace(&setup->target, scan_json(scan));
-        require(parse, json_is_object(setup->target), "a target that is no object");
+        record_header_replace(&header->target, scan_json(scan));
+        require(parse, json_is_object(header->target), "a target that is no object");
         parse->has_target = true;
     } else if (is(key, "places") || is(key, "moved")) {
         read_places(parse, is(key, "places"));
     } else if (is(key, "selection") || is(key, "guests")) {
-        setup_replace(is(key, "guests") ? &setup->guests : &setup->selection, scan_json(scan));
+        record_header_replace(is(key, "guests") ? &header->view_watches : &header->selection,
+                              scan_json(scan));
     } else if (is(key, "interval_ms")) {
         const uint64_t interval_ms = scan_unsigned(scan);
         require(parse, interval_ms <= INTERVAL_MAX_MS, "an interval of more than a day");
-        setup->interval_ms = (uint32_t)interval_ms;
+        header->interval_ms = (uint32_t)interval_ms;
     } else {
         scan_skip(scan);
     }
@@ -318,8 +319,8 @@ static void link_frame(struct parse *parse)
 {
     struct frame_store *store = parse->store;
     struct frame *frame = &store->frame;
-    frame->aggr_ids = parse->setup->aggr_ids.items;
-    frame->aggr_count = parse->setup->aggr_ids.count;
+    frame->aggr_ids = parse->header->aggr_ids.items;
+    frame->aggr_count = parse->header->aggr_ids.count;
     frame->columns = store->columns.items;
     frame->column_count = store->columns.count;
     frame->tasks = store->owners.items;
@@ -337,20 +338,20 @@ static void link_frame(struct parse *parse)
     }
 }
 
-bool frame_read(char *line, struct setup *setup, struct frame_store *store, bool *is_frame,
-                struct error *err)
+bool frame_parse(char *line, struct record_header *header, struct frame_store *store,
+                 bool *is_frame, struct error *err)
 {
-    struct parse parse = {.setup = setup, .store = store, .share_count = SIZE_MAX};
+    struct parse parse = {.header = header, .store = store, .share_count = SIZE_MAX};
     struct scan *scan = &parse.scan;
     scan->at = line;
-    const bool is_header = !setup->target;
+    const bool is_header = !header->target;
     frame_store_clear(store);
     for (bool more = scan_open(scan, "{}"); more; more = scan_more(scan, "{}")) {
         const char *key = scan_key(scan);
         require(&parse, is_header || !is(key, "version"),
                 "a second header; replay one recording at a time");
         if (!read_frame_member(&parse, key))
-            read_setup_member(&parse, key);
+            read_header_member(&parse, key);
     }
     require(&parse, !scan_peek(scan), "text after its end");
     require(&parse, parse.has_target == parse.has_places && (parse.has_target || !is_header),

@@ -1,11 +1,11 @@
-/* A watch's numbers, worked out from the history or the ledger when they are wanted. */
-#ifndef PMTOP_STATS_GAUGE_H
-#define PMTOP_STATS_GAUGE_H
+/* A watch's numbers, worked out from the history or the per-task totals when they are wanted. */
+#ifndef PMTOP_STATS_EVALUATOR_H
+#define PMTOP_STATS_EVALUATOR_H
 
 #include "stats/grouping.h"
 #include "stats/history.h"
-#include "stats/ledger.h"
 #include "stats/level_one.h"
+#include "stats/task_totals.h"
 #include "stats/watch.h"
 
 /* The numbers mean something only if the state has a value. */
@@ -19,7 +19,7 @@ struct value {
 };
 
 /* A watch bound to its series. It lasts until the history or the watch changes. */
-struct gauge {
+struct evaluator {
     const struct history *history;
     const struct watch *watch;
     const struct series *series[WATCH_INPUT_LIMIT]; /* by input; NULL for one not counted */
@@ -28,32 +28,36 @@ struct gauge {
     struct level_one level_one; /* the values are suspect where this does not add up */
 };
 
-void gauge_bind(struct gauge *gauge, const struct history *history, const struct watch *watch);
+void evaluator_bind(struct evaluator *evaluator, const struct history *history,
+                    const struct watch *watch);
 
 /* In one frame; absent for one that is not held. A metric is its formula over the group's sums. */
-struct value gauge_read(const struct gauge *gauge, const struct group *group, uint64_t frame);
+struct value evaluator_read(const struct evaluator *evaluator, const struct aggr_group *group,
+                            uint64_t frame);
 
 /* The same over every frame since the totals were zeroed, up to and with `frame`. */
-struct value gauge_total(const struct gauge *gauge, const struct group *group, uint64_t frame);
+struct value evaluator_total(const struct evaluator *evaluator, const struct aggr_group *group,
+                             uint64_t frame);
 
 /* One input, as if it were watched by itself. */
-struct value gauge_input(const struct gauge *gauge, size_t input, const struct group *group,
-                         uint64_t frame);
+struct value evaluator_input(const struct evaluator *evaluator, size_t input,
+                             const struct aggr_group *group, uint64_t frame);
 
 /* How long the first input's counters ran in the latest frame, summed over the group. */
-uint64_t gauge_running_ns(const struct gauge *gauge, const struct group *group);
+uint64_t evaluator_running_ns(const struct evaluator *evaluator, const struct aggr_group *group);
 
 /* The mode that an input had to fall back to; else the one that all share; else MODE_ALL. */
-enum mode gauge_mode(const struct gauge *gauge);
+enum mode evaluator_mode(const struct evaluator *evaluator);
 
 /* Why the watch, or some part of it, has no trustworthy value; NULL when nothing is wrong. */
-const char *gauge_reason(const struct gauge *gauge);
+const char *evaluator_reason(const struct evaluator *evaluator);
 
-/* One row's share, in the ledger's latest frame or in all of them. */
-struct value gauge_share(const struct gauge *gauge, const struct ledger *ledger,
-                         const struct ledger_row *row, bool total);
+/* One row's share, in the per-task totals' latest frame or in all of them. */
+struct value evaluator_share(const struct evaluator *evaluator, const struct task_totals *per_task,
+                             const struct task_row *row, bool total);
 
-/* Why the ledger has no shares of this watch, or NULL. */
-const char *gauge_unattributed_reason(const struct ledger *ledger, const struct watch *watch);
+/* Why the per-task totals has no shares of this watch, or NULL. */
+const char *evaluator_unattributed_reason(const struct task_totals *per_task,
+                                          const struct watch *watch);
 
 #endif

@@ -1,18 +1,18 @@
 /* Readings made into numbers that carry their state, and sums that keep it. */
-#ifndef PMTOP_STATS_SAMPLE_H
-#define PMTOP_STATS_SAMPLE_H
+#ifndef PMTOP_STATS_SCALED_COUNT_H
+#define PMTOP_STATS_SCALED_COUNT_H
 
 #include <math.h>
 
 #include "stats/frame.h"
 
-struct sample {
+struct scaled_count {
     double value;   /* 0 unless the state has a value */
     float coverage; /* the share that was counted; NaN for a partial value where that is unknown */
     enum state state;
 };
 
-struct sample sample_from_reading(const struct reading *reading);
+struct scaled_count scale_reading(const struct reading *reading);
 
 /* The lower of two coverages; unknown if either is. */
 static inline float coverage_least(float a, float b)
@@ -28,14 +28,14 @@ struct sum {
     enum state why_missing;
 };
 
-void sum_add(struct sum *sum, struct sample sample);
-void sum_remove(struct sum *sum, struct sample sample);
+void sum_add(struct sum *sum, struct scaled_count scaled);
+void sum_remove(struct sum *sum, struct scaled_count scaled);
 
 /* Adds `other`, or with a sign of -1 takes it out. */
 void sum_merge(struct sum *sum, const struct sum *other, int sign);
 
 /* Partial when a part is missing, and its coverage is the mean over the parts. An offline part is
  * not missing, as nothing happened there. */
-struct sample sum_result(const struct sum *sum);
+struct scaled_count sum_result(const struct sum *sum);
 
 #endif

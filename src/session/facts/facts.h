@@ -1,6 +1,6 @@
 /* What `info` and the Machine view tell about a machine, as titled panels of rows. */
-#ifndef PMTOP_SESSION_FACTS_H
-#define PMTOP_SESSION_FACTS_H
+#ifndef PMTOP_SESSION_FACTS_FACTS_H
+#define PMTOP_SESSION_FACTS_FACTS_H
 
 #include "catalog/catalog.h"
 

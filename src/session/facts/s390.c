@@ -1,4 +1,4 @@
-#include "session/facts_s390.h"
+#include "session/facts/s390.h"
 
 #include <inttypes.h>
 

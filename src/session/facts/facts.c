@@ -1,7 +1,7 @@
-#include "session/facts.h"
+#include "session/facts/facts.h"
 
 #include "base/text.h"
-#include "session/facts_s390.h"
+#include "session/facts/s390.h"
 
 struct fact_panel *facts_add_panel(struct facts *facts, const char *title, char *note)
 {

@@ -1,4 +1,4 @@
-#include "session/stored/archive.h"
+#include "session/stored/recorded_events.h"
 
 #include <fnmatch.h>
 
@@ -7,36 +7,36 @@
 #include "session/selection.h"
 #include "session/stored/watch_json.h"
 
-void archive_clear(struct archive *archive)
+void recorded_clear(struct recorded_events *recorded)
 {
-    vec_each(item, &archive->watches) {
+    vec_each(item, &recorded->watches) {
         json_decref(item->json);
         watch_free(item->watch);
     }
-    vec_each(item, &archive->events) {
+    vec_each(item, &recorded->events) {
         free(item->name);
         free(item->core_type);
     }
-    vec_free(&archive->watches);
-    vec_free(&archive->events);
-    archive->selected_count = 0;
+    vec_free(&recorded->watches);
+    vec_free(&recorded->events);
+    recorded->selected_count = 0;
 }
 
-static void add_event(struct archive *archive, const struct event *event, uint32_t counter)
+static void add_event(struct recorded_events *recorded, const struct event *event, uint32_t counter)
 {
     struct spelling spelling;
     spelling_parse(&spelling, event->name);
-    *vec_add(&archive->events) = (struct archived_event){
+    *vec_add(&recorded->events) = (struct recorded_event){
         .event = event,
         .counter = counter,
         .name = mem_strdup(spelling.name),
         .core_type = mem_strdup(event->core_type ? event->core_type : spelling.core_type),
         .mode = event->mode,
     };
-    archive->only_user_mode &= event->mode == MODE_USER || text_equal(event->unit, "ns");
+    recorded->only_user_mode &= event->mode == MODE_USER || text_equal(event->unit, "ns");
 }
 
-static bool load_list(struct archive *archive, const json_t *list, struct error *err)
+static bool load_list(struct recorded_events *recorded, const json_t *list, struct error *err)
 {
     if (json_array_size(list) > SELECTION_LIMIT)
         return error_set(err, "there are more than %d events and metrics", SELECTION_LIMIT);
@@ -46,35 +46,36 @@ static bool load_list(struct archive *archive, const json_t *list, struct error 
         if (!watch)
             return false;
         const char *choice = json_member_text(json, "choice");
-        *vec_add(&archive->watches) =
-            (struct archived_watch){json_incref(json), watch, choice ? choice : watch->name};
+        *vec_add(&recorded->watches) =
+            (struct recorded_watch){json_incref(json), watch, choice ? choice : watch->name};
         for (size_t input = 0; watch->counters && input < watch->inputs.count; input++) {
             if (watch->counters[input])
-                add_event(archive, &watch->inputs.items[input], watch->counters[input]);
+                add_event(recorded, &watch->inputs.items[input], watch->counters[input]);
         }
     }
     return true;
 }
 
-bool archive_load(struct archive *archive, const struct setup *setup, struct error *err)
+bool recorded_load(struct recorded_events *recorded, const struct record_header *header,
+                   struct error *err)
 {
-    archive_clear(archive);
-    archive->only_user_mode = archive->is_log;
-    const bool loaded = load_list(archive, setup->selection, err);
-    archive->selected_count = archive->watches.count;
-    return loaded && load_list(archive, setup->guests, err);
+    recorded_clear(recorded);
+    recorded->only_user_mode = recorded->is_log;
+    const bool loaded = load_list(recorded, header->selection, err);
+    recorded->selected_count = recorded->watches.count;
+    return loaded && load_list(recorded, header->view_watches, err);
 }
 
-struct watch *archive_copy_watch(const struct archive *archive, size_t index)
+struct watch *recorded_copy_watch(const struct recorded_events *recorded, size_t index)
 {
     struct error cannot_fail;
-    return watch_from_json(archive->watches.items[index].json, &cannot_fail);
+    return watch_from_json(recorded->watches.items[index].json, &cannot_fail);
 }
 
-static const char *identity_of(struct archive *archive, const char *name)
+static const char *identity_of(struct recorded_events *recorded, const char *name)
 {
     struct entry_list entries = {0};
-    catalog_find(catalogs_full(archive->catalogs), name, &entries);
+    catalog_find(catalogs_full(recorded->catalogs), name, &entries);
     const char *identity = entries.count ? entries.items[0]->definition.name : name;
     vec_free(&entries);
     return identity;
@@ -113,8 +114,8 @@ enum likeness {
     SAME_GENERIC_EVENT
 };
 
-static bool has_name(struct archive *archive, struct archived_event *item, const char *name,
-                     enum likeness likeness)
+static bool has_name(struct recorded_events *recorded, struct recorded_event *item,
+                     const char *name, enum likeness likeness)
 {
     if (likeness == SAME_TEXT)
         return text_equal(item->name, name);
@@ -123,48 +124,49 @@ static bool has_name(struct archive *archive, struct archived_event *item, const
     if (likeness == SAME_GENERIC_EVENT)
         return text_equal_any_case(generic_name_of(item->name), name);
     if (!item->identity)
-        item->identity = identity_of(archive, item->name);
+        item->identity = identity_of(recorded, item->name);
     return text_equal_any_case(item->identity, name);
 }
 
 /* Without `core_type`, an event of any type will do if `any_type` is set. */
-static const struct archived_event *find(struct archive *archive, const char *name,
+static const struct recorded_event *find(struct recorded_events *recorded, const char *name,
                                          const char *core_type, bool any_type)
 {
     struct spelling wanted;
     spelling_parse(&wanted, name);
     core_type = *wanted.core_type ? wanted.core_type : core_type;
     core_type = *wanted.arm_pmu ? wanted.arm_pmu : core_type;
-    if (archive->only_user_mode && wanted.mode == MODE_ALL)
+    if (recorded->only_user_mode && wanted.mode == MODE_ALL)
         wanted.mode = MODE_USER;
     for (enum likeness likeness = SAME_TEXT; likeness <= SAME_GENERIC_EVENT; likeness++) {
-        const char *sought = likeness == SAME_ENTRY           ? identity_of(archive, wanted.name)
+        const char *sought = likeness == SAME_ENTRY           ? identity_of(recorded, wanted.name)
                              : likeness == SAME_GENERIC_EVENT ? generic_name_of(wanted.name)
                                                               : wanted.name;
-        vec_each(item, &archive->events) {
+        vec_each(item, &recorded->events) {
             const bool fits_type = !*item->core_type ||
                                    (core_type ? text_equal(item->core_type, core_type) : any_type);
-            if (fits_type && item->mode == wanted.mode && has_name(archive, item, sought, likeness))
+            if (fits_type && item->mode == wanted.mode &&
+                has_name(recorded, item, sought, likeness))
                 return item;
         }
     }
     return NULL;
 }
 
-const struct archived_event *archive_find(struct archive *archive, const char *name,
-                                          const char *core_type)
+const struct recorded_event *recorded_find(struct recorded_events *recorded, const char *name,
+                                           const char *core_type)
 {
-    const struct machine *machine = catalog_machine(catalogs_at_hand(archive->catalogs));
+    const struct machine *machine = catalog_machine(catalogs_at_hand(recorded->catalogs));
     /* perf's logs, and the recordings of 1.0.0, name the core type even where it is the only one.
      */
     if (!core_type && machine->core_pmu_count == 1 && machine_find_pmu(machine, "cpu_core"))
         core_type = "cpu_core";
-    return find(archive, name, core_type, machine->core_pmu_count > 1);
+    return find(recorded, name, core_type, machine->core_pmu_count > 1);
 }
 
-bool archive_has_by_core_type(struct archive *archive, const char *name)
+bool recorded_has_by_core_type(struct recorded_events *recorded, const char *name)
 {
-    return find(archive, name, NULL, true) != NULL;
+    return find(recorded, name, NULL, true) != NULL;
 }
 
 static void rename_to(struct watch *watch, const char *name)
@@ -183,11 +185,11 @@ static bool has_twin(const struct watch_list *watches, const struct watch *watch
     return false;
 }
 
-static void recall_watches(const struct archive *archive, const char *name, bool only_metrics,
-                           int case_flag, struct watch_list *watches)
+static void recall_watches(const struct recorded_events *recorded, const char *name,
+                           bool only_metrics, int case_flag, struct watch_list *watches)
 {
-    for (size_t i = 0; i < archive->watches.count; i++) {
-        const struct archived_watch *item = &archive->watches.items[i];
+    for (size_t i = 0; i < recorded->watches.count; i++) {
+        const struct recorded_watch *item = &recorded->watches.items[i];
         bool (*const equal)(const char *, const char *) =
             case_flag ? text_equal_any_case : text_equal;
         const bool named = equal(item->watch->name, name);
@@ -197,14 +199,14 @@ static void recall_watches(const struct archive *archive, const char *name, bool
         if (!matches || (only_metrics && item->watch->kind != KIND_METRIC) ||
             has_twin(watches, item->watch))
             continue;
-        struct watch *watch = archive_copy_watch(archive, i);
+        struct watch *watch = recorded_copy_watch(recorded, i);
         if (named)
             rename_to(watch, name);
         vec_push(watches, watch);
     }
 }
 
-static void recall_event(const struct archived_event *item, const char *name,
+static void recall_event(const struct recorded_event *item, const char *name,
                          struct watch_list *watches)
 {
     struct event event;
@@ -220,23 +222,23 @@ static void recall_event(const struct archived_event *item, const char *name,
         vec_push(watches, watch);
 }
 
-void archive_recall(struct archive *archive, const char *name, bool only_metrics,
-                    struct watch_list *watches)
+void recorded_recall(struct recorded_events *recorded, const char *name, bool only_metrics,
+                     struct watch_list *watches)
 {
-    recall_watches(archive, name, only_metrics, 0, watches);
+    recall_watches(recorded, name, only_metrics, 0, watches);
     if (!watches->count)
-        recall_watches(archive, name, only_metrics, FNM_CASEFOLD, watches);
-    const struct archived_event *first =
-        watches->count || only_metrics ? NULL : find(archive, name, NULL, true);
+        recall_watches(recorded, name, only_metrics, FNM_CASEFOLD, watches);
+    const struct recorded_event *first =
+        watches->count || only_metrics ? NULL : find(recorded, name, NULL, true);
     if (!first)
         return;
     recall_event(first, name, watches);
     const char *asked = first->core_type;
-    vec_each(item, &archive->events) {
+    vec_each(item, &recorded->events) {
         if (!*first->core_type || !*item->core_type || text_equal(item->core_type, asked))
             continue;
         asked = item->core_type;
-        const struct archived_event *twin = find(archive, name, asked, false);
+        const struct recorded_event *twin = find(recorded, name, asked, false);
         if (twin)
             recall_event(twin, name, watches);
     }

@@ -1,18 +1,18 @@
 /* The events and metrics that a file has at one point, found by any of their names. */
-#ifndef PMTOP_SESSION_STORED_ARCHIVE_H
-#define PMTOP_SESSION_STORED_ARCHIVE_H
+#ifndef PMTOP_SESSION_STORED_RECORDED_EVENTS_H
+#define PMTOP_SESSION_STORED_RECORDED_EVENTS_H
 
-#include "record/setup.h"
+#include "record/header.h"
 #include "session/catalogs.h"
 #include "stats/watch.h"
 
-struct archived_watch {
+struct recorded_watch {
     json_t *json;
     struct watch *watch;
     const char *choice; /* the name that it came from */
 };
 
-struct archived_event {
+struct recorded_event {
     const struct event *event;
     uint32_t counter;
     char *name, *core_type; /* as spelling_parse() leaves them */
@@ -21,31 +21,32 @@ struct archived_event {
 };
 
 /* Set `catalogs` and `is_log` in a zeroed one. */
-struct archive {
+struct recorded_events {
     struct catalogs *catalogs;
     bool is_log;
-    VEC(struct archived_watch) watches; /* the selection's, then the guests */
+    VEC(struct recorded_watch) watches; /* the selection's, then the views' watches */
     size_t selected_count;
-    VEC(struct archived_event) events;
+    VEC(struct recorded_event) events;
     bool only_user_mode; /* as when perf lacked the right to count more */
 };
 
 /* Replaces what it holds. */
-bool archive_load(struct archive *archive, const struct setup *setup, struct error *err);
-void archive_clear(struct archive *archive);
+bool recorded_load(struct recorded_events *recorded, const struct record_header *header,
+                   struct error *err);
+void recorded_clear(struct recorded_events *recorded);
 
 /* A new watch, with its counters. */
-struct watch *archive_copy_watch(const struct archive *archive, size_t index);
+struct watch *recorded_copy_watch(const struct recorded_events *recorded, size_t index);
 
 /* An event that has a counter, by a name in any case or through an alias; or NULL. */
-const struct archived_event *archive_find(struct archive *archive, const char *name,
-                                          const char *core_type);
+const struct recorded_event *recorded_find(struct recorded_events *recorded, const char *name,
+                                           const char *core_type);
 
 /* For a name that was not found: whether that is only for want of a core type. */
-bool archive_has_by_core_type(struct archive *archive, const char *name);
+bool recorded_has_by_core_type(struct recorded_events *recorded, const char *name);
 
 /* Appends new watches for a name as the user gives it, a pattern too. */
-void archive_recall(struct archive *archive, const char *name, bool only_metrics,
-                    struct watch_list *watches);
+void recorded_recall(struct recorded_events *recorded, const char *name, bool only_metrics,
+                     struct watch_list *watches);
 
 #endif

@@ -1,0 +1,37 @@
+/* What a file's frames mean at some point in it. docs/recording.md describes the JSON. */
+#ifndef PMTOP_RECORD_HEADER_H
+#define PMTOP_RECORD_HEADER_H
+
+#include "base/file.h"
+#include "base/json.h"
+#include "stats/frame.h"
+
+#define RECORDING_FORMAT "pmtop-recording"
+
+enum {
+    RECORDING_VERSION = 1,
+    RECORDING_LINE_LIMIT = 64 * MIB,
+    RECORDING_AGGR_ID_LIMIT = 65536,
+    RECORDING_COUNTER_LIMIT = 16384,
+    RECORDING_READING_LIMIT = 2 * MIB /* counters times aggregation ids */
+};
+
+/* The JSON values never change; a new one takes the place of the old. */
+struct record_header {
+    json_t *target; /* a new one means new aggregation ids and counters */
+    json_t *selection, *view_watches;
+    uint32_t interval_ms; /* 0 for one total */
+    VEC(struct aggr_id) aggr_ids;
+};
+
+/* Replaces what a zeroed or filled `copy` holds. */
+void record_header_copy(struct record_header *copy, const struct record_header *header);
+void record_header_free(struct record_header *header);
+
+/* Releases `*slot`, and takes over `value`. */
+void record_header_replace(json_t **slot, json_t *value);
+
+extern const char *const aggr_kind_names[AGGR_NODE + 1];
+extern const char *const task_kind_names[TASK_UNATTRIBUTED + 1];
+
+#endif

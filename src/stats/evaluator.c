@@ -1,0 +1,435 @@
+#include "stats/evaluator.h"
+
+#include <math.h>
+
+#include "base/clock.h"
+#include "stats/baseline.h"
+#include "stats/gaps.h"
+
+/* What each input counted in one and the same stretch of time. */
+struct inputs {
+    struct scaled_count scaled_counts[WATCH_INPUT_LIMIT];
+    uint64_t span_ns;
+    const struct aggr_group *group; /* where; NULL for a task */
+};
+
+static const struct value absent = {.state = STATE_ABSENT};
+
+void evaluator_bind(struct evaluator *evaluator, const struct history *history,
+                    const struct watch *watch)
+{
+    evaluator->history = history;
+    evaluator->watch = watch;
+    evaluator->anchor = evaluator->series[0] = NULL;
+    evaluator->level_one.count = 0;
+    for (size_t i = 0; i < watch->inputs.count && i < WATCH_INPUT_LIMIT; i++) {
+        evaluator->series[i] = watch->counters ? history_find(history, watch->counters[i]) : NULL;
+        if (watch->kind == KIND_METRIC && watch->core_type && !evaluator->anchor &&
+            watch->inputs.items[i].class == PMU_CORE)
+            evaluator->anchor = evaluator->series[i];
+    }
+}
+
+/* The history keeps an unknown span as 1. */
+static double in_seconds(uint64_t ns)
+{
+    return ns > 1 ? (double)ns / (double)NS_PER_SECOND : NAN;
+}
+
+static struct value event_value(const struct event *event, struct scaled_count scaled,
+                                uint64_t span_ns)
+{
+    const double number = scaled.value * event->scale;
+    return (struct value){
+        .state = scaled.state,
+        .number = number,
+        .rate = event->is_level ? NAN : number / in_seconds(span_ns),
+        .coverage = scaled.coverage,
+    };
+}
+
+/* An uncore input counts for its whole unit, whichever of the unit's CPUs the row has. */
+static void find_shares(const struct watch *watch, const struct aggr_group *group,
+                        double shares[static ROW_SHARE_COUNT])
+{
+    const bool is_known = group && group->socket_share > 0;
+    shares[SHARE_OF_SOCKETS] = is_known ? group->socket_share : 1;
+    shares[SHARE_OF_CORES] = is_known ? group->core_share : 1;
+    shares[SHARE_OF_CPUS] = is_known ? group->cpu_share : 1;
+    for (size_t i = 0; is_known && i < watch->value_input_count; i++) {
+        const struct event *input = &watch->inputs.items[i];
+        /* A log does not tell which events are uncore, but only their formulas count cores. */
+        if (input->class == PMU_OTHER && !input->perf)
+            shares[SHARE_OF_CORES] = group->socket_share;
+        if (!event_is_uncore(input) || (input->per_core && input->units))
+            continue;
+        const bool is_one_unit = input->units && (group->by == BY_AGGR_ID || group->by == BY_CORE);
+        for (enum row_share share = 0; share < ROW_SHARE_COUNT; share++)
+            shares[share] = is_one_unit ? 1.0 / input->units : group->socket_share;
+    }
+}
+
+static struct value metric_value(const struct watch *watch, const struct inputs *inputs)
+{
+    struct value value = {.state = STATE_EXACT, .rate = NAN, .coverage = 1};
+    double numbers[WATCH_INPUT_LIMIT];
+    for (size_t i = 0; i < watch->inputs.count; i++) {
+        const struct scaled_count *scaled = &inputs->scaled_counts[i];
+        const struct event *event = &watch->inputs.items[i];
+        const double scale = event->is_clock ? 1 : event->scale;
+        numbers[i] = state_has_value(scaled->state) ? scaled->value * scale : NAN;
+        if (i >= watch->value_input_count)
+            continue;
+        if (scaled->state == STATE_ABSENT)
+            return absent;
+        value.state = state_weakest(value.state, scaled->state);
+        value.coverage = coverage_least((float)value.coverage, scaled->coverage);
+    }
+    if (!state_has_value(value.state))
+        return (struct value){.state = value.state};
+
+    const double seconds = in_seconds(inputs->span_ns);
+    double shares[ROW_SHARE_COUNT];
+    find_shares(watch, inputs->group, shares);
+    value.number = program_run_in_row(watch->program, numbers, seconds, shares) * watch->scale;
+    if (!isfinite(value.number))
+        value.state = STATE_UNDEFINED;
+    else if (watch->threshold)
+        value.over_threshold =
+            fabs(program_run_in_row(watch->threshold, numbers, seconds, shares)) > 0;
+    return value;
+}
+
+static struct value watch_value(const struct watch *watch, const struct inputs *inputs)
+{
+    if (watch->kind == KIND_METRIC)
+        return metric_value(watch, inputs);
+    return event_value(watch->inputs.items, inputs->scaled_counts[0], inputs->span_ns);
+}
+
+static bool is_held(const struct history *history, uint64_t frame)
+{
+    return frame < history->frame_count && frame >= history_oldest(history);
+}
+
+/* The series' own sum over all aggregation ids serves unless only one core type's CPUs are wanted.
+ */
+static bool takes_whole_sum(const struct evaluator *evaluator, const struct aggr_group *group,
+                            size_t input)
+{
+    return group->by == BY_ALL &&
+           (!evaluator->anchor || evaluator->watch->inputs.items[input].class == PMU_CORE);
+}
+
+/* False for a member on another core type. */
+static bool find_member(const struct evaluator *evaluator, const struct aggr_group *group,
+                        size_t member, size_t slot, size_t *aggr)
+{
+    *aggr = group->members ? group->members[member] : member;
+    return !evaluator->anchor ||
+           series_counts(evaluator->history, evaluator->anchor, slot)[*aggr].state != STATE_ABSENT;
+}
+
+static struct gaps gaps_in(const struct evaluator *evaluator, uint64_t frame)
+{
+    return gaps_find(evaluator->history, evaluator->watch, evaluator->series,
+                     history_slot(evaluator->history, frame));
+}
+
+static struct scaled_count scaled_of(const struct evaluator *evaluator, size_t input,
+                                     const struct aggr_group *group, const struct gaps *gaps)
+{
+    const struct series *series = evaluator->series[input];
+    if (!series || !series->spans_ns[gaps->slot])
+        return (struct scaled_count){0};
+    if (group->by == BY_AGGR_ID)
+        return gaps_count(gaps, input, group->members[0]);
+    const bool takes_mean = event_is_temperature(&evaluator->watch->inputs.items[input]);
+    if (!takes_mean && takes_whole_sum(evaluator, group, input))
+        return gaps_count(gaps, input, evaluator->history->aggr_count);
+
+    struct sum sum = {0};
+    for (size_t i = 0, aggr = 0; i < group->member_count; i++) {
+        if (find_member(evaluator, group, i, gaps->slot, &aggr))
+            sum_add(&sum, gaps_count(gaps, input, aggr));
+    }
+    sum.value /= takes_mean && sum.known ? (double)sum.known : 1;
+    return sum_result(&sum);
+}
+
+/* An input that has only just started covers less time than the others, and cannot be mixed with
+ * them. */
+static void take_input(struct inputs *inputs, size_t input, struct scaled_count scaled,
+                       uint64_t span_ns)
+{
+    if (!input)
+        inputs->span_ns = span_ns;
+    inputs->scaled_counts[input] =
+        gaps_spans_agree(inputs->span_ns, span_ns) ? scaled : (struct scaled_count){0};
+}
+
+static struct value value_without(const struct evaluator *evaluator, const struct aggr_group *group,
+                                  const struct gaps *gaps)
+{
+    struct inputs inputs;
+    inputs.group = group;
+    inputs.span_ns = evaluator->history->moments[gaps->slot].duration_ns;
+    inputs.scaled_counts[0] = (struct scaled_count){0};
+    for (size_t i = 0; i < evaluator->watch->inputs.count; i++)
+        take_input(&inputs, i, scaled_of(evaluator, i, group, gaps),
+                   evaluator->series[i] ? evaluator->series[i]->spans_ns[gaps->slot] : 0);
+    return watch_value(evaluator->watch, &inputs);
+}
+
+/* What is asked of a watch, so that the same can be asked of others. */
+struct question {
+    struct value (*answer)(const struct evaluator *evaluator, const struct question *question);
+    const struct aggr_group *group;
+    uint64_t frame;
+    const struct task_totals *per_task;
+    const struct task_row *row;
+    bool total;
+};
+
+static struct value ask(const struct evaluator *evaluator, const struct question *question)
+{
+    if (evaluator->watch->state != STATE_AVAILABLE)
+        return (struct value){.state = evaluator->watch->state};
+    struct value value = question->answer(evaluator, question);
+    const struct level_one *level = &evaluator->level_one;
+    if (!level->count || !state_has_value(value.state))
+        return value;
+
+    double percent = 0;
+    bool is_estimate = false;
+    for (size_t i = 0; i < level->count; i++) {
+        struct evaluator other;
+        evaluator_bind(&other, evaluator->history, level->parts[i]);
+        const struct value part = question->answer(&other, question);
+        if (!state_has_value(part.state))
+            return value;
+        percent += level_one_percent(level->parts[i], part.number);
+        is_estimate |= part.state != STATE_EXACT;
+    }
+    if (!level_one_adds_up(level, percent, is_estimate)) {
+        value.state = STATE_SUSPECT;
+        value.over_threshold = false;
+        value.reason = level_one_reason;
+    }
+    return value;
+}
+
+static struct value in_one_frame(const struct evaluator *evaluator, const struct question *question)
+{
+    if (!is_held(evaluator->history, question->frame))
+        return absent;
+    struct gaps gaps = gaps_in(evaluator, question->frame);
+    const struct value value = value_without(evaluator, question->group, &gaps);
+    if (value.state != STATE_NOT_COUNTED || !gaps.any)
+        return value;
+    /* Where no aggregation id is whole, a value that is marked partial is better than none. */
+    gaps.keeps_partial = true;
+    return value_without(evaluator, question->group, &gaps);
+}
+
+struct value evaluator_read(const struct evaluator *evaluator, const struct aggr_group *group,
+                            uint64_t frame)
+{
+    return ask(evaluator,
+               &(struct question){.answer = in_one_frame, .group = group, .frame = frame});
+}
+
+struct value evaluator_input(const struct evaluator *evaluator, size_t input,
+                             const struct aggr_group *group, uint64_t frame)
+{
+    const struct event *event = &evaluator->watch->inputs.items[input];
+    if (event->state != STATE_AVAILABLE)
+        return (struct value){.state = event->state};
+    if (!is_held(evaluator->history, frame) || evaluator->watch->state != STATE_AVAILABLE ||
+        !evaluator->series[input])
+        return absent;
+    struct gaps gaps = gaps_in(evaluator, frame);
+    gaps.any = false;
+    return event_value(event, scaled_of(evaluator, input, group, &gaps),
+                       evaluator->series[input]->spans_ns[gaps.slot]);
+}
+
+/* One input's total, less the baseline and the frames after `frame`. */
+static struct scaled_count total_of(const struct evaluator *evaluator, size_t input,
+                                    const struct aggr_group *group, uint64_t frame)
+{
+    const struct history *history = evaluator->history;
+    const struct series *series = evaluator->series[input];
+    if (!series || evaluator->watch->inputs.items[input].is_level) {
+        const struct gaps gaps = gaps_in(evaluator, frame);
+        return scaled_of(evaluator, input, group, &gaps);
+    }
+    const struct sum *baseline = baseline_of(evaluator->watch, history)->sums;
+    const bool is_whole = takes_whole_sum(evaluator, group, input);
+    const size_t slot = history_slot(history, frame), count = is_whole ? 1 : group->member_count;
+    struct sum sum = {0};
+    for (size_t i = 0, aggr = history->aggr_count; i < count; i++) {
+        if (!is_whole && !find_member(evaluator, group, i, slot, &aggr))
+            continue;
+        sum_merge(&sum, &series->totals[aggr], 1);
+        if (baseline)
+            sum_merge(&sum, &baseline[input * (history->aggr_count + 1) + aggr], -1);
+    }
+    for (uint64_t later = frame + 1; later < history->frame_count; later++) {
+        const struct gaps gaps = gaps_in(evaluator, later);
+        for (size_t i = 0, aggr = history->aggr_count; i < count; i++) {
+            if (is_whole || find_member(evaluator, group, i, slot, &aggr))
+                sum_remove(&sum, gaps_count(&gaps, input, aggr));
+        }
+    }
+    return sum_result(&sum);
+}
+
+static uint64_t total_span(const struct evaluator *evaluator, uint64_t frame)
+{
+    const struct history *history = evaluator->history;
+    if (history->timed_from > history->zeroed_at &&
+        history->timed_from > baseline_of(evaluator->watch, history)->first_frame)
+        return 0;
+    if (!evaluator->series[0])
+        return history_moment(history, frame)->time_ns;
+    uint64_t span_ns =
+        evaluator->series[0]->total_ns - baseline_of(evaluator->watch, history)->span_ns;
+    for (uint64_t later = frame + 1; later < history->frame_count; later++) {
+        if (!gaps_in(evaluator, later).whole_frame)
+            span_ns -= evaluator->series[0]->spans_ns[history_slot(history, later)];
+    }
+    return span_ns;
+}
+
+static struct value in_all_frames(const struct evaluator *evaluator,
+                                  const struct question *question)
+{
+    const struct watch *watch = evaluator->watch;
+    const struct baseline *baseline = baseline_of(watch, evaluator->history);
+    const uint64_t frame = question->frame;
+    if (!is_held(evaluator->history, frame) || frame < evaluator->history->zeroed_at ||
+        frame < baseline->first_frame || (watch->kind == KIND_METRIC && !baseline->aligned))
+        return absent;
+
+    struct inputs inputs;
+    inputs.group = question->group;
+    inputs.span_ns = total_span(evaluator, frame);
+    inputs.scaled_counts[0] = (struct scaled_count){0};
+    for (size_t i = 0; i < watch->inputs.count; i++)
+        inputs.scaled_counts[i] = total_of(evaluator, i, question->group, frame);
+    return watch_value(watch, &inputs);
+}
+
+struct value evaluator_total(const struct evaluator *evaluator, const struct aggr_group *group,
+                             uint64_t frame)
+{
+    return ask(evaluator,
+               &(struct question){.answer = in_all_frames, .group = group, .frame = frame});
+}
+
+static size_t counted_inputs(const struct evaluator *evaluator)
+{
+    return evaluator->watch->state == STATE_AVAILABLE ? evaluator->watch->value_input_count : 0;
+}
+
+uint64_t evaluator_running_ns(const struct evaluator *evaluator, const struct aggr_group *group)
+{
+    uint64_t running_ns = 0;
+    for (size_t i = 0; counted_inputs(evaluator) && evaluator->series[0] && i < group->member_count;
+         i++)
+        running_ns += evaluator->series[0]->running_ns[group->members ? group->members[i] : i];
+    return running_ns;
+}
+
+enum mode evaluator_mode(const struct evaluator *evaluator)
+{
+    const struct watch *watch = evaluator->watch;
+    enum mode mode =
+        watch->kind == KIND_EVENT && watch->inputs.count ? watch->inputs.items[0].mode : MODE_ALL;
+    bool is_first = true;
+    for (size_t i = 0; i < counted_inputs(evaluator); i++) {
+        const struct event *input = &watch->inputs.items[i];
+        if (!evaluator->series[i])
+            continue;
+        const enum mode counted = evaluator->series[i]->mode;
+        if (counted != input->mode)
+            return counted;
+        /* Time passes in every mode, so a clock says nothing of the others. */
+        if (input->is_clock && counted == MODE_ALL)
+            continue;
+        mode = is_first || counted == mode ? counted : MODE_ALL;
+        is_first = false;
+    }
+    return mode;
+}
+
+const char *evaluator_reason(const struct evaluator *evaluator)
+{
+    for (size_t i = 0; i < counted_inputs(evaluator); i++) {
+        if (evaluator->series[i] && evaluator->series[i]->reason)
+            return evaluator->series[i]->reason;
+    }
+    return evaluator->watch->state == STATE_AVAILABLE ? NULL : evaluator->watch->reason;
+}
+
+static const struct task_column *column_of(const struct task_totals *per_task,
+                                           const struct watch *watch, size_t input)
+{
+    return watch->counters ? task_totals_find(per_task, watch->counters[input]) : NULL;
+}
+
+static struct value in_tasks(const struct evaluator *evaluator, const struct question *question)
+{
+    const struct watch *watch = evaluator->watch;
+    const struct task_totals *per_task = question->per_task;
+    const bool total = question->total;
+    struct inputs inputs;
+    inputs.group = NULL;
+    inputs.span_ns = 0;
+    inputs.scaled_counts[0] = (struct scaled_count){0};
+    uint32_t first_gaps = 0;
+    bool is_first = true;
+    for (size_t i = 0; i < watch->inputs.count; i++) {
+        const struct task_column *column = column_of(per_task, watch, i);
+        struct scaled_count *scaled = &inputs.scaled_counts[i];
+        uint32_t gaps = 0;
+        *scaled = column ? task_totals_share(per_task, column, question->row, total, &gaps)
+                         : (struct scaled_count){0};
+        if (!state_has_value(scaled->state))
+            continue;
+        const uint64_t span_ns = total ? column->total.span_ns : column->latest.span_ns;
+        if (is_first) {
+            inputs.span_ns = span_ns;
+            first_gaps = gaps;
+            is_first = false;
+        } else if (gaps != first_gaps) {
+            /* The per-task totals has added the aggregation ids up, so those that lack an input
+             * cannot be left out.
+             */
+            *scaled = (struct scaled_count){.state = STATE_NOT_COUNTED};
+        } else if (!gaps_spans_agree(inputs.span_ns, span_ns)) {
+            *scaled = (struct scaled_count){0};
+        }
+    }
+    return watch_value(watch, &inputs);
+}
+
+struct value evaluator_share(const struct evaluator *evaluator, const struct task_totals *per_task,
+                             const struct task_row *row, bool total)
+{
+    return ask(
+        evaluator,
+        &(struct question){.answer = in_tasks, .per_task = per_task, .row = row, .total = total});
+}
+
+const char *evaluator_unattributed_reason(const struct task_totals *per_task,
+                                          const struct watch *watch)
+{
+    for (size_t i = 0; i < watch->value_input_count; i++) {
+        const struct task_column *column = column_of(per_task, watch, i);
+        if (column && column->unattributed_reason)
+            return column->unattributed_reason;
+    }
+    return NULL;
+}
