@@ -1,5 +1,7 @@
 #include "base/text.h"
 
+#include <iconv.h>
+#include <pthread.h>
 #include <string.h>
 #include <wchar.h>
 
@@ -116,37 +118,42 @@ size_t text_distance(const char *a, const char *b, size_t limit)
     return least(table[rows % 3][columns], limit + 1);
 }
 
+/* iconv(), because mbrtowc() and wcrtomb() follow the locale, and our text is UTF-8 in any locale.
+ * It converts what fits, and counts down `*size` and `*room`. */
+static void convert(bool to_utf8, void *in, size_t *size, void *out, size_t *room)
+{
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static iconv_t converters[2];
+    iconv_t *converter = &converters[to_utf8];
+    pthread_mutex_lock(&lock);
+    if (!*converter)
+        *converter = to_utf8 ? iconv_open("UTF-8", "WCHAR_T") : iconv_open("WCHAR_T", "UTF-8");
+    if ((intptr_t)*converter == -1)
+        mem_exhausted(); /* both encodings are built into libc */
+    iconv(*converter, &(char *){in}, size, &(char *){out}, room);
+    pthread_mutex_unlock(&lock);
+}
+
 uint32_t text_next_char(const char **cursor)
 {
-    static const uint32_t smallest[] = {0, 0x80, 0x800, 0x10000};
-    const char *at = (*cursor)++;
-    const uint8_t first = (uint8_t)*at;
-    if (first < 0x80)
-        return first;
-    if (first < 0xC0 || first > 0xF4)
-        return TEXT_REPLACEMENT;
-
-    const unsigned more = 1U + (first >= 0xE0) + (first >= 0xF0);
-    uint32_t character = first & (0x3FU >> more);
-    for (unsigned i = 1; i <= more; i++) {
-        if (!is_continuation(at[i]))
-            return TEXT_REPLACEMENT;
-        character = character << 6 | ((uint8_t)at[i] & 0x3FU);
-    }
-    const bool surrogate = character >= 0xD800 && character <= 0xDFFF;
-    if (character < smallest[more] || character > 0x10FFFF || surrogate)
-        return TEXT_REPLACEMENT;
-    *cursor += more;
-    return character;
+    if ((uint8_t) * *cursor < 0x80)
+        return (uint8_t) * (*cursor)++;
+    char bytes[4];
+    const size_t size = strnlen(*cursor, sizeof(bytes));
+    uint32_t character = UINT32_MAX;
+    size_t left = size;
+    convert(false, memcpy(bytes, *cursor, size), &left, &character, &(size_t){sizeof(character)});
+    *cursor += character <= 0x10FFFF ? size - left : 1;
+    return character <= 0x10FFFF ? character : TEXT_REPLACEMENT;
 }
 
 void text_add_char(struct strbuf *out, uint32_t character)
 {
-    static const uint32_t lead[] = {0, 0xC0, 0xE0, 0xF0};
-    const unsigned more = 0U + (character >= 0x80) + (character >= 0x800) + (character >= 0x10000);
-    strbuf_add_char(out, (char)(lead[more] | character >> (6 * more)));
-    for (unsigned i = more; i-- > 0;)
-        strbuf_add_char(out, (char)(0x80 | (character >> (6 * i) & 0x3F)));
+    char bytes[4] = {(char)character};
+    size_t room = sizeof(bytes);
+    if (character >= 0x80)
+        convert(true, &character, &(size_t){sizeof(character)}, bytes, &room);
+    strbuf_add_bytes(out, bytes, character < 0x80 ? 1 : sizeof(bytes) - room);
 }
 
 /* Control characters, and those that end a line or turn the direction of writing. */
