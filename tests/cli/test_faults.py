@@ -2,6 +2,7 @@
 
 import errno
 import json
+import signal
 
 from support import csv_rows
 from support.catalogs import linux_tree, oprofile_tree, perfmon_tree
@@ -170,13 +171,22 @@ class Monitor(SweepsAndKills, SweepCase):
             events = json.loads(self.new_set.read_text())["events"]
             self.assertEqual((events[0], events[-1]), ("faults", "major-faults"))
 
+    def sweep_inside(self, library):
+        """Where some of its allocations fail, curses crashes or exits by itself."""
+        def assert_restored(outcome):
+            self.assertIn(outcome.status, (0, 1, -signal.SIGSEGV))
+            self.assertTrue(outcome.restored, "the terminal is not restored")
+
+        self.assert_orderly = assert_restored
+        self.sweep("allocation", self.job, self.check, self.most, library)
+
     def test_the_allocations_of_curses(self):
-        self.sweep("allocation", self.job, self.check, self.most, "libncurses")
+        self.sweep_inside("libncurses")
 
     def test_the_allocations_of_terminfo(self):
         if not self.is_built_with(b"libtinfo"):
             self.skipTest("terminfo is no library of its own here")
-        self.sweep("allocation", self.job, self.check, self.most, "libtinfo")
+        self.sweep_inside("libtinfo")
 
 
 class PerfCalls(SweepCase):

@@ -24,6 +24,11 @@ void keyboard_prepare(void)
     /* Curses loses a press that arrives with its release, and then waits for more input even in
      * nodelay mode. So the mouse's reports are read here. */
     keyok(KEY_MOUSE, FALSE);
+    /* Under TERM=xterm, PuTTY and tmux send Home and End in forms that its terminfo lacks. */
+    define_key("\033[1~", KEY_HOME);
+    define_key("\033[H", KEY_HOME);
+    define_key("\033[4~", KEY_END);
+    define_key("\033[F", KEY_END);
     define_key("\033[200~", PASTE_START);
     define_key("\033[201~", PASTE_END);
 }
@@ -47,23 +52,6 @@ static int translate_code(int code)
     }
     if (code == PASTE_START || code == PASTE_END)
         pasting = code == PASTE_START;
-    return K_OTHER;
-}
-
-/* For the sequences that TERM does not list, as when it names another terminal than the real one.
- */
-static int translate_sequence(const char *sequence)
-{
-    static const struct {
-        const char *ending;
-        int key;
-    } keys[] = {{"A", K_UP},   {"B", K_DOWN},  {"C", K_RIGHT}, {"D", K_LEFT},
-                {"H", K_HOME}, {"1~", K_HOME}, {"7~", K_HOME}, {"F", K_END},
-                {"4~", K_END}, {"8~", K_END},  {"P", K_F1},    {"11~", K_F1}};
-    for (size_t i = 0; i < COUNT_OF(keys); i++) {
-        if (text_equal(keys[i].ending, sequence))
-            return keys[i].key;
-    }
     return K_OTHER;
 }
 
@@ -127,8 +115,7 @@ static int read_after_escape(struct input *input)
     }
     if (text_equal(sequence, "M"))
         return read_old_mouse_report(input);
-    return sequence[0] == '<' ? translate_mouse_report(sequence, input)
-                              : translate_sequence(sequence);
+    return sequence[0] == '<' ? translate_mouse_report(sequence, input) : K_OTHER;
 }
 
 bool keyboard_read(struct input *input)

@@ -1,11 +1,9 @@
 #include "term/tty/rescue.h"
 
-#include <errno.h>
 #include <poll.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
-#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -15,8 +13,7 @@
 
 enum {
     HANDOVER_SECONDS = 2,
-    TERMINAL_PATIENCE_MS = 500,
-    NULL_REACH = 65536
+    TERMINAL_PATIENCE_MS = 500
 };
 
 static struct termios saved_modes;
@@ -55,22 +52,12 @@ static void on_exhaustion(void)
     end_exhausted();
 }
 
-/* curses answers a failed allocation by following the null pointer, or by calling exit(). */
-static void on_fatal_signal(int number, siginfo_t *info, void *context)
+static void on_fatal_signal(int number)
 {
-    (void)context;
-    const bool is_null = number == SIGSEGV && (uintptr_t)info->si_addr < NULL_REACH;
-    if (exhausted || (is_null && errno == ENOMEM))
+    if (exhausted)
         end_exhausted();
     restore();
     raise(number);
-}
-
-static void on_exit_call(void)
-{
-    if (armed && errno == ENOMEM)
-        end_exhausted();
-    restore();
 }
 
 void rescue_set_sequence(const char *sequence)
@@ -85,13 +72,13 @@ void rescue_arm(const struct termios *modes)
     saved_modes = *modes;
     drawing_thread = pthread_self();
     armed = true;
-    atexit(on_exit_call);
+    atexit(restore); /* curses calls exit() when some of its allocations fail */
     for (size_t i = 0; i < COUNT_OF(fatal); i++) {
         struct sigaction action;
         if (sigaction(fatal[i], NULL, &action) != 0 || action.sa_handler != SIG_DFL)
             continue;
-        action.sa_sigaction = on_fatal_signal;
-        action.sa_flags = (int)(SA_RESETHAND | SA_SIGINFO);
+        action.sa_handler = on_fatal_signal;
+        action.sa_flags = (int)SA_RESETHAND;
         sigaction(fatal[i], &action, NULL);
     }
     next_handler = mem_on_exhaustion(on_exhaustion);

@@ -19,7 +19,7 @@ enum {
  * know. `basic` is for terminals with eight colours. */
 static const struct {
     short either, dark, light, basic;
-} inks[ROLE_COUNT] = {
+} palette[ROLE_COUNT] = {
     [ROLE_PLAIN] = {OWN, OWN, OWN, OWN},
     [ROLE_MUTED] = {244, 246, 242, OWN},
     [ROLE_BORDER] = {242, 239, 249, OWN},
@@ -87,14 +87,14 @@ struct look theme_look(enum theme_choice theme, enum style role, int colours)
     if (is_filled(role))
         return filled_look(theme, role, colours < 256);
 
-    struct look look = {.foreground = inks[role].either, .background = OWN};
+    struct look look = {.foreground = palette[role].either, .background = OWN};
     if (colours < 256) {
-        look.foreground = inks[role].basic;
+        look.foreground = palette[role].basic;
         look.dim = role == ROLE_MUTED || role == ROLE_BORDER;
     } else if (theme == THEME_DARK) {
-        look.foreground = inks[role].dark;
+        look.foreground = palette[role].dark;
     } else if (theme == THEME_LIGHT) {
-        look.foreground = inks[role].light;
+        look.foreground = palette[role].light;
     }
     return look;
 }
