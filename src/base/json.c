@@ -172,6 +172,11 @@ void json_add_pretty(struct strbuf *out, const json_t *value)
     strbuf_add_char(out, '\n');
 }
 
+void json_add_line(struct strbuf *out, const json_t *value)
+{
+    add_value(out, value, 0);
+}
+
 void json_add_compact(struct strbuf *out, const json_t *value)
 {
     add_value(out, value, JSON_COMPACT);

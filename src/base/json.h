@@ -46,8 +46,9 @@ json_t *json_text(const char *text);
 /* "0x1a8" */
 json_t *json_hex(uint64_t value);
 
-/* Append the value in ASCII: indented with a final newline, or on one line without. */
+/* Append the value in ASCII: indented with a final newline, on one line, or that without blanks. */
 void json_add_pretty(struct strbuf *out, const json_t *value);
+void json_add_line(struct strbuf *out, const json_t *value);
 void json_add_compact(struct strbuf *out, const json_t *value);
 
 /* Appends outside text as a JSON string without allocating, for rows written every tick. */

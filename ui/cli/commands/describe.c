@@ -1,6 +1,4 @@
 /* pmtop describe: all that is known about events and metrics. */
-#include <inttypes.h>
-
 #include "base/text.h"
 #include "catalog/details.h"
 #include "catalog/metrics/metric.h"
@@ -23,63 +21,47 @@ struct report {
 
 static const struct metric_context whole_machine = {.counts_cpus = true, .core_wide = true};
 
-static void add_hex(struct strbuf *out, const char *key, const uint64_t *value)
-{
-    list_json_key(out, key);
-    if (value)
-        strbuf_addf(out, "\"0x%" PRIx64 "\"", *value);
-    else
-        strbuf_add(out, "null");
-}
-
 /* A metric has no event, and null for each key. */
-static void add_encoding_keys(struct strbuf *out, const struct event *event)
+static void add_encoding_keys(json_t *object, const struct event *event)
 {
     const struct encoding *encoding =
         event && event->parts.count > 0 ? &event->parts.items->encoding : NULL;
 
-    list_json_key(out, "type");
-    if (encoding && encoding->type != TYPE_UNKNOWN)
-        strbuf_addf(out, "%" PRIu32, encoding->type);
-    else
-        strbuf_add(out, "null");
-    add_hex(out, "config", encoding ? &encoding->config : NULL);
-    add_hex(out, "config1", encoding ? &encoding->config1 : NULL);
-    add_hex(out, "config2", encoding ? &encoding->config2 : NULL);
-    list_json_text(out, "perf", event ? event->perf : NULL);
+    const bool has_type = encoding && encoding->type != TYPE_UNKNOWN;
+    json_object_set_new(object, "type", has_type ? json_integer(encoding->type) : json_null());
+    json_object_set_new(object, "config", encoding ? json_hex(encoding->config) : json_null());
+    json_object_set_new(object, "config1", encoding ? json_hex(encoding->config1) : json_null());
+    json_object_set_new(object, "config2", encoding ? json_hex(encoding->config2) : json_null());
+    json_object_set_new(object, "perf", json_text(event ? event->perf : NULL));
 }
 
-static void add_metric_keys(struct report *report, const struct entry *entry)
+static void add_metric_keys(json_t *object, const struct catalog *catalog,
+                            const struct entry *entry)
 {
-    struct strlist inputs = {0};
+    json_t *inputs = json_array();
     struct metric metric;
 
-    metric_from_entry(report->catalog, entry, &whole_machine, &metric);
+    metric_from_entry(catalog, entry, &whole_machine, &metric);
     vec_each(input, &metric.inputs)
-        strlist_add(&inputs, input->name);
-    list_json_text(&report->out, "formula", metric.formula);
-    list_json_strings(&report->out, "events", &inputs);
-    strlist_free(&inputs);
+        json_array_append_new(inputs, json_text(input->name));
+    json_object_set_new(object, "formula", json_text(metric.formula));
+    json_object_set_new(object, "events", inputs);
     metric_free(&metric);
 }
 
 static void add_json(struct report *report, const struct entry *entry, const char *name,
                      const struct event *event, const struct details *details)
 {
-    struct strbuf *out = &report->out;
+    json_t *object = list_json_entry(entry, name), *by_label = json_object();
 
-    list_json_open_entry(out, report->count, entry, name);
-    add_encoding_keys(out, event);
+    add_encoding_keys(object, event);
     if (!event)
-        add_metric_keys(report, entry);
-    list_json_text(out, "long_description", entry->definition.long_description);
-    list_json_key(out, "details");
-    strbuf_add_char(out, '{');
-    vec_each(detail, details) {
-        strbuf_addf(out, "%s\"%s\": ", detail == details->items ? "" : ", ", detail->label);
-        json_add_quoted(out, detail->text);
-    }
-    strbuf_add(out, "}}");
+        add_metric_keys(object, report->catalog, entry);
+    json_object_set_new(object, "long_description", json_text(entry->definition.long_description));
+    vec_each(detail, details)
+        json_object_set_new(by_label, detail->label, json_text(detail->text));
+    json_object_set_new(object, "details", by_label);
+    list_json_add(&report->out, report->count, object);
 }
 
 static void add_paragraph(struct report *report, const char *text)

@@ -36,8 +36,8 @@ static void flush(struct page *page, size_t above)
 static void print_json(struct page *page, const struct entry_list *entries)
 {
     for (size_t i = 0; i < entries->count; i++) {
-        list_json_open_entry(&page->out, i, entries->items[i], entries->items[i]->definition.name);
-        strbuf_add_char(&page->out, '}');
+        const struct entry *entry = entries->items[i];
+        list_json_add(&page->out, i, list_json_entry(entry, entry->definition.name));
         flush(page, BATCH_SIZE);
     }
     list_json_end(&page->out, entries->count);
