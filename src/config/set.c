@@ -8,7 +8,6 @@
 #include "base/embedded.h"
 #include "base/places.h"
 #include "base/text.h"
-#include "config/set_format.h"
 #include "config/stored.h"
 
 #define PRESET_FOLDER "config/sets"

@@ -2,35 +2,9 @@
 #ifndef PMTOP_CONFIG_SET_H
 #define PMTOP_CONFIG_SET_H
 
-#include <stdint.h>
-
-#include "base/error.h"
-#include "base/json.h"
-#include "base/vec.h"
+#include "config/set_format.h"
 
 #define SET_DEFAULT_PRESET "overview"
-
-struct set_item {
-    char *name;    /* anything that -e or -M takes */
-    char *formula; /* of the user's own metric; else NULL */
-};
-
-struct set_items {
-    VEC_OF(struct set_item);
-};
-
-void set_items_add(struct set_items *items, const char *name, const char *formula);
-void set_items_free(struct set_items *items);
-
-/* A zeroed one is empty. */
-struct set {
-    char *name;           /* without folder or ".json" */
-    char *description;    /* may be NULL */
-    uint32_t interval_ms; /* 0 when the set has none */
-    struct set_items items;
-    bool is_preset;   /* whichever of its items can count are used, and the rest pass in silence */
-    json_t *original; /* the file as read, for the keys that this version does not know; or NULL */
-};
 
 /* By the name of a saved set, then of a preset, or by path. An unknown name is a usage error that
  * offers the nearest; a broken file is named with its line and the cause. */
@@ -49,8 +23,6 @@ bool set_delete(const char *name, struct error *err);
 
 /* Never replaces another set. */
 bool set_rename(const char *name, const char *new_name, struct error *err);
-
-void set_free(struct set *set);
 
 struct set_listing {
     struct set set; /* only its name where there is a problem */

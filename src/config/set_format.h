@@ -1,12 +1,39 @@
-/* A set to and from the JSON of its file. */
+/* A set of events and metrics, to and from the JSON of its file. */
 #ifndef PMTOP_CONFIG_SET_FORMAT_H
 #define PMTOP_CONFIG_SET_FORMAT_H
 
-#include "config/set.h"
+#include <stdint.h>
+
+#include "base/json.h"
+#include "base/vec.h"
 
 enum {
     SET_ITEM_LIMIT = 4096
 };
+
+struct set_item {
+    char *name;    /* anything that -e or -M takes */
+    char *formula; /* of the user's own metric; else NULL */
+};
+
+struct set_items {
+    VEC_OF(struct set_item);
+};
+
+void set_items_add(struct set_items *items, const char *name, const char *formula);
+void set_items_free(struct set_items *items);
+
+/* A zeroed one is empty. */
+struct set {
+    char *name;           /* without folder or ".json" */
+    char *description;    /* may be NULL */
+    uint32_t interval_ms; /* 0 when the set has none */
+    struct set_items items;
+    bool is_preset;   /* whichever of its items can count are used, and the rest pass in silence */
+    json_t *original; /* the file as read, for the keys that this version does not know; or NULL */
+};
+
+void set_free(struct set *set);
 
 /* Fills all but the name from decoded text; `place` names it in messages. On failure the set is
  * left empty. */
