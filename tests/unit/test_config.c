@@ -11,7 +11,7 @@
 #include "base/clock.h"
 #include "base/places.h"
 #include "base/text.h"
-#include "config/set_format.h"
+#include "config/set.h"
 #include "config/settings.h"
 #include "config/stored.h"
 
