@@ -5,9 +5,7 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
-#include "count/event_list.h"
 #include "count/group/closing.h"
-#include "count/interval.h"
 #include "count/poller.h"
 
 struct counting {
@@ -54,7 +52,7 @@ void count_destroy(struct counting *counting)
     if (counting->wake_fd >= 0)
         close(counting->wake_fd);
     frame_store_free(&counting->store);
-    order_free(&counting->roster.order);
+    roster_free(&counting->roster);
     vec_free(&counting->aggr_ids);
     free(counting);
 }
@@ -88,28 +86,28 @@ void count_remove(struct counting *counting, const uint32_t ids[], size_t count)
 
 void count_set_attribution(struct counting *counting, bool on)
 {
-    if (counting->roster.order.owners == on)
+    if (counting->roster.per_task == on)
         return;
-    counting->roster.order.owners = on;
+    counting->roster.per_task = on;
     count_commit(counting);
 }
 
 static void apply_here(struct counting *counting)
 {
-    engine_apply(&counting->engine, &counting->roster.order);
-    while (closing_step(&counting->engine))
+    engine_apply(&counting->engine, &counting->roster);
+    while (closing_step(&counting->engine.opener))
         continue;
 }
 
 bool count_start(struct counting *counting, enum count_pace pace, struct error *err)
 {
     struct engine *engine = &counting->engine;
-    engine->awaits_exec = engine->scope.kind == TARGET_COMMAND;
-    const bool opens_now = pace == COUNT_IN_CALLER || engine->awaits_exec;
+    engine->opener.awaits_exec = engine->target.ops->starts_at_exec;
+    const bool opens_now = pace == COUNT_IN_CALLER || engine->opener.awaits_exec;
     if (opens_now)
         apply_here(counting);
     engine_start(engine);
-    counting->ticker.last_ns = engine->start_ns;
+    counting->ticker.last_ns = engine->interval.start_ns;
     if (pace == COUNT_IN_BACKGROUND) {
         counting->background = background_start(engine, &counting->ticker, counting->wake_fd, err);
         if (!counting->background)
@@ -124,7 +122,7 @@ bool count_start(struct counting *counting, enum count_pace pace, struct error *
 void count_commit(struct counting *counting)
 {
     if (counting->background)
-        background_order(counting->background, &counting->roster.order);
+        background_request(counting->background, &counting->roster);
     else if (counting->started)
         apply_here(counting);
 }
@@ -148,7 +146,7 @@ enum state count_outcome(const struct counting *counting, uint32_t id, struct er
         if (counter->id != id || counter->opened)
             continue;
         const struct failure *failure = counter->refusal ? counter->refusal : counter->failure;
-        if (!failure && counting->engine.users)
+        if (!failure && counting->engine.target.ops->may_have_no_tasks)
             break; /* there may be processes later */
         failure = failure ? failure : &nowhere;
         error_set(reason, "%s", failure->reason);
@@ -169,8 +167,8 @@ const struct frame *count_take(struct counting *counting)
 
 static const struct frame *cut_here(struct counting *counting, bool is_last)
 {
-    if (cut_frame(&counting->engine, &counting->store, is_last) && !is_last)
-        engine_care(&counting->engine);
+    if (interval_end(&counting->engine.interval, &counting->store, is_last) && !is_last)
+        engine_maintain(&counting->engine);
     return &counting->store.frame;
 }
 
@@ -190,11 +188,11 @@ const struct frame *count_wait(struct counting *counting, int stop_fd)
         return await_background(counting, stop_fd);
     enum tick tick = TICK_CARE;
     while ((tick = ticker_wait(&counting->ticker, &counting->engine, stop_fd)) == TICK_CARE)
-        engine_care(&counting->engine);
+        engine_maintain(&counting->engine);
     return tick == TICK_STOPPED ? NULL : cut_here(counting, tick == TICK_ENDED);
 }
 
 const struct frame *count_now(struct counting *counting)
 {
-    return cut_here(counting, scope_has_ended(&counting->engine.scope));
+    return cut_here(counting, engine_has_ended(&counting->engine));
 }

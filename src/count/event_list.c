@@ -36,7 +36,7 @@ static bool request_has(const struct request *request, const struct event *event
 
 static struct wish *find(struct roster *roster, const struct event *event, const uint32_t *bundle)
 {
-    vec_each(wish, &roster->order.wishes) {
+    vec_each(wish, &roster->wishes) {
         if ((!bundle || wish->bundle == *bundle) && event_same_counter(&wish->event, event))
             return wish;
     }
@@ -45,7 +45,7 @@ static struct wish *find(struct roster *roster, const struct event *event, const
 
 static struct wish *create(struct roster *roster, const struct event *event)
 {
-    struct wish *wish = vec_add(&roster->order.wishes);
+    struct wish *wish = vec_add(&roster->wishes);
     wish->id = ++roster->last_id;
     event_copy(&wish->event, event);
     return wish;
@@ -54,7 +54,7 @@ static struct wish *create(struct roster *roster, const struct event *event)
 /* A bundle that already holds all of the request, or 0. */
 static uint32_t covering_bundle(struct roster *roster, const struct request *request)
 {
-    vec_each(wish, &roster->order.wishes) {
+    vec_each(wish, &roster->wishes) {
         bool covers = wish->bundle != 0 && event_same_counter(&wish->event, request->items[0]);
         for (size_t i = 1; covers && i < request->count; i++)
             covers = find(roster, request->items[i], &wish->bundle) != NULL;
@@ -84,7 +84,7 @@ static size_t counters_for(struct roster *roster, const struct request *request,
     struct demand demand = {.free_fixed = traits_fixed_counters(machine, pmu)};
     if (traits_has_watchdog(machine, pmu))
         demand_add(&demand, FIXED_CYCLES);
-    vec_each(wish, &roster->order.wishes) {
+    vec_each(wish, &roster->wishes) {
         if ((wish->bundle == bundle || wish->bundle == other) && !is_single(roster, &wish->event))
             demand_add(&demand, traits_fixed_counter(machine, &wish->event));
     }
@@ -102,14 +102,14 @@ static uint32_t merge_bundles(struct roster *roster, const struct request *reque
 {
     const size_t room = pmu->general_counters ? pmu->general_counters : USUAL_COUNTERS;
     const uint32_t merged = ++roster->last_bundle;
-    vec_each(wish, &roster->order.wishes) {
+    vec_each(wish, &roster->wishes) {
         const uint32_t old = wish->bundle;
         if (old == 0 || old == merged || !request_has(request, &wish->event))
             continue;
         const size_t need = counters_for(roster, request, pmu, merged, old);
         if (need > room && need > counters_for(roster, request, pmu, merged, merged))
             continue;
-        vec_each(member, &roster->order.wishes) {
+        vec_each(member, &roster->wishes) {
             if (member->bundle == old)
                 member->bundle = merged;
         }
@@ -171,20 +171,20 @@ void roster_add(struct roster *roster, const struct event *const events[], size_
 void roster_remove(struct roster *roster, const uint32_t ids[], size_t count)
 {
     for (size_t i = 0; i < count; i++) {
-        for (size_t at = 0; at < roster->order.wishes.count; at++) {
-            struct wish *wish = &roster->order.wishes.items[at];
+        for (size_t at = 0; at < roster->wishes.count; at++) {
+            struct wish *wish = &roster->wishes.items[at];
             if (wish->id == ids[i] && --wish->users == 0) {
                 event_free(&wish->event);
-                vec_remove(&roster->order.wishes, at);
+                vec_remove(&roster->wishes, at);
             }
         }
     }
 }
 
-void order_copy(struct order *copy, const struct order *order)
+void roster_copy(struct roster *copy, const struct roster *roster)
 {
-    *copy = (struct order){.owners = order->owners};
-    vec_each(wish, &order->wishes) {
+    *copy = (struct roster){.per_task = roster->per_task};
+    vec_each(wish, &roster->wishes) {
         struct wish *twin = vec_add(&copy->wishes);
         twin->id = wish->id;
         twin->bundle = wish->bundle;
@@ -192,9 +192,9 @@ void order_copy(struct order *copy, const struct order *order)
     }
 }
 
-void order_free(struct order *order)
+void roster_free(struct roster *roster)
 {
-    vec_each(wish, &order->wishes)
+    vec_each(wish, &roster->wishes)
         event_free(&wish->event);
-    vec_free(&order->wishes);
+    vec_free(&roster->wishes);
 }

@@ -55,7 +55,7 @@ enum state failure_foresee(const struct scope *scope, const struct event *event,
 {
     if (event->parts.count == 0)
         return say(reason, STATE_UNSUPPORTED, "it has no encoding for this machine");
-    if (event->class == PMU_UNCORE && scope->kind != TARGET_CPUS) {
+    if (event->class == PMU_UNCORE && !scope->whole_cpus) {
         if (!scope->machine->permission.cpu_wide)
             return need_rights(scope, "it counts for a whole unit, which you may not", reason);
         return say(reason, STATE_UNSUPPORTED,

@@ -1,14 +1,17 @@
-/* Replacing groups while counting goes on. For the worker. */
+/* Replacing groups while counting goes on. For the worker, without the lock.
+ *
+ * The new groups are opened switched off, which takes long. Then, under the lock, they take over.
+ * Hardware counters must be given up before they can be taken, so such a group is stopped and read
+ * just before its successor starts, and the time between is noted. Other groups overlap with their
+ * successors, which start from a read between two of the old one. Half of what was counted between
+ * those two is credited, which is nothing for all but the busiest events. Only then are the old
+ * groups closed. An interval in which the noted time matters is `estimated`. */
 #ifndef PMTOP_COUNT_HANDOVER_H
 #define PMTOP_COUNT_HANDOVER_H
 
-#include "count/engine.h"
+#include "count/attribution/attribution.h"
 
-/* Takes a part out of its groups, which go stale if they cannot do without it. Needs the lock. */
-void rebuild_detach(struct engine *engine, struct part *part);
-
-/* Opens groups for parts that have none, and hands over to them from the stale ones. With
- * `owners_change` what attribution covers is decided anew. Returns whether any were opened. */
-bool rebuild(struct engine *engine, bool owners, bool owners_change);
+/* Opens the plan's groups on the attribution's target, in place of the stale ones. */
+void handover_run(struct attribution *attribution, const struct plan *plan);
 
 #endif

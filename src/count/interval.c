@@ -1,11 +1,7 @@
 #include "count/interval.h"
 
 #include "base/clock.h"
-#include "count/attribution/attribution.h"
 #include "count/event_class.h"
-#include "count/group/group_set.h"
-#include "count/target/coverage.h"
-#include "count/target/user.h"
 
 enum {
     STUCK_AFTER_MS = 1,
@@ -28,7 +24,7 @@ static const char *const ended = "the target had ended before the counter could 
 
 /* Even an idle CPU spends cycles on being read. In user mode alone a CPU may truly spend none, and
  * a task few, so only a task's long silence is telling. */
-static bool seems_stuck(const struct engine *engine, const struct counter *counter,
+static bool seems_stuck(const struct group_set *set, const struct counter *counter,
                         const struct reading *reading)
 {
     if (reading->count > 0 || reading->running_ns < STUCK_AFTER_MS * NS_PER_MS)
@@ -38,20 +34,20 @@ static bool seems_stuck(const struct engine *engine, const struct counter *count
         return false;
     if (counter->mode == MODE_ALL)
         return true;
-    return engine->scope.kind != TARGET_CPUS && !counter->has_counted &&
+    return !set->scope->whole_cpus && !counter->has_counted &&
            counter->silent_ns >= USER_STUCK_AFTER_MS * NS_PER_MS;
 }
 
-static void flag_stuck(const struct engine *engine, struct counter *counter, struct column *column)
+static void flag_stuck(const struct group_set *set, struct counter *counter, struct column *column)
 {
-    const size_t count = engine->scope.aggr_ids.count;
+    const size_t count = set->scope->aggr_ids.count;
     for (size_t i = 0; i < count; i++) {
         counter->has_counted = counter->has_counted || column->readings[i].count > 0;
         counter->silent_ns += column->readings[i].running_ns;
     }
     for (size_t i = 0; i < count; i++) {
         struct reading *reading = &column->readings[i];
-        if (state_has_value(reading->state) && seems_stuck(engine, counter, reading)) {
+        if (state_has_value(reading->state) && seems_stuck(set, counter, reading)) {
             reading->state = STATE_SUSPECT;
             column->reason = stuck;
         }
@@ -60,13 +56,13 @@ static void flag_stuck(const struct engine *engine, struct counter *counter, str
 
 /* On CPUs each of the counter's descriptors at the place should have been enabled all the time.
  * What tasks or a cgroup would have run, nothing tells. */
-static float counted_share(const struct engine *engine, const struct counter *counter, size_t aggr,
+static float counted_share(const struct group_set *set, const struct counter *counter, size_t aggr,
                            uint64_t span_ns)
 {
-    if (engine->scope.kind != TARGET_CPUS)
+    if (!set->scope->whole_cpus)
         return 0;
     uint64_t expected_ns = 0;
-    vec_each(group, &engine->groups) {
+    vec_each(group, &set->groups) {
         vec_each(instance, &(*group)->instances) {
             if (instance->site.aggr != aggr || instance->status == INSTANCE_WAITING)
                 continue;
@@ -78,7 +74,7 @@ static float counted_share(const struct engine *engine, const struct counter *co
     return enabled_ns < expected_ns ? (float)enabled_ns / (float)expected_ns : 0;
 }
 
-static struct reading reading_of(const struct engine *engine, const struct counter *counter,
+static struct reading reading_of(const struct group_set *set, const struct counter *counter,
                                  size_t aggr, uint64_t span_ns)
 {
     const struct tally *tally = &counter->tallies[aggr];
@@ -90,7 +86,7 @@ static struct reading reading_of(const struct engine *engine, const struct count
                               .state = STATE_EXACT};
     if (tally->trouble != STATE_ABSENT) {
         reading.state = STATE_PARTIAL;
-        reading.counted_share = counted_share(engine, counter, aggr, span_ns);
+        reading.counted_share = counted_share(set, counter, aggr, span_ns);
     } else if (tally->handover_ns > span_ns / HANDOVER_ONE_IN &&
                tally->handover_ns > tally->enabled_ns / HANDOVER_ONE_IN &&
                (tally->count > 0 || tally->running_ns > 0)) {
@@ -99,22 +95,22 @@ static struct reading reading_of(const struct engine *engine, const struct count
     return reading;
 }
 
-static void fill_column(const struct engine *engine, struct counter *counter, struct column *column)
+static void fill_column(const struct group_set *set, uint64_t began_ns, struct counter *counter,
+                        struct column *column)
 {
-    const uint64_t since_ns =
-        counter->since_ns > engine->cut_ns ? counter->since_ns : engine->cut_ns;
+    const uint64_t since_ns = counter->since_ns > began_ns ? counter->since_ns : began_ns;
     column->counter = counter->id;
-    column->span_ns = engine->pass_ns - since_ns;
+    column->span_ns = set->pass_ns - since_ns;
     column->mode = counter->mode;
     column->reason = counter->refusal ? counter->refusal->reason : counter->reason;
-    for (size_t i = 0; i < engine->scope.aggr_ids.count; i++) {
-        const struct aggr_id *aggr = &engine->scope.aggr_ids.items[i];
+    for (size_t i = 0; i < set->scope->aggr_ids.count; i++) {
+        const struct aggr_id *aggr = &set->scope->aggr_ids.items[i];
         struct reading *reading = &column->readings[i];
-        *reading = reading_of(engine, counter, i, column->span_ns);
+        *reading = reading_of(set, counter, i, column->span_ns);
         if (counter->refusal && (aggr->kind != AGGR_PROCESS || aggr->id != 0)) {
             reading->state = counter->refusal->state;
         } else if (reading->state == STATE_ABSENT && aggr->kind == AGGR_ANYWHERE &&
-                   !engine->scope.split) {
+                   !set->scope->split) {
             reading->state = STATE_NOT_COUNTED;
             column->reason = ended;
         } else if (reading->running_ns == 0 && reading->enabled_ns > 0 && !column->reason) {
@@ -123,16 +119,17 @@ static void fill_column(const struct engine *engine, struct counter *counter, st
     }
     if (counter->event.is_clock && counter->event.mode != MODE_ALL && !column->reason)
         column->reason = both_modes;
-    if (traits_is_cycles(engine->machine, &counter->event))
-        flag_stuck(engine, counter, column);
+    if (traits_is_cycles(set->scope->machine, &counter->event))
+        flag_stuck(set, counter, column);
 }
 
 /* A counter that was opened just before the interval ended may still wait for its first turn. It
  * begins with the next interval, and is not called starved. */
-static bool has_column(const struct engine *engine, const struct counter *counter)
+static bool has_column(const struct group_set *set, uint64_t began_ns,
+                       const struct counter *counter)
 {
-    const bool is_new = counter->since_ns > engine->cut_ns;
-    for (size_t i = 0; is_new && i < engine->scope.aggr_ids.count; i++) {
+    const bool is_new = counter->since_ns > began_ns;
+    for (size_t i = 0; is_new && i < set->scope->aggr_ids.count; i++) {
         const struct tally *tally = &counter->tallies[i];
         if (tally->running_ns == 0 && tally->enabled_ns > 0 &&
             tally->enabled_ns < FIRST_TURN_WITHIN_MS * NS_PER_MS)
@@ -141,90 +138,19 @@ static bool has_column(const struct engine *engine, const struct counter *counte
     return counter->published;
 }
 
-static void fill_columns(struct engine *engine, struct frame_store *store)
+static void fill_columns(const struct group_set *set, uint64_t began_ns, struct frame_store *store)
 {
-    const size_t aggr_ids = engine->scope.aggr_ids.count;
-    vec_reserve(&store->columns, engine->counters.count + 1);
-    vec_reserve(&store->readings, engine->counters.count * aggr_ids + 1);
+    const size_t aggr_ids = set->scope->aggr_ids.count;
+    vec_reserve(&store->columns, set->counters->count + 1);
+    vec_reserve(&store->readings, set->counters->count * aggr_ids + 1);
     store->columns.count = 0;
-    vec_each(counter, &engine->counters) {
-        if (!has_column(engine, *counter))
+    vec_each(counter, set->counters) {
+        if (!has_column(set, began_ns, *counter))
             continue;
         struct reading *readings = &store->readings.items[store->columns.count * aggr_ids];
         struct column *column = vec_add(&store->columns);
         column->readings = readings;
-        fill_column(engine, *counter, column);
-    }
-}
-
-/* Until the texts stop moving, an owner's cgroup only tells whether it has one. */
-static void add_owner(struct frame_store *store, struct frame_task owner, const char *cgroup)
-{
-    owner.cgroup = cgroup ? "" : NULL;
-    if (cgroup)
-        strbuf_add_bytes(&store->cgroups, cgroup, strlen(cgroup) + 1);
-    vec_push(&store->owners, owner);
-}
-
-static void list_owners(struct engine *engine, struct frame_store *store)
-{
-    store->owners.count = 0;
-    strbuf_truncate(&store->cgroups, 0);
-    if (engine->attribution) {
-        struct accounts *accounts = &engine->attribution->accounts;
-        accounts_rename(accounts, &engine->tasks);
-        vec_each(row, &accounts->rows)
-            add_owner(store, row->owner, cgroup_names_find(&accounts->cgroups, row->cgroup));
-    }
-    vec_each(row, &engine->thread_rows.rows) {
-        struct frame_task owner = *row;
-        const struct aggr_id *aggr = &engine->scope.aggr_ids.items[owner.aggr];
-        if (owner.kind == TASK_THREAD)
-            memcpy(owner.process_comm, aggr->comm, COMM_SIZE);
-        if (owner.tid == owner.pid || owner.comm[0] == '\0')
-            memcpy(owner.comm, owner.process_comm, COMM_SIZE);
-        add_owner(store, owner, users_cgroup(engine->users, owner.aggr));
-    }
-    const char *text = store->cgroups.text;
-    vec_each(owner, &store->owners) {
-        if (owner->cgroup) {
-            owner->cgroup = text;
-            text += strlen(text) + 1;
-        }
-    }
-}
-
-/* From switch to switch a task takes a little longer than its own clock says. */
-static uint64_t fit_to_total(const struct counter *counter, size_t aggr, uint64_t count)
-{
-    const struct tally *tally = &counter->tallies[aggr];
-    if (tally->attributed <= tally->count)
-        return count;
-    return (uint64_t)((double)count * (double)tally->count / (double)tally->attributed);
-}
-
-/* What no task and no idle time accounts for is unattributed. */
-static void share_out(const struct frame_store *store, const struct counter *counter,
-                      struct column *column)
-{
-    uint64_t *counts = column->task_counts;
-    memset(counts, 0, store->owners.count * sizeof counts[0]);
-    for (size_t row = store->aggr_ids.count; row < counter->task_counts.count; row++) {
-        const size_t aggr = store->owners.items[row].aggr;
-        if (state_has_value(column->readings[aggr].state))
-            counts[row] = fit_to_total(counter, aggr, counter->task_counts.items[row]);
-        counts[accounts_unattributed_row(aggr)] += counts[row];
-    }
-    for (size_t aggr = 0; aggr < store->aggr_ids.count; aggr++) {
-        struct reading *reading = &column->readings[aggr];
-        uint64_t *rest = &counts[accounts_unattributed_row(aggr)];
-        /* Samples can get further than a read that failed. */
-        if (*rest > reading->count)
-            reading->count = *rest;
-        *rest = reading->count - *rest;
-        reading->lost_attribution = counter->tallies[aggr].lost_attribution && *rest > 0;
-        if (reading->lost_attribution && !column->reason)
-            column->reason = counter->lost_reason;
+        fill_column(set, began_ns, *counter, column);
     }
 }
 
@@ -241,85 +167,162 @@ static void share_by_thread(const struct frame_store *store, const struct counte
     }
 }
 
-static void fill_owners(struct engine *engine, struct frame_store *store)
+/* Until the texts stop moving, a task's cgroup only tells whether it has one. */
+static void set_cgroup(struct frame_store *store, struct frame_task *task, const char *cgroup)
 {
-    list_owners(engine, store);
-    vec_reserve(&store->task_counts, store->columns.count * store->owners.count + 1);
-    size_t at = 0;
-    vec_each(entry, &engine->counters) {
-        const struct counter *counter = *entry;
-        if (!has_column(engine, counter))
-            continue;
-        struct column *column = &store->columns.items[at];
-        column->task_counts = &store->task_counts.items[at++ * store->owners.count];
-        if (engine->users && !counter->refusal) {
-            share_by_thread(store, counter, column);
-        } else if (counter->owned) {
-            share_out(store, counter, column);
-        } else {
-            column->task_counts = NULL;
-            column->unattributed_reason = counter->unattributed_reason;
-        }
+    task->cgroup = cgroup ? "" : NULL;
+    if (cgroup)
+        strbuf_add_bytes(&store->cgroups, cgroup, strlen(cgroup) + 1);
+}
+
+static void list_tasks(struct interval *interval, struct frame_store *store)
+{
+    struct live_target *target = interval->attribution->target;
+    struct accounts *accounts = &interval->attribution->slicer.accounts;
+    size_t count = 0;
+    const struct frame_task *own =
+        target->ops->list_tasks ? target->ops->list_tasks(target, &count) : NULL;
+    for (size_t i = 0; i < count; i++) {
+        vec_push(&store->owners, own[i]);
+        set_cgroup(store, &store->owners.items[i], own[i].cgroup);
+    }
+    accounts_rename(accounts, &target->tasks);
+    vec_each(row, &accounts->rows) {
+        vec_push(&store->owners, row->owner);
+        vec_push(&interval->cgroup_ids, row->cgroup);
     }
     store->frame.has_tasks = true;
     store->frame.tasks = store->owners.items;
     store->frame.task_count = store->owners.count;
 }
 
-static void begin_interval(struct engine *engine)
+static void fill_task_counts(const struct interval *interval, struct frame_store *store)
 {
-    engine->cut_ns = engine->pass_ns;
-    engine->longest_skew_ns = engine->skew_ns;
-    engine->owners_began_late = false;
-    engine->reference_is_whole =
-        engine->reference && engine->reference->in_service && !engine->reference->gap;
-    vec_each(entry, &engine->counters) {
-        struct counter *counter = *entry;
-        for (size_t i = 0; i < engine->scope.aggr_ids.count; i++)
-            counter->tallies[i] = (struct tally){.ahead = counter->tallies[i].ahead};
-        counter->reason = counter->lost_reason = NULL;
-        counter->task_counts.count = 0;
-        counter->owned_throughout = counter->owned;
-    }
-    vec_each(group, &engine->groups)
-        (*group)->task_ns = (*group)->faults = 0;
-    if (engine->attribution) {
-        accounts_reset(&engine->attribution->accounts);
-        engine->attribution->target_ns = 0;
-    }
-    tasks_tidy(&engine->tasks);
-    if (engine->users) {
-        thread_rows_clear(&engine->thread_rows);
-        users_vacate(engine);
+    const struct group_set *set = interval->attribution->set;
+    vec_reserve(&store->task_counts, store->columns.count * store->owners.count + 1);
+    size_t at = 0;
+    vec_each(entry, set->counters) {
+        const struct counter *counter = *entry;
+        if (!has_column(set, interval->began_ns, counter))
+            continue;
+        struct column *column = &store->columns.items[at];
+        column->task_counts = &store->task_counts.items[at++ * store->owners.count];
+        if (set->row_of && !counter->refusal) {
+            share_by_thread(store, counter, column);
+        } else if (counter->owned) {
+            attribution_share_out(&store->frame, counter, column);
+        } else {
+            column->task_counts = NULL;
+            column->unattributed_reason = counter->unattributed_reason;
+        }
     }
 }
 
-bool cut_frame(struct engine *engine, struct frame_store *store, bool is_last)
+static void fill_frame(struct interval *interval, struct frame_store *store)
 {
-    coverage_read_accounts(engine);
-    engine_lock(engine);
-    collect_check_cgroup(engine);
-    collect_all(engine);
-    coverage_finish_interval(engine);
-    store->aggr_ids.count = engine->scope.aggr_ids.count;
+    const struct attribution *attribution = interval->attribution;
+    const struct group_set *set = attribution->set;
+    store->aggr_ids.count = set->scope->aggr_ids.count;
     vec_reserve(&store->aggr_ids, store->aggr_ids.count);
-    memcpy(store->aggr_ids.items, engine->scope.aggr_ids.items,
+    memcpy(store->aggr_ids.items, set->scope->aggr_ids.items,
            store->aggr_ids.count * sizeof(struct aggr_id));
-    fill_columns(engine, store);
+    fill_columns(set, interval->began_ns, store);
     store->frame = (struct frame){
-        .time_ns = engine->pass_ns - engine->start_ns,
-        .duration_ns = engine->pass_ns - engine->cut_ns,
+        .time_ns = set->pass_ns - interval->start_ns,
+        .duration_ns = set->pass_ns - interval->began_ns,
         .aggr_ids = store->aggr_ids.items,
         .aggr_count = store->aggr_ids.count,
         .columns = store->columns.items,
         .column_count = store->columns.count,
-        .is_last = is_last,
     };
-    if (engine->wants_owners && !engine->owners_began_late)
-        fill_owners(engine, store);
-    begin_interval(engine);
-    const bool needs_care =
-        engine->needs_care || engine->users || coverage_standby(engine) != engine->standby;
-    engine_unlock(engine);
-    return needs_care;
+    store->owners.count = interval->cgroup_ids.count = 0;
+    strbuf_truncate(&store->cgroups, 0);
+    if (attribution->wanted && !attribution->began_late) {
+        list_tasks(interval, store);
+        fill_task_counts(interval, store);
+    }
+}
+
+/* For tasks that were first met in the interval's last records. */
+static void add_late_names(struct live_target *target, struct frame_store *store)
+{
+    if (!tasks_read_names(&target->tasks, &target->set->lock))
+        return;
+    group_set_lock(target->set);
+    vec_each(row, &store->owners) {
+        const struct task *task =
+            row->kind == TASK_THREAD ? tasks_find(&target->tasks, row->tid) : NULL;
+        if (task && row->comm[0] == '\0')
+            memcpy(row->comm, task->comm, COMM_SIZE);
+        if (task && row->process_comm[0] == '\0')
+            memcpy(row->process_comm, task->process_comm, COMM_SIZE);
+    }
+    group_set_unlock(target->set);
+}
+
+/* This may walk through the hierarchy of cgroups. */
+static void add_cgroups(struct interval *interval, struct frame_store *store)
+{
+    interval->cgroups.fresh = false;
+    for (size_t i = 0; i < interval->cgroup_ids.count; i++)
+        set_cgroup(store, &store->owners.items[i],
+                   cgroup_names_find(&interval->cgroups, interval->cgroup_ids.items[i]));
+    const char *text = store->cgroups.text;
+    vec_each(task, &store->owners) {
+        if (task->cgroup) {
+            task->cgroup = text;
+            text += strlen(text) + 1;
+        }
+    }
+}
+
+void interval_look_for_outage(const struct interval *interval)
+{
+    struct live_target *target = interval->attribution->target;
+    struct group_set *set = target->set;
+    const struct failure *outage =
+        target->ops->find_outage && !set->outage ? target->ops->find_outage(target) : NULL;
+    if (!outage)
+        return;
+    group_set_lock(set);
+    attribution_read_groups(interval->attribution);
+    set->outage = outage;
+    group_set_unlock(set);
+}
+
+bool interval_end(struct interval *interval, struct frame_store *store, bool is_last)
+{
+    struct attribution *attribution = interval->attribution;
+    struct live_target *target = attribution->target;
+    struct group_set *set = target->set;
+    if (target->ops->before_read)
+        target->ops->before_read(target);
+    interval_look_for_outage(interval);
+
+    group_set_lock(set);
+    attribution_read_groups(attribution);
+    if (target->ops->finish_interval)
+        target->ops->finish_interval(target,
+                                     &(struct attributed){attribution->runs, attribution->wanted,
+                                                          attribution->slicer.target_ns});
+    fill_frame(interval, store);
+    interval->began_ns = set->pass_ns;
+    group_set_begin_interval(set);
+    attribution_begin_interval(attribution);
+    if (target->ops->begin_interval)
+        target->ops->begin_interval(target);
+    const bool needs_maintenance =
+        set->needs_maintenance || attribution_standby_is_due(attribution);
+    group_set_unlock(set);
+
+    store->frame.is_last = is_last;
+    add_late_names(target, store);
+    add_cgroups(interval, store);
+    return needs_maintenance;
+}
+
+void interval_free(struct interval *interval)
+{
+    vec_free(&interval->cgroup_ids);
+    cgroup_names_free(&interval->cgroups);
 }

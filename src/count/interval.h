@@ -1,12 +1,27 @@
-/* Ending an interval: from the tallies to a frame. */
+/* Ending an interval: from the counters' deltas to a frame. The poller's own. These take the lock.
+ */
 #ifndef PMTOP_COUNT_INTERVAL_H
 #define PMTOP_COUNT_INTERVAL_H
 
-#include "count/engine.h"
+#include "count/attribution/attribution.h"
+#include "proc/cgroup.h"
 #include "stats/frame_store.h"
 
-/* Reads every group and starts the next interval. Takes the lock. Returns whether engine_care()
+struct interval {
+    struct attribution *attribution; /* which leads to the target and the groups */
+    uint64_t start_ns;               /* of counting */
+    uint64_t began_ns;               /* of the current interval */
+    VEC(uint64_t) cgroup_ids;        /* of the latest frame's tasks */
+    struct cgroup_names cgroups;
+};
+
+/* If the target has gone for now, reads its last counts and sets the group set's `outage`. */
+void interval_look_for_outage(const struct interval *interval);
+
+/* Reads every group, makes a frame and begins the next interval. Returns whether engine_maintain()
  * has something to do. */
-bool cut_frame(struct engine *engine, struct frame_store *store, bool is_last);
+bool interval_end(struct interval *interval, struct frame_store *store, bool is_last);
+
+void interval_free(struct interval *interval);
 
 #endif

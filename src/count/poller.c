@@ -6,9 +6,7 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
-#include "count/event_list.h"
 #include "count/group/closing.h"
-#include "count/interval.h"
 
 enum {
     WAITING_LIMIT = 2,
@@ -26,8 +24,8 @@ struct background {
 
     pthread_mutex_t lock; /* for the rest; held only for moments */
     pthread_cond_t work;
-    struct order order;
-    bool has_order, needs_care;
+    struct roster roster;
+    bool has_roster, needs_maintenance;
     uint32_t interval_ms;
     struct frame_store *waiting[WAITING_LIMIT + 1], *taken;
     size_t waiting_count;
@@ -59,7 +57,7 @@ static struct frame_store *free_store(struct background *background, bool is_las
 static void ask_for_care(struct background *background)
 {
     pthread_mutex_lock(&background->lock);
-    background->needs_care = true;
+    background->needs_maintenance = true;
     pthread_cond_signal(&background->work);
     pthread_mutex_unlock(&background->lock);
 }
@@ -69,12 +67,12 @@ static void deliver(struct background *background, bool is_last)
     struct frame_store *store = free_store(background, is_last);
     if (!store)
         return;
-    const bool needs_care = cut_frame(background->engine, store, is_last);
+    const bool needs_maintenance = interval_end(&background->engine->interval, store, is_last);
     pthread_mutex_lock(&background->lock);
     background->waiting[background->waiting_count++] = store;
     eventfd_write(background->wake_fd, 1);
     pthread_mutex_unlock(&background->lock);
-    if (needs_care)
+    if (needs_maintenance)
         ask_for_care(background);
 }
 
@@ -82,7 +80,7 @@ static void *poll_counters(void *argument)
 {
     struct background *background = argument;
     enum tick tick = TICK_DUE;
-    while (tick != TICK_ENDED && !background->engine->quitting) {
+    while (tick != TICK_ENDED && !background->engine->opener.quitting) {
         tick = ticker_wait(background->ticker, background->engine, background->control_fd);
         if (tick == TICK_CARE)
             ask_for_care(background);
@@ -103,25 +101,25 @@ static void *open_and_close(void *argument)
 {
     struct background *background = argument;
     struct engine *engine = background->engine;
-    while (!engine->quitting) {
+    while (!engine->opener.quitting) {
         pthread_mutex_lock(&background->lock);
-        while (!engine->quitting && !background->has_order && !background->needs_care &&
-               engine->to_close.count == 0)
+        while (!engine->opener.quitting && !background->has_roster &&
+               !background->needs_maintenance && engine->opener.to_close.count == 0)
             pthread_cond_wait(&background->work, &background->lock);
-        struct order order = background->order;
-        const bool has_order = background->has_order;
-        const bool needs_care = background->needs_care;
-        background->order = (struct order){0};
-        background->has_order = background->needs_care = false;
+        struct roster roster = background->roster;
+        const bool has_roster = background->has_roster;
+        const bool needs_maintenance = background->needs_maintenance;
+        background->roster = (struct roster){0};
+        background->has_roster = background->needs_maintenance = false;
         pthread_mutex_unlock(&background->lock);
 
-        if (has_order && !engine->quitting)
-            engine_apply(engine, &order);
-        order_free(&order);
-        if (needs_care && !engine->quitting)
-            engine_care(engine);
-        if (!has_order && !engine->quitting)
-            closing_step(engine);
+        if (has_roster && !engine->opener.quitting)
+            engine_apply(engine, &roster);
+        roster_free(&roster);
+        if (needs_maintenance && !engine->opener.quitting)
+            engine_maintain(engine);
+        if (!has_roster && !engine->opener.quitting)
+            closing_step(&engine->opener);
     }
     return NULL;
 }
@@ -131,8 +129,8 @@ static void grow_descriptor_table(const struct background *background)
 {
     const struct engine *engine = background->engine;
     size_t highest = DESCRIPTORS_PER_CPU * (engine->scope.aggr_ids.count + DESCRIPTORS_PER_CPU);
-    if (highest >= engine->descriptors.limit)
-        highest = engine->descriptors.limit - 1;
+    if (highest >= engine->opener.descriptors.limit)
+        highest = engine->opener.descriptors.limit - 1;
     const int fd = fcntl(background->wake_fd, F_DUPFD_CLOEXEC, (int)highest);
     if (fd >= 0)
         close(fd);
@@ -177,7 +175,7 @@ struct background *background_start(struct engine *engine, struct ticker *ticker
 void background_stop(struct background *background)
 {
     pthread_mutex_lock(&background->lock);
-    background->engine->quitting = true;
+    background->engine->opener.quitting = true;
     pthread_cond_signal(&background->work);
     pthread_mutex_unlock(&background->lock);
     if (background->has_poller) {
@@ -190,23 +188,23 @@ void background_stop(struct background *background)
         close(background->control_fd);
     for (size_t i = 0; i < STORE_COUNT; i++)
         frame_store_free(&background->stores[i]);
-    order_free(&background->order);
+    roster_free(&background->roster);
     pthread_cond_destroy(&background->work);
     pthread_mutex_destroy(&background->lock);
     free(background);
 }
 
-void background_order(struct background *background, const struct order *order)
+void background_request(struct background *background, const struct roster *roster)
 {
-    struct order copy;
-    order_copy(&copy, order);
+    struct roster copy;
+    roster_copy(&copy, roster);
     pthread_mutex_lock(&background->lock);
-    struct order replaced = background->order;
-    background->order = copy;
-    background->has_order = true;
+    struct roster replaced = background->roster;
+    background->roster = copy;
+    background->has_roster = true;
     pthread_cond_signal(&background->work);
     pthread_mutex_unlock(&background->lock);
-    order_free(&replaced);
+    roster_free(&replaced);
 }
 
 void background_set_interval(struct background *background, uint32_t interval_ms)

@@ -14,8 +14,8 @@ struct background *background_start(struct engine *engine, struct ticker *ticker
 /* Waits for at most the one open or close that is under way. */
 void background_stop(struct background *background);
 
-/* Copies the order. It replaces one that has not been begun. */
-void background_order(struct background *background, const struct order *order);
+/* Copies the roster. It replaces one that has not been begun. */
+void background_request(struct background *background, const struct roster *roster);
 
 void background_set_interval(struct background *background, uint32_t interval_ms);
 

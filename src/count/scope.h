@@ -1,4 +1,6 @@
-/* A target, checked against the machine: its places, and the sites where counters are opened. */
+/* Where a target is counted: the CPUs and threads on which groups are opened, and the aggregation
+ * ids under which their counts are summed. The target fills it in before counting starts. After
+ * that only `aggr_ids` change, under the lock, and `cgroup_fd` (see target/cpus.c). */
 #ifndef PMTOP_COUNT_SCOPE_H
 #define PMTOP_COUNT_SCOPE_H
 
@@ -6,11 +8,6 @@
 #include "machine/machine.h"
 #include "proc/proc.h"
 #include "stats/frame.h"
-
-enum {
-    USER_AGGR_COUNT = 256,
-    USER_REST_AGGR = 0, /* for the processes that have no place of their own */
-};
 
 struct site {
     pid_t tid; /* -1 for all tasks, 0 for the calling thread */
@@ -23,50 +20,36 @@ struct sites {
     VEC_OF(struct site);
 };
 
-struct watched {
-    pid_t pid;
-    int fd; /* a pidfd, or -1 where the kernel has none */
-    bool ended;
-};
-
 struct scope {
     const struct machine *machine;
-    enum target_kind kind;
     struct cpuset cpus;
-    bool by_cpu;
-    bool split;          /* tasks are counted on each CPU apart */
+    bool whole_cpus;     /* all that happens on them counts */
+    bool on_threads;     /* groups are opened on threads, and their children inherit them */
+    bool split;          /* and on each CPU apart */
+    bool by_cpu;         /* each CPU has an aggregation id */
     bool user_mode_only; /* for want of rights */
-    char *cgroup;        /* as the user wrote it */
-    int cgroup_fd;
-    VEC(struct watched) watched;
-    struct pids strangers; /* children that the processes had before counting began */
+    int cgroup_fd;       /* groups on CPUs count this cgroup alone; or -1 */
     VEC(struct aggr_id) aggr_ids;
 };
 
-bool scope_init(struct scope *scope, const struct machine *machine, const struct target *target,
-                struct error *err);
-void scope_free(struct scope *scope);
+/* These check the target's CPUs and the user's rights. `what` names the target in a refusal. */
+bool scope_init_on_cpus(struct scope *scope, const struct target *target, const char *what,
+                        struct error *err);
+bool scope_init_on_threads(struct scope *scope, const struct target *target, bool by_cpu,
+                           struct error *err);
 
-static inline bool scope_follows_tasks(const struct scope *scope)
-{
-    return scope->kind != TARGET_CPUS && scope->kind != TARGET_CGROUP;
-}
+/* For a scope that is not by CPU. */
+void scope_add_aggr_ids(struct scope *scope, enum aggr_kind kind, size_t count);
 
-/* The place that a CPU's counts go to. False for a CPU that is not counted. */
+/* Returns the errno with which the kernel refuses the least demanding event, or 0. */
+int scope_try_open(const struct scope *scope, pid_t pid, int cpu, unsigned long flags);
+
+/* The aggregation id that a CPU's counts go to. False for a CPU that is not counted. */
 bool scope_place_of_cpu(const struct scope *scope, int cpu, size_t *aggr);
 
-/* A site for each counted CPU, or for each unit of an uncore PMU that has such a CPU. */
+/* These add each counted CPU, each unit of an uncore PMU that has such a CPU, or each thread. */
 void scope_cpu_sites(const struct scope *scope, struct sites *sites);
 void scope_unit_sites(const struct scope *scope, const struct pmu *pmu, struct sites *sites);
-
-/* Completes a list of the target's processes, which may be empty: adds the named ones and what any
- * of them has started since the start, and takes out repetitions. */
-void scope_processes(const struct scope *scope, struct pids *processes);
-
-/* Adds a site on any CPU for each thread of the process. */
 void scope_thread_sites(pid_t process, size_t aggr, struct sites *sites);
-
-/* Whether every watched process has ended. For one thread only. */
-bool scope_has_ended(struct scope *scope);
 
 #endif

@@ -10,11 +10,7 @@
 
 enum {
     /* Before Linux 5.3 nothing signals the end of a process that is not our child. */
-    EXIT_CHECK_MS = 20,
-
-    /* How soon a cgroup that returns is noticed, and without ticks a CPU. */
-    CGROUP_CHECK_MS = 50,
-    CPU_CHECK_MS = 1000,
+    EXIT_CHECK_MS = 20
 };
 
 bool ticker_init(struct ticker *ticker, struct error *err)
@@ -54,28 +50,19 @@ static void advance(struct ticker *ticker)
     ticker->armed = false;
 }
 
-static bool must_ask_for_exit(const struct scope *scope)
-{
-    vec_each(watched, &scope->watched) {
-        if (watched->fd < 0)
-            return true;
-    }
-    return false;
-}
-
 static bool attend(struct engine *engine)
 {
     struct epoll_event events[64];
-    while (epoll_wait(engine->activity_fd, events, COUNT_OF(events), 0) == COUNT_OF(events))
+    while (epoll_wait(engine->opener.activity_fd, events, COUNT_OF(events), 0) == COUNT_OF(events))
         continue;
     return engine_read_rings(engine);
 }
 
-static int inspection_period_ms(const struct ticker *ticker, const struct scope *scope)
+/* -1 for never. */
+static int inspection_period_ms(const struct ticker *ticker, const struct target_ops *ops)
 {
-    if (scope->kind == TARGET_CGROUP)
-        return CGROUP_CHECK_MS;
-    return scope->kind == TARGET_CPUS && ticker->interval_ns == 0 ? CPU_CHECK_MS : -1;
+    const int period_ms = ticker->interval_ns ? ops->inspect_ms : ops->inspect_tickless_ms;
+    return period_ms > 0 ? period_ms : -1;
 }
 
 static bool inspect_if_due(struct ticker *ticker, struct engine *engine, int period_ms)
@@ -90,23 +77,23 @@ enum tick ticker_wait(struct ticker *ticker, struct engine *engine, int stop_fd)
 {
     if (!ticker->armed)
         arm(ticker);
-    const bool asks = must_ask_for_exit(&engine->scope);
-    const int period_ms = inspection_period_ms(ticker, &engine->scope);
+    const bool asks = engine->target.must_poll_for_end;
+    const int period_ms = inspection_period_ms(ticker, engine->target.ops);
     while (!ticker->ended) {
         struct pollfd fds[] = {{.fd = stop_fd, .events = POLLIN},
-                               {.fd = engine->activity_fd, .events = POLLIN},
+                               {.fd = engine->opener.activity_fd, .events = POLLIN},
                                {.fd = ticker->timer_fd, .events = POLLIN}};
         if (poll(fds, COUNT_OF(fds), asks ? EXIT_CHECK_MS : period_ms) < 0)
             continue;
         if (fds[0].revents)
             return TICK_STOPPED;
-        const bool needs_care = fds[1].revents && attend(engine);
-        ticker->ended = (fds[1].revents || asks) && scope_has_ended(&engine->scope);
+        const bool needs_maintenance = fds[1].revents && attend(engine);
+        ticker->ended = (fds[1].revents || asks) && engine_has_ended(engine);
         if (!ticker->ended && fds[2].revents) {
             advance(ticker);
             return TICK_DUE;
         }
-        if (!ticker->ended && (needs_care || inspect_if_due(ticker, engine, period_ms)))
+        if (!ticker->ended && (needs_maintenance || inspect_if_due(ticker, engine, period_ms)))
             return TICK_CARE;
     }
     return TICK_ENDED;

@@ -14,7 +14,7 @@ struct ticker {
 
 enum tick {
     TICK_DUE,
-    TICK_CARE,   /* no interval has ended, but engine_care() has something to do */
+    TICK_CARE,   /* no interval has ended, but engine_maintain() has something to do */
     TICK_ENDED,  /* the target has */
     TICK_STOPPED /* the stop descriptor is readable */
 };

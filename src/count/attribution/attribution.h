@@ -1,41 +1,67 @@
-/* Giving counts to the tasks that caused them, by reading the counters at every context switch.
+/* Giving counts to the tasks that caused them.
  *
- * On CPUs and cgroups the group that is read also gives the totals, and what no task accounts for
- * is unattributed. A target's tasks are picked out of the switches of all CPUs. Their software
- * events go on counting in the tasks' own groups as well. Their hardware events cannot, as the
- * group that is read holds the counters, so those totals are the sum of the owners. */
+ * On each CPU, a group led by the context-switch event writes all its values into a ring at every
+ * switch. The difference between two samples is one task's time slice, and is added to that task's
+ * row. The rings are drained whenever they fill. After each pass of reads they are also flushed:
+ * samples are taken up to the values read and no further, and what was counted since the last
+ * switch goes to the task that is still running. So the rows add up to the values read.
+ *
+ * On CPUs and cgroups that group also gives the totals, and what no task accounts for is
+ * unattributed. A target's tasks are picked out of the switches of all CPUs. Their software events
+ * go on counting in the tasks' own groups as well. Their hardware events cannot, as the pinned
+ * group holds the counters, so those totals are the sum of the rows. */
 #ifndef PMTOP_COUNT_ATTRIBUTION_ATTRIBUTION_H
 #define PMTOP_COUNT_ATTRIBUTION_ATTRIBUTION_H
 
-#include "count/attribution/task_deltas.h"
-#include "count/group/switch_ring.h"
+#include "count/attribution/standby.h"
+#include "count/attribution/time_slice.h"
 
+/* Others may read it, under the lock or as the worker. */
 struct attribution {
-    struct accounts accounts;
-    uint64_t target_ns; /* how long a target's tasks have been seen to run in this interval */
-    uint64_t scratch[RECORD_WORDS];
+    struct live_target *target;
+    struct group_set *set;
+    bool runs;       /* context switches are being read */
+    bool wanted;     /* frames have tasks */
+    bool began_late; /* in this interval, most of which might then be unattributed */
+    struct standby standby;
+    struct slicer slicer;
 };
 
-/* Why context switches cannot be read for this target, or NULL. */
-const char *attribution_obstacle(const struct scope *scope);
+void attribution_init(struct attribution *attribution, struct live_target *target);
+void attribution_free(struct attribution *attribution);
 
-/* These three are for the worker. Before an owners' group with hardware events goes: the tasks' own
- * groups take those totals back while the switches are still being read. */
-void attribution_give_back_hardware(struct engine *engine);
+/* For the worker, without the lock. Returns whether the groups have to change with the standby. */
+bool attribution_update_standby(struct attribution *attribution);
 
-/* Before an owners' group is first opened. */
-void attribution_start(struct engine *engine);
+/* What has to be read at context switches, for the standby and for frames with tasks. */
+enum attribute attribution_level(const struct attribution *attribution, bool wanted);
 
-/* After each change of groups. It ends unless it `runs`; frames get owners if they are `wanted`. */
-void attribution_adopt(struct engine *engine, bool runs, bool wanted);
+/* Before a group with hardware events goes: the tasks' own groups take those totals back while the
+ * switches are still being read. */
+void attribution_give_back_hardware(struct attribution *attribution);
 
-void attribution_destroy(struct attribution *attribution);
+/* Before its group is first opened. */
+void attribution_start(struct attribution *attribution);
 
-/* The rest need the lock. Empties the rings between ticks, the side band's too. */
-void attribution_drain(struct engine *engine);
+/* After each change of groups. It ends unless it `runs`. */
+void attribution_adopt(struct attribution *attribution, bool runs, bool wanted);
 
-/* After a read: gives out everything up to the values read, and nothing beyond them. */
-void attribution_settle(struct engine *engine);
-void attribution_settle_instance(struct engine *engine, struct instance *instance);
+/* The rest need the lock. Whether attribution_update_standby() has something to do. */
+bool attribution_standby_is_due(const struct attribution *attribution);
+
+/* Empties the rings between ticks, the side band's too. */
+void attribution_drain(struct attribution *attribution);
+
+/* group_set_read(), and a flush. While attribution may run, every pass is made through this. */
+void attribution_read_groups(struct attribution *attribution);
+
+/* After group_set_read_one(). */
+void attribution_settle_instance(struct attribution *attribution, struct instance *instance);
+
+/* Fills the column's `task_counts`, for a frame whose tasks are the slicer's rows. */
+void attribution_share_out(const struct frame *frame, const struct counter *counter,
+                           struct column *column);
+
+void attribution_begin_interval(struct attribution *attribution);
 
 #endif

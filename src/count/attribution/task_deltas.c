@@ -9,7 +9,6 @@ static void add_fixed_rows(struct accounts *accounts, enum task_kind kind)
 void accounts_reset(struct accounts *accounts)
 {
     accounts->rows.count = 0;
-    accounts->cgroups.fresh = false;
     index_clear(&accounts->by_task);
     add_fixed_rows(accounts, TASK_UNATTRIBUTED);
     if (accounts->has_idle)
@@ -65,5 +64,4 @@ void accounts_free(struct accounts *accounts)
 {
     vec_free(&accounts->rows);
     index_free(&accounts->by_task);
-    cgroup_names_free(&accounts->cgroups);
 }

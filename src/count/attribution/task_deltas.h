@@ -3,7 +3,6 @@
 #define PMTOP_COUNT_ATTRIBUTION_TASK_DELTAS_H
 
 #include "count/target/tasks.h"
-#include "proc/cgroup.h"
 #include "stats/frame.h"
 
 enum {
@@ -21,7 +20,6 @@ struct accounts {
     struct index by_task;
     size_t aggr_count;
     bool has_idle;
-    struct cgroup_names cgroups;
 };
 
 /* Back to the rows that are always there. */

@@ -1,8 +1,6 @@
 #include "count/attribution/time_slice.h"
 
 #include "base/clock.h"
-#include "count/attribution/attribution.h"
-#include "count/group/group_set.h"
 
 #define REAPED UINT32_MAX
 #define LARGEST_SAMPLE (READ_WORDS * sizeof(uint64_t))
@@ -24,17 +22,17 @@ static const char *const too_many_tasks =
 
 /* Who gets a stretch of counts. The row is looked up with the first count that is not 0. */
 struct payee {
-    struct engine *engine;
+    struct slicer *slicer;
     size_t aggr;
     const struct task *task;
     bool is_idle, has_row;
     size_t row;
 };
 
-static struct payee payee_for(struct engine *engine, const struct instance *instance,
+static struct payee payee_for(struct slicer *slicer, const struct instance *instance,
                               const struct task_id *id)
 {
-    struct payee payee = {.engine = engine, .aggr = instance->site.aggr};
+    struct payee payee = {.slicer = slicer, .aggr = instance->site.aggr};
     if (!id)
         return payee;
     if (id->pid == REAPED || id->tid == REAPED) {
@@ -45,8 +43,8 @@ static struct payee payee_for(struct engine *engine, const struct instance *inst
     payee.is_idle = id->tid == 0;
     if (payee.is_idle)
         return payee;
-    struct tasks *tasks = &engine->tasks;
-    struct task *task = scope_follows_tasks(&engine->scope)
+    struct tasks *tasks = slicer->tasks;
+    struct task *task = slicer->tasks->only_descendants
                             ? tasks_find(tasks, (pid_t)id->tid)
                             : tasks_get(tasks, (pid_t)id->pid, (pid_t)id->tid);
     if (task)
@@ -64,16 +62,16 @@ static void pay(struct payee *payee, struct slot *slot, uint64_t value)
     if (!slot->part || (!payee->task && !payee->is_idle))
         return;
     struct counter *counter = slot->part->counter;
-    struct engine *engine = payee->engine;
-    if (scope_follows_tasks(&engine->scope)) {
+    struct slicer *slicer = payee->slicer;
+    if (slicer->tasks->only_descendants) {
         if (!counter->owned || !payee->task)
             return;
         struct tally *tally = &counter->tallies[payee->aggr];
         *(counter->muted ? &tally->count : &tally->attributed) += delta;
-        if (!engine->wants_owners)
+        if (!slicer->keeps_rows)
             return;
     }
-    struct accounts *accounts = &engine->attribution->accounts;
+    struct accounts *accounts = &slicer->accounts;
     if (!payee->has_row)
         payee->row = payee->task ? accounts_task_row(accounts, payee->task, payee->aggr)
                                  : accounts_idle_row(accounts, payee->aggr);
@@ -98,35 +96,35 @@ struct stretch {
 /* The leader counts the switches, so `switches` tells of missing samples before the kernel does.
  * They were lost if the ring was full. Otherwise this is a kernel that writes none for some tasks.
  */
-static struct stretch begin_stretch(struct engine *engine, struct instance *instance,
+static struct stretch begin_stretch(struct slicer *slicer, struct instance *instance,
                                     const struct task_id *owner, uint64_t switches, uint64_t end_ns)
 {
     struct switch_stream *stream = instance->stream;
     const uint64_t settled = instance->slots.items[0].settled;
     struct stretch stretch = {.unsampled = switches > settled ? switches - settled : 0};
-    engine->switches_read += stretch.unsampled;
+    slicer->switches_read += stretch.unsampled;
     if (stretch.unsampled > 0 && stream->overflowed) {
         stretch.unsampled = 0;
         owner = NULL;
         stream->knows_current = false;
-        switches_start(engine, instance);
+        switches_start(instance);
         vec_each(slot, &instance->slots)
-            collect_note_lost_owners(slot, instance->site.aggr, &overrun);
+            slot_note_unattributed(slot, instance->site.aggr, &overrun);
     }
     stream->overflowed = false;
     /* Looking one task up can move another, so the one that might be new goes first. */
     const struct task_id *before = stretch.unsampled == 1 && owner ? &stream->previous : NULL;
-    payee_for(engine, instance, before);
-    stretch.owner = payee_for(engine, instance, owner);
-    stretch.before = payee_for(engine, instance, before);
+    payee_for(slicer, instance, before);
+    stretch.owner = payee_for(slicer, instance, owner);
+    stretch.before = payee_for(slicer, instance, before);
     stretch.own_ns = end_ns > stream->entered_ns ? end_ns - stream->entered_ns : 0;
     const bool knows_entry = stream->saw_entry && stream->entered_ns >= stream->settled_ns;
     stretch.before_ns = knows_entry ? stream->entered_ns - stream->settled_ns : UINT64_MAX;
-    stretch.matters = !scope_follows_tasks(&engine->scope) || stretch.owner.task ||
-                      tasks_find(&engine->tasks, (pid_t)stream->previous.tid);
+    stretch.matters = !slicer->tasks->only_descendants || stretch.owner.task ||
+                      tasks_find(slicer->tasks, (pid_t)stream->previous.tid);
     const uint64_t from_ns = knows_entry ? stream->entered_ns : stream->settled_ns;
     if (stretch.owner.task && end_ns > from_ns)
-        engine->attribution->target_ns += end_ns - from_ns;
+        slicer->target_ns += end_ns - from_ns;
     stream->settled_ns = end_ns;
     return stretch;
 }
@@ -166,7 +164,7 @@ static void pay_before(struct stretch *stretch, struct slot *slot, uint64_t delt
     }
     slot->settled += share;
     if (share > 0 && stretch->matters)
-        collect_note_lost_owners(slot, stretch->before.aggr, &unsampled);
+        slot_note_unattributed(slot, stretch->before.aggr, &unsampled);
 }
 
 static void pay_stretch(struct stretch *stretch, struct slot *slot, uint64_t value)
@@ -176,20 +174,20 @@ static void pay_stretch(struct stretch *stretch, struct slot *slot, uint64_t val
     pay(&stretch->owner, slot, value);
 }
 
-static void note_cgroup(struct engine *engine, const struct sample_record *sample)
+static void note_cgroup(struct slicer *slicer, const struct sample_record *sample)
 {
-    struct task *task = tasks_find(&engine->tasks, (pid_t)sample->task.tid);
+    struct task *task = tasks_find(slicer->tasks, (pid_t)sample->task.tid);
     if (task)
         record_sample_cgroup(sample, &task->cgroup);
 }
 
-static void take_switch(struct engine *engine, struct instance *instance,
+static void take_switch(struct slicer *slicer, struct instance *instance,
                         const struct sample_record *sample)
 {
-    struct stretch stretch = begin_stretch(engine, instance, &sample->task,
+    struct stretch stretch = begin_stretch(slicer, instance, &sample->task,
                                            sample->members[0].value - 1, sample->time_ns);
-    engine->switches_read++;
-    note_cgroup(engine, sample);
+    slicer->switches_read++;
+    note_cgroup(slicer, sample);
     size_t next = 0;
     vec_each(slot, &instance->slots) {
         if (slot->fd < 0)
@@ -209,7 +207,7 @@ static void set_current(struct switch_stream *stream, struct task_id task)
 }
 
 /* Returns false for a switch that came after the read, when settling: it is left for later. */
-static bool take_sample(struct engine *engine, struct instance *instance,
+static bool take_sample(struct slicer *slicer, struct instance *instance,
                         const struct sample_record *sample, bool settling)
 {
     if (!sample)
@@ -217,14 +215,14 @@ static bool take_sample(struct engine *engine, struct instance *instance,
     const struct slot *leader = &instance->slots.items[0];
     if (sample->members[0].id != leader->id) {
         set_current(instance->stream, sample->task);
-        payee_for(engine, instance, &sample->task);
-        note_cgroup(engine, sample);
+        payee_for(slicer, instance, &sample->task);
+        note_cgroup(slicer, sample);
     } else if (settling && sample->members[0].value > leader->value) {
         if (sample->members[0].value == leader->value + 1)
             set_current(instance->stream, sample->task);
         return false;
     } else {
-        take_switch(engine, instance, sample);
+        take_switch(slicer, instance, sample);
     }
     return true;
 }
@@ -248,11 +246,11 @@ static void take_other(struct switch_stream *stream, const struct perf_event_hea
 }
 
 /* What was counted since the last switch belongs to the task that is still running. */
-static void settle_remainder(struct engine *engine, struct instance *instance)
+static void settle_remainder(struct slicer *slicer, struct instance *instance)
 {
     struct switch_stream *stream = instance->stream;
     struct stretch stretch =
-        begin_stretch(engine, instance, stream->knows_current ? &stream->current : NULL,
+        begin_stretch(slicer, instance, stream->knows_current ? &stream->current : NULL,
                       instance->slots.items[0].value, clock_now_ns());
     vec_each(slot, &instance->slots) {
         if (slot->fd < 0)
@@ -264,21 +262,21 @@ static void settle_remainder(struct engine *engine, struct instance *instance)
     }
 }
 
-void payout_ring(struct engine *engine, struct instance *instance, bool settling)
+void slicer_read(struct slicer *slicer, struct instance *instance, bool settling)
 {
     struct switch_stream *stream = instance->stream;
     for (;;) {
-        const struct perf_event_header *record = ring_record(
-            &stream->ring, stream->ring.position, stream->limit, engine->attribution->scratch);
+        const struct perf_event_header *record =
+            ring_record(&stream->ring, stream->ring.position, stream->limit, slicer->scratch);
         if (!record)
             break;
         if (record->type != PERF_RECORD_SAMPLE)
             take_other(stream, record);
-        else if (!take_sample(engine, instance, record_sample(record), settling))
+        else if (!take_sample(slicer, instance, record_sample(record), settling))
             break;
         stream->ring.position += record->size;
     }
     stream->overflowed = ring_release(&stream->ring, LARGEST_SAMPLE) || stream->overflowed;
     if (settling)
-        settle_remainder(engine, instance);
+        settle_remainder(slicer, instance);
 }

@@ -9,33 +9,31 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "count/group/opener.h"
-
 enum {
     PATIENCE_SECONDS = 2
 };
 
-void closing_release(struct engine *engine, struct slot *slot)
+void closing_release(struct opener *opener, struct slot *slot)
 {
     if (slot->fd < 0)
         return;
     bool may_be_last = slot->tracepoint != 0;
-    vec_each(waiting, &engine->to_close)
+    vec_each(waiting, &opener->to_close)
         may_be_last = may_be_last && waiting->tracepoint != slot->tracepoint;
     if (may_be_last) {
-        engine->kernel->ioctl(slot->fd, PERF_EVENT_IOC_DISABLE, 0);
-        vec_push(&engine->to_close, (struct slow_fd){slot->fd, slot->tracepoint});
+        opener->kernel->ioctl(slot->fd, PERF_EVENT_IOC_DISABLE, 0);
+        vec_push(&opener->to_close, (struct slow_fd){slot->fd, slot->tracepoint});
     } else {
-        open_close(engine, slot->fd);
+        open_close(opener, slot->fd);
     }
     slot->fd = -1;
 }
 
-bool closing_step(struct engine *engine)
+bool closing_step(struct opener *opener)
 {
-    if (engine->to_close.count == 0)
+    if (opener->to_close.count == 0)
         return false;
-    open_close(engine, engine->to_close.items[--engine->to_close.count].fd);
+    open_close(opener, opener->to_close.items[--opener->to_close.count].fd);
     return true;
 }
 
@@ -53,14 +51,14 @@ static void close_between(unsigned first, unsigned end)
 }
 
 /* Forks again, so that nobody has to reap the process that waits. */
-static _Noreturn void linger(const struct engine *engine, sem_t *let_go)
+static _Noreturn void linger(const struct opener *opener, sem_t *let_go)
 {
     unsigned next = 0;
-    vec_each(kept, &engine->to_close) {
+    vec_each(kept, &opener->to_close) {
         close_between(next, (unsigned)kept->fd);
         next = (unsigned)kept->fd + 1;
     }
-    close_between(next, (unsigned)engine->descriptors.limit);
+    close_between(next, (unsigned)opener->descriptors.limit);
     setsid();
     if (chdir("/") == 0 && fork() == 0) {
         struct timespec deadline;
@@ -72,26 +70,26 @@ static _Noreturn void linger(const struct engine *engine, sem_t *let_go)
     _exit(0);
 }
 
-void closing_abandon(struct engine *engine)
+void closing_abandon(struct opener *opener)
 {
     sem_t *let_go = MAP_FAILED;
-    if (engine->to_close.count > 0 && engine->kernel == &kernel_linux)
+    if (opener->to_close.count > 0 && opener->kernel == &kernel_linux)
         let_go =
             mmap(NULL, sizeof *let_go, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (let_go != MAP_FAILED) {
         sem_init(let_go, 1, 0);
-        vec_sort(&engine->to_close, compare_fds);
+        vec_sort(&opener->to_close, compare_fds);
         const pid_t helper = fork();
         if (helper == 0)
-            linger(engine, let_go);
+            linger(opener, let_go);
         while (helper > 0 && waitpid(helper, NULL, 0) < 0 && errno == EINTR)
             continue;
     }
-    while (closing_step(engine))
+    while (closing_step(opener))
         continue;
     if (let_go != MAP_FAILED) {
         sem_post(let_go);
         munmap(let_go, sizeof *let_go);
     }
-    vec_free(&engine->to_close);
+    vec_free(&opener->to_close);
 }

@@ -2,15 +2,16 @@
 #ifndef PMTOP_COUNT_GROUP_CLOSING_H
 #define PMTOP_COUNT_GROUP_CLOSING_H
 
-#include "count/engine.h"
+#include "count/group/group.h"
+#include "count/group/opener.h"
 
 /* Closes the slot's descriptor, if any. One for each tracepoint is only switched off, and waits. */
-void closing_release(struct engine *engine, struct slot *slot);
+void closing_release(struct opener *opener, struct slot *slot);
 
 /* Closes one that waits, which may take 60 ms. False when there is none. */
-bool closing_step(struct engine *engine);
+bool closing_step(struct opener *opener);
 
 /* Leaves all that wait to a short-lived process, which holds nothing else. */
-void closing_abandon(struct engine *engine);
+void closing_abandon(struct opener *opener);
 
 #endif

@@ -1,17 +1,10 @@
 #include "count/group/group_set.h"
 
 #include <errno.h>
-#include <time.h>
 
 #include "base/clock.h"
-#include "count/attribution/attribution.h"
-#include "count/group/open_group.h"
-#include "proc/cgroup.h"
 
 enum {
-    QUICK_RETRIES = 4,
-    READ_ATTEMPTS = 24,
-    RETRY_PAUSE_NS = 100000,
     FROZEN_AFTER_MS = 5,
 
     /* Rotation takes a kernel tick for each group, which is 10 ms at most. */
@@ -22,19 +15,6 @@ enum {
     BURSTS_PATIENCE_FACTOR = 10,
 };
 
-/* What PERF_FORMAT_GROUP gives with both times and ids. */
-struct group_read {
-    uint64_t count, enabled_ns, running_ns;
-    struct {
-        uint64_t value, id;
-    } members[];
-};
-
-const struct failure failure_offline = {STATE_OFFLINE,
-                                        "a CPU was offline; it counts again when it returns"};
-const struct failure failure_cgroup_gone = {
-    STATE_NOT_COUNTED, "the cgroup was removed, as when its service stops; it counts again when a "
-                       "cgroup of that name returns"};
 static const struct failure unreadable = {
     STATE_NOT_COUNTED, "the kernel could not read the counter at the end of an interval, as "
                        "happens while the target forks rapidly; those counts come in the next one"};
@@ -45,70 +25,6 @@ static const struct failure evicted = {
 static const struct failure unmeasured = {
     STATE_NOT_COUNTED, "there are too few file descriptors to tell multiplexing from time on "
                        "other CPUs; raise the hard limit (ulimit -n)"};
-
-static bool is_whole(const struct group_read *read, ssize_t size)
-{
-    return size >= (ssize_t)sizeof *read &&
-           read->count <= ((size_t)size - sizeof *read) / sizeof read->members[0];
-}
-
-static ssize_t read_group(const struct engine *engine, int fd, uint64_t buffer[static READ_WORDS])
-{
-    for (int attempt = 1;; attempt++) {
-        const ssize_t size = engine->kernel->read(fd, buffer, READ_WORDS * sizeof buffer[0]);
-        if ((size != -ECHILD && size != -EINTR) || attempt == READ_ATTEMPTS)
-            return size;
-        if (attempt > QUICK_RETRIES)
-            nanosleep(&(struct timespec){.tv_nsec = RETRY_PAUSE_NS}, NULL);
-    }
-}
-
-bool collect_finds_mismatch(const struct engine *engine, const struct instance *instance)
-{
-    uint64_t buffer[READ_WORDS];
-    return instance->slots.count > 1 && instance->leader_fd >= 0 &&
-           read_group(engine, instance->leader_fd, buffer) == -ECHILD;
-}
-
-static void note_trouble(const struct slot *slot, size_t aggr, const struct failure *why)
-{
-    if (!slot->part)
-        return;
-    struct counter *counter = slot->part->counter;
-    struct tally *tally = &counter->tallies[aggr];
-    if (slot->attributes_tasks && !counter->muted) {
-        tally->lost_attribution = true;
-        return;
-    }
-    tally->trouble = state_weakest(tally->trouble, why->state);
-    if (!counter->reason || why != &failure_offline)
-        counter->reason = why->reason;
-}
-
-void collect_note_gap(const struct instance *instance, const struct failure *why)
-{
-    vec_each(slot, &instance->slots)
-        note_trouble(slot, instance->site.aggr, why);
-}
-
-void collect_note_lost_owners(const struct slot *slot, size_t aggr, const struct failure *why)
-{
-    if (!slot->part)
-        return;
-    struct counter *counter = slot->part->counter;
-    counter->tallies[aggr].lost_attribution = true;
-    counter->lost_reason = why->reason;
-    if (counter->muted)
-        note_trouble(slot, aggr, why);
-}
-
-void collect_note_handover(const struct instance *instance, uint64_t took_ns, bool has_detached)
-{
-    vec_each(slot, &instance->slots) {
-        if (slot->part && slot->attributes_tasks == (slot->part->counter->muted || has_detached))
-            slot->part->counter->tallies[instance->site.aggr].handover_ns += took_ns;
-    }
-}
 
 /* One read of an instance, and where its counts go. */
 struct harvest {
@@ -130,7 +46,7 @@ static void credit_slot(struct slot *slot, uint64_t value, const struct harvest 
         return;
     struct tally *tally = &counter->tallies[harvest->aggr];
     if (counter->event.is_level && value == UINT64_MAX) {
-        note_trouble(slot, harvest->aggr, &no_reading);
+        slot_note_gap(slot, harvest->aggr, &no_reading);
         return;
     }
     tally->counted = true;
@@ -151,7 +67,7 @@ static void credit_slot(struct slot *slot, uint64_t value, const struct harvest 
 
 /* Returns whether an open member was missing. Members come in the order of the slots, with those
  * that are being added or closed among them. */
-static bool credit_members(struct instance *instance, const struct group_read *read,
+static bool credit_members(struct instance *instance, const struct read_format *read,
                            const struct harvest *harvest, size_t *first_missing)
 {
     size_t next = 0;
@@ -159,7 +75,7 @@ static bool credit_members(struct instance *instance, const struct group_read *r
         struct slot *slot = &instance->slots.items[i];
         if (slot->fd < 0) {
             if (slot->failure)
-                note_trouble(slot, harvest->aggr, slot->failure);
+                slot_note_gap(slot, harvest->aggr, slot->failure);
             continue;
         }
         while (next < read->count && read->members[next].id != slot->id)
@@ -174,23 +90,23 @@ static bool credit_members(struct instance *instance, const struct group_read *r
 }
 
 /* The members of a dissolved group still hold what they counted until their CPU went. */
-static void salvage(struct engine *engine, struct instance *instance, size_t first,
+static void salvage(struct group_set *set, struct instance *instance, size_t first,
                     const struct harvest *harvest)
 {
-    const struct group_read *read = (const struct group_read *)engine->buffer;
+    const struct read_format *read = (const struct read_format *)set->buffer;
     for (size_t i = first; i < instance->slots.count; i++) {
         struct slot *slot = &instance->slots.items[i];
-        if (slot->fd >= 0 && is_whole(read, read_group(engine, slot->fd, engine->buffer)) &&
+        if (slot->fd >= 0 && read_group(set->opener->kernel, slot->fd, set->buffer) == 0 &&
             read->count == 1 && read->members[0].id == slot->id)
             credit_slot(slot, read->members[0].value, harvest);
     }
 }
 
-static void take_down(struct engine *engine, struct instance *instance, const struct failure *why)
+static void take_down(struct group_set *set, struct instance *instance, const struct failure *why)
 {
     instance->status = INSTANCE_DOWN;
-    collect_note_gap(instance, why);
-    engine->needs_care = true;
+    instance_note_gap(instance, why);
+    set->needs_maintenance = true;
 }
 
 /* A target's muted counters get their counts from attribution, and need no turn meanwhile. */
@@ -203,23 +119,23 @@ static bool needs_turns(const struct group *group)
     return false;
 }
 
-static void watch_hunger(struct engine *engine, struct group *group, uint64_t *starved_ns,
+static void watch_hunger(struct group_set *set, struct group *group, uint64_t *starved_ns,
                          uint64_t enabled_ns, uint64_t running_ns)
 {
     *starved_ns = running_ns > 0 || !needs_turns(group) ? 0 : *starved_ns + enabled_ns;
     group->has_run = group->has_run || running_ns > 0;
-    uint64_t patience_ms = STARVED_AFTER_MS + STARVED_AFTER_MS_PER_GROUP * engine->groups.count;
-    if (group->has_run && scope_follows_tasks(&engine->scope))
+    uint64_t patience_ms = STARVED_AFTER_MS + STARVED_AFTER_MS_PER_GROUP * set->groups.count;
+    if (group->has_run && set->scope->on_threads)
         patience_ms *= BURSTS_PATIENCE_FACTOR;
     if (*starved_ns < patience_ms * NS_PER_MS)
         return;
     *starved_ns = 0;
     group->starved = true;
-    engine->needs_care = true;
+    set->needs_maintenance = true;
 }
 
-static struct harvest take_times(struct engine *engine, struct group *group,
-                                 struct instance *instance, const struct group_read *read)
+static struct harvest take_times(struct group_set *set, struct group *group,
+                                 struct instance *instance, const struct read_format *read)
 {
     struct harvest harvest = {.aggr = instance->site.aggr};
     if (read->enabled_ns > instance->enabled_ns)
@@ -227,10 +143,10 @@ static struct harvest take_times(struct engine *engine, struct group *group,
     if (read->running_ns > instance->running_ns)
         harvest.running_ns = read->running_ns - instance->running_ns;
     if (harvest.enabled_ns > 0)
-        instance->active_pass = engine->pass_count;
+        instance->active_pass = set->pass_count;
     /* A task's event is enabled while the task runs on any CPU, so one of its CPUs will do. */
     if (instance->site.tid > 0 &&
-        (instance->site.cpu < 0 || instance->site.cpu == cpuset_next(&engine->scope.cpus, -1)))
+        (instance->site.cpu < 0 || instance->site.cpu == cpuset_next(&set->scope->cpus, -1)))
         group->task_ns += harvest.enabled_ns;
     if (group->kind == GROUP_REFERENCE && read->count > 0)
         group->faults += read->members[0].value - instance->slots.items[0].value;
@@ -242,78 +158,87 @@ static struct harvest take_times(struct engine *engine, struct group *group,
         harvest.running_ns > harvest.enabled_ns)
         harvest.enabled_ns = harvest.running_ns;
     else
-        watch_hunger(engine, group, &instance->starved_ns, harvest.enabled_ns, harvest.running_ns);
+        watch_hunger(set, group, &instance->starved_ns, harvest.enabled_ns, harvest.running_ns);
     return harvest;
 }
 
-static void note_failed_read(struct engine *engine, struct group *group, struct instance *instance,
-                             ssize_t size)
+struct pass {
+    enum credit credit;
+    bool time_has_passed; /* so a CPU whose enabled time stands still has been offline */
+    bool is_last_try;
+};
+
+static void note_failed_read(struct group_set *set, struct group *group, struct instance *instance,
+                             int error)
 {
-    if (size == 0 && group_is_on_cpus(engine, group)) {
+    if (error == ENODATA && group->on_cpus) {
         group->starved = group->pinned;
-        take_down(engine, instance, &evicted);
+        take_down(set, instance, &evicted);
     } else {
-        collect_note_gap(instance, size == 0 ? &evicted : &unreadable);
+        instance_note_gap(instance, error == ENODATA ? &evicted : &unreadable);
         instance->late = true;
         group->gap = &unreadable;
     }
 }
 
-static void read_instance(struct engine *engine, struct group *group, struct instance *instance,
-                          enum credit credit, bool time_has_passed)
+static void read_instance(struct group_set *set, struct group *group, struct instance *instance,
+                          const struct pass *pass)
 {
-    const struct group_read *read = (const struct group_read *)engine->buffer;
-    const ssize_t size = read_group(engine, instance->leader_fd, engine->buffer);
-    if (!is_whole(read, size)) {
-        note_failed_read(engine, group, instance, size);
+    const struct read_format *read = (const struct read_format *)set->buffer;
+    const int error = -read_group(set->opener->kernel, instance->leader_fd, set->buffer);
+    if (error != 0) {
+        instance->is_due = error == EAGAIN && !pass->is_last_try;
+        if (!instance->is_due)
+            note_failed_read(set, group, instance, error);
         return;
     }
-    const bool on_cpus = group_is_on_cpus(engine, group);
-    if (time_has_passed && on_cpus && engine->scope.kind != TARGET_CGROUP &&
+    const bool on_cpus = group->on_cpus;
+    if (pass->time_has_passed && on_cpus && set->scope->cgroup_fd < 0 &&
         read->enabled_ns == instance->enabled_ns) {
-        take_down(engine, instance, &failure_offline);
+        take_down(set, instance, &failure_offline);
         return;
     }
-    struct harvest harvest = take_times(engine, group, instance, read);
-    harvest.credit = credit;
-    if (scope_follows_tasks(&engine->scope) && group->kind == GROUP_OWNERS)
+    struct harvest harvest = take_times(set, group, instance, read);
+    harvest.credit = pass->credit;
+    if (set->scope->on_threads && group->kind == GROUP_OWNERS)
         harvest.credit = CREDIT_NONE;
-    harvest.has_row = engine->users != NULL;
+    harvest.has_row = set->row_of != NULL;
     if (harvest.has_row)
-        harvest.row = thread_rows_find(&engine->thread_rows, instance->site, instance->comm);
+        harvest.row = set->row_of(set->rows, instance);
     if (instance->late) {
-        collect_note_gap(instance, &unreadable);
+        instance_note_gap(instance, &unreadable);
         group->gap = &unreadable;
     }
     instance->late = false;
     size_t first_missing = 0;
     if (credit_members(instance, read, &harvest, &first_missing)) {
-        salvage(engine, instance, first_missing, &harvest);
-        take_down(engine, instance, on_cpus ? &failure_offline : &unreadable);
+        salvage(set, instance, first_missing, &harvest);
+        take_down(set, instance, on_cpus ? &failure_offline : &unreadable);
     }
 }
 
-static void visit(struct engine *engine, struct group *group, struct instance *instance,
-                  enum credit credit, bool time_has_passed)
+static void visit(struct group_set *set, struct group *group, struct instance *instance,
+                  const struct pass *pass)
 {
+    instance->is_due = false;
     if (instance->status == INSTANCE_WAITING)
         return;
-    if (engine->cgroup_gone) {
-        collect_note_gap(instance, &failure_cgroup_gone);
-        engine->needs_care = true;
+    if (set->outage) {
+        instance_note_gap(instance, set->outage);
+        set->needs_maintenance = true;
     } else if (instance->status == INSTANCE_DOWN) {
         /* No task runs on a CPU that is offline, so a target's tasks miss nothing there. */
-        if (!group_is_on_cpus(engine, group))
-            collect_note_gap(instance, &unreadable);
-        else if (!scope_follows_tasks(&engine->scope))
-            collect_note_gap(instance, &failure_offline);
-        engine->needs_care = true;
+        if (!group->on_cpus)
+            instance_note_gap(instance, &unreadable);
+        else if (!set->scope->on_threads)
+            instance_note_gap(instance, &failure_offline);
+        set->needs_maintenance = true;
     } else if (instance->leader_fd >= 0) {
-        read_instance(engine, group, instance, credit, time_has_passed);
+        read_instance(set, group, instance, pass);
     } else {
         vec_each(slot, &instance->slots) {
             if (slot->failure)
-                note_trouble(slot, instance->site.aggr, slot->failure);
+                slot_note_gap(slot, instance->site.aggr, slot->failure);
         }
         if ((group->kind == GROUP_RESIDENCE || group->kind == GROUP_REFERENCE) &&
             instance->slots.count > 0)
@@ -321,22 +246,23 @@ static void visit(struct engine *engine, struct group *group, struct instance *i
     }
 }
 
-void collect_instance(struct engine *engine, struct group *group, struct instance *instance,
-                      enum credit credit)
+void group_set_read_one(struct group_set *set, struct group *group, struct instance *instance,
+                        enum credit credit)
 {
-    visit(engine, group, instance, credit, false);
+    visit(set, group, instance, &(struct pass){.credit = credit, .is_last_try = group->on_cpus});
+    group->has_due = group->has_due || instance->is_due;
 }
 
 /* Adds the time for which tasks were on the PMU's CPUs and the group was not. A group is read
  * after its residence, so it can be behind only by missing turns. What it is ahead by, the tasks
  * ran between the two reads, and the residence has that in the next pass. A hundredth is allowed
  * for, since the two are not switched on at the same instant. */
-static void add_time_missed(struct engine *engine, struct group *group)
+static void add_time_missed(struct group_set *set, struct group *group)
 {
     const struct group *residence = group->residence;
     uint64_t resident_ns = 0;
     uint64_t ran_ns = 0;
-    for (size_t aggr = 0; aggr < engine->scope.aggr_ids.count; aggr++) {
+    for (size_t aggr = 0; aggr < set->scope->aggr_ids.count; aggr++) {
         const uint64_t there = residence->ran_ns[aggr];
         const uint64_t ran = group->ran_ns[aggr];
         const bool comparable = group->in_service && !group->gap && !residence->gap;
@@ -352,86 +278,141 @@ static void add_time_missed(struct engine *engine, struct group *group)
     }
     if (!group->in_service)
         return;
-    watch_hunger(engine, group, &group->starved_ns, resident_ns, ran_ns);
+    watch_hunger(set, group, &group->starved_ns, resident_ns, ran_ns);
     if (residence->gap) {
         vec_each(instance, &group->instances)
-            collect_note_gap(instance, residence->gap);
+            instance_note_gap(instance, residence->gap);
     }
 }
 
 /* Reads on for as long as the group's instances are of that thread, or with 0 to their end. */
-static void read_on(struct engine *engine, struct group *group, pid_t tid, bool time_has_passed)
+static void read_on(struct group_set *set, struct group *group, pid_t tid, const struct pass *pass)
 {
     while (group->next_read < group->instances.count) {
         struct instance *instance = &group->instances.items[group->next_read];
         if (tid != 0 && instance->site.tid != tid)
             return;
         group->next_read++;
-        visit(engine, group, instance, CREDIT_ALL, time_has_passed);
+        /* If it were read before its time on the PMU, it would seem to have missed a turn. */
+        if (instance->is_due && !(group->residence && group->residence->has_due))
+            visit(set, group, instance, pass);
+        group->has_due = group->has_due || instance->is_due;
     }
 }
 
 /* Thread by thread, so that little time lies between a residence and the groups that it is for. */
-static void read_residence(struct engine *engine, struct group *residence, bool time_has_passed)
+static void read_residence(struct group_set *set, struct group *residence, const struct pass *pass)
 {
-    memset(residence->ran_ns, 0, engine->scope.aggr_ids.count * sizeof residence->ran_ns[0]);
     while (residence->next_read < residence->instances.count) {
         const pid_t tid = residence->instances.items[residence->next_read].site.tid;
-        read_on(engine, residence, tid, time_has_passed);
-        vec_each(group, &engine->groups) {
+        read_on(set, residence, tid, pass);
+        vec_each(group, &set->groups) {
             if ((*group)->residence == residence)
-                read_on(engine, *group, tid, time_has_passed);
+                read_on(set, *group, tid, pass);
         }
     }
 }
 
-static void forget_levels(struct engine *engine)
+static void forget_levels(struct group_set *set)
 {
-    vec_each(counter, &engine->counters) {
-        for (size_t i = 0; (*counter)->event.is_level && i < engine->scope.aggr_ids.count; i++)
+    vec_each(counter, set->counters) {
+        for (size_t i = 0; (*counter)->event.is_level && i < set->scope->aggr_ids.count; i++)
             (*counter)->tallies[i].count = 0;
     }
 }
 
-void collect_all(struct engine *engine)
+static void read_due_groups(struct group_set *set, const struct pass *pass)
+{
+    vec_each(group, &set->groups) {
+        (*group)->next_read = 0;
+        (*group)->has_due = false;
+    }
+    vec_each(group, &set->groups) {
+        if ((*group)->kind == GROUP_RESIDENCE)
+            read_residence(set, *group, pass);
+    }
+    vec_each(group, &set->groups)
+        read_on(set, *group, 0, pass);
+}
+
+static bool has_due(const struct group_set *set)
+{
+    vec_each(group, &set->groups) {
+        if ((*group)->has_due)
+            return true;
+    }
+    return false;
+}
+
+void group_set_read_due(struct group_set *set)
+{
+    for (int waits = 1; has_due(set); waits++) {
+        group_set_unlock(set);
+        wait_for_fork();
+        group_set_lock(set);
+        read_due_groups(set,
+                        &(struct pass){.credit = CREDIT_ALL, .is_last_try = waits == FORK_WAITS});
+    }
+}
+
+static void compare_with_residences(struct group_set *set)
+{
+    vec_each(group, &set->groups) {
+        if ((*group)->residence)
+            add_time_missed(set, *group);
+    }
+    vec_each(group, &set->groups) {
+        if ((*group)->kind == GROUP_RESIDENCE)
+            memset((*group)->ran_ns, 0, set->scope->aggr_ids.count * sizeof(uint64_t));
+    }
+}
+
+void group_set_read(struct group_set *set)
 {
     const uint64_t now = clock_now_ns();
     const bool time_has_passed =
-        engine->pass_ns != 0 &&
-        now - engine->pass_ns > engine->skew_ns + FROZEN_AFTER_MS * NS_PER_MS;
-    engine->pass_count++;
-    forget_levels(engine);
-    vec_each(group, &engine->groups) {
+        set->pass_ns != 0 && now - set->pass_ns > set->skew_ns + FROZEN_AFTER_MS * NS_PER_MS;
+    set->pass_ns = now;
+    set->pass_count++;
+    forget_levels(set);
+    vec_each(group, &set->groups) {
         (*group)->gap = NULL;
-        (*group)->next_read = 0;
+        vec_each(instance, &(*group)->instances)
+            instance->is_due = true;
     }
-    vec_each(group, &engine->groups) {
-        if ((*group)->kind == GROUP_RESIDENCE)
-            read_residence(engine, *group, time_has_passed);
-    }
-    vec_each(group, &engine->groups)
-        read_on(engine, *group, 0, time_has_passed);
-    const uint64_t took_ns = clock_now_ns() - now;
-    vec_each(group, &engine->groups) {
-        if ((*group)->residence)
-            add_time_missed(engine, *group);
-    }
-    engine->pass_ns = now;
-    engine->skew_ns = took_ns;
-    if (took_ns > engine->longest_skew_ns)
-        engine->longest_skew_ns = took_ns;
-    if (engine->reference && engine->reference->gap)
-        engine->reference_is_whole = false;
-    if (engine->attribution)
-        attribution_settle(engine);
+    read_due_groups(set, &(struct pass){.credit = CREDIT_ALL, .time_has_passed = time_has_passed});
+    set->skew_ns = clock_now_ns() - now; /* for a pass of the other thread's, while this sleeps */
+    group_set_read_due(set);
+    set->skew_ns = clock_now_ns() - now;
+    if (set->skew_ns > set->longest_skew_ns)
+        set->longest_skew_ns = set->skew_ns;
+    compare_with_residences(set);
+    if (set->reference && set->reference->gap)
+        set->reference_is_whole = false;
 }
 
-bool collect_check_cgroup(struct engine *engine)
+void group_set_publish(struct group_set *set)
 {
-    if (engine->scope.kind == TARGET_CGROUP && !engine->cgroup_gone &&
-        cgroup_is_removed(engine->scope.cgroup_fd)) {
-        collect_all(engine);
-        engine->cgroup_gone = true;
+    struct group *reference = set->reference;
+    if (reference && !reference->in_service)
+        reference->task_ns = reference->faults = 0;
+    vec_each(group, &set->groups) {
+        if (reference && !(*group)->in_service)
+            (*group)->task_ns = reference->task_ns;
+        (*group)->in_service = true;
     }
-    return engine->cgroup_gone;
+    vec_each(counter, set->counters) {
+        if (!(*counter)->published)
+            counter_publish(*counter, set->scope->aggr_ids.count, set->pass_ns);
+    }
+}
+
+void group_set_begin_interval(struct group_set *set)
+{
+    set->longest_skew_ns = set->skew_ns;
+    set->reference_is_whole = set->reference && set->reference->in_service && !set->reference->gap;
+    vec_each(counter, set->counters)
+        counter_begin_interval(*counter, set->scope->aggr_ids.count);
+    vec_each(group, &set->groups)
+        (*group)->task_ns = (*group)->faults = 0;
 }

@@ -1,38 +1,70 @@
-/* Reading groups into their counters' tallies. All but the last need the lock. */
+/* The groups that are counting, the lock, and reading the groups into their counters' deltas.
+ *
+ * Only the worker adds or removes groups and counters. It does so under the lock, and so may look
+ * at the lists without it. Every function here needs the lock. docs/development/engine.md says what
+ * else the lock covers, and what may be done while it is held. */
 #ifndef PMTOP_COUNT_GROUP_GROUP_SET_H
 #define PMTOP_COUNT_GROUP_GROUP_SET_H
 
-#include "count/engine.h"
+#include "count/group/open_group.h"
 
-/* How much of what was counted since the last read goes into the tallies. */
+struct group_set {
+    struct scope *scope;
+    struct opener *opener;
+    struct counters *counters;
+    pthread_mutex_t lock;
+    struct groups groups;
+
+    struct group *reference; /* among the groups, where the target is audited; or NULL */
+    bool reference_is_whole; /* it has counted all of this interval */
+    bool needs_maintenance;  /* as when a group starves or a CPU is down */
+
+    /* Why nothing is read, or NULL. The poller sets it, and the worker clears it. */
+    const struct failure *_Atomic outage;
+
+    /* Where each thread has a row of its own in the counters' `task_counts`: that row. Or NULL. */
+    size_t (*row_of)(void *rows, const struct instance *instance);
+    void *rows;
+
+    /* A pass is one read of every open group. */
+    uint64_t pass_count;
+    uint64_t pass_ns;         /* when the latest began */
+    uint64_t skew_ns;         /* how long it took */
+    uint64_t longest_skew_ns; /* of the passes that bound this interval or lie in it */
+    uint64_t buffer[READ_WORDS];
+};
+
+/* Makes a pass. A thread's group cannot be read in the middle of a fork. This then sleeps, and as
+ * with a condition variable the lock is released meanwhile. */
+void group_set_read(struct group_set *set);
+
+/* How much of what was counted since the last read goes into the deltas. */
 enum credit {
     CREDIT_NONE,
     CREDIT_HALF,
     CREDIT_ALL
 };
 
-/* One pass: a read of each live instance. */
-void collect_all(struct engine *engine);
+/* Reads one open group and keeps the lock. One that a fork keeps from being read is left `is_due`,
+ * for group_set_read_due(), which may sleep as above. */
+void group_set_read_one(struct group_set *set, struct group *group, struct instance *instance,
+                        enum credit credit);
+void group_set_read_due(struct group_set *set);
 
-/* Whether the target's cgroup is gone. When that is news, its last counts are read first. */
-bool collect_check_cgroup(struct engine *engine);
+/* New groups and counters start from the pass that has just been made, so that they cover the same
+ * time on all CPUs and threads. */
+void group_set_publish(struct group_set *set);
 
-void collect_instance(struct engine *engine, struct group *group, struct instance *instance,
-                      enum credit credit);
+void group_set_begin_interval(struct group_set *set);
 
-/* Notes that the instance's counters miss a piece of this interval. */
-void collect_note_gap(const struct instance *instance, const struct failure *why);
+static inline void group_set_lock(struct group_set *set)
+{
+    pthread_mutex_lock(&set->lock);
+}
 
-/* Notes that some of the slot's counts got no owner. */
-void collect_note_lost_owners(const struct slot *slot, size_t aggr, const struct failure *why);
-
-/* Notes that the instance's counters were not counting for so long, while they changed groups.
- * A target's totals rest on attribution only where they are muted, or the target `has_detached`. */
-void collect_note_handover(const struct instance *instance, uint64_t took_ns, bool has_detached);
-
-extern const struct failure failure_offline, failure_cgroup_gone;
-
-/* Whether an inherited copy of a newly opened group lacks members, so that it cannot be read. */
-bool collect_finds_mismatch(const struct engine *engine, const struct instance *instance);
+static inline void group_set_unlock(struct group_set *set)
+{
+    pthread_mutex_unlock(&set->lock);
+}
 
 #endif

@@ -1,10 +1,11 @@
-/* Counting again on CPUs and in a cgroup that come back. For the worker. */
+/* Counting again on CPUs that come back. For the worker, without the lock. */
 #ifndef PMTOP_COUNT_GROUP_HOTPLUG_H
 #define PMTOP_COUNT_GROUP_HOTPLUG_H
 
-#include "count/engine.h"
+#include "count/group/group_set.h"
 
-/* Opens anew every instance that is down and whose CPU is online: the kernel never restarts one. */
-void hotplug_revive(struct engine *engine);
+/* Opens anew every open group that is down and whose CPU is online: the kernel never restarts one.
+ * Returns whether there was any. */
+bool hotplug_revive(struct group_set *set);
 
 #endif

@@ -1,44 +1,36 @@
-/* A planned group's instances: laying them out, opening and closing them. For the worker. */
+/* Opening, changing and closing a group on one CPU or thread. For the worker, without the lock. */
 #ifndef PMTOP_COUNT_GROUP_OPEN_GROUP_H
 #define PMTOP_COUNT_GROUP_OPEN_GROUP_H
 
-#include "count/engine.h"
+#include <pthread.h>
 
-/* How often groups are opened on threads that keep changing meanwhile. */
+#include "count/group/group.h"
+#include "count/group/opener.h"
+
 enum {
-    SCAN_ATTEMPTS = 3
+    SCAN_ATTEMPTS = 3, /* how often groups are opened on threads that keep changing meanwhile */
+    FORK_WAITS = 20,   /* how often to wait_for_fork() before a read has failed */
 };
 
-struct group *group_create(enum group_kind kind, const struct pmu *pmu);
-void group_add_part(struct group *group, struct part *part);
+/* Sleeps for a moment, so that a fork or an exit that keeps a group from being read can finish. */
+void wait_for_fork(void);
 
-/* Closes what is open. */
-void group_destroy(struct engine *engine, struct group *group);
+/* Opens it, switched off. Events that fail say why. On an offline CPU nothing is open, and for a
+ * thread that has gone no events are left. */
+void instance_open(struct opener *opener, const struct group *group, struct instance *instance);
 
-/* Whether its sites are CPUs, which can go offline under it. */
-bool group_is_on_cpus(const struct engine *engine, const struct group *group);
+/* This one needs the lock. */
+void instance_switch_on(struct opener *opener, struct instance *instance);
 
-/* Adds unopened instances: for each of `threads` unless the group is on CPUs. */
-void group_lay_out(const struct engine *engine, const struct group *group,
-                   const struct sites *threads, struct instances *out);
+/* These two change a group that is counting, and take the lock for each change. The first adds
+ * members to a software group on CPUs. The second closes the members whose counter has gone, or at
+ * least switches them off; not the leader. */
+void group_extend(struct opener *opener, struct group *group, const struct parts *parts,
+                  pthread_mutex_t *lock);
+void group_shed(struct opener *opener, struct group *group, pthread_mutex_t *lock);
 
-struct instance instance_at(const struct engine *engine, const struct group *group,
-                            struct site site);
-
-/* Opens it, switched off. Slots that fail say why; with an offline CPU nothing is open;
- * for a thread that has gone no slots are left. */
-void instance_open(struct engine *engine, const struct group *group, struct instance *instance);
-
-/* With the lock held. */
-void instance_switch_on(struct engine *engine, struct instance *instance);
-
-/* Adds parts to a software group that is counting on CPUs, without stopping it. */
-void group_extend(struct engine *engine, struct group *group, const struct parts *parts);
-
-/* Closes the slots that have lost their part, or at least switches them off. Not the leader. */
-void group_shed(struct engine *engine, struct group *group);
-
-void instance_close(struct engine *engine, struct instance *instance);
-void instances_close(struct engine *engine, struct instances *instances);
+void instance_close(struct opener *opener, struct instance *instance);
+void instances_close(struct opener *opener, struct instances *instances);
+void group_destroy(struct opener *opener, struct group *group);
 
 #endif

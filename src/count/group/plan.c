@@ -1,7 +1,6 @@
 #include "count/group/plan.h"
 
 #include "count/event_class.h"
-#include "count/group/open_group.h"
 #include "count/group/probe.h"
 
 enum {
@@ -14,27 +13,28 @@ static const struct event *event_of(const struct part *part)
     return &part->counter->event;
 }
 
-static struct group *new_group(struct plan *plan, enum group_kind kind, const struct pmu *pmu)
+static struct group *new_group(const struct group_set *set, struct plan *plan, enum group_kind kind,
+                               const struct pmu *pmu)
 {
-    struct group *group = group_create(kind, pmu);
+    struct group *group = group_create(set->scope, kind, pmu);
     vec_push(&plan->groups, group);
     return group;
 }
 
-static bool is_topdown_kind(const struct engine *engine, const struct part *part)
+static bool is_topdown_kind(const struct group_set *set, const struct part *part)
 {
-    return traits_is_topdown(engine->machine, event_of(part)) ||
-           traits_is_slots(engine->machine, event_of(part));
+    return traits_is_topdown(set->scope->machine, event_of(part)) ||
+           traits_is_slots(set->scope->machine, event_of(part));
 }
 
 /* The parts that want one group with `first`, itself included. */
-static void gather_unit(const struct engine *engine, const struct parts *parts, struct part *first,
+static void gather_unit(const struct group_set *set, const struct parts *parts, struct part *first,
                         struct parts *unit)
 {
     unit->count = 0;
     const uint32_t bundle = first->counter->bundle;
     vec_each(part, parts) {
-        if (!(*part)->group && !is_topdown_kind(engine, *part) && (*part)->pmu == first->pmu &&
+        if (!(*part)->group && !is_topdown_kind(set, *part) && (*part)->pmu == first->pmu &&
             (*part == first || (bundle != 0 && (*part)->counter->bundle == bundle)))
             vec_push(unit, *part);
     }
@@ -69,39 +69,39 @@ static bool pins_on(const struct groups *groups, const struct pmu *pmu)
 }
 
 /* A pinned group leaves room for one event at a time, so no larger group would get a turn. */
-static bool is_crowded(const struct engine *engine, const struct plan *plan, const struct pmu *pmu)
+static bool is_crowded(const struct group_set *set, const struct plan *plan, const struct pmu *pmu)
 {
-    return pins_on(&plan->groups, pmu) || pins_on(&engine->groups, pmu);
+    return pins_on(&plan->groups, pmu) || pins_on(&set->groups, pmu);
 }
 
 /* One group for slots and every metric event, whatever a trial says, and for the events that want
  * to count with them if those fit. */
-static void pack_topdown(struct engine *engine, const struct parts *parts, struct part *first,
+static void pack_topdown(struct group_set *set, const struct parts *parts, struct part *first,
                          struct plan *plan)
 {
-    struct group *group = new_group(plan, GROUP_HARDWARE, first->pmu);
+    struct group *group = new_group(set, plan, GROUP_HARDWARE, first->pmu);
     vec_each(part, parts) {
         if (!(*part)->group && group->parts.count == 0 && counts_same_modes(*part, first) &&
-            traits_is_slots(engine->machine, event_of(*part)))
+            traits_is_slots(set->scope->machine, event_of(*part)))
             group_add_part(group, *part);
     }
     group->adds_slots = group->parts.count == 0;
     vec_each(part, parts) {
         if (!(*part)->group && counts_same_modes(*part, first) &&
-            traits_is_topdown(engine->machine, event_of(*part)))
+            traits_is_topdown(set->scope->machine, event_of(*part)))
             group_add_part(group, *part);
     }
-    if (is_crowded(engine, plan, first->pmu))
+    if (is_crowded(set, plan, first->pmu))
         return;
     struct trial trial;
-    trial_begin(&trial, engine, first->pmu, false);
+    trial_begin(&trial, set, first->pmu, false);
     if (group->adds_slots)
         trial_add_slots(&trial, first);
     const size_t own = group->parts.count;
     const bool runs = trial_add(&trial, group->parts.items, own);
     struct parts unit = {0};
     for (size_t i = 0; runs && i < own; i++) {
-        gather_unit(engine, parts, group->parts.items[i], &unit);
+        gather_unit(set, parts, group->parts.items[i], &unit);
         join(&trial, group, unit.items, unit.count);
     }
     vec_free(&unit);
@@ -109,14 +109,14 @@ static void pack_topdown(struct engine *engine, const struct parts *parts, struc
 }
 
 /* Fills one group, starting with `first`. A bundle too large for any group goes in as it fits. */
-static void pack_group(struct engine *engine, const struct parts *parts, struct part *first,
+static void pack_group(struct group_set *set, const struct parts *parts, struct part *first,
                        struct plan *plan)
 {
-    struct group *group = new_group(plan, GROUP_HARDWARE, first->pmu);
+    struct group *group = new_group(set, plan, GROUP_HARDWARE, first->pmu);
     struct trial trial;
-    trial_begin(&trial, engine, first->pmu, false);
+    trial_begin(&trial, set, first->pmu, false);
     struct parts unit = {0};
-    gather_unit(engine, parts, first, &unit);
+    gather_unit(set, parts, first, &unit);
     if (!join(&trial, group, unit.items, unit.count) && join(&trial, group, &first, 1)) {
         vec_each(part, &unit) {
             if (!(*part)->group)
@@ -131,7 +131,7 @@ static void pack_group(struct engine *engine, const struct parts *parts, struct 
     vec_each(part, parts) {
         if (refusals == REFUSAL_LIMIT || (*part)->group || (*part)->pmu != first->pmu)
             continue;
-        gather_unit(engine, parts, *part, &unit);
+        gather_unit(set, parts, *part, &unit);
         if (unit.count > 0 && unit.items[0] == *part)
             refusals = join(&trial, group, unit.items, unit.count) ? 0 : refusals + 1;
     }
@@ -139,28 +139,28 @@ static void pack_group(struct engine *engine, const struct parts *parts, struct 
     trial_end(&trial);
 }
 
-static void pack_hardware(struct engine *engine, const struct parts *parts, struct plan *plan)
+static void pack_hardware(struct group_set *set, const struct parts *parts, struct plan *plan)
 {
     vec_each(part, parts) {
-        if (!(*part)->group && is_topdown_kind(engine, *part))
-            pack_topdown(engine, parts, *part, plan);
+        if (!(*part)->group && is_topdown_kind(set, *part))
+            pack_topdown(set, parts, *part, plan);
     }
     vec_each(part, parts) {
-        if (!(*part)->group && (*part)->counter->bundle != 0 && !engine->quitting)
-            pack_group(engine, parts, *part, plan);
+        if (!(*part)->group && (*part)->counter->bundle != 0 && !set->opener->quitting)
+            pack_group(set, parts, *part, plan);
     }
     vec_each(part, parts) {
-        if (!(*part)->group && !engine->quitting)
-            pack_group(engine, parts, *part, plan);
+        if (!(*part)->group && !set->opener->quitting)
+            pack_group(set, parts, *part, plan);
     }
 }
 
 /* A task's group cannot grow: the copies that its children inherited would not. */
-static struct group *growable_group(const struct engine *engine)
+static struct group *growable_group(const struct group_set *set)
 {
-    vec_each(entry, &engine->groups) {
+    vec_each(entry, &set->groups) {
         struct group *group = *entry;
-        if (group->kind == GROUP_SOFTWARE && !group->stale && group_is_on_cpus(engine, group) &&
+        if (group->kind == GROUP_SOFTWARE && !group->stale && group->on_cpus &&
             group->parts.count > 0 && group->parts.count < GROUP_MEMBER_LIMIT &&
             group->parts.items[0]->member_limit > 1)
             return group;
@@ -168,24 +168,24 @@ static struct group *growable_group(const struct engine *engine)
     return NULL;
 }
 
-static void pack_software(struct engine *engine, const struct parts *parts, struct plan *plan)
+static void pack_software(struct group_set *set, const struct parts *parts, struct plan *plan)
 {
     struct group *live =
-        engine->to_close.count < GROUP_MEMBER_LIMIT ? growable_group(engine) : NULL;
+        set->opener->to_close.count < GROUP_MEMBER_LIMIT ? growable_group(set) : NULL;
     struct group *group = NULL;
     vec_each(entry, parts) {
         struct part *part = *entry;
         if (part->group)
             continue;
         if (part->member_limit == 1) {
-            group_add_part(new_group(plan, GROUP_SOFTWARE, NULL), part);
+            group_add_part(new_group(set, plan, GROUP_SOFTWARE, NULL), part);
         } else if (live && !part->counter->published &&
                    live->parts.count + plan->additions.count < GROUP_MEMBER_LIMIT) {
             plan->extended = live;
             vec_push(&plan->additions, part);
         } else {
             if (!group || group->parts.count == GROUP_MEMBER_LIMIT)
-                group = new_group(plan, GROUP_SOFTWARE, NULL);
+                group = new_group(set, plan, GROUP_SOFTWARE, NULL);
             group_add_part(group, part);
         }
     }
@@ -194,18 +194,19 @@ static void pack_software(struct engine *engine, const struct parts *parts, stru
 static const char *const held_by_others =
     "another program holds the hardware counters, so it is left out";
 
-static const char *why_never_owned(const struct engine *engine, const struct part *part)
+static const char *why_never_owned(const struct group_set *set, const struct pinning *pinning,
+                                   const struct part *part)
 {
     const struct event *event = event_of(part);
     if (event->class == PMU_UNCORE || event->per_package)
         return "it counts for a whole unit, such as a socket, so it has no owner";
     if (event->is_level)
         return "it is a level and not a count, so it has no owner";
-    if (is_topdown_kind(engine, part))
+    if (is_topdown_kind(set, part))
         return "top-down events cannot be read at context switches, so it is left out";
     if (event->class != PMU_CORE && !traits_is_software(event))
         return "its PMU cannot be read at context switches, so it is left out";
-    if (event->class == PMU_CORE && engine->pin_limit == 0)
+    if (event->class == PMU_CORE && pinning->limit == 0)
         return held_by_others;
     if (part->member_limit == 1)
         return "the kernel takes it only on its own, so it is left out";
@@ -222,7 +223,7 @@ static void find_rivals(struct trial *trial, const struct parts *all, struct par
     vec_each(part, all) {
         struct counter *counter = (*part)->counter;
         if ((*part)->pmu != trial->pmu || counter->event.class != PMU_CORE ||
-            is_topdown_kind(trial->engine, *part))
+            is_topdown_kind(trial->set, *part))
             continue;
         if (trial_has_room_for(trial, *part))
             vec_push(rivals, *part);
@@ -243,15 +244,15 @@ static bool leaves_room(struct trial *trial, const struct parts *rivals, size_t 
 }
 
 /* Pins the PMU's events in their order, as far as the rest can still take turns beside them. */
-static void own_hardware(struct engine *engine, const struct parts *all, const struct pmu *pmu,
-                         struct group *owners)
+static void own_hardware(struct group_set *set, struct pinning *pinning, const struct parts *all,
+                         const struct pmu *pmu, struct group *owners)
 {
     struct trial trial;
-    trial_begin(&trial, engine, pmu, true);
+    trial_begin(&trial, set, pmu, true);
     struct parts rivals = {0};
     find_rivals(&trial, all, &rivals);
-    if (engine->pin_limit < trial.member_limit)
-        trial.member_limit = engine->pin_limit;
+    if (pinning->limit < trial.member_limit)
+        trial.member_limit = pinning->limit;
     size_t pinned = 0;
     for (size_t i = 0; i < rivals.count; i++) {
         struct part *part = rivals.items[i];
@@ -270,24 +271,25 @@ static void own_hardware(struct engine *engine, const struct parts *all, const s
         part->counter->left_out = too_many;
     }
     trial_end(&trial);
-    if (pinned > engine->pinned_count)
-        engine->pinned_count = pinned;
+    if (pinned > pinning->count)
+        pinning->count = pinned;
     owners->pinned = owners->pinned || pinned > 0;
     vec_free(&rivals);
 }
 
-static void plan_owners(struct engine *engine, enum plan_owners which, struct plan *plan)
+static void plan_owners(struct group_set *set, struct pinning *pinning, enum attribute which,
+                        struct plan *plan)
 {
-    struct group *owners = group_create(GROUP_OWNERS, NULL);
-    owners->is_standby = which == OWN_SOFTWARE;
+    struct group *owners = group_create(set->scope, GROUP_OWNERS, NULL);
+    owners->is_standby = which == ATTRIBUTE_SOFTWARE;
     struct parts all = {0};
-    engine->pinned_count = 0;
-    vec_each(entry, &engine->counters) {
+    pinning->count = 0;
+    vec_each(entry, set->counters) {
         struct counter *counter = *entry;
         if (counter->part_count == 0)
             continue;
         struct part *part = &counter->parts[0];
-        counter->left_out = why_never_owned(engine, part);
+        counter->left_out = why_never_owned(set, pinning, part);
         if (!owners->is_standby)
             vec_push(&all, part);
         if (counter->left_out || !traits_is_software(&counter->event))
@@ -297,15 +299,15 @@ static void plan_owners(struct engine *engine, enum plan_owners which, struct pl
         else
             counter->left_out = "one group holds only 500 events, so it is left out";
     }
-    for (size_t i = 0; i < engine->machine->core_pmu_count && !owners->is_standby; i++)
-        own_hardware(engine, &all, machine_core_pmu(engine->machine, i), owners);
+    for (size_t i = 0; i < set->scope->machine->core_pmu_count && !owners->is_standby; i++)
+        own_hardware(set, pinning, &all, machine_core_pmu(set->scope->machine, i), owners);
     vec_free(&all);
     if (owners->parts.count == 0) {
-        group_destroy(engine, owners);
+        group_destroy(set->opener, owners);
         return;
     }
     /* A target's tasks keep their own groups beside it, which their children have inherited. */
-    if (!scope_follows_tasks(&engine->scope)) {
+    if (!set->scope->on_threads) {
         vec_each(part, &owners->parts)
             (*part)->group = owners;
     }
@@ -321,33 +323,33 @@ static struct group *find_residence(const struct groups *groups, const struct pm
     return NULL;
 }
 
-static void give_residences(const struct engine *engine, struct plan *plan)
+static void give_residences(const struct group_set *set, struct plan *plan)
 {
-    const struct scope *scope = &engine->scope;
-    const size_t planned = scope_follows_tasks(scope) ? plan->groups.count : 0;
+    const struct scope *scope = set->scope;
+    const size_t planned = scope->on_threads ? plan->groups.count : 0;
     for (size_t i = 0; i < planned; i++) {
         struct group *group = plan->groups.items[i];
         const bool on_some_cpus =
-            group->pmu && group->pmu->class == PMU_CORE && engine->machine->core_pmu_count > 1;
+            group->pmu && group->pmu->class == PMU_CORE && set->scope->machine->core_pmu_count > 1;
         if (group->kind != GROUP_HARDWARE || (!scope->split && !on_some_cpus))
             continue;
-        group->residence = find_residence(&engine->groups, group->pmu);
+        group->residence = find_residence(&set->groups, group->pmu);
         if (!group->residence)
             group->residence = find_residence(&plan->groups, group->pmu);
         if (!group->residence) {
-            group->residence = new_group(plan, GROUP_RESIDENCE, group->pmu);
+            group->residence = new_group(set, plan, GROUP_RESIDENCE, group->pmu);
             group->residence->ran_ns = mem_array(scope->aggr_ids.count, sizeof(uint64_t));
         }
         group->ran_ns = mem_array(scope->aggr_ids.count, sizeof(uint64_t));
     }
 }
 
-static bool strands_an_event(const struct engine *engine, const struct group *group)
+static bool strands_an_event(const struct group_set *set, const struct group *group)
 {
     size_t general = 0;
     bool has_left_out = false;
     vec_each(part, &group->parts) {
-        general += !is_topdown_kind(engine, *part);
+        general += !is_topdown_kind(set, *part);
         has_left_out = has_left_out || (*part)->counter->left_out;
     }
     return has_left_out && general > 0 && group->parts.count > 1;
@@ -355,12 +357,12 @@ static bool strands_an_event(const struct engine *engine, const struct group *gr
 
 /* A target's groups stay open beside the pinned one, and an event that is left out would wait
  * for ever in a group that no longer fits. */
-static void break_up_crowded(const struct engine *engine, const struct plan *plan)
+static void break_up_crowded(const struct group_set *set, const struct plan *plan)
 {
-    vec_each(entry, &engine->groups) {
+    vec_each(entry, &set->groups) {
         struct group *group = *entry;
-        if (group->kind != GROUP_HARDWARE || group->stale ||
-            !is_crowded(engine, plan, group->pmu) || !strands_an_event(engine, group))
+        if (group->kind != GROUP_HARDWARE || group->stale || !is_crowded(set, plan, group->pmu) ||
+            !strands_an_event(set, group))
             continue;
         group->stale = true;
         vec_each(part, &group->parts)
@@ -368,43 +370,196 @@ static void break_up_crowded(const struct engine *engine, const struct plan *pla
     }
 }
 
-static void pack_left_out(const struct engine *engine, const struct parts *parts, struct plan *plan)
+static void pack_left_out(const struct group_set *set, const struct parts *parts, struct plan *plan)
 {
     vec_each(part, parts) {
-        if (!(*part)->group && (*part)->counter->left_out && !is_topdown_kind(engine, *part) &&
-            is_crowded(engine, plan, (*part)->pmu))
-            group_add_part(new_group(plan, GROUP_HARDWARE, (*part)->pmu), *part);
+        if (!(*part)->group && (*part)->counter->left_out && !is_topdown_kind(set, *part) &&
+            is_crowded(set, plan, (*part)->pmu))
+            group_add_part(new_group(set, plan, GROUP_HARDWARE, (*part)->pmu), *part);
     }
 }
 
-void plan_make(struct engine *engine, enum plan_owners owners, struct plan *plan)
+void plan_make(struct group_set *set, struct pinning *pinning, enum attribute which,
+               struct plan *plan)
 {
     *plan = (struct plan){0};
-    if (owners != OWN_NOTHING) {
-        plan_owners(engine, owners, plan);
-        break_up_crowded(engine, plan);
+    if (which != ATTRIBUTE_NOTHING) {
+        plan_owners(set, pinning, which, plan);
+        break_up_crowded(set, plan);
     }
     struct parts software = {0};
     struct parts hardware = {0};
-    vec_each(counter, &engine->counters) {
+    vec_each(counter, set->counters) {
         for (size_t i = 0; i < (*counter)->part_count; i++) {
             struct parts *list = traits_is_software(&(*counter)->event) ? &software : &hardware;
             if (!(*counter)->parts[i].group)
                 vec_push(list, &(*counter)->parts[i]);
         }
     }
-    pack_software(engine, &software, plan);
-    pack_left_out(engine, &hardware, plan);
-    pack_hardware(engine, &hardware, plan);
-    give_residences(engine, plan);
-    if (engine->audit && !engine->reference)
-        plan->reference = new_group(plan, GROUP_REFERENCE, NULL);
+    pack_software(set, &software, plan);
+    pack_left_out(set, &hardware, plan);
+    pack_hardware(set, &hardware, plan);
+    give_residences(set, plan);
     vec_free(&software);
     vec_free(&hardware);
+}
+
+void plan_add_reference(const struct group_set *set, struct plan *plan)
+{
+    plan->reference = new_group(set, plan, GROUP_REFERENCE, NULL);
 }
 
 void plan_free(struct plan *plan)
 {
     vec_free(&plan->groups);
     vec_free(&plan->additions);
+}
+
+static void detach_from(struct group_set *set, struct group *group, const struct part *part)
+{
+    size_t at = 0;
+    while (at < group->parts.count && group->parts.items[at] != part)
+        at++;
+    if (at == group->parts.count)
+        return;
+    vec_remove(&group->parts, at);
+    group->adds_slots =
+        group->parts.count > 0 &&
+        traits_is_topdown(set->scope->machine, &group->parts.items[0]->counter->event);
+    group->stale = group->stale || group->parts.count == 0;
+    vec_each(instance, &group->instances) {
+        vec_each(slot, &instance->slots) {
+            if (slot->part != part)
+                continue;
+            slot->part = NULL;
+            /* A leader cannot be closed, and would keep a counter from the others. */
+            if (slot->fd >= 0 && slot->fd == instance->leader_fd && !group->adds_slots &&
+                group->on_cpus)
+                group->stale = true;
+        }
+    }
+}
+
+void plan_detach(struct group_set *set, struct part *part)
+{
+    vec_each(group, &set->groups)
+        detach_from(set, *group, part);
+    part->group = NULL;
+}
+
+/* Whether attribution could take over any of the group's parts. */
+static bool competes_with_owners(const struct group_set *set, const struct group *group)
+{
+    if (group->kind == GROUP_OWNERS)
+        return true;
+    return !set->scope->on_threads &&
+           (group->kind == GROUP_SOFTWARE || (group->pmu && group->pmu->class == PMU_CORE));
+}
+
+bool plan_release_stale(struct group_set *set, bool owners_change)
+{
+    vec_each(group, &set->groups)
+        owners_change = owners_change || ((*group)->kind == GROUP_OWNERS && (*group)->stale);
+    vec_each(entry, &set->groups) {
+        struct group *group = *entry;
+        group->stale = group->stale || (owners_change && competes_with_owners(set, group));
+        vec_each(part, &group->parts) {
+            if (group->stale && (*part)->group == group)
+                (*part)->group = NULL;
+        }
+    }
+    return owners_change;
+}
+
+bool plan_set_misfits_apart(struct group_set *set)
+{
+    bool found = false;
+    group_set_lock(set);
+    vec_each(counter, set->counters) {
+        for (size_t i = 0; i < (*counter)->part_count; i++) {
+            struct part *part = &(*counter)->parts[i];
+            if (!part->misfit)
+                continue;
+            part->misfit = false;
+            part->member_limit = 1;
+            plan_detach(set, part);
+            found = true;
+        }
+    }
+    group_set_unlock(set);
+    return found;
+}
+
+/* Not on threads, whose groups are kept so that their children stay counted. */
+void plan_regroup(struct group_set *set, uint32_t bundle)
+{
+    vec_each(counter, set->counters) {
+        for (size_t i = 0; (*counter)->bundle == bundle && i < (*counter)->part_count; i++) {
+            struct group *group = (*counter)->parts[i].group;
+            if (group && group->on_cpus)
+                group->stale = true;
+        }
+    }
+}
+
+/* A second slots group would take turns with the first. */
+void plan_reunite_topdown(struct group_set *set)
+{
+    const struct machine *machine = set->scope->machine;
+    vec_each(counter, set->counters) {
+        const struct event *event = &(*counter)->event;
+        if ((*counter)->published || (*counter)->part_count == 0 ||
+            !(traits_is_topdown(machine, event) || traits_is_slots(machine, event)))
+            continue;
+        vec_each(entry, &set->groups) {
+            struct group *group = *entry;
+            if (group->on_cpus && group->pmu == (*counter)->parts[0].pmu &&
+                group->parts.count > 0 &&
+                (group->adds_slots ||
+                 traits_is_slots(machine, &group->parts.items[0]->counter->event)))
+                group->stale = true;
+        }
+    }
+}
+
+/* Returns whether that is fewer than before. */
+static bool limit_pinned(struct group_set *set, struct pinning *pinning, size_t limit)
+{
+    if (limit >= pinning->limit)
+        return false;
+    pinning->limit = limit;
+    vec_each(group, &set->groups)
+        (*group)->stale = (*group)->stale || (*group)->pinned;
+    return true;
+}
+
+/* Something unknown holds a counter, so one fewer is asked for. Returns whether that can be. */
+static bool make_room(struct group_set *set, struct pinning *pinning, bool attributes,
+                      struct group *group)
+{
+    if (group->pinned)
+        return limit_pinned(set, pinning, pinning->count - 1);
+    if (attributes && pinning->count > 0 && group->pmu && group->pmu->class == PMU_CORE &&
+        limit_pinned(set, pinning, pinning->count))
+        return true;
+    vec_each(part, &group->parts) {
+        const struct event *event = &(*part)->counter->event;
+        if (group->parts.count > 1 && !traits_is_topdown(set->scope->machine, event) &&
+            !traits_is_slots(set->scope->machine, event)) {
+            (*part)->member_limit = group->parts.count - 1;
+            group->stale = true;
+        }
+    }
+    return group->stale;
+}
+
+bool plan_split_starved(struct group_set *set, struct pinning *pinning, bool attributes)
+{
+    bool splits = false;
+    vec_each(group, &set->groups) {
+        if ((*group)->starved && make_room(set, pinning, attributes, *group))
+            splits = true;
+        (*group)->starved = false;
+    }
+    return splits;
 }

@@ -1,26 +1,61 @@
-/* Putting parts into groups that the kernel will both accept and run. For the worker. */
+/* Putting events into groups that the kernel will both accept and run. For the worker.
+ *
+ * A plan is made for the per-PMU events that have no group: new ones, and those of groups that have
+ * gone stale. The attribution group chooses first, since it is pinned. Software events then share
+ * one group. Hardware events are packed first-fit for each PMU: top-down events under their slots
+ * leader, then whole weak groups, then single events. Whether one more fits is never calculated,
+ * but asked of the kernel with a group probe. What shows only later is kept for the next plan: an
+ * event that its group refused goes alone, and a group that starves must be one member smaller. */
 #ifndef PMTOP_COUNT_GROUP_PLAN_H
 #define PMTOP_COUNT_GROUP_PLAN_H
 
-#include "count/engine.h"
+#include "count/group/group_set.h"
 
 struct plan {
     struct groups groups;   /* new ones, not yet laid out */
     struct group *extended; /* a live software group that takes `additions`, or NULL */
     struct parts additions;
-    struct group *reference; /* among the groups of the first plan that the audit checks; or NULL */
+    struct group *reference; /* among the groups, or NULL */
 };
 
-enum plan_owners {
-    OWN_NOTHING,
-    OWN_SOFTWARE,
-    OWN_ALL
+/* Which events are read at context switches. */
+enum attribute {
+    ATTRIBUTE_NOTHING,
+    ATTRIBUTE_SOFTWARE,
+    ATTRIBUTE_ALL
 };
 
-/* Finds a group for every part that has none. With `owners`, makes the group that is read at
- * context switches too, and tells the counters that it leaves out why. */
-void plan_make(struct engine *engine, enum plan_owners owners, struct plan *plan);
+/* The attribution group's hardware events on one PMU. */
+struct pinning {
+    size_t count;
+    size_t limit; /* what other programs have been found to leave room for; at first SIZE_MAX */
+};
 
+/* These five make groups stale, or leave events without one. The first two need the lock. */
+
+/* Takes an event out of its groups, which go stale if they cannot do without it. */
+void plan_detach(struct group_set *set, struct part *part);
+
+/* Returns whether any group that starves can be made smaller. With `attributes` the pinned group
+ * gives way first. */
+bool plan_split_starved(struct group_set *set, struct pinning *pinning, bool attributes);
+
+/* For a weak group that has gained members, and for new top-down events. */
+void plan_regroup(struct group_set *set, uint32_t bundle);
+void plan_reunite_topdown(struct group_set *set);
+
+/* Returns whether the kernel has refused any event as a member. It takes the lock. */
+bool plan_set_misfits_apart(struct group_set *set);
+
+/* Frees the members of stale groups for the next plan, and with `owners_change` those that
+ * attribution could take over. Returns whether the attribution group has to be planned. */
+bool plan_release_stale(struct group_set *set, bool owners_change);
+
+/* Finds a group for every event that has none. Unless `which` is nothing, it makes a new
+ * attribution group too, and tells the counters that it leaves out why. */
+void plan_make(struct group_set *set, struct pinning *pinning, enum attribute which,
+               struct plan *plan);
+void plan_add_reference(const struct group_set *set, struct plan *plan);
 void plan_free(struct plan *plan);
 
 #endif

@@ -5,40 +5,34 @@
 
 #include "count/event_class.h"
 
-enum {
-    AT_ENABLED = 1,
-    AT_RUNNING = 2,
-    HEADER_SIZE = 3 * sizeof(uint64_t),
-};
-
-static bool is_in_use(const struct engine *engine, const struct pmu *pmu)
+static bool is_in_use(const struct group_set *set, const struct pmu *pmu)
 {
-    vec_each(group, &engine->groups) {
+    vec_each(group, &set->groups) {
         if ((*group)->kind == GROUP_HARDWARE && (*group)->pmu == pmu)
             return true;
     }
     return false;
 }
 
-static bool has_pinned_group(const struct engine *engine)
+static bool has_pinned_group(const struct group_set *set)
 {
-    vec_each(group, &engine->groups) {
+    vec_each(group, &set->groups) {
         if ((*group)->pinned)
             return true;
     }
     return false;
 }
 
-static int online_cpu_of(struct engine *engine, const struct pmu *pmu)
+static int online_cpu_of(struct group_set *set, const struct pmu *pmu)
 {
-    struct cpuset cpus = pmu ? pmu->cpus : engine->scope.cpus;
+    struct cpuset cpus = pmu ? pmu->cpus : set->scope->cpus;
     struct cpuset chosen = cpus;
-    cpuset_intersect(&chosen, &engine->scope.cpus);
+    cpuset_intersect(&chosen, &set->scope->cpus);
     cpuset_each(cpu, &chosen) {
-        if (!open_finds_cpu_offline(engine, cpu))
+        if (!open_finds_cpu_offline(set->opener, cpu))
             return cpu;
     }
-    cpuset_intersect(&cpus, &engine->machine->topology.online);
+    cpuset_intersect(&cpus, &set->scope->machine->topology.online);
     return cpuset_next(&cpus, -1);
 }
 
@@ -54,22 +48,22 @@ static bool move_to(struct trial *trial, const struct pmu *pmu)
     return trial->moved;
 }
 
-void trial_begin(struct trial *trial, struct engine *engine, const struct pmu *pmu, bool pinned)
+void trial_begin(struct trial *trial, struct group_set *set, const struct pmu *pmu, bool pinned)
 {
-    const bool crowded = has_pinned_group(engine);
+    const bool crowded = has_pinned_group(set);
     *trial = (struct trial){
-        .engine = engine,
+        .set = set,
         .pmu = pmu,
         .opening = {.site = {.cpu = -1},
                     .group_fd = -1,
                     .trial = true,
                     .pinned = pinned && !crowded},
         .member_limit = GROUP_MEMBER_LIMIT,
-        .can_see_running = !crowded && (pinned || !is_in_use(engine, pmu)),
+        .can_see_running = !crowded && (pinned || !is_in_use(set, pmu)),
     };
-    if (pinned || !scope_follows_tasks(&engine->scope))
-        trial->opening.site = (struct site){.tid = -1, .cpu = online_cpu_of(engine, pmu)};
-    else if (pmu && pmu->class == PMU_CORE && engine->machine->core_pmu_count > 1)
+    if (pinned || !set->scope->on_threads)
+        trial->opening.site = (struct site){.tid = -1, .cpu = online_cpu_of(set, pmu)};
+    else if (pmu && pmu->class == PMU_CORE && set->scope->machine->core_pmu_count > 1)
         trial->can_see_running = trial->can_see_running && move_to(trial, pmu);
 }
 
@@ -85,7 +79,7 @@ static bool keep(struct trial *trial, int fd)
 static void shrink(struct trial *trial, size_t count)
 {
     while (trial->fds.count > count)
-        open_close(trial->engine, trial->fds.items[--trial->fds.count]);
+        open_close(trial->set->opener, trial->fds.items[--trial->fds.count]);
     if (count == 0)
         trial->opening.group_fd = -1;
 }
@@ -93,40 +87,42 @@ static void shrink(struct trial *trial, size_t count)
 /* The kernel checks a group against an empty PMU, so one that it accepts may still never run. */
 static bool is_running(const struct trial *trial)
 {
-    const struct kernel *kernel = trial->engine->kernel;
+    const struct kernel *kernel = trial->set->opener->kernel;
     const int leader = trial->opening.group_fd;
-    uint64_t before[READ_WORDS];
-    uint64_t after[READ_WORDS];
+    uint64_t buffer[READ_WORDS];
+    const struct read_format *read = (const struct read_format *)buffer;
     /* Adding a member does not reschedule a pinned group on every kernel. */
     kernel->ioctl(leader, PERF_EVENT_IOC_DISABLE, 0);
     kernel->ioctl(leader, PERF_EVENT_IOC_ENABLE, 0);
-    if (kernel->read(leader, before, sizeof before) < HEADER_SIZE ||
-        kernel->read(leader, after, sizeof after) < HEADER_SIZE)
+    if (read_group(kernel, leader, buffer) < 0)
         return false;
-    return after[AT_RUNNING] > before[AT_RUNNING] || after[AT_ENABLED] == before[AT_ENABLED];
+    const uint64_t enabled_ns = read->enabled_ns;
+    const uint64_t running_ns = read->running_ns;
+    return read_group(kernel, leader, buffer) == 0 &&
+           (read->running_ns > running_ns || read->enabled_ns == enabled_ns);
 }
 
 /* Where running cannot be seen, the kernel's check is made to include the watchdog's event. */
 static bool has_room_for_watchdog(const struct trial *trial, const struct part *member)
 {
-    struct engine *engine = trial->engine;
-    if (!traits_has_watchdog(engine->machine, trial->pmu))
+    struct group_set *set = trial->set;
+    if (!traits_has_watchdog(set->scope->machine, trial->pmu))
         return true;
     struct encoding cycles = member->encoding;
     cycles.type = PERF_TYPE_HARDWARE;
     cycles.config = PERF_COUNT_HW_CPU_CYCLES;
     cycles.config1 = cycles.config2 = cycles.config3 = 0;
-    if (engine->machine->core_pmu_count > 1)
+    if (set->scope->machine->core_pmu_count > 1)
         cycles.config |= pmu_extended_type(trial->pmu);
-    const int fd = open_encoding(engine, &cycles, &trial->opening);
+    const int fd = open_encoding(set->opener, &cycles, &trial->opening);
     if (fd >= 0)
-        open_close(engine, fd);
+        open_close(set->opener, fd);
     return fd != -EINVAL;
 }
 
 void trial_add_slots(struct trial *trial, const struct part *metric)
 {
-    keep(trial, open_slots(trial->engine, metric, &trial->opening));
+    keep(trial, open_slots(trial->set->opener, metric, &trial->opening));
 }
 
 bool trial_add(struct trial *trial, struct part *const parts[], size_t count)
@@ -137,7 +133,7 @@ bool trial_add(struct trial *trial, struct part *const parts[], size_t count)
         limit = parts[i]->member_limit < limit ? parts[i]->member_limit : limit;
     bool fits = before + count <= limit;
     for (size_t i = 0; fits && i < count; i++)
-        fits = keep(trial, open_part(trial->engine, parts[i], &trial->opening));
+        fits = keep(trial, open_part(trial->set->opener, parts[i], &trial->opening));
     if (fits && count > 0 && (trial->fds.count > 1 || trial->opening.pinned))
         fits = trial->can_see_running ? is_running(trial) : has_room_for_watchdog(trial, parts[0]);
     if (fits)

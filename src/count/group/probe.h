@@ -5,11 +5,11 @@
 
 #include <sched.h>
 
-#include "count/group/opener.h"
+#include "count/group/group_set.h"
 
 /* A group that is open and running, for no target. */
 struct trial {
-    struct engine *engine;
+    struct group_set *set;
     const struct pmu *pmu;
     struct opening opening;
     VEC(int) fds;
@@ -19,7 +19,7 @@ struct trial {
     cpu_set_t affinity; /* to go back to */
 };
 
-void trial_begin(struct trial *trial, struct engine *engine, const struct pmu *pmu, bool pinned);
+void trial_begin(struct trial *trial, struct group_set *set, const struct pmu *pmu, bool pinned);
 
 /* Leads the empty trial with the slots event that `metric` needs. */
 void trial_add_slots(struct trial *trial, const struct part *metric);

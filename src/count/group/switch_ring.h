@@ -2,6 +2,7 @@
 #ifndef PMTOP_COUNT_GROUP_SWITCH_RING_H
 #define PMTOP_COUNT_GROUP_SWITCH_RING_H
 
+#include "count/group/group.h"
 #include "count/group/opener.h"
 #include "perf/ring.h"
 
@@ -9,22 +10,22 @@ struct switch_stream {
     struct ring ring;
     int probe_fd; /* takes one sample, to tell who runs on a CPU that does not switch */
 
-    /* Positions in the stream: what counts are taken up to, and names. */
-    uint64_t limit, scanned;
-
+    /* The rest is attribution's, under the lock. */
+    uint64_t limit;   /* the position up to which counts are taken */
+    uint64_t scanned; /* and up to which the records of tasks have been */
     bool knows_current, overflowed;
     struct task_id current, previous, last_exit;
     bool saw_entry;      /* the current task has written a record of its own since it came on */
     uint64_t entered_ns; /* when it did */
-    uint64_t settled_ns; /* the time up to which counts have their owners */
+    uint64_t settled_ns; /* the time up to which counts have been attributed */
 };
 
 /* The leader of a group that is read at context switches. */
-int switches_open_leader(struct engine *engine, const struct opening *opening);
+int switches_open_leader(struct opener *opener, const struct opening *opening);
 
 /* These do nothing for an instance that has, or can get, no ring. */
-void switches_open(struct engine *engine, struct instance *instance, bool is_small);
-void switches_start(const struct engine *engine, const struct instance *instance);
-void switches_close(struct engine *engine, struct instance *instance);
+void switches_open(struct opener *opener, struct instance *instance, bool is_small);
+void switches_start(const struct instance *instance);
+void switches_close(struct opener *opener, struct instance *instance);
 
 #endif

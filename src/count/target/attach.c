@@ -6,9 +6,7 @@
  * Without the records, any new thread may come from a race, and all are opened again. */
 #include "count/target/attach.h"
 
-#include "count/group/open_group.h"
-#include "count/target/sideband.h"
-#include "count/target/user.h"
+#include "count/target/audit.h"
 
 enum {
     RECORDED_ROUNDS = 12
@@ -22,7 +20,7 @@ struct thread {
 };
 
 struct attachment {
-    struct engine *engine;
+    struct live_target *live;
     const struct groups *groups;
     VEC(struct thread) threads;
     struct index by_tid;
@@ -33,20 +31,9 @@ static int compare_tids(const void *a, const void *b)
     return ((const struct site *)a)->tid - ((const struct site *)b)->tid;
 }
 
-void attach_list_threads(struct engine *engine, struct sites *threads)
+static void list_threads(struct live_target *live, struct sites *threads)
 {
-    if (engine->users) {
-        users_threads(engine->users, threads);
-    } else {
-        struct pids processes = {0};
-        engine_lock(engine);
-        tasks_list_processes(&engine->tasks, &processes);
-        engine_unlock(engine);
-        scope_processes(&engine->scope, &processes);
-        vec_each(pid, &processes)
-            scope_thread_sites(*pid, 0, threads);
-        vec_free(&processes);
-    }
+    live->ops->list_threads(live, threads);
     vec_sort(threads, compare_tids);
 }
 
@@ -80,49 +67,50 @@ static void take_birth(struct attachment *attachment, struct task_birth birth)
 
 static void take_births(struct attachment *attachment)
 {
-    struct engine *engine = attachment->engine;
-    if (!engine->sideband)
+    struct live_target *live = attachment->live;
+    if (!live->sideband)
         return;
-    engine_lock(engine);
-    sideband_read(engine->sideband, &engine->tasks);
-    vec_each(birth, &engine->tasks.births)
+    group_set_lock(live->set);
+    sideband_read(live->sideband, &live->tasks);
+    vec_each(birth, &live->tasks.births)
         take_birth(attachment, *birth);
-    engine->tasks.births.count = 0;
-    engine_unlock(engine);
+    live->tasks.births.count = 0;
+    group_set_unlock(live->set);
 }
 
-static void start_records(struct engine *engine, struct site site)
+static void start_records(struct live_target *live, struct site site)
 {
-    if (!engine->sideband)
+    if (!live->sideband)
         return;
-    engine_lock(engine);
-    const bool is_known = tasks_find(&engine->tasks, site.tid) != NULL;
-    tasks_add(&engine->tasks, site.process, site.tid);
-    engine_unlock(engine);
+    group_set_lock(live->set);
+    const bool is_known = tasks_find(&live->tasks, site.tid) != NULL;
+    tasks_add(&live->tasks, site.process, site.tid);
+    group_set_unlock(live->set);
     if (!is_known)
-        sideband_follow(engine->sideband, site.tid);
+        sideband_follow(live->sideband, site.tid);
 }
 
 static void open_thread(struct attachment *attachment, struct site site)
 {
-    struct engine *engine = attachment->engine;
+    struct live_target *live = attachment->live;
     take_births(attachment);
     if (thread_of(attachment, site.tid)->source != 0)
         return;
-    start_records(engine, site);
+    start_records(live, site);
     take_births(attachment);
     *thread_of(attachment, site.tid) =
         (struct thread){.tid = site.tid, .source = site.tid, .may_be_forking = true};
     const struct sites only = {.items = &site, .count = 1};
     vec_each(group, attachment->groups) {
         struct instances *instances = &(*group)->instances;
-        if (group_is_on_cpus(engine, *group))
+        if ((*group)->on_cpus)
             continue;
         size_t next = instances->count;
-        for (group_lay_out(engine, *group, &only, instances); next < instances->count; next++)
-            instance_open(engine, *group, &instances->items[next]);
+        for (group_lay_out(live->set->scope, *group, &only, instances); next < instances->count;
+             next++)
+            instance_open(live->set->opener, *group, &instances->items[next]);
     }
-    const bool is_asleep = engine->sideband && proc_is_asleep(site.tid);
+    const bool is_asleep = live->sideband && proc_is_asleep(site.tid);
     take_births(attachment);
     if (is_asleep)
         thread_of(attachment, site.tid)->may_be_forking = false;
@@ -135,7 +123,7 @@ static void close_raced(struct attachment *attachment)
         size_t kept = 0;
         vec_each(instance, instances) {
             if (instance->site.tid > 0 && thread_of(attachment, instance->site.tid)->has_raced)
-                instance_close(attachment->engine, instance);
+                instance_close(attachment->live->set->opener, instance);
             else
                 instances->items[kept++] = *instance;
         }
@@ -169,29 +157,29 @@ static size_t slots_for(const struct attachment *attachment, const struct sites 
 {
     size_t count = 0;
     vec_each(group, attachment->groups) {
-        if (threads->count == 0 || group_is_on_cpus(attachment->engine, *group))
+        if (threads->count == 0 || (*group)->on_cpus)
             continue;
         const struct sites first = {.items = threads->items, .count = 1};
         struct instances sample = {0};
-        group_lay_out(attachment->engine, *group, &first, &sample);
+        group_lay_out(attachment->live->set->scope, *group, &first, &sample);
         vec_each(instance, &sample)
             count += instance->slots.count * threads->count;
-        instances_close(attachment->engine, &sample);
+        instances_close(attachment->live->set->opener, &sample);
     }
     return count;
 }
 
 static void open_in_rounds(struct attachment *attachment, struct sites *listed)
 {
-    struct engine *engine = attachment->engine;
+    struct live_target *live = attachment->live;
     for (int round = 1;; round++) {
         vec_each(site, listed)
             open_thread(attachment, *site);
         listed->count = 0;
-        attach_list_threads(engine, listed);
+        list_threads(live, listed);
         take_births(attachment);
-        const bool is_recorded = sideband_is_complete(engine->sideband);
-        if (is_settled(attachment, listed) || engine->quitting ||
+        const bool is_recorded = sideband_is_complete(live->sideband);
+        if (is_settled(attachment, listed) || live->set->opener->quitting ||
             round >= (is_recorded ? RECORDED_ROUNDS : SCAN_ATTEMPTS))
             return;
         vec_each(thread, &attachment->threads)
@@ -200,32 +188,29 @@ static void open_in_rounds(struct attachment *attachment, struct sites *listed)
     }
 }
 
-static void keep_births(struct engine *engine, bool keeps)
+static void keep_births(struct live_target *live, bool keeps)
 {
-    engine_lock(engine);
-    engine->tasks.keeps_births = keeps && engine->sideband;
-    engine->tasks.births.count = 0;
-    engine_unlock(engine);
+    group_set_lock(live->set);
+    live->tasks.keeps_births = keeps && live->sideband;
+    live->tasks.births.count = 0;
+    group_set_unlock(live->set);
 }
 
-void attach_groups(struct engine *engine, const struct groups *groups, struct pids *doubtful)
+/* Adds the threads that may have got no groups to `doubtful`. */
+static void open_on_threads(struct live_target *live, const struct groups *groups,
+                            struct pids *doubtful)
 {
-    struct attachment attachment = {.engine = engine, .groups = groups};
+    struct attachment attachment = {.live = live, .groups = groups};
     struct sites listed = {0};
-    keep_births(engine, true);
+    keep_births(live, true);
     take_births(&attachment);
-    if (engine->awaits_exec) {
-        const pid_t command = engine->scope.watched.items[0].pid;
-        vec_push(&listed, (struct site){.tid = command, .cpu = -1, .process = command});
-    } else {
-        attach_list_threads(engine, &listed);
-    }
-    engine->descriptors.wanted += slots_for(&attachment, &listed);
-    if (engine->awaits_exec)
+    list_threads(live, &listed);
+    live->set->opener->descriptors.wanted += slots_for(&attachment, &listed);
+    if (live->set->opener->awaits_exec)
         open_thread(&attachment, listed.items[0]);
     else
         open_in_rounds(&attachment, &listed);
-    keep_births(engine, false);
+    keep_births(live, false);
     vec_each(site, &listed) {
         const struct thread *thread = thread_of(&attachment, site->tid);
         if (thread->source == 0 || thread->is_doubtful)
@@ -234,4 +219,25 @@ void attach_groups(struct engine *engine, const struct groups *groups, struct pi
     vec_free(&listed);
     vec_free(&attachment.threads);
     index_free(&attachment.by_tid);
+}
+
+/* A later group is compared with the reference group. Where that one may lack threads itself, every
+ * total is partial for as long as they live. */
+void attach_groups(struct live_target *live, const struct groups *groups)
+{
+    bool is_wanted = false;
+    vec_each(group, groups)
+        is_wanted = is_wanted || !(*group)->on_cpus;
+    if (!is_wanted)
+        return;
+    struct pids doubtful = {0};
+    open_on_threads(live, groups, &doubtful);
+    const bool found_all = doubtful.count == 0 && sideband_is_complete(live->sideband);
+    vec_each(group, groups)
+        (*group)->may_lack_tasks = live->set->reference && !found_all && !(*group)->on_cpus;
+    group_set_lock(live->set);
+    if (live->audit && !live->set->reference)
+        audit_doubt(live->audit, &doubtful);
+    group_set_unlock(live->set);
+    vec_free(&doubtful);
 }

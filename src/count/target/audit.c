@@ -19,7 +19,8 @@ enum {
 };
 
 struct audit {
-    const struct scope *scope;
+    const struct machine *machine;
+    const struct family *family;
     struct usage usage;
     struct usage_report report;
     struct usage_amount surplus; /* what was counted before the accounts showed it */
@@ -46,7 +47,7 @@ static const char *const untraceable =
 
 static void find_reapers(struct audit *audit)
 {
-    vec_each(watched, &audit->scope->watched) {
+    vec_each(watched, &audit->family->watched) {
         pid_t ancestor = proc_parent_of(watched->pid);
         for (int i = 0; ancestor > 0 && i < MOST_ANCESTORS; i++) {
             vec_push(&audit->reapers, ancestor);
@@ -56,16 +57,19 @@ static void find_reapers(struct audit *audit)
     vec_push(&audit->reapers, 1);
 }
 
-struct audit *audit_create(const struct scope *scope)
+struct audit *audit_create(const struct machine *machine, const struct family *family,
+                           bool is_own_child)
 {
+    if (machine->kernel != &kernel_linux)
+        return NULL;
     struct audit *audit = mem_alloc(sizeof *audit);
-    audit->scope = scope;
-    audit->usage.with_own_children = scope->kind == TARGET_COMMAND;
-    audit->sees_starters =
-        scope->kind == TARGET_USER && proc_sees_all_tasks() && file_exists("/proc/1/stat");
+    audit->machine = machine;
+    audit->family = family;
+    audit->usage.with_own_children = is_own_child;
+    audit->sees_starters = !family && proc_sees_all_tasks() && file_exists("/proc/1/stat");
     proc_births_open(&audit->births);
-    vec_each(stranger, &scope->strangers)
-        usage_add(&audit->usage, *stranger, USAGE_FOREIGN);
+    for (size_t i = 0; family && i < family->strangers.count; i++)
+        usage_add(&audit->usage, family->strangers.items[i], USAGE_FOREIGN);
     return audit;
 }
 
@@ -105,7 +109,7 @@ void audit_take_tasks(struct audit *audit, struct tasks *tasks, bool is_complete
             "the kernel takes the counters off a process that runs a setuid, setgid or unreadable "
             "program, here %s; %s counts such a process too",
             tasks->detached_comm,
-            audit->scope->machine->permission.cpu_wide ? "--per-process" : "sudo pmtop");
+            audit->machine->permission.cpu_wide ? "--per-process" : "sudo pmtop");
     tasks->detached.count = 0;
 }
 
@@ -120,12 +124,12 @@ static void check_doubtful(struct audit *audit)
 
 void audit_read(struct audit *audit)
 {
-    const bool by_owner = audit->scope->kind == TARGET_USER;
+    const bool by_owner = !audit->family;
     audit->had_births = proc_births_happened(&audit->births);
     if (audit->had_births && by_owner)
         proc_processes(&audit->processes);
     else if (audit->had_births && !audit->knows_processes)
-        scope_processes(audit->scope, &audit->processes);
+        family_processes(audit->family, &audit->processes);
     vec_each(pid, &audit->processes)
         usage_add(&audit->usage, *pid, by_owner ? USAGE_BY_OWNER : USAGE_COUNTED);
     audit->report = usage_read(&audit->usage);
@@ -171,7 +175,7 @@ const char *audit_judge(struct audit *audit, const struct usage_amount *counted)
 {
     const struct usage_report *report = &audit->report;
     const bool shows_more = counted && accounts_show_more(audit, counted);
-    const bool by_owner = audit->scope->kind == TARGET_USER;
+    const bool by_owner = !audit->family;
     if (by_owner && (report->joined || report->foreign_child_ended ||
                      (audit->had_births && !audit->sees_starters)))
         return started_by_others;

@@ -9,14 +9,17 @@
 #ifndef PMTOP_COUNT_TARGET_AUDIT_H
 #define PMTOP_COUNT_TARGET_AUDIT_H
 
-#include "count/scope.h"
+#include "count/target/family.h"
 #include "count/target/tasks.h"
+#include "machine/machine.h"
 #include "proc/usage.h"
 
 struct audit;
 
-/* The scope must outlive it. */
-struct audit *audit_create(const struct scope *scope);
+/* For a family, which must outlive it, or with NULL for all of this user's processes. Returns NULL
+ * for a kernel that is not the running one, which /proc says nothing about. */
+struct audit *audit_create(const struct machine *machine, const struct family *family,
+                           bool is_own_child);
 void audit_destroy(struct audit *audit);
 
 /* These three are called in turn, when counting starts and at the end of each interval. */

@@ -1,26 +1,24 @@
-/* What the totals of a target's tasks cover.
+/* What the totals of a target's tasks cover. For the poller.
  *
  * They come from counters that the tasks inherit, whatever view is open. The audit tells when those
- * lack tasks, and the totals are then partial. One such gap can be filled: with the right to count
- * whole CPUs, attribution also sees a process that has run a setuid program. It would start too
- * late if it waited for one, so it is on standby from the start, for as long as that costs little.
- */
+ * lack tasks, and the totals are then partial. One such gap can be filled: attribution also sees a
+ * process that has run a setuid program. */
 #ifndef PMTOP_COUNT_TARGET_COVERAGE_H
 #define PMTOP_COUNT_TARGET_COVERAGE_H
 
-#include "count/engine.h"
+#include "count/target/live.h"
 
-/* For the worker, before the first groups are opened. */
-void coverage_open(struct engine *engine);
+/* A target's `before_read`: reads the kernel's own accounts. */
+void coverage_read_accounts(struct live_target *live);
 
-/* What attribution has to cover now, apart from any view. Needs the lock. */
-enum standby coverage_standby(const struct engine *engine);
+/* The rest is for `finish_interval`. Why the inherited counters lack tasks, or NULL. */
+const char *coverage_find_gap(struct live_target *live);
 
-/* For the poller: reads the kernel's accounts, at the start and before each interval's last pass of
- * reads. Takes the lock. */
-void coverage_read_accounts(struct engine *engine);
+/* Makes partial those of a counter's deltas in which missing tasks would have counted. */
+typedef void coverage_mark(struct live_target *live, struct counter *counter);
 
-/* After that pass, with the lock: completes the tallies, or marks them as partial. */
-void coverage_finish_interval(struct engine *engine);
+/* Completes each total from attribution. One that still lacks tasks is marked, and says why. */
+void coverage_finish_interval(struct live_target *live, const struct attributed *attributed,
+                              const char *gap, coverage_mark *mark);
 
 #endif

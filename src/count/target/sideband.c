@@ -4,9 +4,9 @@
 #include <stdatomic.h>
 #include <sys/epoll.h>
 #include <sys/ioctl.h>
-#include <time.h>
 
 #include "base/file.h"
+#include "perf/attr.h"
 #include "perf/ring.h"
 
 enum {
@@ -40,13 +40,10 @@ static int open_event(const struct sideband *sideband, pid_t tid, int cpu)
 {
     union perf_attr attr;
     encoding_to_attr(&encoding_dummy, &attr);
-    struct perf_event_attr *fields = &attr.fields;
-    fields->inherit = tid > 0;
-    fields->task = fields->comm = fields->comm_exec = fields->mmap = 1;
-    fields->sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_TIME;
-    fields->sample_id_all = fields->use_clockid = fields->watermark = 1;
-    fields->clockid = CLOCK_MONOTONIC;
-    fields->wakeup_watermark = (uint32_t)sideband->ring_size / 4;
+    attr_record_tasks(&attr, (uint32_t)sideband->ring_size / 4);
+    attr_use_monotonic_clock(&attr);
+    attr.fields.inherit = tid > 0;
+    attr.fields.mmap = 1;
     return sideband->kernel->open(&attr, tid, cpu, -1, 0);
 }
 

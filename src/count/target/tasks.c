@@ -26,15 +26,69 @@ struct task *tasks_add(struct tasks *tasks, pid_t pid, pid_t tid)
 struct task *tasks_get(struct tasks *tasks, pid_t pid, pid_t tid)
 {
     struct task *task = tasks_add(tasks, pid, tid);
-    if (task->is_named)
-        return task;
-    task->is_named = true;
-    task->exited = !proc_comm(tid, task->comm) || task->exited;
-    if (pid == tid)
+    if (!task->is_named && task->named_after == 0) {
+        task->named_after = tid;
+        tasks->lacks_names = true;
+    }
+    return task;
+}
+
+/* Copies of the tasks that wait for a name. */
+struct unnamed {
+    VEC_OF(struct task);
+};
+
+static bool waits_for_name(const struct task *task)
+{
+    return !task->is_named && task->named_after != 0 && task->tid > 0;
+}
+
+static void read_name(struct task *task)
+{
+    task->exited = !proc_comm(task->named_after, task->comm) && task->named_ns == 0;
+    if (task->pid == task->tid)
         memcpy(task->process_comm, task->comm, COMM_SIZE);
     else
-        proc_comm(pid, task->process_comm);
-    return task;
+        proc_comm(task->pid, task->process_comm);
+}
+
+/* A name that a record has brought meanwhile is the better one. */
+static void take_names(struct tasks *tasks, const struct unnamed *copies)
+{
+    vec_each(copy, copies) {
+        struct task *task = tasks_find(tasks, copy->tid);
+        if (!task || task->is_named || task->born_ns != copy->born_ns)
+            continue;
+        task->is_named = true;
+        task->exited = task->exited || (copy->exited && task->named_ns == 0);
+        if (task->comm[0] == '\0')
+            memcpy(task->comm, copy->comm, COMM_SIZE);
+        memcpy(task->process_comm, copy->process_comm, COMM_SIZE);
+    }
+    tasks->lacks_names = false;
+    vec_each(task, &tasks->known)
+        tasks->lacks_names |= waits_for_name(task);
+}
+
+bool tasks_read_names(struct tasks *tasks, pthread_mutex_t *lock)
+{
+    struct unnamed copies = {0};
+    pthread_mutex_lock(lock);
+    const bool lacked_names = tasks->lacks_names;
+    for (size_t i = 0; lacked_names && i < tasks->known.count; i++) {
+        if (waits_for_name(&tasks->known.items[i]))
+            vec_push(&copies, tasks->known.items[i]);
+    }
+    pthread_mutex_unlock(lock);
+    if (!lacked_names)
+        return false;
+    vec_each(copy, &copies)
+        read_name(copy);
+    pthread_mutex_lock(lock);
+    take_names(tasks, &copies);
+    pthread_mutex_unlock(lock);
+    vec_free(&copies);
+    return true;
 }
 
 void tasks_snapshot(struct tasks *tasks)
@@ -46,8 +100,12 @@ void tasks_snapshot(struct tasks *tasks)
         threads.count = 0;
         proc_threads(*pid, &threads);
         vec_each(tid, &threads) {
-            if (tasks->known.count < TASK_LIMIT / 2)
-                tasks_get(tasks, *pid, *tid);
+            if (tasks->known.count >= TASK_LIMIT / 2)
+                break;
+            struct task *task = tasks_add(tasks, *pid, *tid);
+            task->named_after = *tid;
+            task->is_named = true;
+            read_name(task);
         }
     }
     vec_free(&processes);
@@ -89,8 +147,10 @@ static void apply_name(struct tasks *tasks, const struct task_record *news)
     task->in_exec = news->is_exec && tasks->finds_detached;
     task->exited = task->was_exited = false; /* a thread that execs takes over its leader's id */
     memcpy(task->comm, news->comm, COMM_SIZE);
-    if (task->pid == task->tid)
-        memcpy(task->process_comm, news->comm, COMM_SIZE);
+    if (task->pid != task->tid)
+        return;
+    memcpy(task->process_comm, news->comm, COMM_SIZE);
+    task->is_named = true;
 }
 
 static void apply_exit(struct tasks *tasks, const struct task_record *news)

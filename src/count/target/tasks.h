@@ -2,6 +2,8 @@
 #ifndef PMTOP_COUNT_TARGET_TASKS_H
 #define PMTOP_COUNT_TARGET_TASKS_H
 
+#include <pthread.h>
+
 #include "base/index.h"
 #include "perf/records.h"
 #include "proc/proc.h"
@@ -13,12 +15,14 @@ enum {
 struct task {
     pid_t pid, tid;
     char comm[COMM_SIZE], process_comm[COMM_SIZE];
-    uint64_t born_ns;        /* tells apart tasks that had the same id; 0 when not known */
-    uint64_t named_ns;       /* the time of the record that the name came from */
-    uint64_t cgroup;         /* its id; 0 when not known */
-    bool is_named;           /* or /proc has been asked in vain */
-    bool in_exec;            /* it has begun an exec, and has not yet mapped the program */
-    bool detached;           /* the kernel has taken inherited counters off it, or off its parent */
+    uint64_t born_ns;  /* tells apart tasks that had the same id; 0 when not known */
+    uint64_t named_ns; /* the time of the record that the name came from */
+    uint64_t cgroup;   /* its id; 0 when not known */
+    bool is_named;     /* or /proc has been asked in vain */
+    pid_t
+        named_after; /* whose name /proc is to give it: its own, or an ancestor's; 0 for no need */
+    bool in_exec;    /* it has begun an exec, and has not yet mapped the program */
+    bool detached;   /* the kernel has taken inherited counters off it, or off its parent */
     bool exited, was_exited; /* now, and at the last tidying */
     bool seen;               /* since the last tidying */
 };
@@ -32,6 +36,7 @@ struct tasks {
     VEC(struct task) known;
     struct index by_tid;
     VEC(struct task_record) news;
+    bool lacks_names;    /* tasks_read_names() may have something to do */
     size_t tidied_count; /* how many were known after the last tidying */
 
     bool only_descendants; /* takes in only what the known tasks start */
@@ -55,11 +60,16 @@ void tasks_snapshot(struct tasks *tasks);
 void tasks_note(struct tasks *tasks, const struct perf_event_header *record);
 void tasks_apply_notes(struct tasks *tasks);
 
-/* Both last until the next call that can add a task. The second asks /proc about a stranger. */
+/* Both last until the next call that can add a task. The second adds a task that is not known,
+ * and leaves its name to tasks_read_names(). */
 struct task *tasks_find(const struct tasks *tasks, pid_t tid);
 struct task *tasks_get(struct tasks *tasks, pid_t pid, pid_t tid);
 
-/* As tasks_get(), but a stranger stays without a name. */
+/* Asks /proc for the names that no record gave. It takes the lock that covers the tasks, but not
+ * while it reads. Returns whether any were lacking. */
+bool tasks_read_names(struct tasks *tasks, pthread_mutex_t *lock);
+
+/* As tasks_get(), but no name is asked for. */
 struct task *tasks_add(struct tasks *tasks, pid_t pid, pid_t tid);
 
 /* Adds the process of each task that has not exited; one with several threads comes as often. */

@@ -5,6 +5,10 @@
 #include "base/index.h"
 #include "count/scope.h"
 
+enum {
+    USER_REST_AGGR = 0 /* for the processes that have no aggregation id of their own */
+};
+
 /* A zeroed one is empty. */
 struct thread_rows {
     VEC(struct frame_task) rows; /* without the names of their processes */

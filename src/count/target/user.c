@@ -6,12 +6,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/index.h"
-#include "count/group/group_set.h"
-#include "count/group/open_group.h"
+#include "count/target/attach.h"
+#include "count/target/audit.h"
+#include "count/target/coverage.h"
+#include "count/target/thread_rows.h"
 #include "proc/cgroup.h"
 
 enum {
+    USER_AGGR_COUNT = 256,
     OVERFLOW_ID = -1,
     PLACES_KEPT_FOR_NEWCOMERS = 64,
 };
@@ -27,6 +29,7 @@ struct follower {
 };
 
 struct users {
+    struct group_set *set;
     DIR *proc;
     uid_t uid;
     bool has_scanned;
@@ -40,6 +43,7 @@ struct users {
 
     /* Under the lock. */
     bool has_gap, renews_all;
+    struct thread_rows rows;
     bool leaving[USER_AGGR_COUNT];
     char *cgroups[USER_AGGR_COUNT];
 };
@@ -52,19 +56,34 @@ static const char *const started_meanwhile =
     "your processes started others faster than the counters could be opened, so one may have been "
     "missed; sudo pmtop counts all";
 
-struct users *users_create(struct engine *engine)
+static size_t row_of(void *rows, const struct instance *instance)
 {
-    struct users *users = mem_alloc(sizeof *users);
-    users->proc = opendir("/proc");
-    users->uid = geteuid();
-    engine->descriptors.spare += USER_AGGR_COUNT;
-    return users;
+    return thread_rows_find(rows, instance->site, instance->comm);
 }
 
-void users_destroy(struct users *users)
+static bool init(struct live_target *live, const struct target *target, struct error *err)
 {
-    if (!users)
-        return;
+    struct group_set *set = live->set;
+    struct users *users = live->state = mem_alloc(sizeof *users);
+    if (!scope_init_on_threads(set->scope, target, false, err))
+        return false;
+    scope_add_aggr_ids(set->scope, AGGR_PROCESS, USER_AGGR_COUNT);
+    users->set = set;
+    users->proc = opendir("/proc");
+    users->uid = geteuid();
+    set->opener->descriptors.spare += USER_AGGR_COUNT;
+    set->row_of = row_of;
+    set->rows = &users->rows;
+    live->no_attribution = "each process has counters of its own";
+    live->audit = audit_create(set->scope->machine, NULL, false);
+    return true;
+}
+
+static void free_users(struct live_target *live)
+{
+    struct users *users = live->state;
+    audit_destroy(live->audit);
+    thread_rows_free(&users->rows);
     if (users->proc)
         closedir(users->proc);
     vec_each(follower, &users->followers) {
@@ -80,41 +99,35 @@ void users_destroy(struct users *users)
     free(users);
 }
 
-void users_threads(const struct users *users, struct sites *threads)
+static void list_all_threads(struct live_target *live, struct sites *threads)
 {
+    const struct users *users = live->state;
     vec_each(follower, &users->followers)
         scope_thread_sites(follower->pid, follower->aggr, threads);
 }
 
-const char *users_cgroup(const struct users *users, size_t aggr)
+/* Takes into use the aggregation id of the processes that have none of their own. Needs the lock.
+ */
+static size_t aggr_for_the_rest(struct users *users)
 {
-    return users->cgroups[aggr];
-}
-
-size_t users_place_for_the_rest(struct engine *engine)
-{
-    struct aggr_id *aggr = &engine->scope.aggr_ids.items[USER_REST_AGGR];
+    struct aggr_id *aggr = &users->set->scope->aggr_ids.items[USER_REST_AGGR];
     aggr->id = OVERFLOW_ID;
     memcpy(aggr->comm, "others", sizeof "others");
-    thread_rows_find(&engine->thread_rows, (struct site){.aggr = USER_REST_AGGR}, "");
+    thread_rows_find(&users->rows, (struct site){.aggr = USER_REST_AGGR}, "");
     return USER_REST_AGGR;
 }
 
-const char *users_take_gap(struct users *users, bool has_found)
+/* Frees the aggregation ids whose last counts the frame held, and asks to look for newcomers. */
+static void begin_interval(struct live_target *live)
 {
-    const bool has_gap = users->has_gap;
-    users->has_gap = false;
-    users->renews_all = users->renews_all || has_found;
-    return has_gap ? started_meanwhile : NULL;
-}
-
-void users_vacate(struct engine *engine)
-{
+    struct users *users = live->state;
+    users->set->needs_maintenance = true;
+    thread_rows_clear(&users->rows);
     for (size_t i = 0; i < USER_AGGR_COUNT; i++) {
-        struct aggr_id *aggr = &engine->scope.aggr_ids.items[i];
-        if (!engine->users->leaving[i])
+        struct aggr_id *aggr = &users->set->scope->aggr_ids.items[i];
+        if (!users->leaving[i])
             continue;
-        engine->users->leaving[i] = false;
+        users->leaving[i] = false;
         aggr->id = 0;
         memset(aggr->comm, 0, sizeof aggr->comm);
     }
@@ -129,15 +142,14 @@ static bool is_ours(const struct users *users, pid_t pid)
     return fstatat(dirfd(users->proc), path, &status, 0) == 0 && status.st_uid == users->uid;
 }
 
-static void take_place(struct engine *engine, struct follower *follower)
+static void take_place(struct users *users, struct follower *follower)
 {
-    struct users *users = engine->users;
     char comm[COMM_SIZE] = "";
     proc_comm(follower->pid, comm);
     char *cgroup = cgroup_of_process(follower->pid);
     const size_t end = USER_AGGR_COUNT - (users->has_scanned ? 0 : PLACES_KEPT_FOR_NEWCOMERS);
-    struct aggr_id *aggr_ids = engine->scope.aggr_ids.items;
-    engine_lock(engine);
+    struct aggr_id *aggr_ids = users->set->scope->aggr_ids.items;
+    group_set_lock(users->set);
     size_t at = USER_REST_AGGR + 1;
     while (at < end && aggr_ids[at].id != 0)
         at++;
@@ -149,35 +161,34 @@ static void take_place(struct engine *engine, struct follower *follower)
         users->cgroups[at] = cgroup;
         cgroup = old;
     } else {
-        follower->aggr = users_place_for_the_rest(engine);
+        follower->aggr = aggr_for_the_rest(users);
     }
-    engine_unlock(engine);
+    group_set_unlock(users->set);
     free(cgroup);
 }
 
-static void admit(struct engine *engine, pid_t pid)
+static void admit(struct users *users, pid_t pid)
 {
-    struct users *users = engine->users;
     index_add(&users->by_pid, (uint64_t)pid, users->followers.count);
     struct follower *follower = vec_add(&users->followers);
     *follower = (struct follower){.pid = pid, .renew = true};
     follower->is_stranger = users->has_scanned && !is_ours(users, proc_parent_of(pid));
-    take_place(engine, follower);
+    take_place(users, follower);
     follower->comm_fd = follower->aggr == USER_REST_AGGR ? -1 : proc_open(pid, "comm");
 }
 
 /* Follows its name through exec. Returns whether it is still there. */
-static bool refresh(struct engine *engine, const struct follower *follower)
+static bool refresh(struct users *users, const struct follower *follower)
 {
     char comm[COMM_SIZE];
     if (follower->comm_fd >= 0) {
         if (!proc_read_comm(follower->comm_fd, comm))
             return false;
-        engine_lock(engine);
-        memcpy(engine->scope.aggr_ids.items[follower->aggr].comm, comm, COMM_SIZE);
-        engine_unlock(engine);
+        group_set_lock(users->set);
+        memcpy(users->set->scope->aggr_ids.items[follower->aggr].comm, comm, COMM_SIZE);
+        group_set_unlock(users->set);
     }
-    return is_ours(engine->users, follower->pid);
+    return is_ours(users, follower->pid);
 }
 
 static struct follower *follower_of(const struct users *users, pid_t pid)
@@ -188,37 +199,37 @@ static struct follower *follower_of(const struct users *users, pid_t pid)
 
 /* A newcomer may have inherited its counters, and would count twice with its own. Nothing tells
  * from whom, but that one has run since the last listing. Closing a group ends all copies of it. */
-static void suspect_ancestors(struct engine *engine, uint64_t since_pass)
+static void suspect_ancestors(struct users *users, uint64_t since_pass)
 {
-    engine_lock(engine);
-    collect_all(engine);
-    vec_each(group, &engine->groups) {
+    group_set_lock(users->set);
+    group_set_read(users->set);
+    vec_each(group, &users->set->groups) {
         vec_each(instance, &(*group)->instances) {
-            struct follower *follower = follower_of(engine->users, instance->site.process);
+            struct follower *follower = follower_of(users, instance->site.process);
             if (follower && instance->active_pass > since_pass)
                 follower->renew = !follower->gone;
         }
     }
-    engine_unlock(engine);
+    group_set_unlock(users->set);
 }
 
-static void switch_over(struct engine *engine, const struct follower *follower,
-                        struct instances *old, struct instances *fresh)
+static void switch_over(struct users *users, const struct follower *follower, struct instances *old,
+                        struct instances *fresh)
 {
     vec_each(instance, old) {
         if (instance->site.process != follower->pid)
             continue;
         instance->replaced = true;
         if (instance->leader_fd >= 0)
-            engine->kernel->ioctl(instance->leader_fd, PERF_EVENT_IOC_DISABLE, 0);
+            users->set->opener->kernel->ioctl(instance->leader_fd, PERF_EVENT_IOC_DISABLE, 0);
     }
     vec_each(instance, fresh) {
         if (instance->site.process != follower->pid)
             continue;
-        instance_switch_on(engine, instance);
-        instance->active_pass = engine->pass_count + 1;
+        instance_switch_on(users->set->opener, instance);
+        instance->active_pass = users->set->pass_count + 1;
         if (follower->is_stranger)
-            collect_note_gap(instance, &picked_up);
+            instance_note_gap(instance, &picked_up);
     }
 }
 
@@ -235,33 +246,32 @@ static void take_out_replaced(struct instances *instances, struct instances *clo
 }
 
 /* `opened` holds the new instances of each group. */
-static void exchange(struct engine *engine, struct instances opened[])
+static void exchange(struct users *users, struct instances opened[])
 {
-    struct users *users = engine->users;
     struct instances closing = {0};
-    engine_lock(engine);
-    const uint64_t began_ns = engine->kernel->now_ns();
+    group_set_lock(users->set);
+    const uint64_t began_ns = users->set->opener->kernel->now_ns();
     vec_each(follower, &users->followers) {
-        for (size_t i = 0; (follower->gone || follower->renew) && i < engine->groups.count; i++)
-            switch_over(engine, follower, &engine->groups.items[i]->instances, &opened[i]);
+        for (size_t i = 0; (follower->gone || follower->renew) && i < users->set->groups.count; i++)
+            switch_over(users, follower, &users->set->groups.items[i]->instances, &opened[i]);
         if (follower->gone && follower->aggr != USER_REST_AGGR)
             users->leaving[follower->aggr] = true;
     }
-    const uint64_t took_ns = engine->kernel->now_ns() - began_ns;
+    const uint64_t took_ns = users->set->opener->kernel->now_ns() - began_ns;
     users->has_gap = users->has_gap || users->is_unsettled;
-    for (size_t i = 0; i < engine->groups.count; i++) {
+    for (size_t i = 0; i < users->set->groups.count; i++) {
         vec_each(instance, &opened[i]) {
-            vec_push(&engine->groups.items[i]->instances, *instance);
+            vec_push(&users->set->groups.items[i]->instances, *instance);
             if (instance->site.tid == instance->site.process)
-                collect_note_handover(instance, took_ns, false);
+                instance_note_handover(instance, took_ns, false);
         }
         vec_free(&opened[i]);
     }
-    collect_all(engine);
-    vec_each(group, &engine->groups)
+    group_set_read(users->set);
+    vec_each(group, &users->set->groups)
         take_out_replaced(&(*group)->instances, &closing);
-    engine_unlock(engine);
-    instances_close(engine, &closing);
+    group_set_unlock(users->set);
+    instances_close(users->set->opener, &closing);
 }
 
 /* Adds the process's threads. Returns the sum of their ids, which tells whether they have changed.
@@ -307,39 +317,38 @@ static bool finds_newcomers(struct users *users)
     return false;
 }
 
-static void admit_newcomers(struct engine *engine, uint64_t since_pass)
+static void admit_newcomers(struct users *users, uint64_t since_pass)
 {
-    struct users *users = engine->users;
     /* The youngest first: they are the likeliest to be busy, and so to deserve a place. */
-    for (size_t i = users->listed.count; i-- > 0 && !engine->quitting;) {
+    for (size_t i = users->listed.count; i-- > 0 && !users->set->opener->quitting;) {
         if (is_newcomer(users, users->listed.items[i]))
-            admit(engine, users->listed.items[i]);
+            admit(users, users->listed.items[i]);
     }
-    suspect_ancestors(engine, since_pass);
+    suspect_ancestors(users, since_pass);
 }
 
 /* A task born during the opens may have missed them, and loses the old groups when those are
  * closed. So then the opens are done again. */
-static void renew(struct engine *engine, uint64_t since_pass)
+static void renew(struct users *users, uint64_t since_pass)
 {
-    struct users *users = engine->users;
-    struct instances *opened = mem_array(engine->groups.count + 1, sizeof *opened);
+    struct instances *opened = mem_array(users->set->groups.count + 1, sizeof *opened);
     list_threads_to_renew(users);
     for (int attempt = 1;; attempt++) {
-        for (size_t i = 0; i < engine->groups.count; i++) {
-            instances_close(engine, &opened[i]);
-            group_lay_out(engine, engine->groups.items[i], &users->threads, &opened[i]);
+        for (size_t i = 0; i < users->set->groups.count; i++) {
+            instances_close(users->set->opener, &opened[i]);
+            group_lay_out(users->set->scope, users->set->groups.items[i], &users->threads,
+                          &opened[i]);
             vec_each(instance, &opened[i])
-                instance_open(engine, engine->groups.items[i], instance);
+                instance_open(users->set->opener, users->set->groups.items[i], instance);
         }
         const bool has_newcomers = finds_newcomers(users);
         if (has_newcomers && attempt < SCAN_ATTEMPTS)
-            admit_newcomers(engine, since_pass);
+            admit_newcomers(users, since_pass);
         users->is_unsettled = list_threads_to_renew(users) || has_newcomers;
         if (!users->is_unsettled || attempt == SCAN_ATTEMPTS)
             break;
     }
-    exchange(engine, opened);
+    exchange(users, opened);
     free(opened);
 }
 
@@ -361,12 +370,11 @@ static void forget_gone(struct users *users)
 }
 
 /* Returns whether any follower has gone or is to be renewed. */
-static bool check_followers(struct engine *engine, bool by_thread, bool renews_all)
+static bool check_followers(struct users *users, bool by_thread, bool renews_all)
 {
-    struct users *users = engine->users;
     bool has_changes = false;
     vec_each(follower, &users->followers) {
-        follower->gone = !refresh(engine, follower);
+        follower->gone = !refresh(users, follower);
         users->threads.count = 0;
         const bool has_new_threads =
             by_thread && list_threads(follower, &users->threads) != follower->threads;
@@ -376,46 +384,110 @@ static bool check_followers(struct engine *engine, bool by_thread, bool renews_a
     return has_changes;
 }
 
-void users_follow(struct engine *engine, bool by_thread)
+/* Opens every group on processes that are new, and closes it on those that have gone. With
+ * `by_thread`, new threads get groups of their own too. */
+static void follow(struct users *users, bool by_thread)
 {
-    struct users *users = engine->users;
     if (!users->proc)
         return;
     const uint64_t since_pass = users->listed_pass;
-    engine_lock(engine);
-    users->listed_pass = engine->pass_count;
+    group_set_lock(users->set);
+    users->listed_pass = users->set->pass_count;
     const bool renews_all = users->renews_all;
     users->renews_all = false;
-    engine_unlock(engine);
-    const bool has_changes = check_followers(engine, by_thread, renews_all);
+    group_set_unlock(users->set);
+    const bool has_changes = check_followers(users, by_thread, renews_all);
     const bool has_newcomers = finds_newcomers(users);
     if (has_newcomers)
-        admit_newcomers(engine, since_pass);
+        admit_newcomers(users, since_pass);
     if (has_newcomers || has_changes) {
-        renew(engine, since_pass);
+        renew(users, since_pass);
         forget_gone(users);
     }
     users->has_scanned = true;
 }
 
 /* A thread often names itself after it has started, so those that have run are asked again. */
-void users_name_threads(struct engine *engine)
+static void name_threads(struct live_target *live)
 {
-    if (engine->groups.count == 0)
+    struct users *users = live->state;
+    if (users->set->groups.count == 0)
         return;
-    const uint64_t since_pass = engine->users->named_pass;
-    engine_lock(engine);
-    engine->users->named_pass = engine->pass_count;
-    engine_unlock(engine);
-    vec_each(instance, &engine->groups.items[0]->instances) {
-        engine_lock(engine);
+    const uint64_t since_pass = users->named_pass;
+    group_set_lock(users->set);
+    users->named_pass = users->set->pass_count;
+    group_set_unlock(users->set);
+    vec_each(instance, &users->set->groups.items[0]->instances) {
+        group_set_lock(users->set);
         const bool is_due = instance->comm[0] == '\0' || instance->active_pass > since_pass;
-        engine_unlock(engine);
+        group_set_unlock(users->set);
         char comm[COMM_SIZE];
         if (!is_due || !proc_comm(instance->site.tid, comm))
             continue;
-        engine_lock(engine);
+        group_set_lock(users->set);
         memcpy(instance->comm, comm, COMM_SIZE);
-        engine_unlock(engine);
+        group_set_unlock(users->set);
     }
 }
+
+static void prepare(struct live_target *live, bool per_task)
+{
+    if (live->set->groups.count == 0 || per_task)
+        follow(live->state, per_task);
+}
+
+static void maintain(struct live_target *live, bool per_task)
+{
+    follow(live->state, per_task);
+    if (per_task)
+        name_threads(live);
+}
+
+static void mark_partial(struct live_target *live, struct counter *counter)
+{
+    struct tally *tally = &counter->tallies[aggr_for_the_rest(live->state)];
+    tally->counted = true;
+    tally->trouble = state_weakest(tally->trouble, STATE_NOT_COUNTED);
+}
+
+/* After a gap of unknown cause, all groups are opened anew. */
+static void finish_interval(struct live_target *live, const struct attributed *attributed)
+{
+    struct users *users = live->state;
+    const char *gap = coverage_find_gap(live);
+    users->renews_all = users->renews_all || audit_is_unexplained(gap);
+    if (!gap && live->audit && users->has_gap)
+        gap = started_meanwhile;
+    users->has_gap = false;
+    coverage_finish_interval(live, attributed, gap, mark_partial);
+}
+
+static const struct frame_task *list_tasks(struct live_target *live, size_t *count)
+{
+    struct users *users = live->state;
+    vec_each(task, &users->rows.rows) {
+        if (task->kind == TASK_THREAD)
+            memcpy(task->process_comm, live->set->scope->aggr_ids.items[task->aggr].comm,
+                   COMM_SIZE);
+        if (task->tid == task->pid || task->comm[0] == '\0')
+            memcpy(task->comm, task->process_comm, COMM_SIZE);
+        task->cgroup = users->cgroups[task->aggr];
+    }
+    *count = users->rows.rows.count;
+    return users->rows.rows.items;
+}
+
+const struct target_ops user_target = {
+    .may_have_no_tasks = true,
+    .init = init,
+    .free = free_users,
+    .prepare = prepare,
+    .maintain = maintain,
+    .name_threads = name_threads,
+    .list_threads = list_all_threads,
+    .attach = attach_groups,
+    .before_read = coverage_read_accounts,
+    .finish_interval = finish_interval,
+    .list_tasks = list_tasks,
+    .begin_interval = begin_interval,
+};
