@@ -4,8 +4,8 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "catalog/encode/plan.h"
-#include "catalog/internal.h"
+#include "catalog/contents.h"
+#include "catalog/encode/encode.h"
 #include "catalog/load/host/kernel.h"
 #include "catalog/load/host/libpfm.h"
 #include "catalog/load/host/sysfs.h"

@@ -1,6 +1,6 @@
 /* Finding entries by name, and the nearest names for one that is not there. */
 #include "base/text.h"
-#include "catalog/internal.h"
+#include "catalog/contents.h"
 #include "catalog/load/host/kernel.h"
 
 const struct name_link *names_find(const struct catalog *catalog, const char *name)

@@ -2,7 +2,7 @@
 #include <stdio.h>
 
 #include "base/text.h"
-#include "catalog/encode/plan.h"
+#include "catalog/encode/encode.h"
 #include "catalog/load/host/tracepoints.h"
 
 enum state availability_refuse(struct error *why, enum state state, const char *format, ...)

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "base/text.h"
-#include "catalog/encode/plan.h"
+#include "catalog/encode/encode.h"
 
 static void spell_terms(const struct plan *plan, const struct encoding *encoding,
                         struct strbuf *out)

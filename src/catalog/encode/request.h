@@ -2,7 +2,7 @@
 #ifndef PMTOP_CATALOG_ENCODE_REQUEST_H
 #define PMTOP_CATALOG_ENCODE_REQUEST_H
 
-#include "catalog/encode/plan.h"
+#include "catalog/encode/encode.h"
 #include "catalog/resolve.h"
 
 struct event_request {

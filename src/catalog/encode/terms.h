@@ -3,7 +3,7 @@
 #define PMTOP_CATALOG_ENCODE_TERMS_H
 
 #include "base/strbuf.h"
-#include "catalog/encode/layout.h"
+#include "catalog/encode/term_layout.h"
 
 enum {
     TERM_LIMIT = 24,

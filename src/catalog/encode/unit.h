@@ -2,7 +2,7 @@
 #ifndef PMTOP_CATALOG_ENCODE_UNIT_H
 #define PMTOP_CATALOG_ENCODE_UNIT_H
 
-#include "catalog/encode/layout.h"
+#include "catalog/encode/term_layout.h"
 #include "catalog/load/tables.h"
 
 struct unit {

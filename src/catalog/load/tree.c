@@ -1,215 +1,238 @@
+/* Recognising catalogs by what their folders hold. */
+#include "base/text.h"
+#include "catalog/load/table_file.h"
 #include "catalog/load/tree.h"
 
-#include "base/text.h"
-#include "catalog/load/linux/pmu_events.h"
-#include "catalog/load/linux/tree.h"
-#include "catalog/load/oprofile/oprofile.h"
-#include "catalog/load/perfmon/perfmon.h"
-#include "catalog/load/table_file.h"
+enum {
+    LEVELS_UP = 3,   /* from arm64/VENDOR/SOC/sys to arm64 */
+    LEVELS_DOWN = 2, /* from /usr/src, or a folder of unpacked archives */
+    FOLDER_BUDGET = 2000,
+};
 
-void tree_read_map(const struct tree *tree, struct mapfile *map, struct sink *sink)
-{
-    if (tree->format == SOURCE_OPROFILE) {
-        oprofile_make_map(tree, map);
-        return;
-    }
-    struct error ignored;
-    const char *path = arena_printf(&map->arena, "%s/mapfile.csv", tree->root);
-    char *text = sink ? sink_read(sink, path) : table_file_read(path, CATALOG_FILE_LIMIT, &ignored);
-    if (text)
-        mapfile_parse(map, ARCH_OTHER, text, path, sink);
-    free(text);
-    if (tree->format == SOURCE_PERFMON)
-        perfmon_name_rows(map);
-    else
-        linux_tree_set_arch(tree, map);
-}
+/* Where source trees and packages keep their tables. */
+static const char *const usual_places[] = {
+    "tools/perf/pmu-events/arch",
+    "perf/pmu-events/arch",
+    "lib/libpmc/pmu-events/arch",
+    "libpmc/pmu-events/arch",
+    "arch",
+    "events",
+};
 
-bool tree_holds(const struct tree *tree, const struct map_row *row)
+static bool has_file(const char *folder, const char *name)
 {
-    char *path = mem_printf("%s/%s", tree->root, row->target);
-    bool held = tree_covers(tree, row->target) && file_exists(path);
+    char *path = mem_printf("%s/%s", folder, name);
+    bool found = file_is_regular(path);
     free(path);
-    return held;
+    return found;
 }
 
-void tree_load_row(const struct tree *tree, const struct mapfile *map, const struct map_row *row,
-                   struct sink *sink)
-{
-    if (tree->format == SOURCE_PERFMON) {
-        perfmon_load_row(tree, map, row, sink);
-    } else if (tree->format == SOURCE_OPROFILE) {
-        char *path = mem_printf("%s/%s/events", tree->root, row->target);
-        oprofile_load(path, NULL, sink);
-        free(path);
-    } else {
-        linux_tree_load_folder(tree, row->target, sink);
-    }
-}
-
-/* The row of the one model that the user pointed into; NULL when there are none or several. */
-static const struct map_row *only_row(const struct tree *tree, const struct mapfile *map)
-{
-    const struct map_row *only = NULL;
-    vec_each(row, map) {
-        if (!*tree->part || !tree_covers(tree, row->target))
-            continue;
-        if (!only)
-            only = row;
-        else if (tree->format != SOURCE_PERFMON && !text_equal(only->target, row->target))
-            return NULL;
-    }
-    return only;
-}
-
-static void load_for_other_cpu(const struct tree *tree, const struct mapfile *map,
-                               struct sink *sink)
-{
-    const struct map_row *row = only_row(tree, map);
-    char *folder = mem_printf("%s/%s", tree->root, tree->part);
-    size_t before = sink->count;
-    /* Where no CPU is known for the folder, --model says whose it is. */
-    sink->other_cpu = (row && *row->pattern) || !sink->load->model->chosen;
-    if (row)
-        tree_load_row(tree, map, row, sink);
-    else if (tree->format == SOURCE_PMU_EVENTS && *tree->part)
-        linux_tree_load_folder(tree, tree->part, sink);
-    if (sink->count > before && sink->other_cpu)
-        sink_warn(sink, (struct place){folder, 0},
-                  "these tables are not known to be for this CPU, so they are only listed; "
-                  "browse them with --model%s%s",
-                  row ? " " : "", row ? row->name : "");
-    sink->other_cpu = false;
-    free(folder);
-}
-
-void tree_load(const struct tree *tree, struct sink *sink)
-{
-    struct mapfile map = {0};
-    size_t count = sink->count;
-    tree_read_map(tree, &map, sink);
-    size_t warning_count = sink->warning_count;
-    if (tree->format == SOURCE_PERFMON) {
-        perfmon_load_model(tree, &map, sink);
-    } else if (tree->format == SOURCE_OPROFILE) {
-        const struct map_row *row = mapfile_by_model(&map, sink->load->model);
-        if (row && tree_covers(tree, row->target))
-            tree_load_row(tree, &map, row, sink);
-    } else {
-        linux_tree_load(tree, &map, sink);
-    }
-    if (sink->count == count && sink->warning_count == warning_count)
-        load_for_other_cpu(tree, &map, sink);
-    mapfile_free(&map);
-}
-
-/* Intel's older files are bare arrays too, but have a key that Linux's never had. */
-static enum source format_of_json(const char *text)
-{
-    return *text == '{' || strstr(text, "\"FILTER_VALUE\"") ? SOURCE_PERFMON : SOURCE_PMU_EVENTS;
-}
-
-/* The tree that the file lies in, if any, has its pool or knows its core type. */
-static void load_json_file(const char *path, const char *text, enum source format,
-                           struct sink *sink)
-{
-    struct trees trees = {0};
-    struct mapfile map = {0};
-    char *folder = file_parent(path);
-    trees_find_around(&trees, folder);
-    const struct tree *tree = trees.count && trees.items[0].format == format ? trees.items : NULL;
-    if (format == SOURCE_PERFMON) {
-        if (tree)
-            tree_read_map(tree, &map, NULL);
-        const char *pmu = perfmon_pmu_of_file(&map, sink->load->model, path);
-        perfmon_load_file(&(struct perfmon_file){.path = path, .text = text, .pmu = pmu}, sink);
-    } else {
-        struct pmu_events tables = {
-            .sink = sink, .source = format, .root = tree ? tree->root : NULL};
-        pmu_events_load_text(&tables, path, text, NULL);
-        pmu_events_close(&tables);
-    }
-    mapfile_free(&map);
-    trees_free(&trees);
-    free(folder);
-}
-
-static void load_oprofile_file(const char *path, const char *text, struct sink *sink)
-{
-    sink->other_cpu = !sink->load->model->chosen;
-    oprofile_load(path, text, sink);
-    sink->other_cpu = false;
-}
-
-/* A page's first line may start with a bracket too: "[Top] [Next]". */
-static bool is_json(const char *start)
-{
-    if (*start != '[' && *start != '{')
-        return false;
-    return *json_skip_blank(start + 1) == (*start == '[' ? '{' : '"') || !oprofile_recognise(start);
-}
-
-static enum source load_file(const char *path, const char *text, struct sink *sink)
-{
-    const char *start = json_skip_blank(text);
-    if (is_json(start)) {
-        load_json_file(path, text, format_of_json(start), sink);
-        return format_of_json(start);
-    }
-    char *folder = file_parent(path);
-    char *events = mem_printf("%s/events", folder);
-    if (oprofile_recognise(text) && !text_equal(file_base_name(path), "unit_masks"))
-        load_oprofile_file(path, text, sink);
-    else if (text_equal(file_base_name(path), "unit_masks") && file_exists(events))
-        load_oprofile_file(events, NULL, sink);
-    else
-        sink_fail(sink, (struct place){path, 0},
-                  "%s; a catalog's file is JSON from pmu-events or Intel's perfmon, or OProfile's "
-                  "\"events\"",
-                  *start ? "not in a known format" : "the file is empty");
-    free(events);
-    free(folder);
-    return SOURCE_OPROFILE;
-}
-
-static enum source load_loose_folder(const char *folder, struct sink *sink)
+static void list_folders(const char *folder, struct strlist *paths)
 {
     struct strlist names = {0};
-    enum source format = SOURCE_PMU_EVENTS;
     file_list(folder, &names);
     vec_each(name, &names) {
         char *path = mem_printf("%s/%s", folder, *name);
-        char *text = tree_is_table_name(*name) ? sink_read(sink, path) : NULL;
-        if (text) {
-            format = format_of_json(json_skip_blank(text));
-            load_json_file(path, text, format, sink);
-        }
-        free(text);
+        if (file_is_folder(path))
+            strlist_add(paths, path);
         free(path);
     }
     strlist_free(&names);
-    return format;
 }
 
-bool tree_load_lone(const char *path, struct sink *sink, enum source *format, struct error *err)
+void tree_list_folders(const struct tree *tree, int levels, struct strlist *folders)
 {
-    if (file_is_folder(path)) {
-        if (!tree_folder_has_json(path))
-            return error_set(err,
-                             "%s: no catalog in this folder; name a pmu-events, Intel perfmon "
-                             "or OProfile tree, or one of its files",
-                             path);
-        *format = load_loose_folder(path, sink);
+    struct strlist paths = {0};
+    strlist_add(&paths, tree->root);
+    for (size_t next = 0; levels > 0; levels--) {
+        for (size_t end = paths.count; next < end && paths.count < FOLDER_BUDGET; next++)
+            list_folders(paths.items[next], &paths);
+    }
+    for (size_t i = 1; i < paths.count; i++)
+        strlist_add(folders, paths.items[i] + strlen(tree->root) + 1);
+    strlist_free(&paths);
+}
+
+bool tree_is_table_name(const char *name)
+{
+    return text_equal_any_case(strrchr(name, '.'), ".json") &&
+           !text_ends_with(name, "metricgroups.json");
+}
+
+bool tree_folder_has_json(const char *folder)
+{
+    struct strlist names = {0};
+    bool found = false;
+    file_list(folder, &names);
+    vec_each(name, &names)
+        found = found || tree_is_table_name(*name);
+    strlist_free(&names);
+    return found;
+}
+
+/* Its rows name files, where those of pmu-events name folders. */
+static bool map_is_perfmon(const char *text)
+{
+    for (const char *at = text; (at = strstr(at, ".json")); at++) {
+        if (at[5] && strchr(",;\t\"", at[5]))
+            return true;
+    }
+    return false;
+}
+
+static void add_tree(struct trees *trees, enum source format, const char *root, const char *part)
+{
+    vec_push(trees, (struct tree){format, mem_strdup(root), mem_strdup(part)});
+}
+
+static bool add_mapped(struct trees *trees, const char *root, const char *part)
+{
+    if (!has_file(root, "mapfile.csv"))
+        return false;
+    struct error ignored;
+    char *path = mem_printf("%s/mapfile.csv", root);
+    char *text = table_file_read(path, CATALOG_FILE_LIMIT, &ignored);
+    add_tree(trees, text && map_is_perfmon(text) ? SOURCE_PERFMON : SOURCE_PMU_EVENTS, root, part);
+    free(text);
+    free(path);
+    return true;
+}
+
+static bool is_oprofile_cpu(const char *folder)
+{
+    return has_file(folder, "events") && has_file(folder, "unit_masks");
+}
+
+static bool any_child_is(const char *folder, bool (*test)(const char *folder))
+{
+    struct strlist children = {0};
+    bool found = false;
+    list_folders(folder, &children);
+    for (size_t i = 0; i < children.count && i < FOLDER_BUDGET && !found; i++)
+        found = test(children.items[i]);
+    strlist_free(&children);
+    return found;
+}
+
+static bool is_oprofile_arch(const char *folder)
+{
+    return any_child_is(folder, is_oprofile_cpu);
+}
+
+/* The folder as the root of a whole catalog. */
+static bool add_root(struct trees *trees, const char *folder)
+{
+    if (add_mapped(trees, folder, ""))
+        return true;
+    size_t before = trees->count;
+    struct strlist children = {0};
+    list_folders(folder, &children);
+    vec_each(child, &children)
+        add_mapped(trees, *child, "");
+    strlist_free(&children);
+    return trees->count > before;
+}
+
+static bool add_oprofile_root(struct trees *trees, const char *folder)
+{
+    bool found = any_child_is(folder, is_oprofile_arch);
+    if (found)
+        add_tree(trees, SOURCE_OPROFILE, folder, "");
+    return found;
+}
+
+static bool add_at_usual_place(struct trees *trees, const char *folder)
+{
+    bool found = false;
+    for (size_t i = 0; i < COUNT_OF(usual_places) && !found; i++) {
+        char *place = mem_printf("%s/%s", folder, usual_places[i]);
+        found =
+            file_is_folder(place) && (add_root(trees, place) || add_oprofile_root(trees, place));
+        free(place);
+    }
+    return found;
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): as deep as `levels` */
+static void add_below(struct trees *trees, const char *folder, int levels, size_t *budget)
+{
+    if (add_mapped(trees, folder, "") || add_at_usual_place(trees, folder) ||
+        add_oprofile_root(trees, folder) || levels == 0)
+        return;
+    struct strlist children = {0};
+    list_folders(folder, &children);
+    for (size_t i = 0; i<children.count && * budget> 0; i++) {
+        --*budget;
+        add_below(trees, children.items[i], levels - 1, budget);
+    }
+    strlist_free(&children);
+}
+
+/* The folder `levels` above an absolute path, for the caller to free, and the way down from it. */
+static char *climb(const char *path, int levels, const char **part)
+{
+    const char *end = path + strlen(path);
+    for (; levels > 0 && end > path; levels--) {
+        while (*--end != '/')
+            continue;
+    }
+    *part = end + (*end == '/');
+    return mem_strndup(path, (size_t)(end - path));
+}
+
+static bool add_above(struct trees *trees, const char *folder)
+{
+    const char *part = NULL;
+    int oprofile_levels = is_oprofile_cpu(folder) ? 2 : is_oprofile_arch(folder);
+    if (oprofile_levels) {
+        char *root = climb(folder, oprofile_levels, &part);
+        add_tree(trees, SOURCE_OPROFILE, root, part);
+        free(root);
         return true;
     }
-    if (strstr(file_base_name(path), ".tar.") || text_ends_with(path, ".tar") ||
-        text_ends_with(path, ".tgz"))
-        return error_set(err, "%s: an archive must be unpacked first; run: pmtop catalog import",
-                         path);
-    char *text = table_file_read(path, CATALOG_FILE_LIMIT, err);
-    if (!text)
+    bool found = false;
+    for (int levels = 1; levels <= LEVELS_UP && !found; levels++) {
+        char *root = climb(folder, levels, &part);
+        found = add_mapped(trees, root, part);
+        free(root);
+    }
+    return found;
+}
+
+bool trees_find_around(struct trees *trees, const char *path)
+{
+    char *folder = file_real_path(path);
+    if (!folder)
         return false;
-    *format = load_file(path, text, sink);
-    free(text);
-    return true;
+    if (file_is_regular(folder) && text_equal(file_base_name(folder), "mapfile.csv"))
+        *strrchr(folder, '/') = '\0';
+    bool found =
+        file_is_folder(folder) && (add_mapped(trees, folder, "") || add_above(trees, folder));
+    free(folder);
+    return found;
+}
+
+void trees_find(struct trees *trees, const char *path)
+{
+    size_t budget = FOLDER_BUDGET;
+    char *folder = file_real_path(path);
+    if (folder && !trees_find_around(trees, folder))
+        add_below(trees, folder, LEVELS_DOWN, &budget);
+    free(folder);
+}
+
+void trees_free(struct trees *trees)
+{
+    vec_each(tree, trees) {
+        free(tree->root);
+        free(tree->part);
+    }
+    vec_free(trees);
+}
+
+bool tree_covers(const struct tree *tree, const char *target)
+{
+    size_t length = strlen(tree->part);
+    return length == 0 ||
+           (text_starts_with(target, tree->part) && (!target[length] || target[length] == '/'));
 }

@@ -5,7 +5,7 @@
 
 #include "base/number.h"
 #include "base/text.h"
-#include "catalog/metrics/metric_expansion.h"
+#include "catalog/metrics/expand.h"
 #include "catalog/metrics/metric_group.h"
 
 /* More chips or cores than a ? can stand for on any machine. */

@@ -3,7 +3,7 @@
 #include "catalog/search/search.h"
 
 #include "base/text.h"
-#include "catalog/internal.h"
+#include "catalog/contents.h"
 #include "catalog/search/words.h"
 
 /* A place is an entry's position times PART_COUNT, plus one of these. */

@@ -2,7 +2,7 @@
 #ifndef PMTOP_CATALOG_LOAD_HOST_KERNEL_H
 #define PMTOP_CATALOG_LOAD_HOST_KERNEL_H
 
-#include "catalog/internal.h"
+#include "catalog/contents.h"
 
 void kernel_events_load(struct catalog *catalog);
 

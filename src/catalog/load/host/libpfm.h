@@ -2,7 +2,7 @@
 #ifndef PMTOP_CATALOG_LOAD_HOST_LIBPFM_H
 #define PMTOP_CATALOG_LOAD_HOST_LIBPFM_H
 
-#include "catalog/internal.h"
+#include "catalog/contents.h"
 #include "event/modifiers.h"
 
 /* Adds every event and unit mask of the PMUs that it detects; nothing for a described machine. */

@@ -2,7 +2,7 @@
 #ifndef PMTOP_CATALOG_LOAD_HOST_TRACEPOINTS_H
 #define PMTOP_CATALOG_LOAD_HOST_TRACEPOINTS_H
 
-#include "catalog/internal.h"
+#include "catalog/contents.h"
 
 void tracepoints_load(struct catalog *catalog);
 

@@ -2,7 +2,7 @@
 #ifndef PMTOP_CATALOG_LOAD_LINUX_ERRATA_H
 #define PMTOP_CATALOG_LOAD_LINUX_ERRATA_H
 
-#include "catalog/load/fields.h"
+#include "catalog/load/json/fields.h"
 
 /* Why the event of this entry in the file at `path` must not be opened, or NULL. */
 const char *linux_errata_of_event(const struct fields *fields, const char *path);

@@ -2,7 +2,7 @@
 
 #include "base/embedded.h"
 #include "base/text.h"
-#include "catalog/load/fields.h"
+#include "catalog/load/json/fields.h"
 #include "catalog/load/tree.h"
 
 static void list_files(const struct pmu_events *tables, const char *folder, struct strlist *paths)

@@ -2,7 +2,7 @@
 #ifndef PMTOP_CATALOG_LOAD_LINUX_PMU_EVENTS_H
 #define PMTOP_CATALOG_LOAD_LINUX_PMU_EVENTS_H
 
-#include "catalog/load/json_walk.h"
+#include "catalog/load/json/entries.h"
 
 /* The tables of one architecture. Set the first three members and zero the rest. */
 struct pmu_events {

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "base/text.h"
-#include "catalog/load/fields.h"
+#include "catalog/load/json/fields.h"
 #include "catalog/load/perfmon/perfmon.h"
 #include "catalog/load/topic.h"
 

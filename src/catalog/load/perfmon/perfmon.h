@@ -2,7 +2,7 @@
 #ifndef PMTOP_CATALOG_LOAD_PERFMON_PERFMON_H
 #define PMTOP_CATALOG_LOAD_PERFMON_PERFMON_H
 
-#include "catalog/load/json_walk.h"
+#include "catalog/load/json/entries.h"
 #include "catalog/load/tree.h"
 
 /* Gives the rows of core files the model's names: "skylake" and "SKL". */

@@ -1,6 +1,6 @@
 /* What formulas ask about the machine. */
 #include "base/text.h"
-#include "catalog/metrics/metric_expansion.h"
+#include "catalog/metrics/expand.h"
 
 enum literal {
     LITERAL_SMT_ON,

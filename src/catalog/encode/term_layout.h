@@ -1,6 +1,6 @@
 /* Where a PMU wants each term's bits: as sysfs says, or as is usual for an absent one. */
-#ifndef PMTOP_CATALOG_ENCODE_LAYOUT_H
-#define PMTOP_CATALOG_ENCODE_LAYOUT_H
+#ifndef PMTOP_CATALOG_ENCODE_TERM_LAYOUT_H
+#define PMTOP_CATALOG_ENCODE_TERM_LAYOUT_H
 
 #include "machine/machine.h"
 

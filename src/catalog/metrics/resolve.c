@@ -1,7 +1,7 @@
 /* From the name of a metric or a group to metrics. */
 #include "base/number.h"
 #include "base/text.h"
-#include "catalog/metrics/metric_expansion.h"
+#include "catalog/metrics/expand.h"
 #include "catalog/metrics/metric_group.h"
 #include "catalog/metrics/topdown.h"
 

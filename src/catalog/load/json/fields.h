@@ -1,8 +1,8 @@
 /* One entry of a pmu-events or perfmon file, and the definitions that it makes. */
-#ifndef PMTOP_CATALOG_LOAD_FIELDS_H
-#define PMTOP_CATALOG_LOAD_FIELDS_H
+#ifndef PMTOP_CATALOG_LOAD_JSON_FIELDS_H
+#define PMTOP_CATALOG_LOAD_JSON_FIELDS_H
 
-#include "catalog/load/json_walk.h"
+#include "catalog/load/json/entries.h"
 
 enum field {
     /* These make the encoding. */

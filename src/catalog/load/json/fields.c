@@ -1,4 +1,4 @@
-#include "catalog/load/fields.h"
+#include "catalog/load/json/fields.h"
 
 #include <strings.h>
 

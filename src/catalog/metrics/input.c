@@ -1,6 +1,6 @@
 /* The events that formulas name. */
 #include "base/text.h"
-#include "catalog/metrics/metric_expansion.h"
+#include "catalog/metrics/expand.h"
 #include "catalog/resolve.h"
 
 /* As many typing mistakes as a name that is offered instead can be away. */

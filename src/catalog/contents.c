@@ -1,6 +1,6 @@
 /* Taking in the sources' definitions. */
+#include "catalog/contents.h"
 #include "base/text.h"
-#include "catalog/internal.h"
 
 const char *catalog_share(struct catalog *catalog, const char *text)
 {

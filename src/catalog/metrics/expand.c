@@ -1,4 +1,4 @@
-#include "catalog/metrics/metric_expansion.h"
+#include "catalog/metrics/expand.h"
 
 #include <strings.h>
 

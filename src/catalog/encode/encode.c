@@ -1,4 +1,4 @@
-#include "catalog/encode/plan.h"
+#include "catalog/encode/encode.h"
 
 #include "base/number.h"
 #include "base/text.h"

@@ -1,9 +1,9 @@
 /* An event as it was asked for, and the steps from there to a struct event. */
-#ifndef PMTOP_CATALOG_ENCODE_PLAN_H
-#define PMTOP_CATALOG_ENCODE_PLAN_H
+#ifndef PMTOP_CATALOG_ENCODE_ENCODE_H
+#define PMTOP_CATALOG_ENCODE_ENCODE_H
 
+#include "catalog/contents.h"
 #include "catalog/encode/terms.h"
-#include "catalog/internal.h"
 #include "event/modifiers.h"
 
 struct plan {

@@ -1,4 +1,4 @@
-#include "catalog/encode/layout.h"
+#include "catalog/encode/term_layout.h"
 
 #include "base/text.h"
 

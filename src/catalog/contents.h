@@ -1,6 +1,6 @@
 /* What the catalog's own files share. */
-#ifndef PMTOP_CATALOG_INTERNAL_H
-#define PMTOP_CATALOG_INTERNAL_H
+#ifndef PMTOP_CATALOG_CONTENTS_H
+#define PMTOP_CATALOG_CONTENTS_H
 
 #include <stdatomic.h>
 

@@ -1,7 +1,7 @@
 /* Walks a JSON file entry by entry. Only one entry is ever parsed at a time, which keeps a large
  * catalog small in memory and lets a broken entry be skipped. */
-#ifndef PMTOP_CATALOG_LOAD_JSON_WALK_H
-#define PMTOP_CATALOG_LOAD_JSON_WALK_H
+#ifndef PMTOP_CATALOG_LOAD_JSON_ENTRIES_H
+#define PMTOP_CATALOG_LOAD_JSON_ENTRIES_H
 
 #include "base/json.h"
 #include "catalog/load/sink.h"

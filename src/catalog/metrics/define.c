@@ -1,6 +1,6 @@
 /* A user's own metric. */
 #include "base/text.h"
-#include "catalog/metrics/metric_expansion.h"
+#include "catalog/metrics/expand.h"
 
 #define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_"
 

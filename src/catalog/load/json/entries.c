@@ -1,4 +1,4 @@
-#include "catalog/load/json_walk.h"
+#include "catalog/load/json/entries.h"
 
 #include <strings.h>
 

@@ -1,7 +1,7 @@
 /* Expanding formulas into one program: their references, events and literals. Only the metric_*
  * files use this. */
-#ifndef PMTOP_CATALOG_METRICS_METRIC_EXPANSION_H
-#define PMTOP_CATALOG_METRICS_METRIC_EXPANSION_H
+#ifndef PMTOP_CATALOG_METRICS_EXPAND_H
+#define PMTOP_CATALOG_METRICS_EXPAND_H
 
 #include "base/strmap.h"
 #include "catalog/metrics/metric.h"

@@ -1,0 +1,215 @@
+#include "catalog/load/tree.h"
+
+#include "base/text.h"
+#include "catalog/load/linux/pmu_events.h"
+#include "catalog/load/linux/tree.h"
+#include "catalog/load/oprofile/oprofile.h"
+#include "catalog/load/perfmon/perfmon.h"
+#include "catalog/load/table_file.h"
+
+void tree_read_map(const struct tree *tree, struct mapfile *map, struct sink *sink)
+{
+    if (tree->format == SOURCE_OPROFILE) {
+        oprofile_make_map(tree, map);
+        return;
+    }
+    struct error ignored;
+    const char *path = arena_printf(&map->arena, "%s/mapfile.csv", tree->root);
+    char *text = sink ? sink_read(sink, path) : table_file_read(path, CATALOG_FILE_LIMIT, &ignored);
+    if (text)
+        mapfile_parse(map, ARCH_OTHER, text, path, sink);
+    free(text);
+    if (tree->format == SOURCE_PERFMON)
+        perfmon_name_rows(map);
+    else
+        linux_tree_set_arch(tree, map);
+}
+
+bool tree_holds(const struct tree *tree, const struct map_row *row)
+{
+    char *path = mem_printf("%s/%s", tree->root, row->target);
+    bool held = tree_covers(tree, row->target) && file_exists(path);
+    free(path);
+    return held;
+}
+
+void tree_load_row(const struct tree *tree, const struct mapfile *map, const struct map_row *row,
+                   struct sink *sink)
+{
+    if (tree->format == SOURCE_PERFMON) {
+        perfmon_load_row(tree, map, row, sink);
+    } else if (tree->format == SOURCE_OPROFILE) {
+        char *path = mem_printf("%s/%s/events", tree->root, row->target);
+        oprofile_load(path, NULL, sink);
+        free(path);
+    } else {
+        linux_tree_load_folder(tree, row->target, sink);
+    }
+}
+
+/* The row of the one model that the user pointed into; NULL when there are none or several. */
+static const struct map_row *only_row(const struct tree *tree, const struct mapfile *map)
+{
+    const struct map_row *only = NULL;
+    vec_each(row, map) {
+        if (!*tree->part || !tree_covers(tree, row->target))
+            continue;
+        if (!only)
+            only = row;
+        else if (tree->format != SOURCE_PERFMON && !text_equal(only->target, row->target))
+            return NULL;
+    }
+    return only;
+}
+
+static void load_for_other_cpu(const struct tree *tree, const struct mapfile *map,
+                               struct sink *sink)
+{
+    const struct map_row *row = only_row(tree, map);
+    char *folder = mem_printf("%s/%s", tree->root, tree->part);
+    size_t before = sink->count;
+    /* Where no CPU is known for the folder, --model says whose it is. */
+    sink->other_cpu = (row && *row->pattern) || !sink->load->model->chosen;
+    if (row)
+        tree_load_row(tree, map, row, sink);
+    else if (tree->format == SOURCE_PMU_EVENTS && *tree->part)
+        linux_tree_load_folder(tree, tree->part, sink);
+    if (sink->count > before && sink->other_cpu)
+        sink_warn(sink, (struct place){folder, 0},
+                  "these tables are not known to be for this CPU, so they are only listed; "
+                  "browse them with --model%s%s",
+                  row ? " " : "", row ? row->name : "");
+    sink->other_cpu = false;
+    free(folder);
+}
+
+void tree_load(const struct tree *tree, struct sink *sink)
+{
+    struct mapfile map = {0};
+    size_t count = sink->count;
+    tree_read_map(tree, &map, sink);
+    size_t warning_count = sink->warning_count;
+    if (tree->format == SOURCE_PERFMON) {
+        perfmon_load_model(tree, &map, sink);
+    } else if (tree->format == SOURCE_OPROFILE) {
+        const struct map_row *row = mapfile_by_model(&map, sink->load->model);
+        if (row && tree_covers(tree, row->target))
+            tree_load_row(tree, &map, row, sink);
+    } else {
+        linux_tree_load(tree, &map, sink);
+    }
+    if (sink->count == count && sink->warning_count == warning_count)
+        load_for_other_cpu(tree, &map, sink);
+    mapfile_free(&map);
+}
+
+/* Intel's older files are bare arrays too, but have a key that Linux's never had. */
+static enum source format_of_json(const char *text)
+{
+    return *text == '{' || strstr(text, "\"FILTER_VALUE\"") ? SOURCE_PERFMON : SOURCE_PMU_EVENTS;
+}
+
+/* The tree that the file lies in, if any, has its pool or knows its core type. */
+static void load_json_file(const char *path, const char *text, enum source format,
+                           struct sink *sink)
+{
+    struct trees trees = {0};
+    struct mapfile map = {0};
+    char *folder = file_parent(path);
+    trees_find_around(&trees, folder);
+    const struct tree *tree = trees.count && trees.items[0].format == format ? trees.items : NULL;
+    if (format == SOURCE_PERFMON) {
+        if (tree)
+            tree_read_map(tree, &map, NULL);
+        const char *pmu = perfmon_pmu_of_file(&map, sink->load->model, path);
+        perfmon_load_file(&(struct perfmon_file){.path = path, .text = text, .pmu = pmu}, sink);
+    } else {
+        struct pmu_events tables = {
+            .sink = sink, .source = format, .root = tree ? tree->root : NULL};
+        pmu_events_load_text(&tables, path, text, NULL);
+        pmu_events_close(&tables);
+    }
+    mapfile_free(&map);
+    trees_free(&trees);
+    free(folder);
+}
+
+static void load_oprofile_file(const char *path, const char *text, struct sink *sink)
+{
+    sink->other_cpu = !sink->load->model->chosen;
+    oprofile_load(path, text, sink);
+    sink->other_cpu = false;
+}
+
+/* A page's first line may start with a bracket too: "[Top] [Next]". */
+static bool is_json(const char *start)
+{
+    if (*start != '[' && *start != '{')
+        return false;
+    return *json_skip_blank(start + 1) == (*start == '[' ? '{' : '"') || !oprofile_recognise(start);
+}
+
+static enum source load_file(const char *path, const char *text, struct sink *sink)
+{
+    const char *start = json_skip_blank(text);
+    if (is_json(start)) {
+        load_json_file(path, text, format_of_json(start), sink);
+        return format_of_json(start);
+    }
+    char *folder = file_parent(path);
+    char *events = mem_printf("%s/events", folder);
+    if (oprofile_recognise(text) && !text_equal(file_base_name(path), "unit_masks"))
+        load_oprofile_file(path, text, sink);
+    else if (text_equal(file_base_name(path), "unit_masks") && file_exists(events))
+        load_oprofile_file(events, NULL, sink);
+    else
+        sink_fail(sink, (struct place){path, 0},
+                  "%s; a catalog's file is JSON from pmu-events or Intel's perfmon, or OProfile's "
+                  "\"events\"",
+                  *start ? "not in a known format" : "the file is empty");
+    free(events);
+    free(folder);
+    return SOURCE_OPROFILE;
+}
+
+static enum source load_loose_folder(const char *folder, struct sink *sink)
+{
+    struct strlist names = {0};
+    enum source format = SOURCE_PMU_EVENTS;
+    file_list(folder, &names);
+    vec_each(name, &names) {
+        char *path = mem_printf("%s/%s", folder, *name);
+        char *text = tree_is_table_name(*name) ? sink_read(sink, path) : NULL;
+        if (text) {
+            format = format_of_json(json_skip_blank(text));
+            load_json_file(path, text, format, sink);
+        }
+        free(text);
+        free(path);
+    }
+    strlist_free(&names);
+    return format;
+}
+
+bool tree_load_lone(const char *path, struct sink *sink, enum source *format, struct error *err)
+{
+    if (file_is_folder(path)) {
+        if (!tree_folder_has_json(path))
+            return error_set(err,
+                             "%s: no catalog in this folder; name a pmu-events, Intel perfmon "
+                             "or OProfile tree, or one of its files",
+                             path);
+        *format = load_loose_folder(path, sink);
+        return true;
+    }
+    if (strstr(file_base_name(path), ".tar.") || text_ends_with(path, ".tar") ||
+        text_ends_with(path, ".tgz"))
+        return error_set(err, "%s: an archive must be unpacked first; run: pmtop catalog import",
+                         path);
+    char *text = table_file_read(path, CATALOG_FILE_LIMIT, err);
+    if (!text)
+        return false;
+    *format = load_file(path, text, sink);
+    free(text);
+    return true;
+}
