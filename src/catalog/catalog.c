@@ -1,187 +1,8 @@
 #include "catalog/catalog.h"
 
-#include <strings.h>
-
-#include "base/file.h"
 #include "base/text.h"
 #include "catalog/contents.h"
-#include "catalog/encode/encode.h"
 #include "catalog/load/host/kernel.h"
-#include "catalog/load/host/libpfm.h"
-#include "catalog/load/host/sysfs.h"
-#include "catalog/load/host/tracepoints.h"
-#include "catalog/metrics/metric.h"
-
-struct intake {
-    struct catalog *catalog;
-    enum origin origin;
-};
-
-static void take_definition(void *context, const struct definition *definition)
-{
-    const struct intake *intake = context;
-
-    /* Linux's newer tables repeat the kernel's own events, whose meaning no import may change. */
-    if (definition->kind == KIND_EVENT && text_equal(definition->pmu, "software"))
-        return;
-    catalog_add(intake->catalog, definition, intake->origin);
-}
-
-static bool load_sources(struct catalog *catalog, const struct strlist *paths,
-                         struct strlist *warnings, struct error *err)
-{
-    bool full = catalog->depth == CATALOG_FULL;
-    struct intake intake = {catalog, ORIGIN_PATH};
-    const struct table_load load = {
-        .machine = catalog->machine,
-        .model = &catalog->model,
-        .add = take_definition,
-        .context = &intake,
-        .warnings = warnings,
-        .used = &catalog->sources,
-    };
-
-    vec_each(path, paths)
-        if (!tables_load_path(&load, *path, err))
-            return false;
-    kernel_events_load(catalog);
-    intake.origin = ORIGIN_IMPORTED;
-    if (full)
-        tables_load_imported(&load);
-    else
-        catalog->any_imported = tables_any_imported();
-    intake.origin = ORIGIN_BUILTIN;
-    tables_load_builtin(&load);
-    sysfs_events_load(catalog);
-    if (full) {
-        libpfm_load(catalog);
-        tracepoints_load(catalog);
-    }
-    return true;
-}
-
-static void judge_events(struct catalog *catalog)
-{
-    struct error why;
-
-    vec_each(record, &catalog->records) {
-        struct entry *entry = &(*record)->entry;
-
-        if (entry->definition.kind != KIND_EVENT)
-            continue;
-        if (!entry->definition.topic)
-            entry->definition.topic = entry->section == SECTION_UNCORE ? entry->pmu : "other";
-        entry->state = plan_judge_record(catalog, *record, &why);
-        if (entry->state != STATE_AVAILABLE)
-            entry->reason = catalog_share(catalog, why.text);
-    }
-}
-
-static void judge_metrics(struct catalog *catalog)
-{
-    struct metric_cache *cache = metric_cache_create(catalog);
-
-    vec_each(record, &catalog->records) {
-        struct entry *entry = &(*record)->entry;
-        char *reason = NULL;
-
-        if (entry->definition.kind != KIND_METRIC)
-            continue;
-        entry->state = metric_judge_cached(cache, entry, &reason);
-        entry->reason = catalog_share(catalog, reason);
-        free(reason);
-    }
-    metric_cache_free(cache);
-}
-
-static int compare_text(const char *a, const char *b)
-{
-    return a == b ? 0 : strcasecmp(a ? a : "", b ? b : "");
-}
-
-static int compare_records(const void *left, const void *right)
-{
-    const struct record *first = *(const struct record *const *)left;
-    const struct record *second = *(const struct record *const *)right;
-    const struct entry *a = &first->entry;
-    const struct entry *b = &second->entry;
-    int order = (int)a->section - (int)b->section;
-
-    if (order == 0)
-        order = compare_text(a->definition.topic, b->definition.topic);
-    if (order == 0)
-        order = compare_text(a->definition.name, b->definition.name);
-    if (order == 0)
-        order = compare_text(a->pmu, b->pmu);
-    return order != 0 ? order : (int)first->origin - (int)second->origin;
-}
-
-static void list_entries(struct catalog *catalog)
-{
-    vec_sort(&catalog->records, compare_records);
-    vec_each(record, &catalog->records) {
-        struct entry_list *list =
-            (*record)->entry.shadowed ? &catalog->shadowed : &catalog->entries;
-
-        (*record)->position = (uint32_t)list->count;
-        vec_push(list, &(*record)->entry);
-    }
-}
-
-static const char *choose_hint(const struct catalog *catalog)
-{
-    enum arch arch = catalog->model.arch;
-    bool has_table = false;
-
-    /* The built-in tables of these hold all that there is. */
-    if (catalog->any_imported || arch == ARCH_ALPHA || arch == ARCH_OTHER ||
-        (arch == ARCH_S390 && catalog->model.name))
-        return NULL;
-    vec_each(record, &catalog->records) {
-        const struct definition *definition = &(*record)->entry.definition;
-        enum origin origin = (*record)->origin;
-
-        if (definition->kind != KIND_EVENT || definition->other_cpu)
-            continue;
-        if (origin == ORIGIN_PATH || origin == ORIGIN_IMPORTED)
-            return NULL;
-        has_table |= origin == ORIGIN_BUILTIN && !text_equal(catalog->model.name, "intel-arch1");
-    }
-    return has_table ? "For the vendor's whole catalog, run `pmtop catalog update` or "
-                       "`pmtop catalog import`."
-                     : "pmtop has no table for this CPU. To get its events, run "
-                       "`pmtop catalog update` or `pmtop catalog import`.";
-}
-
-struct catalog *catalog_load(const struct machine *machine, const struct catalog_options *options,
-                             enum catalog_depth depth, struct strlist *warnings, struct error *err)
-{
-    struct catalog *catalog = mem_alloc(sizeof *catalog);
-
-    catalog->machine = machine;
-    catalog->depth = depth;
-    catalog->loading = true;
-    catalog->names.any_case = true;
-    catalog->probes = mem_array(machine->pmus.count + 1, sizeof *catalog->probes);
-    file_forget_trouble();
-    if (!model_find(&catalog->model, machine, options->model, &options->paths, err) ||
-        !load_sources(catalog, &options->paths, warnings, err)) {
-        file_check_trouble(err);
-        catalog_free(catalog);
-        return NULL;
-    }
-    struct error trouble;
-    if (!file_check_trouble(&trouble))
-        strlist_addf(warnings, "some events may be missing: %s", trouble.text);
-    catalog_merge(catalog);
-    judge_events(catalog);
-    list_entries(catalog);
-    catalog->hint = choose_hint(catalog);
-    judge_metrics(catalog);
-    strmap_free(&catalog->strings);
-    catalog->loading = false;
-    return catalog;
-}
 
 void catalog_free(struct catalog *catalog)
 {
@@ -240,4 +61,179 @@ const struct entry_list *catalog_entries(const struct catalog *catalog)
 const struct entry_list *catalog_shadowed(const struct catalog *catalog)
 {
     return &catalog->shadowed;
+}
+
+/* Of the entries that share a name, only those of the highest merit answer to it. */
+static unsigned merit(const struct name_link *link, const char *name)
+{
+    const struct record *record = link->record;
+    bool is_event = record->entry.definition.kind == KIND_EVENT;
+    const bool by_weight[] = {
+        text_equal(link->spelling, name),
+        !record->entry.definition.other_cpu,
+        is_event,
+        !is_event || record->unit->instances.count > 0 || record->unit->class == PMU_SOFTWARE,
+        !is_event || record->unit->class == PMU_CORE || record->unit->class == PMU_SOFTWARE,
+    };
+    unsigned sum = 1;
+
+    for (size_t i = 0; i < COUNT_OF(by_weight); i++)
+        sum = sum * 2 + by_weight[i];
+    return sum;
+}
+
+static void add_once(struct entry_list *found, size_t first, const struct entry *entry)
+{
+    for (size_t i = first; i < found->count; i++)
+        if (found->items[i] == entry)
+            return;
+    vec_push(found, entry);
+}
+
+static const char *find_best(const struct catalog *catalog, const char *name, bool with_metrics,
+                             struct entry_list *found)
+{
+    const char *spelling = NULL;
+    size_t first = found->count;
+    unsigned best = 0;
+
+    for (const struct name_link *link = names_find(catalog, name); link; link = link->next) {
+        const struct entry *entry = &link->record->entry;
+
+        if (entry->shadowed || (entry->definition.kind == KIND_METRIC && !with_metrics))
+            continue;
+
+        unsigned value = merit(link, name);
+
+        if (value > best) {
+            best = value;
+            spelling = link->spelling;
+            found->count = first;
+        }
+        if (value == best)
+            add_once(found, first, entry);
+    }
+    return spelling;
+}
+
+/* perf's "LLC-misses" is a generic cache event, though a table may hold "llc-misses". */
+static const char *find(const struct catalog *catalog, const char *name, bool with_metrics,
+                        struct entry_list *found)
+{
+    size_t first = found->count;
+    const char *spelling = find_best(catalog, name, with_metrics, found);
+    char cache_name[CACHE_NAME_SIZE];
+
+    if (text_equal(spelling, name) || !kernel_cache_name(name, !spelling, cache_name) ||
+        !names_find(catalog, cache_name))
+        return spelling;
+    found->count = first;
+    return find_best(catalog, cache_name, with_metrics, found);
+}
+
+const char *catalog_find(const struct catalog *catalog, const char *name, struct entry_list *found)
+{
+    return find(catalog, name, true, found);
+}
+
+const char *catalog_find_events(const struct catalog *catalog, const char *name,
+                                struct entry_list *found)
+{
+    return find(catalog, name, false, found);
+}
+
+void catalog_find_metrics(const struct catalog *catalog, const char *name, struct entry_list *found)
+{
+    size_t first = found->count;
+
+    for (const struct name_link *link = names_find(catalog, name); link; link = link->next)
+        if (link->record->entry.definition.kind == KIND_METRIC)
+            add_once(found, first, &link->record->entry);
+}
+
+enum {
+    NEAREST_COUNT = 3,
+    MOST_EDITS = 4,
+    LETTERS_PER_EDIT = 3,
+    LEAST_FRAGMENT = 4,
+    LONGEST_SHOWN = 120,
+};
+
+struct nearest {
+    const char *wanted;
+    size_t limit, count;
+    struct candidate {
+        char name[LONGEST_SHOWN];
+        size_t distance;
+    } best[NEAREST_COUNT];
+};
+
+/* A name that holds the wanted one counts as further than any typo, and by its length. */
+static bool measure(const struct nearest *nearest, const char *name, size_t *distance)
+{
+    *distance = text_distance(nearest->wanted, name, nearest->limit);
+    if (*distance <= nearest->limit)
+        return true;
+    *distance = nearest->limit + strlen(name);
+    return strlen(nearest->wanted) >= LEAST_FRAGMENT && strcasestr(name, nearest->wanted);
+}
+
+static void consider(struct nearest *nearest, const char *name)
+{
+    size_t distance;
+    size_t place = 0;
+
+    if (!measure(nearest, name, &distance))
+        return;
+    for (; place < nearest->count && nearest->best[place].distance <= distance; place++)
+        if (text_equal_any_case(nearest->best[place].name, name))
+            return;
+    if (place == NEAREST_COUNT)
+        return;
+    nearest->count += nearest->count < NEAREST_COUNT;
+    for (size_t i = nearest->count - 1; i > place; i--)
+        nearest->best[i] = nearest->best[i - 1];
+    nearest->best[place].distance = distance;
+    text_copy(nearest->best[place].name, LONGEST_SHOWN, name);
+}
+
+static void consider_entry(struct nearest *nearest, const struct definition *definition)
+{
+    struct strlist others = {0};
+
+    consider(nearest, definition->name);
+    strlist_split(&others, definition->aliases, ",");
+    if (definition->kind == KIND_METRIC)
+        strlist_split(&others, definition->metric.groups, ";");
+    vec_each(other, &others)
+        consider(nearest, *other);
+    strlist_free(&others);
+}
+
+bool catalog_unknown_name(const struct catalog *catalog, const char *what, const char *name,
+                          struct error *err)
+{
+    size_t edits = (strlen(name) + 1) / LETTERS_PER_EDIT;
+    struct nearest nearest = {.wanted = name, .limit = edits < MOST_EDITS ? edits : MOST_EDITS};
+    bool only_metrics = text_equal(what, "metric");
+    struct strbuf text = {0};
+
+    vec_each(entry, &catalog->entries)
+        if (!only_metrics || (*entry)->definition.kind == KIND_METRIC)
+            consider_entry(&nearest, &(*entry)->definition);
+    for (size_t i = 0; i < nearest.count; i++) {
+        const char *joint = i + 1 < nearest.count ? ", " : " or ";
+
+        strbuf_addf(&text, "%s%s", i == 0 ? "Did you mean " : joint, nearest.best[i].name);
+    }
+    if (nearest.count > 0)
+        strbuf_add_char(&text, '?');
+    else
+        strbuf_addf(&text, "Search the catalog with `pmtop list %sWORD`.",
+                    only_metrics ? "--metrics " : "");
+    if (nearest.count == 0 && catalog->hint)
+        strbuf_addf(&text, " %s", catalog->hint);
+    error_usage(err, "unknown %s '%.*s'. %s", what, LONGEST_SHOWN, name, text.text);
+    strbuf_free(&text);
+    return false;
 }

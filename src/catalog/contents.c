@@ -1,5 +1,5 @@
-/* Taking in the sources' definitions. */
 #include "catalog/contents.h"
+
 #include "base/text.h"
 
 const char *catalog_share(struct catalog *catalog, const char *text)
@@ -90,14 +90,22 @@ struct record *catalog_add(struct catalog *catalog, const struct definition *def
     return record;
 }
 
-const char *source_name(enum source source)
+const struct name_link *names_find(const struct catalog *catalog, const char *name)
 {
-    static const char *const names[] = {
-        [SOURCE_KERNEL] = "kernel",   [SOURCE_BUILTIN] = "builtin",
-        [SOURCE_LIBPFM4] = "libpfm4", [SOURCE_PMU_EVENTS] = "pmu-events",
-        [SOURCE_PERFMON] = "perfmon", [SOURCE_OPROFILE] = "oprofile",
-        [SOURCE_USER] = "user",
-    };
+    return strmap_get(&catalog->names, name);
+}
 
-    return names[source];
+void names_add(struct catalog *catalog, const char *spelling, struct record *record)
+{
+    struct name_link *link = arena_alloc(&catalog->arena, sizeof *link);
+    struct name_link *last = strmap_get(&catalog->names, spelling);
+
+    *link = (struct name_link){.spelling = spelling, .record = record};
+    if (!last) {
+        strmap_put(&catalog->names, spelling, link);
+        return;
+    }
+    while (last->next)
+        last = last->next;
+    last->next = link;
 }

@@ -1,4 +1,5 @@
-/* What the catalog's own files share. */
+/* The inside of a catalog, for src/catalog alone: its records, their PMUs and the index of names.
+ */
 #ifndef PMTOP_CATALOG_CONTENTS_H
 #define PMTOP_CATALOG_CONTENTS_H
 
@@ -6,8 +7,8 @@
 
 #include "base/arena.h"
 #include "base/strmap.h"
-#include "catalog/catalog.h"
 #include "catalog/encode/unit.h"
+#include "catalog/entry.h"
 
 /* Where a definition came from, in the order of precedence for events. */
 enum origin {
@@ -91,9 +92,6 @@ bool catalog_has_one_core_type(const struct catalog *catalog);
 struct record *catalog_add(struct catalog *catalog, const struct definition *definition,
                            enum origin origin);
 
-/* Makes the pending records into entries: one for each core type, and one for each name. */
-void catalog_merge(struct catalog *catalog);
-
 struct name_link {
     const char *spelling;
     struct record *record;
@@ -103,9 +101,5 @@ struct name_link {
 /* Everything that has this name or alias in any case. */
 const struct name_link *names_find(const struct catalog *catalog, const char *name);
 void names_add(struct catalog *catalog, const char *spelling, struct record *record);
-
-/* catalog_find() for events alone. */
-const char *names_find_events(const struct catalog *catalog, const char *name,
-                              struct entry_list *found);
 
 #endif

@@ -1,6 +1,6 @@
-/* From the sources' definitions to one entry for each name and core type. */
+#include "catalog/merge.h"
+
 #include "base/text.h"
-#include "catalog/contents.h"
 
 static bool is_from_table(const struct record *record)
 {

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "catalog/encode/request.h"
+#include "catalog/encode/request_terms.h"
 
 /* Where the reading of a list stands. */
 struct nesting {
@@ -115,7 +116,8 @@ static enum resolution refuse_suffix(struct event_request *request, const char *
         return RESOLVE_UNKNOWN;
 
     char *name = mem_strndup(spec, (size_t)(colon - spec));
-    bool known = names_find_events(request->catalog, name, &found) || request_parse_raw(name, &raw);
+    bool known =
+        catalog_find_events(request->catalog, name, &found) || request_parse_raw(name, &raw);
 
     free(name);
     vec_free(&found);
@@ -324,4 +326,12 @@ bool resolve_identifier(const struct catalog *catalog, const char *identifier,
     event_list_free(&events);
     free(spec);
     return result == RESOLVE_DONE;
+}
+
+void resolve_entry(const struct catalog *catalog, const struct entry *entry, struct event *event)
+{
+    const struct plan plan = {.unit = record_of(entry)->unit, .record = record_of(entry)};
+
+    plan_build(catalog, &plan, event);
+    event->name = mem_strdup(entry->definition.name);
 }

@@ -4,9 +4,6 @@
 
 #include "catalog/catalog.h"
 
-/* In the encoding of an event whose PMU is absent and gets its number at boot. */
-#define TYPE_UNKNOWN UINT32_MAX
-
 enum {
     SPEC_LIMIT = 16384 /* bytes in one event or group */
 };
@@ -19,17 +16,6 @@ bool resolve_split(const char *list, struct strlist *specs, struct error *err);
  * an unknown name or bad syntax is a usage error. Metrics are not sought here. */
 bool resolve_events(const struct catalog *catalog, const char *spec, struct event_list *events,
                     struct error *err);
-
-/* Where an event's definition came from. */
-struct provenance {
-    const struct entry *entry; /* NULL for what the catalog does not list, such as a raw code */
-    enum source source;
-    char pmu[64];
-};
-
-struct provenance_list {
-    VEC_OF(struct provenance);
-};
 
 /* resolve_events() into two empty lists, the second with an item for each event. */
 bool resolve_events_traced(const struct catalog *catalog, const char *spec,

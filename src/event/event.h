@@ -6,6 +6,9 @@
 #include "base/vec.h"
 #include "machine/pmu.h"
 
+/* In the encoding of an event whose PMU is absent and gets its number at boot. */
+#define TYPE_UNKNOWN UINT32_MAX
+
 /* One PMU instance. An uncore event has several, whose counts add up. */
 struct event_part {
     const struct pmu *pmu; /* the machine's; NULL for software events, tracepoints, absent PMUs */

@@ -1,7 +1,5 @@
 #include "formula/builder.h"
 
-#include "formula/instructions.h"
-
 static bool fail_too_large(struct error *err, int limit, const char *what)
 {
     return error_usage(err, "too large: with all that it refers to, a formula can have %d %s",

@@ -5,14 +5,9 @@
 #include <stdint.h>
 
 #include "base/vec.h"
+#include "formula/instructions.h"
 #include "formula/operation.h"
 #include "formula/program.h"
-
-enum {
-    PROGRAM_INPUT_LIMIT = 512,
-    PROGRAM_CONSTANT_LIMIT = 1024,
-    PROGRAM_STEP_LIMIT = 2048,
-};
 
 enum operand_kind {
     OPERAND_CONSTANT,
@@ -43,11 +38,6 @@ static inline struct operand operand_constant(double value)
     return (struct operand){.kind = OPERAND_CONSTANT,
                             .value = isfinite(value) ? value : (double)NAN};
 }
-
-/* An operation over numbered values; see layout.h. */
-struct step {
-    uint16_t operation, operands[OPERAND_LIMIT];
-};
 
 /* A zeroed one is empty. */
 struct builder {

@@ -2,7 +2,16 @@
 #ifndef PMTOP_FORMULA_INSTRUCTIONS_H
 #define PMTOP_FORMULA_INSTRUCTIONS_H
 
-#include "formula/builder.h"
+#include <stddef.h>
+#include <stdint.h>
+
+#include "formula/operation.h"
+
+enum {
+    PROGRAM_INPUT_LIMIT = 512,
+    PROGRAM_CONSTANT_LIMIT = 1024,
+    PROGRAM_STEP_LIMIT = 2048,
+};
 
 /* While it runs, a program's values lie in one array, each kind from a fixed place. */
 enum {
@@ -12,6 +21,11 @@ enum {
     SLOT_CONSTANTS = SLOT_INPUTS + PROGRAM_INPUT_LIMIT,
     SLOT_STEPS = SLOT_CONSTANTS + PROGRAM_CONSTANT_LIMIT,
     SLOT_COUNT = SLOT_STEPS + PROGRAM_STEP_LIMIT,
+};
+
+/* An operation over numbered values. */
+struct step {
+    uint16_t operation, operands[OPERAND_LIMIT];
 };
 
 /* A step reads only earlier steps, and the last one gives the result. */

@@ -1,8 +1,33 @@
-/* The words of a formula. Only the parser uses this. */
+/* The words of a formula. */
 #ifndef PMTOP_FORMULA_LEXER_H
 #define PMTOP_FORMULA_LEXER_H
 
-#include "formula/syntax.h"
+#include "base/arena.h"
+#include "base/error.h"
+#include "formula/operation.h"
+
+enum {
+    FORMULA_LENGTH_LIMIT = 128 * 1024, /* Intel's own formulas spell out every reference */
+    FORMULA_NESTING_LIMIT = 64,
+    FORMULA_NAME_LIMIT = 255,
+};
+
+/* What a formula asks of its surroundings. */
+enum word_kind {
+    WORD_NAME,
+    WORD_LITERAL,
+    WORD_SOURCE_COUNT,
+    WORD_AGGR_NR,
+    WORD_HAS_EVENT,
+    WORD_CPU_MATCHES,
+};
+
+/* People write `page-faults` and `msr/tsc/` where perf wants `page\-faults` and `msr@tsc@`. Only
+ * knowing the names tells those from a subtraction and a division. */
+struct vocabulary {
+    bool (*knows)(void *data, const char *name);
+    void *data;
+};
 
 enum token_kind {
     TOKEN_END,
@@ -36,5 +61,8 @@ struct lexer {
 };
 
 bool lexer_advance(struct lexer *lexer, struct error *err);
+
+/* Whether the language keeps this word for itself. */
+bool formula_is_keyword(const char *word);
 
 #endif

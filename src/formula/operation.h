@@ -33,6 +33,14 @@ enum {
     OPERAND_LIMIT = 3
 };
 
+/* A row may cover only a part of the machine, and numbers such as #num_packages shrink with it. */
+enum row_share {
+    SHARE_OF_SOCKETS,
+    SHARE_OF_CORES,
+    SHARE_OF_CPUS,
+    ROW_SHARE_COUNT
+};
+
 static inline unsigned operation_arity(enum operation operation)
 {
     if (operation == OP_IF)

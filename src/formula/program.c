@@ -1,5 +1,8 @@
 #include "formula/program.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 #include "formula/instructions.h"
 
 double program_run(const struct program *program, const double *inputs, double seconds)

@@ -1,12 +1,8 @@
-/* The stored form of a program: an array of steps, of which the last gives the result.
- *
- *     [["/", "input0", "input1"], ["*", "step0", 1000]]
- *
- * An operand is a number, "nan", "seconds", "inputN", an earlier "stepN", or the row's share of the
- * machine. Recordings hold this, so no word here may ever change its meaning. */
+#include "formula/program_json.h"
+
 #include "base/number.h"
 #include "base/text.h"
-#include "formula/instructions.h"
+#include "formula/builder.h"
 
 /* Up to here a double holds every whole number. */
 #define WHOLE_NUMBER_LIMIT 0x1p53

@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "formula/lexer.h"
-
 enum {
     QUOTE_LIMIT = 40
 };

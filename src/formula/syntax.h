@@ -2,25 +2,7 @@
 #ifndef PMTOP_FORMULA_SYNTAX_H
 #define PMTOP_FORMULA_SYNTAX_H
 
-#include "base/arena.h"
-#include "base/error.h"
-#include "formula/operation.h"
-
-enum {
-    FORMULA_LENGTH_LIMIT = 128 * 1024, /* Intel's own formulas spell out every reference */
-    FORMULA_NESTING_LIMIT = 64,
-    FORMULA_NAME_LIMIT = 255,
-};
-
-/* What a formula asks of its surroundings. */
-enum word_kind {
-    WORD_NAME,
-    WORD_LITERAL,
-    WORD_SOURCE_COUNT,
-    WORD_AGGR_NR,
-    WORD_HAS_EVENT,
-    WORD_CPU_MATCHES,
-};
+#include "formula/lexer.h"
 
 enum node_kind {
     NODE_NUMBER,
@@ -40,19 +22,9 @@ struct node {
     struct node *child, *next;
 };
 
-/* People write `page-faults` and `msr/tsc/` where perf wants `page\-faults` and `msr@tsc@`. Only
- * knowing the names tells those from a subtraction and a division. */
-struct vocabulary {
-    bool (*knows)(void *data, const char *name);
-    void *data;
-};
-
 /* The tree lives in `arena`. `vocabulary` is NULL for a catalog's formula. NULL after a usage
  * error, which starts "column N: ". */
 const struct node *formula_parse(const char *text, const struct vocabulary *vocabulary,
                                  struct arena *arena, struct error *err);
-
-/* Whether the language keeps this word for itself. */
-bool formula_is_keyword(const char *word);
 
 #endif

@@ -1,3 +1,5 @@
+#include "machine/capture.h"
+
 /* Writes a machine's description. Only the files, lines and leaves named here are copied, so
  * nothing that identifies the computer or its owner can slip in. */
 #include <stdio.h>
@@ -5,7 +7,6 @@
 #include "base/text.h"
 #include "machine/field.h"
 #include "machine/generic.h"
-#include "machine/identity.h"
 
 struct capture {
     const struct reader *reader;
@@ -147,7 +148,7 @@ static void copy_identity(const struct capture *capture, enum arch arch)
     if (arch == ARCH_S390) {
         copy_s390(capture);
     } else if (arch != ARCH_X86) {
-        copy_fields(capture, CPUINFO_FILE, identity_cpuinfo_labels);
+        copy_fields(capture, CPUINFO_FILE, machine_cpuinfo_labels);
         copy_file(capture, DMI_VENDOR_FILE);
         copy_file(capture, DEVICE_TREE_FILE);
         copy_file(capture, HYPERVISOR_FILE);

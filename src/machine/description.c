@@ -6,8 +6,6 @@
 #include "base/file.h"
 #include "base/number.h"
 #include "base/text.h"
-#include "machine/pmu.h"
-#include "machine/topology.h"
 
 enum {
     PATH_LENGTH_LIMIT = 512,

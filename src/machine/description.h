@@ -5,7 +5,8 @@
 #include "base/arena.h"
 #include "base/json.h"
 #include "base/strmap.h"
-#include "machine/reader.h"
+#include "base/vec.h"
+#include "machine/sources.h"
 
 struct described_file {
     const char *name; /* the last component */

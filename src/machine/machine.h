@@ -50,8 +50,7 @@ const struct pmu *machine_core_pmu_of_cpu(const struct machine *machine, int cpu
 /* The folder name that catalogs use: "x86", "arm64", "s390". */
 const char *arch_name(enum arch arch);
 
-/* A description, free of host names, serial numbers and partition names, from which
- * reader_from_json() gives the same machine. Tracepoints are many, so they can be left out. */
-json_t *machine_describe(const struct machine *machine, bool with_all_events);
+/* The lines of /proc/cpuinfo that are read, ending in NULL. */
+extern const char *const machine_cpuinfo_labels[];
 
 #endif

@@ -7,8 +7,6 @@
 #include "machine/reader.h"
 #include "perf/kernel.h"
 
-#define PMU_FOLDER "/sys/bus/event_source/devices"
-
 enum pmu_class {
     PMU_SOFTWARE,
     PMU_TRACEPOINT,

@@ -8,10 +8,7 @@
 #include "base/cpuset.h"
 #include "base/json.h"
 #include "base/strlist.h"
-
-enum {
-    DESCRIPTION_VERSION = 1
-};
+#include "machine/sources.h"
 
 /* Safe to use from several threads. */
 struct reader;
@@ -49,10 +46,6 @@ bool reader_cpus(const struct reader *reader, const char *path, struct cpuset *c
 
 /* Adds the folder's names in natural order. Returns 0 or an errno. */
 int reader_list(const struct reader *reader, const char *folder, struct strlist *names);
-
-struct cpuid {
-    uint32_t eax, ebx, ecx, edx;
-};
 
 /* False, with zeros, when the CPU has no such leaf. */
 bool reader_cpuid(const struct reader *reader, uint32_t leaf, uint32_t subleaf, struct cpuid *out);

@@ -6,9 +6,6 @@
 #include "base/vec.h"
 #include "machine/reader.h"
 
-#define CPU_FOLDER "/sys/devices/system/cpu"
-#define NODE_FOLDER "/sys/devices/system/node"
-
 /* -1 stands for what the kernel does not tell, as for a CPU that is offline. */
 struct cpu_place {
     int cpu, socket, die, node;

@@ -6,6 +6,7 @@
 #include "base/number.h"
 #include "base/save.h"
 #include "base/text.h"
+#include "machine/capture.h"
 #include "record/frame_write.h"
 
 enum {

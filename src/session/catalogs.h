@@ -2,6 +2,7 @@
 #ifndef PMTOP_SESSION_CATALOGS_H
 #define PMTOP_SESSION_CATALOGS_H
 
+#include "catalog/load.h"
 #include "catalog/search/search.h"
 
 struct catalogs;

@@ -1,6 +1,8 @@
 #include "session/selection.h"
 
 #include "base/text.h"
+#include "catalog/metrics/define.h"
+#include "catalog/metrics/resolve.h"
 #include "catalog/resolve.h"
 
 /* What a name stands for, before it joins the selection. */

@@ -6,6 +6,7 @@
 #include "base/json.h"
 #include "base/save.h"
 #include "bench/measure.h"
+#include "catalog/load.h"
 #include "catalog/search/search.h"
 
 enum {

@@ -1,6 +1,7 @@
 /* Whatever description loads must open, and its capture must load as the same CPU. */
 #include <assert.h>
 
+#include "machine/capture.h"
 #include "machine/machine.h"
 
 static struct machine *open_json(json_t *root)

@@ -1,5 +1,6 @@
 /* Any text either is refused, or compiles to a program that its stored form reproduces. */
 #include "formula/compile.h"
+#include "formula/program_json.h"
 
 static const double counts[] = {3, 0, NAN, -2.5};
 

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "formula/program.h"
+#include "formula/program_json.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

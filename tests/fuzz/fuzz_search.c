@@ -1,4 +1,5 @@
 /* Any text serves as a search. */
+#include "catalog/load.h"
 #include "catalog/search/search.h"
 
 static struct search *create(void)

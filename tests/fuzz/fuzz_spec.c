@@ -1,6 +1,7 @@
 /* Any -e argument either is refused with a message, or gives events that can be opened or say why
  * not. The same text also serves as a formula's identifier. */
 #include "catalog/contents.h"
+#include "catalog/load.h"
 #include "catalog/resolve.h"
 
 static const char *const machines[] = {"alderlake", "zen5", "z15", "neoverse-n2"};

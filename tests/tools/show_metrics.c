@@ -6,6 +6,7 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "catalog/load.h"
 #include "catalog/metrics/metric.h"
 #include "catalog/metrics/metric_group.h"
 #include "catalog/metrics/topdown.h"

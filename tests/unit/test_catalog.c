@@ -11,6 +11,7 @@
 
 #include "base/embedded.h"
 #include "base/save.h"
+#include "catalog/load.h"
 #include "catalog/load/host/kernel.h"
 #include "catalog/resolve.h"
 #include "catalog/search/search.h"

@@ -8,6 +8,7 @@
 
 #include "base/text.h"
 #include "formula/compile.h"
+#include "formula/program_json.h"
 
 static const char *const names[] = {"a",
                                     "b",

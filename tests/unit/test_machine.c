@@ -7,6 +7,7 @@
 #include <cmocka.h>
 
 #include "event/event.h"
+#include "machine/capture.h"
 #include "machine/machine.h"
 
 static json_t *description_of(const char *arch)

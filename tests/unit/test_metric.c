@@ -9,7 +9,10 @@
 
 #include "base/embedded.h"
 #include "base/text.h"
+#include "catalog/load.h"
+#include "catalog/metrics/define.h"
 #include "catalog/metrics/metric.h"
+#include "catalog/metrics/resolve.h"
 #include "catalog/metrics/topdown.h"
 
 #define SMT "/sys/devices/system/cpu/smt/active"

@@ -1,19 +1,8 @@
-/* Whether an event can count here, and if not, the cause and the fix. */
-#include <stdio.h>
+#include "catalog/encode/availability.h"
 
 #include "base/text.h"
-#include "catalog/encode/encode.h"
+#include "catalog/encode/platform.h"
 #include "catalog/load/host/tracepoints.h"
-
-enum state availability_refuse(struct error *why, enum state state, const char *format, ...)
-{
-    va_list arguments;
-
-    va_start(arguments, format);
-    (void)vsnprintf(why->text, sizeof why->text, format, arguments);
-    va_end(arguments);
-    return state;
-}
 
 static enum state refuse_foreign(const struct catalog *catalog, const struct plan *plan,
                                  struct error *why)

@@ -2,30 +2,16 @@
 
 #include "base/number.h"
 #include "base/text.h"
+#include "catalog/encode/availability.h"
+#include "catalog/encode/perf_name.h"
 #include "catalog/load/host/sysfs.h"
 #include "catalog/load/host/tracepoints.h"
-#include "catalog/resolve.h"
 #include "event/codes.h"
-
-static bool has_terms(const struct plan *plan)
-{
-    return plan->terms && plan->terms->count > 0;
-}
-
-bool plan_is_generic(const struct plan *plan)
-{
-    return plan->record && plan->record->origin == ORIGIN_GENERIC && !has_terms(plan);
-}
 
 static bool is_software(const struct plan *plan, uint32_t config)
 {
     return plan_is_generic(plan) && plan->record->type == PERF_TYPE_SOFTWARE &&
            plan->record->config == config;
-}
-
-bool plan_is_kernel_only(const struct plan *plan)
-{
-    return plan->record ? plan->record->kernel_only : plan->unit->class == PMU_TRACEPOINT;
 }
 
 static void encode_generic(const struct plan *plan, const struct pmu *pmu, struct encoding *out)
@@ -65,7 +51,7 @@ static void encode_terms(const struct plan *plan, const struct layout *layout, s
     struct terms own;
 
     own.count = 0;
-    if (!text && !has_terms(plan))
+    if (!text && !plan_has_terms(plan))
         out->known = error_set(why, "no code is known for it");
     else
         out->known = terms_parse(&own, text, why) &&
@@ -104,7 +90,7 @@ bool plan_check_terms(const struct plan *plan, struct error *err)
     const struct layout *layout = &plan->unit->layout;
     struct encoding scratch = {0};
 
-    if (!has_terms(plan))
+    if (!plan_has_terms(plan))
         return true;
     if (plan->record && plan->record->origin == ORIGIN_GENERIC &&
         !plan->record->entry.definition.event.terms &&
@@ -221,12 +207,4 @@ void plan_build(const struct catalog *catalog, const struct plan *plan, struct e
     if (is_software(plan, PERF_COUNT_SW_CPU_CLOCK) || is_software(plan, PERF_COUNT_SW_TASK_CLOCK))
         mark_clock(event);
     add_parts(catalog, plan, &encoded, event);
-}
-
-void resolve_entry(const struct catalog *catalog, const struct entry *entry, struct event *event)
-{
-    const struct plan plan = {.unit = record_of(entry)->unit, .record = record_of(entry)};
-
-    plan_build(catalog, &plan, event);
-    event->name = mem_strdup(entry->definition.name);
 }

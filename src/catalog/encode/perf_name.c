@@ -1,8 +1,8 @@
-/* An event in the words of `perf stat -e`. Codes are spelt out, as perf may lack the name. */
+#include "catalog/encode/perf_name.h"
+
 #include <inttypes.h>
 
 #include "base/text.h"
-#include "catalog/encode/encode.h"
 
 static void spell_terms(const struct plan *plan, const struct encoding *encoding,
                         struct strbuf *out)

@@ -1,6 +1,6 @@
-/* What each architecture, and the kernel's driver for it, rules out. */
+#include "catalog/encode/platform.h"
+
 #include "base/text.h"
-#include "catalog/encode/encode.h"
 #include "catalog/load/host/sysfs.h"
 #include "event/codes.h"
 #include "machine/generic.h"

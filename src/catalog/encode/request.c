@@ -52,7 +52,7 @@ enum resolution request_add_named(struct event_request *request, const char *nam
 {
     const struct catalog *catalog = request->catalog;
     struct entry_list found = {0};
-    const char *spelling = names_find_events(catalog, name, &found);
+    const char *spelling = catalog_find_events(catalog, name, &found);
     enum resolution result = RESOLVE_UNKNOWN;
     size_t first = request->events->count;
 

@@ -1,9 +1,9 @@
-/* One event's spelling on its way to events: what the files of the resolver share. */
+/* A request for the events that one name stands for, and each kind of name that can answer it. */
 #ifndef PMTOP_CATALOG_ENCODE_REQUEST_H
 #define PMTOP_CATALOG_ENCODE_REQUEST_H
 
+#include "catalog/catalog.h"
 #include "catalog/encode/encode.h"
-#include "catalog/resolve.h"
 
 struct event_request {
     const struct catalog *catalog;
@@ -38,9 +38,6 @@ enum resolution request_add_raw(struct event_request *request, const struct term
 
 /* Reads perf's "r1a8" as the term config=0x1a8. */
 bool request_parse_raw(const char *text, struct terms *terms);
-
-/* "PMU/TERMS/MODIFIERS" and "EVENT/TERMS/MODIFIERS" */
-enum resolution request_resolve_terms(struct event_request *request, const char *spec);
 
 /* `name` is a tracepoint or a pattern of them; `suffix` is added to each match's name. */
 enum resolution request_resolve_tracepoints(struct event_request *request, const char *name,

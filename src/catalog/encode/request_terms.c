@@ -1,7 +1,7 @@
-/* The spellings with slashes: cpu/event=0x3c/u, msr/tsc/, cycles/name=mine/. */
+#include "catalog/encode/request_terms.h"
+
 #include "base/number.h"
 #include "base/text.h"
-#include "catalog/encode/request.h"
 #include "catalog/load/host/kernel.h"
 
 /* The text between the slashes, taken apart. */

@@ -4,7 +4,7 @@
 #include <regex.h>
 
 #include "base/text.h"
-#include "catalog/resolve.h"
+#include "event/event.h"
 
 static const char *without_uncore(const char *name)
 {

@@ -3,7 +3,7 @@
 #define PMTOP_CATALOG_ENCODE_UNIT_H
 
 #include "catalog/encode/term_layout.h"
-#include "catalog/load/tables.h"
+#include "catalog/model.h"
 
 struct unit {
     const char *name;

@@ -6,6 +6,7 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "catalog/load/cpu_id.h"
+#include "catalog/load/formats.h"
 #include "catalog/load/linux/tree.h"
 #include "formula/syntax.h"
 

@@ -1,4 +1,5 @@
-/* Copying a catalog's data files, and nothing else. */
+#include "catalog/import/copy.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -6,7 +7,6 @@
 
 #include "base/save.h"
 #include "base/text.h"
-#include "catalog/import/import_steps.h"
 #include "catalog/load/tree.h"
 
 enum {
@@ -27,14 +27,6 @@ struct copy {
     size_t file_count, visit_count;
     uint64_t byte_count;
 };
-
-bool import_make_folder(const char *path, struct error *err)
-{
-    if (mkdir(path, 0777) != 0)
-        return error_set(err, "cannot make %s: %s", path, strerror(errno));
-    save_adopt_owner(path);
-    return true;
-}
 
 static bool lies_in(const char *path, const char *folder)
 {

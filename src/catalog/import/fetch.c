@@ -1,11 +1,12 @@
-/* Getting the tables out of an archive or a repository. */
+#include "catalog/import/fetch.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
 
 #include "base/file.h"
 #include "base/text.h"
-#include "catalog/import/import_steps.h"
+#include "catalog/import/tool.h"
 
 enum {
     TAR_MAGIC_OFFSET = 257,

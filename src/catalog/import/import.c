@@ -6,7 +6,8 @@
 
 #include "base/save.h"
 #include "base/text.h"
-#include "catalog/import/import_steps.h"
+#include "catalog/import/copy.h"
+#include "catalog/import/fetch.h"
 #include "catalog/import/losses.h"
 #include "catalog/import/store.h"
 #include "catalog/load/tree.h"
@@ -26,11 +27,6 @@ struct origin {
     const char *place;
     const char *shown; /* without a password */
 };
-
-bool import_goes_on(const struct import_job *job, struct error *err)
-{
-    return !*job->interrupted || error_set(err, "interrupted");
-}
 
 static void say_waiting(void *context)
 {

@@ -2,23 +2,11 @@
 #ifndef PMTOP_CATALOG_IMPORT_IMPORT_H
 #define PMTOP_CATALOG_IMPORT_IMPORT_H
 
-#include <signal.h>
-
 #include "base/json.h"
 #include "catalog/import/check.h"
+#include "catalog/import/job.h"
 
 #define IMPORT_LINUX_URL "https://github.com/torvalds/linux.git"
-
-struct import_job {
-    const char *name; /* NULL: that of the catalog's format */
-    bool force;       /* replace a catalog even if the new one has less */
-
-    /* `step` is "Unpacking" or the like; `detail` may be empty, and may be outside text. */
-    void (*progress)(void *context, const char *step, const char *detail);
-    void *context;
-
-    const volatile sig_atomic_t *interrupted; /* once it is set, the job cleans up and fails */
-};
 
 /* A zeroed one is empty. After a failure the report may still hold faults. */
 struct import_result {

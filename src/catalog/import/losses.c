@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "catalog/load/cpu_id.h"
+#include "catalog/load/formats.h"
 #include "catalog/load/linux/tree.h"
 #include "catalog/load/tree.h"
 

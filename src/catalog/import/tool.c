@@ -1,4 +1,5 @@
-/* Running tar and git. */
+#include "catalog/import/tool.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <fts.h>
@@ -11,7 +12,6 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/text.h"
-#include "catalog/import/import_steps.h"
 
 enum {
     WATCH_INTERVAL_MS = 200,

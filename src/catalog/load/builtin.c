@@ -138,7 +138,7 @@ static void load_choice(struct pmu_events *tables, struct map_choice choice)
         load_chain(tables, choice);
 }
 
-void tables_load_builtin(const struct table_load *load)
+void builtin_load(const struct table_load *load)
 {
     struct mapfile map = {0};
     struct map_choices choices = {0};

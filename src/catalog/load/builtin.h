@@ -14,4 +14,6 @@ enum {
 void builtin_read_map(struct mapfile *map, enum arch arch);
 void builtin_read_maps(struct mapfile *map);
 
+void builtin_load(const struct table_load *load);
+
 #endif

@@ -9,7 +9,6 @@
 
 #include "base/number.h"
 #include "base/text.h"
-#include "catalog/load/tables.h"
 
 enum {
     PATTERN_LIMIT = 256,

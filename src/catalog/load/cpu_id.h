@@ -10,6 +10,9 @@ enum arch cpu_id_arch(const char *id);
 /* The id in perf's letter case and padding, for the caller to free. NULL when it is no id. */
 char *cpu_id_normalize(const char *text);
 
+/* Whether a mapfile's pattern, or the argument of strcmp_cpuid_str(), covers that id. */
+bool model_id_matches(enum arch arch, const char *pattern, const char *id);
+
 struct x86_id {
     char vendor[32];
     unsigned family, model, stepping;

@@ -1,8 +1,9 @@
-#include "catalog/load/tree.h"
+#include "catalog/load/formats.h"
 
 #include "base/text.h"
 #include "catalog/load/linux/pmu_events.h"
 #include "catalog/load/linux/tree.h"
+#include "catalog/load/oprofile/cpus.h"
 #include "catalog/load/oprofile/oprofile.h"
 #include "catalog/load/perfmon/perfmon.h"
 #include "catalog/load/table_file.h"
@@ -23,14 +24,6 @@ void tree_read_map(const struct tree *tree, struct mapfile *map, struct sink *si
         perfmon_name_rows(map);
     else
         linux_tree_set_arch(tree, map);
-}
-
-bool tree_holds(const struct tree *tree, const struct map_row *row)
-{
-    char *path = mem_printf("%s/%s", tree->root, row->target);
-    bool held = tree_covers(tree, row->target) && file_exists(path);
-    free(path);
-    return held;
 }
 
 void tree_load_row(const struct tree *tree, const struct mapfile *map, const struct map_row *row,

@@ -3,6 +3,7 @@
 #include <ctype.h>
 
 #include "base/text.h"
+#include "catalog/load/cpu_id.h"
 
 /* A spreadsheet may have put the cell in quotes. */
 static char *next_cell(char **cursor, const char *separator)

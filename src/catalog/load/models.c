@@ -4,6 +4,7 @@
 #include "catalog/import/store.h"
 #include "catalog/load/builtin.h"
 #include "catalog/load/cpu_id.h"
+#include "catalog/load/formats.h"
 #include "catalog/load/tree.h"
 
 enum {
@@ -252,13 +253,4 @@ bool model_find(struct model *model, const struct machine *machine, const char *
     }
     model->chosen = true;
     return true;
-}
-
-void model_free(struct model *model)
-{
-    free(model->id);
-    free(model->name);
-    free(model->title);
-    free(model->asked);
-    *model = (struct model){0};
 }

@@ -5,13 +5,31 @@
 #include "base/arena.h"
 #include "base/file.h"
 #include "base/strmap.h"
-#include "catalog/load/tables.h"
+#include "catalog/definition.h"
+#include "catalog/model.h"
 
 enum {
     CATALOG_FILE_LIMIT = 16 * MIB,
     CATALOG_NAME_LIMIT = 255,
     CATALOG_ENTRY_LIMIT = 200000, /* in one load */
     CATALOG_WARNING_LIMIT = 200,  /* likewise */
+};
+
+struct table_load {
+    const struct machine *machine;
+    const struct model *model;
+
+    /* Called once for each definition, whose strings last only for the call. Within one load a
+     * name and PMU come once. Where Arm clusters differ, `pmu` names the cluster's PMU. */
+    void (*add)(void *context, const struct definition *definition);
+    void *context;
+
+    /* For `catalog check`; may be NULL. Sees repeated names too. A failure becomes a warning. */
+    bool (*inspect)(void *context, const struct definition *definition, bool repeated,
+                    struct error *err);
+
+    struct strlist *warnings; /* each skipped file or entry, with its place */
+    struct strlist *used;     /* gains a line for each catalog that gave something */
 };
 
 struct place {

@@ -6,6 +6,8 @@
 
 #include "base/text.h"
 #include "catalog/import/store.h"
+#include "catalog/load/builtin.h"
+#include "catalog/load/formats.h"
 #include "catalog/load/tree.h"
 
 static void note_use(const struct sink *sink, size_t before, enum source format, const char *path)
@@ -40,7 +42,7 @@ static void reserve_builtin_names(const struct trees *trees, struct sink *sink)
     const struct table_load *load = sink->load;
     vec_each(tree, trees) {
         if (tree->format == SOURCE_OPROFILE)
-            tables_load_builtin(&(struct table_load){
+            builtin_load(&(struct table_load){
                 .machine = load->machine, .model = load->model, .add = reserve, .context = sink});
     }
 }

@@ -1,4 +1,5 @@
-/* Recognising catalogs by what their folders hold. */
+#include "catalog/load/tree.h"
+
 #include "base/text.h"
 #include "catalog/load/table_file.h"
 #include "catalog/load/tree.h"
@@ -235,4 +236,12 @@ bool tree_covers(const struct tree *tree, const char *target)
     size_t length = strlen(tree->part);
     return length == 0 ||
            (text_starts_with(target, tree->part) && (!target[length] || target[length] == '/'));
+}
+
+bool tree_holds(const struct tree *tree, const struct map_row *row)
+{
+    char *path = mem_printf("%s/%s", tree->root, row->target);
+    bool held = tree_covers(tree, row->target) && file_exists(path);
+    free(path);
+    return held;
 }

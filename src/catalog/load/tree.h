@@ -1,4 +1,4 @@
-/* Vendors' catalogs on disk: finding them from a path, and loading one CPU's part. */
+/* Vendors' catalogs on disk, recognised by what their folders hold. */
 #ifndef PMTOP_CATALOG_LOAD_TREE_H
 #define PMTOP_CATALOG_LOAD_TREE_H
 
@@ -28,22 +28,8 @@ void tree_list_folders(const struct tree *tree, int levels, struct strlist *fold
 /* Whether a path from the tree's root lies in its `part`. */
 bool tree_covers(const struct tree *tree, const char *target);
 
-/* `sink`, which may be NULL, hears of what is broken. */
-void tree_read_map(const struct tree *tree, struct mapfile *map, struct sink *sink);
-
 /* Whether the row's folder or file is there, and in the tree's `part`. */
 bool tree_holds(const struct tree *tree, const struct map_row *row);
-
-/* What the tree has for the sink's model. A `part` that is one other model is marked so. */
-void tree_load(const struct tree *tree, struct sink *sink);
-
-/* The model of one row, whichever the sink's is. */
-void tree_load_row(const struct tree *tree, const struct mapfile *map, const struct map_row *row,
-                   struct sink *sink);
-
-/* A file of any format, or a folder of JSON files, with no mapfile to say which CPU it is for.
- * Fails when it cannot be read. */
-bool tree_load_lone(const char *path, struct sink *sink, enum source *format, struct error *err);
 
 /* Whether a file of this name holds events or metrics in JSON. */
 bool tree_is_table_name(const char *name);

@@ -1,4 +1,5 @@
-/* A user's own metric. */
+#include "catalog/metrics/define.h"
+
 #include "base/text.h"
 #include "catalog/metrics/expand.h"
 

@@ -3,6 +3,8 @@
 #include <strings.h>
 
 #include "base/text.h"
+#include "catalog/metrics/input.h"
+#include "catalog/metrics/literal.h"
 #include "catalog/metrics/metric_group.h"
 
 struct scope {
@@ -19,29 +21,6 @@ struct reference {
     struct obstacle obstacle;
     struct reference *namesake;
 };
-
-/* More rights do not help a metric that also lacks an event. */
-static int gravity(enum state state)
-{
-    return state == STATE_NO_PERMISSION ? 0 : (int)state;
-}
-
-void expansion_meet(struct expansion *expansion, struct obstacle obstacle)
-{
-    if (obstacle.reason && (!expansion->obstacle.reason ||
-                            gravity(obstacle.state) > gravity(expansion->obstacle.state)))
-        expansion->obstacle = obstacle;
-}
-
-void expansion_block(struct expansion *expansion, enum state state, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    char *reason = mem_vprintf(format, arguments);
-    va_end(arguments);
-    expansion_meet(expansion, (struct obstacle){state, arena_strdup(&expansion->arena, reason)});
-    free(reason);
-}
 
 static bool same_subject(const struct subject *a, const struct subject *b)
 {

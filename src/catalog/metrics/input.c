@@ -1,6 +1,7 @@
-/* The events that formulas name. */
+#include "catalog/metrics/input.h"
+
 #include "base/text.h"
-#include "catalog/metrics/expand.h"
+#include "catalog/metrics/literal.h"
 #include "catalog/resolve.h"
 
 /* As many typing mistakes as a name that is offered instead can be away. */

@@ -1,6 +1,7 @@
-/* What formulas ask about the machine. */
+#include "catalog/metrics/literal.h"
+
 #include "base/text.h"
-#include "catalog/metrics/expand.h"
+#include "catalog/load/cpu_id.h"
 
 enum literal {
     LITERAL_SMT_ON,

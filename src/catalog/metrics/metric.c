@@ -6,6 +6,7 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "catalog/metrics/expand.h"
+#include "catalog/metrics/literal.h"
 #include "catalog/metrics/metric_group.h"
 
 /* More chips or cores than a ? can stand for on any machine. */

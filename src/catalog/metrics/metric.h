@@ -3,6 +3,7 @@
 #define PMTOP_CATALOG_METRICS_METRIC_H
 
 #include "catalog/catalog.h"
+#include "catalog/metrics/context.h"
 #include "formula/program.h"
 
 struct metric {
@@ -26,40 +27,25 @@ struct metric_list {
     VEC_OF(struct metric);
 };
 
-/* What formulas may depend on besides the machine. */
-struct metric_context {
-    bool counts_cpus;    /* #target_cpu */
-    bool core_wide;      /* #core_wide */
-    bool with_threshold; /* else none is built, and no input is added for one */
-
-    /* The user's own metrics so far, each "NAME=FORMULA", which formulas may refer to; or NULL. */
-    const struct strlist *user_metrics;
-
-    bool machine_is_unknown; /* a blank one stands in, whose single CPU is no fact */
-
-    /* Where set, this stands in for resolve_identifier(): a replay has only what was recorded. */
-    bool (*find_event)(void *data, const char *identifier, const char *core_type,
-                       struct event *event, struct error *err);
-    void *data;
-};
-
-/* Whether a metric or a group of metrics has this name. */
-bool metric_exists(const struct catalog *catalog, const char *name);
-
-/* Adds the metric of that name, or the members of that group, once for each core type. One that
- * cannot count is added with its state and reason; an unknown name is a usage error. */
-bool metric_resolve(const struct catalog *catalog, const char *name,
-                    const struct metric_context *context, struct metric_list *metrics,
-                    struct error *err);
-
-/* The same for a user's formula. A wrong one is a usage error with the column and the cause. */
-bool metric_define(const struct catalog *catalog, const char *name, const char *formula,
-                   const struct metric_context *context, struct metric_list *metrics,
-                   struct error *err);
-
 /* The metric of a KIND_METRIC entry. */
 void metric_from_entry(const struct catalog *catalog, const struct entry *entry,
                        const struct metric_context *context, struct metric *metric);
+
+/* metric_from_entry() for one value of a ?. Returns how many there are: 0 without a ?. */
+unsigned metric_build_entry(const struct catalog *catalog, const struct entry *entry,
+                            const struct metric_context *context, unsigned index,
+                            struct metric *metric);
+
+/* The metrics from `first` on are one metric for each core type. Keeps only one if the core type
+ * made no difference. */
+void metric_fold_core_types(struct metric_list *metrics, size_t first);
+
+struct expansion;
+struct subject;
+
+/* A wrong formula fails, and still leaves a metric to be freed. */
+bool metric_build(struct expansion *expansion, const struct subject *subject, struct metric *metric,
+                  struct error *err);
 
 /* For catalog_load(), once the events have their states: the state of a KIND_METRIC entry, and a
  * reason for the caller to free, or NULL. The cache shares the work on references and inputs. */

@@ -1,7 +1,8 @@
-/* From the name of a metric or a group to metrics. */
+#include "catalog/metrics/resolve.h"
+
 #include "base/number.h"
 #include "base/text.h"
-#include "catalog/metrics/expand.h"
+#include "catalog/load/tables.h"
 #include "catalog/metrics/metric_group.h"
 #include "catalog/metrics/topdown.h"
 

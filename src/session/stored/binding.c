@@ -1,6 +1,7 @@
 #include "session/stored/binding.h"
 
 #include "base/text.h"
+#include "catalog/metrics/resolve.h"
 #include "catalog/resolve.h"
 #include "event/name.h"
 #include "session/stored/checkpoint.h"

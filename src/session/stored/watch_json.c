@@ -1,6 +1,7 @@
 #include "session/stored/watch_json.h"
 
 #include "base/text.h"
+#include "formula/program_json.h"
 
 /* Of an event's parts, formulas ask only how many there are. */
 enum {

@@ -1,4 +1,5 @@
 /* pmtop capture */
+#include "machine/capture.h"
 #include "base/file.h"
 #include "base/save.h"
 #include "base/text.h"

@@ -5,6 +5,7 @@
 #include "base/cpuset.h"
 #include "base/strlist.h"
 #include "catalog/catalog.h"
+#include "catalog/load.h"
 #include "catalog/search/search.h"
 
 enum command_id {

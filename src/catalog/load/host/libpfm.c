@@ -11,6 +11,7 @@
 #include <perfmon/pfmlib_perf_event.h>
 
 #include "base/text.h"
+#include "catalog/load/cpu_id.h"
 
 /* The library has global state and no locks. All that is static below runs under this one. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;

@@ -1,10 +1,9 @@
-/* From an entry's fields to perf's terms and a definition. */
+#include "catalog/load/json/define.h"
 
 #include <inttypes.h>
 
 #include "base/number.h"
 #include "base/text.h"
-#include "catalog/load/json/fields.h"
 #include "catalog/load/linux/errata.h"
 
 #define NAME_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_."

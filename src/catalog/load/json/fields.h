@@ -1,4 +1,4 @@
-/* One entry of a pmu-events or perfmon file, and the definitions that it makes. */
+/* One entry of a pmu-events or perfmon file. */
 #ifndef PMTOP_CATALOG_LOAD_JSON_FIELDS_H
 #define PMTOP_CATALOG_LOAD_JSON_FIELDS_H
 
@@ -86,17 +86,5 @@ bool fields_number(const struct fields *fields, enum field field, uint64_t *numb
 
 /* NULL for an entry without one. */
 const char *fields_name(const struct fields *fields);
-
-/* What an entry takes from the file and the table that it is in. */
-struct entry_origin {
-    enum source source;
-    const char *topic;
-    const char *pmu; /* for an entry without a Unit; may be NULL */
-    struct place place;
-};
-
-/* Adds the event, the metric or both, or warns. */
-void fields_define(const struct fields *fields, const struct entry_origin *origin,
-                   struct sink *sink);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "base/embedded.h"
 #include "base/text.h"
+#include "catalog/load/json/define.h"
 #include "catalog/load/json/fields.h"
 #include "catalog/load/tree.h"
 

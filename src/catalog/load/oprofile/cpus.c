@@ -1,6 +1,6 @@
-/* Which CPUs OProfile's folders are for. */
+#include "catalog/load/oprofile/cpus.h"
+
 #include "base/text.h"
-#include "catalog/load/oprofile/oprofile.h"
 
 static const char *const patterns[][2] = {
     {"i386/ppro", "GenuineIntel-6-1"},

@@ -4,6 +4,7 @@
 
 #include "base/number.h"
 #include "base/text.h"
+#include "catalog/load/oprofile/cpus.h"
 #include "catalog/load/oprofile/lines.h"
 #include "catalog/load/oprofile/masks.h"
 #include "catalog/load/topic.h"

@@ -1,10 +1,11 @@
-/* Intel's events, brought into the shape that Linux gives them. */
+#include "catalog/load/perfmon/events.h"
+
 #include <ctype.h>
 #include <inttypes.h>
 
 #include "base/text.h"
+#include "catalog/load/json/define.h"
 #include "catalog/load/json/fields.h"
-#include "catalog/load/perfmon/perfmon.h"
 #include "catalog/load/topic.h"
 
 static void set_number(struct fields *fields, enum field field, uint64_t value)

@@ -1,9 +1,9 @@
-/* Intel's own files of metrics, with the top-down tree. */
+#include "catalog/load/perfmon/metrics.h"
+
 #include <inttypes.h>
 
 #include "base/text.h"
 #include "catalog/load/perfmon/formula.h"
-#include "catalog/load/perfmon/perfmon.h"
 
 struct metric_file {
     const struct perfmon_file *file;

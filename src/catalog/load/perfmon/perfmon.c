@@ -1,7 +1,10 @@
 #include "catalog/load/perfmon/perfmon.h"
 
 #include "base/text.h"
+#include "catalog/load/cpu_id.h"
 #include "catalog/load/linux/pmu_events.h"
+#include "catalog/load/perfmon/events.h"
+#include "catalog/load/perfmon/metrics.h"
 
 enum {
     TYPE_COLUMN = 3,

@@ -2,7 +2,7 @@
 #ifndef PMTOP_CATALOG_LOAD_PERFMON_PERFMON_H
 #define PMTOP_CATALOG_LOAD_PERFMON_PERFMON_H
 
-#include "catalog/load/json/entries.h"
+#include "catalog/load/perfmon/file.h"
 #include "catalog/load/tree.h"
 
 /* Gives the rows of core files the model's names: "skylake" and "SKL". */
@@ -17,17 +17,7 @@ void perfmon_load_row(const struct tree *tree, const struct mapfile *map, const 
 const char *perfmon_pmu_of_file(const struct mapfile *map, const struct model *model,
                                 const char *path);
 
-struct perfmon_file {
-    const char *path, *text;
-    const char *pmu;         /* of a hybrid CPU's core type; else NULL */
-    const json_t *latencies; /* by event name; may be NULL */
-};
-
 /* A file of events or of metrics, whichever it is. */
 void perfmon_load_file(const struct perfmon_file *file, struct sink *sink);
-
-/* `array` is the file's "Events" or "Metrics". */
-void perfmon_load_events(const struct perfmon_file *file, const char *array, struct sink *sink);
-void perfmon_load_metrics(const struct perfmon_file *file, const char *array, struct sink *sink);
 
 #endif
