@@ -9,13 +9,13 @@
 #include "count/poller.h"
 
 struct counting {
-    struct roster roster;
+    struct requested_events requests;
     VEC(struct aggr_id) aggr_ids; /* as they were at first; the engine's change under its lock */
     struct ticker ticker;
     int wake_fd;
     bool started;
-    struct background *background; /* NULL for COUNT_IN_CALLER */
-    struct frame_store store;      /* for COUNT_IN_CALLER */
+    struct poller *poller;    /* NULL for COUNT_IN_CALLER */
+    struct frame_store store; /* for COUNT_IN_CALLER */
     struct engine engine;
 };
 
@@ -27,7 +27,7 @@ struct counting *count_create(const struct machine *machine, const struct target
         free(counting);
         return NULL;
     }
-    counting->roster.machine = machine;
+    counting->requests.machine = machine;
     vec_each(aggr, &counting->engine.scope.aggr_ids)
         vec_push(&counting->aggr_ids, *aggr);
     counting->wake_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
@@ -45,14 +45,14 @@ void count_destroy(struct counting *counting)
 {
     if (!counting)
         return;
-    if (counting->background)
-        background_stop(counting->background);
+    if (counting->poller)
+        poller_stop(counting->poller);
     engine_free(&counting->engine);
     ticker_free(&counting->ticker);
     if (counting->wake_fd >= 0)
         close(counting->wake_fd);
     frame_store_free(&counting->store);
-    roster_free(&counting->roster);
+    requested_events_free(&counting->requests);
     vec_free(&counting->aggr_ids);
     free(counting);
 }
@@ -76,25 +76,25 @@ void count_judge(const struct counting *counting, struct event *event)
 void count_add(struct counting *counting, const struct event *const events[], size_t count,
                bool together, uint32_t ids[])
 {
-    roster_add(&counting->roster, events, count, together, ids);
+    requested_events_add(&counting->requests, events, count, together, ids);
 }
 
 void count_remove(struct counting *counting, const uint32_t ids[], size_t count)
 {
-    roster_remove(&counting->roster, ids, count);
+    requested_events_remove(&counting->requests, ids, count);
 }
 
 void count_set_attribution(struct counting *counting, bool on)
 {
-    if (counting->roster.per_task == on)
+    if (counting->requests.per_task == on)
         return;
-    counting->roster.per_task = on;
+    counting->requests.per_task = on;
     count_commit(counting);
 }
 
 static void apply_here(struct counting *counting)
 {
-    engine_apply(&counting->engine, &counting->roster);
+    engine_apply(&counting->engine, &counting->requests);
     while (closing_step(&counting->engine.opener))
         continue;
 }
@@ -109,8 +109,8 @@ bool count_start(struct counting *counting, enum count_pace pace, struct error *
     engine_start(engine);
     counting->ticker.last_ns = engine->interval.start_ns;
     if (pace == COUNT_IN_BACKGROUND) {
-        counting->background = background_start(engine, &counting->ticker, counting->wake_fd, err);
-        if (!counting->background)
+        counting->poller = poller_start(engine, &counting->ticker, counting->wake_fd, err);
+        if (!counting->poller)
             return false;
     }
     counting->started = true;
@@ -121,16 +121,16 @@ bool count_start(struct counting *counting, enum count_pace pace, struct error *
 
 void count_commit(struct counting *counting)
 {
-    if (counting->background)
-        background_request(counting->background, &counting->roster);
+    if (counting->poller)
+        poller_request(counting->poller, &counting->requests);
     else if (counting->started)
         apply_here(counting);
 }
 
 void count_set_interval(struct counting *counting, uint32_t interval_ms)
 {
-    if (counting->background)
-        background_set_interval(counting->background, interval_ms);
+    if (counting->poller)
+        poller_set_interval(counting->poller, interval_ms);
     else
         ticker_set_interval(&counting->ticker, interval_ms);
 }
@@ -139,7 +139,7 @@ enum state count_outcome(const struct counting *counting, uint32_t id, struct er
 {
     static const struct failure nowhere = {
         STATE_UNSUPPORTED, "its PMU covers none of the chosen CPUs; choose others with -C"};
-    if (counting->background)
+    if (counting->poller)
         return STATE_AVAILABLE;
     vec_each(entry, &counting->engine.counters) {
         const struct counter *counter = *entry;
@@ -162,7 +162,7 @@ int count_wake_fd(const struct counting *counting)
 
 const struct frame *count_take(struct counting *counting)
 {
-    return counting->background ? background_take(counting->background) : NULL;
+    return counting->poller ? poller_take(counting->poller) : NULL;
 }
 
 static const struct frame *cut_here(struct counting *counting, bool is_last)
@@ -172,22 +172,22 @@ static const struct frame *cut_here(struct counting *counting, bool is_last)
     return &counting->store.frame;
 }
 
-static const struct frame *await_background(struct counting *counting, int stop_fd)
+static const struct frame *await_poller(struct counting *counting, int stop_fd)
 {
     for (;;) {
         struct pollfd fds[] = {{.fd = stop_fd, .events = POLLIN},
                                {.fd = counting->wake_fd, .events = POLLIN}};
         if (poll(fds, COUNT_OF(fds), -1) > 0)
-            return fds[0].revents ? NULL : background_take(counting->background);
+            return fds[0].revents ? NULL : poller_take(counting->poller);
     }
 }
 
 const struct frame *count_wait(struct counting *counting, int stop_fd)
 {
-    if (counting->background)
-        return await_background(counting, stop_fd);
-    enum tick tick = TICK_CARE;
-    while ((tick = ticker_wait(&counting->ticker, &counting->engine, stop_fd)) == TICK_CARE)
+    if (counting->poller)
+        return await_poller(counting, stop_fd);
+    enum tick tick = TICK_MAINTENANCE;
+    while ((tick = ticker_wait(&counting->ticker, &counting->engine, stop_fd)) == TICK_MAINTENANCE)
         engine_maintain(&counting->engine);
     return tick == TICK_STOPPED ? NULL : cut_here(counting, tick == TICK_ENDED);
 }

@@ -17,7 +17,7 @@ struct counting *count_create(const struct machine *machine, const struct target
 /* Returns at once, even with many tracepoints open. */
 void count_destroy(struct counting *counting);
 
-/* The places that frames will have. */
+/* The aggregation ids that frames will have. */
 const struct aggr_id *count_aggr_ids(const struct counting *counting, size_t *count);
 
 /* Turns the state of an available event into the reason why this target cannot count it, where
@@ -33,7 +33,7 @@ void count_add(struct counting *counting, const struct event *const events[], si
 /* Undoes one count_add(); a counter closes with its last user. */
 void count_remove(struct counting *counting, const uint32_t ids[], size_t count);
 
-/* Frames get owners while this is on, from the first whole interval. It commits by itself. */
+/* Frames get tasks while this is on, from the first whole interval. It commits by itself. */
 void count_set_attribution(struct counting *counting, bool on);
 
 enum count_pace {

@@ -24,16 +24,16 @@ struct counter *counter_create(const struct scope *scope, struct failures *failu
     struct counter *counter = mem_alloc(sizeof *counter);
     counter->id = id;
     event_copy(&counter->event, event);
-    counter->tallies = mem_array(scope->aggr_ids.count, sizeof counter->tallies[0]);
+    counter->deltas = mem_array(scope->aggr_ids.count, sizeof counter->deltas[0]);
     struct error reason;
     const enum state state = failure_foresee(scope, &counter->event, &reason);
     if (state != STATE_AVAILABLE) {
         counter->refusal = failures_keep(failures, state, reason.text);
         return counter;
     }
-    counter->parts = mem_array(counter->event.parts.count, sizeof counter->parts[0]);
+    counter->pmu_events = mem_array(counter->event.parts.count, sizeof counter->pmu_events[0]);
     vec_each(part, &counter->event.parts) {
-        counter->parts[counter->part_count++] = (struct part){
+        counter->pmu_events[counter->pmu_event_count++] = (struct pmu_event){
             .counter = counter,
             .pmu = part->pmu,
             .encoding = fit_encoding(scope, &counter->event, part),
@@ -46,8 +46,8 @@ struct counter *counter_create(const struct scope *scope, struct failures *failu
 void counter_free(struct counter *counter)
 {
     event_free(&counter->event);
-    free(counter->parts);
-    free(counter->tallies);
+    free(counter->pmu_events);
+    free(counter->deltas);
     vec_free(&counter->task_counts);
     free(counter);
 }
@@ -57,7 +57,7 @@ static enum mode mode_counted(const struct counter *counter)
     /* The clocks run through kernel mode whatever they are told. */
     if (counter->event.is_clock)
         return MODE_ALL;
-    if (counter->part_count > 0 && counter->parts[0].encoding.exclude_kernel)
+    if (counter->pmu_event_count > 0 && counter->pmu_events[0].encoding.exclude_kernel)
         return MODE_USER;
     return counter->event.mode;
 }
@@ -65,10 +65,10 @@ static enum mode mode_counted(const struct counter *counter)
 void counter_begin_interval(struct counter *counter, size_t aggr_count)
 {
     for (size_t i = 0; i < aggr_count; i++)
-        counter->tallies[i] = (struct tally){.ahead = counter->tallies[i].ahead};
+        counter->deltas[i] = (struct delta){.ahead = counter->deltas[i].ahead};
     counter->reason = counter->lost_reason = NULL;
     counter->task_counts.count = 0;
-    counter->owned_throughout = counter->owned;
+    counter->attributed_throughout = counter->is_attributed;
 }
 
 void counter_publish(struct counter *counter, size_t aggr_count, uint64_t now_ns)
@@ -76,6 +76,6 @@ void counter_publish(struct counter *counter, size_t aggr_count, uint64_t now_ns
     counter->published = true;
     counter->since_ns = now_ns;
     counter->mode = mode_counted(counter);
-    memset(counter->tallies, 0, aggr_count * sizeof counter->tallies[0]);
+    memset(counter->deltas, 0, aggr_count * sizeof counter->deltas[0]);
     counter_begin_interval(counter, aggr_count);
 }

@@ -7,13 +7,12 @@
 #include "count/failure.h"
 
 enum {
-    /* The kernel's limit is 1,022 members. Half of that is left for those that wait to be closed.
-     */
+    /* The kernel takes 1,022. Half of that is left for members that wait to be closed. */
     GROUP_MEMBER_LIMIT = 500
 };
 
 /* What a counter has counted under one aggregation id since the last frame. */
-struct tally {
+struct delta {
     uint64_t count, enabled_ns, running_ns;
     bool counted;
     enum state trouble; /* why a piece is missing; STATE_ABSENT when none is */
@@ -26,45 +25,45 @@ struct tally {
 };
 
 /* A counter's event on one PMU. A hybrid CPU or an uncore has several. The worker's own. */
-struct part {
+struct pmu_event {
     struct counter *counter;
     const struct pmu *pmu;
-    struct encoding encoding; /* with the changes that the kernel insisted on */
-    bool proven;              /* it has been opened like this */
-    bool misfit;              /* its group refused it */
-    size_t member_limit;      /* the largest group to put it in */
-    struct group *group;      /* NULL while it needs one */
+    struct encoding encoding;  /* with the changes that the kernel insisted on */
+    bool proven;               /* it has been opened like this */
+    bool ungroupable;          /* its group refused it */
+    size_t member_limit;       /* the largest group to put it in */
+    struct event_group *group; /* NULL while it needs one */
 };
 
-struct parts {
-    VEC_OF(struct part *);
+struct pmu_events {
+    VEC_OF(struct pmu_event *);
 };
 
 struct counter {
-    uint32_t id, bundle; /* counters of one weak group above 0 count together if they fit */
+    uint32_t id, weak_group; /* counters of one weak group above 0 count together if they fit */
     struct event event;
-    struct part *parts;
-    size_t part_count;
-    const struct failure *refusal; /* known without trying; it then has no parts */
+    struct pmu_event *pmu_events;
+    size_t pmu_event_count;
+    const struct failure *refusal; /* known without trying; it then has no per-PMU events */
     const struct failure *failure; /* of the latest open that failed */
     bool opened;
 
     bool published; /* it has a column */
     uint64_t since_ns;
     enum mode mode;
-    struct tally *tallies; /* one for each place */
-    const char *reason;    /* for the troubles in them */
+    struct delta *deltas; /* one for each aggregation id */
+    const char *reason;   /* for the troubles in them */
     bool has_counted;
     uint64_t silent_ns; /* how long it has run without ever counting */
 
     /* Attribution. */
-    bool owned;            /* it is read at context switches */
-    bool owned_throughout; /* and has been since the interval began */
-    bool muted; /* the tasks' own groups get no turn beside that, so only attribution counts */
-    const char *unattributed_reason; /* otherwise, while there is attribution */
-    const char *lost_reason;         /* for `lost_attribution` in the tallies */
-    const char *left_out;            /* the worker's plan for that */
-    VEC(uint64_t) task_counts;       /* by row of the accounts; rows past its end have 0 */
+    bool is_attributed;              /* it is read at context switches */
+    bool attributed_throughout;      /* and has been since the interval began */
+    bool from_switches;              /* only that counts: the tasks' own groups get no turn */
+    const char *unattributed_reason; /* why it is not, while there is attribution */
+    const char *lost_reason;         /* for `lost_attribution` in the deltas */
+    const char *left_out;            /* why the latest plan does not attribute it, or NULL */
+    VEC(uint64_t) task_counts;       /* by the task's row; rows past its end have 0 */
 };
 
 struct counters {

@@ -51,31 +51,32 @@ void engine_free(struct engine *engine)
     pthread_mutex_destroy(&engine->set.lock);
 }
 
-static int compare_id_to_wish(const void *id, const void *wish)
+static int compare_id_to_requested(const void *id, const void *requested)
 {
     const uint32_t left = *(const uint32_t *)id;
-    const uint32_t right = ((const struct wish *)wish)->id;
+    const uint32_t right = ((const struct requested_event *)requested)->id;
     return (left > right) - (left < right);
 }
 
-static const struct wish *wish_for(const struct roster *roster, const struct counter *counter)
+static const struct requested_event *request_for(const struct requested_events *requests,
+                                                 const struct counter *counter)
 {
-    if (roster->wishes.count == 0)
+    if (requests->events.count == 0)
         return NULL;
-    return bsearch(&counter->id, roster->wishes.items, roster->wishes.count, sizeof(struct wish),
-                   compare_id_to_wish);
+    return bsearch(&counter->id, requests->events.items, requests->events.count,
+                   sizeof(struct requested_event), compare_id_to_requested);
 }
 
-static bool drop_unwanted(struct engine *engine, const struct roster *roster)
+static bool drop_unwanted(struct engine *engine, const struct requested_events *requests)
 {
     const size_t before = engine->counters.count;
     for (size_t i = before; i-- > 0;) {
         struct counter *counter = engine->counters.items[i];
-        if (wish_for(roster, counter))
+        if (request_for(requests, counter))
             continue;
         group_set_lock(&engine->set);
-        for (size_t part = 0; part < counter->part_count; part++)
-            plan_detach(&engine->set, &counter->parts[part]);
+        for (size_t j = 0; j < counter->pmu_event_count; j++)
+            plan_detach(&engine->set, &counter->pmu_events[j]);
         vec_remove(&engine->counters, i);
         group_set_unlock(&engine->set);
         counter_free(counter);
@@ -83,13 +84,13 @@ static bool drop_unwanted(struct engine *engine, const struct roster *roster)
     return engine->counters.count < before;
 }
 
-static bool admit_new(struct engine *engine, const struct roster *roster)
+static bool admit_new(struct engine *engine, const struct requested_events *requests)
 {
     const size_t known = engine->counters.count;
-    for (size_t i = known; i < roster->wishes.count; i++) {
-        const struct wish *wish = &roster->wishes.items[i];
-        struct counter *counter =
-            counter_create(&engine->scope, &engine->opener.failures, wish->id, &wish->event);
+    for (size_t i = known; i < requests->events.count; i++) {
+        const struct requested_event *requested = &requests->events.items[i];
+        struct counter *counter = counter_create(&engine->scope, &engine->opener.failures,
+                                                 requested->id, &requested->event);
         group_set_lock(&engine->set);
         vec_push(&engine->counters, counter);
         group_set_unlock(&engine->set);
@@ -97,28 +98,30 @@ static bool admit_new(struct engine *engine, const struct roster *roster)
     return engine->counters.count > known;
 }
 
-static void update_bundles(struct engine *engine, const struct roster *roster)
+static void update_weak_groups(struct engine *engine, const struct requested_events *requests)
 {
     for (size_t i = 0; i < engine->counters.count; i++) {
-        const uint32_t bundle = roster->wishes.items[i].bundle;
-        if (engine->counters.items[i]->bundle == bundle)
+        const uint32_t weak_group = requests->events.items[i].weak_group;
+        if (engine->counters.items[i]->weak_group == weak_group)
             continue;
-        engine->counters.items[i]->bundle = bundle;
-        plan_regroup(&engine->set, bundle);
+        engine->counters.items[i]->weak_group = weak_group;
+        plan_regroup(&engine->set, weak_group);
     }
 }
 
 /* Returns whether any group was opened. */
-static bool replan_once(struct engine *engine, bool per_task, bool owners_change)
+static bool replan_once(struct engine *engine, bool per_task, bool attribution_changes)
 {
     struct attribution *attribution = &engine->attribution;
-    const enum attribute level = attribution_level(attribution, per_task);
+    const enum attribution_level level = attribution_level_for(attribution, per_task);
     const bool runs = level != ATTRIBUTE_NOTHING;
-    owners_change = plan_release_stale(&engine->set, owners_change && (runs || attribution->runs));
-    if (owners_change && level != ATTRIBUTE_ALL)
+    attribution_changes =
+        plan_release_stale(&engine->set, attribution_changes && (runs || attribution->runs));
+    if (attribution_changes && level != ATTRIBUTE_ALL)
         attribution_give_back_hardware(attribution);
-    struct plan plan;
-    plan_make(&engine->set, &engine->pinning, owners_change ? level : ATTRIBUTE_NOTHING, &plan);
+    struct group_plan plan;
+    plan_make(&engine->set, &engine->pinning, attribution_changes ? level : ATTRIBUTE_NOTHING,
+              &plan);
     if (engine->target.audit && !engine->set.reference)
         plan_add_reference(&engine->set, &plan);
     if (runs && !attribution->runs)
@@ -130,12 +133,13 @@ static bool replan_once(struct engine *engine, bool per_task, bool owners_change
     return opened;
 }
 
-/* Opens groups for the events that have none. With `owners_change` what attribution covers is
+/* Opens groups for the events that have none. With `attribution_changes` what attribution covers is
  * decided anew. */
-static void replan(struct engine *engine, bool per_task, bool owners_change, bool has_new_counters)
+static void replan(struct engine *engine, bool per_task, bool attribution_changes,
+                   bool has_new_counters)
 {
-    bool opened = replan_once(engine, per_task, owners_change);
-    while (plan_set_misfits_apart(&engine->set))
+    bool opened = replan_once(engine, per_task, attribution_changes);
+    while (plan_set_ungroupable_apart(&engine->set))
         opened = replan_once(engine, per_task, true) || opened;
     if (!opened && !has_new_counters)
         return;
@@ -145,20 +149,20 @@ static void replan(struct engine *engine, bool per_task, bool owners_change, boo
     group_set_unlock(&engine->set);
 }
 
-void engine_apply(struct engine *engine, const struct roster *roster)
+void engine_apply(struct engine *engine, const struct requested_events *requests)
 {
     struct attribution *attribution = &engine->attribution;
-    const bool dropped = drop_unwanted(engine, roster);
-    const bool added = admit_new(engine, roster);
-    update_bundles(engine, roster);
+    const bool dropped = drop_unwanted(engine, requests);
+    const bool added = admit_new(engine, requests);
+    update_weak_groups(engine, requests);
     plan_reunite_topdown(&engine->set);
     if (engine->target.ops->prepare)
-        engine->target.ops->prepare(&engine->target, roster->per_task);
+        engine->target.ops->prepare(&engine->target, requests->per_task);
     const bool standby_changes = attribution_update_standby(attribution);
-    if (!roster->per_task && attribution->standby.level != ATTRIBUTE_ALL)
+    if (!requests->per_task && attribution->standby.level != ATTRIBUTE_ALL)
         engine->pinning.limit = SIZE_MAX;
-    replan(engine, roster->per_task,
-           roster->per_task != attribution->wanted || standby_changes || dropped || added, added);
+    replan(engine, requests->per_task,
+           requests->per_task != attribution->wanted || standby_changes || dropped || added, added);
     engine->opener.awaits_exec = false;
 }
 

@@ -3,8 +3,8 @@
 #ifndef PMTOP_COUNT_ENGINE_H
 #define PMTOP_COUNT_ENGINE_H
 
-#include "count/event_list.h"
 #include "count/interval.h"
+#include "count/requested_events.h"
 
 struct engine {
     struct scope scope;
@@ -26,7 +26,7 @@ void engine_free(struct engine *engine);
 void engine_start(struct engine *engine);
 
 /* For the worker: opens and closes until what is counted is what was requested. */
-void engine_apply(struct engine *engine, const struct roster *roster);
+void engine_apply(struct engine *engine, const struct requested_events *requests);
 
 /* For the worker, after a tick: splits starving groups, and follows CPUs and processes. */
 void engine_maintain(struct engine *engine);

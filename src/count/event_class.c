@@ -9,7 +9,7 @@ enum {
     AMD_CYCLES = 0x76,
 };
 
-bool traits_is_software(const struct event *event)
+bool event_is_software(const struct event *event)
 {
     const struct pmu *pmu = event->parts.count ? event->parts.items[0].pmu : NULL;
     return event->class == PMU_SOFTWARE || event->class == PMU_TRACEPOINT ||
@@ -30,12 +30,12 @@ static uint64_t intel_code(const struct machine *machine, const struct event *ev
     return has_code ? encoding->config : 0;
 }
 
-bool traits_is_slots(const struct machine *machine, const struct event *event)
+bool event_is_slots(const struct machine *machine, const struct event *event)
 {
     return intel_code(machine, event) == TOPDOWN_SLOTS_CONFIG;
 }
 
-bool traits_is_topdown(const struct machine *machine, const struct event *event)
+bool event_is_topdown(const struct machine *machine, const struct event *event)
 {
     return codes_is_topdown_metric(intel_code(machine, event));
 }
@@ -46,7 +46,7 @@ static bool is_generic_event(const struct event *event, enum perf_hw_id id)
     return encoding && encoding->type == PERF_TYPE_HARDWARE && (uint32_t)encoding->config == id;
 }
 
-bool traits_is_cycles(const struct machine *machine, const struct event *event)
+bool event_is_cycles(const struct machine *machine, const struct event *event)
 {
     const struct encoding *encoding = core_encoding(event);
     if (!encoding)
@@ -59,16 +59,16 @@ bool traits_is_cycles(const struct machine *machine, const struct event *event)
 }
 
 /* Intel's come in the order of the bits, and Arm has one for cycles. */
-unsigned traits_fixed_counters(const struct machine *machine, const struct pmu *pmu)
+unsigned fixed_counters_of_pmu(const struct machine *machine, const struct pmu *pmu)
 {
     if (machine->arch == ARCH_X86)
         return (1U << (pmu->fixed_counters < 3 ? pmu->fixed_counters : 3)) - 1;
     return pmu->fixed_counters > 0 ? FIXED_CYCLES : FIXED_NONE;
 }
 
-enum fixed_counter traits_fixed_counter(const struct machine *machine, const struct event *event)
+enum fixed_counter fixed_counter_of_event(const struct machine *machine, const struct event *event)
 {
-    if (traits_is_cycles(machine, event))
+    if (event_is_cycles(machine, event))
         return FIXED_CYCLES;
     if (is_generic_event(event, PERF_COUNT_HW_INSTRUCTIONS) ||
         intel_code(machine, event) == INTEL_INSTRUCTIONS)
@@ -79,7 +79,7 @@ enum fixed_counter traits_fixed_counter(const struct machine *machine, const str
     return FIXED_NONE;
 }
 
-bool traits_has_watchdog(const struct machine *machine, const struct pmu *pmu)
+bool pmu_has_watchdog(const struct machine *machine, const struct pmu *pmu)
 {
     return machine->nmi_watchdog && pmu && pmu->class == PMU_CORE && machine->arch != ARCH_S390;
 }

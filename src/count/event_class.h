@@ -7,13 +7,13 @@
 #include "machine/machine.h"
 
 /* Whether it needs no counter register, and so can join any number of its kind in a group. */
-bool traits_is_software(const struct event *event);
+bool event_is_software(const struct event *event);
 
 /* Intel's slots event, and the metric events that must be members of its group. */
-bool traits_is_slots(const struct machine *machine, const struct event *event);
-bool traits_is_topdown(const struct machine *machine, const struct event *event);
+bool event_is_slots(const struct machine *machine, const struct event *event);
+bool event_is_topdown(const struct machine *machine, const struct event *event);
 
-bool traits_is_cycles(const struct machine *machine, const struct event *event);
+bool event_is_cycles(const struct machine *machine, const struct event *event);
 
 /* What can count without a general counter, as bits. Each has one fixed counter at most. */
 enum fixed_counter {
@@ -23,10 +23,10 @@ enum fixed_counter {
     FIXED_REF_CYCLES = 4,
 };
 
-unsigned traits_fixed_counters(const struct machine *machine, const struct pmu *pmu);
-enum fixed_counter traits_fixed_counter(const struct machine *machine, const struct event *event);
+unsigned fixed_counters_of_pmu(const struct machine *machine, const struct pmu *pmu);
+enum fixed_counter fixed_counter_of_event(const struct machine *machine, const struct event *event);
 
 /* Whether the NMI watchdog may have a cycles event pinned on this PMU. */
-bool traits_has_watchdog(const struct machine *machine, const struct pmu *pmu);
+bool pmu_has_watchdog(const struct machine *machine, const struct pmu *pmu);
 
 #endif

@@ -1,95 +1,95 @@
 #include "count/handover.h"
 
-static struct instance *instance_of(const struct group *group, size_t at)
+static struct open_group *open_group_at(const struct event_group *group, size_t at)
 {
-    return at < group->instances.count ? &group->instances.items[at] : NULL;
+    return at < group->open_groups.count ? &group->open_groups.items[at] : NULL;
 }
 
-static bool holds_counters(const struct group *group)
+static bool holds_counters(const struct event_group *group)
 {
     return group->kind == GROUP_HARDWARE || group->pinned;
 }
 
-static void retire(struct attribution *attribution, struct group *group, struct instance *instance,
-                   enum credit credit)
+static void retire(struct attribution *attribution, struct event_group *group,
+                   struct open_group *open, enum credit credit)
 {
-    if (instance->leader_fd >= 0)
-        attribution->set->opener->kernel->ioctl(instance->leader_fd, PERF_EVENT_IOC_DISABLE, 0);
-    group_set_read_one(attribution->set, group, instance, credit);
+    if (open->leader_fd >= 0)
+        attribution->set->opener->kernel->ioctl(open->leader_fd, PERF_EVENT_IOC_DISABLE, 0);
+    group_set_read_one(attribution->set, group, open, credit);
     if (credit == CREDIT_ALL)
-        attribution_settle_instance(attribution, instance);
-    if (!instance->is_due)
-        instance->status = INSTANCE_WAITING;
+        attribution_flush_one(attribution, open);
+    if (!open->is_due)
+        open->status = OPEN_GROUP_WAITING;
 }
 
-static void hand_over_at(struct attribution *attribution, const struct plan *plan,
-                         const struct groups *stale, size_t at)
+static void hand_over_at(struct attribution *attribution, const struct group_plan *plan,
+                         const struct event_groups *stale, size_t at)
 {
     const uint64_t began_ns = attribution->set->opener->kernel->now_ns();
     vec_each(old, stale) {
-        if (instance_of(*old, at) && holds_counters(*old))
-            retire(attribution, *old, instance_of(*old, at), CREDIT_ALL);
+        if (open_group_at(*old, at) && holds_counters(*old))
+            retire(attribution, *old, open_group_at(*old, at), CREDIT_ALL);
     }
     vec_each(fresh, &plan->groups) {
-        if (instance_of(*fresh, at))
-            instance_switch_on(attribution->set->opener, instance_of(*fresh, at));
+        if (open_group_at(*fresh, at))
+            open_group_enable(attribution->set->opener, open_group_at(*fresh, at));
     }
     const uint64_t switched_ns = attribution->set->opener->kernel->now_ns();
     vec_each(old, stale) {
-        if (instance_of(*old, at) && holds_counters(*old))
-            instance_note_handover(instance_of(*old, at), switched_ns - began_ns, false);
+        if (open_group_at(*old, at) && holds_counters(*old))
+            open_group_note_handover(open_group_at(*old, at), switched_ns - began_ns, false);
     }
     bool overlaps = false;
     vec_each(old, stale) {
-        struct instance *instance = instance_of(*old, at);
-        if (!instance || holds_counters(*old))
+        struct open_group *open = open_group_at(*old, at);
+        if (!open || holds_counters(*old))
             continue;
-        overlaps = overlaps || (*old)->parts.count > 0;
-        group_set_read_one(attribution->set, *old, instance, CREDIT_ALL);
-        attribution_settle_instance(attribution, instance);
+        overlaps = overlaps || (*old)->members.count > 0;
+        group_set_read_one(attribution->set, *old, open, CREDIT_ALL);
+        attribution_flush_one(attribution, open);
     }
     vec_each(fresh, &plan->groups) {
-        struct instance *instance = instance_of(*fresh, at);
-        if (!overlaps || !instance || (*fresh)->kind == GROUP_HARDWARE)
+        struct open_group *open = open_group_at(*fresh, at);
+        if (!overlaps || !open || (*fresh)->kind == GROUP_HARDWARE)
             continue;
-        group_set_read_one(attribution->set, *fresh, instance, CREDIT_NONE);
-        vec_each(slot, &instance->slots)
-            slot->settled = slot->value;
+        group_set_read_one(attribution->set, *fresh, open, CREDIT_NONE);
+        vec_each(event_fd, &open->fds)
+            event_fd->flushed = event_fd->value;
     }
     vec_each(old, stale) {
-        struct instance *instance = instance_of(*old, at);
-        if (instance && !holds_counters(*old))
-            retire(attribution, *old, instance, CREDIT_HALF);
-        if (instance && (*old)->kind == GROUP_OWNERS &&
+        struct open_group *open = open_group_at(*old, at);
+        if (open && !holds_counters(*old))
+            retire(attribution, *old, open, CREDIT_HALF);
+        if (open && (*old)->kind == GROUP_ATTRIBUTION &&
             tasks_have_detached(&attribution->target->tasks))
-            instance_note_handover(instance, attribution->set->opener->kernel->now_ns() - began_ns,
-                                   true);
+            open_group_note_handover(open, attribution->set->opener->kernel->now_ns() - began_ns,
+                                     true);
     }
 }
 
-static size_t most_instances(const struct groups *groups, size_t most)
+static size_t most_open_groups(const struct event_groups *groups, size_t most)
 {
     vec_each(group, groups)
-        most = (*group)->instances.count > most ? (*group)->instances.count : most;
+        most = (*group)->open_groups.count > most ? (*group)->open_groups.count : most;
     return most;
 }
 
-/* The turns that a group has missed show only beside its residence, in a whole pass. */
-static void take_last_pass(struct attribution *attribution, const struct groups *stale)
+/* The turns that a group has missed show only beside its `pmu_time`, in a whole pass. */
+static void take_last_pass(struct attribution *attribution, const struct event_groups *stale)
 {
-    bool has_residence = false;
+    bool has_pmu_time = false;
     vec_each(group, stale)
-        has_residence = has_residence || ((*group)->residence && (*group)->parts.count > 0);
-    if (has_residence)
+        has_pmu_time = has_pmu_time || ((*group)->pmu_time && (*group)->members.count > 0);
+    if (has_pmu_time)
         attribution_read_groups(attribution);
     vec_each(group, stale)
         (*group)->in_service = false;
 }
 
 /* One CPU or thread at a time, so that a tick never waits for long. */
-static void hand_over(struct attribution *attribution, const struct plan *plan)
+static void hand_over(struct attribution *attribution, const struct group_plan *plan)
 {
-    struct groups stale = {0};
+    struct event_groups stale = {0};
     vec_each(group, &attribution->set->groups) {
         if ((*group)->stale)
             vec_push(&stale, *group);
@@ -101,8 +101,8 @@ static void hand_over(struct attribution *attribution, const struct plan *plan)
     vec_each(group, &plan->groups)
         vec_push(&attribution->set->groups, *group);
     group_set_unlock(attribution->set);
-    const size_t sites = most_instances(&plan->groups, most_instances(&stale, 0));
-    for (size_t at = 0; at < sites; at++) {
+    const size_t count = most_open_groups(&plan->groups, most_open_groups(&stale, 0));
+    for (size_t at = 0; at < count; at++) {
         group_set_lock(attribution->set);
         hand_over_at(attribution, plan, &stale, at);
         group_set_unlock(attribution->set);
@@ -113,12 +113,12 @@ static void hand_over(struct attribution *attribution, const struct plan *plan)
     vec_free(&stale);
 }
 
-static bool is_needed(const struct group_set *set, const struct group *group)
+static bool is_needed(const struct group_set *set, const struct event_group *group)
 {
-    if (group->kind != GROUP_RESIDENCE)
+    if (group->kind != GROUP_PMU_TIME)
         return !group->stale;
     vec_each(other, &set->groups) {
-        if ((*other)->residence == group && !(*other)->stale)
+        if ((*other)->pmu_time == group && !(*other)->stale)
             return true;
     }
     return false;
@@ -126,7 +126,7 @@ static bool is_needed(const struct group_set *set, const struct group *group)
 
 static void sweep(struct group_set *set)
 {
-    struct groups gone = {0};
+    struct event_groups gone = {0};
     group_set_lock(set);
     for (size_t i = set->groups.count; i-- > 0;) {
         if (!is_needed(set, set->groups.items[i])) {
@@ -142,36 +142,36 @@ static void sweep(struct group_set *set)
         group_shed(set->opener, *group, &set->lock);
 }
 
-static size_t slots_in(const struct groups *groups)
+static size_t fds_in(const struct event_groups *groups)
 {
     size_t count = 0;
     vec_each(group, groups) {
-        vec_each(instance, &(*group)->instances)
-            count += instance->slots.count;
+        vec_each(open, &(*group)->open_groups)
+            count += open->fds.count;
     }
     return count;
 }
 
-static void open_plan(struct live_target *target, const struct plan *plan)
+static void open_plan(struct live_target *target, const struct group_plan *plan)
 {
     struct group_set *set = target->set;
     vec_each(group, &plan->groups) {
         if ((*group)->on_cpus)
-            group_lay_out(set->scope, *group, NULL, &(*group)->instances);
+            group_lay_out(set->scope, *group, NULL, &(*group)->open_groups);
     }
-    set->opener->descriptors.wanted = slots_in(&set->groups) + slots_in(&plan->groups) +
+    set->opener->descriptors.wanted = fds_in(&set->groups) + fds_in(&plan->groups) +
                                       plan->additions.count * set->scope->aggr_ids.count;
     if (target->ops->attach)
         target->ops->attach(target, &plan->groups);
     vec_each(group, &plan->groups) {
-        for (size_t i = 0; (*group)->on_cpus && i < (*group)->instances.count; i++)
-            instance_open(set->opener, *group, &(*group)->instances.items[i]);
+        for (size_t i = 0; (*group)->on_cpus && i < (*group)->open_groups.count; i++)
+            open_group_open(set->opener, *group, &(*group)->open_groups.items[i]);
     }
     if (plan->extended)
         group_extend(set->opener, plan->extended, &plan->additions, &set->lock);
 }
 
-void handover_run(struct attribution *attribution, const struct plan *plan)
+void handover_run(struct attribution *attribution, const struct group_plan *plan)
 {
     open_plan(attribution->target, plan);
     hand_over(attribution, plan);

@@ -12,6 +12,6 @@
 #include "count/attribution/attribution.h"
 
 /* Opens the plan's groups on the attribution's target, in place of the stale ones. */
-void handover_run(struct attribution *attribution, const struct plan *plan);
+void handover_run(struct attribution *attribution, const struct group_plan *plan);
 
 #endif

@@ -54,8 +54,8 @@ static void flag_stuck(const struct group_set *set, struct counter *counter, str
     }
 }
 
-/* On CPUs each of the counter's descriptors at the place should have been enabled all the time.
- * What tasks or a cgroup would have run, nothing tells. */
+/* On CPUs each of the counter's descriptors under the aggregation id should have been enabled all
+ * the time. What tasks or a cgroup would have run, nothing tells. */
 static float counted_share(const struct group_set *set, const struct counter *counter, size_t aggr,
                            uint64_t span_ns)
 {
@@ -63,33 +63,34 @@ static float counted_share(const struct group_set *set, const struct counter *co
         return 0;
     uint64_t expected_ns = 0;
     vec_each(group, &set->groups) {
-        vec_each(instance, &(*group)->instances) {
-            if (instance->site.aggr != aggr || instance->status == INSTANCE_WAITING)
+        vec_each(open, &(*group)->open_groups) {
+            if (open->where.aggr != aggr || open->status == OPEN_GROUP_WAITING)
                 continue;
-            vec_each(slot, &instance->slots)
-                expected_ns += slot->part && slot->part->counter == counter ? span_ns : 0;
+            vec_each(event_fd, &open->fds)
+                expected_ns +=
+                    event_fd->member && event_fd->member->counter == counter ? span_ns : 0;
         }
     }
-    const uint64_t enabled_ns = counter->tallies[aggr].enabled_ns;
+    const uint64_t enabled_ns = counter->deltas[aggr].enabled_ns;
     return enabled_ns < expected_ns ? (float)enabled_ns / (float)expected_ns : 0;
 }
 
 static struct reading reading_of(const struct group_set *set, const struct counter *counter,
                                  size_t aggr, uint64_t span_ns)
 {
-    const struct tally *tally = &counter->tallies[aggr];
-    if (!tally->counted)
-        return (struct reading){.state = tally->trouble};
-    struct reading reading = {.count = tally->count,
-                              .enabled_ns = tally->enabled_ns,
-                              .running_ns = tally->running_ns,
+    const struct delta *delta = &counter->deltas[aggr];
+    if (!delta->counted)
+        return (struct reading){.state = delta->trouble};
+    struct reading reading = {.count = delta->count,
+                              .enabled_ns = delta->enabled_ns,
+                              .running_ns = delta->running_ns,
                               .state = STATE_EXACT};
-    if (tally->trouble != STATE_ABSENT) {
+    if (delta->trouble != STATE_ABSENT) {
         reading.state = STATE_PARTIAL;
         reading.counted_share = counted_share(set, counter, aggr, span_ns);
-    } else if (tally->handover_ns > span_ns / HANDOVER_ONE_IN &&
-               tally->handover_ns > tally->enabled_ns / HANDOVER_ONE_IN &&
-               (tally->count > 0 || tally->running_ns > 0)) {
+    } else if (delta->handover_ns > span_ns / HANDOVER_ONE_IN &&
+               delta->handover_ns > delta->enabled_ns / HANDOVER_ONE_IN &&
+               (delta->count > 0 || delta->running_ns > 0)) {
         reading.state = STATE_ESTIMATED;
     }
     return reading;
@@ -119,7 +120,7 @@ static void fill_column(const struct group_set *set, uint64_t began_ns, struct c
     }
     if (counter->event.is_clock && counter->event.mode != MODE_ALL && !column->reason)
         column->reason = both_modes;
-    if (traits_is_cycles(set->scope->machine, &counter->event))
+    if (event_is_cycles(set->scope->machine, &counter->event))
         flag_stuck(set, counter, column);
 }
 
@@ -130,9 +131,9 @@ static bool has_column(const struct group_set *set, uint64_t began_ns,
 {
     const bool is_new = counter->since_ns > began_ns;
     for (size_t i = 0; is_new && i < set->scope->aggr_ids.count; i++) {
-        const struct tally *tally = &counter->tallies[i];
-        if (tally->running_ns == 0 && tally->enabled_ns > 0 &&
-            tally->enabled_ns < FIRST_TURN_WITHIN_MS * NS_PER_MS)
+        const struct delta *delta = &counter->deltas[i];
+        if (delta->running_ns == 0 && delta->enabled_ns > 0 &&
+            delta->enabled_ns < FIRST_TURN_WITHIN_MS * NS_PER_MS)
             return false;
     }
     return counter->published;
@@ -178,7 +179,7 @@ static void set_cgroup(struct frame_store *store, struct frame_task *task, const
 static void list_tasks(struct interval *interval, struct frame_store *store)
 {
     struct live_target *target = interval->attribution->target;
-    struct accounts *accounts = &interval->attribution->slicer.accounts;
+    struct task_deltas *task_deltas = &interval->attribution->slicer.task_deltas;
     size_t count = 0;
     const struct frame_task *own =
         target->ops->list_tasks ? target->ops->list_tasks(target, &count) : NULL;
@@ -186,9 +187,9 @@ static void list_tasks(struct interval *interval, struct frame_store *store)
         vec_push(&store->owners, own[i]);
         set_cgroup(store, &store->owners.items[i], own[i].cgroup);
     }
-    accounts_rename(accounts, &target->tasks);
-    vec_each(row, &accounts->rows) {
-        vec_push(&store->owners, row->owner);
+    task_deltas_rename(task_deltas, &target->tasks);
+    vec_each(row, &task_deltas->rows) {
+        vec_push(&store->owners, row->task);
         vec_push(&interval->cgroup_ids, row->cgroup);
     }
     store->frame.has_tasks = true;
@@ -209,7 +210,7 @@ static void fill_task_counts(const struct interval *interval, struct frame_store
         column->task_counts = &store->task_counts.items[at++ * store->owners.count];
         if (set->row_of && !counter->refusal) {
             share_by_thread(store, counter, column);
-        } else if (counter->owned) {
+        } else if (counter->is_attributed) {
             attribution_share_out(&store->frame, counter, column);
         } else {
             column->task_counts = NULL;

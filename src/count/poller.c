@@ -14,220 +14,220 @@ enum {
     DESCRIPTORS_PER_CPU = 16,
 };
 
-struct background {
+struct poller {
     struct engine *engine;
     struct ticker *ticker;
     int wake_fd, control_fd;
-    pthread_t poller, worker;
-    bool has_poller, has_worker;
+    pthread_t thread, worker;
+    bool has_thread, has_worker;
     struct frame_store stores[STORE_COUNT];
 
     pthread_mutex_t lock; /* for the rest; held only for moments */
     pthread_cond_t work;
-    struct roster roster;
-    bool has_roster, needs_maintenance;
+    struct requested_events requests;
+    bool has_requests, needs_maintenance;
     uint32_t interval_ms;
     struct frame_store *waiting[WAITING_LIMIT + 1], *taken;
     size_t waiting_count;
 };
 
-static bool is_in_use(const struct background *background, const struct frame_store *store)
+static bool is_in_use(const struct poller *poller, const struct frame_store *store)
 {
-    for (size_t i = 0; i < background->waiting_count; i++) {
-        if (background->waiting[i] == store)
+    for (size_t i = 0; i < poller->waiting_count; i++) {
+        if (poller->waiting[i] == store)
             return true;
     }
-    return background->taken == store;
+    return poller->taken == store;
 }
 
-/* NULL while the caller is behind: the tallies then go on growing. */
-static struct frame_store *free_store(struct background *background, bool is_last)
+/* NULL while the caller is behind: the deltas then go on growing. */
+static struct frame_store *free_store(struct poller *poller, bool is_last)
 {
-    pthread_mutex_lock(&background->lock);
+    pthread_mutex_lock(&poller->lock);
     struct frame_store *store = NULL;
-    if (is_last || background->waiting_count < WAITING_LIMIT) {
-        store = background->stores;
-        while (is_in_use(background, store))
+    if (is_last || poller->waiting_count < WAITING_LIMIT) {
+        store = poller->stores;
+        while (is_in_use(poller, store))
             store++;
     }
-    pthread_mutex_unlock(&background->lock);
+    pthread_mutex_unlock(&poller->lock);
     return store;
 }
 
-static void ask_for_care(struct background *background)
+static void ask_for_maintenance(struct poller *poller)
 {
-    pthread_mutex_lock(&background->lock);
-    background->needs_maintenance = true;
-    pthread_cond_signal(&background->work);
-    pthread_mutex_unlock(&background->lock);
+    pthread_mutex_lock(&poller->lock);
+    poller->needs_maintenance = true;
+    pthread_cond_signal(&poller->work);
+    pthread_mutex_unlock(&poller->lock);
 }
 
-static void deliver(struct background *background, bool is_last)
+static void deliver(struct poller *poller, bool is_last)
 {
-    struct frame_store *store = free_store(background, is_last);
+    struct frame_store *store = free_store(poller, is_last);
     if (!store)
         return;
-    const bool needs_maintenance = interval_end(&background->engine->interval, store, is_last);
-    pthread_mutex_lock(&background->lock);
-    background->waiting[background->waiting_count++] = store;
-    eventfd_write(background->wake_fd, 1);
-    pthread_mutex_unlock(&background->lock);
+    const bool needs_maintenance = interval_end(&poller->engine->interval, store, is_last);
+    pthread_mutex_lock(&poller->lock);
+    poller->waiting[poller->waiting_count++] = store;
+    eventfd_write(poller->wake_fd, 1);
+    pthread_mutex_unlock(&poller->lock);
     if (needs_maintenance)
-        ask_for_care(background);
+        ask_for_maintenance(poller);
 }
 
 static void *poll_counters(void *argument)
 {
-    struct background *background = argument;
+    struct poller *poller = argument;
     enum tick tick = TICK_DUE;
-    while (tick != TICK_ENDED && !background->engine->opener.quitting) {
-        tick = ticker_wait(background->ticker, background->engine, background->control_fd);
-        if (tick == TICK_CARE)
-            ask_for_care(background);
+    while (tick != TICK_ENDED && !poller->engine->opener.quitting) {
+        tick = ticker_wait(poller->ticker, poller->engine, poller->control_fd);
+        if (tick == TICK_MAINTENANCE)
+            ask_for_maintenance(poller);
         else if (tick != TICK_STOPPED)
-            deliver(background, tick == TICK_ENDED);
+            deliver(poller, tick == TICK_ENDED);
         if (tick != TICK_STOPPED)
             continue;
         eventfd_t ignored = 0;
-        eventfd_read(background->control_fd, &ignored);
-        pthread_mutex_lock(&background->lock);
-        ticker_set_interval(background->ticker, background->interval_ms);
-        pthread_mutex_unlock(&background->lock);
+        eventfd_read(poller->control_fd, &ignored);
+        pthread_mutex_lock(&poller->lock);
+        ticker_set_interval(poller->ticker, poller->interval_ms);
+        pthread_mutex_unlock(&poller->lock);
     }
     return NULL;
 }
 
 static void *open_and_close(void *argument)
 {
-    struct background *background = argument;
-    struct engine *engine = background->engine;
+    struct poller *poller = argument;
+    struct engine *engine = poller->engine;
     while (!engine->opener.quitting) {
-        pthread_mutex_lock(&background->lock);
-        while (!engine->opener.quitting && !background->has_roster &&
-               !background->needs_maintenance && engine->opener.to_close.count == 0)
-            pthread_cond_wait(&background->work, &background->lock);
-        struct roster roster = background->roster;
-        const bool has_roster = background->has_roster;
-        const bool needs_maintenance = background->needs_maintenance;
-        background->roster = (struct roster){0};
-        background->has_roster = background->needs_maintenance = false;
-        pthread_mutex_unlock(&background->lock);
+        pthread_mutex_lock(&poller->lock);
+        while (!engine->opener.quitting && !poller->has_requests && !poller->needs_maintenance &&
+               engine->opener.to_close.count == 0)
+            pthread_cond_wait(&poller->work, &poller->lock);
+        struct requested_events requests = poller->requests;
+        const bool has_requests = poller->has_requests;
+        const bool needs_maintenance = poller->needs_maintenance;
+        poller->requests = (struct requested_events){0};
+        poller->has_requests = poller->needs_maintenance = false;
+        pthread_mutex_unlock(&poller->lock);
 
-        if (has_roster && !engine->opener.quitting)
-            engine_apply(engine, &roster);
-        roster_free(&roster);
+        if (has_requests && !engine->opener.quitting)
+            engine_apply(engine, &requests);
+        requested_events_free(&requests);
         if (needs_maintenance && !engine->opener.quitting)
             engine_maintain(engine);
-        if (!has_roster && !engine->opener.quitting)
+        if (!has_requests && !engine->opener.quitting)
             closing_step(&engine->opener);
     }
     return NULL;
 }
 
 /* Once there are threads, each doubling of the descriptor table sleeps for milliseconds. */
-static void grow_descriptor_table(const struct background *background)
+static void grow_descriptor_table(const struct poller *poller)
 {
-    const struct engine *engine = background->engine;
+    const struct engine *engine = poller->engine;
     size_t highest = DESCRIPTORS_PER_CPU * (engine->scope.aggr_ids.count + DESCRIPTORS_PER_CPU);
     if (highest >= engine->opener.descriptors.limit)
         highest = engine->opener.descriptors.limit - 1;
-    const int fd = fcntl(background->wake_fd, F_DUPFD_CLOEXEC, (int)highest);
+    const int fd = fcntl(poller->wake_fd, F_DUPFD_CLOEXEC, (int)highest);
     if (fd >= 0)
         close(fd);
 }
 
 /* Signals are the caller's business. Returns 0 or an errno. */
-static int start_threads(struct background *background)
+static int start_threads(struct poller *poller)
 {
     sigset_t all;
     sigset_t before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    int error = pthread_create(&background->worker, NULL, open_and_close, background);
-    background->has_worker = error == 0;
+    int error = pthread_create(&poller->worker, NULL, open_and_close, poller);
+    poller->has_worker = error == 0;
     if (error == 0)
-        error = pthread_create(&background->poller, NULL, poll_counters, background);
-    background->has_poller = error == 0;
+        error = pthread_create(&poller->thread, NULL, poll_counters, poller);
+    poller->has_thread = error == 0;
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     return error;
 }
 
-struct background *background_start(struct engine *engine, struct ticker *ticker, int wake_fd,
-                                    struct error *err)
+struct poller *poller_start(struct engine *engine, struct ticker *ticker, int wake_fd,
+                            struct error *err)
 {
-    struct background *background = mem_alloc(sizeof *background);
-    background->engine = engine;
-    background->ticker = ticker;
-    background->wake_fd = wake_fd;
-    pthread_mutex_init(&background->lock, NULL);
-    pthread_cond_init(&background->work, NULL);
-    grow_descriptor_table(background);
-    background->control_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-    const int error = background->control_fd < 0 ? errno : start_threads(background);
+    struct poller *poller = mem_alloc(sizeof *poller);
+    poller->engine = engine;
+    poller->ticker = ticker;
+    poller->wake_fd = wake_fd;
+    pthread_mutex_init(&poller->lock, NULL);
+    pthread_cond_init(&poller->work, NULL);
+    grow_descriptor_table(poller);
+    poller->control_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+    const int error = poller->control_fd < 0 ? errno : start_threads(poller);
     if (error == 0)
-        return background;
+        return poller;
     error_set(err, "cannot start the counting threads: %s; check ulimit -u and ulimit -n",
               strerror(error));
-    background_stop(background);
+    poller_stop(poller);
     return NULL;
 }
 
-void background_stop(struct background *background)
+void poller_stop(struct poller *poller)
 {
-    pthread_mutex_lock(&background->lock);
-    background->engine->opener.quitting = true;
-    pthread_cond_signal(&background->work);
-    pthread_mutex_unlock(&background->lock);
-    if (background->has_poller) {
-        eventfd_write(background->control_fd, 1);
-        pthread_join(background->poller, NULL);
+    pthread_mutex_lock(&poller->lock);
+    poller->engine->opener.quitting = true;
+    pthread_cond_signal(&poller->work);
+    pthread_mutex_unlock(&poller->lock);
+    if (poller->has_thread) {
+        eventfd_write(poller->control_fd, 1);
+        pthread_join(poller->thread, NULL);
     }
-    if (background->has_worker)
-        pthread_join(background->worker, NULL);
-    if (background->control_fd >= 0)
-        close(background->control_fd);
+    if (poller->has_worker)
+        pthread_join(poller->worker, NULL);
+    if (poller->control_fd >= 0)
+        close(poller->control_fd);
     for (size_t i = 0; i < STORE_COUNT; i++)
-        frame_store_free(&background->stores[i]);
-    roster_free(&background->roster);
-    pthread_cond_destroy(&background->work);
-    pthread_mutex_destroy(&background->lock);
-    free(background);
+        frame_store_free(&poller->stores[i]);
+    requested_events_free(&poller->requests);
+    pthread_cond_destroy(&poller->work);
+    pthread_mutex_destroy(&poller->lock);
+    free(poller);
 }
 
-void background_request(struct background *background, const struct roster *roster)
+void poller_request(struct poller *poller, const struct requested_events *requests)
 {
-    struct roster copy;
-    roster_copy(&copy, roster);
-    pthread_mutex_lock(&background->lock);
-    struct roster replaced = background->roster;
-    background->roster = copy;
-    background->has_roster = true;
-    pthread_cond_signal(&background->work);
-    pthread_mutex_unlock(&background->lock);
-    roster_free(&replaced);
+    struct requested_events copy;
+    requested_events_copy(&copy, requests);
+    pthread_mutex_lock(&poller->lock);
+    struct requested_events replaced = poller->requests;
+    poller->requests = copy;
+    poller->has_requests = true;
+    pthread_cond_signal(&poller->work);
+    pthread_mutex_unlock(&poller->lock);
+    requested_events_free(&replaced);
 }
 
-void background_set_interval(struct background *background, uint32_t interval_ms)
+void poller_set_interval(struct poller *poller, uint32_t interval_ms)
 {
-    pthread_mutex_lock(&background->lock);
-    background->interval_ms = interval_ms;
-    pthread_mutex_unlock(&background->lock);
-    eventfd_write(background->control_fd, 1);
+    pthread_mutex_lock(&poller->lock);
+    poller->interval_ms = interval_ms;
+    pthread_mutex_unlock(&poller->lock);
+    eventfd_write(poller->control_fd, 1);
 }
 
-const struct frame *background_take(struct background *background)
+const struct frame *poller_take(struct poller *poller)
 {
-    pthread_mutex_lock(&background->lock);
-    background->taken = background->waiting_count ? background->waiting[0] : NULL;
-    if (background->taken) {
-        background->waiting_count--;
-        for (size_t i = 0; i < background->waiting_count; i++)
-            background->waiting[i] = background->waiting[i + 1];
+    pthread_mutex_lock(&poller->lock);
+    poller->taken = poller->waiting_count ? poller->waiting[0] : NULL;
+    if (poller->taken) {
+        poller->waiting_count--;
+        for (size_t i = 0; i < poller->waiting_count; i++)
+            poller->waiting[i] = poller->waiting[i + 1];
         eventfd_t ignored = 0;
-        if (background->waiting_count == 0)
-            eventfd_read(background->wake_fd, &ignored);
+        if (poller->waiting_count == 0)
+            eventfd_read(poller->wake_fd, &ignored);
     }
-    const struct frame *frame = background->taken ? &background->taken->frame : NULL;
-    pthread_mutex_unlock(&background->lock);
+    const struct frame *frame = poller->taken ? &poller->taken->frame : NULL;
+    pthread_mutex_unlock(&poller->lock);
     return frame;
 }

@@ -91,60 +91,61 @@ int scope_try_open(const struct scope *scope, pid_t pid, int cpu, unsigned long 
     return 0;
 }
 
-static int compare_cpu_to_place(const void *cpu, const void *aggr)
+static int compare_cpu_to_aggr(const void *cpu, const void *aggr)
 {
     return *(const int *)cpu - ((const struct aggr_id *)aggr)->id;
 }
 
-bool scope_place_of_cpu(const struct scope *scope, int cpu, size_t *aggr)
+bool scope_aggr_of_cpu(const struct scope *scope, int cpu, size_t *aggr)
 {
     *aggr = 0;
     if (!scope->by_cpu)
         return cpuset_has(&scope->cpus, cpu);
     const struct aggr_id *found = bsearch(&cpu, scope->aggr_ids.items, scope->aggr_ids.count,
-                                          sizeof *found, compare_cpu_to_place);
+                                          sizeof *found, compare_cpu_to_aggr);
     if (found)
         *aggr = (size_t)(found - scope->aggr_ids.items);
     return found != NULL;
 }
 
-void scope_cpu_sites(const struct scope *scope, struct sites *sites)
+void scope_list_cpus(const struct scope *scope, struct cpu_threads *list)
 {
     cpuset_each(cpu, &scope->cpus) {
-        struct site site = {.tid = -1, .cpu = cpu};
-        if (scope_place_of_cpu(scope, cpu, &site.aggr))
-            vec_push(sites, site);
+        struct cpu_thread where = {.tid = -1, .cpu = cpu};
+        if (scope_aggr_of_cpu(scope, cpu, &where.aggr))
+            vec_push(list, where);
     }
 }
 
-static bool place_in_socket_of(const struct scope *scope, int cpu, size_t *aggr)
+static bool aggr_in_socket_of(const struct scope *scope, int cpu, size_t *aggr)
 {
     const struct topology *topology = &scope->machine->topology;
     const struct cpu_place *unit = topology_find(topology, cpu);
     vec_each(other, &topology->places) {
-        if (unit && other->socket == unit->socket && scope_place_of_cpu(scope, other->cpu, aggr))
+        if (unit && other->socket == unit->socket && scope_aggr_of_cpu(scope, other->cpu, aggr))
             return true;
     }
     return false;
 }
 
-void scope_unit_sites(const struct scope *scope, const struct pmu *pmu, struct sites *sites)
+void scope_list_units(const struct scope *scope, const struct pmu *pmu, struct cpu_threads *list)
 {
     /* Where each core is a unit, the units of CPUs that were not chosen are not wanted. */
     const bool per_core = cpuset_count(&pmu->cpus) >= scope->machine->topology.core_count;
     cpuset_each(cpu, &pmu->cpus) {
-        struct site site = {.tid = -1, .cpu = cpu};
-        if (scope_place_of_cpu(scope, cpu, &site.aggr) ||
-            (!per_core && place_in_socket_of(scope, cpu, &site.aggr)))
-            vec_push(sites, site);
+        struct cpu_thread where = {.tid = -1, .cpu = cpu};
+        if (scope_aggr_of_cpu(scope, cpu, &where.aggr) ||
+            (!per_core && aggr_in_socket_of(scope, cpu, &where.aggr)))
+            vec_push(list, where);
     }
 }
 
-void scope_thread_sites(pid_t process, size_t aggr, struct sites *sites)
+void scope_list_threads(pid_t process, size_t aggr, struct cpu_threads *list)
 {
     struct pids threads = {0};
     proc_threads(process, &threads);
     vec_each(tid, &threads)
-        vec_push(sites, (struct site){.tid = *tid, .cpu = -1, .process = process, .aggr = aggr});
+        vec_push(list,
+                 (struct cpu_thread){.tid = *tid, .cpu = -1, .process = process, .aggr = aggr});
     vec_free(&threads);
 }

@@ -9,15 +9,15 @@
 #include "proc/proc.h"
 #include "stats/frame.h"
 
-struct site {
+struct cpu_thread {
     pid_t tid; /* -1 for all tasks, 0 for the calling thread */
     int cpu;   /* -1 for any */
     pid_t process;
     size_t aggr;
 };
 
-struct sites {
-    VEC_OF(struct site);
+struct cpu_threads {
+    VEC_OF(struct cpu_thread);
 };
 
 struct scope {
@@ -45,11 +45,11 @@ void scope_add_aggr_ids(struct scope *scope, enum aggr_kind kind, size_t count);
 int scope_try_open(const struct scope *scope, pid_t pid, int cpu, unsigned long flags);
 
 /* The aggregation id that a CPU's counts go to. False for a CPU that is not counted. */
-bool scope_place_of_cpu(const struct scope *scope, int cpu, size_t *aggr);
+bool scope_aggr_of_cpu(const struct scope *scope, int cpu, size_t *aggr);
 
 /* These add each counted CPU, each unit of an uncore PMU that has such a CPU, or each thread. */
-void scope_cpu_sites(const struct scope *scope, struct sites *sites);
-void scope_unit_sites(const struct scope *scope, const struct pmu *pmu, struct sites *sites);
-void scope_thread_sites(pid_t process, size_t aggr, struct sites *sites);
+void scope_list_cpus(const struct scope *scope, struct cpu_threads *list);
+void scope_list_units(const struct scope *scope, const struct pmu *pmu, struct cpu_threads *list);
+void scope_list_threads(pid_t process, size_t aggr, struct cpu_threads *list);
 
 #endif

@@ -12,13 +12,13 @@ enum target_kind {
     TARGET_CGROUP,
     TARGET_PROCESSES, /* their threads, and the threads and children that they start */
     TARGET_COMMAND,   /* a child that waits before its exec, and is counted from there */
-    TARGET_USER,      /* every process of this user, new ones too; the places are processes */
+    TARGET_USER,      /* every process of this user, new ones too; each has an aggregation id */
 };
 
 struct target {
     enum target_kind kind;
     struct cpuset cpus; /* empty for all of them */
-    bool by_cpu;        /* for processes and a command: a place for each CPU, not one for all */
+    bool by_cpu; /* for processes and a command: an aggregation id for each CPU, not one for all */
     VEC(pid_t) pids;    /* the processes, or the command's one */
     const char *cgroup; /* as the user wrote it */
 };

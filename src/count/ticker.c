@@ -94,7 +94,7 @@ enum tick ticker_wait(struct ticker *ticker, struct engine *engine, int stop_fd)
             return TICK_DUE;
         }
         if (!ticker->ended && (needs_maintenance || inspect_if_due(ticker, engine, period_ms)))
-            return TICK_CARE;
+            return TICK_MAINTENANCE;
     }
     return TICK_ENDED;
 }

@@ -14,9 +14,9 @@ struct ticker {
 
 enum tick {
     TICK_DUE,
-    TICK_CARE,   /* no interval has ended, but engine_maintain() has something to do */
-    TICK_ENDED,  /* the target has */
-    TICK_STOPPED /* the stop descriptor is readable */
+    TICK_MAINTENANCE, /* no interval has ended, but engine_maintain() has something to do */
+    TICK_ENDED,       /* the target has */
+    TICK_STOPPED      /* the stop descriptor is readable */
 };
 
 bool ticker_init(struct ticker *ticker, struct error *err);

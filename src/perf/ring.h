@@ -22,9 +22,9 @@ struct ring {
 /* Sizes are powers of two. The largest in the range at which `count` rings stay within `total`. */
 size_t ring_share(size_t total, size_t count, size_t smallest, size_t largest);
 
-/* The largest size in the range at which `count` rings can be
- * mapped, or else the smallest. Without CAP_IPC_LOCK all rings come out of one budget of locked
- * memory, part of which the user's other programs may have taken, so the kernel is asked. */
+/* The largest size in the range at which `count` rings can be mapped, or else the smallest. Without
+ * CAP_IPC_LOCK all rings come out of one budget of locked memory, part of which the user's other
+ * programs may have taken, so the kernel is asked. */
 size_t ring_fit_size(const struct kernel *kernel, size_t count, size_t smallest, size_t largest);
 
 /* Maps the event's ring at the largest size in the range that the kernel grants. Returns 0 or a

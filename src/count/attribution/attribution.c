@@ -11,10 +11,10 @@ void attribution_init(struct attribution *attribution, struct live_target *targe
 
 void attribution_free(struct attribution *attribution)
 {
-    accounts_free(&attribution->slicer.accounts);
+    task_deltas_free(&attribution->slicer.task_deltas);
 }
 
-static enum attribute level_due(const struct attribution *attribution)
+static enum attribution_level level_due(const struct attribution *attribution)
 {
     return standby_level_due(&attribution->standby, attribution->target,
                              attribution->slicer.switches_read);
@@ -28,13 +28,13 @@ bool attribution_standby_is_due(const struct attribution *attribution)
 bool attribution_update_standby(struct attribution *attribution)
 {
     group_set_lock(attribution->set);
-    const enum attribute before = attribution->standby.level;
+    const enum attribution_level before = attribution->standby.level;
     attribution->standby.level = level_due(attribution);
     group_set_unlock(attribution->set);
     return attribution->standby.level != before && !attribution->wanted;
 }
 
-enum attribute attribution_level(const struct attribution *attribution, bool wanted)
+enum attribution_level attribution_level_for(const struct attribution *attribution, bool wanted)
 {
     if (attribution->target->no_attribution)
         return ATTRIBUTE_NOTHING;
@@ -44,67 +44,69 @@ enum attribute attribution_level(const struct attribution *attribution, bool wan
 void attribution_start(struct attribution *attribution)
 {
     const struct scope *scope = attribution->set->scope;
-    struct accounts accounts = {.aggr_count = scope->aggr_ids.count};
+    struct task_deltas task_deltas = {.aggr_count = scope->aggr_ids.count};
     /* In another pid namespace, tasks outside it look just like the idle task. */
-    accounts.has_idle = scope->whole_cpus && proc_sees_all_tasks();
-    accounts_reset(&accounts);
+    task_deltas.has_idle = scope->whole_cpus && proc_sees_all_tasks();
+    task_deltas_reset(&task_deltas);
     struct tasks all = {0};
     if (!scope->on_threads)
         tasks_snapshot(&all);
     group_set_lock(attribution->set);
     if (!scope->on_threads)
         attribution->target->tasks = all;
-    attribution->slicer.accounts = accounts;
+    attribution->slicer.task_deltas = task_deltas;
     attribution->slicer.target_ns = 0;
     attribution->runs = true;
     group_set_unlock(attribution->set);
 }
 
 /* NULL when the group works on every CPU that is online. */
-static const char *why_no_records(const struct group *owners)
+static const char *why_no_records(const struct event_group *owners)
 {
-    vec_each(instance, &owners->instances) {
-        if (!instance->stream && !instance->offline)
+    vec_each(open, &owners->open_groups) {
+        if (!open->switches && !open->offline)
             return "there is no buffer for the records of context switches; raise "
                    "kernel.perf_event_mlock_kb, or the limit on open files";
     }
     return NULL;
 }
 
-static void mark_owned(struct attribution *attribution, const char *obstacle)
+static void mark_attributed(struct attribution *attribution, const char *obstacle)
 {
     vec_each(entry, attribution->set->counters) {
         struct counter *counter = *entry;
-        counter->owned = false;
+        counter->is_attributed = false;
         counter->unattributed_reason = counter->refusal ? counter->refusal->reason
                                        : obstacle       ? obstacle
                                                         : counter->left_out;
     }
     vec_each(group, &attribution->set->groups) {
-        if ((*group)->kind != GROUP_OWNERS)
+        if ((*group)->kind != GROUP_ATTRIBUTION)
             continue;
         const char *reason = why_no_records(*group);
-        vec_each(part, &(*group)->parts) {
-            (*part)->counter->owned = !reason;
-            (*part)->counter->unattributed_reason = reason;
+        vec_each(member, &(*group)->members) {
+            (*member)->counter->is_attributed = !reason;
+            (*member)->counter->unattributed_reason = reason;
         }
     }
 }
 
 /* Returns how long the pass took. A total changes hands between two of its reads. */
-static uint64_t collect_timed(struct attribution *attribution)
+static uint64_t read_timed(struct attribution *attribution)
 {
     const uint64_t began_ns = attribution->set->opener->kernel->now_ns();
     attribution_read_groups(attribution);
     return attribution->set->opener->kernel->now_ns() - began_ns;
 }
 
-static void set_muted(const struct attribution *attribution, struct counter *counter, bool muted,
-                      uint64_t took_ns)
+static void set_from_switches(const struct attribution *attribution, struct counter *counter,
+                              bool from_switches, uint64_t took_ns)
 {
-    for (size_t i = 0; muted != counter->muted && i < attribution->set->scope->aggr_ids.count; i++)
-        counter->tallies[i].handover_ns += took_ns;
-    counter->muted = muted;
+    for (size_t i = 0;
+         from_switches != counter->from_switches && i < attribution->set->scope->aggr_ids.count;
+         i++)
+        counter->deltas[i].handover_ns += took_ns;
+    counter->from_switches = from_switches;
 }
 
 void attribution_give_back_hardware(struct attribution *attribution)
@@ -112,12 +114,12 @@ void attribution_give_back_hardware(struct attribution *attribution)
     if (!attribution->runs || !attribution->set->scope->on_threads)
         return;
     group_set_lock(attribution->set);
-    const uint64_t took_ns = collect_timed(attribution);
+    const uint64_t took_ns = read_timed(attribution);
     vec_each(counter, attribution->set->counters) {
-        if (!(*counter)->muted)
+        if (!(*counter)->from_switches)
             continue;
-        (*counter)->owned = (*counter)->owned_throughout = false;
-        set_muted(attribution, *counter, false, took_ns);
+        (*counter)->is_attributed = (*counter)->attributed_throughout = false;
+        set_from_switches(attribution, *counter, false, took_ns);
     }
     group_set_unlock(attribution->set);
 }
@@ -129,21 +131,22 @@ void attribution_adopt(struct attribution *attribution, bool runs, bool wanted)
     if (wanted && target->ops->name_threads)
         target->ops->name_threads(target);
     group_set_lock(attribution->set);
-    const uint64_t took_ns = on_tasks ? collect_timed(attribution) : 0;
+    const uint64_t took_ns = on_tasks ? read_timed(attribution) : 0;
     if (attribution->runs && !runs) {
         attribution->runs = false;
-        accounts_free(&attribution->slicer.accounts);
+        task_deltas_free(&attribution->slicer.task_deltas);
         if (!target->sideband)
             tasks_clear(&target->tasks);
     }
-    mark_owned(attribution, target->no_attribution);
+    mark_attributed(attribution, target->no_attribution);
     vec_each(entry, attribution->set->counters) {
         struct counter *counter = *entry;
         attribution->began_late |= wanted && !attribution->wanted && counter->published;
-        set_muted(attribution, counter,
-                  on_tasks && counter->owned && !traits_is_software(&counter->event), took_ns);
-        counter->owned_throughout = counter->owned_throughout && counter->owned;
-        if (!counter->owned && !target->ops->list_tasks)
+        set_from_switches(attribution, counter,
+                          on_tasks && counter->is_attributed && !event_is_software(&counter->event),
+                          took_ns);
+        counter->attributed_throughout = counter->attributed_throughout && counter->is_attributed;
+        if (!counter->is_attributed && !target->ops->list_tasks)
             counter->task_counts.count = 0;
     }
     attribution->wanted = attribution->slicer.keeps_rows = wanted;
@@ -151,18 +154,18 @@ void attribution_adopt(struct attribution *attribution, bool runs, bool wanted)
 }
 
 /* The side band has the same records, and more. */
-static void take_names(struct attribution *attribution, struct switch_stream *stream)
+static void take_names(struct attribution *attribution, struct switch_ring *switches)
 {
-    const uint64_t head = ring_head(&stream->ring);
+    const uint64_t head = ring_head(&switches->ring);
     if (attribution->target->sideband && !sideband_is_blind(attribution->target->sideband))
-        stream->scanned = head;
+        switches->scanned = head;
     for (;;) {
         const struct perf_event_header *record =
-            ring_record(&stream->ring, stream->scanned, head, attribution->slicer.scratch);
+            ring_record(&switches->ring, switches->scanned, head, attribution->slicer.scratch);
         if (!record)
             break;
         tasks_note(&attribution->target->tasks, record);
-        stream->scanned += record->size;
+        switches->scanned += record->size;
     }
 }
 
@@ -170,29 +173,28 @@ enum step {
     STEP_MARK,
     STEP_NAME,
     STEP_DRAIN,
-    STEP_SETTLE
+    STEP_FLUSH
 };
 
-static void step_instance(struct attribution *attribution, struct instance *instance,
-                          enum step step)
+static void step_one(struct attribution *attribution, struct open_group *open, enum step step)
 {
-    if (!instance->stream || instance->status == INSTANCE_WAITING)
+    if (!open->switches || open->status == OPEN_GROUP_WAITING)
         return;
     if (step == STEP_MARK)
-        instance->stream->limit = ring_head(&instance->stream->ring);
+        open->switches->limit = ring_head(&open->switches->ring);
     else if (step == STEP_NAME)
-        take_names(attribution, instance->stream);
+        take_names(attribution, open->switches);
     else
-        slicer_read(&attribution->slicer, instance, step == STEP_SETTLE);
+        slicer_read(&attribution->slicer, open, step == STEP_FLUSH);
 }
 
 static void step_all(struct attribution *attribution, enum step step)
 {
     vec_each(group, &attribution->set->groups) {
-        if ((*group)->kind != GROUP_OWNERS)
+        if ((*group)->kind != GROUP_ATTRIBUTION)
             continue;
-        vec_each(instance, &(*group)->instances)
-            step_instance(attribution, instance, step);
+        vec_each(open, &(*group)->open_groups)
+            step_one(attribution, open, step);
     }
 }
 
@@ -210,7 +212,7 @@ static void read_rings(struct attribution *attribution, enum step last)
 {
     if (tasks_are_crowded(&attribution->target->tasks)) {
         if (attribution->runs)
-            accounts_rename(&attribution->slicer.accounts, &attribution->target->tasks);
+            task_deltas_rename(&attribution->slicer.task_deltas, &attribution->target->tasks);
         tasks_tidy(&attribution->target->tasks);
     }
     step_all(attribution, STEP_MARK);
@@ -228,26 +230,26 @@ void attribution_read_groups(struct attribution *attribution)
 {
     group_set_read(attribution->set);
     if (attribution->runs)
-        read_rings(attribution, STEP_SETTLE);
+        read_rings(attribution, STEP_FLUSH);
 }
 
-void attribution_settle_instance(struct attribution *attribution, struct instance *instance)
+void attribution_flush_one(struct attribution *attribution, struct open_group *open)
 {
-    if (!attribution->runs || !instance->stream)
+    if (!attribution->runs || !open->switches)
         return;
-    step_instance(attribution, instance, STEP_MARK);
-    step_instance(attribution, instance, STEP_NAME);
+    step_one(attribution, open, STEP_MARK);
+    step_one(attribution, open, STEP_NAME);
     update_tasks(attribution);
-    step_instance(attribution, instance, STEP_SETTLE);
+    step_one(attribution, open, STEP_FLUSH);
 }
 
 /* From switch to switch a task takes a little longer than its own clock says. */
 static uint64_t fit_to_total(const struct counter *counter, size_t aggr, uint64_t count)
 {
-    const struct tally *tally = &counter->tallies[aggr];
-    if (tally->attributed <= tally->count)
+    const struct delta *delta = &counter->deltas[aggr];
+    if (delta->attributed <= delta->count)
         return count;
-    return (uint64_t)((double)count * (double)tally->count / (double)tally->attributed);
+    return (uint64_t)((double)count * (double)delta->count / (double)delta->attributed);
 }
 
 void attribution_share_out(const struct frame *frame, const struct counter *counter,
@@ -259,16 +261,16 @@ void attribution_share_out(const struct frame *frame, const struct counter *coun
         const size_t aggr = frame->tasks[row].aggr;
         if (state_has_value(column->readings[aggr].state))
             counts[row] = fit_to_total(counter, aggr, counter->task_counts.items[row]);
-        counts[accounts_unattributed_row(aggr)] += counts[row];
+        counts[task_deltas_unattributed_row(aggr)] += counts[row];
     }
     for (size_t aggr = 0; aggr < frame->aggr_count; aggr++) {
         struct reading *reading = &column->readings[aggr];
-        uint64_t *rest = &counts[accounts_unattributed_row(aggr)];
+        uint64_t *rest = &counts[task_deltas_unattributed_row(aggr)];
         /* Samples can get further than a read that failed. */
         if (*rest > reading->count)
             reading->count = *rest;
         *rest = reading->count - *rest;
-        reading->lost_attribution = counter->tallies[aggr].lost_attribution && *rest > 0;
+        reading->lost_attribution = counter->deltas[aggr].lost_attribution && *rest > 0;
         if (reading->lost_attribution && !column->reason)
             column->reason = counter->lost_reason;
     }
@@ -279,6 +281,6 @@ void attribution_begin_interval(struct attribution *attribution)
     attribution->began_late = false;
     attribution->slicer.target_ns = 0;
     if (attribution->runs)
-        accounts_reset(&attribution->slicer.accounts);
+        task_deltas_reset(&attribution->slicer.task_deltas);
     tasks_tidy(&attribution->target->tasks);
 }

@@ -34,7 +34,7 @@ void attribution_free(struct attribution *attribution);
 bool attribution_update_standby(struct attribution *attribution);
 
 /* What has to be read at context switches, for the standby and for frames with tasks. */
-enum attribute attribution_level(const struct attribution *attribution, bool wanted);
+enum attribution_level attribution_level_for(const struct attribution *attribution, bool wanted);
 
 /* Before a group with hardware events goes: the tasks' own groups take those totals back while the
  * switches are still being read. */
@@ -56,7 +56,7 @@ void attribution_drain(struct attribution *attribution);
 void attribution_read_groups(struct attribution *attribution);
 
 /* After group_set_read_one(). */
-void attribution_settle_instance(struct attribution *attribution, struct instance *instance);
+void attribution_flush_one(struct attribution *attribution, struct open_group *open);
 
 /* Fills the column's `task_counts`, for a frame whose tasks are the slicer's rows. */
 void attribution_share_out(const struct frame *frame, const struct counter *counter,

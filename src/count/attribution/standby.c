@@ -14,7 +14,7 @@ enum {
 static bool counts_hardware(const struct live_target *live)
 {
     vec_each(counter, live->set->counters) {
-        if ((*counter)->part_count > 0 && (*counter)->event.class == PMU_CORE)
+        if ((*counter)->pmu_event_count > 0 && (*counter)->event.class == PMU_CORE)
             return true;
     }
     return false;
@@ -26,7 +26,7 @@ static bool is_cheap(const struct standby *standby, const struct live_target *li
     const size_t cpus = cpuset_count(&live->set->scope->cpus);
     size_t events = 0;
     vec_each(counter, live->set->counters)
-        events += (*counter)->part_count > 0 && traits_is_software(&(*counter)->event);
+        events += (*counter)->pmu_event_count > 0 && event_is_software(&(*counter)->event);
     if (events == 0 || events > STANDBY_EVENTS || cpus > STANDBY_CPUS ||
         cpus * STANDBY_EVENTS > live->set->opener->descriptors.limit / 4)
         return false;
@@ -37,8 +37,8 @@ static bool is_cheap(const struct standby *standby, const struct live_target *li
            switches_read <= STANDBY_SWITCHES + STANDBY_SWITCHES_PER_MS * elapsed_ms;
 }
 
-enum attribute standby_level_due(const struct standby *standby, const struct live_target *live,
-                                 uint64_t switches_read)
+enum attribution_level standby_level_due(const struct standby *standby,
+                                         const struct live_target *live, uint64_t switches_read)
 {
     if (!live->sideband || live->no_attribution)
         return ATTRIBUTE_NOTHING;

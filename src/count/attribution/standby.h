@@ -8,12 +8,12 @@
 #include "count/target/live.h"
 
 struct standby {
-    enum attribute level;
+    enum attribution_level level;
     uint64_t start_ns; /* of counting; 0 before that */
 };
 
 /* The level that it should have now. Needs the lock. */
-enum attribute standby_level_due(const struct standby *standby, const struct live_target *live,
-                                 uint64_t switches_read);
+enum attribution_level standby_level_due(const struct standby *standby,
+                                         const struct live_target *live, uint64_t switches_read);
 
 #endif

@@ -1,67 +1,68 @@
 #include "count/attribution/task_deltas.h"
 
-static void add_fixed_rows(struct accounts *accounts, enum task_kind kind)
+static void add_fixed_rows(struct task_deltas *task_deltas, enum task_kind kind)
 {
-    for (size_t aggr = 0; aggr < accounts->aggr_count; aggr++)
-        vec_add(&accounts->rows)->owner = (struct frame_task){.kind = kind, .aggr = aggr};
+    for (size_t aggr = 0; aggr < task_deltas->aggr_count; aggr++)
+        vec_add(&task_deltas->rows)->task = (struct frame_task){.kind = kind, .aggr = aggr};
 }
 
-void accounts_reset(struct accounts *accounts)
+void task_deltas_reset(struct task_deltas *task_deltas)
 {
-    accounts->rows.count = 0;
-    index_clear(&accounts->by_task);
-    add_fixed_rows(accounts, TASK_UNATTRIBUTED);
-    if (accounts->has_idle)
-        add_fixed_rows(accounts, TASK_IDLE);
+    task_deltas->rows.count = 0;
+    index_clear(&task_deltas->by_task);
+    add_fixed_rows(task_deltas, TASK_UNATTRIBUTED);
+    if (task_deltas->has_idle)
+        add_fixed_rows(task_deltas, TASK_IDLE);
 }
 
-size_t accounts_idle_row(const struct accounts *accounts, size_t aggr)
+size_t task_deltas_idle_row(const struct task_deltas *task_deltas, size_t aggr)
 {
-    return accounts->has_idle ? accounts->aggr_count + aggr : accounts_unattributed_row(aggr);
+    return task_deltas->has_idle ? task_deltas->aggr_count + aggr
+                                 : task_deltas_unattributed_row(aggr);
 }
 
-static void take_names(struct accounts_row *row, const struct task *task)
+static void take_names(struct task_row *row, const struct task *task)
 {
-    memcpy(row->owner.comm, task->comm, COMM_SIZE);
-    memcpy(row->owner.process_comm, task->process_comm, COMM_SIZE);
+    memcpy(row->task.comm, task->comm, COMM_SIZE);
+    memcpy(row->task.process_comm, task->process_comm, COMM_SIZE);
     row->born_ns = task->born_ns;
     row->cgroup = task->cgroup;
 }
 
-size_t accounts_task_row(struct accounts *accounts, const struct task *task, size_t aggr)
+size_t task_deltas_task_row(struct task_deltas *task_deltas, const struct task *task, size_t aggr)
 {
     const uint64_t key = (uint64_t)aggr << 32 | (uint32_t)task->tid;
     size_t row = 0;
-    if (!index_find(&accounts->by_task, key, &row) ||
-        accounts->rows.items[row].born_ns != task->born_ns) {
-        row = accounts->rows.count;
-        if (row == accounts->aggr_count * (accounts->has_idle ? 2 : 1) + ACCOUNTS_TASK_LIMIT)
-            return accounts_unattributed_row(aggr);
-        index_add(&accounts->by_task, key, row);
-        vec_add(&accounts->rows)->owner = (struct frame_task){
+    if (!index_find(&task_deltas->by_task, key, &row) ||
+        task_deltas->rows.items[row].born_ns != task->born_ns) {
+        row = task_deltas->rows.count;
+        if (row == task_deltas->aggr_count * (task_deltas->has_idle ? 2 : 1) + TASK_DELTAS_LIMIT)
+            return task_deltas_unattributed_row(aggr);
+        index_add(&task_deltas->by_task, key, row);
+        vec_add(&task_deltas->rows)->task = (struct frame_task){
             .kind = TASK_THREAD, .pid = task->pid, .tid = task->tid, .aggr = aggr};
     }
-    take_names(&accounts->rows.items[row], task);
+    take_names(&task_deltas->rows.items[row], task);
     return row;
 }
 
-void accounts_rename(struct accounts *accounts, const struct tasks *tasks)
+void task_deltas_rename(struct task_deltas *task_deltas, const struct tasks *tasks)
 {
-    vec_each(row, &accounts->rows) {
-        if (row->owner.kind != TASK_THREAD)
+    vec_each(row, &task_deltas->rows) {
+        if (row->task.kind != TASK_THREAD)
             continue;
-        const struct task *task = tasks_find(tasks, row->owner.tid);
+        const struct task *task = tasks_find(tasks, row->task.tid);
         if (!task || task->born_ns != row->born_ns)
             continue;
         take_names(row, task);
-        const struct task *leader = tasks_find(tasks, row->owner.pid);
-        if (leader && leader->pid == row->owner.pid && leader->comm[0] != '\0')
-            memcpy(row->owner.process_comm, leader->comm, COMM_SIZE);
+        const struct task *leader = tasks_find(tasks, row->task.pid);
+        if (leader && leader->pid == row->task.pid && leader->comm[0] != '\0')
+            memcpy(row->task.process_comm, leader->comm, COMM_SIZE);
     }
 }
 
-void accounts_free(struct accounts *accounts)
+void task_deltas_free(struct task_deltas *task_deltas)
 {
-    vec_free(&accounts->rows);
-    index_free(&accounts->by_task);
+    vec_free(&task_deltas->rows);
+    index_free(&task_deltas->by_task);
 }

@@ -1,4 +1,5 @@
-/* The owners of the current interval: a row for each task at each place where it caused counts. */
+/* The tasks of the current interval: a row for each one under each aggregation id where it caused
+ * counts. The counts themselves are in each counter's `task_counts`. */
 #ifndef PMTOP_COUNT_ATTRIBUTION_TASK_DELTAS_H
 #define PMTOP_COUNT_ATTRIBUTION_TASK_DELTAS_H
 
@@ -6,38 +7,39 @@
 #include "stats/frame.h"
 
 enum {
-    ACCOUNTS_TASK_LIMIT = 32768
+    TASK_DELTAS_LIMIT = 32768
 };
 
-struct accounts_row {
-    struct frame_task owner;
+struct task_row {
+    struct frame_task task;
     uint64_t born_ns, cgroup;
 };
 
-/* It starts with an unattributed row for each place, and then with `has_idle` an idle one. */
-struct accounts {
-    VEC(struct accounts_row) rows;
+/* It starts with an unattributed row for each aggregation id, and then with `has_idle` an idle one.
+ */
+struct task_deltas {
+    VEC(struct task_row) rows;
     struct index by_task;
     size_t aggr_count;
     bool has_idle;
 };
 
 /* Back to the rows that are always there. */
-void accounts_reset(struct accounts *accounts);
+void task_deltas_reset(struct task_deltas *task_deltas);
 
-static inline size_t accounts_unattributed_row(size_t aggr)
+static inline size_t task_deltas_unattributed_row(size_t aggr)
 {
     return aggr;
 }
 
-size_t accounts_idle_row(const struct accounts *accounts, size_t aggr);
+size_t task_deltas_idle_row(const struct task_deltas *task_deltas, size_t aggr);
 
-/* The unattributed row once the accounts are full. */
-size_t accounts_task_row(struct accounts *accounts, const struct task *task, size_t aggr);
+/* The unattributed row once there are too many rows. */
+size_t task_deltas_task_row(struct task_deltas *task_deltas, const struct task *task, size_t aggr);
 
 /* Gives each row its task's latest name, so that rows from before an exec agree with the rest. */
-void accounts_rename(struct accounts *accounts, const struct tasks *tasks);
+void task_deltas_rename(struct task_deltas *task_deltas, const struct tasks *tasks);
 
-void accounts_free(struct accounts *accounts);
+void task_deltas_free(struct task_deltas *task_deltas);
 
 #endif

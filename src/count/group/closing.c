@@ -13,20 +13,20 @@ enum {
     PATIENCE_SECONDS = 2
 };
 
-void closing_release(struct opener *opener, struct slot *slot)
+void closing_release(struct opener *opener, struct event_fd *event_fd)
 {
-    if (slot->fd < 0)
+    if (event_fd->fd < 0)
         return;
-    bool may_be_last = slot->tracepoint != 0;
+    bool may_be_last = event_fd->tracepoint != 0;
     vec_each(waiting, &opener->to_close)
-        may_be_last = may_be_last && waiting->tracepoint != slot->tracepoint;
+        may_be_last = may_be_last && waiting->tracepoint != event_fd->tracepoint;
     if (may_be_last) {
-        opener->kernel->ioctl(slot->fd, PERF_EVENT_IOC_DISABLE, 0);
-        vec_push(&opener->to_close, (struct slow_fd){slot->fd, slot->tracepoint});
+        opener->kernel->ioctl(event_fd->fd, PERF_EVENT_IOC_DISABLE, 0);
+        vec_push(&opener->to_close, (struct slow_fd){event_fd->fd, event_fd->tracepoint});
     } else {
-        open_close(opener, slot->fd);
+        open_close(opener, event_fd->fd);
     }
-    slot->fd = -1;
+    event_fd->fd = -1;
 }
 
 bool closing_step(struct opener *opener)

@@ -5,8 +5,8 @@
 #include "count/group/group.h"
 #include "count/group/opener.h"
 
-/* Closes the slot's descriptor, if any. One for each tracepoint is only switched off, and waits. */
-void closing_release(struct opener *opener, struct slot *slot);
+/* Closes the descriptor, if any. One for each tracepoint is only switched off, and waits. */
+void closing_release(struct opener *opener, struct event_fd *event_fd);
 
 /* Closes one that waits, which may take 60 ms. False when there is none. */
 bool closing_step(struct opener *opener);

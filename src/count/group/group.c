@@ -3,19 +3,20 @@
 const struct failure failure_offline = {STATE_OFFLINE,
                                         "a CPU was offline; it counts again when it returns"};
 
-struct group *group_create(const struct scope *scope, enum group_kind kind, const struct pmu *pmu)
+struct event_group *group_create(const struct scope *scope, enum group_kind kind,
+                                 const struct pmu *pmu)
 {
-    struct group *group = mem_alloc(sizeof *group);
+    struct event_group *group = mem_alloc(sizeof *group);
     group->kind = kind;
     group->pmu = pmu;
-    group->on_cpus = !scope->on_threads || kind == GROUP_OWNERS;
+    group->on_cpus = !scope->on_threads || kind == GROUP_ATTRIBUTION;
     return group;
 }
 
-void group_add_part(struct group *group, struct part *part)
+void group_add_member(struct event_group *group, struct pmu_event *member)
 {
-    vec_push(&group->parts, part);
-    part->group = group;
+    vec_push(&group->members, member);
+    member->group = group;
 }
 
 static bool is_uncore(const struct pmu *pmu)
@@ -43,118 +44,122 @@ static bool stands_for_package(const struct scope *scope, const struct pmu *pmu,
     return false;
 }
 
-bool part_counts_at(const struct scope *scope, const struct part *part, struct site site)
+bool pmu_event_counts_at(const struct scope *scope, const struct pmu_event *member,
+                         struct cpu_thread where)
 {
-    if (part->counter->event.per_package && site.tid < 0 &&
-        !stands_for_package(scope, part->pmu, site.cpu))
+    if (member->counter->event.per_package && where.tid < 0 &&
+        !stands_for_package(scope, member->pmu, where.cpu))
         return false;
-    return pmu_may_cover(scope->machine, part->pmu, site.cpu);
+    return pmu_may_cover(scope->machine, member->pmu, where.cpu);
 }
 
-struct slot slot_for(enum slot_role role, struct part *part)
+struct event_fd event_fd_for(enum fd_role role, struct pmu_event *member)
 {
-    return (struct slot){.role = role, .fd = -1, .part = part};
+    return (struct event_fd){.role = role, .fd = -1, .member = member};
 }
 
-struct instance instance_at(const struct scope *scope, const struct group *group, struct site site)
+struct open_group group_at(const struct scope *scope, const struct event_group *group,
+                           struct cpu_thread where)
 {
-    struct instance instance = {.site = site, .leader_fd = -1};
+    struct open_group open = {.where = where, .leader_fd = -1};
     const bool on_cpus = group->on_cpus;
-    const bool alone = group->parts.count == 1 && group->parts.items[0]->member_limit == 1;
-    if (group->kind == GROUP_OWNERS)
-        vec_push(&instance.slots, slot_for(SLOT_SWITCHES, NULL));
+    const bool alone = group->members.count == 1 && group->members.items[0]->member_limit == 1;
+    if (group->kind == GROUP_ATTRIBUTION)
+        vec_push(&open.fds, event_fd_for(FD_SWITCHES, NULL));
     else if (group->kind == GROUP_REFERENCE)
-        vec_push(&instance.slots, slot_for(SLOT_FAULTS, NULL));
-    else if (group->kind == GROUP_RESIDENCE || (group->kind == GROUP_SOFTWARE && on_cpus && !alone))
-        vec_push(&instance.slots, slot_for(SLOT_DUMMY, NULL));
-    else if (!pmu_may_cover(scope->machine, group->pmu, site.cpu))
-        return instance;
+        vec_push(&open.fds, event_fd_for(FD_FAULTS, NULL));
+    else if (group->kind == GROUP_PMU_TIME || (group->kind == GROUP_SOFTWARE && on_cpus && !alone))
+        vec_push(&open.fds, event_fd_for(FD_DUMMY, NULL));
+    else if (!pmu_may_cover(scope->machine, group->pmu, where.cpu))
+        return open;
     else if (group->adds_slots)
-        vec_push(&instance.slots, slot_for(SLOT_SLOTS, NULL));
-    vec_each(part, &group->parts) {
-        if (part_counts_at(scope, *part, site))
-            vec_push(&instance.slots, slot_for(SLOT_PART, *part));
+        vec_push(&open.fds, event_fd_for(FD_SLOTS, NULL));
+    vec_each(member, &group->members) {
+        if (pmu_event_counts_at(scope, *member, where))
+            vec_push(&open.fds, event_fd_for(FD_MEMBER, *member));
     }
-    vec_each(slot, &instance.slots)
-        slot->attributes_tasks = on_cpus && scope->on_threads;
+    vec_each(event_fd, &open.fds)
+        event_fd->attributes_tasks = on_cpus && scope->on_threads;
     /* A group that dissolves shows that its CPU went, but only if it had a second member. */
-    const bool led_by_part =
+    const bool led_by_member =
         group->kind == GROUP_HARDWARE || (group->kind == GROUP_SOFTWARE && alone);
-    if (led_by_part && on_cpus && !is_uncore(group->pmu) && instance.slots.count > 0)
-        vec_push(&instance.slots, slot_for(SLOT_DUMMY, NULL));
-    return instance;
+    if (led_by_member && on_cpus && !is_uncore(group->pmu) && open.fds.count > 0)
+        vec_push(&open.fds, event_fd_for(FD_DUMMY, NULL));
+    return open;
 }
 
-static void thread_sites(const struct scope *scope, const struct group *group, struct site thread,
-                         struct sites *sites)
+static void add_thread(const struct scope *scope, const struct event_group *group,
+                       struct cpu_thread thread, struct cpu_threads *list)
 {
-    if (group->kind == GROUP_REFERENCE || (!scope->split && group->kind != GROUP_RESIDENCE)) {
-        vec_push(sites, thread);
+    if (group->kind == GROUP_REFERENCE || (!scope->split && group->kind != GROUP_PMU_TIME)) {
+        vec_push(list, thread);
         return;
     }
     cpuset_each(cpu, &scope->cpus) {
-        const bool covered = group->kind != GROUP_RESIDENCE || !group->pmu ||
+        const bool covered = group->kind != GROUP_PMU_TIME || !group->pmu ||
                              scope->machine->core_pmu_count < 2 ||
                              cpuset_has(&group->pmu->cpus, cpu);
         thread.cpu = cpu;
-        if (covered && (!scope->by_cpu || scope_place_of_cpu(scope, cpu, &thread.aggr)))
-            vec_push(sites, thread);
+        if (covered && (!scope->by_cpu || scope_aggr_of_cpu(scope, cpu, &thread.aggr)))
+            vec_push(list, thread);
     }
 }
 
-void group_lay_out(const struct scope *scope, const struct group *group,
-                   const struct sites *threads, struct instances *out)
+void group_lay_out(const struct scope *scope, const struct event_group *group,
+                   const struct cpu_threads *threads, struct open_groups *out)
 {
-    struct sites sites = {0};
+    struct cpu_threads list = {0};
     if (is_uncore(group->pmu)) {
-        scope_unit_sites(scope, group->pmu, &sites);
+        scope_list_units(scope, group->pmu, &list);
     } else if (group->on_cpus) {
-        scope_cpu_sites(scope, &sites);
+        scope_list_cpus(scope, &list);
     } else {
         vec_each(thread, threads)
-            thread_sites(scope, group, *thread, &sites);
+            add_thread(scope, group, *thread, &list);
     }
-    vec_each(site, &sites)
-        vec_push(out, instance_at(scope, group, *site));
-    vec_free(&sites);
+    vec_each(where, &list)
+        vec_push(out, group_at(scope, group, *where));
+    vec_free(&list);
 }
 
-void slot_note_gap(const struct slot *slot, size_t aggr, const struct failure *why)
+void event_fd_note_gap(const struct event_fd *event_fd, size_t aggr, const struct failure *why)
 {
-    if (!slot->part)
+    if (!event_fd->member)
         return;
-    struct counter *counter = slot->part->counter;
-    struct tally *tally = &counter->tallies[aggr];
-    if (slot->attributes_tasks && !counter->muted) {
-        tally->lost_attribution = true;
+    struct counter *counter = event_fd->member->counter;
+    struct delta *delta = &counter->deltas[aggr];
+    if (event_fd->attributes_tasks && !counter->from_switches) {
+        delta->lost_attribution = true;
         return;
     }
-    tally->trouble = state_weakest(tally->trouble, why->state);
+    delta->trouble = state_weakest(delta->trouble, why->state);
     if (!counter->reason || why != &failure_offline)
         counter->reason = why->reason;
 }
 
-void instance_note_gap(const struct instance *instance, const struct failure *why)
+void open_group_note_gap(const struct open_group *open, const struct failure *why)
 {
-    vec_each(slot, &instance->slots)
-        slot_note_gap(slot, instance->site.aggr, why);
+    vec_each(event_fd, &open->fds)
+        event_fd_note_gap(event_fd, open->where.aggr, why);
 }
 
-void slot_note_unattributed(const struct slot *slot, size_t aggr, const struct failure *why)
+void event_fd_note_unattributed(const struct event_fd *event_fd, size_t aggr,
+                                const struct failure *why)
 {
-    if (!slot->part)
+    if (!event_fd->member)
         return;
-    struct counter *counter = slot->part->counter;
-    counter->tallies[aggr].lost_attribution = true;
+    struct counter *counter = event_fd->member->counter;
+    counter->deltas[aggr].lost_attribution = true;
     counter->lost_reason = why->reason;
-    if (counter->muted)
-        slot_note_gap(slot, aggr, why);
+    if (counter->from_switches)
+        event_fd_note_gap(event_fd, aggr, why);
 }
 
-void instance_note_handover(const struct instance *instance, uint64_t took_ns, bool has_detached)
+void open_group_note_handover(const struct open_group *open, uint64_t took_ns, bool has_detached)
 {
-    vec_each(slot, &instance->slots) {
-        if (slot->part && slot->attributes_tasks == (slot->part->counter->muted || has_detached))
-            slot->part->counter->tallies[instance->site.aggr].handover_ns += took_ns;
+    vec_each(event_fd, &open->fds) {
+        if (event_fd->member && event_fd->attributes_tasks ==
+                                    (event_fd->member->counter->from_switches || has_detached))
+            event_fd->member->counter->deltas[open->where.aggr].handover_ns += took_ns;
     }
 }

@@ -26,101 +26,102 @@ static const struct failure unmeasured = {
     STATE_NOT_COUNTED, "there are too few file descriptors to tell multiplexing from time on "
                        "other CPUs; raise the hard limit (ulimit -n)"};
 
-/* One read of an instance, and where its counts go. */
-struct harvest {
+/* One read of an open group, and where its counts go. */
+struct group_read {
     size_t aggr;
     uint64_t enabled_ns, running_ns;
     enum credit credit;
-    bool has_row; /* TARGET_USER has a row of owners for each thread */
+    bool has_row; /* TARGET_USER has a row for each thread */
     size_t row;
 };
 
-static void credit_slot(struct slot *slot, uint64_t value, const struct harvest *harvest)
+static void credit_event_fd(struct event_fd *event_fd, uint64_t value,
+                            const struct group_read *read_result)
 {
-    const uint64_t delta = value >= slot->value ? value - slot->value : 0;
-    slot->value = value;
-    if (!slot->part || harvest->credit == CREDIT_NONE)
+    const uint64_t increase = value >= event_fd->value ? value - event_fd->value : 0;
+    event_fd->value = value;
+    if (!event_fd->member || read_result->credit == CREDIT_NONE)
         return;
-    struct counter *counter = slot->part->counter;
-    if (counter->muted)
+    struct counter *counter = event_fd->member->counter;
+    if (counter->from_switches)
         return;
-    struct tally *tally = &counter->tallies[harvest->aggr];
+    struct delta *delta = &counter->deltas[read_result->aggr];
     if (counter->event.is_level && value == UINT64_MAX) {
-        slot_note_gap(slot, harvest->aggr, &no_reading);
+        event_fd_note_gap(event_fd, read_result->aggr, &no_reading);
         return;
     }
-    tally->counted = true;
+    delta->counted = true;
     if (counter->event.is_level) {
-        tally->count += value;
+        delta->count += value;
         return;
     }
-    const unsigned shift = harvest->credit == CREDIT_HALF;
-    tally->count += delta >> shift;
-    tally->enabled_ns += harvest->enabled_ns >> shift;
-    tally->running_ns += harvest->running_ns >> shift;
+    const unsigned shift = read_result->credit == CREDIT_HALF;
+    delta->count += increase >> shift;
+    delta->enabled_ns += read_result->enabled_ns >> shift;
+    delta->running_ns += read_result->running_ns >> shift;
     /* A clock runs evenly, so half is right for it. */
-    if (harvest->credit == CREDIT_HALF && delta > 0 && !counter->event.is_clock)
-        tally->handover_ns += harvest->enabled_ns;
-    if (harvest->has_row)
-        counter_add_to_row(counter, harvest->row, delta);
+    if (read_result->credit == CREDIT_HALF && increase > 0 && !counter->event.is_clock)
+        delta->handover_ns += read_result->enabled_ns;
+    if (read_result->has_row)
+        counter_add_to_row(counter, read_result->row, increase);
 }
 
-/* Returns whether an open member was missing. Members come in the order of the slots, with those
- * that are being added or closed among them. */
-static bool credit_members(struct instance *instance, const struct read_format *read,
-                           const struct harvest *harvest, size_t *first_missing)
+/* Returns whether an open member was missing. Members come in the order of the descriptors, with
+ * those that are being added or closed among them. */
+static bool credit_members(struct open_group *open, const struct read_format *read,
+                           const struct group_read *read_result, size_t *first_missing)
 {
     size_t next = 0;
-    for (size_t i = 0; i < instance->slots.count; i++) {
-        struct slot *slot = &instance->slots.items[i];
-        if (slot->fd < 0) {
-            if (slot->failure)
-                slot_note_gap(slot, harvest->aggr, slot->failure);
+    for (size_t i = 0; i < open->fds.count; i++) {
+        struct event_fd *event_fd = &open->fds.items[i];
+        if (event_fd->fd < 0) {
+            if (event_fd->failure)
+                event_fd_note_gap(event_fd, read_result->aggr, event_fd->failure);
             continue;
         }
-        while (next < read->count && read->members[next].id != slot->id)
+        while (next < read->count && read->members[next].id != event_fd->id)
             next++;
         if (next == read->count) {
             *first_missing = i;
             return true;
         }
-        credit_slot(slot, read->members[next++].value, harvest);
+        credit_event_fd(event_fd, read->members[next++].value, read_result);
     }
     return false;
 }
 
 /* The members of a dissolved group still hold what they counted until their CPU went. */
-static void salvage(struct group_set *set, struct instance *instance, size_t first,
-                    const struct harvest *harvest)
+static void salvage(struct group_set *set, struct open_group *open, size_t first,
+                    const struct group_read *read_result)
 {
     const struct read_format *read = (const struct read_format *)set->buffer;
-    for (size_t i = first; i < instance->slots.count; i++) {
-        struct slot *slot = &instance->slots.items[i];
-        if (slot->fd >= 0 && read_group(set->opener->kernel, slot->fd, set->buffer) == 0 &&
-            read->count == 1 && read->members[0].id == slot->id)
-            credit_slot(slot, read->members[0].value, harvest);
+    for (size_t i = first; i < open->fds.count; i++) {
+        struct event_fd *event_fd = &open->fds.items[i];
+        if (event_fd->fd >= 0 && read_group(set->opener->kernel, event_fd->fd, set->buffer) == 0 &&
+            read->count == 1 && read->members[0].id == event_fd->id)
+            credit_event_fd(event_fd, read->members[0].value, read_result);
     }
 }
 
-static void take_down(struct group_set *set, struct instance *instance, const struct failure *why)
+static void take_down(struct group_set *set, struct open_group *open, const struct failure *why)
 {
-    instance->status = INSTANCE_DOWN;
-    instance_note_gap(instance, why);
+    open->status = OPEN_GROUP_DOWN;
+    open_group_note_gap(open, why);
     set->needs_maintenance = true;
 }
 
-/* A target's muted counters get their counts from attribution, and need no turn meanwhile. */
-static bool needs_turns(const struct group *group)
+/* Counters that are counted `from_switches` need no turn meanwhile. */
+static bool needs_turns(const struct event_group *group)
 {
-    vec_each(part, &group->parts) {
-        if (!(*part)->counter->muted)
+    vec_each(member, &group->members) {
+        if (!(*member)->counter->from_switches)
             return true;
     }
     return false;
 }
 
-static void watch_hunger(struct group_set *set, struct group *group, uint64_t *starved_ns,
-                         uint64_t enabled_ns, uint64_t running_ns)
+static void watch_starvation(struct group_set *set, struct event_group *group, uint64_t *starved_ns,
+                             uint64_t enabled_ns, uint64_t running_ns)
 {
     *starved_ns = running_ns > 0 || !needs_turns(group) ? 0 : *starved_ns + enabled_ns;
     group->has_run = group->has_run || running_ns > 0;
@@ -134,180 +135,184 @@ static void watch_hunger(struct group_set *set, struct group *group, uint64_t *s
     set->needs_maintenance = true;
 }
 
-static struct harvest take_times(struct group_set *set, struct group *group,
-                                 struct instance *instance, const struct read_format *read)
+static struct group_read take_times(struct group_set *set, struct event_group *group,
+                                    struct open_group *open, const struct read_format *read)
 {
-    struct harvest harvest = {.aggr = instance->site.aggr};
-    if (read->enabled_ns > instance->enabled_ns)
-        harvest.enabled_ns = read->enabled_ns - instance->enabled_ns;
-    if (read->running_ns > instance->running_ns)
-        harvest.running_ns = read->running_ns - instance->running_ns;
-    if (harvest.enabled_ns > 0)
-        instance->active_pass = set->pass_count;
+    struct group_read read_result = {.aggr = open->where.aggr};
+    if (read->enabled_ns > open->enabled_ns)
+        read_result.enabled_ns = read->enabled_ns - open->enabled_ns;
+    if (read->running_ns > open->running_ns)
+        read_result.running_ns = read->running_ns - open->running_ns;
+    if (read_result.enabled_ns > 0)
+        open->active_pass = set->pass_count;
     /* A task's event is enabled while the task runs on any CPU, so one of its CPUs will do. */
-    if (instance->site.tid > 0 &&
-        (instance->site.cpu < 0 || instance->site.cpu == cpuset_next(&set->scope->cpus, -1)))
-        group->task_ns += harvest.enabled_ns;
+    if (open->where.tid > 0 &&
+        (open->where.cpu < 0 || open->where.cpu == cpuset_next(&set->scope->cpus, -1)))
+        group->task_ns += read_result.enabled_ns;
     if (group->kind == GROUP_REFERENCE && read->count > 0)
-        group->faults += read->members[0].value - instance->slots.items[0].value;
-    instance->enabled_ns = read->enabled_ns;
-    instance->running_ns = read->running_ns;
+        group->faults += read->members[0].value - open->fds.items[0].value;
+    open->enabled_ns = read->enabled_ns;
+    open->running_ns = read->running_ns;
     if (group->ran_ns)
-        group->ran_ns[harvest.aggr] += harvest.running_ns;
-    if (group->kind != GROUP_HARDWARE || group->residence ||
-        harvest.running_ns > harvest.enabled_ns)
-        harvest.enabled_ns = harvest.running_ns;
+        group->ran_ns[read_result.aggr] += read_result.running_ns;
+    if (group->kind != GROUP_HARDWARE || group->pmu_time ||
+        read_result.running_ns > read_result.enabled_ns)
+        read_result.enabled_ns = read_result.running_ns;
     else
-        watch_hunger(set, group, &instance->starved_ns, harvest.enabled_ns, harvest.running_ns);
-    return harvest;
+        watch_starvation(set, group, &open->starved_ns, read_result.enabled_ns,
+                         read_result.running_ns);
+    return read_result;
 }
 
-struct pass {
+struct read_pass {
     enum credit credit;
     bool time_has_passed; /* so a CPU whose enabled time stands still has been offline */
     bool is_last_try;
 };
 
-static void note_failed_read(struct group_set *set, struct group *group, struct instance *instance,
-                             int error)
+static void note_failed_read(struct group_set *set, struct event_group *group,
+                             struct open_group *open, int error)
 {
     if (error == ENODATA && group->on_cpus) {
         group->starved = group->pinned;
-        take_down(set, instance, &evicted);
+        take_down(set, open, &evicted);
     } else {
-        instance_note_gap(instance, error == ENODATA ? &evicted : &unreadable);
-        instance->late = true;
+        open_group_note_gap(open, error == ENODATA ? &evicted : &unreadable);
+        open->late = true;
         group->gap = &unreadable;
     }
 }
 
-static void read_instance(struct group_set *set, struct group *group, struct instance *instance,
-                          const struct pass *pass)
+static void read_open_group(struct group_set *set, struct event_group *group,
+                            struct open_group *open, const struct read_pass *pass)
 {
     const struct read_format *read = (const struct read_format *)set->buffer;
-    const int error = -read_group(set->opener->kernel, instance->leader_fd, set->buffer);
+    const int error = -read_group(set->opener->kernel, open->leader_fd, set->buffer);
     if (error != 0) {
-        instance->is_due = error == EAGAIN && !pass->is_last_try;
-        if (!instance->is_due)
-            note_failed_read(set, group, instance, error);
+        open->is_due = error == EAGAIN && !pass->is_last_try;
+        if (!open->is_due)
+            note_failed_read(set, group, open, error);
         return;
     }
     const bool on_cpus = group->on_cpus;
     if (pass->time_has_passed && on_cpus && set->scope->cgroup_fd < 0 &&
-        read->enabled_ns == instance->enabled_ns) {
-        take_down(set, instance, &failure_offline);
+        read->enabled_ns == open->enabled_ns) {
+        take_down(set, open, &failure_offline);
         return;
     }
-    struct harvest harvest = take_times(set, group, instance, read);
-    harvest.credit = pass->credit;
-    if (set->scope->on_threads && group->kind == GROUP_OWNERS)
-        harvest.credit = CREDIT_NONE;
-    harvest.has_row = set->row_of != NULL;
-    if (harvest.has_row)
-        harvest.row = set->row_of(set->rows, instance);
-    if (instance->late) {
-        instance_note_gap(instance, &unreadable);
+    struct group_read read_result = take_times(set, group, open, read);
+    read_result.credit = pass->credit;
+    if (set->scope->on_threads && group->kind == GROUP_ATTRIBUTION)
+        read_result.credit = CREDIT_NONE;
+    read_result.has_row = set->row_of != NULL;
+    if (read_result.has_row)
+        read_result.row = set->row_of(set->rows, open);
+    if (open->late) {
+        open_group_note_gap(open, &unreadable);
         group->gap = &unreadable;
     }
-    instance->late = false;
+    open->late = false;
     size_t first_missing = 0;
-    if (credit_members(instance, read, &harvest, &first_missing)) {
-        salvage(set, instance, first_missing, &harvest);
-        take_down(set, instance, on_cpus ? &failure_offline : &unreadable);
+    if (credit_members(open, read, &read_result, &first_missing)) {
+        salvage(set, open, first_missing, &read_result);
+        take_down(set, open, on_cpus ? &failure_offline : &unreadable);
     }
 }
 
-static void visit(struct group_set *set, struct group *group, struct instance *instance,
-                  const struct pass *pass)
+static void visit(struct group_set *set, struct event_group *group, struct open_group *open,
+                  const struct read_pass *pass)
 {
-    instance->is_due = false;
-    if (instance->status == INSTANCE_WAITING)
+    open->is_due = false;
+    if (open->status == OPEN_GROUP_WAITING)
         return;
     if (set->outage) {
-        instance_note_gap(instance, set->outage);
+        open_group_note_gap(open, set->outage);
         set->needs_maintenance = true;
-    } else if (instance->status == INSTANCE_DOWN) {
+    } else if (open->status == OPEN_GROUP_DOWN) {
         /* No task runs on a CPU that is offline, so a target's tasks miss nothing there. */
         if (!group->on_cpus)
-            instance_note_gap(instance, &unreadable);
+            open_group_note_gap(open, &unreadable);
         else if (!set->scope->on_threads)
-            instance_note_gap(instance, &failure_offline);
+            open_group_note_gap(open, &failure_offline);
         set->needs_maintenance = true;
-    } else if (instance->leader_fd >= 0) {
-        read_instance(set, group, instance, pass);
+    } else if (open->leader_fd >= 0) {
+        read_open_group(set, group, open, pass);
     } else {
-        vec_each(slot, &instance->slots) {
-            if (slot->failure)
-                slot_note_gap(slot, instance->site.aggr, slot->failure);
+        vec_each(event_fd, &open->fds) {
+            if (event_fd->failure)
+                event_fd_note_gap(event_fd, open->where.aggr, event_fd->failure);
         }
-        if ((group->kind == GROUP_RESIDENCE || group->kind == GROUP_REFERENCE) &&
-            instance->slots.count > 0)
+        if ((group->kind == GROUP_PMU_TIME || group->kind == GROUP_REFERENCE) &&
+            open->fds.count > 0)
             group->gap = &unmeasured;
     }
 }
 
-void group_set_read_one(struct group_set *set, struct group *group, struct instance *instance,
+void group_set_read_one(struct group_set *set, struct event_group *group, struct open_group *open,
                         enum credit credit)
 {
-    visit(set, group, instance, &(struct pass){.credit = credit, .is_last_try = group->on_cpus});
-    group->has_due = group->has_due || instance->is_due;
+    visit(set, group, open, &(struct read_pass){.credit = credit, .is_last_try = group->on_cpus});
+    group->has_due = group->has_due || open->is_due;
 }
 
 /* Adds the time for which tasks were on the PMU's CPUs and the group was not. A group is read
- * after its residence, so it can be behind only by missing turns. What it is ahead by, the tasks
- * ran between the two reads, and the residence has that in the next pass. A hundredth is allowed
+ * after its `pmu_time`, so it can be behind only by missing turns. What it is ahead by, the tasks
+ * ran between the two reads, and `pmu_time` has that in the next pass. A hundredth is allowed
  * for, since the two are not switched on at the same instant. */
-static void add_time_missed(struct group_set *set, struct group *group)
+static void add_time_missed(struct group_set *set, struct event_group *group)
 {
-    const struct group *residence = group->residence;
-    uint64_t resident_ns = 0;
+    const struct event_group *pmu_time = group->pmu_time;
+    uint64_t on_pmu_ns = 0;
     uint64_t ran_ns = 0;
     for (size_t aggr = 0; aggr < set->scope->aggr_ids.count; aggr++) {
-        const uint64_t there = residence->ran_ns[aggr];
+        const uint64_t there = pmu_time->ran_ns[aggr];
         const uint64_t ran = group->ran_ns[aggr];
-        const bool comparable = group->in_service && !group->gap && !residence->gap;
+        const bool comparable = group->in_service && !group->gap && !pmu_time->gap;
         group->ran_ns[aggr] = comparable && ran > there ? ran - there : 0;
-        resident_ns += there;
+        on_pmu_ns += there;
         ran_ns += ran;
         if (!group->in_service || there <= ran + ran / 100)
             continue;
-        vec_each(part, &group->parts) {
-            if (!(*part)->counter->muted)
-                (*part)->counter->tallies[aggr].enabled_ns += there - ran;
+        vec_each(member, &group->members) {
+            if (!(*member)->counter->from_switches)
+                (*member)->counter->deltas[aggr].enabled_ns += there - ran;
         }
     }
     if (!group->in_service)
         return;
-    watch_hunger(set, group, &group->starved_ns, resident_ns, ran_ns);
-    if (residence->gap) {
-        vec_each(instance, &group->instances)
-            instance_note_gap(instance, residence->gap);
+    watch_starvation(set, group, &group->starved_ns, on_pmu_ns, ran_ns);
+    if (pmu_time->gap) {
+        vec_each(open, &group->open_groups)
+            open_group_note_gap(open, pmu_time->gap);
     }
 }
 
-/* Reads on for as long as the group's instances are of that thread, or with 0 to their end. */
-static void read_on(struct group_set *set, struct group *group, pid_t tid, const struct pass *pass)
+/* Reads on for as long as the next open groups are of that thread, or with 0 to their end. */
+static void read_on(struct group_set *set, struct event_group *group, pid_t tid,
+                    const struct read_pass *pass)
 {
-    while (group->next_read < group->instances.count) {
-        struct instance *instance = &group->instances.items[group->next_read];
-        if (tid != 0 && instance->site.tid != tid)
+    while (group->next_read < group->open_groups.count) {
+        struct open_group *open = &group->open_groups.items[group->next_read];
+        if (tid != 0 && open->where.tid != tid)
             return;
         group->next_read++;
         /* If it were read before its time on the PMU, it would seem to have missed a turn. */
-        if (instance->is_due && !(group->residence && group->residence->has_due))
-            visit(set, group, instance, pass);
-        group->has_due = group->has_due || instance->is_due;
+        if (open->is_due && !(group->pmu_time && group->pmu_time->has_due))
+            visit(set, group, open, pass);
+        group->has_due = group->has_due || open->is_due;
     }
 }
 
-/* Thread by thread, so that little time lies between a residence and the groups that it is for. */
-static void read_residence(struct group_set *set, struct group *residence, const struct pass *pass)
+/* Thread by thread, so that little time lies between reading the time on a PMU and the groups that
+ * it is for. */
+static void read_pmu_time(struct group_set *set, struct event_group *pmu_time,
+                          const struct read_pass *pass)
 {
-    while (residence->next_read < residence->instances.count) {
-        const pid_t tid = residence->instances.items[residence->next_read].site.tid;
-        read_on(set, residence, tid, pass);
+    while (pmu_time->next_read < pmu_time->open_groups.count) {
+        const pid_t tid = pmu_time->open_groups.items[pmu_time->next_read].where.tid;
+        read_on(set, pmu_time, tid, pass);
         vec_each(group, &set->groups) {
-            if ((*group)->residence == residence)
+            if ((*group)->pmu_time == pmu_time)
                 read_on(set, *group, tid, pass);
         }
     }
@@ -317,19 +322,19 @@ static void forget_levels(struct group_set *set)
 {
     vec_each(counter, set->counters) {
         for (size_t i = 0; (*counter)->event.is_level && i < set->scope->aggr_ids.count; i++)
-            (*counter)->tallies[i].count = 0;
+            (*counter)->deltas[i].count = 0;
     }
 }
 
-static void read_due_groups(struct group_set *set, const struct pass *pass)
+static void read_due_groups(struct group_set *set, const struct read_pass *pass)
 {
     vec_each(group, &set->groups) {
         (*group)->next_read = 0;
         (*group)->has_due = false;
     }
     vec_each(group, &set->groups) {
-        if ((*group)->kind == GROUP_RESIDENCE)
-            read_residence(set, *group, pass);
+        if ((*group)->kind == GROUP_PMU_TIME)
+            read_pmu_time(set, *group, pass);
     }
     vec_each(group, &set->groups)
         read_on(set, *group, 0, pass);
@@ -350,19 +355,19 @@ void group_set_read_due(struct group_set *set)
         group_set_unlock(set);
         wait_for_fork();
         group_set_lock(set);
-        read_due_groups(set,
-                        &(struct pass){.credit = CREDIT_ALL, .is_last_try = waits == FORK_WAITS});
+        read_due_groups(
+            set, &(struct read_pass){.credit = CREDIT_ALL, .is_last_try = waits == FORK_WAITS});
     }
 }
 
-static void compare_with_residences(struct group_set *set)
+static void compare_with_pmu_times(struct group_set *set)
 {
     vec_each(group, &set->groups) {
-        if ((*group)->residence)
+        if ((*group)->pmu_time)
             add_time_missed(set, *group);
     }
     vec_each(group, &set->groups) {
-        if ((*group)->kind == GROUP_RESIDENCE)
+        if ((*group)->kind == GROUP_PMU_TIME)
             memset((*group)->ran_ns, 0, set->scope->aggr_ids.count * sizeof(uint64_t));
     }
 }
@@ -377,23 +382,24 @@ void group_set_read(struct group_set *set)
     forget_levels(set);
     vec_each(group, &set->groups) {
         (*group)->gap = NULL;
-        vec_each(instance, &(*group)->instances)
-            instance->is_due = true;
+        vec_each(open, &(*group)->open_groups)
+            open->is_due = true;
     }
-    read_due_groups(set, &(struct pass){.credit = CREDIT_ALL, .time_has_passed = time_has_passed});
+    read_due_groups(set,
+                    &(struct read_pass){.credit = CREDIT_ALL, .time_has_passed = time_has_passed});
     set->skew_ns = clock_now_ns() - now; /* for a pass of the other thread's, while this sleeps */
     group_set_read_due(set);
     set->skew_ns = clock_now_ns() - now;
     if (set->skew_ns > set->longest_skew_ns)
         set->longest_skew_ns = set->skew_ns;
-    compare_with_residences(set);
+    compare_with_pmu_times(set);
     if (set->reference && set->reference->gap)
         set->reference_is_whole = false;
 }
 
 void group_set_publish(struct group_set *set)
 {
-    struct group *reference = set->reference;
+    struct event_group *reference = set->reference;
     if (reference && !reference->in_service)
         reference->task_ns = reference->faults = 0;
     vec_each(group, &set->groups) {

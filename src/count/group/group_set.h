@@ -13,17 +13,17 @@ struct group_set {
     struct opener *opener;
     struct counters *counters;
     pthread_mutex_t lock;
-    struct groups groups;
+    struct event_groups groups;
 
-    struct group *reference; /* among the groups, where the target is audited; or NULL */
-    bool reference_is_whole; /* it has counted all of this interval */
-    bool needs_maintenance;  /* as when a group starves or a CPU is down */
+    struct event_group *reference; /* among the groups, where the target is audited; or NULL */
+    bool reference_is_whole;       /* it has counted all of this interval */
+    bool needs_maintenance;        /* as when a group starves or a CPU is down */
 
     /* Why nothing is read, or NULL. The poller sets it, and the worker clears it. */
     const struct failure *_Atomic outage;
 
     /* Where each thread has a row of its own in the counters' `task_counts`: that row. Or NULL. */
-    size_t (*row_of)(void *rows, const struct instance *instance);
+    size_t (*row_of)(void *rows, const struct open_group *open);
     void *rows;
 
     /* A pass is one read of every open group. */
@@ -47,7 +47,7 @@ enum credit {
 
 /* Reads one open group and keeps the lock. One that a fork keeps from being read is left `is_due`,
  * for group_set_read_due(), which may sleep as above. */
-void group_set_read_one(struct group_set *set, struct group *group, struct instance *instance,
+void group_set_read_one(struct group_set *set, struct event_group *group, struct open_group *open,
                         enum credit credit);
 void group_set_read_due(struct group_set *set);
 

@@ -48,10 +48,10 @@ static int usable_cpu(struct group_set *set, struct online_cpus *online_cpus, co
     return -1;
 }
 
-/* The kernel hides the place of a CPU while it is offline. */
-static void locate(struct group_set *set, struct site site)
+/* The kernel hides the socket and core of a CPU while it is offline. */
+static void locate(struct group_set *set, struct cpu_thread where)
 {
-    struct aggr_id *aggr = &set->scope->aggr_ids.items[site.aggr];
+    struct aggr_id *aggr = &set->scope->aggr_ids.items[where.aggr];
     if (aggr->kind != AGGR_CPU || aggr->socket >= 0)
         return;
     const struct cpu_place found = topology_read_place(set->scope->machine->reader, aggr->id);
@@ -62,40 +62,41 @@ static void locate(struct group_set *set, struct site site)
     group_set_unlock(set);
 }
 
-static void reopen(struct group_set *set, const struct group *group, struct instance *instance,
+static void reopen(struct group_set *set, const struct event_group *group, struct open_group *open,
                    int cpu)
 {
-    struct site site = instance->site;
-    site.cpu = cpu;
-    struct instance fresh = instance_at(set->scope, group, site);
+    struct cpu_thread where = open->where;
+    where.cpu = cpu;
+    struct open_group fresh = group_at(set->scope, group, where);
 
     /* The dead descriptors go first, so that the limit need not hold both. */
     group_set_lock(set);
-    struct instance dead = *instance;
-    *instance = instance_at(set->scope, group, site);
-    instance->status = INSTANCE_DOWN;
+    struct open_group dead = *open;
+    *open = group_at(set->scope, group, where);
+    open->status = OPEN_GROUP_DOWN;
     group_set_unlock(set);
-    instance_close(set->opener, &dead);
+    open_group_close(set->opener, &dead);
 
-    instance_open(set->opener, group, &fresh);
-    locate(set, site);
+    open_group_open(set->opener, group, &fresh);
+    locate(set, where);
     group_set_lock(set);
-    dead = *instance;
-    *instance = fresh;
-    instance_switch_on(set->opener, instance);
+    dead = *open;
+    *open = fresh;
+    open_group_enable(set->opener, open);
     if (!set->scope->on_threads)
-        instance_note_gap(instance, set->outage ? set->outage : &failure_offline);
+        open_group_note_gap(open, set->outage ? set->outage : &failure_offline);
     group_set_unlock(set);
-    instance_close(set->opener, &dead);
+    open_group_close(set->opener, &dead);
 }
 
-static bool find_down(struct group_set *set, const struct group *group, size_t *at)
+static bool find_down(struct group_set *set, const struct event_group *group, size_t *at)
 {
     group_set_lock(set);
-    while (*at < group->instances.count && group->instances.items[*at].status != INSTANCE_DOWN)
+    while (*at < group->open_groups.count &&
+           group->open_groups.items[*at].status != OPEN_GROUP_DOWN)
         ++*at;
     group_set_unlock(set);
-    return *at < group->instances.count;
+    return *at < group->open_groups.count;
 }
 
 bool hotplug_revive(struct group_set *set)
@@ -104,12 +105,12 @@ bool hotplug_revive(struct group_set *set)
     struct online_cpus online_cpus = {0};
     read_online_list(set, &online_cpus);
     vec_each(entry, &set->groups) {
-        struct group *group = *entry;
+        struct event_group *group = *entry;
         for (size_t at = 0; group->on_cpus && find_down(set, group, &at); at++) {
-            struct instance *instance = &group->instances.items[at];
-            const int cpu = usable_cpu(set, &online_cpus, group->pmu, instance->site.cpu);
+            struct open_group *open = &group->open_groups.items[at];
+            const int cpu = usable_cpu(set, &online_cpus, group->pmu, open->where.cpu);
             if (cpu >= 0)
-                reopen(set, group, instance, cpu);
+                reopen(set, group, open, cpu);
             reopened = reopened || cpu >= 0;
         }
     }

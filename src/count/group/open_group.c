@@ -17,147 +17,148 @@ void wait_for_fork(void)
     nanosleep(&(struct timespec){.tv_nsec = FORK_WAIT_NS}, NULL);
 }
 
-void group_destroy(struct opener *opener, struct group *group)
+void group_destroy(struct opener *opener, struct event_group *group)
 {
-    instances_close(opener, &group->instances);
-    vec_free(&group->parts);
+    open_groups_close(opener, &group->open_groups);
+    vec_free(&group->members);
     free(group->ran_ns);
     free(group);
 }
 
-static struct opening opening_in(const struct group *group, const struct instance *instance)
+static struct opening opening_in(const struct event_group *group, const struct open_group *open)
 {
-    return (struct opening){.site = instance->site,
-                            .group_fd = instance->leader_fd,
+    return (struct opening){.where = open->where,
+                            .group_fd = open->leader_fd,
                             .pinned = group->pinned,
-                            .sampled = group->kind == GROUP_OWNERS};
+                            .sampled = group->kind == GROUP_ATTRIBUTION};
 }
 
-static int open_slot(struct opener *opener, const struct group *group,
-                     const struct instance *instance, struct slot *slot)
+static int open_event_fd(struct opener *opener, const struct event_group *group,
+                         const struct open_group *open, struct event_fd *event_fd)
 {
-    const struct opening opening = opening_in(group, instance);
+    const struct opening opening = opening_in(group, open);
     int fd = -1;
-    if (slot->role == SLOT_PART)
-        fd = open_part(opener, slot->part, &opening);
-    else if (slot->role == SLOT_SLOTS)
-        fd = open_slots(opener, group->parts.items[0], &opening);
-    else if (slot->role == SLOT_FAULTS)
+    if (event_fd->role == FD_MEMBER)
+        fd = open_pmu_event(opener, event_fd->member, &opening);
+    else if (event_fd->role == FD_SLOTS)
+        fd = open_slots(opener, group->members.items[0], &opening);
+    else if (event_fd->role == FD_FAULTS)
         fd = open_faults(opener, &opening);
-    else if (slot->role == SLOT_SWITCHES)
-        fd = switches_open_leader(opener, &opening);
+    else if (event_fd->role == FD_SWITCHES)
+        fd = switch_ring_open_leader(opener, &opening);
     else
         fd = open_dummy(opener, &opening);
     if (fd < 0)
         return fd;
-    const int result = opener->kernel->ioctl(fd, PERF_EVENT_IOC_ID, (unsigned long)&slot->id);
+    const int result = opener->kernel->ioctl(fd, PERF_EVENT_IOC_ID, (unsigned long)&event_fd->id);
     if (result < 0) {
         open_close(opener, fd);
         return result;
     }
-    slot->fd = fd;
-    if (slot->part) {
-        slot->part->counter->opened = true;
-        slot->tracepoint =
-            slot->part->encoding.type == PERF_TYPE_TRACEPOINT ? slot->part->encoding.config : 0;
+    event_fd->fd = fd;
+    if (event_fd->member) {
+        event_fd->member->counter->opened = true;
+        event_fd->tracepoint = event_fd->member->encoding.type == PERF_TYPE_TRACEPOINT
+                                   ? event_fd->member->encoding.config
+                                   : 0;
     }
     return 0;
 }
 
-static void fail_slot(struct opener *opener, struct slot *slot, int error)
+static void fail_event_fd(struct opener *opener, struct event_fd *event_fd, int error)
 {
-    if (!slot->part)
+    if (!event_fd->member)
         return;
-    struct counter *counter = slot->part->counter;
-    const struct refused_open open = {&counter->event, &slot->part->encoding, &opener->descriptors,
-                                      error};
+    struct counter *counter = event_fd->member->counter;
+    const struct refused_open refused = {&counter->event, &event_fd->member->encoding,
+                                         &opener->descriptors, error};
     struct error reason;
-    const enum state state = failure_explain(opener->scope, &open, &reason);
-    slot->failure = counter->failure = failures_keep(&opener->failures, state, reason.text);
+    const enum state state = failure_explain(opener->scope, &refused, &reason);
+    event_fd->failure = counter->failure = failures_keep(&opener->failures, state, reason.text);
 }
 
 /* A member that the kernel takes only on its own is noted for a group of its own. */
-static bool note_misfit(struct opener *opener, const struct group *group,
-                        const struct instance *instance, struct part *part, int error)
+static bool note_ungroupable(struct opener *opener, const struct event_group *group,
+                             const struct open_group *open, struct pmu_event *member, int error)
 {
-    if (!part || instance->leader_fd < 0 || (error != EINVAL && error != E2BIG))
+    if (!member || open->leader_fd < 0 || (error != EINVAL && error != E2BIG))
         return false;
-    if (part->misfit || part->member_limit == 1)
-        return part->misfit;
-    struct opening alone = opening_in(group, instance);
+    if (member->ungroupable || member->member_limit == 1)
+        return member->ungroupable;
+    struct opening alone = opening_in(group, open);
     alone.group_fd = -1;
-    struct slot probe = slot_for(SLOT_PART, part);
-    probe.fd = open_part(opener, part, &alone);
+    struct event_fd probe = event_fd_for(FD_MEMBER, member);
+    probe.fd = open_pmu_event(opener, member, &alone);
     if (probe.fd < 0)
         return false;
-    probe.tracepoint = part->encoding.type == PERF_TYPE_TRACEPOINT ? part->encoding.config : 0;
+    probe.tracepoint = member->encoding.type == PERF_TYPE_TRACEPOINT ? member->encoding.config : 0;
     closing_release(opener, &probe);
-    part->misfit = true;
+    member->ungroupable = true;
     return true;
 }
 
-static bool is_wrong_core_type(const struct opener *opener, const struct instance *instance,
-                               const struct slot *slot, int error)
+static bool is_wrong_core_type(const struct opener *opener, const struct open_group *open,
+                               const struct event_fd *event_fd, int error)
 {
-    const struct pmu *pmu = slot->part ? slot->part->pmu : NULL;
+    const struct pmu *pmu = event_fd->member ? event_fd->member->pmu : NULL;
     return error == ENOENT && opener->scope->machine->core_pmu_count > 1 && pmu &&
-           pmu->class == PMU_CORE && instance->site.cpu >= 0 &&
-           !cpuset_has(&pmu->cpus, instance->site.cpu);
+           pmu->class == PMU_CORE && open->where.cpu >= 0 &&
+           !cpuset_has(&pmu->cpus, open->where.cpu);
 }
 
-static void release_slots(struct opener *opener, struct instance *instance)
+static void release_fds(struct opener *opener, struct open_group *open)
 {
-    switches_close(opener, instance);
-    if (instance->leader_fd >= 0 && instance->status != INSTANCE_WAITING)
-        opener->kernel->ioctl(instance->leader_fd, PERF_EVENT_IOC_DISABLE, 0);
+    switch_ring_close(opener, open);
+    if (open->leader_fd >= 0 && open->status != OPEN_GROUP_WAITING)
+        opener->kernel->ioctl(open->leader_fd, PERF_EVENT_IOC_DISABLE, 0);
     /* The leader goes last, or its members would start to count on their own. */
-    for (size_t i = instance->slots.count; i-- > 0;) {
-        closing_release(opener, &instance->slots.items[i]);
-        instance->slots.items[i].failure = NULL;
+    for (size_t i = open->fds.count; i-- > 0;) {
+        closing_release(opener, &open->fds.items[i]);
+        open->fds.items[i].failure = NULL;
     }
-    instance->leader_fd = -1;
+    open->leader_fd = -1;
 }
 
-static void fail_all(struct opener *opener, struct instance *instance, int error)
+static void fail_all(struct opener *opener, struct open_group *open, int error)
 {
-    release_slots(opener, instance);
-    vec_each(slot, &instance->slots)
-        fail_slot(opener, slot, error);
+    release_fds(opener, open);
+    vec_each(event_fd, &open->fds)
+        fail_event_fd(opener, event_fd, error);
 }
 
-/* Returns the errno of the last slot that failed, or 0. */
-static int open_slots_in_turn(struct opener *opener, const struct group *group,
-                              struct instance *instance, bool final)
+/* Returns the errno of the last event that failed, or 0. */
+static int open_fds_in_turn(struct opener *opener, const struct event_group *group,
+                            struct open_group *open, bool final)
 {
     int last_error = 0;
-    vec_each(slot, &instance->slots) {
+    vec_each(event_fd, &open->fds) {
         if (opener->quitting)
             return 0;
-        if (slot->role == SLOT_DUMMY && slot != instance->slots.items && instance->leader_fd < 0)
+        if (event_fd->role == FD_DUMMY && event_fd != open->fds.items && open->leader_fd < 0)
             continue;
-        const int error = -open_slot(opener, group, instance, slot);
-        if (error == 0 && instance->leader_fd < 0)
-            instance->leader_fd = slot->fd;
-        if (error == 0 || is_wrong_core_type(opener, instance, slot, error))
+        const int error = -open_event_fd(opener, group, open, event_fd);
+        if (error == 0 && open->leader_fd < 0)
+            open->leader_fd = event_fd->fd;
+        if (error == 0 || is_wrong_core_type(opener, open, event_fd, error))
             continue;
         last_error = error;
-        if (error == ESRCH || (slot->role != SLOT_PART && slot == instance->slots.items)) {
-            fail_all(opener, instance, error);
+        if (error == ESRCH || (event_fd->role != FD_MEMBER && event_fd == open->fds.items)) {
+            fail_all(opener, open, error);
             break;
         }
-        if (!final || !note_misfit(opener, group, instance, slot->part, error))
-            fail_slot(opener, slot, error);
+        if (!final || !note_ungroupable(opener, group, open, event_fd->member, error))
+            fail_event_fd(opener, event_fd, error);
     }
     return last_error;
 }
 
 /* Whether an inherited copy lacks members for good, so that the group can never be read. */
-static bool has_mismatched_copy(const struct opener *opener, const struct instance *instance)
+static bool has_mismatched_copy(const struct opener *opener, const struct open_group *open)
 {
     uint64_t buffer[READ_WORDS];
-    if (instance->slots.count < 2 || instance->leader_fd < 0)
+    if (open->fds.count < 2 || open->leader_fd < 0)
         return false;
-    for (int left = FORK_WAITS; read_group(opener->kernel, instance->leader_fd, buffer) == -EAGAIN;
+    for (int left = FORK_WAITS; read_group(opener->kernel, open->leader_fd, buffer) == -EAGAIN;
          left--) {
         if (left == 0)
             return true;
@@ -168,144 +169,145 @@ static bool has_mismatched_copy(const struct opener *opener, const struct instan
 
 /* A thread that forks while its group is half open leaves a child whose copy never matches, or
  * swaps contexts with it, so that members are refused. */
-static void open_on_thread(struct opener *opener, const struct group *group,
-                           struct instance *instance)
+static void open_on_thread(struct opener *opener, const struct event_group *group,
+                           struct open_group *open)
 {
     for (int left = opener->awaits_exec ? 0 : FORK_RACE_ATTEMPTS;; left--) {
-        const int error = open_slots_in_turn(opener, group, instance, left == 0);
-        if (error == ESRCH || (error == ENODEV && proc_process_of(instance->site.tid) == 0)) {
-            release_slots(opener, instance);
-            instance->slots.count = 0;
+        const int error = open_fds_in_turn(opener, group, open, left == 0);
+        if (error == ESRCH || (error == ENODEV && proc_process_of(open->where.tid) == 0)) {
+            release_fds(opener, open);
+            open->fds.count = 0;
             return;
         }
-        if (left == 0 || (error != EINVAL && !has_mismatched_copy(opener, instance)))
+        if (left == 0 || (error != EINVAL && !has_mismatched_copy(opener, open)))
             return;
-        release_slots(opener, instance);
+        release_fds(opener, open);
     }
 }
 
-void instance_open(struct opener *opener, const struct group *group, struct instance *instance)
+void open_group_open(struct opener *opener, const struct event_group *group,
+                     struct open_group *open)
 {
     if (!group->on_cpus) {
-        open_on_thread(opener, group, instance);
+        open_on_thread(opener, group, open);
         return;
     }
-    const int error = open_slots_in_turn(opener, group, instance, true);
-    if (error != 0 && error != EMFILE && open_finds_cpu_offline(opener, instance->site.cpu)) {
-        release_slots(opener, instance);
-        instance->offline = true;
-        vec_each(part, &group->parts)
-            (*part)->counter->opened = true; /* it will, when the CPU returns */
-    } else if (group->kind == GROUP_OWNERS && instance->leader_fd >= 0) {
-        switches_open(opener, instance, group->is_standby);
+    const int error = open_fds_in_turn(opener, group, open, true);
+    if (error != 0 && error != EMFILE && open_finds_cpu_offline(opener, open->where.cpu)) {
+        release_fds(opener, open);
+        open->offline = true;
+        vec_each(member, &group->members)
+            (*member)->counter->opened = true; /* it will, when the CPU returns */
+    } else if (group->kind == GROUP_ATTRIBUTION && open->leader_fd >= 0) {
+        switch_ring_open(opener, open, group->is_standby);
     }
 }
 
-void instance_switch_on(struct opener *opener, struct instance *instance)
+void open_group_enable(struct opener *opener, struct open_group *open)
 {
-    instance->status = instance->offline ? INSTANCE_DOWN : INSTANCE_LIVE;
-    if (instance->leader_fd < 0 || (opener->awaits_exec && instance->site.tid > 0))
+    open->status = open->offline ? OPEN_GROUP_DOWN : OPEN_GROUP_LIVE;
+    if (open->leader_fd < 0 || (opener->awaits_exec && open->where.tid > 0))
         return;
     /* One that stayed off would read as a true zero. */
-    if (opener->kernel->ioctl(instance->leader_fd, PERF_EVENT_IOC_ENABLE, 0) < 0)
-        instance->status = INSTANCE_DOWN;
-    switches_start(instance);
+    if (opener->kernel->ioctl(open->leader_fd, PERF_EVENT_IOC_ENABLE, 0) < 0)
+        open->status = OPEN_GROUP_DOWN;
+    switch_ring_start(open);
 }
 
 /* A member of another PMU stays at 0 until its running group is scheduled anew. Adding one of the
  * leader's own kind does that with interrupts off, so unlike a stop and a start it loses nothing.
  */
-static void reschedule(struct opener *opener, const struct group *group,
-                       const struct instance *instance)
+static void reschedule(struct opener *opener, const struct event_group *group,
+                       const struct open_group *open)
 {
-    const struct opening opening = opening_in(group, instance);
+    const struct opening opening = opening_in(group, open);
     const int fd = open_dummy(opener, &opening);
     if (fd >= 0) {
         open_close(opener, fd);
     } else {
-        opener->kernel->ioctl(instance->leader_fd, PERF_EVENT_IOC_DISABLE, 0);
-        opener->kernel->ioctl(instance->leader_fd, PERF_EVENT_IOC_ENABLE, 0);
+        opener->kernel->ioctl(open->leader_fd, PERF_EVENT_IOC_DISABLE, 0);
+        opener->kernel->ioctl(open->leader_fd, PERF_EVENT_IOC_ENABLE, 0);
     }
 }
 
-static void extend_instance(struct opener *opener, const struct group *group,
-                            struct instance *instance, const struct parts *parts,
-                            pthread_mutex_t *lock)
+static void extend_one(struct opener *opener, const struct event_group *group,
+                       struct open_group *open, const struct pmu_events *members,
+                       pthread_mutex_t *lock)
 {
-    vec_each(part, parts) {
-        if (opener->quitting || !part_counts_at(opener->scope, *part, instance->site))
+    vec_each(member, members) {
+        if (opener->quitting || !pmu_event_counts_at(opener->scope, *member, open->where))
             continue;
-        struct slot slot = slot_for(SLOT_PART, *part);
+        struct event_fd event_fd = event_fd_for(FD_MEMBER, *member);
         int error = EMFILE; /* why else a dummy leader would be missing on a CPU that is online */
-        if (instance->offline)
+        if (open->offline)
             error = 0;
-        else if (instance->leader_fd >= 0)
-            error = -open_slot(opener, group, instance, &slot);
-        if (error != 0 && !note_misfit(opener, group, instance, *part, error))
-            fail_slot(opener, &slot, error);
+        else if (open->leader_fd >= 0)
+            error = -open_event_fd(opener, group, open, &event_fd);
+        if (error != 0 && !note_ungroupable(opener, group, open, *member, error))
+            fail_event_fd(opener, &event_fd, error);
         pthread_mutex_lock(lock);
-        vec_push(&instance->slots, slot);
+        vec_push(&open->fds, event_fd);
         pthread_mutex_unlock(lock);
     }
-    if (instance->leader_fd >= 0)
-        reschedule(opener, group, instance);
+    if (open->leader_fd >= 0)
+        reschedule(opener, group, open);
 }
 
-void group_extend(struct opener *opener, struct group *group, const struct parts *parts,
-                  pthread_mutex_t *lock)
+void group_extend(struct opener *opener, struct event_group *group,
+                  const struct pmu_events *members, pthread_mutex_t *lock)
 {
     pthread_mutex_lock(lock);
-    vec_each(part, parts)
-        group_add_part(group, *part);
+    vec_each(member, members)
+        group_add_member(group, *member);
     pthread_mutex_unlock(lock);
-    vec_each(instance, &group->instances)
-        extend_instance(opener, group, instance, parts, lock);
+    vec_each(open, &group->open_groups)
+        extend_one(opener, group, open, members, lock);
 }
 
-static void shed_instance(struct opener *opener, struct instance *instance, pthread_mutex_t *lock)
+static void shed_one(struct opener *opener, struct open_group *open, pthread_mutex_t *lock)
 {
-    for (size_t i = instance->slots.count; i-- > 0;) {
-        const struct slot *live = &instance->slots.items[i];
-        if (live->role != SLOT_PART || live->part ||
-            (live->fd >= 0 && live->fd == instance->leader_fd))
+    for (size_t i = open->fds.count; i-- > 0;) {
+        const struct event_fd *live = &open->fds.items[i];
+        if (live->role != FD_MEMBER || live->member ||
+            (live->fd >= 0 && live->fd == open->leader_fd))
             continue;
         pthread_mutex_lock(lock);
-        struct slot slot = *live;
-        vec_remove(&instance->slots, i);
+        struct event_fd event_fd = *live;
+        vec_remove(&open->fds, i);
         pthread_mutex_unlock(lock);
-        closing_release(opener, &slot);
+        closing_release(opener, &event_fd);
     }
 }
 
 /* A task's group must keep the shape of its inherited copies, or it cannot be read. */
-static void silence_orphans(const struct opener *opener, const struct instance *instance)
+static void silence_orphans(const struct opener *opener, const struct open_group *open)
 {
-    vec_each(slot, &instance->slots) {
-        if (slot->role == SLOT_PART && !slot->part && slot->fd >= 0 &&
-            slot->fd != instance->leader_fd)
-            opener->kernel->ioctl(slot->fd, PERF_EVENT_IOC_DISABLE, 0);
+    vec_each(event_fd, &open->fds) {
+        if (event_fd->role == FD_MEMBER && !event_fd->member && event_fd->fd >= 0 &&
+            event_fd->fd != open->leader_fd)
+            opener->kernel->ioctl(event_fd->fd, PERF_EVENT_IOC_DISABLE, 0);
     }
 }
 
-void group_shed(struct opener *opener, struct group *group, pthread_mutex_t *lock)
+void group_shed(struct opener *opener, struct event_group *group, pthread_mutex_t *lock)
 {
-    vec_each(instance, &group->instances) {
+    vec_each(open, &group->open_groups) {
         if (group->on_cpus)
-            shed_instance(opener, instance, lock);
+            shed_one(opener, open, lock);
         else
-            silence_orphans(opener, instance);
+            silence_orphans(opener, open);
     }
 }
 
-void instance_close(struct opener *opener, struct instance *instance)
+void open_group_close(struct opener *opener, struct open_group *open)
 {
-    release_slots(opener, instance);
-    vec_free(&instance->slots);
+    release_fds(opener, open);
+    vec_free(&open->fds);
 }
 
-void instances_close(struct opener *opener, struct instances *instances)
+void open_groups_close(struct opener *opener, struct open_groups *open_groups)
 {
-    vec_each(instance, instances)
-        instance_close(opener, instance);
-    vec_free(instances);
+    vec_each(open, open_groups)
+        open_group_close(opener, open);
+    vec_free(open_groups);
 }

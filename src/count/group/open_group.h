@@ -17,20 +17,21 @@ void wait_for_fork(void);
 
 /* Opens it, switched off. Events that fail say why. On an offline CPU nothing is open, and for a
  * thread that has gone no events are left. */
-void instance_open(struct opener *opener, const struct group *group, struct instance *instance);
+void open_group_open(struct opener *opener, const struct event_group *group,
+                     struct open_group *open);
 
 /* This one needs the lock. */
-void instance_switch_on(struct opener *opener, struct instance *instance);
+void open_group_enable(struct opener *opener, struct open_group *open);
 
 /* These two change a group that is counting, and take the lock for each change. The first adds
  * members to a software group on CPUs. The second closes the members whose counter has gone, or at
  * least switches them off; not the leader. */
-void group_extend(struct opener *opener, struct group *group, const struct parts *parts,
-                  pthread_mutex_t *lock);
-void group_shed(struct opener *opener, struct group *group, pthread_mutex_t *lock);
+void group_extend(struct opener *opener, struct event_group *group,
+                  const struct pmu_events *members, pthread_mutex_t *lock);
+void group_shed(struct opener *opener, struct event_group *group, pthread_mutex_t *lock);
 
-void instance_close(struct opener *opener, struct instance *instance);
-void instances_close(struct opener *opener, struct instances *instances);
-void group_destroy(struct opener *opener, struct group *group);
+void open_group_close(struct opener *opener, struct open_group *open);
+void open_groups_close(struct opener *opener, struct open_groups *open_groups);
+void group_destroy(struct opener *opener, struct event_group *group);
 
 #endif

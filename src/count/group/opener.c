@@ -51,9 +51,9 @@ void open_fill_attr(const struct opener *opener, const struct encoding *encoding
     encoding_to_attr(encoding, attr);
     struct perf_event_attr *fields = &attr->fields;
     attr_read_as_group(attr);
-    const bool on_task = opening->site.tid > 0;
+    const bool on_task = opening->where.tid > 0;
     if (opening->group_fd < 0) {
-        fields->disabled = !opening->trial;
+        fields->disabled = !opening->is_probe;
         fields->pinned = opening->pinned;
         fields->enable_on_exec = on_task && opener->awaits_exec;
     }
@@ -70,11 +70,11 @@ int open_attr(struct opener *opener, const union perf_attr *attr, const struct o
     if (descriptors->open + (descriptors->spare < half ? descriptors->spare : half) >=
         descriptors->limit)
         return -EMFILE;
-    const bool in_cgroup = opener->scope->cgroup_fd >= 0 && !opening->trial;
+    const bool in_cgroup = opener->scope->cgroup_fd >= 0 && !opening->is_probe;
     int fd = -EINTR;
     for (int attempt = 0; fd == -EINTR && attempt < INTERRUPTION_LIMIT; attempt++)
-        fd = opener->kernel->open(attr, in_cgroup ? opener->scope->cgroup_fd : opening->site.tid,
-                                  opening->site.cpu, opening->group_fd,
+        fd = opener->kernel->open(attr, in_cgroup ? opener->scope->cgroup_fd : opening->where.tid,
+                                  opening->where.cpu, opening->group_fd,
                                   in_cgroup ? PERF_FLAG_PID_CGROUP : 0);
     descriptors->open += fd >= 0;
     return fd;
@@ -115,15 +115,15 @@ static bool translate_generic(const struct opener *opener, const struct pmu *pmu
 
 /* Before Linux 6.6 Arm's driver takes no PMU type in a generic event. On one CPU none is needed,
  * but on a task the event would count on whichever cluster the kernel picked. */
-static bool drop_extended_type(const struct opener *opener, const struct part *part, int cpu,
+static bool drop_extended_type(const struct opener *opener, const struct pmu_event *member, int cpu,
                                struct encoding *encoding)
 {
-    if (!codes_is_generic(encoding) || encoding->config <= UINT32_MAX || !part->pmu)
+    if (!codes_is_generic(encoding) || encoding->config <= UINT32_MAX || !member->pmu)
         return false;
     if (cpu < 0 && opener->scope->machine->core_pmu_count > 1)
-        return translate_generic(opener, part->pmu, encoding);
+        return translate_generic(opener, member->pmu, encoding);
     encoding->config &= UINT32_MAX;
-    return cpu < 0 || cpuset_has(&part->pmu->cpus, cpu);
+    return cpu < 0 || cpuset_has(&member->pmu->cpus, cpu);
 }
 
 /* Some core PMUs refuse to leave out guests or the hypervisor, and Apple's insist on it. */
@@ -154,45 +154,46 @@ int open_faults(struct opener *opener, const struct opening *opening)
     return open_encoding(opener, &faults, opening);
 }
 
-int open_slots(struct opener *opener, const struct part *metric, const struct opening *opening)
+int open_slots(struct opener *opener, const struct pmu_event *metric, const struct opening *opening)
 {
     struct encoding slots = metric->encoding;
     slots.config = TOPDOWN_SLOTS_CONFIG;
     return open_any_guest_rule(opener, &slots, opening, !metric->proven);
 }
 
-static bool may_narrow(const struct part *part)
+static bool may_narrow(const struct pmu_event *member)
 {
-    const struct event *event = &part->counter->event;
-    return event->mode == MODE_ALL && !event->kernel_only && !part->encoding.exclude_kernel &&
+    const struct event *event = &member->counter->event;
+    return event->mode == MODE_ALL && !event->kernel_only && !member->encoding.exclude_kernel &&
            event->parts.count == 1 && (event->class == PMU_CORE || event->class == PMU_SOFTWARE);
 }
 
-int open_part(struct opener *opener, struct part *part, const struct opening *opening)
+int open_pmu_event(struct opener *opener, struct pmu_event *member, const struct opening *opening)
 {
-    if (part->proven)
-        return open_encoding(opener, &part->encoding, opening);
-    const bool is_core = part->counter->event.class == PMU_CORE;
-    struct encoding encoding = part->encoding;
+    if (member->proven)
+        return open_encoding(opener, &member->encoding, opening);
+    const bool is_core = member->counter->event.class == PMU_CORE;
+    struct encoding encoding = member->encoding;
     const int first = open_any_guest_rule(opener, &encoding, opening, is_core);
     int fd = first;
-    if (fd == -EACCES && may_narrow(part)) {
+    if (fd == -EACCES && may_narrow(member)) {
         encoding.exclude_kernel = encoding.exclude_hv = true;
         fd = open_any_guest_rule(opener, &encoding, opening, is_core);
     }
     if ((fd == -ENOENT || fd == -EINVAL) &&
-        drop_extended_type(opener, part, opening->site.cpu, &encoding))
+        drop_extended_type(opener, member, opening->where.cpu, &encoding))
         fd = open_any_guest_rule(opener, &encoding, opening, is_core);
     if (fd < 0)
         return first;
-    part->encoding = encoding;
-    part->proven = true;
+    member->encoding = encoding;
+    member->proven = true;
     return fd;
 }
 
 bool open_finds_cpu_offline(struct opener *opener, int cpu)
 {
-    const struct opening opening = {.site = {.tid = -1, .cpu = cpu}, .group_fd = -1, .trial = true};
+    const struct opening opening = {
+        .where = {.tid = -1, .cpu = cpu}, .group_fd = -1, .is_probe = true};
     const int fd = open_dummy(opener, &opening);
     if (fd >= 0)
         open_close(opener, fd);

@@ -35,9 +35,9 @@ void opener_free(struct opener *opener);
 
 /* How an event is opened, apart from what it counts. */
 struct opening {
-    struct site site;
-    int group_fd; /* -1 for a leader */
-    bool trial;   /* runs at once, and for no target */
+    struct cpu_thread where;
+    int group_fd;  /* -1 for a leader */
+    bool is_probe; /* runs at once, and for no target */
     bool pinned;
     bool sampled; /* in a group that is read at context switches */
 };
@@ -52,10 +52,11 @@ int open_dummy(struct opener *opener, const struct opening *opening);
 int open_faults(struct opener *opener, const struct opening *opening);
 
 /* The slots event that can lead this top-down event. */
-int open_slots(struct opener *opener, const struct part *metric, const struct opening *opening);
+int open_slots(struct opener *opener, const struct pmu_event *metric,
+               const struct opening *opening);
 
-/* Until the part has been opened once, tries what else the kernel might take for it. */
-int open_part(struct opener *opener, struct part *part, const struct opening *opening);
+/* Until it has been opened once, tries what else the kernel might take for it. */
+int open_pmu_event(struct opener *opener, struct pmu_event *member, const struct opening *opening);
 
 bool open_finds_cpu_offline(struct opener *opener, int cpu);
 

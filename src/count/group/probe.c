@@ -37,58 +37,59 @@ static int online_cpu_of(struct group_set *set, const struct pmu *pmu)
 }
 
 /* An event on this thread runs only while the thread is on a core of the PMU's type. */
-static bool move_to(struct trial *trial, const struct pmu *pmu)
+static bool move_to(struct group_probe *probe, const struct pmu *pmu)
 {
     cpu_set_t cpus;
     CPU_ZERO(&cpus);
     cpuset_each(cpu, &pmu->cpus)
         CPU_SET((size_t)cpu, &cpus);
-    trial->moved = sched_getaffinity(0, sizeof trial->affinity, &trial->affinity) == 0 &&
+    probe->moved = sched_getaffinity(0, sizeof probe->affinity, &probe->affinity) == 0 &&
                    sched_setaffinity(0, sizeof cpus, &cpus) == 0;
-    return trial->moved;
+    return probe->moved;
 }
 
-void trial_begin(struct trial *trial, struct group_set *set, const struct pmu *pmu, bool pinned)
+void probe_begin(struct group_probe *probe, struct group_set *set, const struct pmu *pmu,
+                 bool pinned)
 {
     const bool crowded = has_pinned_group(set);
-    *trial = (struct trial){
+    *probe = (struct group_probe){
         .set = set,
         .pmu = pmu,
-        .opening = {.site = {.cpu = -1},
+        .opening = {.where = {.cpu = -1},
                     .group_fd = -1,
-                    .trial = true,
+                    .is_probe = true,
                     .pinned = pinned && !crowded},
         .member_limit = GROUP_MEMBER_LIMIT,
         .can_see_running = !crowded && (pinned || !is_in_use(set, pmu)),
     };
     if (pinned || !set->scope->on_threads)
-        trial->opening.site = (struct site){.tid = -1, .cpu = online_cpu_of(set, pmu)};
+        probe->opening.where = (struct cpu_thread){.tid = -1, .cpu = online_cpu_of(set, pmu)};
     else if (pmu && pmu->class == PMU_CORE && set->scope->machine->core_pmu_count > 1)
-        trial->can_see_running = trial->can_see_running && move_to(trial, pmu);
+        probe->can_see_running = probe->can_see_running && move_to(probe, pmu);
 }
 
-static bool keep(struct trial *trial, int fd)
+static bool keep(struct group_probe *probe, int fd)
 {
     if (fd < 0)
         return false;
-    vec_push(&trial->fds, fd);
-    trial->opening.group_fd = trial->fds.items[0];
+    vec_push(&probe->fds, fd);
+    probe->opening.group_fd = probe->fds.items[0];
     return true;
 }
 
-static void shrink(struct trial *trial, size_t count)
+static void shrink(struct group_probe *probe, size_t count)
 {
-    while (trial->fds.count > count)
-        open_close(trial->set->opener, trial->fds.items[--trial->fds.count]);
+    while (probe->fds.count > count)
+        open_close(probe->set->opener, probe->fds.items[--probe->fds.count]);
     if (count == 0)
-        trial->opening.group_fd = -1;
+        probe->opening.group_fd = -1;
 }
 
 /* The kernel checks a group against an empty PMU, so one that it accepts may still never run. */
-static bool is_running(const struct trial *trial)
+static bool is_running(const struct group_probe *probe)
 {
-    const struct kernel *kernel = trial->set->opener->kernel;
-    const int leader = trial->opening.group_fd;
+    const struct kernel *kernel = probe->set->opener->kernel;
+    const int leader = probe->opening.group_fd;
     uint64_t buffer[READ_WORDS];
     const struct read_format *read = (const struct read_format *)buffer;
     /* Adding a member does not reschedule a pinned group on every kernel. */
@@ -103,68 +104,69 @@ static bool is_running(const struct trial *trial)
 }
 
 /* Where running cannot be seen, the kernel's check is made to include the watchdog's event. */
-static bool has_room_for_watchdog(const struct trial *trial, const struct part *member)
+static bool has_room_for_watchdog(const struct group_probe *probe, const struct pmu_event *member)
 {
-    struct group_set *set = trial->set;
-    if (!traits_has_watchdog(set->scope->machine, trial->pmu))
+    struct group_set *set = probe->set;
+    if (!pmu_has_watchdog(set->scope->machine, probe->pmu))
         return true;
     struct encoding cycles = member->encoding;
     cycles.type = PERF_TYPE_HARDWARE;
     cycles.config = PERF_COUNT_HW_CPU_CYCLES;
     cycles.config1 = cycles.config2 = cycles.config3 = 0;
     if (set->scope->machine->core_pmu_count > 1)
-        cycles.config |= pmu_extended_type(trial->pmu);
-    const int fd = open_encoding(set->opener, &cycles, &trial->opening);
+        cycles.config |= pmu_extended_type(probe->pmu);
+    const int fd = open_encoding(set->opener, &cycles, &probe->opening);
     if (fd >= 0)
         open_close(set->opener, fd);
     return fd != -EINVAL;
 }
 
-void trial_add_slots(struct trial *trial, const struct part *metric)
+void probe_add_slots(struct group_probe *probe, const struct pmu_event *metric)
 {
-    keep(trial, open_slots(trial->set->opener, metric, &trial->opening));
+    keep(probe, open_slots(probe->set->opener, metric, &probe->opening));
 }
 
-bool trial_add(struct trial *trial, struct part *const parts[], size_t count)
+bool probe_add(struct group_probe *probe, struct pmu_event *const members[], size_t count)
 {
-    const size_t before = trial->fds.count;
-    size_t limit = trial->member_limit;
+    const size_t before = probe->fds.count;
+    size_t limit = probe->member_limit;
     for (size_t i = 0; i < count; i++)
-        limit = parts[i]->member_limit < limit ? parts[i]->member_limit : limit;
+        limit = members[i]->member_limit < limit ? members[i]->member_limit : limit;
     bool fits = before + count <= limit;
     for (size_t i = 0; fits && i < count; i++)
-        fits = keep(trial, open_part(trial->set->opener, parts[i], &trial->opening));
-    if (fits && count > 0 && (trial->fds.count > 1 || trial->opening.pinned))
-        fits = trial->can_see_running ? is_running(trial) : has_room_for_watchdog(trial, parts[0]);
+        fits = keep(probe, open_pmu_event(probe->set->opener, members[i], &probe->opening));
+    if (fits && count > 0 && (probe->fds.count > 1 || probe->opening.pinned))
+        fits =
+            probe->can_see_running ? is_running(probe) : has_room_for_watchdog(probe, members[0]);
     if (fits)
-        trial->member_limit = limit;
+        probe->member_limit = limit;
     else
-        shrink(trial, before);
+        shrink(probe, before);
     return fits;
 }
 
-void trial_remove_last(struct trial *trial)
+void probe_remove_last(struct group_probe *probe)
 {
-    shrink(trial, trial->fds.count - 1);
+    shrink(probe, probe->fds.count - 1);
 }
 
-bool trial_has_room_for(struct trial *trial, struct part *part)
+bool probe_has_room_for(struct group_probe *probe, struct pmu_event *member)
 {
-    const size_t limit = trial->member_limit;
-    const size_t own_limit = part->member_limit;
-    part->member_limit = GROUP_MEMBER_LIMIT; /* it would count in a group of its own */
-    const bool fits = trial_add(trial, &part, 1);
+    const size_t limit = probe->member_limit;
+    const size_t own_limit = member->member_limit;
+    member->member_limit = GROUP_MEMBER_LIMIT; /* it would count in a group of its own */
+    const bool fits = probe_add(probe, &member, 1);
     if (fits)
-        trial_remove_last(trial);
-    part->member_limit = own_limit;
-    trial->member_limit = limit;
+        probe_remove_last(probe);
+    member->member_limit = own_limit;
+    probe->member_limit = limit;
     return fits;
 }
 
-void trial_end(struct trial *trial)
+void probe_end(struct group_probe *probe)
 {
-    shrink(trial, 0);
-    vec_free(&trial->fds);
-    if (trial->moved)
-        sched_setaffinity(0, sizeof trial->affinity, &trial->affinity);
+    shrink(probe, 0);
+    vec_free(&probe->fds);
+    if (probe->moved)
+        sched_setaffinity(0, sizeof probe->affinity, &probe->affinity);
 }

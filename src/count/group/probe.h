@@ -8,7 +8,7 @@
 #include "count/group/group_set.h"
 
 /* A group that is open and running, for no target. */
-struct trial {
+struct group_probe {
     struct group_set *set;
     const struct pmu *pmu;
     struct opening opening;
@@ -19,19 +19,20 @@ struct trial {
     cpu_set_t affinity; /* to go back to */
 };
 
-void trial_begin(struct trial *trial, struct group_set *set, const struct pmu *pmu, bool pinned);
+void probe_begin(struct group_probe *probe, struct group_set *set, const struct pmu *pmu,
+                 bool pinned);
 
-/* Leads the empty trial with the slots event that `metric` needs. */
-void trial_add_slots(struct trial *trial, const struct part *metric);
+/* Leads the empty probe with the slots event that `metric` needs. */
+void probe_add_slots(struct group_probe *probe, const struct pmu_event *metric);
 
-/* Adds all of the parts, or none. */
-bool trial_add(struct trial *trial, struct part *const parts[], size_t count);
+/* Adds all of the events, or none. */
+bool probe_add(struct group_probe *probe, struct pmu_event *const members[], size_t count);
 
-void trial_remove_last(struct trial *trial);
+void probe_remove_last(struct group_probe *probe);
 
-/* Whether the counters can hold the part at the same time as the group, which stays as it is. */
-bool trial_has_room_for(struct trial *trial, struct part *part);
+/* Whether the counters can hold the event at the same time as the group, which stays as it is. */
+bool probe_has_room_for(struct group_probe *probe, struct pmu_event *member);
 
-void trial_end(struct trial *trial);
+void probe_end(struct group_probe *probe);
 
 #endif

@@ -11,7 +11,7 @@ enum {
     SMALLEST_RING = 64 * KIB,
     STANDBY_RING = 128 * KIB,
     ALL_RINGS = 32 * MIB,
-    PROBE_DELAY_NS = 100000,
+    ONE_SHOT_DELAY_NS = 100000,
 };
 
 /* Two for each CPU must fit: when the events change, the new rings are mapped while the old ones
@@ -35,7 +35,7 @@ static void fill_sampler(const struct opener *opener, uint64_t config, uint64_t 
     attr->fields.sample_id_all = 1;
 }
 
-int switches_open_leader(struct opener *opener, const struct opening *opening)
+int switch_ring_open_leader(struct opener *opener, const struct opening *opening)
 {
     union perf_attr attr;
     fill_sampler(opener, PERF_COUNT_SW_CONTEXT_SWITCHES, 1, opening, &attr);
@@ -50,47 +50,47 @@ int switches_open_leader(struct opener *opener, const struct opening *opening)
     return fd;
 }
 
-static int open_probe(struct opener *opener, const struct instance *instance)
+static int open_one_shot(struct opener *opener, const struct open_group *open)
 {
-    const struct opening opening = {.site = instance->site, .group_fd = -1, .sampled = true};
+    const struct opening opening = {.where = open->where, .group_fd = -1, .sampled = true};
     union perf_attr attr;
-    fill_sampler(opener, PERF_COUNT_SW_CPU_CLOCK, PROBE_DELAY_NS, &opening, &attr);
+    fill_sampler(opener, PERF_COUNT_SW_CPU_CLOCK, ONE_SHOT_DELAY_NS, &opening, &attr);
     const int fd = open_attr(opener, &attr, &opening);
     if (fd >= 0)
-        opener->kernel->ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, (unsigned long)instance->leader_fd);
+        opener->kernel->ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, (unsigned long)open->leader_fd);
     return fd;
 }
 
-void switches_open(struct opener *opener, struct instance *instance, bool is_small)
+void switch_ring_open(struct opener *opener, struct open_group *open, bool is_small)
 {
     if (opener->ring_size == 0 && !is_small)
         opener->ring_size = choose_ring_size(opener);
     struct ring ring;
-    if (ring_map(&ring, opener->kernel, instance->leader_fd, SMALLEST_RING,
+    if (ring_map(&ring, opener->kernel, open->leader_fd, SMALLEST_RING,
                  is_small ? STANDBY_RING : opener->ring_size) < 0)
         return;
-    instance->stream = mem_alloc(sizeof *instance->stream);
-    instance->stream->ring = ring;
-    instance->stream->probe_fd = open_probe(opener, instance);
+    open->switches = mem_alloc(sizeof *open->switches);
+    open->switches->ring = ring;
+    open->switches->one_shot_fd = open_one_shot(opener, open);
     struct epoll_event filling = {.events = EPOLLIN | EPOLLET};
-    epoll_ctl(opener->activity_fd, EPOLL_CTL_ADD, instance->leader_fd, &filling);
+    epoll_ctl(opener->activity_fd, EPOLL_CTL_ADD, open->leader_fd, &filling);
 }
 
-void switches_start(const struct instance *instance)
+void switch_ring_start(const struct open_group *open)
 {
-    if (instance->stream && instance->stream->probe_fd >= 0)
-        instance->stream->ring.kernel->ioctl(instance->stream->probe_fd, PERF_EVENT_IOC_REFRESH, 1);
+    if (open->switches && open->switches->one_shot_fd >= 0)
+        open->switches->ring.kernel->ioctl(open->switches->one_shot_fd, PERF_EVENT_IOC_REFRESH, 1);
 }
 
-void switches_close(struct opener *opener, struct instance *instance)
+void switch_ring_close(struct opener *opener, struct open_group *open)
 {
-    struct switch_stream *stream = instance->stream;
-    if (!stream)
+    struct switch_ring *switches = open->switches;
+    if (!switches)
         return;
-    epoll_ctl(opener->activity_fd, EPOLL_CTL_DEL, instance->leader_fd, NULL);
-    if (stream->probe_fd >= 0)
-        open_close(opener, stream->probe_fd);
-    ring_unmap(&stream->ring);
-    free(stream);
-    instance->stream = NULL;
+    epoll_ctl(opener->activity_fd, EPOLL_CTL_DEL, open->leader_fd, NULL);
+    if (switches->one_shot_fd >= 0)
+        open_close(opener, switches->one_shot_fd);
+    ring_unmap(&switches->ring);
+    free(switches);
+    open->switches = NULL;
 }

@@ -6,9 +6,9 @@
 #include "count/group/opener.h"
 #include "perf/ring.h"
 
-struct switch_stream {
+struct switch_ring {
     struct ring ring;
-    int probe_fd; /* takes one sample, to tell who runs on a CPU that does not switch */
+    int one_shot_fd; /* takes one sample, to tell who runs on a CPU that does not switch */
 
     /* The rest is attribution's, under the lock. */
     uint64_t limit;   /* the position up to which counts are taken */
@@ -17,15 +17,15 @@ struct switch_stream {
     struct task_id current, previous, last_exit;
     bool saw_entry;      /* the current task has written a record of its own since it came on */
     uint64_t entered_ns; /* when it did */
-    uint64_t settled_ns; /* the time up to which counts have been attributed */
+    uint64_t flushed_ns; /* the time up to which counts have been attributed */
 };
 
 /* The leader of a group that is read at context switches. */
-int switches_open_leader(struct opener *opener, const struct opening *opening);
+int switch_ring_open_leader(struct opener *opener, const struct opening *opening);
 
-/* These do nothing for an instance that has, or can get, no ring. */
-void switches_open(struct opener *opener, struct instance *instance, bool is_small);
-void switches_start(const struct instance *instance);
-void switches_close(struct opener *opener, struct instance *instance);
+/* These do nothing for an open group that has, or can get, no ring. */
+void switch_ring_open(struct opener *opener, struct open_group *open, bool is_small);
+void switch_ring_start(const struct open_group *open);
+void switch_ring_close(struct opener *opener, struct open_group *open);
 
 #endif

@@ -12,7 +12,7 @@ enum {
     RECORDED_ROUNDS = 12
 };
 
-struct thread {
+struct attached_thread {
     pid_t tid;
     pid_t source;        /* the thread on which its groups were opened; 0 while it has none */
     bool may_be_forking; /* it was opened at a moment when a fork may have been under way */
@@ -21,40 +21,40 @@ struct thread {
 
 struct attachment {
     struct live_target *live;
-    const struct groups *groups;
-    VEC(struct thread) threads;
+    const struct event_groups *groups;
+    VEC(struct attached_thread) threads;
     struct index by_tid;
 };
 
 static int compare_tids(const void *a, const void *b)
 {
-    return ((const struct site *)a)->tid - ((const struct site *)b)->tid;
+    return ((const struct cpu_thread *)a)->tid - ((const struct cpu_thread *)b)->tid;
 }
 
-static void list_threads(struct live_target *live, struct sites *threads)
+static void list_threads(struct live_target *live, struct cpu_threads *threads)
 {
     live->ops->list_threads(live, threads);
     vec_sort(threads, compare_tids);
 }
 
 /* It lasts until the next call. */
-static struct thread *thread_of(struct attachment *attachment, pid_t tid)
+static struct attached_thread *thread_of(struct attachment *attachment, pid_t tid)
 {
     size_t at = attachment->threads.count;
     if (!index_find(&attachment->by_tid, (uint64_t)tid, &at)) {
         index_add(&attachment->by_tid, (uint64_t)tid, at);
-        vec_push(&attachment->threads, (struct thread){.tid = tid});
+        vec_push(&attachment->threads, (struct attached_thread){.tid = tid});
     }
     return &attachment->threads.items[at];
 }
 
 static void take_birth(struct attachment *attachment, struct task_birth birth)
 {
-    const struct thread parent = *thread_of(attachment, birth.parent_tid);
+    const struct attached_thread parent = *thread_of(attachment, birth.parent_tid);
     if (parent.source == 0)
         return;
     thread_of(attachment, parent.tid)->may_be_forking = false;
-    struct thread *child = thread_of(attachment, birth.tid);
+    struct attached_thread *child = thread_of(attachment, birth.tid);
     /* /proc can list a task before its record is written. */
     const bool was_opened = child->source == child->tid;
     child->has_raced = was_opened;
@@ -78,56 +78,56 @@ static void take_births(struct attachment *attachment)
     group_set_unlock(live->set);
 }
 
-static void start_records(struct live_target *live, struct site site)
+static void start_records(struct live_target *live, struct cpu_thread where)
 {
     if (!live->sideband)
         return;
     group_set_lock(live->set);
-    const bool is_known = tasks_find(&live->tasks, site.tid) != NULL;
-    tasks_add(&live->tasks, site.process, site.tid);
+    const bool is_known = tasks_find(&live->tasks, where.tid) != NULL;
+    tasks_add(&live->tasks, where.process, where.tid);
     group_set_unlock(live->set);
     if (!is_known)
-        sideband_follow(live->sideband, site.tid);
+        sideband_follow(live->sideband, where.tid);
 }
 
-static void open_thread(struct attachment *attachment, struct site site)
+static void open_thread(struct attachment *attachment, struct cpu_thread where)
 {
     struct live_target *live = attachment->live;
     take_births(attachment);
-    if (thread_of(attachment, site.tid)->source != 0)
+    if (thread_of(attachment, where.tid)->source != 0)
         return;
-    start_records(live, site);
+    start_records(live, where);
     take_births(attachment);
-    *thread_of(attachment, site.tid) =
-        (struct thread){.tid = site.tid, .source = site.tid, .may_be_forking = true};
-    const struct sites only = {.items = &site, .count = 1};
+    *thread_of(attachment, where.tid) =
+        (struct attached_thread){.tid = where.tid, .source = where.tid, .may_be_forking = true};
+    const struct cpu_threads only = {.items = &where, .count = 1};
     vec_each(group, attachment->groups) {
-        struct instances *instances = &(*group)->instances;
+        struct open_groups *open_groups = &(*group)->open_groups;
         if ((*group)->on_cpus)
             continue;
-        size_t next = instances->count;
-        for (group_lay_out(live->set->scope, *group, &only, instances); next < instances->count;
+        size_t next = open_groups->count;
+        for (group_lay_out(live->set->scope, *group, &only, open_groups); next < open_groups->count;
              next++)
-            instance_open(live->set->opener, *group, &instances->items[next]);
+            open_group_open(live->set->opener, *group, &open_groups->items[next]);
     }
-    const bool is_asleep = live->sideband && proc_is_asleep(site.tid);
+    const bool is_asleep = live->sideband && proc_is_asleep(where.tid);
     take_births(attachment);
     if (is_asleep)
-        thread_of(attachment, site.tid)->may_be_forking = false;
+        thread_of(attachment, where.tid)->may_be_forking = false;
 }
 
 static void close_raced(struct attachment *attachment)
 {
     vec_each(group, attachment->groups) {
-        struct instances *instances = &(*group)->instances;
+        struct open_groups *open_groups = &(*group)->open_groups;
         size_t kept = 0;
-        vec_each(instance, instances) {
-            if (instance->site.tid > 0 && thread_of(attachment, instance->site.tid)->has_raced)
-                instance_close(attachment->live->set->opener, instance);
+        vec_each(open, open_groups) {
+            if (open->where.tid > 0 && thread_of(attachment, open->where.tid)->has_raced)
+                open_group_close(attachment->live->set->opener, open);
             else
-                instances->items[kept++] = *instance;
+                open_groups->items[kept++] = *open;
         }
-        instances->count = kept;
+        open_groups->count = kept;
     }
     vec_each(thread, &attachment->threads) {
         if (thread->source != 0 && thread_of(attachment, thread->source)->has_raced) {
@@ -139,10 +139,10 @@ static void close_raced(struct attachment *attachment)
         thread->has_raced = false;
 }
 
-static bool is_settled(struct attachment *attachment, const struct sites *listed)
+static bool is_complete(struct attachment *attachment, const struct cpu_threads *listed)
 {
-    vec_each(site, listed) {
-        if (thread_of(attachment, site->tid)->source == 0)
+    vec_each(where, listed) {
+        if (thread_of(attachment, where->tid)->source == 0)
             return false;
     }
     vec_each(thread, &attachment->threads) {
@@ -153,33 +153,33 @@ static bool is_settled(struct attachment *attachment, const struct sites *listed
 }
 
 /* For the message about the limit on descriptors. */
-static size_t slots_for(const struct attachment *attachment, const struct sites *threads)
+static size_t fds_for(const struct attachment *attachment, const struct cpu_threads *threads)
 {
     size_t count = 0;
     vec_each(group, attachment->groups) {
         if (threads->count == 0 || (*group)->on_cpus)
             continue;
-        const struct sites first = {.items = threads->items, .count = 1};
-        struct instances sample = {0};
+        const struct cpu_threads first = {.items = threads->items, .count = 1};
+        struct open_groups sample = {0};
         group_lay_out(attachment->live->set->scope, *group, &first, &sample);
-        vec_each(instance, &sample)
-            count += instance->slots.count * threads->count;
-        instances_close(attachment->live->set->opener, &sample);
+        vec_each(open, &sample)
+            count += open->fds.count * threads->count;
+        open_groups_close(attachment->live->set->opener, &sample);
     }
     return count;
 }
 
-static void open_in_rounds(struct attachment *attachment, struct sites *listed)
+static void open_in_rounds(struct attachment *attachment, struct cpu_threads *listed)
 {
     struct live_target *live = attachment->live;
     for (int round = 1;; round++) {
-        vec_each(site, listed)
-            open_thread(attachment, *site);
+        vec_each(where, listed)
+            open_thread(attachment, *where);
         listed->count = 0;
         list_threads(live, listed);
         take_births(attachment);
         const bool is_recorded = sideband_is_complete(live->sideband);
-        if (is_settled(attachment, listed) || live->set->opener->quitting ||
+        if (is_complete(attachment, listed) || live->set->opener->quitting ||
             round >= (is_recorded ? RECORDED_ROUNDS : SCAN_ATTEMPTS))
             return;
         vec_each(thread, &attachment->threads)
@@ -197,24 +197,24 @@ static void keep_births(struct live_target *live, bool keeps)
 }
 
 /* Adds the threads that may have got no groups to `doubtful`. */
-static void open_on_threads(struct live_target *live, const struct groups *groups,
+static void open_on_threads(struct live_target *live, const struct event_groups *groups,
                             struct pids *doubtful)
 {
     struct attachment attachment = {.live = live, .groups = groups};
-    struct sites listed = {0};
+    struct cpu_threads listed = {0};
     keep_births(live, true);
     take_births(&attachment);
     list_threads(live, &listed);
-    live->set->opener->descriptors.wanted += slots_for(&attachment, &listed);
+    live->set->opener->descriptors.wanted += fds_for(&attachment, &listed);
     if (live->set->opener->awaits_exec)
         open_thread(&attachment, listed.items[0]);
     else
         open_in_rounds(&attachment, &listed);
     keep_births(live, false);
-    vec_each(site, &listed) {
-        const struct thread *thread = thread_of(&attachment, site->tid);
+    vec_each(where, &listed) {
+        const struct attached_thread *thread = thread_of(&attachment, where->tid);
         if (thread->source == 0 || thread->is_doubtful)
-            vec_push(doubtful, site->tid);
+            vec_push(doubtful, where->tid);
     }
     vec_free(&listed);
     vec_free(&attachment.threads);
@@ -223,7 +223,7 @@ static void open_on_threads(struct live_target *live, const struct groups *group
 
 /* A later group is compared with the reference group. Where that one may lack threads itself, every
  * total is partial for as long as they live. */
-void attach_groups(struct live_target *live, const struct groups *groups)
+void attach_groups(struct live_target *live, const struct event_groups *groups)
 {
     bool is_wanted = false;
     vec_each(group, groups)

@@ -5,6 +5,6 @@
 #include "count/target/live.h"
 
 /* The `attach` of a target that has `list_threads`. No thread gets a group twice. */
-void attach_groups(struct live_target *live, const struct groups *groups);
+void attach_groups(struct live_target *live, const struct event_groups *groups);
 
 #endif

@@ -39,10 +39,10 @@ static bool lacks_time(const struct live_target *live, uint64_t task_ns, unsigne
     return task_ns + reference_ns / one_in + 2 * skew_ns < reference_ns;
 }
 
-static bool has_lost_owners(const struct live_target *live, const struct counter *counter)
+static bool has_lost_attribution(const struct live_target *live, const struct counter *counter)
 {
     for (size_t aggr = 0; aggr < live->set->scope->aggr_ids.count; aggr++) {
-        if (counter->tallies[aggr].lost_attribution)
+        if (counter->deltas[aggr].lost_attribution)
             return true;
     }
     return false;
@@ -50,35 +50,35 @@ static bool has_lost_owners(const struct live_target *live, const struct counter
 
 /* The rows must not add up to more than the total. Attribution is read at another moment, so what
  * it is ahead by is taken off the inherited counts that follow. */
-static void take_attributed(struct tally *tally, bool is_whole)
+static void take_attributed(struct delta *delta, bool is_whole)
 {
-    const uint64_t ahead = is_whole ? tally->ahead : 0;
-    const uint64_t inherited = tally->count;
+    const uint64_t ahead = is_whole ? delta->ahead : 0;
+    const uint64_t inherited = delta->count;
     const uint64_t due = inherited > ahead ? inherited - ahead : 0;
-    tally->count = tally->attributed > due ? tally->attributed : due;
-    tally->ahead = ahead + tally->count - inherited;
+    delta->count = delta->attributed > due ? delta->attributed : due;
+    delta->ahead = ahead + delta->count - inherited;
 }
 
 /* Returns whether the total takes in the tasks that have lost their inherited counters. */
 static bool complete_total(const struct review *review, struct counter *counter)
 {
     const struct live_target *live = review->live;
-    const bool is_whole =
-        counter->owned_throughout && review->finds_all_tasks && !has_lost_owners(live, counter);
-    if (counter->muted) {
+    const bool is_whole = counter->attributed_throughout && review->finds_all_tasks &&
+                          !has_lost_attribution(live, counter);
+    if (counter->from_switches) {
         if (!review->finds_all_tasks)
             mark_partial(review, counter, missed_tasks);
         return is_whole;
     }
     /* Attribution's clock includes the switch itself, so a total takes it only where it must. */
     const bool uses_attribution =
-        counter->owned && (tasks_have_detached(&live->tasks) ||
-                           (review->attributed->wanted && !counter->event.is_clock));
+        counter->is_attributed && (tasks_have_detached(&live->tasks) ||
+                                   (review->attributed->wanted && !counter->event.is_clock));
     for (size_t aggr = 0; aggr < live->set->scope->aggr_ids.count; aggr++) {
         if (uses_attribution)
-            take_attributed(&counter->tallies[aggr], is_whole);
+            take_attributed(&counter->deltas[aggr], is_whole);
         else
-            counter->tallies[aggr].ahead = 0;
+            counter->deltas[aggr].ahead = 0;
     }
     return is_whole && tasks_have_detached(&live->tasks);
 }
@@ -87,12 +87,12 @@ static void check_late_groups(const struct review *review)
 {
     const struct live_target *live = review->live;
     vec_each(entry, &live->set->groups) {
-        const struct group *group = *entry;
+        const struct event_group *group = *entry;
         if (!group->may_lack_tasks || !group->in_service || !lacks_time(live, group->task_ns, 100))
             continue;
-        vec_each(part, &group->parts) {
-            if (!(*part)->counter->muted)
-                mark_partial(review, (*part)->counter, missed_tasks);
+        vec_each(member, &group->members) {
+            if (!(*member)->counter->from_switches)
+                mark_partial(review, (*member)->counter, missed_tasks);
         }
     }
 }

@@ -85,8 +85,8 @@ static void await_return(struct live_target *live)
     set->scope->cgroup_fd = fd;
     group_set_lock(set);
     vec_each(group, &set->groups) {
-        vec_each(instance, &(*group)->instances)
-            instance->status = INSTANCE_DOWN;
+        vec_each(open, &(*group)->open_groups)
+            open->status = OPEN_GROUP_DOWN;
     }
     group_set_unlock(set);
     hotplug_revive(set);

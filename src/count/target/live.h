@@ -45,10 +45,10 @@ struct target_ops {
     void (*prepare)(struct live_target *live, bool per_task);  /* before the events change */
     void (*maintain)(struct live_target *live, bool per_task); /* after a tick that asked for it */
     void (*name_threads)(struct live_target *live);            /* after a change, if `per_task` */
-    void (*list_threads)(struct live_target *live, struct sites *threads);
+    void (*list_threads)(struct live_target *live, struct cpu_threads *threads);
 
     /* Lays out and opens, switched off, those of the new groups that are not on CPUs. */
-    void (*attach)(struct live_target *live, const struct groups *groups);
+    void (*attach)(struct live_target *live, const struct event_groups *groups);
 
     /* For the poller. */
     bool (*has_ended)(struct live_target *live);

@@ -94,12 +94,12 @@ static void free_processes(struct live_target *live)
 }
 
 /* Orphans too, which only the side band knows of. */
-static void list_threads(struct live_target *live, struct sites *threads)
+static void list_threads(struct live_target *live, struct cpu_threads *threads)
 {
     const struct family *family = live->state;
     if (live->set->opener->awaits_exec) {
         const pid_t command = family->watched.items[0].pid;
-        vec_push(threads, (struct site){.tid = command, .cpu = -1, .process = command});
+        vec_push(threads, (struct cpu_thread){.tid = command, .cpu = -1, .process = command});
         return;
     }
     struct pids processes = {0};
@@ -108,7 +108,7 @@ static void list_threads(struct live_target *live, struct sites *threads)
     group_set_unlock(live->set);
     family_processes(family, &processes);
     vec_each(pid, &processes)
-        scope_thread_sites(*pid, 0, threads);
+        scope_list_threads(*pid, 0, threads);
     vec_free(&processes);
 }
 
@@ -119,7 +119,7 @@ static void open_sideband(struct live_target *live, bool per_task)
     struct group_set *set = live->set;
     if (!live->audit || set->reference)
         return;
-    struct sites threads = {0};
+    struct cpu_threads threads = {0};
     if (!set->scope->machine->permission.cpu_wide)
         list_threads(live, &threads);
     struct sideband *sideband =
@@ -144,7 +144,7 @@ static void name_threads(struct live_target *live)
 {
     if (live->no_attribution)
         return;
-    struct sites threads = {0};
+    struct cpu_threads threads = {0};
     list_threads(live, &threads);
     group_set_lock(live->set);
     vec_each(thread, &threads)
@@ -162,9 +162,9 @@ static bool has_ended(struct live_target *live)
 static void mark_partial(struct live_target *live, struct counter *counter)
 {
     for (size_t aggr = 0; aggr < live->set->scope->aggr_ids.count; aggr++) {
-        struct tally *tally = &counter->tallies[aggr];
-        if (tally->counted)
-            tally->trouble = state_weakest(tally->trouble, STATE_NOT_COUNTED);
+        struct delta *delta = &counter->deltas[aggr];
+        if (delta->counted)
+            delta->trouble = state_weakest(delta->trouble, STATE_NOT_COUNTED);
     }
 }
 

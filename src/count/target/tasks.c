@@ -167,7 +167,7 @@ static void apply_exit(struct tasks *tasks, const struct task_record *news)
         memcpy(tasks->detached_comm, task->comm, COMM_SIZE);
 }
 
-/* A stranger's child may get the id of a known task that has exited. */
+/* The child of a task outside the target may get the id of a known task that has exited. */
 static bool is_about_stranger(struct tasks *tasks, const struct task_record *news)
 {
     const bool is_fork = news->type == PERF_RECORD_FORK;

@@ -2,18 +2,18 @@
 
 #include "base/text.h"
 
-size_t thread_rows_find(struct thread_rows *rows, struct site site, const char *comm)
+size_t thread_rows_find(struct thread_rows *rows, struct cpu_thread where, const char *comm)
 {
-    struct frame_task owner = {.kind = TASK_UNATTRIBUTED, .aggr = site.aggr};
-    if (site.aggr != USER_REST_AGGR)
-        owner = (struct frame_task){
-            .kind = TASK_THREAD, .pid = site.process, .tid = site.tid, .aggr = site.aggr};
+    struct frame_task task = {.kind = TASK_UNATTRIBUTED, .aggr = where.aggr};
+    if (where.aggr != USER_REST_AGGR)
+        task = (struct frame_task){
+            .kind = TASK_THREAD, .pid = where.process, .tid = where.tid, .aggr = where.aggr};
     size_t row = rows->rows.count;
-    if (!index_find(&rows->by_tid, (uint64_t)owner.tid, &row)) {
-        index_add(&rows->by_tid, (uint64_t)owner.tid, row);
-        vec_push(&rows->rows, owner);
+    if (!index_find(&rows->by_tid, (uint64_t)task.tid, &row)) {
+        index_add(&rows->by_tid, (uint64_t)task.tid, row);
+        vec_push(&rows->rows, task);
     }
-    if (comm[0] != '\0' && owner.kind == TASK_THREAD)
+    if (comm[0] != '\0' && task.kind == TASK_THREAD)
         text_copy(rows->rows.items[row].comm, COMM_SIZE, comm);
     return row;
 }

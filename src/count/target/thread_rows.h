@@ -1,4 +1,4 @@
-/* The owners of the current interval where each thread has counters of its own. */
+/* The tasks of the current interval where each thread has counters of its own. */
 #ifndef PMTOP_COUNT_TARGET_THREAD_ROWS_H
 #define PMTOP_COUNT_TARGET_THREAD_ROWS_H
 
@@ -15,9 +15,9 @@ struct thread_rows {
     struct index by_tid;
 };
 
-/* The row of the site's thread, which is added if it is new. Those at USER_REST_AGGR share an
+/* The thread's row, which is added if it is new. Those at USER_REST_AGGR share an
  * unattributed one. `comm` may be empty. */
-size_t thread_rows_find(struct thread_rows *rows, struct site site, const char *comm);
+size_t thread_rows_find(struct thread_rows *rows, struct cpu_thread where, const char *comm);
 
 void thread_rows_clear(struct thread_rows *rows);
 void thread_rows_free(struct thread_rows *rows);

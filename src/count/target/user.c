@@ -15,10 +15,10 @@
 enum {
     USER_AGGR_COUNT = 256,
     OVERFLOW_ID = -1,
-    PLACES_KEPT_FOR_NEWCOMERS = 64,
+    IDS_KEPT_FOR_NEWCOMERS = 64,
 };
 
-struct follower {
+struct user_process {
     pid_t pid;
     size_t aggr;
     int comm_fd; /* also fails once the pid belongs to another process */
@@ -28,17 +28,17 @@ struct follower {
     uint64_t threads; /* the sum of their ids, when that was last done */
 };
 
-struct users {
+struct user_processes {
     struct group_set *set;
     DIR *proc;
     uid_t uid;
     bool has_scanned;
     uint64_t listed_pass; /* the last pass of reads before /proc was last listed */
-    VEC(struct follower) followers;
+    VEC(struct user_process) processes;
     struct index by_pid;
     struct pids listed;
-    struct sites threads;
-    bool is_unsettled; /* the last renewal may have missed tasks, so it is to be done again */
+    struct cpu_threads threads;
+    bool is_incomplete; /* the last renewal may have missed tasks, so it is to be done again */
     uint64_t named_pass;
 
     /* Under the lock. */
@@ -56,15 +56,15 @@ static const char *const started_meanwhile =
     "your processes started others faster than the counters could be opened, so one may have been "
     "missed; sudo pmtop counts all";
 
-static size_t row_of(void *rows, const struct instance *instance)
+static size_t row_of(void *rows, const struct open_group *open)
 {
-    return thread_rows_find(rows, instance->site, instance->comm);
+    return thread_rows_find(rows, open->where, open->comm);
 }
 
 static bool init(struct live_target *live, const struct target *target, struct error *err)
 {
     struct group_set *set = live->set;
-    struct users *users = live->state = mem_alloc(sizeof *users);
+    struct user_processes *users = live->state = mem_alloc(sizeof *users);
     if (!scope_init_on_threads(set->scope, target, false, err))
         return false;
     scope_add_aggr_ids(set->scope, AGGR_PROCESS, USER_AGGR_COUNT);
@@ -81,46 +81,46 @@ static bool init(struct live_target *live, const struct target *target, struct e
 
 static void free_users(struct live_target *live)
 {
-    struct users *users = live->state;
+    struct user_processes *users = live->state;
     audit_destroy(live->audit);
     thread_rows_free(&users->rows);
     if (users->proc)
         closedir(users->proc);
-    vec_each(follower, &users->followers) {
-        if (follower->comm_fd >= 0)
-            close(follower->comm_fd);
+    vec_each(process, &users->processes) {
+        if (process->comm_fd >= 0)
+            close(process->comm_fd);
     }
     for (size_t i = 0; i < USER_AGGR_COUNT; i++)
         free(users->cgroups[i]);
-    vec_free(&users->followers);
+    vec_free(&users->processes);
     index_free(&users->by_pid);
     vec_free(&users->listed);
     vec_free(&users->threads);
     free(users);
 }
 
-static void list_all_threads(struct live_target *live, struct sites *threads)
+static void list_all_threads(struct live_target *live, struct cpu_threads *threads)
 {
-    const struct users *users = live->state;
-    vec_each(follower, &users->followers)
-        scope_thread_sites(follower->pid, follower->aggr, threads);
+    const struct user_processes *users = live->state;
+    vec_each(process, &users->processes)
+        scope_list_threads(process->pid, process->aggr, threads);
 }
 
 /* Takes into use the aggregation id of the processes that have none of their own. Needs the lock.
  */
-static size_t aggr_for_the_rest(struct users *users)
+static size_t aggr_for_the_rest(struct user_processes *users)
 {
     struct aggr_id *aggr = &users->set->scope->aggr_ids.items[USER_REST_AGGR];
     aggr->id = OVERFLOW_ID;
     memcpy(aggr->comm, "others", sizeof "others");
-    thread_rows_find(&users->rows, (struct site){.aggr = USER_REST_AGGR}, "");
+    thread_rows_find(&users->rows, (struct cpu_thread){.aggr = USER_REST_AGGR}, "");
     return USER_REST_AGGR;
 }
 
 /* Frees the aggregation ids whose last counts the frame held, and asks to look for newcomers. */
 static void begin_interval(struct live_target *live)
 {
-    struct users *users = live->state;
+    struct user_processes *users = live->state;
     users->set->needs_maintenance = true;
     thread_rows_clear(&users->rows);
     for (size_t i = 0; i < USER_AGGR_COUNT; i++) {
@@ -134,7 +134,7 @@ static void begin_interval(struct live_target *live)
 }
 
 /* The files of a process that may not be traced, or has exited, belong to root. */
-static bool is_ours(const struct users *users, pid_t pid)
+static bool is_ours(const struct user_processes *users, pid_t pid)
 {
     char path[32];
     snprintf(path, sizeof path, "%d/stat", (int)pid);
@@ -142,144 +142,144 @@ static bool is_ours(const struct users *users, pid_t pid)
     return fstatat(dirfd(users->proc), path, &status, 0) == 0 && status.st_uid == users->uid;
 }
 
-static void take_place(struct users *users, struct follower *follower)
+static void take_aggr_id(struct user_processes *users, struct user_process *process)
 {
     char comm[COMM_SIZE] = "";
-    proc_comm(follower->pid, comm);
-    char *cgroup = cgroup_of_process(follower->pid);
-    const size_t end = USER_AGGR_COUNT - (users->has_scanned ? 0 : PLACES_KEPT_FOR_NEWCOMERS);
+    proc_comm(process->pid, comm);
+    char *cgroup = cgroup_of_process(process->pid);
+    const size_t end = USER_AGGR_COUNT - (users->has_scanned ? 0 : IDS_KEPT_FOR_NEWCOMERS);
     struct aggr_id *aggr_ids = users->set->scope->aggr_ids.items;
     group_set_lock(users->set);
     size_t at = USER_REST_AGGR + 1;
     while (at < end && aggr_ids[at].id != 0)
         at++;
     if (at < end) {
-        follower->aggr = at;
-        aggr_ids[at].id = follower->pid;
+        process->aggr = at;
+        aggr_ids[at].id = process->pid;
         memcpy(aggr_ids[at].comm, comm, COMM_SIZE);
         char *old = users->cgroups[at];
         users->cgroups[at] = cgroup;
         cgroup = old;
     } else {
-        follower->aggr = aggr_for_the_rest(users);
+        process->aggr = aggr_for_the_rest(users);
     }
     group_set_unlock(users->set);
     free(cgroup);
 }
 
-static void admit(struct users *users, pid_t pid)
+static void admit(struct user_processes *users, pid_t pid)
 {
-    index_add(&users->by_pid, (uint64_t)pid, users->followers.count);
-    struct follower *follower = vec_add(&users->followers);
-    *follower = (struct follower){.pid = pid, .renew = true};
-    follower->is_stranger = users->has_scanned && !is_ours(users, proc_parent_of(pid));
-    take_place(users, follower);
-    follower->comm_fd = follower->aggr == USER_REST_AGGR ? -1 : proc_open(pid, "comm");
+    index_add(&users->by_pid, (uint64_t)pid, users->processes.count);
+    struct user_process *process = vec_add(&users->processes);
+    *process = (struct user_process){.pid = pid, .renew = true};
+    process->is_stranger = users->has_scanned && !is_ours(users, proc_parent_of(pid));
+    take_aggr_id(users, process);
+    process->comm_fd = process->aggr == USER_REST_AGGR ? -1 : proc_open(pid, "comm");
 }
 
 /* Follows its name through exec. Returns whether it is still there. */
-static bool refresh(struct users *users, const struct follower *follower)
+static bool refresh(struct user_processes *users, const struct user_process *process)
 {
     char comm[COMM_SIZE];
-    if (follower->comm_fd >= 0) {
-        if (!proc_read_comm(follower->comm_fd, comm))
+    if (process->comm_fd >= 0) {
+        if (!proc_read_comm(process->comm_fd, comm))
             return false;
         group_set_lock(users->set);
-        memcpy(users->set->scope->aggr_ids.items[follower->aggr].comm, comm, COMM_SIZE);
+        memcpy(users->set->scope->aggr_ids.items[process->aggr].comm, comm, COMM_SIZE);
         group_set_unlock(users->set);
     }
-    return is_ours(users, follower->pid);
+    return is_ours(users, process->pid);
 }
 
-static struct follower *follower_of(const struct users *users, pid_t pid)
+static struct user_process *process_of(const struct user_processes *users, pid_t pid)
 {
     size_t at = 0;
-    return index_find(&users->by_pid, (uint64_t)pid, &at) ? &users->followers.items[at] : NULL;
+    return index_find(&users->by_pid, (uint64_t)pid, &at) ? &users->processes.items[at] : NULL;
 }
 
 /* A newcomer may have inherited its counters, and would count twice with its own. Nothing tells
  * from whom, but that one has run since the last listing. Closing a group ends all copies of it. */
-static void suspect_ancestors(struct users *users, uint64_t since_pass)
+static void suspect_ancestors(struct user_processes *users, uint64_t since_pass)
 {
     group_set_lock(users->set);
     group_set_read(users->set);
     vec_each(group, &users->set->groups) {
-        vec_each(instance, &(*group)->instances) {
-            struct follower *follower = follower_of(users, instance->site.process);
-            if (follower && instance->active_pass > since_pass)
-                follower->renew = !follower->gone;
+        vec_each(open, &(*group)->open_groups) {
+            struct user_process *process = process_of(users, open->where.process);
+            if (process && open->active_pass > since_pass)
+                process->renew = !process->gone;
         }
     }
     group_set_unlock(users->set);
 }
 
-static void switch_over(struct users *users, const struct follower *follower, struct instances *old,
-                        struct instances *fresh)
+static void switch_over(struct user_processes *users, const struct user_process *process,
+                        struct open_groups *old, struct open_groups *fresh)
 {
-    vec_each(instance, old) {
-        if (instance->site.process != follower->pid)
+    vec_each(open, old) {
+        if (open->where.process != process->pid)
             continue;
-        instance->replaced = true;
-        if (instance->leader_fd >= 0)
-            users->set->opener->kernel->ioctl(instance->leader_fd, PERF_EVENT_IOC_DISABLE, 0);
+        open->replaced = true;
+        if (open->leader_fd >= 0)
+            users->set->opener->kernel->ioctl(open->leader_fd, PERF_EVENT_IOC_DISABLE, 0);
     }
-    vec_each(instance, fresh) {
-        if (instance->site.process != follower->pid)
+    vec_each(open, fresh) {
+        if (open->where.process != process->pid)
             continue;
-        instance_switch_on(users->set->opener, instance);
-        instance->active_pass = users->set->pass_count + 1;
-        if (follower->is_stranger)
-            instance_note_gap(instance, &picked_up);
+        open_group_enable(users->set->opener, open);
+        open->active_pass = users->set->pass_count + 1;
+        if (process->is_stranger)
+            open_group_note_gap(open, &picked_up);
     }
 }
 
-static void take_out_replaced(struct instances *instances, struct instances *closing)
+static void take_out_replaced(struct open_groups *open_groups, struct open_groups *closing)
 {
     size_t kept = 0;
-    vec_each(instance, instances) {
-        if (instance->replaced)
-            vec_push(closing, *instance);
+    vec_each(open, open_groups) {
+        if (open->replaced)
+            vec_push(closing, *open);
         else
-            instances->items[kept++] = *instance;
+            open_groups->items[kept++] = *open;
     }
-    instances->count = kept;
+    open_groups->count = kept;
 }
 
-/* `opened` holds the new instances of each group. */
-static void exchange(struct users *users, struct instances opened[])
+/* `opened` holds the new open groups of each group. */
+static void exchange(struct user_processes *users, struct open_groups opened[])
 {
-    struct instances closing = {0};
+    struct open_groups closing = {0};
     group_set_lock(users->set);
     const uint64_t began_ns = users->set->opener->kernel->now_ns();
-    vec_each(follower, &users->followers) {
-        for (size_t i = 0; (follower->gone || follower->renew) && i < users->set->groups.count; i++)
-            switch_over(users, follower, &users->set->groups.items[i]->instances, &opened[i]);
-        if (follower->gone && follower->aggr != USER_REST_AGGR)
-            users->leaving[follower->aggr] = true;
+    vec_each(process, &users->processes) {
+        for (size_t i = 0; (process->gone || process->renew) && i < users->set->groups.count; i++)
+            switch_over(users, process, &users->set->groups.items[i]->open_groups, &opened[i]);
+        if (process->gone && process->aggr != USER_REST_AGGR)
+            users->leaving[process->aggr] = true;
     }
     const uint64_t took_ns = users->set->opener->kernel->now_ns() - began_ns;
-    users->has_gap = users->has_gap || users->is_unsettled;
+    users->has_gap = users->has_gap || users->is_incomplete;
     for (size_t i = 0; i < users->set->groups.count; i++) {
-        vec_each(instance, &opened[i]) {
-            vec_push(&users->set->groups.items[i]->instances, *instance);
-            if (instance->site.tid == instance->site.process)
-                instance_note_handover(instance, took_ns, false);
+        vec_each(open, &opened[i]) {
+            vec_push(&users->set->groups.items[i]->open_groups, *open);
+            if (open->where.tid == open->where.process)
+                open_group_note_handover(open, took_ns, false);
         }
         vec_free(&opened[i]);
     }
     group_set_read(users->set);
     vec_each(group, &users->set->groups)
-        take_out_replaced(&(*group)->instances, &closing);
+        take_out_replaced(&(*group)->open_groups, &closing);
     group_set_unlock(users->set);
-    instances_close(users->set->opener, &closing);
+    open_groups_close(users->set->opener, &closing);
 }
 
 /* Adds the process's threads. Returns the sum of their ids, which tells whether they have changed.
  */
-static uint64_t list_threads(const struct follower *follower, struct sites *threads)
+static uint64_t list_threads(const struct user_process *process, struct cpu_threads *threads)
 {
     const size_t first = threads->count;
-    scope_thread_sites(follower->pid, follower->aggr, threads);
+    scope_list_threads(process->pid, process->aggr, threads);
     uint64_t sum = 0;
     for (size_t i = first; i < threads->count; i++)
         sum += (uint64_t)threads->items[i].tid;
@@ -287,26 +287,26 @@ static uint64_t list_threads(const struct follower *follower, struct sites *thre
 }
 
 /* Returns whether they have changed since the last listing. */
-static bool list_threads_to_renew(struct users *users)
+static bool list_threads_to_renew(struct user_processes *users)
 {
     bool have_changed = false;
     users->threads.count = 0;
-    vec_each(follower, &users->followers) {
-        if (!follower->renew)
+    vec_each(process, &users->processes) {
+        if (!process->renew)
             continue;
-        const uint64_t before = follower->threads;
-        follower->threads = list_threads(follower, &users->threads);
-        have_changed = have_changed || (follower->threads != before && follower->threads != 0);
+        const uint64_t before = process->threads;
+        process->threads = list_threads(process, &users->threads);
+        have_changed = have_changed || (process->threads != before && process->threads != 0);
     }
     return have_changed;
 }
 
-static bool is_newcomer(const struct users *users, pid_t pid)
+static bool is_newcomer(const struct user_processes *users, pid_t pid)
 {
-    return !follower_of(users, pid) && is_ours(users, pid);
+    return !process_of(users, pid) && is_ours(users, pid);
 }
 
-static bool finds_newcomers(struct users *users)
+static bool finds_newcomers(struct user_processes *users)
 {
     users->listed.count = 0;
     proc_list(users->proc, &users->listed);
@@ -317,9 +317,9 @@ static bool finds_newcomers(struct users *users)
     return false;
 }
 
-static void admit_newcomers(struct users *users, uint64_t since_pass)
+static void admit_newcomers(struct user_processes *users, uint64_t since_pass)
 {
-    /* The youngest first: they are the likeliest to be busy, and so to deserve a place. */
+    /* The youngest first: they are the likeliest to be busy, and so to deserve a row. */
     for (size_t i = users->listed.count; i-- > 0 && !users->set->opener->quitting;) {
         if (is_newcomer(users, users->listed.items[i]))
             admit(users, users->listed.items[i]);
@@ -329,64 +329,64 @@ static void admit_newcomers(struct users *users, uint64_t since_pass)
 
 /* A task born during the opens may have missed them, and loses the old groups when those are
  * closed. So then the opens are done again. */
-static void renew(struct users *users, uint64_t since_pass)
+static void renew(struct user_processes *users, uint64_t since_pass)
 {
-    struct instances *opened = mem_array(users->set->groups.count + 1, sizeof *opened);
+    struct open_groups *opened = mem_array(users->set->groups.count + 1, sizeof *opened);
     list_threads_to_renew(users);
     for (int attempt = 1;; attempt++) {
         for (size_t i = 0; i < users->set->groups.count; i++) {
-            instances_close(users->set->opener, &opened[i]);
+            open_groups_close(users->set->opener, &opened[i]);
             group_lay_out(users->set->scope, users->set->groups.items[i], &users->threads,
                           &opened[i]);
-            vec_each(instance, &opened[i])
-                instance_open(users->set->opener, users->set->groups.items[i], instance);
+            vec_each(open, &opened[i])
+                open_group_open(users->set->opener, users->set->groups.items[i], open);
         }
         const bool has_newcomers = finds_newcomers(users);
         if (has_newcomers && attempt < SCAN_ATTEMPTS)
             admit_newcomers(users, since_pass);
-        users->is_unsettled = list_threads_to_renew(users) || has_newcomers;
-        if (!users->is_unsettled || attempt == SCAN_ATTEMPTS)
+        users->is_incomplete = list_threads_to_renew(users) || has_newcomers;
+        if (!users->is_incomplete || attempt == SCAN_ATTEMPTS)
             break;
     }
     exchange(users, opened);
     free(opened);
 }
 
-static void forget_gone(struct users *users)
+static void forget_gone(struct user_processes *users)
 {
     size_t kept = 0;
     index_clear(&users->by_pid);
-    vec_each(follower, &users->followers) {
-        follower->renew = follower->renew && users->is_unsettled;
-        follower->is_stranger = false;
-        if (!follower->gone) {
-            index_add(&users->by_pid, (uint64_t)follower->pid, kept);
-            users->followers.items[kept++] = *follower;
-        } else if (follower->comm_fd >= 0) {
-            close(follower->comm_fd);
+    vec_each(process, &users->processes) {
+        process->renew = process->renew && users->is_incomplete;
+        process->is_stranger = false;
+        if (!process->gone) {
+            index_add(&users->by_pid, (uint64_t)process->pid, kept);
+            users->processes.items[kept++] = *process;
+        } else if (process->comm_fd >= 0) {
+            close(process->comm_fd);
         }
     }
-    users->followers.count = kept;
+    users->processes.count = kept;
 }
 
 /* Returns whether any follower has gone or is to be renewed. */
-static bool check_followers(struct users *users, bool by_thread, bool renews_all)
+static bool check_processes(struct user_processes *users, bool by_thread, bool renews_all)
 {
     bool has_changes = false;
-    vec_each(follower, &users->followers) {
-        follower->gone = !refresh(users, follower);
+    vec_each(process, &users->processes) {
+        process->gone = !refresh(users, process);
         users->threads.count = 0;
         const bool has_new_threads =
-            by_thread && list_threads(follower, &users->threads) != follower->threads;
-        follower->renew = !follower->gone && (follower->renew || renews_all || has_new_threads);
-        has_changes = has_changes || follower->gone || follower->renew;
+            by_thread && list_threads(process, &users->threads) != process->threads;
+        process->renew = !process->gone && (process->renew || renews_all || has_new_threads);
+        has_changes = has_changes || process->gone || process->renew;
     }
     return has_changes;
 }
 
 /* Opens every group on processes that are new, and closes it on those that have gone. With
  * `by_thread`, new threads get groups of their own too. */
-static void follow(struct users *users, bool by_thread)
+static void follow(struct user_processes *users, bool by_thread)
 {
     if (!users->proc)
         return;
@@ -396,7 +396,7 @@ static void follow(struct users *users, bool by_thread)
     const bool renews_all = users->renews_all;
     users->renews_all = false;
     group_set_unlock(users->set);
-    const bool has_changes = check_followers(users, by_thread, renews_all);
+    const bool has_changes = check_processes(users, by_thread, renews_all);
     const bool has_newcomers = finds_newcomers(users);
     if (has_newcomers)
         admit_newcomers(users, since_pass);
@@ -410,22 +410,22 @@ static void follow(struct users *users, bool by_thread)
 /* A thread often names itself after it has started, so those that have run are asked again. */
 static void name_threads(struct live_target *live)
 {
-    struct users *users = live->state;
+    struct user_processes *users = live->state;
     if (users->set->groups.count == 0)
         return;
     const uint64_t since_pass = users->named_pass;
     group_set_lock(users->set);
     users->named_pass = users->set->pass_count;
     group_set_unlock(users->set);
-    vec_each(instance, &users->set->groups.items[0]->instances) {
+    vec_each(open, &users->set->groups.items[0]->open_groups) {
         group_set_lock(users->set);
-        const bool is_due = instance->comm[0] == '\0' || instance->active_pass > since_pass;
+        const bool is_due = open->comm[0] == '\0' || open->active_pass > since_pass;
         group_set_unlock(users->set);
         char comm[COMM_SIZE];
-        if (!is_due || !proc_comm(instance->site.tid, comm))
+        if (!is_due || !proc_comm(open->where.tid, comm))
             continue;
         group_set_lock(users->set);
-        memcpy(instance->comm, comm, COMM_SIZE);
+        memcpy(open->comm, comm, COMM_SIZE);
         group_set_unlock(users->set);
     }
 }
@@ -445,15 +445,15 @@ static void maintain(struct live_target *live, bool per_task)
 
 static void mark_partial(struct live_target *live, struct counter *counter)
 {
-    struct tally *tally = &counter->tallies[aggr_for_the_rest(live->state)];
-    tally->counted = true;
-    tally->trouble = state_weakest(tally->trouble, STATE_NOT_COUNTED);
+    struct delta *delta = &counter->deltas[aggr_for_the_rest(live->state)];
+    delta->counted = true;
+    delta->trouble = state_weakest(delta->trouble, STATE_NOT_COUNTED);
 }
 
 /* After a gap of unknown cause, all groups are opened anew. */
 static void finish_interval(struct live_target *live, const struct attributed *attributed)
 {
-    struct users *users = live->state;
+    struct user_processes *users = live->state;
     const char *gap = coverage_find_gap(live);
     users->renews_all = users->renews_all || audit_is_unexplained(gap);
     if (!gap && live->audit && users->has_gap)
@@ -464,7 +464,7 @@ static void finish_interval(struct live_target *live, const struct attributed *a
 
 static const struct frame_task *list_tasks(struct live_target *live, size_t *count)
 {
-    struct users *users = live->state;
+    struct user_processes *users = live->state;
     vec_each(task, &users->rows.rows) {
         if (task->kind == TASK_THREAD)
             memcpy(task->process_comm, live->set->scope->aggr_ids.items[task->aggr].comm,
