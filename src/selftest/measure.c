@@ -1,11 +1,11 @@
 #include "selftest/measure.h"
 
 #include "base/text.h"
-#include "session/monitor.h"
+#include "session/session.h"
 #include "stats/level_one.h"
 
-struct monitors {
-    VEC_OF(struct monitor *);
+struct sessions {
+    VEC_OF(struct session *);
 };
 
 /* On a hybrid CPU a name stands for a watch on each core type. */
@@ -36,7 +36,7 @@ static bool all_can_count(const struct measure_request *request, const struct se
     return true;
 }
 
-static bool start(const struct measure_request *request, pid_t pid, struct monitor *monitor,
+static bool start(const struct measure_request *request, pid_t pid, struct session *session,
                   struct error *err)
 {
     struct target target = {.kind = TARGET_PROCESSES};
@@ -44,36 +44,41 @@ static bool start(const struct measure_request *request, pid_t pid, struct monit
         target.kind = request->machine->permission.cpu_wide ? TARGET_CPUS : TARGET_USER;
     else
         vec_push(&target.pids, pid);
-    const bool has_target = monitor_set_target(monitor, &target, 1, err);
+    const bool has_target = session_open_live(
+        session,
+        &(struct session_settings){
+            .machine = request->machine, .catalogs = request->catalogs, .target = &target},
+        err);
     vec_free(&target.pids);
 
-    struct selection *selection = &monitor->selection;
+    struct selection *selection = session_selection(session);
     if (!has_target || !choose(request, selection, err) || !all_can_count(request, selection, err))
         return false;
-    monitor_set_interval(monitor, 0);
-    monitor_set_attribution(monitor, request->attributed);
-    return monitor_start(monitor, COUNT_IN_CALLER, err) && all_can_count(request, selection, err);
+    session_set_interval(session, 0);
+    session_set_attribution(session, request->attributed);
+    return session_start(session, COUNT_IN_CALLER, err) && all_can_count(request, selection, err);
 }
 
-/* Waiting in the engine lets it empty the buffers of attribution meanwhile. */
-static bool run(const struct worker *worker, const struct monitors *monitors, struct usage *usage,
+/* Running a session lets it empty the buffers of attribution meanwhile. */
+static bool run(const struct worker *worker, const struct sessions *sessions, struct usage *usage,
                 struct error *err)
 {
     worker_release(worker);
-    const bool ended = count_wait(monitors->items[0]->counting, worker->fd) != NULL;
+    const bool ended =
+        session_run(sessions->items[0], worker->fd, NULL, NULL, err) != SOURCE_WAITING;
     if (!worker_wait(worker, usage, err))
         return false;
     if (ended)
         return error_set(err, "the workload was killed; try again");
-    vec_each(monitor, monitors)
-        monitor_feed(*monitor, count_now((*monitor)->counting));
+    vec_each(session, sessions)
+        session_end_interval(*session);
     return true;
 }
 
-static bool take_row(struct monitor *monitor, const struct watch *watch, pid_t pid,
+static bool take_row(struct results *results, const struct watch *watch, pid_t pid,
                      struct measurement *measurement, struct value *value, struct error *err)
 {
-    struct task_totals *per_task = monitor_shown_tasks(monitor);
+    struct task_totals *per_task = results_shown_tasks(results);
     const char *unattributed_reason = evaluator_unattributed_reason(per_task, watch);
     if (unattributed_reason)
         return error_set(err, "%s", unattributed_reason);
@@ -81,7 +86,7 @@ static bool take_row(struct monitor *monitor, const struct watch *watch, pid_t p
     value->number = 0;
     task_totals_gather(per_task, TASKS_BY_PROCESS, false);
     struct evaluator evaluator;
-    evaluator_bind(&evaluator, monitor_shown_history(monitor), watch);
+    evaluator_bind(&evaluator, results_shown_history(results), watch);
     vec_each(row, &per_task->rows) {
         const struct value share = evaluator_share(&evaluator, per_task, row, true);
         measurement->sum_of_rows += share.number;
@@ -93,19 +98,19 @@ static bool take_row(struct monitor *monitor, const struct watch *watch, pid_t p
     return true;
 }
 
-static bool take_value(const struct measure_request *request, struct monitor *monitor,
+static bool take_value(const struct measure_request *request, struct results *results,
                        const struct watch *watch, pid_t pid, struct measurement *measurement,
                        struct error *err)
 {
     struct evaluator evaluator;
-    evaluator_bind(&evaluator, monitor_shown_history(monitor), watch);
+    evaluator_bind(&evaluator, results_shown_history(results), watch);
     struct value value =
-        evaluator_read(&evaluator, monitor_all(monitor), monitor_shown_frame(monitor));
+        evaluator_read(&evaluator, results_all(results), results_shown_frame(results));
     if (!state_has_value(value.state) && value.state != STATE_UNDEFINED) {
         const char *reason = evaluator_reason(&evaluator);
         return error_set(err, "%s", reason ? reason : "the kernel gave no count; try again");
     }
-    if (request->attributed && !take_row(monitor, watch, pid, measurement, &value, err))
+    if (request->attributed && !take_row(results, watch, pid, measurement, &value, err))
         return false;
 
     if (watch->kind == KIND_METRIC)
@@ -114,14 +119,15 @@ static bool take_value(const struct measure_request *request, struct monitor *mo
     return true;
 }
 
-static bool take_values(const struct measure_request *request, const struct monitors *monitors,
+static bool take_values(const struct measure_request *request, const struct sessions *sessions,
                         pid_t pid, struct measurement *measurement, struct error *err)
 {
     error_set(err, "this core type has no such event");
-    vec_each(monitor, monitors) {
-        vec_each(watch, &(*monitor)->selection.watches) {
+    vec_each(session, sessions) {
+        vec_each(watch, &session_selection(*session)->watches) {
             if (is_wanted(request, *watch) &&
-                !take_value(request, *monitor, *watch, pid, measurement, err) && !request->copies)
+                !take_value(request, session_results(*session), *watch, pid, measurement, err) &&
+                !request->copies)
                 return false;
         }
     }
@@ -138,19 +144,19 @@ bool measure(const struct measure_request *request, struct measurement *measurem
     if (!worker_start(&worker, &workload, err))
         return false;
 
-    struct monitors monitors = {0};
+    struct sessions sessions = {0};
     bool done = true;
     do {
-        struct monitor *monitor = monitor_create(request->machine, request->catalogs);
-        vec_push(&monitors, monitor);
-        done = start(request, worker.pid, monitor, err);
-    } while (done && monitors.count < request->copies);
-    done = done && run(&worker, &monitors, &measurement->usage, err) &&
-           take_values(request, &monitors, worker.pid, measurement, err);
+        struct session *session = session_create();
+        vec_push(&sessions, session);
+        done = start(request, worker.pid, session, err);
+    } while (done && sessions.count < request->copies);
+    done = done && run(&worker, &sessions, &measurement->usage, err) &&
+           take_values(request, &sessions, worker.pid, measurement, err);
 
-    vec_each(monitor, &monitors)
-        monitor_destroy(*monitor);
-    vec_free(&monitors);
+    vec_each(session, &sessions)
+        session_close(*session);
+    vec_free(&sessions);
     worker_stop(&worker);
     if (!done)
         measurement_free(measurement);

@@ -1,5 +1,5 @@
 /* Counts one workload the way that `stat` counts a process: by name, through the catalog and the
- * monitor. Nothing else in the self-test touches a monitor. */
+ * session. Nothing else in the self-test touches a session. */
 #ifndef PMTOP_SELFTEST_MEASURE_H
 #define PMTOP_SELFTEST_MEASURE_H
 
@@ -17,7 +17,7 @@ struct measure_request {
     const char *event;
     struct entry_list metrics;
 
-    /* Counts it so many times at once, each with a monitor of its own, since one monitor would
+    /* Counts it so many times at once, each with a session of its own, since one session would
      * share a single counter among them. 0 means once. */
     unsigned copies;
 

@@ -5,7 +5,7 @@
 #include "session/stored/watch_json.h"
 
 struct recording {
-    const struct monitor *monitor;
+    const struct frame_source *source;
     struct recorder recorder;
     struct record_header header;
 
@@ -46,8 +46,8 @@ static uint64_t fingerprint(struct watch *const *watches, size_t count)
 
 static void follow_watches(struct recording *recording)
 {
-    const struct monitor *monitor = recording->monitor;
-    const struct selection *selection = &monitor->selection;
+    const struct frame_source *source = recording->source;
+    const struct selection *selection = &source->selection;
     struct record_header *header = &recording->header;
     const uint64_t selected = fingerprint(selection->watches.items, selection->watches.count);
     if (selected != recording->selection_print) {
@@ -58,29 +58,30 @@ static void follow_watches(struct recording *recording)
             json_array_append_new(header->selection, json);
         }
     }
-    const uint64_t invited = fingerprint(monitor->view_watches.items, monitor->view_watches.count);
+    const uint64_t invited =
+        fingerprint(selection->view_watches.items, selection->view_watches.count);
     if (invited != recording->views_print) {
         record_header_replace(&header->view_watches, json_array());
-        vec_each(watch, &monitor->view_watches)
+        vec_each(watch, &selection->view_watches)
             json_array_append_new(header->view_watches, watch_to_json(*watch));
     }
     recording->selection_print = selected;
     recording->views_print = invited;
-    header->interval_ms = monitor->interval_ms;
+    header->interval_ms = source->interval_ms;
 }
 
 static void follow_target(struct recording *recording, const struct aggr_id *aggr_ids, size_t count)
 {
     struct record_header *header = &recording->header;
-    record_header_replace(&header->target, target_to_json(recording->monitor));
+    record_header_replace(&header->target, target_to_json(recording->source));
     header->aggr_ids.count = 0;
     for (size_t i = 0; i < count; i++)
         vec_push(&header->aggr_ids, aggr_ids[i]);
-    recording->counting = recording->monitor->counting;
+    recording->counting = recording->source->selection.counting;
     recording->selection_print = recording->views_print = 0;
 }
 
-static struct recording *open_with(const char *path, unsigned flags, struct error *err)
+struct recording *recording_open(const char *path, unsigned flags, struct error *err)
 {
     struct recording *recording = mem_alloc(sizeof(*recording));
     if (recorder_open(&recording->recorder, path, flags, err))
@@ -89,34 +90,20 @@ static struct recording *open_with(const char *path, unsigned flags, struct erro
     return NULL;
 }
 
-struct recording *recording_open(const char *path, bool force, struct error *err)
+bool recording_attach(struct recording *recording, const struct frame_source *source,
+                      struct error *err)
 {
-    return open_with(path, force ? OUTPUT_FORCE : 0, err);
-}
-
-bool recording_attach(struct recording *recording, const struct monitor *monitor, struct error *err)
-{
-    recording->monitor = monitor;
-    recording->joins_late = monitor->history.frame_count > 0;
-    follow_target(recording, monitor->history.aggr_ids, monitor->history.aggr_count);
+    recording->source = source;
+    const struct history *history = results_history(source->results);
+    recording->joins_late = history->frame_count > 0;
+    follow_target(recording, history->aggr_ids, history->aggr_count);
     follow_watches(recording);
-    return recorder_start(&recording->recorder, monitor->machine, &recording->header, err);
-}
-
-struct recording *recording_start(const struct monitor *monitor, const char *path, bool force,
-                                  struct error *err)
-{
-    struct recording *recording = open_with(path, OUTPUT_NO_WAIT | (force ? OUTPUT_FORCE : 0), err);
-    if (!recording || recording_attach(recording, monitor, err))
-        return recording;
-    struct error ignored;
-    recording_stop(recording, &ignored);
-    return NULL;
+    return recorder_start(&recording->recorder, source->machine, &recording->header, err);
 }
 
 bool recording_add(struct recording *recording, const struct frame *frame, struct error *err)
 {
-    if (recording->counting != recording->monitor->counting ||
+    if (recording->counting != recording->source->selection.counting ||
         frame->aggr_count != recording->header.aggr_ids.count ||
         frame->time_ns < recording->source_ns) {
         follow_target(recording, frame->aggr_ids, frame->aggr_count);

@@ -1,26 +1,22 @@
-/* Writes what a monitor sees to a recording. */
+/* Writes a source's frames to a recording. */
 #ifndef PMTOP_SESSION_RECORDING_H
 #define PMTOP_SESSION_RECORDING_H
 
 #include "base/spool.h"
-#include "session/monitor.h"
+#include "record/output_file.h"
+#include "session/source.h"
 
 struct recording;
 
-/* Takes the file ahead of a run, and leaves it as it is. Without `force`, a file that holds
- * anything is refused. A named pipe is waited on until it has a reader. */
-struct recording *recording_open(const char *path, bool force, struct error *err);
+/* Takes the file ahead of a run, and leaves it as it is. `flags` are of enum output_flag. */
+struct recording *recording_open(const char *path, unsigned flags, struct error *err);
 
-/* Empties the file and begins to record a monitor that has a target and outlives the recording.
+/* Empties the file and begins to record a source that has a target and outlives the recording.
  * The recording's clock starts with its first frame. After a failure, stop. */
-bool recording_attach(struct recording *recording, const struct monitor *monitor,
+bool recording_attach(struct recording *recording, const struct frame_source *source,
                       struct error *err);
 
-/* Both of those, for a monitor that is running, so it does not wait for a reader. */
-struct recording *recording_start(const struct monitor *monitor, const char *path, bool force,
-                                  struct error *err);
-
-/* Once for each frame, before or after monitor_feed(). Changes of selection, views' watches,
+/* Once for each frame. Changes of selection, views' watches,
  * interval and target are noticed here. After a failure, stop: the frames before it can be
  * replayed. */
 bool recording_add(struct recording *recording, const struct frame *frame, struct error *err);

@@ -1,19 +1,19 @@
 #include "session/replay.h"
 
 #include "base/text.h"
-#include "session/stored/binding.h"
 #include "session/stored/checkpoint.h"
+#include "session/stored/replay_source.h"
+#include "stats/baseline.h"
 
 enum {
     PROGRESS_STEP = 4 * MIB
 };
 
 struct replay {
+    struct replay_source base;
     struct frame_reader *reader;
     struct machine *own_machine;
     struct catalogs *catalogs;
-    struct monitor *monitor;
-    struct binding binding;
     struct checkpoints checkpoints;
 
     uint64_t frames_fed; /* the position is one less */
@@ -64,8 +64,53 @@ static struct machine *open_machine(const struct frame_reader *reader, struct er
 
 static bool follow(struct replay *replay, bool afresh, struct error *err)
 {
-    return binding_follow(&replay->binding, &replay->reader->file.header, afresh, err) ||
+    return replay_source_follow(&replay->base, &replay->reader->file.header, afresh, err) ||
            lines_blame(&replay->reader->file.lines, err);
+}
+
+static enum source_step next(struct frame_source *source, int stop_fd, const struct frame **frame,
+                             struct error *err)
+{
+    (void)stop_fd;
+    struct replay *replay = (struct replay *)source;
+    if (replay->loaded && replay->frames_fed == replay->frame_count)
+        return SOURCE_END;
+    const enum read_result result = frame_reader_next(replay->reader, err);
+    if (result != READ_FRAME)
+        return result == READ_END ? SOURCE_END : SOURCE_FAILED;
+    if (!follow(replay, false, err))
+        return SOURCE_FAILED;
+
+    const struct frame *read = *frame = &replay->reader->file.store.frame;
+    struct task_totals *tasks = results_tasks(source->results);
+    if (!read->has_tasks && tasks->frame_count)
+        task_totals_restart(tasks, tasks->aggr_ids.items, tasks->aggr_ids.count);
+    replay->has_tasks |= read->has_tasks;
+    replay->time_ns = read->time_ns;
+    if (++replay->frames_fed > replay->frame_count) {
+        replay->frame_count = replay->frames_fed;
+        replay->length_ns = read->time_ns;
+    }
+    return SOURCE_FRAME;
+}
+
+/* A new watch has its counters already, and their past. */
+static void apply(struct frame_source *source)
+{
+    for (size_t i = 0; i < selection_count_all(&source->selection); i++)
+        baseline_align(selection_watch_at(&source->selection, i), results_history(source->results));
+}
+
+static void close_replay(struct frame_source *source)
+{
+    struct replay *replay = (struct replay *)source;
+    checkpoints_free(&replay->checkpoints);
+    replay_source_free(&replay->base);
+    catalogs_close(replay->catalogs);
+    machine_close(replay->own_machine);
+    frame_reader_close(replay->reader);
+    free(replay->warning);
+    free(replay);
 }
 
 static bool prepare(struct replay *replay, const char *path, const struct replay_options *options,
@@ -84,13 +129,14 @@ static bool prepare(struct replay *replay, const char *path, const struct replay
     replay->catalogs = machine ? catalogs_open(machine, options->catalog, err) : NULL;
     if (!replay->catalogs)
         return false;
-    replay->monitor = monitor_create(machine, replay->catalogs);
-    binding_init(&replay->binding, replay->monitor, reader->log != NULL,
-                 options->seekable ? HISTORY_MOST_FRAMES : 1);
-    replay->monitor->selection.context.machine_is_unknown =
+    static const struct source_ops ops = {next, apply, close_replay};
+    source_init(&replay->base.source, &ops, machine, replay->catalogs,
+                options->seekable ? HISTORY_MOST_FRAMES : 1);
+    replay_source_init(&replay->base, reader->log != NULL);
+    replay->base.source.selection.context.machine_is_unknown =
         reader->log && !reader_exists(machine->reader, "/sys/devices/system/cpu/online");
     if (reader->file.size && !reader->log && !text_equal(path, "-"))
-        replay->binding.path = path;
+        replay->base.recorded.path = path;
     return follow(replay, false, err);
 }
 
@@ -100,65 +146,40 @@ struct replay *replay_open(const char *path, const struct replay_options *option
     struct replay *replay = mem_alloc(sizeof(*replay));
     if (prepare(replay, path, options, err))
         return replay;
-    replay_close(replay);
+    close_replay(&replay->base.source);
     return NULL;
 }
 
-void replay_close(struct replay *replay)
+struct frame_source *replay_as_source(struct replay *replay)
 {
-    if (!replay)
-        return;
-    checkpoints_free(&replay->checkpoints);
-    monitor_destroy(replay->monitor);
-    binding_free(&replay->binding);
-    catalogs_close(replay->catalogs);
-    machine_close(replay->own_machine);
-    frame_reader_close(replay->reader);
-    free(replay->warning);
-    free(replay);
-}
-
-struct monitor *replay_monitor(const struct replay *replay)
-{
-    return replay->monitor;
+    return &replay->base.source;
 }
 
 void replay_choose(struct replay *replay)
 {
-    replay->binding.chosen = true;
-    selection_clear(&replay->monitor->selection);
+    replay->base.chosen = true;
+    selection_clear(&replay->base.source.selection);
 }
 
-enum replay_step replay_next(struct replay *replay, struct error *err)
+static enum source_step add_next(struct replay *replay, struct error *err)
 {
-    if (replay->loaded && replay->frames_fed == replay->frame_count)
-        return REPLAY_END;
-    const enum read_result result = frame_reader_next(replay->reader, err);
-    if (result != READ_FRAME)
-        return result == READ_END ? REPLAY_END : REPLAY_FAILED;
-    if (!follow(replay, false, err))
-        return REPLAY_FAILED;
-
-    struct monitor *monitor = replay->monitor;
-    const struct frame *frame = &replay->reader->file.store.frame;
-    if (!frame->has_tasks && monitor->per_task.frame_count)
-        task_totals_restart(&monitor->per_task, monitor->per_task.aggr_ids.items,
-                            monitor->per_task.aggr_ids.count);
-    monitor_feed(monitor, frame);
-    replay->has_tasks |= frame->has_tasks;
-    replay->time_ns = frame->time_ns;
-    if (++replay->frames_fed > replay->frame_count) {
-        replay->frame_count = replay->frames_fed;
-        replay->length_ns = frame->time_ns;
-    }
-    return REPLAY_FRAME;
+    const struct frame *frame = NULL;
+    const enum source_step step = next(&replay->base.source, -1, &frame, err);
+    if (step == SOURCE_FRAME)
+        results_add(replay->base.source.results, frame);
+    return step;
 }
 
+/* Seeking. A frame's numbers depend on all those before it, through the running totals, so loading
+ * leaves checkpoints along the file: a position, the header in force there, and the totals so far.
+ * To reach a frame, we return to the last checkpoint that lies a whole history before it, restore
+ * the totals, and read on; from a position already between the two we just read on. When the
+ * checkpoints outgrow their memory, every second one is dropped. */
 static bool go_to(struct replay *replay, const struct checkpoint *checkpoint, struct error *err)
 {
     if (!frame_reader_return(replay->reader, &checkpoint->mark, err) || !follow(replay, true, err))
         return false;
-    checkpoint_restore(checkpoint, replay->monitor);
+    checkpoint_restore(checkpoint, &replay->base.source);
     replay->frames_fed = checkpoint->frame;
     return true;
 }
@@ -166,9 +187,9 @@ static bool go_to(struct replay *replay, const struct checkpoint *checkpoint, st
 static bool run_to(struct replay *replay, uint64_t frame, struct error *err)
 {
     while (replay->frames_fed <= frame) {
-        const enum replay_step step = replay_next(replay, err);
-        if (step != REPLAY_FRAME)
-            return step == REPLAY_END && error_set(err, "%s has become shorter; open it again",
+        const enum source_step step = add_next(replay, err);
+        if (step != SOURCE_FRAME)
+            return step == SOURCE_END && error_set(err, "%s has become shorter; open it again",
                                                    replay->reader->file.lines.name);
     }
     return true;
@@ -178,10 +199,10 @@ static bool run_to(struct replay *replay, uint64_t frame, struct error *err)
  * aggregation ids. */
 static const struct checkpoint *start_for(const struct replay *replay, uint64_t frame)
 {
-    if (replay->monitor->per_task.aggr_ids.count)
+    if (results_tasks(replay->base.source.results)->aggr_ids.count)
         return checkpoints_before(&replay->checkpoints, 0);
     const struct checkpoint *near = checkpoints_before(&replay->checkpoints, frame);
-    const struct history *history = &replay->monitor->history;
+    const struct history *history = results_history(replay->base.source.results);
     const bool same_depth = near->mark.header.aggr_ids.count == history->aggr_count;
     const uint64_t depth = same_depth ? history->depth : HISTORY_MOST_FRAMES;
     return checkpoints_before(&replay->checkpoints, frame < depth ? 0 : frame + 1 - depth);
@@ -190,10 +211,10 @@ static const struct checkpoint *start_for(const struct replay *replay, uint64_t 
 bool replay_load(struct replay *replay, replay_progress *progress, void *data, struct error *err)
 {
     const struct frame_reader *reader = replay->reader;
-    enum replay_step step = REPLAY_FRAME;
-    for (uint64_t told = 0; step == REPLAY_FRAME && !replay->warning;) {
-        checkpoints_offer(&replay->checkpoints, replay->frames_fed, reader, replay->monitor);
-        step = replay_next(replay, err);
+    enum source_step step = SOURCE_FRAME;
+    for (uint64_t told = 0; step == SOURCE_FRAME && !replay->warning;) {
+        checkpoints_offer(&replay->checkpoints, replay->frames_fed, reader, &replay->base.source);
+        step = add_next(replay, err);
         const uint64_t offset = reader->file.lines.mark.offset;
         if (!progress || offset < told + PROGRESS_STEP)
             continue;
@@ -203,10 +224,10 @@ bool replay_load(struct replay *replay, replay_progress *progress, void *data, s
             replay->warning = mem_printf("only the start of %s was read", reader->file.lines.name);
     }
     if (!replay->frame_count)
-        return step != REPLAY_FAILED &&
+        return step != SOURCE_FAILED &&
                error_set(err, "%s has no whole frame", reader->file.lines.name);
     replay->loaded = true;
-    if (step != REPLAY_FAILED)
+    if (step != SOURCE_FAILED)
         return true;
     free(replay->warning);
     replay->warning = mem_printf("%s; the frames before it are shown", err->text);
@@ -261,14 +282,14 @@ struct replay_status replay_status(const struct replay *replay)
 
 bool replay_has_entry(struct replay *replay, const struct entry *entry)
 {
-    struct binding *binding = &replay->binding;
+    struct recorded_events *recorded = &replay->base.recorded;
     if (entry->definition.kind == KIND_EVENT)
-        return recorded_find(&binding->recorded, entry->definition.name, entry->core_type) != NULL;
+        return recorded_find(recorded, entry->definition.name, entry->core_type) != NULL;
     struct metric metric = {0};
-    binding->rebuilding = true;
+    recorded->rebuilding = true;
     metric_from_entry(catalogs_at_hand(replay->catalogs), entry,
-                      &replay->monitor->selection.context, &metric);
-    binding->rebuilding = false;
+                      &replay->base.source.selection.context, &metric);
+    recorded->rebuilding = false;
     const bool available = metric.state == STATE_AVAILABLE;
     metric_free(&metric);
     return available;

@@ -1,15 +1,13 @@
-/* A recording, or a log of `perf stat`, in a monitor.
+/* The source that reads a recording, or a log of `perf stat`.
  *
- * The monitor's latest frame is always the one at the replay's position, so move with
- * replay_seek() and replay_next(), not monitor_step(). Each of them may replace the monitor's
- * watches, aggregation ids and history; views' watches stay. The watches follow the recording's
- * until the selection is changed in the usual way: monitor_apply() then binds what is new to the
- * recorded counters, history included, or gives it a state and a reason. monitor->target has the
- * kind that was recorded, and monitor->interval_ms the interval. */
+ * The latest frame of the results is always the one at the replay's position, so move with
+ * replay_seek(), not results_step(). Each move may replace the watches, the target, the interval
+ * and the history; the views' watches stay. The watches follow the recording's until the selection
+ * is changed: what is new then gets the recorded counters, history included, or a reason. */
 #ifndef PMTOP_SESSION_REPLAY_H
 #define PMTOP_SESSION_REPLAY_H
 
-#include "session/monitor.h"
+#include "session/source.h"
 
 struct replay;
 
@@ -21,16 +19,15 @@ struct replay_options {
 };
 
 /* Reads the start of the file; "-" is standard input. What the options point to must outlive the
- * result. The monitor has the first selection and no frame yet. */
+ * result. It has the first selection and no frame yet. */
 struct replay *replay_open(const char *path, const struct replay_options *options,
                            struct error *err);
-void replay_close(struct replay *replay);
 
-/* The replay owns it, with its `machine` and its `selection.catalogs`. */
-struct monitor *replay_monitor(const struct replay *replay);
+/* Closing that closes the replay, with its machine and its catalogs. */
+struct frame_source *replay_as_source(struct replay *replay);
 
 /* Empties the selection, which no longer follows the recording's: call it before -e, -M and -s
- * are applied, and monitor_apply() after. */
+ * are applied, and session_apply() after. */
 void replay_choose(struct replay *replay);
 
 /* Called every few megabytes; false cancels. */
@@ -40,20 +37,11 @@ typedef bool replay_progress(void *data, uint64_t bytes_read, uint64_t bytes_in_
  * reached, with a warning. Fails when there is no frame. `progress` may be NULL. */
 bool replay_load(struct replay *replay, replay_progress *progress, void *data, struct error *err);
 
-enum replay_step {
-    REPLAY_FRAME,
-    REPLAY_END,
-    REPLAY_FAILED
-};
-
-/* Feeds the monitor the next frame. */
-enum replay_step replay_next(struct replay *replay, struct error *err);
-
 /* After replay_load(): to that frame, or the nearest that there is, with the running totals since
  * the start and the history before it. */
 bool replay_seek(struct replay *replay, int64_t frame, struct error *err);
 
-/* The same, to where it is: fills a per-task totals that was restarted. */
+/* The same, to where it is: fills per-task totals that were restarted. */
 bool replay_reread(struct replay *replay, struct error *err);
 
 /* The same, to the first frame that ends at or after that time. */

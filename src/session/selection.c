@@ -4,6 +4,7 @@
 #include "catalog/metrics/define.h"
 #include "catalog/metrics/resolve.h"
 #include "catalog/resolve.h"
+#include "session/stored/recorded_lookup.h"
 
 /* What a name stands for, before it joins the selection. */
 struct found {
@@ -51,9 +52,8 @@ static bool look_up(const struct selection *selection, const struct catalog *cat
     if (item->formula)
         return metric_define(catalog, item->name, item->formula, &context, &found->metrics, err);
 
-    const struct recorded *recorded = selection->recorded;
-    if (recorded)
-        recorded->recall(recorded->data, item->name, wanted == WANT_METRIC, &found->recalled);
+    if (selection->recorded)
+        recorded_look_up(selection->recorded, item->name, wanted == WANT_METRIC, &found->recalled);
     if (found->recalled.count)
         return true;
 
@@ -100,7 +100,7 @@ static void judge_core_type(const struct selection *selection, struct watch *wat
 void selection_judge(const struct selection *selection, struct watch *watch)
 {
     if (selection->recorded)
-        selection->recorded->judge(selection->recorded->data, watch);
+        recorded_judge(selection->recorded, watch);
     if (!selection->counting || watch->state != STATE_AVAILABLE)
         return;
     for (size_t i = 0; i < watch->inputs.count; i++) {
@@ -409,4 +409,12 @@ void selection_clear(struct selection *selection)
     vec_free(&selection->watches);
     vec_free(&selection->choices);
     strlist_free(&selection->user_metrics);
+}
+
+void selection_free(struct selection *selection)
+{
+    selection_clear(selection);
+    vec_each(watch, &selection->view_watches)
+        watch_free(*watch);
+    vec_free(&selection->view_watches);
 }

@@ -7,10 +7,6 @@
 #include "session/catalogs.h"
 #include "stats/watch.h"
 
-enum {
-    SELECTION_LIMIT = 4096
-};
-
 /* A name as given, which may stand for several watches: "sched:*", "TopdownL1". */
 struct choice {
     uint32_t number;
@@ -18,28 +14,19 @@ struct choice {
     size_t watch_count; /* as it was resolved */
 };
 
-/* What a replay puts in the place of counting. */
-struct recorded {
-    /* Appends the recorded watches that a name stands for, ahead of the catalog's. */
-    void (*recall)(void *data, const char *name, bool only_metrics, struct watch_list *watches);
-
-    /* Gives a watch its counters, or says that they were not recorded. */
-    void (*judge)(void *data, struct watch *watch);
-    void *data;
-};
-
 /* Set `catalogs` in a zeroed one before use. */
 struct selection {
     struct catalogs *catalogs;
     struct metric_context context;
-    const struct counting *counting; /* judges events against the target; may be NULL */
-    const struct recorded *recorded; /* in a replay; else NULL */
+    const struct counting *counting;  /* judges events against the target; may be NULL */
+    struct recorded_events *recorded; /* in a replay; else NULL */
 
     /* Takes the quick catalog's word even where an import might overrule it. Such watches are fit
-     * for a picture without numbers; monitor_load_set() puts the real ones in their place. */
+     * for a picture without numbers; session_load_set() puts the real ones in their place. */
     bool quick;
 
-    VEC(struct watch *) watches; /* in the order shown */
+    VEC(struct watch *) watches;    /* in the order shown */
+    struct watch_list view_watches; /* counted like those, but owned by a view and not saved */
     VEC(struct choice) choices;
     struct strlist user_metrics; /* each "NAME=FORMULA" */
     uint32_t last_choice;
@@ -84,6 +71,22 @@ void selection_to_items(const struct selection *selection, struct set_items *ite
 
 /* Leaves it empty, and ready for use. */
 void selection_clear(struct selection *selection);
+
+/* The same, and frees the views' watches too. */
+void selection_free(struct selection *selection);
+
+/* The chosen watches, then the views'. */
+static inline size_t selection_count_all(const struct selection *selection)
+{
+    return selection->watches.count + selection->view_watches.count;
+}
+
+static inline struct watch *selection_watch_at(const struct selection *selection, size_t index)
+{
+    const size_t chosen = selection->watches.count;
+    return index < chosen ? selection->watches.items[index]
+                          : selection->view_watches.items[index - chosen];
+}
 
 /* Judges a watch that is not part of the selection against its target. */
 void selection_judge(const struct selection *selection, struct watch *watch);

@@ -7,7 +7,8 @@
 #include "stats/scaled_count.h"
 
 enum {
-    WATCH_INPUT_LIMIT = 256
+    WATCH_INPUT_LIMIT = 256,
+    SELECTION_LIMIT = 4096 /* watches at once */
 };
 
 /* What a metric's total leaves out of its inputs' totals; see baseline.h. */
@@ -38,7 +39,7 @@ struct watch {
     bool is_users;    /* the formula is the user's own */
     bool is_recorded; /* read from a file, with the state that it had then */
 
-    /* Kept by the monitor. */
+    /* Kept by the session. */
     uint32_t *counters; /* one for each input; NULL while it does not count */
     struct baseline baseline, paused_baseline; /* for the history, and for its frozen copy */
 };

@@ -12,8 +12,8 @@
 
 #include "base/text.h"
 #include "bench/measure.h"
+#include "cli/configure.h"
 #include "cli/interactive.h"
-#include "cli/session.h"
 #include "fake/script.h"
 #include "term/app/chrome.h"
 #include "term/app/dispatch.h"
@@ -55,7 +55,8 @@ static void tick(struct app *app)
 {
     if (is_fake)
         fake_advance(NS_PER_SECOND);
-    timeline_feed(app, count_now(app->monitor->counting));
+    session_end_interval(app->session);
+    timeline_notice_frame(app);
 }
 
 static void redraw(struct app *app)
@@ -81,12 +82,11 @@ static long status_kb(const char *key)
 /* Returns how many had a value. */
 static size_t evaluate_all(const struct app *app)
 {
-    const struct monitor *monitor = app->monitor;
     size_t values = 0;
-    vec_each(watch, &monitor->selection.watches) {
+    vec_each(watch, &app->selection->watches) {
         struct evaluator evaluator;
         app_bind(app, &evaluator, *watch);
-        vec_each(group, &monitor->groupings[BY_AGGR_ID])
+        vec_each(group, results_grouping(app->results, BY_AGGR_ID))
             values += state_has_value(app_value(app, &evaluator, group).state);
     }
     return values;
@@ -94,7 +94,7 @@ static size_t evaluate_all(const struct app *app)
 
 static void measure_redraw(struct app *app)
 {
-    const struct history *history = &app->monitor->history;
+    const struct history *history = results_shown_history(app->results);
     while (history->frame_count < history->depth)
         tick(app);
     struct times times = {0};
@@ -111,8 +111,7 @@ static void measure_redraw(struct app *app)
 /* Takes them evenly from those of the catalog that have a value for each CPU. */
 static void watch_metrics(struct app *app)
 {
-    struct monitor *monitor = app->monitor;
-    const struct selection *selection = &monitor->selection;
+    const struct selection *selection = app->selection;
     struct entry_list all = {0};
     struct error error;
     vec_each(entry, catalog_entries(app_catalog(app))) {
@@ -120,12 +119,12 @@ static void watch_metrics(struct app *app)
             vec_push(&all, *entry);
     }
     while (selection->watches.count)
-        monitor_remove(monitor, 0);
+        session_remove(app->session, 0);
     for (size_t i = 0; all.count && i < METRICS; i++) {
         const char *name = all.items[i * all.count / METRICS]->definition.name;
-        must(selection_add_metric(&monitor->selection, name, &error), &error);
+        must(selection_add_metric(app->selection, name, &error), &error);
     }
-    monitor_apply(monitor);
+    session_apply(app->session);
     vec_free(&all);
 }
 
@@ -141,7 +140,7 @@ static void measure_metrics(struct app *app)
         vec_push(&times, cpu_ms() - start);
     }
     fprintf(stderr, "{\"ms\": %f, \"metrics\": %zu, \"values\": %zu}\n", take_median(&times),
-            app->monitor->selection.watches.count, values);
+            app->selection->watches.count, values);
 }
 
 static void press(struct app *app, const char *keys)
@@ -181,10 +180,10 @@ static void measure_toggling(struct app *app)
     strbuf_truncate(&figures, 0);
     size_t changes = 0;
     for (size_t done = 0; done < ALL_TICKS;) {
-        const size_t watched = app->monitor->selection.watches.count;
+        const size_t watched = app->selection->watches.count;
         if (done % TICKS_PER_TOGGLE == 0)
             press(app, toggles[done / TICKS_PER_TOGGLE % COUNT_OF(toggles)]);
-        changes += watched != app->monitor->selection.watches.count;
+        changes += watched != app->selection->watches.count;
         tick(app);
         if (++done == FIRST_TICKS || done == ALL_TICKS)
             add_holdings(&figures, done == FIRST_TICKS ? "first" : "last");
@@ -197,7 +196,7 @@ int main(int argc, char **argv)
 {
     static const struct host real = {&kernel_linux, reader_live},
                              faked = {&fake_kernel, open_fake_reader};
-    const struct session_style style = {
+    const struct command_style style = {
         .interactive = true, .start_set = SET_DEFAULT_PRESET, .interval_ms = INTERVAL_DEFAULT_MS};
     if (argc < 2)
         errx(EXIT_FAILURE, "usage: ticks redraw|metrics|toggling [OPTIONS]");
@@ -205,14 +204,15 @@ int main(int argc, char **argv)
     is_fake = getenv("PMTOP_FAKE") != NULL;
     struct invocation call = {.host = is_fake ? &faked : &real};
     struct interactive ui;
-    struct session session;
+    struct session *session = session_create();
+    struct configuration config = {0};
     struct error error;
     setlocale(LC_CTYPE, "");
     must(options_parse(&call.options, argc - 1, argv + 1, &error) &&
              interactive_open(&ui, "make bench", &error) &&
-             session_open(&session, &call, &style, &error) &&
-             interactive_attach(&ui, &call.options, session.monitor, &error) &&
-             monitor_start(session.monitor, COUNT_IN_CALLER, &error) &&
+             configure_session(session, &config, &call, &style, &error) &&
+             interactive_attach(&ui, &call.options, session, &error) &&
+             session_start(session, COUNT_IN_CALLER, &error) &&
              interactive_open_screen(&ui, &call.options, &error),
          &error);
     if (text_equal(work, "redraw"))
@@ -222,7 +222,8 @@ int main(int argc, char **argv)
     else
         measure_toggling(&ui.app);
     interactive_close(&ui);
-    session_close(&session);
+    session_close(session);
+    configuration_free(&config);
     options_free(&call.options);
     return EXIT_SUCCESS;
 }

@@ -4,16 +4,16 @@
 
 #include "base/save.h"
 #include "record/reader.h"
-#include "session/stored/binding.h"
+#include "session/stored/replay_source.h"
 
-static void read_watches(const struct monitor *monitor)
+static void read_watches(const struct frame_source *source)
 {
-    vec_each(watch, &monitor->selection.watches) {
+    vec_each(watch, &source->selection.watches) {
         struct evaluator evaluator;
-        evaluator_bind(&evaluator, &monitor->history, *watch);
-        vec_each(group, monitor_rows(monitor, *watch, BY_CORE)) {
-            evaluator_read(&evaluator, group, monitor_shown_frame(monitor));
-            evaluator_total(&evaluator, group, monitor_shown_frame(monitor));
+        evaluator_bind(&evaluator, results_history(source->results), *watch);
+        vec_each(group, results_rows(source->results, *watch, BY_CORE)) {
+            evaluator_read(&evaluator, group, results_shown_frame(source->results));
+            evaluator_total(&evaluator, group, results_shown_frame(source->results));
         }
     }
 }
@@ -36,16 +36,16 @@ static struct catalogs *bare_catalogs(void)
 static void play(struct frame_reader *reader)
 {
     struct error err;
-    struct monitor *monitor = monitor_create(NULL, bare_catalogs());
-    struct binding binding = {0};
-    binding_init(&binding, monitor, reader->log != NULL, 2);
+    struct replay_source replay = {0};
+    struct frame_source *source = &replay.source;
+    source_init(source, NULL, NULL, bare_catalogs(), 2);
+    replay_source_init(&replay, reader->log != NULL);
     while (frame_reader_next(reader, &err) == READ_FRAME &&
-           binding_follow(&binding, &reader->file.header, false, &err)) {
-        monitor_feed(monitor, &reader->file.store.frame);
-        read_watches(monitor);
+           replay_source_follow(&replay, &reader->file.header, false, &err)) {
+        results_add(source->results, &reader->file.store.frame);
+        read_watches(source);
     }
-    monitor_destroy(monitor);
-    binding_free(&binding);
+    replay_source_free(&replay);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

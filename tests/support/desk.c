@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <ftw.h>
+#include <poll.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -15,7 +16,7 @@ struct app desk;
 static const struct catalog_options catalog_options;
 static struct settings settings;
 static struct catalogs *catalogs;
-static struct monitor *monitor;
+static struct session *live, *replayed;
 static char *folder;
 static int first_folder;
 
@@ -44,7 +45,7 @@ static void move_out(void)
     free(folder);
 }
 
-static void show(struct monitor *shown)
+static void show(struct session *shown)
 {
     app_init(&desk, shown, all_views);
     desk.settings = &settings;
@@ -61,13 +62,16 @@ void desk_open(const char *script, enum target_kind target, const char *events)
     assert_true(settings_load(&settings, &err));
     catalogs = catalogs_open(bench.machine, &catalog_options, &err);
     assert_non_null(catalogs);
-    monitor = monitor_create(bench.machine, catalogs);
-    monitor_set_interval(monitor, INTERVAL_MIN_MS);
-    assert_true(
-        monitor_set_target(monitor, &(struct target){.kind = target}, HISTORY_MOST_FRAMES, &err));
-    assert_true(selection_add_events(&monitor->selection, events, &err));
-    assert_true(monitor_start(monitor, COUNT_IN_BACKGROUND, &err));
-    show(monitor);
+    live = session_create();
+    const struct session_settings counted = {.machine = bench.machine,
+                                             .catalogs = catalogs,
+                                             .target = &(struct target){.kind = target},
+                                             .interactive = true};
+    assert_true(session_open_live(live, &counted, &err));
+    session_set_interval(live, INTERVAL_MIN_MS);
+    assert_true(selection_add_events(session_selection(live), events, &err));
+    assert_true(session_start(live, COUNT_IN_BACKGROUND, &err));
+    show(live);
 }
 
 void desk_replay(int frames)
@@ -78,22 +82,21 @@ void desk_replay(int frames)
         desk_tick();
     desk_type("r1");
     app_free(&desk);
-    struct replay *replay =
-        replay_open("run", &(struct replay_options){NULL, &catalog_options, true}, &err);
-    assert_non_null(replay);
-    assert_true(replay_load(replay, NULL, NULL, &err));
-    show(replay_monitor(replay));
-    desk.replay = replay;
+    replayed = session_create();
+    assert_true(session_open_replay(replayed, "run",
+                                    &(struct replay_options){NULL, &catalog_options, true}, &err));
+    assert_true(replay_load(session_replay(replayed), NULL, NULL, &err));
+    show(replayed);
 }
 
 int desk_close(void **state)
 {
     struct error err;
-    assert_true(recording_stop(desk.recording, &err));
+    assert_true(session_stop_recording(live, &err));
     app_free(&desk);
-    if (desk.replay)
-        replay_close(desk.replay);
-    monitor_destroy(monitor);
+    session_close(replayed);
+    replayed = NULL;
+    session_close(live);
     catalogs_close(catalogs);
     settings_free(&settings);
     move_out();
@@ -108,10 +111,23 @@ void desk_type(const char *keys)
     }
 }
 
+static bool take_one(void *app)
+{
+    timeline_notice_frame(app);
+    return false;
+}
+
+void desk_await_frame(void)
+{
+    struct error err;
+    while (session_run(live, -1, take_one, &desk, &err) == SOURCE_WAITING)
+        poll(&(struct pollfd){.fd = session_wake_fd(live), .events = POLLIN}, 1, -1);
+}
+
 void desk_tick(void)
 {
-    if (monitor->interval_ms != INTERVAL_MIN_MS)
-        monitor_set_interval(monitor, INTERVAL_MIN_MS);
+    if (session_interval_ms(live) != INTERVAL_MIN_MS)
+        session_set_interval(live, INTERVAL_MIN_MS);
     fake_advance(INTERVAL_MIN_MS * NS_PER_MS);
-    timeline_feed(&desk, count_wait(monitor->counting, -1));
+    desk_await_frame();
 }

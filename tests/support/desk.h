@@ -23,5 +23,6 @@ void desk_type(const char *keys);
 
 /* Lets an interval pass on the fake kernel's clock, and waits for a frame. */
 void desk_tick(void);
+void desk_await_frame(void);
 
 #endif

@@ -1,7 +1,7 @@
 /* A watch's numbers, by group and over time, from frames made here. */
 #include "base/clock.h"
 #include "formula/builder.h"
-#include "session/monitor.h"
+#include "session/results.h"
 #include "support/unit.h"
 
 enum {
@@ -10,15 +10,18 @@ enum {
 
 static struct aggr_id aggr_ids[MOST_CPUS];
 static struct reading readings[2][MOST_CPUS]; /* of the counters 1 and 2 */
-static struct monitor *monitor;
+static struct selection selection;
+static struct results *results;
 
 static void watch_cpus(size_t count)
 {
-    monitor_destroy(monitor);
-    monitor = monitor_create(NULL, NULL);
-    monitor_set_aggr_ids(monitor, aggr_ids, count, 4);
-    history_keep(&monitor->history, 1);
-    history_keep(&monitor->history, 2);
+    if (results)
+        results_destroy(results);
+    selection_free(&selection);
+    results = results_create(NULL, &selection);
+    results_restart(results, aggr_ids, count, 4);
+    history_keep(results_history(results), 1);
+    history_keep(results_history(results), 2);
 }
 
 static void watch_two_cpus(void)
@@ -30,7 +33,9 @@ static void watch_two_cpus(void)
 
 static int stop_watching(void **state)
 {
-    monitor_destroy(monitor);
+    if (results)
+        results_destroy(results);
+    selection_free(&selection);
     return 0;
 }
 
@@ -45,7 +50,7 @@ static struct watch *add_watch(enum entry_kind kind, uint32_t input_count)
                  (struct event){.class = PMU_CORE, .scale = 1, .state = STATE_AVAILABLE});
         watch->counters[i] = i + 1;
     }
-    return *vec_add(&monitor->selection.watches) = watch;
+    return *vec_add(&selection.watches) = watch;
 }
 
 /* The first counter over the second. */
@@ -74,10 +79,10 @@ static void feed_spans(uint64_t first_ns, uint64_t second_ns)
 {
     struct column columns[] = {{.counter = 1, .span_ns = first_ns, .readings = readings[0]},
                                {.counter = 2, .span_ns = second_ns, .readings = readings[1]}};
-    const struct history *history = &monitor->history;
-    monitor_feed(monitor,
-                 &(struct frame){(history->frame_count + 1) * first_ns, first_ns, aggr_ids,
-                                 history->aggr_count, columns, .column_count = second_ns ? 2 : 1});
+    const struct history *history = results_history(results);
+    results_add(results,
+                &(struct frame){(history->frame_count + 1) * first_ns, first_ns, aggr_ids,
+                                history->aggr_count, columns, .column_count = second_ns ? 2 : 1});
 }
 
 static void feed(void)
@@ -91,13 +96,13 @@ static struct value shown(reader_of *read, const struct watch *watch,
                           const struct aggr_group *group)
 {
     struct evaluator evaluator;
-    evaluator_bind(&evaluator, monitor_shown_history(monitor), watch);
-    return read(&evaluator, group ? group : monitor_all(monitor), monitor_shown_frame(monitor));
+    evaluator_bind(&evaluator, results_shown_history(results), watch);
+    return read(&evaluator, group ? group : results_all(results), results_shown_frame(results));
 }
 
 static const struct aggr_group *cpu(size_t number)
 {
-    return &monitor->groupings[BY_AGGR_ID].items[number];
+    return &results_grouping(results, BY_AGGR_ID)->items[number];
 }
 
 static void a_metric_is_its_formula_over_sums_and_not_a_mean(void **state)
@@ -132,9 +137,9 @@ static void a_total_starts_when_all_inputs_count(void **state)
     assert_near(shown(evaluator_total, ratio, NULL).number, 3);
     assert_near(shown(evaluator_total, ratio, cpu(1)).number, 4);
     assert_near(shown(evaluator_total, event, NULL).number, 4060);
-    monitor_step(monitor, -1);
+    results_step(results, -1);
     assert_near(shown(evaluator_total, ratio, NULL).number, 3);
-    monitor_step(monitor, -1);
+    results_step(results, -1);
     assert_int_equal(shown(evaluator_total, ratio, NULL).state, STATE_ABSENT);
 }
 
@@ -148,16 +153,16 @@ static void stepping_back_takes_later_frames_out_of_the_total(void **state)
         feed();
     }
     assert_int_equal(shown(evaluator_total, event, NULL).state, STATE_PARTIAL);
-    assert_true(monitor_step(monitor, -100));
-    assert_false(monitor_step(monitor, -1));
+    assert_true(results_step(results, -100));
+    assert_false(results_step(results, -1));
     feed();
     const struct value total = shown(evaluator_total, event, NULL);
     assert_int_equal(total.state, STATE_EXACT);
     assert_near(total.number, 1 + 2 + 3);
     assert_near(total.rate, 2);
-    monitor_zero(monitor);
+    results_zero(results);
     assert_int_equal(shown(evaluator_total, event, NULL).state, STATE_ABSENT);
-    monitor_freeze(monitor, false);
+    results_freeze(results, false);
     feed();
     assert_near(shown(evaluator_total, event, NULL).number, 6);
 }
@@ -175,7 +180,8 @@ static void a_core_types_metric_takes_other_inputs_only_from_its_own_cpus(void *
     feed();
     assert_near(shown(evaluator_read, ratio, NULL).number, 3);
     assert_near(shown(evaluator_total, ratio, NULL).number, 3);
-    assert_near(shown(evaluator_read, ratio, monitor->groupings[BY_SOCKET].items).number, 3);
+    assert_near(shown(evaluator_read, ratio, results_grouping(results, BY_SOCKET)->items).number,
+                3);
     assert_int_equal(shown(evaluator_read, ratio, cpu(0)).state, STATE_ABSENT);
 }
 
@@ -208,7 +214,8 @@ static void a_total_leaves_out_a_place_that_lacks_one_input(void **state)
     assert_near(total.number, 1.5);
     assert_int_equal(total.state, STATE_PARTIAL);
     assert_near(total.coverage, 0.5);
-    assert_near(shown(evaluator_total, ratio, monitor->groupings[BY_SOCKET].items).number, 1.5);
+    assert_near(shown(evaluator_total, ratio, results_grouping(results, BY_SOCKET)->items).number,
+                1.5);
     assert_int_equal(shown(evaluator_total, ratio, cpu(0)).state, STATE_EXACT);
 }
 
@@ -257,16 +264,16 @@ static void no_pattern_of_gaps_bends_a_total(void **state)
             feed();
             const uint64_t key = random_below(&seed, 12);
             if (key < 3)
-                monitor_step(monitor, -(int64_t)key);
+                results_step(results, -(int64_t)key);
             else if (key < 6)
-                monitor_freeze(monitor, false);
+                results_freeze(results, false);
             else if (key == 6)
-                monitor_zero(monitor);
+                results_zero(results);
             if (!ratio)
                 continue;
             assert_three_or_nothing(ratio, NULL);
             assert_three_or_nothing(ratio, cpu(1));
-            assert_three_or_nothing(ratio, monitor->groupings[BY_SOCKET].items);
+            assert_three_or_nothing(ratio, results_grouping(results, BY_SOCKET)->items);
             known += state_has_value(shown(evaluator_total, ratio, NULL).state);
         }
     }
@@ -301,7 +308,7 @@ static void assert_groups_add_up(reader_of *read, const struct watch *watch, dou
 {
     for (enum group_by by = BY_ALL; by < GROUP_BY_COUNT; by++) {
         double sum = 0;
-        vec_each(group, monitor_rows(monitor, watch, by))
+        vec_each(group, results_rows(results, watch, by))
             sum += shown(read, watch, group).number;
         assert_true(sum == wanted);
     }
@@ -345,11 +352,11 @@ static void a_cpu_joins_its_socket_when_it_first_comes_online(void **state)
     watch_two_cpus();
     aggr_ids[1] = (struct aggr_id){AGGR_CPU, 1, -1, -1, -1, ""};
     watch_cpus(2);
-    assert_int_equal(monitor->groupings[BY_CORE].count, 1);
+    assert_int_equal(results_grouping(results, BY_CORE)->count, 1);
     aggr_ids[1] = (struct aggr_id){AGGR_CPU, 1, 1, 3, 0, ""};
     feed();
-    assert_int_equal(monitor->groupings[BY_CORE].count, 2);
-    assert_string_equal(monitor->groupings[BY_CORE].items[1].label, "socket1-core3");
+    assert_int_equal(results_grouping(results, BY_CORE)->count, 2);
+    assert_string_equal(results_grouping(results, BY_CORE)->items[1].label, "socket1-core3");
 }
 
 int main(void)

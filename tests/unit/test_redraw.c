@@ -1,7 +1,6 @@
 /* What the Live view costs, and keeps, from one frame to the next. */
 #include "support/desk.h"
 #include "term/app/chrome.h"
-#include "term/app/timeline.h"
 #include "term/widgets/pane.h"
 
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__) || defined(__clang__)
@@ -53,10 +52,10 @@ static void a_redraw_of_what_cannot_count_allocates_nothing(void **state)
 static uint64_t settled_total(void)
 {
     for (int frame = 0; frame < 5; frame++)
-        timeline_feed(&desk, count_wait(desk.monitor->counting, -1));
+        desk_await_frame();
     struct evaluator evaluator;
     app_bind(&desk, &evaluator, pane_watch(&desk, 0));
-    return (uint64_t)app_value(&desk, &evaluator, monitor_all(desk.monitor)).number;
+    return (uint64_t)app_value(&desk, &evaluator, results_all(desk.results)).number;
 }
 
 static void toggling_against_the_poller_loses_no_count_of_the_others(void **state)

@@ -1,4 +1,4 @@
-/* Recording a changing monitor on the fake kernel, and moving about in the result. */
+/* Recording a changing source on the fake kernel, and moving about in the result. */
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
@@ -11,6 +11,7 @@
 
 #include "base/clock.h"
 #include "fake/script.h"
+#include "session/live.h"
 #include "session/recording.h"
 #include "session/replay.h"
 
@@ -34,26 +35,41 @@ static char path[] = "/tmp/pmtop-replay-XXXXXX";
 static const struct catalog_options no_options;
 static struct error err;
 
-static struct sight look(struct monitor *monitor)
+static enum source_step replay_next(struct replay *replay, struct error *error)
 {
-    const size_t count = monitor->selection.watches.count;
-    const struct watch *watch = monitor->selection.watches.items[count - 1];
-    const uint64_t frame = monitor_shown_frame(monitor);
+    struct frame_source *source = replay_as_source(replay);
+    const struct frame *frame = NULL;
+    const enum source_step step = source->ops->next(source, -1, &frame, error);
+    if (step == SOURCE_FRAME)
+        results_add(source->results, frame);
+    return step;
+}
+
+static void replay_close(struct replay *replay)
+{
+    replay_as_source(replay)->ops->close(replay_as_source(replay));
+}
+
+static struct sight look(struct frame_source *source)
+{
+    const size_t count = source->selection.watches.count;
+    const struct watch *watch = source->selection.watches.items[count - 1];
+    const uint64_t frame = results_shown_frame(source->results);
     struct evaluator evaluator;
-    evaluator_bind(&evaluator, &monitor->history, watch);
-    task_totals_gather(&monitor->per_task, TASKS_BY_PROCESS, false);
+    evaluator_bind(&evaluator, results_history(source->results), watch);
+    task_totals_gather(results_shown_tasks(source->results), TASKS_BY_PROCESS, false);
     struct sight sight = {
         .watch_count = count,
-        .aggr_count = monitor->history.aggr_count,
-        .interval_ms = monitor->interval_ms,
-        .latest = evaluator_read(&evaluator, monitor_all(monitor), frame),
-        .total = evaluator_total(&evaluator, monitor_all(monitor), frame),
-        .oldest =
-            evaluator_read(&evaluator, monitor_all(monitor), history_oldest(&monitor->history)),
+        .aggr_count = results_history(source->results)->aggr_count,
+        .interval_ms = source->interval_ms,
+        .latest = evaluator_read(&evaluator, results_all(source->results), frame),
+        .total = evaluator_total(&evaluator, results_all(source->results), frame),
+        .oldest = evaluator_read(&evaluator, results_all(source->results),
+                                 history_oldest(results_history(source->results))),
     };
-    if (monitor->per_task.rows.count)
-        sight.share =
-            evaluator_share(&evaluator, &monitor->per_task, monitor->per_task.rows.items, true);
+    if (results_shown_tasks(source->results)->rows.count)
+        sight.share = evaluator_share(&evaluator, results_shown_tasks(source->results),
+                                      results_shown_tasks(source->results)->rows.items, true);
     return sight;
 }
 
@@ -74,13 +90,13 @@ static void assert_same(struct sight a, struct sight b)
     assert_same_value(a.share, b.share);
 }
 
-/* Hands the monitor made-up counts, so that no clock or thread has a part in the test. */
-static void make_frame(struct monitor *monitor, struct recording *recording, size_t number)
+/* Hands the source made-up counts, so that no clock or thread has a part in the test. */
+static void make_frame(struct frame_source *source, struct recording *recording, size_t number)
 {
     static struct reading readings[4][8];
     static uint64_t shares[4][1];
     static struct frame_task owner = {.pid = 7, .tid = 7, .comm = "a", .cgroup = "/b"};
-    const struct history *history = &monitor->history;
+    const struct history *history = results_history(source->results);
     struct column columns[4];
     for (size_t i = 0; i < history->series.count; i++) {
         shares[i][0] = number * (i + 3) % 17 + 1;
@@ -103,23 +119,25 @@ static void make_frame(struct monitor *monitor, struct recording *recording, siz
         .task_count = 1,
     };
     assert_true(recording_add(recording, &frame, &err));
-    monitor_feed(monitor, &frame);
+    results_add(source->results, &frame);
 }
 
-static void change(struct monitor *monitor, size_t number)
+static void change(struct live *live_source, size_t number)
 {
+    struct frame_source *source = &live_source->source;
     if (number == IPC_FROM)
-        assert_true(selection_add(&monitor->selection, "ipc", NULL, &err));
+        assert_true(selection_add(&source->selection, "ipc", NULL, &err));
     if (number == CS_UNTIL) {
-        monitor_remove(monitor, 0);
-        monitor_set_interval(monitor, 250);
+        live_release(live_source, source->selection.watches.items[0]);
+        selection_remove(&source->selection, 0);
+        live_set_interval(live_source, 250);
     }
     if (number == RETARGET_AT) {
         struct target target = {0};
         assert_true(cpuset_parse(&target.cpus, "1-2", &err));
-        assert_true(monitor_set_target(monitor, &target, HISTORY_MOST_FRAMES, &err));
+        assert_true(live_set_target(live_source, &target, &err));
     }
-    monitor_apply(monitor);
+    source->ops->apply(source);
 }
 
 static int record(void **state)
@@ -129,21 +147,23 @@ static int record(void **state)
     json_t *script = json_pack("{s:i}", "cpus", 8);
     struct machine *machine = machine_open(fake_run_script(script, true), &fake_kernel);
     struct catalogs *catalogs = catalogs_open(machine, &no_options, &err);
-    struct monitor *monitor = monitor_create(machine, catalogs);
-    assert_true(monitor_set_target(monitor, &(struct target){0}, HISTORY_MOST_FRAMES, &err));
-    assert_true(selection_add_events(&monitor->selection, "cs,cycles", &err));
-    monitor_apply(monitor);
-    struct recording *recording = recording_start(monitor, path, false, &err);
+    struct live *live_source = live_create(machine, catalogs, HISTORY_MOST_FRAMES);
+    struct frame_source *source = &live_source->source;
+    assert_true(live_set_target(live_source, &(struct target){0}, &err));
+    assert_true(selection_add_events(&source->selection, "cs,cycles", &err));
+    source->ops->apply(source);
+    struct recording *recording = recording_open(path, 0, &err);
+    assert_true(recording && recording_attach(recording, source, &err));
     assert_non_null(recording);
     for (size_t i = 0; i < FRAMES; i++) {
-        change(monitor, i);
-        make_frame(monitor, recording, i);
-        live[i] = look(monitor);
+        change(live_source, i);
+        make_frame(source, recording, i);
+        live[i] = look(source);
     }
     assert_int_equal(recording_status(recording).frames, FRAMES);
     assert_int_equal(recording_status(recording).time_ns, FRAMES * NS_PER_SECOND);
     assert_true(recording_stop(recording, &err));
-    monitor_destroy(monitor);
+    source->ops->close(source);
     catalogs_close(catalogs);
     machine_close(machine);
     fake_stop();
@@ -170,16 +190,16 @@ static void test_any_frame_looks_as_it_did(void **state)
 {
     (void)state;
     struct replay *replay = load(path, NULL);
-    struct monitor *monitor = replay_monitor(replay);
+    struct frame_source *source = replay_as_source(replay);
     assert_int_equal(replay_status(replay).frame, FRAMES - 1);
-    assert_same(look(monitor), live[FRAMES - 1]);
+    assert_same(look(source), live[FRAMES - 1]);
     assert_true(state_has_value(live[CS_UNTIL].total.state));
     assert_true(state_has_value(live[CS_UNTIL].share.state));
     for (size_t i = 0, frame = 0; i < 40; i++, frame = (frame * 31 + 977) % (FRAMES - 1)) {
         assert_true(replay_seek(replay, (int64_t)frame, &err));
-        assert_same(look(monitor), live[frame]);
-        assert_int_equal(replay_next(replay, &err), REPLAY_FRAME);
-        assert_same(look(monitor), live[frame + 1]);
+        assert_same(look(source), live[frame]);
+        assert_int_equal(replay_next(replay, &err), SOURCE_FRAME);
+        assert_same(look(source), live[frame + 1]);
     }
     replay_close(replay);
 }
@@ -188,7 +208,7 @@ static void test_seeking_by_time_and_past_the_ends(void **state)
 {
     (void)state;
     struct replay *replay = load(path, NULL);
-    assert_int_equal(replay_next(replay, &err), REPLAY_END);
+    assert_int_equal(replay_next(replay, &err), SOURCE_END);
     static const uint64_t seconds[] = {1700, 5, 2300, 2299, 1};
     for (size_t i = 0; i < COUNT_OF(seconds); i++) {
         assert_true(replay_seek_time(replay, seconds[i] * NS_PER_SECOND - 1, &err));
@@ -201,10 +221,10 @@ static void test_seeking_by_time_and_past_the_ends(void **state)
     replay_close(replay);
 }
 
-static const struct entry *entry_named(struct monitor *monitor, const char *name)
+static const struct entry *entry_named(struct frame_source *source, const char *name)
 {
     struct entry_list found = {0};
-    assert_non_null(catalog_find(catalogs_at_hand(monitor->selection.catalogs), name, &found));
+    assert_non_null(catalog_find(catalogs_at_hand(source->selection.catalogs), name, &found));
     const struct entry *entry = found.items[0];
     vec_free(&found);
     return entry;
@@ -214,23 +234,23 @@ static void test_a_choice_has_history_at_once_and_stays(void **state)
 {
     (void)state;
     struct replay *replay = load(path, NULL);
-    struct monitor *monitor = replay_monitor(replay);
+    struct frame_source *source = replay_as_source(replay);
     assert_true(replay_seek(replay, 2000, &err));
-    assert_true(replay_has_entry(replay, entry_named(monitor, "cpi")));
-    assert_true(replay_has_entry(replay, entry_named(monitor, "instructions")));
-    assert_false(replay_has_entry(replay, entry_named(monitor, "cs")));
-    assert_true(selection_add(&monitor->selection, "mine", "instructions / cycles", &err));
-    monitor_apply(monitor);
-    assert_same_value(look(monitor).oldest, live[2000].oldest);
-    assert_same_value(look(monitor).latest, live[2000].latest);
+    assert_true(replay_has_entry(replay, entry_named(source, "cpi")));
+    assert_true(replay_has_entry(replay, entry_named(source, "instructions")));
+    assert_false(replay_has_entry(replay, entry_named(source, "cs")));
+    assert_true(selection_add(&source->selection, "mine", "instructions / cycles", &err));
+    source->ops->apply(source);
+    assert_same_value(look(source).oldest, live[2000].oldest);
+    assert_same_value(look(source).latest, live[2000].latest);
     assert_true(replay_seek(replay, 1200, &err));
-    assert_same_value(look(monitor).total, live[1200].total);
+    assert_same_value(look(source).total, live[1200].total);
 
     assert_true(replay_seek(replay, IPC_FROM - 1, &err));
-    assert_string_equal(monitor->selection.watches.items[2]->name, "mine");
-    assert_int_equal(look(monitor).latest.state, STATE_MISSING_EVENT);
-    assert_int_equal(replay_next(replay, &err), REPLAY_FRAME);
-    assert_same_value(look(monitor).latest, live[IPC_FROM].latest);
+    assert_string_equal(source->selection.watches.items[2]->name, "mine");
+    assert_int_equal(look(source).latest.state, STATE_MISSING_EVENT);
+    assert_int_equal(replay_next(replay, &err), SOURCE_FRAME);
+    assert_same_value(look(source).latest, live[IPC_FROM].latest);
     replay_close(replay);
 }
 
@@ -263,7 +283,7 @@ static void test_a_log_can_be_cancelled_damaged_and_sought(void **state)
     static const int64_t seconds[] = {70000, 1, 99999, 31234};
     for (size_t i = 0; i < COUNT_OF(seconds); i++) {
         assert_true(replay_seek(replay, seconds[i] - 1, &err));
-        assert_int_equal(look(replay_monitor(replay)).total.number,
+        assert_int_equal(look(replay_as_source(replay)).total.number,
                          seconds[i] * (seconds[i] + 1) / 2);
     }
     replay_close(replay);
@@ -284,7 +304,7 @@ static void test_a_total_over_an_interval_of_unknown_length_has_no_rate(void **s
     static const int64_t frames[] = {29000, 5, 20000, 9, 10};
     for (size_t i = 0; i < COUNT_OF(frames); i++) {
         assert_true(replay_seek(replay, frames[i], &err));
-        const struct sight sight = look(replay_monitor(replay));
+        const struct sight sight = look(replay_as_source(replay));
         assert_int_equal(sight.total.number, 700 * (frames[i] + 1));
         assert_true(frames[i] == 10 ? isnan(sight.latest.rate) : sight.latest.rate == 700);
         assert_true(frames[i] >= 10 ? isnan(sight.total.rate) : sight.total.rate == 700);

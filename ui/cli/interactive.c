@@ -31,10 +31,10 @@ bool interactive_open(struct interactive *ui, const char *instead, struct error 
 }
 
 bool interactive_attach(struct interactive *ui, const struct options *options,
-                        struct monitor *monitor, struct error *err)
+                        struct session *session, struct error *err)
 {
     struct app *app = &ui->app;
-    app_init(app, monitor, all_views);
+    app_init(app, session, all_views);
     app->settings = &ui->settings;
     app->style = ui->settings.pane_style;
     app->theme =
@@ -62,16 +62,16 @@ bool interactive_open_screen(struct interactive *ui, const struct options *optio
 
 static enum view_id first_view(const struct app *app)
 {
-    const struct machine *machine = app->monitor->machine;
+    const struct machine *machine = app->machine;
     if (app->always_attributing)
         return VIEW_PROCESSES;
     if (app->replay)
         return VIEW_LIVE;
-    if (catalog_model(catalogs_at_hand(app->monitor->selection.catalogs))->foreign)
+    if (catalog_model(catalogs_at_hand(app->selection->catalogs))->foreign)
         return VIEW_CATALOG;
     if (!machine->kernel)
         return VIEW_MACHINE;
-    return app->monitor->counting ? VIEW_LIVE : VIEW_CATALOG;
+    return session_is_counting(app->session) ? VIEW_LIVE : VIEW_CATALOG;
 }
 
 /* The first picture does not wait for an imported catalog; the first number does. */
@@ -80,7 +80,7 @@ static void show_then_settle(struct app *app)
     struct error err;
     chrome_draw(app);
     screen_show(&app->canvas);
-    if (!monitor_load_set(app->monitor, &app->set, &err))
+    if (!session_load_set(app->session, &app->set, &err))
         app_fail(app, &err);
     app->changes++;
 }
@@ -89,7 +89,7 @@ int interactive_run(struct interactive *ui, const struct options *options)
 {
     struct app *app = &ui->app;
     app_show(app, first_view(app));
-    if (app->monitor->selection.quick)
+    if (app->selection->quick)
         show_then_settle(app);
     if (ui->notes.count) {
         char *notes = strlist_join(&ui->notes, "\n");
@@ -117,7 +117,7 @@ void interactive_close_screen(void)
 void interactive_close(struct interactive *ui)
 {
     interactive_close_screen();
-    if (ui->app.monitor)
+    if (ui->app.session)
         app_free(&ui->app);
     if (ui->signal_fd >= 0)
         close(ui->signal_fd);

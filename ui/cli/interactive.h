@@ -21,7 +21,7 @@ bool interactive_open(struct interactive *ui, const char *instead, struct error 
 /* Blocks the signals that the loop takes, so call it after forking a COMMAND and before starting
  * any thread. */
 bool interactive_attach(struct interactive *ui, const struct options *options,
-                        struct monitor *monitor, struct error *err);
+                        struct session *session, struct error *err);
 
 bool interactive_open_screen(struct interactive *ui, const struct options *options,
                              struct error *err);

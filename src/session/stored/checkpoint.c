@@ -14,34 +14,35 @@ static void *copy_of(const void *items, size_t count, size_t size)
     return items ? memcpy(mem_array(count, size), items, count * size) : NULL;
 }
 
-static size_t row_length(const struct monitor *monitor)
+static size_t row_length(const struct frame_source *source)
 {
-    return monitor->history.aggr_count + 1;
+    return results_history(source->results)->aggr_count + 1;
 }
 
-void baselines_save(struct baselines *baselines, const struct monitor *monitor)
+void baselines_save(struct baselines *baselines, const struct frame_source *source)
 {
-    vec_each(item, &monitor->selection.watches) {
+    vec_each(item, &source->selection.watches) {
         const struct watch *watch = *item;
         if (!watch->baseline.sums)
             continue;
         struct watch *saved = vec_add(baselines);
         saved->inputs.count = watch->inputs.count;
         saved->counters = copy_of(watch->counters, watch->inputs.count, sizeof(uint32_t));
-        baseline_copy(&saved->baseline, &watch->baseline, watch->inputs.count, &monitor->history);
+        baseline_copy(&saved->baseline, &watch->baseline, watch->inputs.count,
+                      results_history(source->results));
     }
 }
 
-void baselines_restore(const struct baselines *baselines, const struct monitor *monitor)
+void baselines_restore(const struct baselines *baselines, const struct frame_source *source)
 {
     vec_each(saved, baselines) {
-        vec_each(item, &monitor->selection.watches) {
+        vec_each(item, &source->selection.watches) {
             struct watch *watch = *item;
             if (watch->kind == KIND_METRIC && watch->counters &&
                 watch->inputs.count == saved->inputs.count &&
                 !memcmp(watch->counters, saved->counters, saved->inputs.count * sizeof(uint32_t)))
                 baseline_copy(&watch->baseline, &saved->baseline, watch->inputs.count,
-                              &monitor->history);
+                              results_history(source->results));
         }
     }
 }
@@ -56,23 +57,23 @@ void baselines_free(struct baselines *baselines)
 }
 
 static void take(struct checkpoint *checkpoint, const struct frame_reader *reader,
-                 const struct monitor *monitor)
+                 const struct frame_source *source)
 {
-    const struct history *history = &monitor->history;
+    const struct history *history = results_history(source->results);
     frame_reader_mark(reader, &checkpoint->mark);
     checkpoint->history_count = history->frame_count;
     checkpoint->timed_from = history->timed_from;
     vec_each(series, &history->series) {
         *vec_add(&checkpoint->totals) = (struct series){
             .counter = (*series)->counter,
-            .totals = copy_of((*series)->totals, row_length(monitor), sizeof(struct sum)),
+            .totals = copy_of((*series)->totals, row_length(source), sizeof(struct sum)),
             .total_ns = (*series)->total_ns,
         };
     }
-    const struct task_totals *per_task = &monitor->per_task;
+    const struct task_totals *per_task = results_tasks(source->results);
     task_totals_copy(&checkpoint->per_task, per_task);
-    baselines_save(&checkpoint->baselines, monitor);
-    checkpoint->size = (history->series.count + 1) * row_length(monitor) * sizeof(struct sum);
+    baselines_save(&checkpoint->baselines, source);
+    checkpoint->size = (history->series.count + 1) * row_length(source) * sizeof(struct sum);
     if (per_task->table)
         checkpoint->size += (per_task->columns.count + 1) * TASK_ENTRY_LIMIT * sizeof(uint64_t);
 }
@@ -101,7 +102,7 @@ static void thin_out(struct checkpoints *checkpoints)
 }
 
 void checkpoints_offer(struct checkpoints *checkpoints, uint64_t frame,
-                       const struct frame_reader *reader, const struct monitor *monitor)
+                       const struct frame_reader *reader, const struct frame_source *source)
 {
     if (!checkpoints->count)
         checkpoints->stride = FIRST_STRIDE;
@@ -110,7 +111,7 @@ void checkpoints_offer(struct checkpoints *checkpoints, uint64_t frame,
         return;
     struct checkpoint *checkpoint = vec_add(checkpoints);
     checkpoint->frame = frame;
-    take(checkpoint, reader, monitor);
+    take(checkpoint, reader, source);
     if (checkpoints->count > FEWEST &&
         (checkpoints->count > MOST || checkpoints->count * checkpoint->size > BUDGET))
         thin_out(checkpoints);
@@ -133,23 +134,24 @@ const struct checkpoint *checkpoints_before_time(const struct checkpoints *check
     return &checkpoints->items[index];
 }
 
-void checkpoint_restore(const struct checkpoint *checkpoint, struct monitor *monitor)
+void checkpoint_restore(const struct checkpoint *checkpoint, struct frame_source *source)
 {
-    monitor->history.frame_count = checkpoint->history_count;
-    monitor->history.timed_from = checkpoint->timed_from;
+    struct history *history = results_history(source->results);
+    history->frame_count = checkpoint->history_count;
+    history->timed_from = checkpoint->timed_from;
     vec_each(saved, &checkpoint->totals) {
-        vec_each(series, &monitor->history.series) {
+        vec_each(series, &history->series) {
             if ((*series)->counter != saved->counter)
                 continue;
-            memcpy((*series)->totals, saved->totals, row_length(monitor) * sizeof(struct sum));
+            memcpy((*series)->totals, saved->totals, row_length(source) * sizeof(struct sum));
             (*series)->total_ns = saved->total_ns;
         }
     }
-    if (!monitor->per_task.aggr_ids.count)
-        task_totals_copy(&monitor->per_task, &checkpoint->per_task);
-    vec_each(watch, &monitor->selection.watches)
+    if (!results_tasks(source->results)->aggr_ids.count)
+        task_totals_copy(results_tasks(source->results), &checkpoint->per_task);
+    vec_each(watch, &source->selection.watches)
         baseline_drop(*watch);
-    baselines_restore(&checkpoint->baselines, monitor);
+    baselines_restore(&checkpoint->baselines, source);
 }
 
 void checkpoints_free(struct checkpoints *checkpoints)

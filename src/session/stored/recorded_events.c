@@ -4,7 +4,6 @@
 
 #include "base/text.h"
 #include "event/name.h"
-#include "session/selection.h"
 #include "session/stored/watch_json.h"
 
 void recorded_clear(struct recorded_events *recorded)
@@ -61,6 +60,9 @@ bool recorded_load(struct recorded_events *recorded, const struct record_header 
 {
     recorded_clear(recorded);
     recorded->only_user_mode = recorded->is_log;
+    const struct aggr_id *first = header->aggr_ids.items;
+    recorded->is_by_cpu_or_core =
+        header->aggr_ids.count && (first->kind == AGGR_CPU || first->kind == AGGR_CORE);
     const bool loaded = load_list(recorded, header->selection, err);
     recorded->selected_count = recorded->watches.count;
     return loaded && load_list(recorded, header->view_watches, err);

@@ -24,6 +24,9 @@ struct recorded_event {
 struct recorded_events {
     struct catalogs *catalogs;
     bool is_log;
+    const char *path; /* to look ahead in for a name; NULL where that is not possible */
+    bool rebuilding;  /* an unknown name is no mistake of the user's now */
+    bool is_by_cpu_or_core;
     VEC(struct recorded_watch) watches; /* the selection's, then the views' watches */
     size_t selected_count;
     VEC(struct recorded_event) events;

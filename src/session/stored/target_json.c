@@ -7,20 +7,20 @@ static const char *const kind_names[] = {
     [TARGET_COMMAND] = "command", [TARGET_USER] = "user",
 };
 
-json_t *target_to_json(const struct monitor *monitor)
+json_t *target_to_json(const struct frame_source *source)
 {
-    const struct target *target = &monitor->target;
+    const struct target *target = &source->target;
     json_t *pids = json_array();
     vec_each(pid, &target->pids)
         json_array_append_new(pids, json_integer(*pid));
     return json_pack("{s:s, s:b, s:o, s:o}", "kind", kind_names[target->kind], "core_wide",
-                     monitor->selection.context.core_wide, "pids", pids, "cgroup",
+                     source->selection.context.core_wide, "pids", pids, "cgroup",
                      json_text(target->cgroup));
 }
 
-void target_from_json(struct monitor *monitor, const json_t *json)
+void target_from_json(struct frame_source *source, const json_t *json)
 {
-    struct target *target = &monitor->target;
+    struct target *target = &source->target;
     target->kind = TARGET_CPUS;
     for (size_t i = 0; i < COUNT_OF(kind_names); i++) {
         if (text_equal(json_member_text(json, "kind"), kind_names[i]))
@@ -28,13 +28,13 @@ void target_from_json(struct monitor *monitor, const json_t *json)
     }
     const char *cgroup = json_member_text(json, "cgroup");
     target->cgroup = cgroup || target->kind != TARGET_CGROUP ? cgroup : "?";
-    target->by_cpu = monitor->history.aggr_ids[0].kind == AGGR_CPU;
+    target->by_cpu = results_history(source->results)->aggr_ids[0].kind == AGGR_CPU;
     target->pids.count = 0;
     const json_t *pids = json_object_get(json, "pids");
     for (size_t i = 0; i < json_array_size(pids); i++)
         vec_push(&target->pids, (pid_t)json_integer_value(json_array_get(pids, i)));
 
-    struct metric_context *context = &monitor->selection.context;
+    struct metric_context *context = &source->selection.context;
     context->counts_cpus = target->kind == TARGET_CPUS;
     context->core_wide = json_is_true(json_object_get(json, "core_wide"));
 }

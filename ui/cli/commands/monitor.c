@@ -2,18 +2,18 @@
 #include <signal.h>
 #include <unistd.h>
 
+#include "cli/configure.h"
 #include "cli/interactive.h"
 #include "cli/out_of_memory.h"
 #include "cli/output/console.h"
-#include "cli/session.h"
 #include "cli/signals.h"
 
 struct run {
     const struct options *options;
     struct interactive ui;
-    struct session session;
+    struct configuration config;
+    struct session *session;
     struct output output;
-    struct recording *recording; /* of --record, until the run has started */
 };
 
 /* A start set that has gone must not lock the user out. */
@@ -33,9 +33,10 @@ static bool open_session(struct run *run, const struct invocation *call, struct 
     const struct options *options = run->options;
     if (options->word_count && !output_open(&run->output, err))
         return false;
-    if (options->record && !(run->recording = recording_open(options->record, options->force, err)))
+    if (options->record && !session_open_recording(run->session, options->record,
+                                                   options->force ? OUTPUT_FORCE : 0, err))
         return false;
-    struct session_style style = {
+    struct command_style style = {
         .interactive = true,
         .quick = !options->requests.count && !options->word_count && !options->record &&
                  !options->interval_count,
@@ -43,7 +44,7 @@ static bool open_session(struct run *run, const struct invocation *call, struct 
         .interval_ms = run->ui.settings.interval_ms,
     };
     memcpy(style.child_stdio, run->output.stdio, sizeof(style.child_stdio));
-    const bool opened = session_open(&run->session, call, &style, err);
+    const bool opened = configure_session(run->session, &run->config, call, &style, err);
     output_hand_over(&run->output);
     return opened;
 }
@@ -51,20 +52,18 @@ static bool open_session(struct run *run, const struct invocation *call, struct 
 static bool start(struct run *run, struct error *err)
 {
     const struct options *options = run->options;
-    struct session *session = &run->session;
     struct app *app = &run->ui.app;
-    if (!interactive_attach(&run->ui, options, session->monitor, err))
+    if (!interactive_attach(&run->ui, options, run->session, err))
         return false;
-    app->set = session->set;
-    session->set = (struct set){0};
+    app->set = run->config.set;
+    run->config.set = (struct set){0};
     app->set_changed = options->requests.count > 1;
-    app->child = session->has_child ? &session->child : NULL;
-    app->output = session->has_child ? &run->output : NULL;
-    monitor_set_attribution(app->monitor, app->always_attributing);
-    if (options->record && !app->monitor->counting)
+    app->output = app->child ? &run->output : NULL;
+    session_set_attribution(run->session, app->always_attributing);
+    if (options->record && !session_is_counting(run->session))
         return error_set(
             err, "nothing can be counted, so there is nothing to record; 'pmtop info' tells why");
-    return monitor_start(app->monitor, COUNT_IN_BACKGROUND, err) &&
+    return session_start(run->session, COUNT_IN_BACKGROUND, err) &&
            interactive_open_screen(&run->ui, options, err);
 }
 
@@ -73,13 +72,8 @@ static bool start(struct run *run, struct error *err)
 static bool start_recording(struct run *run, struct error *err)
 {
     struct app *app = &run->ui.app;
-    app->recording = run->recording;
-    run->recording = NULL;
-    if (!app->recording || recording_attach(app->recording, app->monitor, err))
+    if (session_start_recording(run->session, err))
         return true;
-    struct error ignored;
-    recording_stop(app->recording, &ignored);
-    app->recording = NULL;
     if (!app->child)
         return false;
     app->recording_failure = mem_strdup(err->text);
@@ -100,25 +94,18 @@ static void print_output(struct output *output)
     spool_close(spool);
 }
 
-static bool stop_recording(struct recording *recording, struct error *err)
-{
-    signals_drain(recording_spool(recording));
-    return recording_stop(recording, err);
-}
-
 /* A hangup is passed on as it is, so that a COMMAND under nohup lives. The COMMAND and the
  * recording come before the terminal, which may keep us waiting. */
 static int finish(struct run *run, int status)
 {
     struct app *app = &run->ui.app;
-    const bool is_running = app->child && !child_reap(app->child, false);
     const int farewell = run->ui.ending_signal == SIGHUP ? SIGHUP : SIGTERM;
-    if (is_running)
-        kill(app->child->pid, farewell);
-    else if (app->child)
+    const bool is_running = session_signal_command(run->session, farewell);
+    if (app->child && !is_running)
         status = app->child->status;
     struct error err;
-    const bool recorded = stop_recording(app->recording, &err);
+    signals_drain(recording_spool(session_recording(run->session)));
+    const bool recorded = session_stop_recording(run->session, &err);
 
     interactive_close_screen();
     if (app->output)
@@ -146,7 +133,7 @@ static int watch(struct run *run, const struct invocation *call)
     if (!interactive_open(&run->ui, "'pmtop stat'", &err) || !open_session(run, call, &err) ||
         !start(run, &err))
         return fail_to_start(&err);
-    if (!session_release_child(&run->session, &err))
+    if (!session_release_command(run->session, &err))
         return finish(run, fail_to_start(&err));
     out_of_memory_outlast(app->child ? app->child->pid : 0, app->output);
     if (!start_recording(run, &err))
@@ -158,14 +145,14 @@ static int watch(struct run *run, const struct invocation *call)
 
 int command_monitor(const struct invocation *call)
 {
-    struct run run = {.options = &call->options, .output = OUTPUT_CLOSED};
-    struct error unused;
+    struct run run = {
+        .options = &call->options, .session = session_create(), .output = OUTPUT_CLOSED};
     console_start_spooling();
     const int status = watch(&run, call);
-    recording_stop(run.recording, &unused);
     console_stop_spooling();
     interactive_close(&run.ui);
-    session_close(&run.session);
+    session_close(run.session);
+    configuration_free(&run.config);
     output_close(&run.output);
     return status;
 }

@@ -1,6 +1,4 @@
 /* pmtop replay: a recording or a log of perf's, in the monitor or printed as `stat` would. */
-#include "session/replay.h"
-
 #include "base/text.h"
 #include "cli/commands/commands.h"
 #include "cli/interactive.h"
@@ -13,9 +11,12 @@
 struct run {
     const struct options *options;
     struct replay *replay;
-    struct monitor *monitor;
+    struct session *session;
     struct report *report;
     struct destination *destination;
+    uint64_t printed;
+    enum delivery delivery; /* of the last frame printed */
+    struct error *err;      /* for why that failed */
 };
 
 static bool choose(const struct run *run, struct error *err)
@@ -24,7 +25,8 @@ static bool choose(const struct run *run, struct error *err)
         return true;
     struct set set = {0};
     replay_choose(run->replay);
-    const bool chosen = requests_apply(run->options, NULL, &run->monitor->selection, &set, err);
+    const bool chosen =
+        requests_apply(run->options, NULL, session_selection(run->session), &set, err);
     set_free(&set);
     if (!chosen && replay_status(run->replay).is_perf_log && !run->options->machine &&
         !run->options->catalog.model) {
@@ -48,23 +50,23 @@ static bool has_anything(const struct selection *selection)
 /* Why this frame cannot be split as asked; NULL when it can. */
 static const char *split_obstacle(const struct run *run)
 {
-    const struct monitor *monitor = run->monitor;
+    struct results *results = session_results(run->session);
     const enum row_split split = run->options->split;
-    const struct aggr_id *first = monitor->history.aggr_ids;
+    const struct aggr_id *first = results_shown_history(results)->aggr_ids;
     const bool is_log = replay_status(run->replay).is_perf_log;
     if (split == SPLIT_NONE)
         return NULL;
-    if (split == SPLIT_PROCESS && monitor->per_task.frame_count)
+    if (split == SPLIT_PROCESS && results_shown_tasks(results)->frame_count)
         return NULL;
     if (split == SPLIT_PROCESS)
         return is_log ? "has no rows for processes; run perf with --per-thread"
                       : "does not tell who caused the counts; record with --per-process";
     if (split == SPLIT_CPU ? first->kind != AGGR_CPU
-                           : !monitor->groupings[report_grouping(split)].count)
+                           : !results_grouping(results, report_grouping(split))->count)
         return is_log ? "is not split that finely; run perf with -A"
                       : "was not counted by CPU; record with -A";
     if (is_log && split != SPLIT_CPU && first->kind == AGGR_CPU &&
-        monitor->selection.context.machine_is_unknown)
+        session_selection(run->session)->context.machine_is_unknown)
         return "does not tell where its CPUs lie; add --machine with the output of 'pmtop capture'";
     return NULL;
 }
@@ -80,66 +82,73 @@ static bool explain_silence(const struct run *run, struct error *err)
     }
     if (split_obstacle(run))
         return error_set(err, "%s %s", status.path, split_obstacle(run));
-    report_idle_watches(&run->monitor->selection);
+    report_idle_watches(session_selection(run->session));
     return error_set(err, "%s has none of that; leave out -e, -M and -s to see what it has",
                      status.path);
 }
 
-static bool print_frames(struct run *run, struct error *err)
+/* The session's listener. */
+static bool print_frame(void *data)
 {
-    uint64_t printed = 0;
-    enum replay_step step;
-    while ((step = replay_next(run->replay, err)) == REPLAY_FRAME) {
-        const bool is_empty =
-            run->options->requests.count && !has_anything(&run->monitor->selection);
-        if (is_empty || split_obstacle(run))
-            continue;
-        if (!printed) {
-            report_idle_watches(&run->monitor->selection);
-            run->report =
-                report_open(run->options, run->monitor, replay_status(run->replay).has_intervals);
-            run->destination = destination_open(run->options, err);
-        }
-        const enum delivery result =
-            run->destination ? destination_write(run->destination, report_frame(run->report), err)
-                             : DELIVERY_FAILED;
-        if (result != DELIVERED || ++printed == run->options->interval_count)
-            return result != DELIVERY_FAILED;
+    struct run *run = data;
+    const bool is_empty =
+        run->options->requests.count && !has_anything(session_selection(run->session));
+    if (is_empty || split_obstacle(run))
+        return true;
+    if (!run->report) {
+        report_idle_watches(session_selection(run->session));
+        run->report =
+            report_open(run->options, run->session, replay_status(run->replay).has_intervals);
+        run->destination = destination_open(run->options, run->err);
     }
-    return step == REPLAY_END && (printed || explain_silence(run, err));
+    run->delivery = run->destination
+                        ? destination_write(run->destination, report_frame(run->report), run->err)
+                        : DELIVERY_FAILED;
+    return run->delivery == DELIVERED && ++run->printed != run->options->interval_count;
 }
 
-static int print(const struct invocation *call, const struct machine *machine)
+static bool print_frames(struct run *run, struct error *err)
 {
-    const struct options *options = &call->options;
+    run->err = err;
+    const enum source_step step = session_run(run->session, -1, print_frame, run, err);
+    if (step == SOURCE_FRAME)
+        return run->delivery != DELIVERY_FAILED;
+    return step == SOURCE_END && (run->printed || explain_silence(run, err));
+}
+
+static bool open_file(struct run *run, const struct machine *machine, bool seekable,
+                      struct error *err)
+{
+    const struct replay_options options = {machine, &run->options->catalog, seekable};
+    const bool opened = session_open_replay(run->session, run->options->words[0], &options, err);
+    run->replay = session_replay(run->session);
+    return opened;
+}
+
+static int print(struct run *run, const struct machine *machine)
+{
     struct error err;
-    struct run run = {.options = options};
-    run.replay = replay_open(options->words[0],
-                             &(struct replay_options){machine, &options->catalog, false}, &err);
-    if (!run.replay)
+    if (!open_file(run, machine, false, &err))
         return console_fail(&err);
-    run.monitor = replay_monitor(run.replay);
-    if (machine && run.monitor->machine != machine)
+    if (machine && session_machine(run->session) != machine)
         console_say("--machine is for perf's logs; a recording describes its own");
-    const bool chosen = choose(&run, &err);
-    console_warn(catalogs_warnings(run.monitor->selection.catalogs));
-    int status = chosen && print_frames(&run, &err) ? EXIT_SUCCESS : console_fail(&err);
-    if (replay_status(run.replay).warning)
-        console_say("%s", replay_status(run.replay).warning);
-    report_close(run.report);
-    if (!destination_close(run.destination, &err))
+    const bool chosen = choose(run, &err);
+    console_warn(catalogs_warnings(session_selection(run->session)->catalogs));
+    int status = chosen && print_frames(run, &err) ? EXIT_SUCCESS : console_fail(&err);
+    if (replay_status(run->replay).warning)
+        console_say("%s", replay_status(run->replay).warning);
+    report_close(run->report);
+    if (!destination_close(run->destination, &err))
         status = console_fail(&err);
-    replay_close(run.replay);
     return status;
 }
 
 static bool open_on_screen(struct run *run, struct interactive *ui, struct error *err)
 {
-    if (!interactive_attach(ui, run->options, run->monitor, err) || !choose(run, err) ||
+    if (!interactive_attach(ui, run->options, run->session, err) || !choose(run, err) ||
         !interactive_open_screen(ui, run->options, err))
         return false;
-    ui->app.replay = run->replay;
-    monitor_apply(run->monitor);
+    session_apply(run->session);
     if (!replay_load(run->replay, progress_show, &ui->app.canvas, err))
         return false;
     if (replay_status(run->replay).warning)
@@ -149,21 +158,14 @@ static bool open_on_screen(struct run *run, struct interactive *ui, struct error
     return true;
 }
 
-static int show(const struct invocation *call, const struct machine *machine)
+static int show(struct run *run, const struct machine *machine)
 {
-    const struct options *options = &call->options;
     struct error err;
     struct interactive ui;
-    struct run run = {.options = options};
-    if (interactive_open(&ui, "'pmtop replay FILE --format table'", &err))
-        run.replay = replay_open(options->words[0],
-                                 &(struct replay_options){machine, &options->catalog, true}, &err);
-    run.monitor = run.replay ? replay_monitor(run.replay) : NULL;
-    const bool opened = run.replay && open_on_screen(&run, &ui, &err);
-    const int status = opened ? interactive_run(&ui, options) : EXIT_FAILURE;
+    const bool opened = interactive_open(&ui, "'pmtop replay FILE --format table'", &err) &&
+                        open_file(run, machine, true, &err) && open_on_screen(run, &ui, &err);
+    const int status = opened ? interactive_run(&ui, run->options) : EXIT_FAILURE;
     interactive_close(&ui);
-    if (run.replay)
-        replay_close(run.replay);
     return opened ? status : console_fail(&err);
 }
 
@@ -185,7 +187,9 @@ int command_replay(const struct invocation *call)
     if (options->machine && !machine)
         return console_fail(&err);
     const bool on_screen = options->format == FORMAT_UNSET && !options->output;
-    const int status = on_screen ? show(call, machine) : print(call, machine);
+    struct run run = {.options = options, .session = session_create()};
+    const int status = on_screen ? show(&run, machine) : print(&run, machine);
+    session_close(run.session);
     machine_close(machine);
     return status;
 }

@@ -4,22 +4,22 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "cli/configure.h"
 #include "cli/out_of_memory.h"
 #include "cli/output/console.h"
 #include "cli/output/destination.h"
 #include "cli/output/report.h"
-#include "cli/session.h"
 #include "cli/signals.h"
-#include "session/recording.h"
 
 struct run {
     const struct options *options;
-    struct session session;
+    struct configuration config;
+    struct session *session;
     struct report *report;
     struct destination *destination;
-    struct recording *recording; /* NULL when there is none, or once it has failed */
-    bool printing;               /* until a write fails, or the reader goes */
-    bool failed;                 /* a write did, and that has been said */
+    uint64_t frames;
+    bool printing; /* until a write fails, or the reader goes */
+    bool failed;   /* a write did, and that has been said */
     int signal_fd;
     bool interrupted; /* the COMMAND has been told to end */
 };
@@ -30,20 +30,20 @@ struct run {
 static bool should_stop(struct run *run)
 {
     struct signalfd_siginfo signal;
-    struct child *child = &run->session.child;
+    const struct child *child = session_command(run->session);
     if (read(run->signal_fd, &signal, sizeof(signal)) != sizeof(signal))
         return false;
     const int number = (int)signal.ssi_signo;
     if (number == SIGCHLD)
-        return run->session.has_child && child_reap(child, false);
-    const bool stops = !run->session.has_child || (run->interrupted && number != SIGHUP);
+        return session_reap_command(run->session);
+    const bool stops = !child || (run->interrupted && number != SIGHUP);
     if (stops || number == SIGTERM)
         signals_hurry();
     if (stops)
         return true;
     run->interrupted |= number != SIGHUP;
     if (signal.ssi_code != SI_KERNEL)
-        kill(child->pid, number);
+        session_signal_command(run->session, number);
     return false;
 }
 
@@ -53,71 +53,49 @@ static void fail(struct run *run, const struct error *err)
     run->failed = true;
 }
 
-static void stop_recording(struct run *run)
-{
-    struct error err;
-    if (!recording_stop(run->recording, &err))
-        fail(run, &err);
-    run->recording = NULL;
-}
-
-static void record(struct run *run, const struct frame *frame)
-{
-    struct error err;
-    if (run->recording && !recording_add(run->recording, frame, &err)) {
-        fail(run, &err);
-        stop_recording(run);
-    }
-}
-
-static void print(struct run *run)
-{
-    if (!run->printing)
-        return;
-    struct error err;
-    const enum delivery result =
-        destination_write(run->destination, report_frame(run->report), &err);
-    run->printing = result == DELIVERED;
-    if (result == DELIVERY_FAILED)
-        fail(run, &err);
-}
-
 /* Trouble with the rows or the recording ends the run, unless that would end a COMMAND. Then the
  * other of the two goes on as well. */
 static bool must_give_up(const struct run *run)
 {
-    return !run->session.has_child && (run->failed || !run->printing);
+    return !session_command(run->session) && (run->failed || !run->printing);
 }
 
-static void take_intervals(struct run *run)
+/* The session's listener. */
+static bool print(void *data)
 {
-    struct monitor *monitor = run->session.monitor;
-    for (uint64_t taken = 0;;) {
-        const struct frame *frame = count_wait(monitor->counting, run->signal_fd);
-        const bool stopping = !frame;
-        if (stopping && !should_stop(run))
-            continue;
-        frame = stopping ? count_now(monitor->counting) : frame;
-        record(run, frame);
-        if (must_give_up(run))
+    struct run *run = data;
+    struct error err;
+    if (!session_check_recording(run->session, &err))
+        fail(run, &err);
+    if (run->printing && !must_give_up(run)) {
+        const enum delivery result =
+            destination_write(run->destination, report_frame(run->report), &err);
+        run->printing = result == DELIVERED;
+        if (result == DELIVERY_FAILED)
+            fail(run, &err);
+    }
+    return !must_give_up(run) && ++run->frames != run->options->interval_count;
+}
+
+static void run_through_signals(struct run *run)
+{
+    struct error cannot_fail;
+    while (session_run(run->session, run->signal_fd, print, run, &cannot_fail) == SOURCE_WAITING) {
+        if (should_stop(run)) {
+            session_end_interval(run->session);
+            print(run);
             return;
-        monitor_feed(monitor, frame);
-        print(run);
-        if (stopping || must_give_up(run) || monitor->ended ||
-            ++taken == run->options->interval_count)
-            return;
+        }
     }
 }
 
 /* As with perf, a COMMAND that outlasts the counting is told to end; that is no failure of its. */
 static int finish_child(struct run *run)
 {
-    struct child *child = &run->session.child;
-    const struct monitor *monitor = run->session.monitor;
-    if (!run->session.has_child)
+    const struct child *child = session_command(run->session);
+    if (!child)
         return EXIT_SUCCESS;
-    if (!child_reap(child, monitor->ended && monitor->target.kind == TARGET_COMMAND)) {
-        kill(child->pid, SIGTERM);
+    if (session_signal_command(run->session, SIGTERM)) {
         console_say("counting has ended before %s, which was sent SIGTERM", child->name);
         return EXIT_SUCCESS;
     }
@@ -128,22 +106,21 @@ static int finish_child(struct run *run)
 
 static bool start(struct run *run, struct error *err)
 {
-    struct monitor *monitor = run->session.monitor;
-    const struct permission *permission = &run->session.machine->permission;
+    const struct permission *permission = &run->config.machine->permission;
     run->signal_fd = signals_open_for_batch(err);
     if (run->signal_fd < 0)
         return false;
-    if (monitor->target.kind == TARGET_USER)
+    if (session_target(run->session)->kind == TARGET_USER)
         console_say("counting only your own processes%s: %s\nTo count every CPU: %s",
                     permission->kernel_mode ? "" : ", in user mode", permission->cause,
                     permission->fix);
-    monitor_set_attribution(monitor, run->options->split == SPLIT_PROCESS);
-    if (!monitor_start(monitor, COUNT_IN_CALLER, err))
+    session_set_attribution(run->session, run->options->split == SPLIT_PROCESS);
+    if (!session_start(run->session, COUNT_IN_CALLER, err))
         return false;
-    if (!report_idle_watches(&monitor->selection))
+    if (!report_idle_watches(session_selection(run->session)))
         return error_set(err,
                          "there is nothing to count; 'pmtop list --available' shows what can be");
-    run->report = report_open(run->options, monitor, monitor->interval_ms > 0);
+    run->report = report_open(run->options, run->session, session_interval_ms(run->session) > 0);
     return true;
 }
 
@@ -153,25 +130,24 @@ static void start_files(struct run *run)
     struct error err;
     destination_start_live(run->destination);
     run->printing = true;
-    if (run->recording && !recording_attach(run->recording, run->session.monitor, &err)) {
+    if (!session_start_recording(run->session, &err))
         fail(run, &err);
-        stop_recording(run);
-    }
 }
 
 static int count_and_print(struct run *run)
 {
     struct error err;
+    const struct child *child = session_command(run->session);
     if (!start(run, &err))
         return console_fail(&err);
-    if (!session_release_child(&run->session, &err)) {
+    if (!session_release_command(run->session, &err)) {
         console_fail(&err);
-        return run->session.child.status;
+        return child->status;
     }
-    out_of_memory_outlast(run->session.has_child ? run->session.child.pid : 0, NULL);
+    out_of_memory_outlast(child ? child->pid : 0, NULL);
     start_files(run);
     if (!must_give_up(run))
-        take_intervals(run);
+        run_through_signals(run);
     out_of_memory_outlast(0, NULL);
     return finish_child(run);
 }
@@ -182,7 +158,8 @@ static bool open_files(struct run *run, struct error *err)
     const struct options *options = run->options;
     if (!report_check(options, err) || !destination_check(options, options->record, err))
         return false;
-    if (options->record && !(run->recording = recording_open(options->record, options->force, err)))
+    if (options->record && !session_open_recording(run->session, options->record,
+                                                   options->force ? OUTPUT_FORCE : 0, err))
         return false;
     run->destination = destination_open(options, err);
     return run->destination != NULL;
@@ -191,8 +168,9 @@ static bool open_files(struct run *run, struct error *err)
 static void close_files(struct run *run)
 {
     struct error err;
-    signals_drain(recording_spool(run->recording));
-    stop_recording(run);
+    signals_drain(recording_spool(session_recording(run->session)));
+    if (!session_stop_recording(run->session, &err))
+        fail(run, &err);
     if (!destination_close(run->destination, &err))
         fail(run, &err);
 }
@@ -202,24 +180,26 @@ int command_stat(const struct invocation *call)
     const struct options *options = &call->options;
     const bool rows_need_stdout = options->format > FORMAT_TABLE && !options->output;
     const bool one_total = options->word_count && !options->interval_count;
-    const struct session_style style = {
+    const struct command_style style = {
         .child_stdio = {-1, rows_need_stdout ? STDERR_FILENO : -1, -1},
         .start_set = SET_DEFAULT_PRESET,
         .interval_ms = one_total ? 0 : INTERVAL_DEFAULT_MS,
     };
 
-    struct run run = {.options = options, .signal_fd = -1};
+    struct run run = {.options = options, .session = session_create(), .signal_fd = -1};
     struct error err;
     console_start_spooling();
-    const bool opened = open_files(&run, &err) && session_open(&run.session, call, &style, &err);
-    if (run.session.catalogs)
-        console_warn(catalogs_warnings(run.session.catalogs));
+    const bool opened =
+        open_files(&run, &err) && configure_session(run.session, &run.config, call, &style, &err);
+    if (run.config.catalogs)
+        console_warn(catalogs_warnings(run.config.catalogs));
     const int status = opened ? count_and_print(&run) : console_fail(&err);
     report_close(run.report);
     close_files(&run);
     console_stop_spooling();
     if (run.signal_fd >= 0)
         close(run.signal_fd);
-    session_close(&run.session);
+    session_close(run.session);
+    configuration_free(&run.config);
     return run.failed ? EXIT_FAILURE : status;
 }

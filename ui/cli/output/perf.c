@@ -99,7 +99,8 @@ static size_t cpu_count(const struct sheet *sheet, const struct aggr_group *grou
 {
     size_t count = 0;
     for (size_t i = 0; i < group->member_count; i++) {
-        const struct aggr_id *aggr = &sheet->monitor->history.aggr_ids[group->members[i]];
+        const struct aggr_id *aggr =
+            &results_shown_history(sheet->results)->aggr_ids[group->members[i]];
         count += aggr->kind == AGGR_CPU ? 1 : (size_t)aggr->id;
     }
     return count;

@@ -6,7 +6,7 @@
 /* Prometheus drops a whole file that has the same series twice. */
 static bool repeats_earlier_watch(const struct sheet *sheet, const struct watch *watch)
 {
-    vec_each(other, &sheet->monitor->selection.watches) {
+    vec_each(other, &sheet->selection->watches) {
         if (*other == watch)
             break;
         if (text_equal((*other)->name, watch->name) &&
@@ -72,7 +72,7 @@ static bool shows_number(const struct row *row)
 
 static struct value total_of(const struct sheet *sheet, const struct row *row)
 {
-    return evaluator_total(row->evaluator, row->group, monitor_shown_frame(sheet->monitor));
+    return evaluator_total(row->evaluator, row->group, results_shown_frame(sheet->results));
 }
 
 static void total_row(struct sheet *sheet, const struct row *row)

@@ -8,7 +8,7 @@
 
 struct report {
     struct sheet sheet;
-    struct monitor *monitor;
+    const struct session *session;
     const struct writer *writer;
     bool started;
     struct strlist said; /* the reasons given so far */
@@ -52,13 +52,16 @@ bool report_check(const struct options *options, struct error *err)
     return true;
 }
 
-struct report *report_open(const struct options *options, struct monitor *monitor,
+struct report *report_open(const struct options *options, const struct session *session,
                            bool has_intervals)
 {
     struct report *report = mem_alloc(sizeof(*report));
     *report = (struct report){
-        .sheet = {.options = options, .monitor = monitor, .has_intervals = has_intervals},
-        .monitor = monitor,
+        .sheet = {.options = options,
+                  .selection = session_selection(session),
+                  .results = session_results(session),
+                  .has_intervals = has_intervals},
+        .session = session,
         .writer = writer_of(options->format),
     };
     return report;
@@ -104,15 +107,17 @@ static struct row start_row(const struct evaluator *evaluator)
 static void walk_groups(struct report *report, const struct evaluator *evaluator, size_t first,
                         size_t most, row_sink *sink)
 {
-    const struct monitor *monitor = report->monitor;
+    struct results *results = report->sheet.results;
     const struct grouping *groups =
-        monitor_rows(monitor, evaluator->watch, report_grouping(report->sheet.options->split));
+        results_rows(results, evaluator->watch, report_grouping(report->sheet.options->split));
     struct row row = start_row(evaluator);
     for (size_t i = first; i < groups->count && i - first < most; i++) {
         row.group = &groups->items[i];
-        row.value = evaluator_read(evaluator, row.group, monitor->history.frame_count - 1);
+        row.value = evaluator_read(evaluator, row.group, results_shown_frame(results));
         const bool is_all = row.group->by == BY_ALL;
-        row.scope = is_all && monitor->target.kind == TARGET_USER ? "user" : row.group->label;
+        row.scope = is_all && session_target(report->session)->kind == TARGET_USER
+                        ? "user"
+                        : row.group->label;
         if (row.value.state == STATE_ABSENT && is_all)
             row.value.state = STATE_NOT_COUNTED;
         hand_over(report, &row, sink);
@@ -122,20 +127,20 @@ static void walk_groups(struct report *report, const struct evaluator *evaluator
 /* What has no owner is all unattributed, so that the rows still add up. */
 static void walk_processes(struct report *report, const struct evaluator *evaluator, row_sink *sink)
 {
-    const struct monitor *monitor = report->monitor;
-    const bool unowned = evaluator_unattributed_reason(&monitor->per_task, evaluator->watch) ||
-                         !monitor->per_task.has_tasks;
+    struct results *results = report->sheet.results;
+    const bool unowned =
+        evaluator_unattributed_reason(results_shown_tasks(results), evaluator->watch) ||
+        !results_shown_tasks(results)->has_tasks;
     struct row row = start_row(evaluator);
     if (unowned || evaluator->watch->state != STATE_AVAILABLE) {
         row.scope = "unattributed";
         row.entry = &(struct task_entry){.kind = TASK_UNATTRIBUTED};
-        row.value =
-            evaluator_read(evaluator, monitor_all(monitor), monitor->history.frame_count - 1);
+        row.value = evaluator_read(evaluator, results_all(results), results_shown_frame(results));
         row.value.state = row.value.state == STATE_ABSENT ? STATE_NOT_COUNTED : row.value.state;
         hand_over(report, &row, sink);
         return;
     }
-    vec_each(owner, &monitor->per_task.rows) {
+    vec_each(owner, &results_shown_tasks(results)->rows) {
         char scope[GROUP_LABEL_SIZE];
         row.entry = owner->entry;
         row.scope = row.entry->kind == TASK_IDLE ? "idle" : "unattributed";
@@ -143,24 +148,24 @@ static void walk_processes(struct report *report, const struct evaluator *evalua
             snprintf(scope, sizeof(scope), "pid%d", (int)row.entry->pid);
             row.scope = scope;
         }
-        row.value = evaluator_share(evaluator, &monitor->per_task, owner, false);
+        row.value = evaluator_share(evaluator, results_shown_tasks(results), owner, false);
         hand_over(report, &row, sink);
     }
 }
 
 static void walk_rows(struct report *report, row_sink *sink)
 {
-    const struct monitor *monitor = report->monitor;
+    struct results *results = report->sheet.results;
     const enum row_split split = report->sheet.options->split;
     const bool groups_first =
         report->writer->groups_first && split >= SPLIT_CORE && split <= SPLIT_NODE;
-    const size_t rounds = groups_first ? monitor->history.aggr_count : 1;
+    const size_t rounds = groups_first ? results_shown_history(results)->aggr_count : 1;
     for (size_t round = 0; round < rounds; round++) {
-        vec_each(watch, &monitor->selection.watches) {
+        vec_each(watch, &report->sheet.selection->watches) {
             if (report->writer->leaves_out && report->writer->leaves_out(&report->sheet, *watch))
                 continue;
             struct evaluator evaluator;
-            monitor_bind(monitor, &evaluator, *watch);
+            results_bind(results, &evaluator, *watch);
             if (split == SPLIT_PROCESS)
                 walk_processes(report, &evaluator, sink);
             else
@@ -180,23 +185,25 @@ static bool has_troubles(const struct history *history)
 
 static void say_troubles(struct report *report)
 {
-    const struct monitor *monitor = report->monitor;
-    if (report->sheet.options->split != SPLIT_PROCESS && !has_troubles(&monitor->history))
+    struct results *results = report->sheet.results;
+    if (report->sheet.options->split != SPLIT_PROCESS &&
+        !has_troubles(results_shown_history(results)))
         return;
-    vec_each(watch, &monitor->selection.watches) {
+    vec_each(watch, &report->sheet.selection->watches) {
         if ((*watch)->state != STATE_AVAILABLE)
             continue;
         struct evaluator evaluator;
-        monitor_bind(monitor, &evaluator, *watch);
+        results_bind(results, &evaluator, *watch);
         say_once(report, *watch, evaluator_reason(&evaluator));
         if (report->sheet.options->split == SPLIT_PROCESS)
-            say_once(report, *watch, evaluator_unattributed_reason(&monitor->per_task, *watch));
+            say_once(report, *watch,
+                     evaluator_unattributed_reason(results_shown_tasks(results), *watch));
     }
 }
 
 static void spell_time(struct report *report)
 {
-    const struct history *history = &report->monitor->history;
+    const struct history *history = results_shown_history(report->sheet.results);
     const uint64_t time_ns = history_moment(history, history->frame_count - 1)->time_ns;
     strbuf_truncate(&report->sheet.time, 0);
     if (!time_ns && !report->sheet.has_intervals) /* a log that does not tell */
@@ -217,7 +224,7 @@ static void compose(struct report *report)
         writer->start(&report->sheet);
     report->started = true;
     if (report->sheet.options->split == SPLIT_PROCESS)
-        task_totals_gather(&report->monitor->per_task, TASKS_BY_PROCESS, true);
+        task_totals_gather(results_shown_tasks(report->sheet.results), TASKS_BY_PROCESS, true);
 
     for (size_t i = 0; i < WRITER_PASS_LIMIT && writer->passes[i].row; i++) {
         const size_t before = text->length;

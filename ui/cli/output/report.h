@@ -3,7 +3,7 @@
 #define PMTOP_CLI_OUTPUT_REPORT_H
 
 #include "cli/options/options.h"
-#include "session/monitor.h"
+#include "session/session.h"
 
 struct report;
 
@@ -14,10 +14,10 @@ bool report_check(const struct options *options, struct error *err);
 bool report_replaces_file(const struct options *options);
 
 /* Without `has_intervals` there will be one total. */
-struct report *report_open(const struct options *options, struct monitor *monitor,
+struct report *report_open(const struct options *options, const struct session *session,
                            bool has_intervals);
 
-/* The text of the monitor's latest frame, which lasts until the next call. Says, once each, why a
+/* The text of the session's latest frame, which lasts until the next call. Says, once each, why a
  * watch has no value. */
 const struct strbuf *report_frame(struct report *report);
 

@@ -23,7 +23,7 @@ static int scope_width(const struct sheet *sheet)
 static void measure_units(struct sheet *sheet)
 {
     size_t width = 0;
-    vec_each(watch, &sheet->monitor->selection.watches) {
+    vec_each(watch, &sheet->selection->watches) {
         const size_t own = (*watch)->unit ? text_width((*watch)->unit) : 0;
         width = own > width ? own : width;
     }

@@ -3,7 +3,7 @@
 #define PMTOP_CLI_OUTPUT_WRITER_H
 
 #include "cli/options/options.h"
-#include "session/monitor.h"
+#include "session/results.h"
 
 struct row {
     const char *scope;
@@ -21,7 +21,8 @@ struct sheet {
     struct strbuf time; /* the end of the interval in seconds, spelt once; empty if not known */
     size_t unit_width;  /* the table's */
     const struct options *options;
-    const struct monitor *monitor;
+    const struct selection *selection;
+    struct results *results;
     bool has_intervals; /* else there is one total */
 };
 

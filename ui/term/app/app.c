@@ -6,9 +6,17 @@ enum {
     PLAY_MS = 200
 };
 
-void app_init(struct app *app, struct monitor *monitor, const struct view *const *views)
+void app_init(struct app *app, struct session *session, const struct view *const *views)
 {
-    *app = (struct app){.monitor = monitor, .views = views, .by = BY_AGGR_ID, .play_ms = PLAY_MS};
+    *app = (struct app){.session = session,
+                        .machine = session_machine(session),
+                        .selection = session_selection(session),
+                        .results = session_results(session),
+                        .replay = session_replay(session),
+                        .child = session_command(session),
+                        .views = views,
+                        .by = BY_AGGR_ID,
+                        .play_ms = PLAY_MS};
     app->canvas.glyphs = &ascii_glyphs;
     for (size_t i = 0; i < VIEW_COUNT; i++)
         app->states[i] = mem_alloc(views[i]->state_size);
@@ -77,23 +85,23 @@ struct prompt *app_ask(struct app *app, bool (*accept)(struct app *, const char 
 
 const struct catalog *app_catalog(struct app *app)
 {
-    return catalogs_full(app->monitor->selection.catalogs);
+    return catalogs_full(app->selection->catalogs);
 }
 
 struct value app_value(const struct app *app, const struct evaluator *evaluator,
                        const struct aggr_group *group)
 {
-    const uint64_t frame = monitor_shown_frame(app->monitor);
+    const uint64_t frame = results_shown_frame(app->results);
     return app->figures == AS_TOTAL ? evaluator_total(evaluator, group, frame)
                                     : evaluator_read(evaluator, group, frame);
 }
 
 void app_bind(const struct app *app, struct evaluator *evaluator, const struct watch *watch)
 {
-    monitor_bind(app->monitor, evaluator, watch);
+    results_bind(app->results, evaluator, watch);
 }
 
 bool app_has_numbers(const struct app *app)
 {
-    return app->monitor->counting || app->replay;
+    return session_is_counting(app->session) || app->replay;
 }

@@ -3,9 +3,7 @@
 #define PMTOP_TERM_APP_APP_H
 
 #include "config/settings.h"
-#include "proc/child.h"
-#include "session/recording.h"
-#include "session/replay.h"
+#include "session/session.h"
 #include "term/app/keys.h"
 #include "term/app/output.h"
 #include "term/widgets/document.h"
@@ -46,12 +44,18 @@ enum row_order {
 };
 
 struct app {
-    struct monitor *monitor;
-    struct replay *replay;       /* NULL when live */
-    struct recording *recording; /* NULL when there is none */
-    char *recording_failure;     /* why the last one stopped early, to be said again at the exit */
-    struct child *child;         /* the COMMAND, or NULL */
-    struct output *output;       /* the COMMAND's, or NULL */
+    struct session *session;
+
+    /* The session's. */
+    const struct machine *machine;
+    struct selection *selection;
+    struct results *results;
+    struct replay *replay;     /* NULL when live */
+    const struct child *child; /* the COMMAND, or NULL */
+
+    char
+        *recording_failure; /* why the last recording stopped early, to be said again at the exit */
+    struct output *output;  /* the COMMAND's, or NULL */
     struct settings *settings;
     const struct view *const *views; /* by enum view_id */
 
@@ -85,7 +89,7 @@ struct app {
 };
 
 /* `views` is the table of every view. */
-void app_init(struct app *app, struct monitor *monitor, const struct view *const *views);
+void app_init(struct app *app, struct session *session, const struct view *const *views);
 void app_free(struct app *app);
 
 /* Leaves the present tab if `view` is another. The zoomed pane lies over Live. */

@@ -19,7 +19,7 @@ static void save_settings(struct app *app)
 {
     struct error err;
     if (!app->replay)
-        app->settings->interval_ms = app->monitor->interval_ms;
+        app->settings->interval_ms = session_interval_ms(app->session);
     app->settings->pane_style = app->style;
     if (settings_save(app->settings, &err))
         app_say(app, ROLE_GOOD,

@@ -37,10 +37,10 @@ static const char *shorten_brand(char out[static PART_SIZE], const char *brand)
 
 static void name_machine(const struct app *app, char out[static PART_SIZE])
 {
-    const struct catalog *catalog = catalogs_at_hand(app->monitor->selection.catalogs);
+    const struct catalog *catalog = catalogs_at_hand(app->selection->catalogs);
     const struct model *model = catalog_model(catalog);
     const char *model_name = model->name ? model->name : model->id;
-    const size_t cpus = cpuset_count(&app->monitor->machine->topology.online);
+    const size_t cpus = cpuset_count(&app->machine->topology.online);
     char brand[PART_SIZE];
     if (model->foreign)
         snprintf(out, PART_SIZE, "catalog of %s", model->title ? model->title : model_name);
@@ -74,13 +74,12 @@ static void name_cpus(const struct cpuset *cpus, char out[static PART_SIZE])
 
 static void name_target(const struct app *app, char out[static PART_SIZE])
 {
-    const struct target *target = &app->monitor->target;
+    const struct target *target = session_target(app->session);
     if (app->replay)
         snprintf(out, PART_SIZE, "replay of %s", file_base_name(replay_status(app->replay).path));
-    else if (!app->monitor->counting)
+    else if (!session_is_counting(app->session))
         snprintf(out, PART_SIZE, "%s",
-                 app->monitor->machine->kernel ? "counting not allowed"
-                                               : "described machine, not counting");
+                 app->machine->kernel ? "counting not allowed" : "described machine, not counting");
     else if (app->followed)
         snprintf(out, PART_SIZE, "only %s", app->followed);
     else if (target->kind == TARGET_CPUS)
@@ -117,8 +116,8 @@ static void fit_parts(int widths[static PART_COUNT], int room)
 /* A file may hold one total, and a log may not tell how long an interval was. */
 static bool has_pace(const struct app *app)
 {
-    const struct history *history = &app->monitor->history;
-    if (!app_has_numbers(app) || !app->monitor->interval_ms)
+    const struct history *history = results_shown_history(app->results);
+    if (!app_has_numbers(app) || !session_interval_ms(app->session))
         return false;
     return !app->replay || (replay_status(app->replay).has_intervals && history->frame_count &&
                             history_moment(history, history->frame_count - 1)->duration_ns);
@@ -131,7 +130,7 @@ void header_draw(struct app *app, struct rect line)
     name_target(app, parts[PART_TARGET]);
     if (has_pace(app))
         snprintf(parts[PART_PACE], PART_SIZE, "every %s",
-                 figure_duration(pace, app->monitor->interval_ms * NS_PER_MS));
+                 figure_duration(pace, session_interval_ms(app->session) * NS_PER_MS));
     if (app->set.name)
         snprintf(parts[PART_SET], PART_SIZE, "set: %.24s%s", app->set.name,
                  app->set_changed ? "*" : "");
@@ -153,7 +152,6 @@ void header_draw(struct app *app, struct rect line)
 
 static void name_position(const struct app *app, char out[static PART_SIZE])
 {
-    const struct monitor *monitor = app->monitor;
     char time[FIGURE_SIZE];
     out[0] = '\0';
     if (app->replay) {
@@ -162,12 +160,12 @@ static void name_position(const struct app *app, char out[static PART_SIZE])
                  status.time_ns ? figure_duration(time, status.time_ns) : "",
                  status.time_ns ? " " : "", (unsigned long long)status.frame + 1,
                  (unsigned long long)status.frame_count);
-    } else if (monitor->frozen && monitor->paused_frame + 1 < monitor->paused.frame_count) {
-        const uint64_t back_ns =
-            history_moment(&monitor->paused, monitor->paused.frame_count - 1)->time_ns -
-            history_moment(&monitor->paused, monitor->paused_frame)->time_ns;
+    } else if (results_show_the_past(app->results)) {
+        const struct history *paused = results_shown_history(app->results);
+        const uint64_t back_ns = history_moment(paused, paused->frame_count - 1)->time_ns -
+                                 history_moment(paused, results_shown_frame(app->results))->time_ns;
         snprintf(out, PART_SIZE, " paused -%s ", figure_duration(time, back_ns));
-    } else if (monitor->frozen) {
+    } else if (results_are_frozen(app->results)) {
         snprintf(out, PART_SIZE, " paused ");
     }
 }
@@ -179,7 +177,7 @@ void header_draw_modes(struct app *app, struct rect line)
     char text[PART_SIZE];
     name_position(app, text);
     canvas_write_right(canvas, &line, text, ROLE_ALERT);
-    if (app->recording) {
+    if (session_recording(app->session)) {
         snprintf(text, sizeof(text), " %s rec ", canvas->glyphs->recording);
         canvas_write_right(canvas, &line, text, ROLE_BAD | BOLD);
     }

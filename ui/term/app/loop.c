@@ -32,7 +32,7 @@ struct loop {
     const struct loop_options *options;
     uint64_t frames, next_play_ns;
     int ending_signal;
-    bool hurrying, stale;
+    bool stale;
     bool hung_up;    /* the terminal has gone, and the COMMAND is counted to its end unseen */
     bool input_left; /* curses may hold keys that poll() cannot see */
 };
@@ -49,19 +49,6 @@ static void lose_terminal(struct loop *loop)
     loop->input_left = false;
     if (!loop->app->child)
         end_by(loop, SIGHUP);
-}
-
-/* With -a, -p or -G the COMMAND is not what is counted, but it still says for how long. */
-static bool has_outlasted_command(const struct app *app)
-{
-    return app->child && app->child->ended && app->monitor->target.kind != TARGET_COMMAND;
-}
-
-static void notice_command_end(struct app *app)
-{
-    child_reap(app->child, false);
-    if (has_outlasted_command(app))
-        count_set_interval(app->monitor->counting, INTERVAL_MIN_MS);
 }
 
 /* `kill` continues a stopped job so that it can end, and it must not take the terminal then. */
@@ -82,8 +69,8 @@ static void take_signals(struct loop *loop)
             lose_terminal(loop);
         else if (number != SIGCHLD)
             end_by(loop, number);
-        else if (app->child && !app->child->ended)
-            notice_command_end(app);
+        else
+            session_reap_command(app->session);
     }
     if (app->quitting || loop->hung_up)
         return;
@@ -112,23 +99,13 @@ static void take_input(struct loop *loop)
     loop->input_left = taken == INPUT_BURST;
 }
 
-static void take_frames(struct loop *loop)
+static bool count_frame(void *data)
 {
-    struct app *app = loop->app;
-    struct monitor *monitor = app->monitor;
-    for (const struct frame *frame; !app->quitting && (frame = count_take(monitor->counting));) {
-        if (monitor->ended)
-            continue;
-        timeline_feed(app, frame);
-        monitor->ended |= has_outlasted_command(app);
-        if (monitor->ended)
-            app->figures = AS_TOTAL;
-        app->quitting = ++loop->frames == loop->options->frame_limit;
-        if (loop->hurrying || monitor->ended)
-            count_set_interval(monitor->counting, monitor->ended ? 0 : monitor->interval_ms);
-        loop->hurrying = false;
-        loop->stale = true;
-    }
+    struct loop *loop = data;
+    timeline_notice_frame(loop->app);
+    loop->app->quitting = ++loop->frames == loop->options->frame_limit;
+    loop->stale = true;
+    return !loop->app->quitting;
 }
 
 /* In milliseconds for poll(): for ever, unless a replay is playing or a picture waits. */
@@ -156,12 +133,12 @@ static bool terminal_is_gone(short events)
 static void wait_and_take(struct loop *loop)
 {
     struct app *app = loop->app;
-    const struct counting *counting = app->monitor->counting;
-    struct catalogs *catalogs = app->monitor->selection.catalogs;
+    struct error cannot_fail;
+    struct catalogs *catalogs = app->selection->catalogs;
     struct pollfd waited[WAITED_COUNT] = {
         [ON_INPUT] = {loop->hung_up ? -1 : STDIN_FILENO, POLLIN, 0},
         [ON_SIGNAL] = {loop->options->signal_fd, POLLIN, 0},
-        [ON_FRAME] = {counting ? count_wake_fd(counting) : -1, POLLIN, 0},
+        [ON_FRAME] = {session_wake_fd(app->session), POLLIN, 0},
         [ON_OUTPUT] = {app->output ? app->output->read_fd : -1, POLLIN, 0},
         [ON_CATALOG] = {catalogs_wake_fd(catalogs), POLLIN, 0},
     };
@@ -169,7 +146,7 @@ static void wait_and_take(struct loop *loop)
 
     /* Frames come first, so that one cut before the COMMAND ended is not taken for the last. */
     if (waited[ON_FRAME].revents)
-        take_frames(loop);
+        session_run(app->session, -1, count_frame, loop, &cannot_fail);
     if (waited[ON_SIGNAL].revents)
         take_signals(loop);
     if (waited[ON_OUTPUT].revents)
@@ -191,7 +168,7 @@ static void wait_and_take(struct loop *loop)
 
 static void say_warnings(struct app *app)
 {
-    struct strlist *warnings = catalogs_warnings(app->monitor->selection.catalogs);
+    struct strlist *warnings = catalogs_warnings(app->selection->catalogs);
     if (!warnings->count || app->notice)
         return;
     app_say(app, ROLE_WARN, "%s%s", warnings->items[0],
@@ -201,12 +178,9 @@ static void say_warnings(struct app *app)
 
 int loop_run(struct app *app, const struct loop_options *options)
 {
-    struct monitor *monitor = app->monitor;
     struct loop loop = {.app = app, .options = options, .stale = true};
-    loop.hurrying =
-        options->hurry_first && monitor->counting && monitor->interval_ms > 2 * FIRST_INTERVAL_MS;
-    if (loop.hurrying)
-        count_set_interval(monitor->counting, FIRST_INTERVAL_MS);
+    if (options->hurry_first && session_interval_ms(app->session) > 2 * FIRST_INTERVAL_MS)
+        session_shorten_interval(app->session, FIRST_INTERVAL_MS);
     while (!app->quitting) {
         if (loop.stale && !loop.hung_up && screen_is_ready()) {
             say_warnings(app);
@@ -215,7 +189,7 @@ int loop_run(struct app *app, const struct loop_options *options)
             loop.stale = false;
         }
         wait_and_take(&loop);
-        if (loop.hung_up && app->child && app->child->ended && monitor->ended)
+        if (loop.hung_up && app->child && app->child->ended && session_has_ended(app->session))
             end_by(&loop, SIGHUP);
     }
     return loop.ending_signal;

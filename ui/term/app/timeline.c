@@ -24,7 +24,8 @@ static void change_pace(struct app *app, bool longer)
 {
     char text[FIGURE_SIZE];
     if (!app->replay) {
-        monitor_set_interval(app->monitor, next_interval(app->monitor->interval_ms, longer));
+        session_set_interval(app->session,
+                             next_interval(session_interval_ms(app->session), longer));
         return;
     }
     app->play_ms = next_interval(app->play_ms, longer);
@@ -32,24 +33,23 @@ static void change_pace(struct app *app, bool longer)
             figure_duration(text, app->play_ms * NS_PER_MS));
 }
 
-static void seek(struct app *app, int64_t frame)
+static bool seek(struct app *app, int64_t frame)
 {
     struct error err;
-    if (!replay_seek(app->replay, frame, &err))
-        app_fail(app, &err);
+    return replay_seek(app->replay, frame, &err) || app_fail(app, &err);
 }
 
 static void step(struct app *app, int direction, bool leap)
 {
-    const struct history *history = monitor_shown_history(app->monitor);
+    const struct history *history = results_shown_history(app->results);
     const uint64_t length = app->replay ? replay_status(app->replay).frame_count
                                         : history->frame_count - history_oldest(history);
     const int64_t frames = direction * (leap && length > LEAPS ? (int64_t)(length / LEAPS) : 1);
     app->playing = false;
     if (app->replay)
         seek(app, (int64_t)replay_status(app->replay).frame + frames);
-    else if (direction < 0 || app->monitor->frozen)
-        monitor_step(app->monitor, frames);
+    else if (direction < 0 || results_are_frozen(app->results))
+        results_step(app->results, frames);
 }
 
 static void play(struct app *app)
@@ -62,30 +62,26 @@ static void play(struct app *app)
 
 void timeline_play_on(struct app *app)
 {
-    struct error err;
-    const enum replay_step result = replay_next(app->replay, &err);
-    app->playing = result == REPLAY_FRAME;
+    const struct replay_status status = replay_status(app->replay);
+    app->playing = status.frame + 1 < status.frame_count && seek(app, (int64_t)status.frame + 1);
     app->changes++;
-    if (result == REPLAY_FAILED)
-        app_fail(app, &err);
 }
 
 static void stop_recording(struct app *app)
 {
-    const struct recording_status status = recording_status(app->recording);
+    const struct recording_status status = recording_status(session_recording(app->session));
     app_say(app, ROLE_GOOD, "Recorded %llu intervals in %s; 'pmtop replay' opens it.",
             (unsigned long long)status.frames, status.path);
     struct error err;
-    if (!recording_stop(app->recording, &err))
+    if (!session_stop_recording(app->session, &err))
         app_fail(app, &err);
-    app->recording = NULL;
 }
 
 static bool accept_path(struct app *app, const char *path)
 {
     struct error err;
-    app->recording = recording_start(app->monitor, path, false, &err);
-    if (!app->recording)
+    if (!session_open_recording(app->session, path, OUTPUT_NO_WAIT, &err) ||
+        !session_start_recording(app->session, &err))
         return app_fail(app, &err);
     free(app->recording_failure);
     app->recording_failure = NULL;
@@ -94,11 +90,11 @@ static bool accept_path(struct app *app, const char *path)
 
 static void record(struct app *app)
 {
-    if (app->recording) {
+    if (session_recording(app->session)) {
         stop_recording(app);
         return;
     }
-    if (!app->monitor->counting) {
+    if (!session_is_counting(app->session)) {
         app_say(app, ROLE_WARN, "Nothing is being counted, so there is nothing to record.");
         return;
     }
@@ -109,13 +105,13 @@ static void record(struct app *app)
     editor_suggest(&app_ask(app, accept_path, "", "Record to:")->editor, name);
 }
 
-void timeline_feed(struct app *app, const struct frame *frame)
+void timeline_notice_frame(struct app *app)
 {
-    monitor_feed(app->monitor, frame);
     app->changes++;
+    if (session_has_ended(app->session))
+        app->figures = AS_TOTAL;
     struct error err;
-    if (app->recording && !recording_add(app->recording, frame, &err)) {
-        stop_recording(app);
+    if (!session_check_recording(app->session, &err)) {
         app_say(app, ROLE_BAD, "The recording has stopped: %s", err.text);
         app->recording_failure = mem_strdup(err.text);
     }
@@ -125,7 +121,7 @@ bool timeline_act(struct app *app, enum action action)
 {
     switch (action) {
     case DO_FREEZE:
-        monitor_freeze(app->monitor, !app->monitor->frozen);
+        results_freeze(app->results, !results_are_frozen(app->results));
         break;
     case DO_PLAY:
         play(app);
@@ -146,7 +142,7 @@ bool timeline_act(struct app *app, enum action action)
         app->figures = app->figures == AS_RATE ? AS_TOTAL : AS_RATE;
         break;
     case DO_ZERO:
-        monitor_zero(app->monitor);
+        results_zero(app->results);
         app_say(app, ROLE_ACCENT, "The totals start again from now.");
         break;
     case DO_RECORD:

@@ -7,8 +7,8 @@
 /* False for any other action. */
 bool timeline_act(struct app *app, enum action action);
 
-/* Takes a frame from the counting into the monitor and the recording. */
-void timeline_feed(struct app *app, const struct frame *frame);
+/* After each live frame: shows the totals at the end, and tells of a recording that failed. */
+void timeline_notice_frame(struct app *app);
 
 /* Shows a replay's next frame, and stops playing at its end. */
 void timeline_play_on(struct app *app);

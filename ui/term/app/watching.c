@@ -5,7 +5,7 @@
 
 const struct watch *watching_find(const struct app *app, const struct entry *entry)
 {
-    vec_each(watch, &app->monitor->selection.watches) {
+    vec_each(watch, &app->selection->watches) {
         if (watch_is_entry(*watch, entry))
             return *watch;
     }
@@ -14,20 +14,20 @@ const struct watch *watching_find(const struct app *app, const struct entry *ent
 
 static void apply(struct app *app)
 {
-    monitor_apply(app->monitor);
+    session_apply(app->session);
     app->set_changed = true;
     app->changes++;
 }
 
 void watching_remove(struct app *app, const struct watch *watch)
 {
-    const struct selection *selection = &app->monitor->selection;
+    const struct selection *selection = app->selection;
     const uint32_t choice = watch->choice;
     char *name = mem_strdup(watch->name);
     for (size_t i = selection->watches.count; i-- > 0;) {
         const struct watch *other = selection->watches.items[i];
         if (other->choice == choice && text_equal(other->name, name))
-            monitor_remove(app->monitor, i);
+            session_remove(app->session, i);
     }
     free(name);
     apply(app);
@@ -35,27 +35,27 @@ void watching_remove(struct app *app, const struct watch *watch)
 
 void watching_remove_idle(struct app *app)
 {
-    const struct selection *selection = &app->monitor->selection;
+    const struct selection *selection = app->selection;
     for (size_t i = selection->watches.count; i-- > 0;) {
         if (selection->watches.items[i]->state != STATE_AVAILABLE)
-            monitor_remove(app->monitor, i);
+            session_remove(app->session, i);
     }
     apply(app);
 }
 
 static void take_back(struct app *app, size_t first)
 {
-    while (app->monitor->selection.watches.count > first)
-        monitor_remove(app->monitor, app->monitor->selection.watches.count - 1);
+    while (app->selection->watches.count > first)
+        session_remove(app->session, app->selection->watches.count - 1);
 }
 
 /* Keeps the watches from `first` on if any of them counts. With --model a set is being put
  * together for another CPU, so its events are kept too. */
 static bool keep_if_counting(struct app *app, size_t first)
 {
-    const struct selection *selection = &app->monitor->selection;
+    const struct selection *selection = app->selection;
     const bool browsing = catalog_model(catalogs_at_hand(selection->catalogs))->foreign;
-    monitor_apply(app->monitor);
+    session_apply(app->session);
     for (size_t i = first; i < selection->watches.count; i++) {
         const enum state state = selection->watches.items[i]->state;
         if (state == STATE_AVAILABLE || (browsing && state == STATE_OTHER_CPU)) {
@@ -75,9 +75,9 @@ static bool keep_if_counting(struct app *app, size_t first)
 static bool add(struct app *app, const char *text,
                 bool (*adder)(struct selection *, const char *, struct error *))
 {
-    const size_t first = app->monitor->selection.watches.count;
+    const size_t first = app->selection->watches.count;
     struct error err;
-    if (adder(&app->monitor->selection, text, &err))
+    if (adder(app->selection, text, &err))
         return keep_if_counting(app, first);
     take_back(app, first);
     return app_fail(app, &err);
@@ -128,9 +128,9 @@ static bool save(struct app *app, const char *name, bool replace)
 {
     struct set set = {.name = mem_strdup(name)};
     take_over_notes(&set, &app->set);
-    if (app->monitor->interval_ms != app->settings->interval_ms || app->set.interval_ms)
-        set.interval_ms = app->monitor->interval_ms;
-    selection_to_items(&app->monitor->selection, &set.items);
+    if (session_interval_ms(app->session) != app->settings->interval_ms || app->set.interval_ms)
+        set.interval_ms = session_interval_ms(app->session);
+    selection_to_items(app->selection, &set.items);
     struct error err;
     if (!set_save(&set, replace, &err)) {
         set_free(&set);
@@ -164,7 +164,7 @@ static bool accept_name(struct app *app, const char *text)
 
 void watching_ask_save(struct app *app)
 {
-    if (!app->monitor->selection.watches.count) {
+    if (!app->selection->watches.count) {
         app_say(app, ROLE_WARN, "Nothing is watched, so there is nothing to save. / finds events.");
         return;
     }
@@ -176,7 +176,7 @@ void watching_ask_save(struct app *app)
 bool watching_say_idle(struct app *app, const char *lead)
 {
     struct strlist names = {0};
-    vec_each(watch, &app->monitor->selection.watches) {
+    vec_each(watch, &app->selection->watches) {
         if ((*watch)->state != STATE_AVAILABLE && !strlist_has(&names, (*watch)->name))
             strlist_add(&names, (*watch)->name);
     }
@@ -193,12 +193,12 @@ bool watching_load_set(struct app *app, const char *name)
 {
     struct set set = {0};
     struct error err;
-    if (!set_load(&set, name, &err) || !monitor_load_set(app->monitor, &set, &err)) {
+    if (!set_load(&set, name, &err) || !session_load_set(app->session, &set, &err)) {
         set_free(&set);
         return app_fail(app, &err);
     }
     if (set.interval_ms && !app->replay)
-        monitor_set_interval(app->monitor, set.interval_ms);
+        session_set_interval(app->session, set.interval_ms);
     set_free(&app->set);
     app->set = set;
     app->set_changed = false;
@@ -211,8 +211,8 @@ bool watching_load_set(struct app *app, const char *name)
 static bool set_target(struct app *app, const struct target *target)
 {
     struct error err;
-    const bool had_ended = app->monitor->ended;
-    if (!monitor_set_target(app->monitor, target, HISTORY_MOST_FRAMES, &err))
+    const bool had_ended = session_has_ended(app->session);
+    if (!session_set_target(app->session, target, &err))
         return app_fail(app, &err);
     app_show(app, VIEW_LIVE);
     if (had_ended)
@@ -232,14 +232,14 @@ void watching_follow(struct app *app, pid_t pid, const char *name)
     }
     if (!app->followed) {
         vec_free(&app->home_target.pids);
-        target_copy(&app->home_target, &app->monitor->target);
+        target_copy(&app->home_target, session_target(app->session));
     }
     char *label = pid ? mem_printf("%s (%d)", name, (int)pid) : mem_strdup(name);
     struct target target = {.kind = pid ? TARGET_PROCESSES : TARGET_CGROUP,
                             .cgroup = pid ? NULL : label};
     if (pid)
         *vec_add(&target.pids) = pid;
-    target.by_cpu = target_is_cheap_by_cpu(&target, app->monitor->machine);
+    target.by_cpu = target_is_cheap_by_cpu(&target, app->machine);
     if (set_target(app, &target))
         app->followed = label;
     else

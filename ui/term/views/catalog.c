@@ -58,7 +58,7 @@ static struct browser *refreshed(struct app *app)
     struct browser *browser = app->states[VIEW_CATALOG];
     if (browser->searched)
         return browser;
-    browser->search = catalogs_search(app->monitor->selection.catalogs);
+    browser->search = catalogs_search(app->selection->catalogs);
     const struct search_filter filter = {
         .only_available = browser->shown == SHOW_AVAILABLE && !app->replay,
         .only_metrics = browser->shown == SHOW_METRICS,
@@ -200,7 +200,7 @@ static void draw_rows(struct app *app, struct browser *browser, struct rect area
 static void describe_catalog(struct app *app, struct document *text)
 {
     const struct catalog *catalog = app_catalog(app);
-    const struct machine *machine = app->monitor->machine;
+    const struct machine *machine = app->machine;
     if (machine->kernel && !machine->permission.cpu_wide) {
         document_addf(text, NULL, ROLE_WARN, "To count every CPU: %s", machine->permission.fix);
         document_add(text, NULL, machine->permission.cause, ROLE_MUTED);
@@ -235,11 +235,10 @@ static void draw_details(struct app *app, struct outline_row row, struct rect bo
 
 static void draw(struct app *app, struct rect area)
 {
-    if (area.width >= PANES_BESIDE_FROM && app_has_numbers(app) &&
-        app->monitor->selection.watches.count)
+    if (area.width >= PANES_BESIDE_FROM && app_has_numbers(app) && app->selection->watches.count)
         live_draw_panes(app, rect_take_right(&area, area.width * 3 / 8));
     struct rect line = rect_inset(rect_take_top(&area, 1), 1, 0);
-    if (!catalogs_prepare_search(app->monitor->selection.catalogs)) {
+    if (!catalogs_prepare_search(app->selection->catalogs)) {
         draw_query(app, app->states[VIEW_CATALOG], line);
         canvas_message(&app->canvas, area, "Reading the catalog...");
         return;

@@ -61,23 +61,22 @@ static void banner_ended(struct app *app, struct rect *area)
 
 static void draw_banners(struct app *app, struct rect *area)
 {
-    const struct monitor *monitor = app->monitor;
-    const struct machine *machine = monitor->machine;
+    const struct machine *machine = app->machine;
     const struct permission *permission = &machine->permission;
     const bool roomy = area->height >= ROOM_FOR_BANNER;
     if (app->replay || !machine->kernel)
         return;
-    if (monitor->ended || (app->child && app->child->ended))
+    if (session_has_ended(app->session) || (app->child && app->child->ended))
         banner_ended(app, area);
-    if (!monitor->counting || monitor->target.kind == TARGET_USER) {
-        const char *lead = !monitor->counting        ? "Nothing may be counted: "
-                           : permission->kernel_mode ? "Only your own processes: "
+    if (!session_is_counting(app->session) || session_target(app->session)->kind == TARGET_USER) {
+        const char *lead = !session_is_counting(app->session) ? "Nothing may be counted: "
+                           : permission->kernel_mode          ? "Only your own processes: "
                                                      : "Only your own processes, in user mode: ";
         if (roomy)
             banner_cause(app, area, ROLE_WARN, lead, permission->cause);
         banner_line(app, area, ROLE_PLAIN, "To count every CPU: ", permission->fix);
     }
-    if (machine->no_pmu_reason && roomy && monitor->counting)
+    if (machine->no_pmu_reason && roomy && session_is_counting(app->session))
         banner_cause(app, area, ROLE_PLAIN, "No hardware counters: ", machine->no_pmu_reason);
 }
 
@@ -86,7 +85,7 @@ static int rows_wanted(const struct app *app)
     if (rows_are_processes(app))
         return PROCESS_ROWS;
     int rows = app_has_numbers(app) ? 1 : IDLE_ROWS;
-    vec_each(watch, &app->monitor->selection.watches)
+    vec_each(watch, &app->selection->watches)
         rows =
             max_int(rows, (*watch)->state == STATE_AVAILABLE ? rows_count(app, *watch) : IDLE_ROWS);
     return rows;
@@ -156,7 +155,7 @@ static void draw_table(struct app *app, struct rect area)
 static void draw(struct app *app, struct rect area)
 {
     struct live *live = app->states[VIEW_LIVE];
-    if (!app->monitor->groupings[app->by].count)
+    if (!results_grouping(app->results, app->by)->count)
         app->by = BY_AGGR_ID;
     draw_banners(app, &area);
     app->pane = clamp_int(app->pane, 0, pane_count(app) - 1);
@@ -177,7 +176,7 @@ static void next_grouping(struct app *app)
     const enum group_by before = app->by;
     do {
         app->by = app->by == BY_NODE ? BY_AGGR_ID : app->by + 1;
-    } while (!app->monitor->groupings[app->by].count);
+    } while (!results_grouping(app->results, app->by)->count);
     if (app->by == before)
         app_say(app, ROLE_WARN, "These counts are not taken by CPU, so they cannot be grouped.");
 }
@@ -211,7 +210,7 @@ static void move_pane(struct app *app, int step)
                        *other = pane_watch(app, app->pane + step);
     if (!moved || !other)
         return;
-    selection_swap(&app->monitor->selection, moved, other);
+    selection_swap(app->selection, moved, other);
     app->pane += step;
     app->set_changed = true;
 }

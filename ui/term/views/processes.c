@@ -43,8 +43,8 @@ static int first_count(const struct app *app)
 static void enter(struct app *app)
 {
     struct owners *owners = app->states[VIEW_PROCESSES];
-    if (!app->monitor->attributing)
-        monitor_set_attribution(app->monitor, true);
+    if (!session_is_attributing(app->session))
+        session_set_attribution(app->session, true);
     if (!owners->sort_chosen)
         owners->sorted_by = first_count(app);
     owners->stale = true;
@@ -55,7 +55,7 @@ static void enter(struct app *app)
 /* A replay can fill the per-task totals again from its file. */
 static void take_only(struct app *app, const size_t *aggr_ids, size_t aggr_count)
 {
-    monitor_restart_tasks(app->monitor, aggr_ids, aggr_count);
+    results_restart_tasks(app->results, aggr_ids, aggr_count);
     struct error err;
     if (app->replay && !replay_reread(app->replay, &err))
         app_fail(app, &err);
@@ -73,7 +73,7 @@ static void leave(struct app *app)
 {
     unfocus(app);
     if (!app->always_attributing)
-        monitor_set_attribution(app->monitor, false);
+        session_set_attribution(app->session, false);
 }
 
 void processes_view_focus(struct app *app, const struct aggr_group *group)
@@ -141,7 +141,7 @@ static void draw_row(struct app *app, const struct owners *owners, struct rect l
         const struct watch *watch = pane_watch(app, i);
         const struct value value = shares_value(&owners->shares, row, i);
         const bool is_unowned =
-            evaluator_unattributed_reason(monitor_shown_tasks(app->monitor), watch);
+            evaluator_unattributed_reason(results_shown_tasks(app->results), watch);
         const bool is_quiet = is_unowned || (state_has_value(value.state) && value.number == 0);
         figure_short(text, app->canvas.glyphs, watch, value, app->figures);
         if (is_unowned)
@@ -186,9 +186,9 @@ static void draw_unowned(struct app *app, struct rect *area)
 {
     struct document text = {0};
     struct strlist said = {0};
-    vec_each(watch, &app->monitor->selection.watches) {
+    vec_each(watch, &app->selection->watches) {
         const char *reason =
-            evaluator_unattributed_reason(monitor_shown_tasks(app->monitor), *watch);
+            evaluator_unattributed_reason(results_shown_tasks(app->results), *watch);
         if (reason && !strlist_has(&said, reason)) {
             strlist_add(&said, reason);
             document_addf(&text, NULL, ROLE_WARN, "%s: %s", (*watch)->name, reason);
@@ -206,19 +206,20 @@ static const char *why_empty(const struct app *app)
         return "Nothing is being counted, so there are no processes to show.";
     if (!pane_watch(app, 0))
         return "Nothing is watched. Press 2 to find events in the catalog.";
-    if (app->monitor->frozen && app->monitor->paused_frame + 1 < app->monitor->paused.frame_count)
+    if (results_show_the_past(app->results))
         return "Who caused the counts is not kept for earlier intervals. ] steps on, and p "
                "resumes. A recording keeps it.";
-    if (monitor_shown_tasks(app->monitor)->frame_count)
+    if (results_shown_tasks(app->results)->frame_count)
         return NULL;
-    if (app->monitor->frozen && !app->monitor->ended)
+    if (results_are_frozen(app->results) && !session_has_ended(app->session))
         return "The picture was paused before these counts were attributed. p resumes.";
     if (app->replay)
         return "The file does not tell who caused these counts. Record with --per-process, or with "
                "this view open.";
-    return app->monitor->ended ? "The target ended before this view was opened. --per-process "
-                                 "attributes from the start."
-                               : "Reading the counters at each context switch...";
+    return session_has_ended(app->session)
+               ? "The target ended before this view was opened. --per-process "
+                 "attributes from the start."
+               : "Reading the counters at each context switch...";
 }
 
 static void draw(struct app *app, struct rect area)

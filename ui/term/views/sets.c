@@ -52,7 +52,7 @@ static const struct set_listing *chosen(const struct app *app)
 static const struct selection *preview_of(struct app *app)
 {
     struct shelf *shelf = app->states[VIEW_SETS];
-    const struct selection *live = &app->monitor->selection;
+    const struct selection *live = app->selection;
     if (shelf->previewed == shelf->list.cursor)
         return &shelf->preview;
     selection_clear(&shelf->preview);

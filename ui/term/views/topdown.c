@@ -49,15 +49,15 @@ static void build(struct app *app, struct pipeline *pipeline)
 static void set_counted(struct app *app, struct branch *branch, bool counted)
 {
     if (branch->view_watch && !counted) {
-        monitor_dismiss(app->monitor, branch->view_watch);
+        session_remove_view_watch(app->session, branch->view_watch);
         branch->view_watch = NULL;
     } else if (!branch->view_watch && counted && branch->node) {
-        struct metric_context context = app->monitor->selection.context;
+        struct metric_context context = app->selection->context;
         struct metric metric = {0};
         context.with_threshold = true;
         metric_from_entry(app_catalog(app), branch->node->entry, &context, &metric);
         branch->view_watch = watch_from_metric(&metric);
-        monitor_invite(app->monitor, branch->view_watch);
+        session_add_view_watch(app->session, branch->view_watch);
     }
 }
 
@@ -74,7 +74,7 @@ static void count_what_shows(struct app *app, bool in_view)
         }
         set_counted(app, branch, shows);
     }
-    monitor_apply(app->monitor);
+    session_apply(app->session);
 }
 
 static void enter(struct app *app)
@@ -95,7 +95,7 @@ static struct value share_of(const struct app *app, const struct watch *watch)
 {
     struct evaluator evaluator;
     app_bind(app, &evaluator, watch);
-    struct value value = app_value(app, &evaluator, monitor_all(app->monitor));
+    struct value value = app_value(app, &evaluator, results_all(app->results));
     value.number = level_one_percent(watch, value.number);
     return value;
 }
@@ -254,7 +254,7 @@ static void draw_details(struct app *app, const struct branch *branch, struct re
     document_add(&text, "Why not", evaluator_reason(&evaluator), ROLE_WARN);
     document_add(&text, "Marked when", counted->threshold, ROLE_PLAIN);
     document_add(&text, "Formula", counted->formula, ROLE_PLAIN);
-    about_inputs(app, branch->view_watch, monitor_all(app->monitor), &text);
+    about_inputs(app, branch->view_watch, results_all(app->results), &text);
     document_draw(&text, &app->canvas, inside, 0);
     document_free(&text);
 }

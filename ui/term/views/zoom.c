@@ -44,7 +44,7 @@ static const struct aggr_group *group_of_row(const struct app *app, int row)
 {
     const struct zoom *zoom = app->states[VIEW_ZOOM];
     return row > 0 && row <= (int)zoom->rows.count ? zoom->rows.items[row - 1].group
-                                                   : monitor_all(app->monitor);
+                                                   : results_all(app->results);
 }
 
 /* The next round number whose half is round too. */
@@ -83,8 +83,8 @@ static void draw_time_axis(struct app *app, struct rect line, int frames)
     enum {
         SPACING = 20
     };
-    const struct history *history = monitor_shown_history(app->monitor);
-    const uint64_t shown = monitor_shown_frame(app->monitor);
+    const struct history *history = results_shown_history(app->results);
+    const uint64_t shown = results_shown_frame(app->results);
     for (int age = 0; age < frames; age += SPACING) {
         char span[FIGURE_SIZE], text[FIGURE_SIZE + 1];
         figure_duration(span, history_moment(history, shown)->time_ns -
@@ -102,7 +102,7 @@ static void draw_graph(struct app *app, struct rect area, const struct evaluator
     struct rect times = rect_take_bottom(&area, 1);
     const struct rect axis = rect_take_left(&area, AXIS_WIDTH);
     struct trace trace;
-    trace_read(&trace, evaluator, group, monitor_shown_frame(app->monitor), area.width);
+    trace_read(&trace, evaluator, group, results_shown_frame(app->results), area.width);
     const double top = round_top(trace_peak(&trace));
     draw_value_axis(app, axis, evaluator->watch, top);
     graph_draw(&app->canvas, area, &trace, top, pane_colour(app->pane));
@@ -131,7 +131,7 @@ static void draw_row(struct app *app, struct rect line, const struct evaluator *
 {
     struct canvas *canvas = &app->canvas;
     const struct watch *watch = evaluator->watch;
-    const uint64_t frame = monitor_shown_frame(app->monitor);
+    const uint64_t frame = results_shown_frame(app->results);
     const struct value now = evaluator_read(evaluator, group, frame),
                        total = evaluator_total(evaluator, group, frame);
     struct trace trace;

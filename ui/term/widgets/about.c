@@ -23,7 +23,7 @@ void about_inputs(const struct app *app, const struct watch *watch, const struct
         const struct watch alone = {
             .kind = KIND_EVENT, .unit = input->unit, .inputs = {input, 1, 0}};
         const struct value value =
-            evaluator_input(&evaluator, i, group, monitor_shown_frame(app->monitor));
+            evaluator_input(&evaluator, i, group, results_shown_frame(app->results));
         char figure[FIGURE_SIZE];
         document_addf(text, i ? "" : "Inputs", figure_style(value), "%s  %s", input->name,
                       figure_long(figure, app->canvas.glyphs, &alone, value, AS_RATE));
@@ -35,7 +35,7 @@ void about_watch(const struct app *app, const struct watch *watch, struct docume
     struct evaluator evaluator;
     app_bind(app, &evaluator, watch);
     document_add(text, NULL, watch->description, ROLE_PLAIN);
-    document_add(text, NULL, app_value(app, &evaluator, monitor_all(app->monitor)).reason,
+    document_add(text, NULL, app_value(app, &evaluator, results_all(app->results)).reason,
                  ROLE_WARN);
     document_add(text, NULL, evaluator_reason(&evaluator), ROLE_WARN);
     document_add(text, "Formula", watch->formula, ROLE_PLAIN);
@@ -60,7 +60,7 @@ void about_entry(struct app *app, const struct entry *entry, bool in_full, struc
 
     const struct watch *watch = watching_find(app, entry);
     if (watch)
-        about_inputs(app, watch, monitor_all(app->monitor), text);
+        about_inputs(app, watch, results_all(app->results), text);
     struct details details = {0};
     details_collect(app_catalog(app), entry, &details);
     vec_each(detail, &details)

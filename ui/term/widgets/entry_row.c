@@ -34,7 +34,7 @@ static void draw_total(struct app *app, struct rect line, const struct watch *wa
 {
     struct evaluator evaluator;
     app_bind(app, &evaluator, watch);
-    const struct aggr_group *all = monitor_all(app->monitor);
+    const struct aggr_group *all = results_all(app->results);
     const struct value value = app_value(app, &evaluator, all);
     char text[FIGURE_SIZE];
     figure_long(text, app->canvas.glyphs, watch, value, app->figures);
@@ -44,7 +44,7 @@ static void draw_total(struct app *app, struct rect line, const struct watch *wa
 
     struct trace trace;
     line = rect_take_right(&line, WIDEST_SPARKLINE);
-    trace_read(&trace, &evaluator, all, monitor_shown_frame(app->monitor), line.width);
+    trace_read(&trace, &evaluator, all, results_shown_frame(app->results), line.width);
     graph_draw(&app->canvas, line, &trace, trace_peak(&trace), ROLE_GOOD);
 }
 

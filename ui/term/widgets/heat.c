@@ -15,21 +15,19 @@ enum {
  */
 static enum group_by domain_of(const struct app *app)
 {
-    const struct grouping *groupings = app->monitor->groupings;
     if (app->by != BY_AGGR_ID && app->by != BY_CORE)
         return BY_ALL;
-    return groupings[BY_SOCKET].count > 1 ? BY_SOCKET
-           : groupings[BY_NODE].count > 1 ? BY_NODE
-                                          : BY_ALL;
+    return results_grouping(app->results, BY_SOCKET)->count > 1 ? BY_SOCKET
+           : results_grouping(app->results, BY_NODE)->count > 1 ? BY_NODE
+                                                                : BY_ALL;
 }
 
 int heat_sections(const struct app *app)
 {
-    const struct monitor *monitor = app->monitor;
-    if (rows_are_processes(app) || monitor->history.aggr_count < 2)
+    if (rows_are_processes(app) || results_shown_history(app->results)->aggr_count < 2)
         return 0;
-    return (int)monitor->groupings[domain_of(app)].count *
-           max_int((int)monitor->machine->core_pmu_count, 1);
+    return (int)results_grouping(app->results, domain_of(app))->count *
+           max_int((int)app->machine->core_pmu_count, 1);
 }
 
 static int domain_number(const struct app *app, const struct aggr_group *group)
@@ -196,7 +194,7 @@ static void draw_total(struct app *app, struct rect area, const struct evaluator
     canvas_text(&app->canvas, line, "all", BOLD);
     rect_take_left(&area, HEAT_LABEL_WIDTH);
     struct trace trace;
-    trace_read(&trace, evaluator, monitor_all(app->monitor), monitor_shown_frame(app->monitor),
+    trace_read(&trace, evaluator, results_all(app->results), results_shown_frame(app->results),
                area.width);
     graph_draw(&app->canvas, area, &trace, trace_peak(&trace), colour);
 }

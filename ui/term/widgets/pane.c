@@ -14,7 +14,7 @@ enum {
 static int counting_panes(const struct app *app)
 {
     int count = 0;
-    vec_each(watch, &app->monitor->selection.watches)
+    vec_each(watch, &app->selection->watches)
         count += (*watch)->state == STATE_AVAILABLE;
     return count;
 }
@@ -22,12 +22,12 @@ static int counting_panes(const struct app *app)
 int pane_count(const struct app *app)
 {
     const int counting = counting_panes(app);
-    return counting + (counting < (int)app->monitor->selection.watches.count);
+    return counting + (counting < (int)app->selection->watches.count);
 }
 
 const struct watch *pane_watch(const struct app *app, int pane)
 {
-    vec_each(watch, &app->monitor->selection.watches) {
+    vec_each(watch, &app->selection->watches) {
         if ((*watch)->state == STATE_AVAILABLE && !pane--)
             return *watch;
     }
@@ -57,7 +57,7 @@ struct rect pane_draw_frame(struct app *app, struct rect area, const struct eval
     struct canvas *canvas = &app->canvas;
     const struct watch *watch = evaluator->watch;
     const struct rect inside = canvas_box(canvas, area, chosen ? colour : ROLE_BORDER);
-    const struct value total = app_value(app, evaluator, monitor_all(app->monitor));
+    const struct value total = app_value(app, evaluator, results_all(app->results));
     struct rect top = canvas_top_edge(area), bottom = canvas_bottom_edge(area);
     char name[TITLE_SIZE], text[FIGURE_SIZE];
     figure_title(name, sizeof(name), watch);
@@ -128,7 +128,7 @@ static void draw_band(struct app *app, struct rect band, const struct evaluator 
     if (style->graph_width < NARROWEST_GRAPH)
         return;
     struct trace trace;
-    trace_read(&trace, evaluator, row->group, monitor_shown_frame(app->monitor),
+    trace_read(&trace, evaluator, row->group, results_shown_frame(app->results),
                style->graph_width);
     graph_draw(canvas, (struct rect){line.x + 1, band.y, style->graph_width, band.height}, &trace,
                is_all ? trace_peak(&trace) : top, style->colour);
@@ -150,7 +150,7 @@ static double draw_bands(struct app *app, struct rect area, const struct evaluat
     style.colour = colour;
     const double top = rows_peak(rows, app, evaluator, style.graph_width);
     if (with_total) {
-        const struct aggr_group *all = monitor_all(app->monitor);
+        const struct aggr_group *all = results_all(app->results);
         const struct pane_row total = {.group = all, .value = app_value(app, evaluator, all)};
         draw_band(app, rect_take_top(&area, area.height - count * height), evaluator, &total,
                   &style, 0);
@@ -171,7 +171,7 @@ static bool name_idle(const struct app *app, const struct watch *first, struct s
     strbuf_truncate(heading, 0);
     if (first->state == STATE_AVAILABLE)
         return false;
-    vec_each(watch, &app->monitor->selection.watches) {
+    vec_each(watch, &app->selection->watches) {
         char title[TITLE_SIZE];
         if (*watch != first && !idles_for(*watch, first->reason))
             continue;
@@ -187,7 +187,7 @@ static bool name_idle(const struct app *app, const struct watch *first, struct s
 
 void pane_describe_idle(struct app *app, struct document *text)
 {
-    vec_each(watch, &app->monitor->selection.watches) {
+    vec_each(watch, &app->selection->watches) {
         if (name_idle(app, *watch, &app->scratch)) {
             document_add(text, NULL, app->scratch.text, BOLD);
             document_add(text, NULL, (*watch)->reason, ROLE_MUTED);
@@ -200,7 +200,7 @@ static void draw_idle(struct app *app, struct rect area, bool chosen)
     struct rect edge = canvas_top_edge(area);
     struct rect inside = canvas_box(&app->canvas, area, chosen ? ROLE_WARN : ROLE_BORDER);
     draw_name(&app->canvas, &edge, "cannot count here", ROLE_WARN, chosen);
-    vec_each(watch, &app->monitor->selection.watches) {
+    vec_each(watch, &app->selection->watches) {
         if (inside.height > 0 && name_idle(app, *watch, &app->scratch)) {
             draw_words(&app->canvas, &inside, app->scratch.text, BOLD);
             draw_words(&app->canvas, &inside, (*watch)->reason, ROLE_MUTED);
@@ -211,11 +211,11 @@ static void draw_idle(struct app *app, struct rect area, bool chosen)
 /* Also one that has never got a counter, where the cause is known. */
 static bool has_failed(const struct app *app, const struct evaluator *evaluator)
 {
-    const struct aggr_group *all = monitor_all(app->monitor);
+    const struct aggr_group *all = results_all(app->results);
     const enum state state = app_value(app, evaluator, all).state;
     return state > STATE_AVAILABLE ||
            (state == STATE_NOT_COUNTED && evaluator_reason(evaluator) &&
-            evaluator_total(evaluator, all, monitor_shown_frame(app->monitor)).state ==
+            evaluator_total(evaluator, all, results_shown_frame(app->results)).state ==
                 STATE_NOT_COUNTED);
 }
 

@@ -12,7 +12,7 @@ enum {
 
 bool rows_are_processes(const struct app *app)
 {
-    return app->monitor->history.aggr_ids[0].kind == AGGR_PROCESS;
+    return results_shown_history(app->results)->aggr_ids[0].kind == AGGR_PROCESS;
 }
 
 static bool has_row(const struct app *app, const struct pmu *core_type,
@@ -24,7 +24,8 @@ static bool has_row(const struct app *app, const struct pmu *core_type,
     if (!core_type || group->aggr.kind != AGGR_CPU)
         return true;
     for (size_t i = 0; i < group->member_count; i++) {
-        if (cpuset_has(&core_type->cpus, app->monitor->history.aggr_ids[group->members[i]].id))
+        if (cpuset_has(&core_type->cpus,
+                       results_shown_history(app->results)->aggr_ids[group->members[i]].id))
             return true;
     }
     return false;
@@ -32,7 +33,7 @@ static bool has_row(const struct app *app, const struct pmu *core_type,
 
 static const struct pmu *core_type_of(const struct app *app, const struct watch *watch)
 {
-    return watch->core_type ? machine_find_pmu(app->monitor->machine, watch->core_type) : NULL;
+    return watch->core_type ? machine_find_pmu(app->machine, watch->core_type) : NULL;
 }
 
 int rows_count(const struct app *app, const struct watch *watch)
@@ -41,7 +42,7 @@ int rows_count(const struct app *app, const struct watch *watch)
     if (watch_is_uncore(watch) && watch_finest_rows(watch) == BY_AGGR_ID && app->by <= BY_CORE)
         return (int)watch->inputs.items[0].units;
     int count = 0;
-    vec_each(group, monitor_rows(app->monitor, watch, app->by))
+    vec_each(group, results_rows(app->results, watch, app->by))
         count += has_row(app, core_type, group);
     return count;
 }
@@ -54,7 +55,7 @@ static double recent_activity(const struct app *app, const struct evaluator *eva
     double sum = 0;
     for (uint64_t age = 0; age < RANKED_FRAMES; age++) {
         const struct value value =
-            evaluator_read(evaluator, row->group, monitor_shown_frame(app->monitor) - age);
+            evaluator_read(evaluator, row->group, results_shown_frame(app->results) - age);
         sum += state_has_value(value.state) ? value.number : 0;
     }
     return sum;
@@ -76,7 +77,7 @@ static void collect(struct pane_rows *rows, const struct app *app,
 {
     const struct pmu *core_type = every ? NULL : core_type_of(app, evaluator->watch);
     const bool has_begun =
-        app_value(app, evaluator, monitor_all(app->monitor)).state != STATE_ABSENT;
+        app_value(app, evaluator, results_all(app->results)).state != STATE_ABSENT;
     vec_reserve(rows, groups->count);
     rows->count = 0;
     vec_each(group, groups) {
@@ -93,13 +94,13 @@ static void collect(struct pane_rows *rows, const struct app *app,
 
 void rows_collect(struct pane_rows *rows, const struct app *app, const struct evaluator *evaluator)
 {
-    collect(rows, app, evaluator, monitor_rows(app->monitor, evaluator->watch, app->by), false);
+    collect(rows, app, evaluator, results_rows(app->results, evaluator->watch, app->by), false);
 }
 
 void rows_collect_every(struct pane_rows *rows, const struct app *app,
                         const struct evaluator *evaluator)
 {
-    collect(rows, app, evaluator, &app->monitor->groupings[app->by], true);
+    collect(rows, app, evaluator, results_grouping(app->results, app->by), true);
 }
 
 double rows_peak(const struct pane_rows *rows, const struct app *app,
@@ -108,7 +109,7 @@ double rows_peak(const struct pane_rows *rows, const struct app *app,
     double peak = 0;
     vec_each(row, rows) {
         struct trace trace;
-        trace_read(&trace, evaluator, row->group, monitor_shown_frame(app->monitor), frames);
+        trace_read(&trace, evaluator, row->group, results_shown_frame(app->results), frames);
         peak = trace_peak(&trace) > peak ? trace_peak(&trace) : peak;
     }
     return peak;
@@ -136,7 +137,7 @@ void rows_sort(struct pane_rows *rows)
 
 int rows_core_type(const struct app *app, const struct aggr_group *group, const char **tag)
 {
-    const struct machine *machine = app->monitor->machine;
+    const struct machine *machine = app->machine;
     const enum aggr_kind kind = group_kind(group);
     const bool is_one_type =
         group->aggr.kind == AGGR_CPU && (kind == AGGR_CPU || kind == AGGR_CORE);
@@ -157,7 +158,7 @@ const char *rows_label(char out[static ROW_LABEL_SIZE], const struct app *app,
 {
     const char *tag = NULL, *label = group->label;
     rows_core_type(app, group, &tag);
-    if (group_kind(group) == AGGR_CORE && app->monitor->groupings[BY_SOCKET].count == 1)
+    if (group_kind(group) == AGGR_CORE && results_grouping(app->results, BY_SOCKET)->count == 1)
         label = strchr(label, '-') + 1;
     if (group_kind(group) == AGGR_PROCESS && group->aggr.id > 0)
         snprintf(out, ROW_LABEL_SIZE, "%.15s %d", group->aggr.comm, group->aggr.id);

@@ -34,22 +34,21 @@ static bool passes(const struct share_row *row, const char *filter)
 static void add_values(struct shares *shares, const struct app *app, struct share_row *row,
                        const struct task_row *owner)
 {
-    struct monitor *monitor = app->monitor;
     row->first_value = shares->values.count;
-    vec_each(watch, &monitor->selection.watches) {
+    vec_each(watch, &app->selection->watches) {
         if ((*watch)->state != STATE_AVAILABLE)
             continue;
         struct evaluator evaluator;
         app_bind(app, &evaluator, *watch);
-        *vec_add(&shares->values) = evaluator_share(&evaluator, monitor_shown_tasks(monitor), owner,
-                                                    app->figures == AS_TOTAL);
+        *vec_add(&shares->values) = evaluator_share(&evaluator, results_shown_tasks(app->results),
+                                                    owner, app->figures == AS_TOTAL);
     }
 }
 
 void shares_build(struct shares *shares, const struct app *app, enum tasks_by by,
                   const char *filter)
 {
-    struct task_totals *per_task = monitor_shown_tasks(app->monitor);
+    struct task_totals *per_task = results_shown_tasks(app->results);
     task_totals_gather(per_task, by, false);
     shares->rows.count = shares->values.count = 0;
     add_values(shares, app, &shares->total,

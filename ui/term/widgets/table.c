@@ -70,8 +70,8 @@ void columns_draw_position(const struct columns *columns, struct canvas *canvas,
 static const struct aggr_group *group_in_row(const struct app *app, const struct watch *watch,
                                              const struct aggr_group *row)
 {
-    const struct grouping *own = monitor_rows(app->monitor, watch, row->by);
-    if (own == &app->monitor->groupings[row->by])
+    const struct grouping *own = results_rows(app->results, watch, row->by);
+    if (own == results_grouping(app->results, row->by))
         return row;
     vec_each(wider, own) {
         if (wider->members[0] == row->members[0])
@@ -102,7 +102,7 @@ static void draw_column(const struct table *table, struct app *app, struct rect 
     struct evaluator evaluator;
     app_bind(app, &evaluator, watch);
     char text[FIGURE_SIZE];
-    const struct value total = app_value(app, &evaluator, monitor_all(app->monitor));
+    const struct value total = app_value(app, &evaluator, results_all(app->results));
     canvas_text_right(canvas, rect_take_top(&field, 1),
                       figure_short(text, canvas->glyphs, watch, total, app->figures),
                       figure_style(total) | BOLD);

@@ -1,8 +1,7 @@
-#include "cli/session.h"
+#include "cli/configure.h"
 
 #include "base/number.h"
 #include "cli/options/requests.h"
-#include "session/target_cost.h"
 
 static bool parse_pids(const char *list, struct target *target, struct error *err)
 {
@@ -63,82 +62,59 @@ static bool names_a_target(const struct options *options)
            options->word_count;
 }
 
-/* The monitor still has the catalog to show. */
-static bool may_go_without_counting(const struct session *session, const struct options *options,
-                                    const struct session_style *style)
+/* Where nothing can be counted, the monitor still has the catalog to show. */
+static bool open_on(struct session *session, const struct configuration *config,
+                    const struct options *options, const struct command_style *style,
+                    const struct target *target, struct error *err)
 {
-    const bool impossible = !session->machine->kernel || !session->machine->permission.own_tasks;
-    return impossible && style->interactive && !names_a_target(options);
-}
-
-static bool set_target(struct session *session, const struct options *options,
-                       const struct session_style *style, struct target *target, struct error *err)
-{
-    if (!parse_target(options, session->machine, target, err))
-        return false;
-    if (may_go_without_counting(session, options, style))
-        return true;
-    if (!session->machine->kernel)
+    const struct machine *machine = config->machine;
+    const bool impossible = !machine->kernel || !machine->permission.own_tasks;
+    const bool only_browses = impossible && style->interactive && !names_a_target(options);
+    if (!machine->kernel && !only_browses)
         return error_set(err,
                          "%s is a described machine, where nothing can be counted; leave out "
                          "--machine to count on this one",
                          options->machine);
-    if (options->word_count) {
-        session->has_child =
-            child_prepare(&session->child, options->words, style->child_stdio, err);
-        if (!session->has_child)
-            return false;
-    }
-    if (target->kind == TARGET_COMMAND)
-        *vec_add(&target->pids) = session->child.pid;
-    if (style->interactive && !target->by_cpu)
-        target->by_cpu = target_is_cheap_by_cpu(target, session->machine);
-    return monitor_set_target(session->monitor, target,
-                              style->interactive ? HISTORY_MOST_FRAMES : 1, err);
+    const struct session_settings settings = {
+        .machine = machine,
+        .catalogs = config->catalogs,
+        .target = only_browses ? NULL : target,
+        .command = options->word_count ? options->words : NULL,
+        .command_stdio = style->child_stdio,
+        .interactive = style->interactive,
+    };
+    return session_open_live(session, &settings, err);
 }
 
-bool session_open(struct session *session, const struct invocation *call,
-                  const struct session_style *style, struct error *err)
+bool configure_session(struct session *session, struct configuration *config,
+                       const struct invocation *call, const struct command_style *style,
+                       struct error *err)
 {
     const struct options *options = &call->options;
-    *session = (struct session){.machine = cli_open_machine(call, err)};
-    if (!session->machine)
-        return false;
-    session->catalogs = catalogs_open(session->machine, &options->catalog, err);
-    if (!session->catalogs)
-        return false;
-    struct monitor *monitor = session->monitor =
-        monitor_create(session->machine, session->catalogs);
-
+    config->machine = cli_open_machine(call, err);
+    config->catalogs =
+        config->machine ? catalogs_open(config->machine, &options->catalog, err) : NULL;
     struct target target = {0};
-    const bool has_target = set_target(session, options, style, &target, err);
+    const bool opened = config->catalogs && parse_target(options, config->machine, &target, err) &&
+                        open_on(session, config, options, style, &target, err);
     vec_free(&target.pids);
-    monitor->selection.quick = style->quick;
-    if (!has_target ||
-        !requests_apply(options, style->start_set, &monitor->selection, &session->set, err))
+    if (!opened)
+        return false;
+    session_selection(session)->quick = style->quick;
+    if (!requests_apply(options, style->start_set, session_selection(session), &config->set, err))
         return false;
 
     uint32_t interval_ms = style->interval_ms;
-    if (interval_ms && session->set.interval_ms)
-        interval_ms = session->set.interval_ms;
-    monitor_set_interval(monitor,
+    if (interval_ms && config->set.interval_ms)
+        interval_ms = config->set.interval_ms;
+    session_set_interval(session,
                          options->interval_ms ? (uint32_t)options->interval_ms : interval_ms);
     return true;
 }
 
-bool session_release_child(struct session *session, struct error *err)
+void configuration_free(struct configuration *config)
 {
-    session->child_released = session->has_child;
-    return !session->has_child || child_release(&session->child, err);
-}
-
-void session_close(struct session *session)
-{
-    if (session->has_child && !session->child_released)
-        child_abandon(&session->child);
-    monitor_destroy(session->monitor);
-    catalogs_close(session->catalogs);
-    if (session->machine)
-        machine_close(session->machine);
-    set_free(&session->set);
+    catalogs_close(config->catalogs);
+    machine_close(config->machine);
+    set_free(&config->set);
 }

@@ -1,0 +1,304 @@
+#include "session/session.h"
+
+#include <signal.h>
+
+#include "base/clock.h"
+#include "session/live.h"
+#include "session/target_cost.h"
+
+struct session {
+    struct frame_source *source; /* that of `live` or of `replay`; NULL until it is open */
+    struct live *live;
+    struct replay *replay;
+    struct child child; /* its pid is above 0 if there is a COMMAND */
+    struct recording *recording;
+    bool recording_failed;
+    struct error recording_error;
+};
+
+struct session *session_create(void)
+{
+    return mem_alloc(sizeof(struct session));
+}
+
+void session_close(struct session *session)
+{
+    if (!session)
+        return;
+    struct error ignored;
+    session_stop_recording(session, &ignored);
+    child_abandon(&session->child);
+    child_reap(&session->child, false);
+    if (session->source)
+        session->source->ops->close(session->source);
+    free(session);
+}
+
+bool session_open_live(struct session *session, const struct session_settings *settings,
+                       struct error *err)
+{
+    session->live = live_create(settings->machine, settings->catalogs,
+                                settings->interactive ? HISTORY_MOST_FRAMES : 1);
+    session->source = &session->live->source;
+    if (!settings->target)
+        return true;
+    if (settings->command &&
+        !child_prepare(&session->child, settings->command, settings->command_stdio, err))
+        return false;
+    struct target target;
+    target_copy(&target, settings->target);
+    if (target.kind == TARGET_COMMAND)
+        vec_push(&target.pids, session->child.pid);
+    if (settings->interactive && !target.by_cpu)
+        target.by_cpu = target_is_cheap_by_cpu(&target, settings->machine);
+    const bool has_target = live_set_target(session->live, &target, err);
+    vec_free(&target.pids);
+    return has_target;
+}
+
+bool session_open_replay(struct session *session, const char *path,
+                         const struct replay_options *options, struct error *err)
+{
+    session->replay = replay_open(path, options, err);
+    session->source = session->replay ? replay_as_source(session->replay) : NULL;
+    return session->replay != NULL;
+}
+
+const struct machine *session_machine(const struct session *session)
+{
+    return session->source->machine;
+}
+
+struct selection *session_selection(const struct session *session)
+{
+    return &session->source->selection;
+}
+
+struct results *session_results(const struct session *session)
+{
+    return session->source->results;
+}
+
+const struct target *session_target(const struct session *session)
+{
+    return &session->source->target;
+}
+
+struct replay *session_replay(const struct session *session)
+{
+    return session->replay;
+}
+
+const struct child *session_command(const struct session *session)
+{
+    return session->child.pid > 0 ? &session->child : NULL;
+}
+
+uint32_t session_interval_ms(const struct session *session)
+{
+    return session->source->interval_ms;
+}
+
+bool session_is_counting(const struct session *session)
+{
+    return session->live && session->live->counting;
+}
+
+bool session_has_ended(const struct session *session)
+{
+    return session->source->ended;
+}
+
+bool session_start(struct session *session, enum count_pace pace, struct error *err)
+{
+    return live_start(session->live, pace, err);
+}
+
+/* With -a, -p or -G the COMMAND is not what is counted, but it still says for how long. */
+static bool has_outlasted_command(const struct session *session)
+{
+    return session->child.ended && session->source->target.kind != TARGET_COMMAND;
+}
+
+/* Hands a frame to the session's own listeners. */
+static void deliver(struct session *session, const struct frame *frame)
+{
+    results_add(session->source->results, frame);
+    if (session->recording &&
+        !recording_add(session->recording, frame, &session->recording_error)) {
+        struct error ignored;
+        session_stop_recording(session, &ignored);
+        session->recording_failed = true;
+    }
+    if (session->live && (frame->is_last || has_outlasted_command(session)))
+        live_end(session->live);
+}
+
+enum source_step session_run(struct session *session, int stop_fd, session_listener *listener,
+                             void *data, struct error *err)
+{
+    const struct frame *frame = NULL;
+    enum source_step step;
+    while ((step = session->source->ops->next(session->source, stop_fd, &frame, err)) ==
+           SOURCE_FRAME) {
+        deliver(session, frame);
+        if (listener && !listener(data))
+            break;
+    }
+    return step;
+}
+
+int session_wake_fd(const struct session *session)
+{
+    return session_is_counting(session) ? count_wake_fd(session->live->counting) : -1;
+}
+
+void session_end_interval(struct session *session)
+{
+    deliver(session, count_now(session->live->counting));
+}
+
+void session_apply(struct session *session)
+{
+    session->source->ops->apply(session->source);
+}
+
+static void release(const struct session *session, struct watch *watch)
+{
+    if (session->live)
+        live_release(session->live, watch);
+}
+
+void session_remove(struct session *session, size_t index)
+{
+    release(session, session->source->selection.watches.items[index]);
+    selection_remove(&session->source->selection, index);
+}
+
+bool session_load_set(struct session *session, const struct set *set, struct error *err)
+{
+    struct selection old = session->source->selection;
+    struct selection fresh = {.catalogs = old.catalogs,
+                              .context = old.context,
+                              .counting = old.counting,
+                              .recorded = old.recorded,
+                              .view_watches = old.view_watches};
+    if (!selection_add_set(&fresh, set, err)) {
+        selection_clear(&fresh);
+        return false;
+    }
+    session->source->selection = fresh;
+    if (session->live)
+        live_plan(session->live);
+    vec_each(watch, &old.watches)
+        release(session, *watch);
+    selection_clear(&old);
+    session_apply(session);
+    return true;
+}
+
+void session_add_view_watch(struct session *session, struct watch *watch)
+{
+    selection_judge(&session->source->selection, watch);
+    vec_push(&session->source->selection.view_watches, watch);
+}
+
+void session_remove_view_watch(struct session *session, struct watch *watch)
+{
+    struct watch_list *watches = &session->source->selection.view_watches;
+    size_t index = 0;
+    while (watches->items[index] != watch)
+        index++;
+    vec_remove(watches, index);
+    release(session, watch);
+    watch_free(watch);
+}
+
+bool session_set_target(struct session *session, const struct target *target, struct error *err)
+{
+    return live_set_target(session->live, target, err);
+}
+
+void session_set_interval(struct session *session, uint32_t interval_ms)
+{
+    if (session->live)
+        live_set_interval(session->live, interval_ms);
+}
+
+void session_shorten_interval(struct session *session, uint32_t interval_ms)
+{
+    if (session_is_counting(session))
+        live_shorten_interval(session->live, interval_ms);
+}
+
+void session_set_attribution(struct session *session, bool on)
+{
+    if (session->live)
+        live_set_attribution(session->live, on);
+}
+
+bool session_is_attributing(const struct session *session)
+{
+    return session->live && session->live->attributing;
+}
+
+bool session_release_command(struct session *session, struct error *err)
+{
+    return !session_command(session) || child_release(&session->child, err);
+}
+
+bool session_reap_command(struct session *session)
+{
+    if (!session->child.ended && child_reap(&session->child, false) &&
+        has_outlasted_command(session))
+        session_shorten_interval(session, INTERVAL_MIN_MS);
+    return session->child.ended;
+}
+
+/* Counting can tell of the end a moment before waitpid() does. */
+bool session_signal_command(struct session *session, int number)
+{
+    const struct frame_source *source = session->source;
+    if (!session_command(session) ||
+        child_reap(&session->child, source->ended && source->target.kind == TARGET_COMMAND))
+        return false;
+    kill(session->child.pid, number);
+    return true;
+}
+
+bool session_open_recording(struct session *session, const char *path, unsigned flags,
+                            struct error *err)
+{
+    session->recording = recording_open(path, flags, err);
+    return session->recording != NULL;
+}
+
+bool session_start_recording(struct session *session, struct error *err)
+{
+    if (!session->recording || recording_attach(session->recording, session->source, err))
+        return true;
+    struct error ignored;
+    session_stop_recording(session, &ignored);
+    return false;
+}
+
+bool session_stop_recording(struct session *session, struct error *err)
+{
+    struct recording *recording = session->recording;
+    session->recording = NULL;
+    return recording_stop(recording, err);
+}
+
+const struct recording *session_recording(const struct session *session)
+{
+    return session->recording;
+}
+
+bool session_check_recording(struct session *session, struct error *err)
+{
+    if (!session->recording_failed)
+        return true;
+    session->recording_failed = false;
+    *err = session->recording_error;
+    return false;
+}
