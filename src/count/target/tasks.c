@@ -167,7 +167,8 @@ static void apply_exit(struct tasks *tasks, const struct task_record *news)
         memcpy(tasks->detached_comm, task->comm, COMM_SIZE);
 }
 
-/* The child of a task outside the target may get the id of a known task that has exited. */
+/* The child of a task outside the target may get the id of a known task that has exited. A second
+ * birth proves that exit, even if its record was lost. */
 static bool is_about_stranger(struct tasks *tasks, const struct task_record *news)
 {
     const bool is_fork = news->type == PERF_RECORD_FORK;
@@ -175,8 +176,11 @@ static bool is_about_stranger(struct tasks *tasks, const struct task_record *new
     if (subject)
         return false;
     struct task *namesake = is_fork ? tasks_find(tasks, news->tid) : NULL;
-    if (namesake && namesake->exited)
+    if (namesake &&
+        (namesake->exited || (namesake->born_ns != 0 && namesake->born_ns < news->time_ns))) {
+        namesake->exited = true;
         namesake->tid = -namesake->tid;
+    }
     return true;
 }
 
