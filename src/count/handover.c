@@ -22,7 +22,7 @@ static void retire(struct attribution *attribution, struct event_group *group,
         open->status = OPEN_GROUP_WAITING;
 }
 
-static void hand_over_at(struct attribution *attribution, const struct group_plan *plan,
+static void hand_over_at(struct attribution *attribution, const struct event_groups *opened,
                          const struct event_groups *stale, size_t at)
 {
     const uint64_t began_ns = attribution->set->opener->kernel->now_ns();
@@ -30,7 +30,7 @@ static void hand_over_at(struct attribution *attribution, const struct group_pla
         if (open_group_at(*old, at) && holds_counters(*old))
             retire(attribution, *old, open_group_at(*old, at), CREDIT_ALL);
     }
-    vec_each(fresh, &plan->groups) {
+    vec_each(fresh, opened) {
         if (open_group_at(*fresh, at))
             open_group_enable(attribution->set->opener, open_group_at(*fresh, at));
     }
@@ -48,7 +48,7 @@ static void hand_over_at(struct attribution *attribution, const struct group_pla
         group_set_read_one(attribution->set, *old, open, CREDIT_ALL);
         attribution_flush_one(attribution, open);
     }
-    vec_each(fresh, &plan->groups) {
+    vec_each(fresh, opened) {
         struct open_group *open = open_group_at(*fresh, at);
         if (!overlaps || !open || (*fresh)->kind == GROUP_HARDWARE)
             continue;
@@ -86,30 +86,79 @@ static void take_last_pass(struct attribution *attribution, const struct event_g
         (*group)->in_service = false;
 }
 
-/* One CPU or thread at a time, so that a tick never waits for long. */
+static bool replaces_groups_on_threads(const struct event_groups *stale)
+{
+    vec_each(group, stale) {
+        if (!(*group)->on_cpus && (*group)->members.count > 0)
+            return true;
+    }
+    return false;
+}
+
+static void keep_those_on_cpus(struct event_groups *groups)
+{
+    for (size_t i = groups->count; i-- > 0;) {
+        if (!groups->items[i]->on_cpus)
+            vec_remove(groups, i);
+    }
+}
+
+/* An old group also counts the tasks that inherited it, while each of those has a successor of its
+ * own, and nothing tells which go together. So all stop before any starts, and every thread may
+ * have missed the whole time. The groups are taken out of both lists. */
+static void hand_over_threads(struct attribution *attribution, struct event_groups *opened,
+                              struct event_groups *stale)
+{
+    struct opener *opener = attribution->set->opener;
+    const uint64_t began_ns = opener->kernel->now_ns();
+    vec_each(old, stale) {
+        for (size_t i = 0; !(*old)->on_cpus && i < (*old)->open_groups.count; i++)
+            retire(attribution, *old, open_group_at(*old, i), CREDIT_ALL);
+    }
+    vec_each(fresh, opened) {
+        for (size_t i = 0; !(*fresh)->on_cpus && i < (*fresh)->open_groups.count; i++)
+            open_group_enable(opener, open_group_at(*fresh, i));
+    }
+    const uint64_t took_ns = opener->kernel->now_ns() - began_ns;
+    vec_each(fresh, opened) {
+        for (size_t i = 0; !(*fresh)->on_cpus && i < (*fresh)->open_groups.count; i++)
+            open_group_note_handover(open_group_at(*fresh, i), took_ns, false);
+    }
+    keep_those_on_cpus(opened);
+    keep_those_on_cpus(stale);
+}
+
+/* Where it can, one CPU or thread at a time, so that a tick never waits for long. */
 static void hand_over(struct attribution *attribution, const struct group_plan *plan)
 {
+    struct group_set *set = attribution->set;
     struct event_groups stale = {0};
-    vec_each(group, &attribution->set->groups) {
+    struct event_groups opened = {0};
+    vec_each(group, &set->groups) {
         if ((*group)->stale)
             vec_push(&stale, *group);
     }
-    group_set_lock(attribution->set);
+    group_set_lock(set);
     take_last_pass(attribution, &stale);
     if (plan->reference)
-        attribution->set->reference = plan->reference;
-    vec_each(group, &plan->groups)
-        vec_push(&attribution->set->groups, *group);
-    group_set_unlock(attribution->set);
-    const size_t count = most_open_groups(&plan->groups, most_open_groups(&stale, 0));
-    for (size_t at = 0; at < count; at++) {
-        group_set_lock(attribution->set);
-        hand_over_at(attribution, plan, &stale, at);
-        group_set_unlock(attribution->set);
+        set->reference = plan->reference;
+    vec_each(group, &plan->groups) {
+        vec_push(&set->groups, *group);
+        vec_push(&opened, *group);
     }
-    group_set_lock(attribution->set);
-    group_set_read_due(attribution->set);
-    group_set_unlock(attribution->set);
+    if (replaces_groups_on_threads(&stale))
+        hand_over_threads(attribution, &opened, &stale);
+    group_set_unlock(set);
+    const size_t count = most_open_groups(&opened, most_open_groups(&stale, 0));
+    for (size_t at = 0; at < count; at++) {
+        group_set_lock(set);
+        hand_over_at(attribution, &opened, &stale, at);
+        group_set_unlock(set);
+    }
+    group_set_lock(set);
+    group_set_read_due(set);
+    group_set_unlock(set);
+    vec_free(&opened);
     vec_free(&stale);
 }
 

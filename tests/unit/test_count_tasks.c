@@ -1,8 +1,10 @@
 /* Following real processes, with the fake kernel's counts. */
+#include <errno.h>
 #include <signal.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "count/target/tasks.h"
 #include "proc/child.h"
 #include "support/counting.h"
 
@@ -187,6 +189,92 @@ static void an_abandoned_command_never_runs(void **state)
     close(output[0]);
 }
 
+static void take_time_in_ioctls(enum fake_call call)
+{
+    if (call == FAKE_IOCTL)
+        fake_advance(NS_PER_MS / 10);
+}
+
+/* The old group is open on the parent alone, and its successors on each child too. */
+static void a_slow_handover_on_many_tasks_is_not_called_exact(void **state)
+{
+    bench_open(ZEN);
+    bench_aim(TARGET_PROCESSES, false);
+    const uint32_t id = bench_add(pmu_event(NULL, 1));
+    bench_add(pmu_event(NULL, 2));
+    bench_start(COUNT_IN_CALLER);
+    pid_t pids[30];
+    for (size_t i = 0; i < COUNT_OF(pids); i++) {
+        pids[i] = start_sleeper();
+        fake_start_task(getpid(), pids[i], 0);
+    }
+    bench_run(1000);
+    fake_set_held(3);
+    fake.before_call = take_time_in_ioctls;
+    bench_run(1000);
+    fake.before_call = NULL;
+    bench_run(1000);
+    const struct reading handed_over = reading_of(id, 0);
+    bench_run(1000);
+    for (size_t i = 0; i < COUNT_OF(pids); i++)
+        end_sleeper(pids[i]);
+    assert_int_equal(handed_over.state, STATE_ESTIMATED);
+    assert_int_equal(reading_of(id, 0).state, STATE_EXACT);
+    assert_int_equal(reading_of(id, 0).enabled_ns, (COUNT_OF(pids) + 1) * NS_PER_SECOND);
+}
+
+static void take_time_in_reads(enum fake_call call)
+{
+    if (call == FAKE_READ)
+        fake_advance(10 * NS_PER_MS);
+}
+
+static void waiting_for_a_fork_is_not_taken_for_multiplexing(void **state)
+{
+    bench_open(HYBRID);
+    bench_aim(TARGET_PROCESSES, false);
+    fake_move_tasks(cpuset_next(&machine_core_pmu(bench.machine, 0)->cpus, -1));
+    const uint32_t id = bench_add(pmu_event(NULL, 1));
+    bench_start(COUNT_IN_CALLER);
+    fake.fail_call = FAKE_READ;
+    fake.fail_at = calls_of(FAKE_READ) + 1;
+    fake.fail_count = 5;
+    fake.fail_error = ECHILD;
+    fake.before_call = take_time_in_reads;
+    bench_run(100);
+    assert_int_equal(reading_of(id, 0).state, STATE_EXACT);
+    assert_true(reading_of(id, 0).running_ns >= 100 * NS_PER_MS);
+    assert_int_equal(reading_of(id, 0).enabled_ns, reading_of(id, 0).running_ns);
+}
+
+static void note_fork(struct tasks *tasks, uint32_t parent, uint32_t child, uint64_t time_ns)
+{
+    const struct {
+        struct fork_record fork;
+        uint64_t time_ns;
+        struct record_trailer trailer;
+    } record = {{{PERF_RECORD_FORK, 0, sizeof record}, child, parent, child, parent},
+                time_ns,
+                {{parent, parent}, time_ns}};
+    tasks_note(tasks, &record.fork.header);
+    tasks_apply_notes(tasks);
+}
+
+static void a_pid_that_is_used_again_leaves_the_target_although_its_exit_was_lost(void **state)
+{
+    struct tasks tasks = {.only_descendants = true};
+    tasks_add(&tasks, 100, 100);
+    note_fork(&tasks, 100, 101, 1000);
+    assert_non_null(tasks_find(&tasks, 101));
+    note_fork(&tasks, 7, 101, 2000);
+    assert_null(tasks_find(&tasks, 101));
+    struct pids processes = {0};
+    tasks_list_processes(&tasks, &processes);
+    assert_false(pids_have(&processes, 101));
+    vec_free(&processes);
+    tasks_free(&tasks);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -196,6 +284,9 @@ int main(void)
         counting_test(a_group_that_was_half_open_at_a_fork_is_opened_again),
         counting_test(a_task_born_during_the_opens_is_opened_too),
         counting_test(a_command_is_open_before_its_release_and_its_end_is_the_last_frame),
+        counting_test(a_slow_handover_on_many_tasks_is_not_called_exact),
+        counting_test(waiting_for_a_fork_is_not_taken_for_multiplexing),
+        cmocka_unit_test(a_pid_that_is_used_again_leaves_the_target_although_its_exit_was_lost),
         counting_test(an_abandoned_command_never_runs),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
