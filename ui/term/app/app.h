@@ -78,7 +78,7 @@ struct app {
     enum group_by by;
     enum pane_style style;
     enum row_order order;
-    enum figure_kind figures;
+    enum value_kind figures;
     enum theme_choice theme;
     int pane; /* the chosen one */
 

@@ -22,7 +22,7 @@ struct owners {
     char focus[GROUP_LABEL_SIZE]; /* the CPUs that are looked at; "" for all */
     struct shares shares;
     uint64_t built_at; /* app->changes */
-    enum figure_kind built_as;
+    enum value_kind built_as;
     bool stale;
     bool has_moved; /* the cursor is on an owner, and follows it through the sorting */
     struct share_row chosen;

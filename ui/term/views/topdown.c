@@ -2,6 +2,7 @@
 #include "catalog/metrics/topdown.h"
 #include "base/text.h"
 #include "catalog/metrics/metric_group.h"
+#include "stats/bottleneck.h"
 #include "term/app/watching.h"
 #include "term/views/views.h"
 #include "term/widgets/about.h"
@@ -162,37 +163,6 @@ static void draw_tree(struct app *app, struct pipeline *pipeline, struct rect ar
     }
 }
 
-/* The largest flagged node at `depth` among the shown ones from `start` on, up to the end of their
- * parent; -1 if there is none. Retiring is work done, so it is no bottleneck. */
-static int worst_child(const struct app *app, const struct pipeline *pipeline, int start, int depth)
-{
-    int worst = -1;
-    double largest = 0;
-    for (int i = start; i < (int)pipeline->shown.count && pipeline->shown.items[i]->depth >= depth;
-         i++) {
-        const struct branch *branch = pipeline->shown.items[i];
-        if (branch->depth != depth || strcasestr(branch->node->title, "retiring"))
-            continue;
-        const struct value value = share_of(app, branch->view_watch);
-        if (value.over_threshold && value.number > largest) {
-            largest = value.number;
-            worst = i;
-        }
-    }
-    return worst;
-}
-
-/* Of the first level of the tree that starts there. */
-static bool all_have_values(const struct app *app, const struct pipeline *pipeline, int start)
-{
-    for (int i = start; i < (int)pipeline->shown.count && pipeline->shown.items[i]->node; i++) {
-        const struct branch *branch = pipeline->shown.items[i];
-        if (!branch->depth && !state_has_value(share_of(app, branch->view_watch).state))
-            return false;
-    }
-    return true;
-}
-
 static void describe_bottleneck(const struct app *app, const struct pipeline *pipeline,
                                 struct document *text)
 {
@@ -217,18 +187,22 @@ static void describe_bottleneck(const struct app *app, const struct pipeline *pi
         return;
     }
     const struct branch *deepest = NULL;
-    struct strbuf path = {0};
-    for (int depth = 0, at; (at = worst_child(app, pipeline, start, depth)) >= 0;
-         depth++, start = at + 1) {
-        deepest = pipeline->shown.items[at];
-        strbuf_addf(&path, "%s%s %.0f%%", depth ? ", then " : "", deepest->node->title,
-                    share_of(app, deepest->view_watch).number);
+    struct bottleneck verdict = {0};
+    for (int i = start; i < (int)pipeline->shown.count && pipeline->shown.items[i]->node; i++) {
+        const struct branch *branch = pipeline->shown.items[i];
+        if (bottleneck_consider(&verdict, branch->node, share_of(app, branch->view_watch)))
+            deepest = branch;
     }
+    struct strbuf path = {0};
+    vec_each(step, &verdict.path)
+        strbuf_addf(&path, "%s%s %.0f%%", path.length ? ", then " : "", step->node->title,
+                    step->percent);
+    vec_free(&verdict.path);
     if (deepest)
         document_addf(text, NULL, BOLD, "Bottleneck%s%s: %s.%s", first->core_type ? " on " : "",
                       first->core_type ? first->core_type : "", path.text,
                       deepest->node->has_children && !deepest->open ? " Open it to see why." : "");
-    else if (all_have_values(app, pipeline, start))
+    else if (!verdict.lacks_values)
         document_add(text, NULL, "No stall is over its threshold.", ROLE_GOOD);
     if (deepest)
         document_add(text, NULL, deepest->node->entry->definition.description, ROLE_MUTED);

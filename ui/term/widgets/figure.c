@@ -7,40 +7,6 @@
 #include "base/number.h"
 #include "base/text.h"
 
-/* "2.00 k msec/s" is hard to read, so clocks are shown in seconds. */
-static bool is_in_milliseconds(const struct watch *watch)
-{
-    return watch_is_count(watch) && text_equal(watch->unit, "msec");
-}
-
-static bool is_percentage(const struct watch *watch)
-{
-    return watch->unit && (watch->unit[0] == '%' || text_starts_with(watch->unit, "percent"));
-}
-
-double figure_number(const struct watch *watch, struct value value, enum figure_kind kind)
-{
-    if (!state_has_value(value.state))
-        return NAN;
-    const double number = kind == AS_RATE && watch_is_count(watch) ? value.rate : value.number;
-    return is_in_milliseconds(watch) ? number / 1000 : number;
-}
-
-const char *figure_unit(char out[static FIGURE_SIZE], const struct watch *watch,
-                        enum figure_kind kind)
-{
-    const bool per_second = kind == AS_RATE && watch_is_count(watch);
-    const char *unit = is_in_milliseconds(watch) ? "s" : watch->unit;
-    if (is_percentage(watch))
-        snprintf(out, FIGURE_SIZE, "%%");
-    else if (per_second && text_equal(unit, "Joules"))
-        snprintf(out, FIGURE_SIZE, " W");
-    else
-        snprintf(out, FIGURE_SIZE, "%s%.40s%s", text_is_empty(unit) ? "" : " ", unit ? unit : "",
-                 per_second ? "/s" : "");
-    return out;
-}
-
 /* A ratio keeps its decimals when it happens to be whole, so that its width stays. */
 static const char *digits_of(char out[static NUMBER_SHORT_SIZE], const struct watch *watch,
                              double number)
@@ -58,7 +24,7 @@ const char *figure_plain(char out[static FIGURE_SIZE], const struct watch *watch
 {
     char digits[NUMBER_SHORT_SIZE];
     snprintf(out, FIGURE_SIZE, "%s%s", digits_of(digits, watch, number),
-             is_percentage(watch) ? "%" : "");
+             units_are_percent(watch) ? "%" : "");
     return out;
 }
 
@@ -70,15 +36,15 @@ static const char *mark_of(const struct glyphs *glyphs, const struct watch *watc
 }
 
 static const char *write_figure(char out[static FIGURE_SIZE], const struct glyphs *glyphs,
-                                const struct watch *watch, struct value value,
-                                enum figure_kind kind, const char *unit)
+                                const struct watch *watch, struct value value, enum value_kind kind,
+                                const char *unit)
 {
     char digits[NUMBER_SHORT_SIZE];
-    if (state_has_value(value.state) && isnan(figure_number(watch, value, kind)))
+    if (state_has_value(value.state) && isnan(units_number(watch, value, kind)))
         text_copy(out, FIGURE_SIZE, "no rate"); /* a log does not tell the interval's length */
     else if (state_has_value(value.state))
         snprintf(out, FIGURE_SIZE, "%s%s%.50s", mark_of(glyphs, watch, value.state),
-                 digits_of(digits, watch, figure_number(watch, value, kind)), unit);
+                 digits_of(digits, watch, units_number(watch, value, kind)), unit);
     else
         text_copy(out, FIGURE_SIZE,
                   value.state == STATE_ABSENT ? glyphs->waiting : state_label(value.state));
@@ -86,16 +52,16 @@ static const char *write_figure(char out[static FIGURE_SIZE], const struct glyph
 }
 
 const char *figure_short(char out[static FIGURE_SIZE], const struct glyphs *glyphs,
-                         const struct watch *watch, struct value value, enum figure_kind kind)
+                         const struct watch *watch, struct value value, enum value_kind kind)
 {
-    return write_figure(out, glyphs, watch, value, kind, is_percentage(watch) ? "%" : "");
+    return write_figure(out, glyphs, watch, value, kind, units_are_percent(watch) ? "%" : "");
 }
 
 const char *figure_long(char out[static FIGURE_SIZE], const struct glyphs *glyphs,
-                        const struct watch *watch, struct value value, enum figure_kind kind)
+                        const struct watch *watch, struct value value, enum value_kind kind)
 {
     char unit[FIGURE_SIZE];
-    return write_figure(out, glyphs, watch, value, kind, figure_unit(unit, watch, kind));
+    return write_figure(out, glyphs, watch, value, kind, units_label(unit, watch, kind));
 }
 
 const char *figure_caveat(char out[static FIGURE_SIZE], struct value value, enum mode mode)

@@ -2,7 +2,7 @@
 #ifndef PMTOP_TERM_WIDGETS_FIGURE_H
 #define PMTOP_TERM_WIDGETS_FIGURE_H
 
-#include "stats/evaluator.h"
+#include "stats/units.h"
 #include "term/tty/canvas.h"
 
 /* Room for "~-99.9 k" and for "not counted". */
@@ -13,28 +13,16 @@ enum {
     FIGURE_WIDTH = 11
 };
 
-enum figure_kind {
-    AS_RATE,  /* a count for each second; a metric or a level as it is */
-    AS_TOTAL, /* the count itself */
-};
-
-/* In figure_unit(); NaN where there is no value. */
-double figure_number(const struct watch *watch, struct value value, enum figure_kind kind);
-
-/* What follows a number: "/s", " W", "%", "". Returns `out`. */
-const char *figure_unit(char out[static FIGURE_SIZE], const struct watch *watch,
-                        enum figure_kind kind);
-
 /* A bare number, such as a peak, with its unit if that is "%". Returns `out`. */
 const char *figure_plain(char out[static FIGURE_SIZE], const struct watch *watch, double number);
 
 /* "~30.5 M", "offline". Returns `out`. */
 const char *figure_short(char out[static FIGURE_SIZE], const struct glyphs *glyphs,
-                         const struct watch *watch, struct value value, enum figure_kind kind);
+                         const struct watch *watch, struct value value, enum value_kind kind);
 
 /* "~41.2 M/s". Returns `out`. */
 const char *figure_long(char out[static FIGURE_SIZE], const struct glyphs *glyphs,
-                        const struct watch *watch, struct value value, enum figure_kind kind);
+                        const struct watch *watch, struct value value, enum value_kind kind);
 
 /* "50% counted", "partial, user mode only", "". Returns `out`. */
 const char *figure_caveat(char out[static FIGURE_SIZE], struct value value, enum mode mode);

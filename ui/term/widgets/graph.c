@@ -13,7 +13,7 @@ void trace_read(struct trace *trace, const struct evaluator *evaluator,
     const uint64_t held = frame < history->frame_count ? frame + 1 - history_oldest(history) : 0;
     trace->count = clamp_int(count, 0, (int)held);
     for (int age = 0; age < trace->count; age++)
-        trace->numbers[age] = figure_number(
+        trace->numbers[age] = units_number(
             evaluator->watch, evaluator_read(evaluator, group, frame - (uint64_t)age), AS_RATE);
 }
 

@@ -63,7 +63,7 @@ struct rect pane_draw_frame(struct app *app, struct rect area, const struct eval
     figure_title(name, sizeof(name), watch);
 
     /* A long unit gives way to the name, and goes under the pane. */
-    const char *unit = figure_unit(text, watch, app->figures);
+    const char *unit = units_label(text, watch, app->figures);
     const bool unit_below =
         unit[0] == ' ' &&
         columns_of(name) + columns_of(unit) + NUMBER_WIDTH + TITLE_PADDING > top.width;

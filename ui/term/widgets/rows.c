@@ -84,7 +84,7 @@ static void collect(struct pane_rows *rows, const struct app *app,
         if (!has_row(app, core_type, group))
             continue;
         struct pane_row row = {.group = group, .value = app_value(app, evaluator, group)};
-        row.number = figure_number(evaluator->watch, row.value, app->figures);
+        row.number = units_number(evaluator->watch, row.value, app->figures);
         row.rank = rank_of(app, evaluator, &row);
         if (row.value.state != STATE_ABSENT || !has_begun || every)
             *vec_add(rows) = row;

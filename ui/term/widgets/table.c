@@ -51,7 +51,7 @@ void columns_draw_headings(const struct columns *columns, struct app *app, struc
         canvas_text_right(canvas, rect_take_top(&field, 1), start, style);
         canvas_text_right(canvas, rect_take_top(&field, 1), name + split, style);
 
-        canvas_write_right(canvas, &field, figure_unit(unit, watch, app->figures), ROLE_MUTED);
+        canvas_write_right(canvas, &field, units_label(unit, watch, app->figures), ROLE_MUTED);
         rect_take_right(&field, unit[0] && unit[0] != ' ');
         canvas_text_right(canvas, field, i == chosen ? mark : "", pane_colour(i) | BOLD);
     }
@@ -87,7 +87,7 @@ static double column_peak(const struct table *table, const struct app *app,
     vec_each(row, &table->rows) {
         const struct aggr_group *group = group_in_row(app, evaluator->watch, row->group);
         const double number =
-            group ? figure_number(evaluator->watch, app_value(app, evaluator, group), app->figures)
+            group ? units_number(evaluator->watch, app_value(app, evaluator, group), app->figures)
                   : 0;
         peak = number > peak ? number : peak;
     }
@@ -112,7 +112,7 @@ static void draw_column(const struct table *table, struct app *app, struct rect 
         const struct rect line = rect_take_top(&field, 1);
         const struct aggr_group *group = group_in_row(app, watch, table->rows.items[i].group);
         const struct value value = group ? app_value(app, &evaluator, group) : (struct value){0};
-        const bool is_hottest = peak > 0 && figure_number(watch, value, app->figures) >= peak;
+        const bool is_hottest = peak > 0 && units_number(watch, value, app->figures) >= peak;
         const enum style style = is_hottest ? colour | BOLD : figure_style(value);
         if (value.state != STATE_ABSENT)
             canvas_text_right(canvas, line,
