@@ -2,7 +2,7 @@
 #include <assert.h>
 
 #include "base/text.h"
-#include "record/perf_stat/row.h"
+#include "record/perf_stat/line.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -7,7 +7,7 @@
 
 #include "base/number.h"
 #include "base/text.h"
-#include "record/perf_stat/row.h"
+#include "record/perf_stat/csv.h"
 
 enum {
     FIELD_LIMIT = 64

@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "record/perf_stat/line.h"
 #include "record/perf_stat/table.h"
 #include "record/perf_stat/timing.h"
 

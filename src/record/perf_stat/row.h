@@ -1,10 +1,12 @@
-/* One line of `perf stat -x` or `-j`. */
+/* One row of `perf stat -x` or `-j`, and the fields that both layouts share. */
 #ifndef PMTOP_RECORD_PERF_STAT_ROW_H
 #define PMTOP_RECORD_PERF_STAT_ROW_H
 
 #include "base/error.h"
 #include "base/strbuf.h"
 #include "stats/frame.h"
+
+#define PERF_DIGITS "0123456789"
 
 enum {
     PERF_SEPARATOR_SIZE = 9
@@ -44,15 +46,10 @@ enum perf_line {
     PERF_WRONG,   /* like a row, but with the error */
 };
 
-enum perf_line perf_row_read(struct perf_dialect *dialect, const char *line, struct perf_row *row,
-                             struct error *err);
-
 /* perf gives the time that a counter ran and its share, from which this follows. */
 uint64_t perf_row_enabled_ns(const struct perf_row *row);
 
-/* For the readers of the two layouts. */
-enum perf_line perf_csv_read(struct perf_dialect *dialect, const char *line, struct perf_row *row,
-                             struct error *err);
+bool perf_is_digits(const char *text);
 
 /* A number with a decimal point or comma. `*billionths` is its fraction. */
 bool perf_parse_decimal(const char *text, uint64_t *whole, uint32_t *billionths);

@@ -2,7 +2,8 @@
 #ifndef PMTOP_SESSION_FACTS_S390_H
 #define PMTOP_SESSION_FACTS_S390_H
 
-#include "session/facts/facts.h"
+#include "catalog/catalog.h"
+#include "session/facts/panel.h"
 
 struct s390_counter {
     uint64_t number;

@@ -1,0 +1,10 @@
+/* Tells what a line of a log is, in any layout, and reads its row. */
+#ifndef PMTOP_RECORD_PERF_STAT_LINE_H
+#define PMTOP_RECORD_PERF_STAT_LINE_H
+
+#include "record/perf_stat/row.h"
+
+enum perf_line perf_row_read(struct perf_dialect *dialect, const char *line, struct perf_row *row,
+                             struct error *err);
+
+#endif
