@@ -9,7 +9,7 @@ struct parse {
     struct record_header *header;
     struct frame_store *store;
     const char *cause; /* of the failure, where it is not one of syntax */
-    bool has_time, has_target, has_places;
+    bool has_time, has_target, has_aggr_ids;
 
     /* Of the columns that have counts by task: how many counts the first has, or SIZE_MAX, and what
      * their `task_counts` point to until the arrays stop moving. */
@@ -59,7 +59,7 @@ static void read_comm(struct parse *parse, char comm[static COMM_SIZE])
     }
 }
 
-static struct aggr_id read_place(struct parse *parse, uint64_t *index)
+static struct aggr_id read_aggr(struct parse *parse, uint64_t *index)
 {
     struct scan *scan = &parse->scan;
     struct aggr_id aggr = {.socket = -1, .core = -1, .node = -1};
@@ -86,15 +86,15 @@ static struct aggr_id read_place(struct parse *parse, uint64_t *index)
     return aggr;
 }
 
-static void read_places(struct parse *parse, bool afresh)
+static void read_aggr_ids(struct parse *parse, bool afresh)
 {
     struct scan *scan = &parse->scan;
     __auto_type aggr_ids = &parse->header->aggr_ids;
-    parse->has_places |= afresh;
+    parse->has_aggr_ids |= afresh;
     aggr_ids->count = afresh ? 0 : aggr_ids->count;
     for (bool more = scan_open(scan, "[]"); more; more = scan_more(scan, "[]")) {
         uint64_t index = aggr_ids->count;
-        const struct aggr_id aggr = read_place(parse, &index);
+        const struct aggr_id aggr = read_aggr(parse, &index);
         require(parse, afresh ? index == aggr_ids->count : index < aggr_ids->count,
                 "a place with a wrong index");
         require(parse, index < RECORDING_AGGR_ID_LIMIT, "more places than the limit of 65536");
@@ -162,7 +162,7 @@ static void read_each(struct parse *parse, void (*read_item)(struct parse *))
 }
 
 /* The latest column's reading at the aggregation id whose index comes next; NULL on failure. */
-static struct reading *read_place_index(struct parse *parse)
+static struct reading *read_aggr_index(struct parse *parse)
 {
     const uint64_t index = scan_unsigned(&parse->scan);
     const size_t count = parse->header->aggr_ids.count;
@@ -174,7 +174,7 @@ static struct reading *read_place_index(struct parse *parse)
 static void read_counted_share(struct parse *parse)
 {
     scan_expect(&parse->scan, '[');
-    struct reading *reading = read_place_index(parse);
+    struct reading *reading = read_aggr_index(parse);
     scan_expect(&parse->scan, ',');
     const double share = scan_real(&parse->scan);
     scan_expect(&parse->scan, ']');
@@ -183,9 +183,9 @@ static void read_counted_share(struct parse *parse)
         reading->counted_share = (float)share;
 }
 
-static void read_lost_owners(struct parse *parse)
+static void read_lost_attribution(struct parse *parse)
 {
-    struct reading *reading = read_place_index(parse);
+    struct reading *reading = read_aggr_index(parse);
     if (reading)
         reading->lost_attribution = true;
 }
@@ -245,28 +245,28 @@ static void read_column(struct parse *parse)
     require(parse, store->readings.count == store->columns.count * parse->header->aggr_ids.count,
             "a column without one reading for each place");
     read_put_off(parse, counted, read_counted_share);
-    read_put_off(parse, lost_attribution, read_lost_owners);
+    read_put_off(parse, lost_attribution, read_lost_attribution);
 }
 
-static void read_owner(struct parse *parse)
+static void read_task(struct parse *parse)
 {
     struct scan *scan = &parse->scan;
-    struct frame_task *owner = vec_add(&parse->store->owners);
+    struct frame_task *task = vec_add(&parse->store->owners);
     scan_expect(scan, '[');
-    owner->kind = (enum task_kind)read_kind(parse, task_kind_names, COUNT_OF(task_kind_names));
+    task->kind = (enum task_kind)read_kind(parse, task_kind_names, COUNT_OF(task_kind_names));
     scan_expect(scan, ',');
-    owner->aggr = (size_t)scan_unsigned(scan);
+    task->aggr = (size_t)scan_unsigned(scan);
     scan_expect(scan, ',');
-    owner->pid = scan_int(scan);
+    task->pid = scan_int(scan);
     scan_expect(scan, ',');
-    owner->tid = scan_int(scan);
+    task->tid = scan_int(scan);
     scan_expect(scan, ',');
-    read_comm(parse, owner->process_comm);
+    read_comm(parse, task->process_comm);
     scan_expect(scan, ',');
-    read_comm(parse, owner->comm);
-    owner->cgroup = scan_take(scan, ',') ? scan_string(scan) : NULL;
+    read_comm(parse, task->comm);
+    task->cgroup = scan_take(scan, ',') ? scan_string(scan) : NULL;
     scan_expect(scan, ']');
-    require(parse, owner->aggr < parse->header->aggr_ids.count, "an owner at no known place");
+    require(parse, task->aggr < parse->header->aggr_ids.count, "an owner at no known place");
 }
 
 static bool read_frame_member(struct parse *parse, const char *key)
@@ -281,7 +281,7 @@ static bool read_frame_member(struct parse *parse, const char *key)
     } else if (is(key, "columns")) {
         read_each(parse, read_column);
     } else if (is(key, "owners")) {
-        read_each(parse, read_owner);
+        read_each(parse, read_task);
         frame->has_tasks = true;
     } else if (is(key, "last")) {
         frame->is_last = scan_peek(scan) == 't';
@@ -301,7 +301,7 @@ static void read_header_member(struct parse *parse, const char *key)
         require(parse, json_is_object(header->target), "a target that is no object");
         parse->has_target = true;
     } else if (is(key, "places") || is(key, "moved")) {
-        read_places(parse, is(key, "places"));
+        read_aggr_ids(parse, is(key, "places"));
     } else if (is(key, "selection") || is(key, "guests")) {
         record_header_replace(is(key, "guests") ? &header->view_watches : &header->selection,
                               scan_json(scan));
@@ -354,9 +354,9 @@ bool frame_parse(char *line, struct record_header *header, struct frame_store *s
             read_header_member(&parse, key);
     }
     require(&parse, !scan_peek(scan), "text after its end");
-    require(&parse, parse.has_target == parse.has_places && (parse.has_target || !is_header),
+    require(&parse, parse.has_target == parse.has_aggr_ids && (parse.has_target || !is_header),
             "no target with its places");
-    require(&parse, parse.has_time ? !parse.has_places : !store->columns.count,
+    require(&parse, parse.has_time ? !parse.has_aggr_ids : !store->columns.count,
             "readings that belong to no frame");
     link_frame(&parse);
     *is_frame = parse.has_time;

@@ -40,7 +40,7 @@ static void add_comm(struct strbuf *out, const char *lead, const char *comm)
     strbuf_add_char(out, ']');
 }
 
-void frame_write_place(struct strbuf *out, const struct aggr_id *aggr, size_t index)
+void frame_write_aggr(struct strbuf *out, const struct aggr_id *aggr, size_t index)
 {
     add_unsigned(out, "{\"index\":", index);
     add_text(out, ",\"kind\":", aggr_kind_names[aggr->kind]);
@@ -118,15 +118,15 @@ static void add_column(struct strbuf *out, const struct frame *frame, const stru
     strbuf_add_char(out, '}');
 }
 
-static void add_owner(struct strbuf *out, const struct frame_task *owner)
+static void add_task(struct strbuf *out, const struct frame_task *task)
 {
-    add_text(out, "[", task_kind_names[owner->kind]);
-    add_unsigned(out, ",", owner->aggr);
-    add_int(out, ",", owner->pid);
-    add_int(out, ",", owner->tid);
-    add_comm(out, ",", owner->process_comm);
-    add_comm(out, ",", owner->comm);
-    add_text(out, ",", owner->cgroup);
+    add_text(out, "[", task_kind_names[task->kind]);
+    add_unsigned(out, ",", task->aggr);
+    add_int(out, ",", task->pid);
+    add_int(out, ",", task->tid);
+    add_comm(out, ",", task->process_comm);
+    add_comm(out, ",", task->comm);
+    add_text(out, ",", task->cgroup);
     strbuf_add_char(out, ']');
 }
 
@@ -143,7 +143,7 @@ void frame_write(struct strbuf *out, const struct frame *frame)
         strbuf_add(out, "],\"owners\":[");
         for (size_t i = 0; i < frame->task_count; i++) {
             strbuf_add(out, i ? "," : "");
-            add_owner(out, &frame->tasks[i]);
+            add_task(out, &frame->tasks[i]);
         }
     }
     strbuf_add(out, frame->is_last ? "],\"last\":true}\n" : "]}\n");

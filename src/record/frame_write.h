@@ -7,6 +7,6 @@
 /* A whole line. */
 void frame_write(struct strbuf *out, const struct frame *frame);
 
-void frame_write_place(struct strbuf *out, const struct aggr_id *aggr, size_t index);
+void frame_write_aggr(struct strbuf *out, const struct aggr_id *aggr, size_t index);
 
 #endif

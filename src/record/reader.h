@@ -10,7 +10,7 @@ struct frame_reader {
     struct perf_log *log; /* NULL for a recording */
 };
 
-/* "-" is standard input. The topology, if not NULL, aggregation ids the CPUs of a log. Both must
+/* "-" is standard input. The topology, if not NULL, locates the CPUs of a log. Both must
  * outlive the result. */
 struct frame_reader *frame_reader_open(const char *path, const struct topology *topology,
                                        struct error *err);

@@ -47,7 +47,7 @@ static void add_changes(struct recorder *recorder, const struct record_header *h
         written->aggr_ids.count = 0;
         vec_each(aggr, &header->aggr_ids) {
             strbuf_add_char(out, written->aggr_ids.count ? ',' : '[');
-            frame_write_place(out, aggr, written->aggr_ids.count);
+            frame_write_aggr(out, aggr, written->aggr_ids.count);
             vec_push(&written->aggr_ids, *aggr);
         }
         strbuf_add_char(out, ']');
@@ -60,7 +60,7 @@ static void add_changes(struct recorder *recorder, const struct record_header *h
     add_if_new(out, "guests", &written->view_watches, header->view_watches);
 }
 
-static void add_moved_places(struct recorder *recorder, const struct frame *frame)
+static void add_moved_aggr_ids(struct recorder *recorder, const struct frame *frame)
 {
     struct strbuf *out = &recorder->text;
     size_t moved = 0;
@@ -73,7 +73,7 @@ static void add_moved_places(struct recorder *recorder, const struct frame *fram
         if (!moved)
             add_key(out, "moved");
         strbuf_add_char(out, moved++ ? ',' : '[');
-        frame_write_place(out, now, i);
+        frame_write_aggr(out, now, i);
         *old = *now;
     }
     strbuf_add(out, moved ? "]" : "");
@@ -126,7 +126,7 @@ bool recorder_add(struct recorder *recorder, const struct record_header *header,
                   const struct frame *frame, struct error *err)
 {
     add_changes(recorder, header);
-    add_moved_places(recorder, frame);
+    add_moved_aggr_ids(recorder, frame);
     strbuf_add(&recorder->text, recorder->text.length ? "}\n" : "");
     frame_write(&recorder->text, frame);
     return flush(recorder, err);

@@ -195,7 +195,7 @@ static bool run_to(struct replay *replay, uint64_t frame, struct error *err)
     return true;
 }
 
-/* The history before the frame has to be read too. No checkpoint has a per-task totals of some
+/* The history before the frame has to be read too. No checkpoint has per-task totals of some
  * aggregation ids. */
 static const struct checkpoint *start_for(const struct replay *replay, uint64_t frame)
 {

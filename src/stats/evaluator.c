@@ -404,7 +404,7 @@ static struct value in_tasks(const struct evaluator *evaluator, const struct que
             first_gaps = gaps;
             is_first = false;
         } else if (gaps != first_gaps) {
-            /* The per-task totals has added the aggregation ids up, so those that lack an input
+            /* The per-task totals have added the aggregation ids up, so those that lack an input
              * cannot be left out.
              */
             *scaled = (struct scaled_count){.state = STATE_NOT_COUNTED};

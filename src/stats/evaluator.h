@@ -56,7 +56,7 @@ const char *evaluator_reason(const struct evaluator *evaluator);
 struct value evaluator_share(const struct evaluator *evaluator, const struct task_totals *per_task,
                              const struct task_row *row, bool total);
 
-/* Why the per-task totals has no shares of this watch, or NULL. */
+/* Why the per-task totals have no shares of this watch, or NULL. */
 const char *evaluator_unattributed_reason(const struct task_totals *per_task,
                                           const struct watch *watch);
 

@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-struct ranked_place {
+struct ranked_aggr {
     int major, minor;
     size_t index;
     struct aggr_id aggr;
@@ -66,13 +66,13 @@ static struct aggr_id highest_position(const struct aggr_id *aggr_ids, size_t co
     return top;
 }
 
-static struct ranked_place rank(enum group_by by, struct aggr_id aggr, size_t index,
-                                const struct aggr_id *top)
+static struct ranked_aggr rank(enum group_by by, struct aggr_id aggr, size_t index,
+                               const struct aggr_id *top)
 {
     aggr.socket = top->socket < 0 ? 0 : aggr.socket;
     aggr.core = top->core < 0 ? aggr.id : aggr.core;
     aggr.node = top->node < 0 ? 0 : aggr.node;
-    return (struct ranked_place){
+    return (struct ranked_aggr){
         .major = by == BY_AGGR_ID ? (int)index
                  : by == BY_NODE  ? aggr.node
                                   : aggr.socket,
@@ -84,7 +84,7 @@ static struct ranked_place rank(enum group_by by, struct aggr_id aggr, size_t in
 
 static int compare_ranks(const void *left, const void *right)
 {
-    const struct ranked_place *a = left, *b = right;
+    const struct ranked_aggr *a = left, *b = right;
     if (a->major != b->major)
         return a->major < b->major ? -1 : 1;
     if (a->minor != b->minor)
@@ -111,7 +111,7 @@ void grouping_build(struct grouping *grouping, enum group_by by, const struct ag
         return;
     }
     const struct aggr_id top = highest_position(aggr_ids, aggr_count);
-    struct ranked_place *ranks = mem_array(aggr_count, sizeof(*ranks));
+    struct ranked_aggr *ranks = mem_array(aggr_count, sizeof(*ranks));
     for (size_t i = 0; i < aggr_count; i++)
         ranks[i] = rank(by, aggr_ids[i], i, &top);
     qsort(ranks, aggr_count, sizeof(*ranks), compare_ranks);

@@ -126,7 +126,7 @@ void history_forget(struct history *history, uint32_t counter)
     free_series(series);
 }
 
-static void clear_place(struct history *history, size_t aggr)
+static void clear_aggr(struct history *history, size_t aggr)
 {
     const uint64_t held = history->frame_count - history_oldest(history);
     vec_each(item, &history->series) {
@@ -170,7 +170,7 @@ void history_add(struct history *history, const struct frame *frame)
 {
     for (size_t i = 0; i < history->aggr_count; i++) {
         if (frame->aggr_ids[i].id != history->aggr_ids[i].id)
-            clear_place(history, i);
+            clear_aggr(history, i);
         history->aggr_ids[i] = frame->aggr_ids[i];
     }
     const size_t slot = history_slot(history, history->frame_count++);

@@ -10,17 +10,17 @@ enum {
     CLOSED_BITS = 1 << 21
 };
 
-static bool same_owner(const struct task_entry *entry, const struct frame_task *owner)
+static bool same_task(const struct task_entry *entry, const struct frame_task *task)
 {
-    return entry->kind == owner->kind && entry->pid == owner->pid && entry->tid == owner->tid &&
-           text_equal(entry->cgroup, owner->cgroup);
+    return entry->kind == task->kind && entry->pid == task->pid && entry->tid == task->tid &&
+           text_equal(entry->cgroup, task->cgroup);
 }
 
 /* The table holds entry numbers; 0 marks a free cell, as that entry is never sought. */
-static uint32_t *table_cell(const struct task_totals *per_task, const struct frame_task *owner)
+static uint32_t *table_cell(const struct task_totals *per_task, const struct frame_task *task)
 {
-    size_t at = ((uint32_t)owner->tid * 2654435761U >> 8) % TABLE_SIZE;
-    while (per_task->table[at] && !same_owner(&per_task->entries.items[per_task->table[at]], owner))
+    size_t at = ((uint32_t)task->tid * 2654435761U >> 8) % TABLE_SIZE;
+    while (per_task->table[at] && !same_task(&per_task->entries.items[per_task->table[at]], task))
         at = (at + 1) % TABLE_SIZE;
     return &per_task->table[at];
 }
@@ -37,22 +37,22 @@ static uint32_t hash_step(uint32_t hash, uint64_t number)
 }
 
 /* Rows may share a bit, which at worst marks a whole total as partial. */
-static uint32_t closed_bit(const struct frame_task *owner, enum tasks_by by)
+static uint32_t closed_bit(const struct frame_task *task, enum tasks_by by)
 {
     uint32_t hash = hash_step(0, by);
     if (by != TASKS_BY_CGROUP)
-        hash = hash_step(hash, (uint32_t)(by == TASKS_BY_THREAD ? owner->tid : owner->pid));
-    for (const char *at = owner->cgroup; by == TASKS_BY_CGROUP && at && *at; at++)
+        hash = hash_step(hash, (uint32_t)(by == TASKS_BY_THREAD ? task->tid : task->pid));
+    for (const char *at = task->cgroup; by == TASKS_BY_CGROUP && at && *at; at++)
         hash = hash_step(hash, (uint8_t)*at);
     return hash % CLOSED_BITS;
 }
 
-static void note_closed(struct task_totals *per_task, const struct frame_task *owner)
+static void note_closed(struct task_totals *per_task, const struct frame_task *task)
 {
     if (!per_task->closed)
         per_task->closed = mem_alloc(CLOSED_BITS / CHAR_BIT);
     for (enum tasks_by by = 0; by < TASKS_BY_COUNT; by++) {
-        const uint32_t bit = closed_bit(owner, by);
+        const uint32_t bit = closed_bit(task, by);
         per_task->closed[bit / CHAR_BIT] |= (uint8_t)(1U << bit % CHAR_BIT);
     }
 }
@@ -142,25 +142,25 @@ static void close_quiet_entries(struct task_totals *per_task)
     per_task->entries.count = kept;
 }
 
-static size_t entry_of(struct task_totals *per_task, const struct frame_task *owner)
+static size_t entry_of(struct task_totals *per_task, const struct frame_task *task)
 {
-    if (owner->kind == TASK_UNATTRIBUTED)
+    if (task->kind == TASK_UNATTRIBUTED)
         return UNATTRIBUTED;
-    uint32_t *cell = table_cell(per_task, owner);
+    uint32_t *cell = table_cell(per_task, task);
     if (!*cell && per_task->entries.count < TASK_ENTRY_LIMIT) {
         *cell = (uint32_t)per_task->entries.count;
         *vec_add(&per_task->entries) = (struct task_entry){
-            .kind = owner->kind,
-            .pid = owner->pid,
-            .tid = owner->tid,
-            .cgroup = mem_strdup(owner->cgroup),
+            .kind = task->kind,
+            .pid = task->pid,
+            .tid = task->tid,
+            .cgroup = mem_strdup(task->cgroup),
         };
     }
     if (*cell) {
-        memcpy(per_task->entries.items[*cell].comm, owner->comm, COMM_SIZE);
-        memcpy(per_task->entries.items[*cell].process_comm, owner->process_comm, COMM_SIZE);
+        memcpy(per_task->entries.items[*cell].comm, task->comm, COMM_SIZE);
+        memcpy(per_task->entries.items[*cell].process_comm, task->process_comm, COMM_SIZE);
     } else {
-        note_closed(per_task, owner);
+        note_closed(per_task, task);
         per_task->overflowed = true;
     }
     return *cell;
@@ -189,7 +189,7 @@ static void free_column(struct task_column *column)
     free(column->total.states);
 }
 
-static bool takes_place(const struct task_totals *per_task, size_t aggr)
+static bool takes_aggr(const struct task_totals *per_task, size_t aggr)
 {
     vec_each(taken, &per_task->aggr_ids) {
         if (*taken == aggr)
@@ -216,7 +216,7 @@ static void sum_up(const struct task_totals *per_task, const struct frame *frame
     uint32_t gaps = 0;
     latest->lost_attribution = false;
     for (size_t aggr = 0; aggr < frame->aggr_count; aggr++) {
-        if (!takes_place(per_task, aggr))
+        if (!takes_aggr(per_task, aggr))
             continue;
         const struct task_state part = state_at(per_task, given, aggr);
         sum_add(&sum, (struct scaled_count){0, part.coverage, part.state});
@@ -276,19 +276,19 @@ static void match_columns(struct task_totals *per_task, const struct frame *fram
     }
 }
 
-static void book(struct task_totals *per_task, const struct frame *frame, size_t owner)
+static void book(struct task_totals *per_task, const struct frame *frame, size_t task)
 {
-    const size_t entry = entry_of(per_task, &frame->tasks[owner]);
+    const size_t entry = entry_of(per_task, &frame->tasks[task]);
     per_task->entries.items[entry].last_frame = per_task->frame_count;
     for (size_t i = 0; i < frame->column_count; i++) {
         const struct column *given = &frame->columns[i];
         struct task_column *column = find(per_task, given->counter);
         if (given->task_counts && column) {
-            column->latest.counts[entry] += given->task_counts[owner];
-            column->total.counts[entry] += given->task_counts[owner];
+            column->latest.counts[entry] += given->task_counts[task];
+            column->total.counts[entry] += given->task_counts[task];
         }
         if (column && column->latest.states) {
-            const struct task_state state = state_at(per_task, given, frame->tasks[owner].aggr);
+            const struct task_state state = state_at(per_task, given, frame->tasks[task].aggr);
             add_state(&column->latest.states[entry], state);
             add_state(&column->total.states[entry], state);
         }
@@ -313,14 +313,14 @@ void task_totals_add(struct task_totals *per_task, const struct frame *frame)
         per_task->entries.count > TASK_ENTRY_LIMIT / 2)
         close_quiet_entries(per_task);
     for (size_t i = 0; i < frame->task_count; i++) {
-        if (takes_place(per_task, frame->tasks[i].aggr))
+        if (takes_aggr(per_task, frame->tasks[i].aggr))
             book(per_task, frame, i);
     }
 }
 
 void task_totals_restart(struct task_totals *per_task, const size_t *aggr_ids, size_t aggr_count)
 {
-    /* `aggregation ids` may be the per-task totals' own. */
+    /* `aggr_ids` may be the per-task totals' own. */
     size_t *kept = mem_array(aggr_count, sizeof(*kept));
     for (size_t i = 0; i < aggr_count; i++)
         kept[i] = aggr_ids[i];

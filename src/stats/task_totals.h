@@ -76,7 +76,7 @@ struct task_totals {
 /* Starts with the first frame that has tasks. A later one without them is a gap in the totals. */
 void task_totals_add(struct task_totals *per_task, const struct frame *frame);
 
-/* Empties it, and from now on takes only these aggregation ids; with a count of 0, all. */
+/* Empties them, and from now on takes only these aggregation ids; with a count of 0, all. */
 void task_totals_restart(struct task_totals *per_task, const size_t *aggr_ids, size_t aggr_count);
 
 /* NULL for a counter that the latest frame lacked. */

@@ -146,7 +146,7 @@ static void measure_metrics(struct app *app)
 static void press(struct app *app, const char *keys)
 {
     for (; *keys; keys++) {
-        dispatch_input(app, &(struct input){.key = *keys == '\r' ? K_ENTER : *keys});
+        dispatch_input(app, &(struct key_input){.key = *keys == '\r' ? K_ENTER : *keys});
         if (!app->prompt.accept)
             redraw(app);
     }

@@ -106,7 +106,7 @@ int desk_close(void **state)
 void desk_type(const char *keys)
 {
     for (; *keys; keys++) {
-        dispatch_input(&desk, &(struct input){.key = *keys});
+        dispatch_input(&desk, &(struct key_input){.key = *keys});
         chrome_draw(&desk);
     }
 }

@@ -46,7 +46,7 @@ static void resize(void)
                   large ? 1 + below(100) : 6 + below(16));
 }
 
-static void send(struct input input)
+static void send(struct key_input input)
 {
     /* A recording stays in the working folder. */
     if (input.key == '/' && desk.prompt.accept && text_starts_with(desk.prompt.label, "Record"))
@@ -64,7 +64,7 @@ static void send_word(void)
         "ra", "y=y",    "power/", "漢字 \t\n", "\033[2J",   "{cs,branches}", "energy"};
     const bool pasted = !desk.prompt.accept || below(2);
     for (const char *at = words[below((int)COUNT_OF(words))]; *at;)
-        send((struct input){.key = (int)text_next_char(&at), .pasted = pasted});
+        send((struct key_input){.key = (int)text_next_char(&at), .pasted = pasted});
 }
 
 static int any_key(void)
@@ -89,10 +89,10 @@ static void act(void)
     else if (dice < (desk.prompt.accept ? 50 : 12))
         send_word();
     else if (dice >= 90)
-        send((struct input){K_CLICK, below(desk.canvas.width + 1), below(desk.canvas.height + 1),
-                            false});
+        send((struct key_input){K_CLICK, below(desk.canvas.width + 1),
+                                below(desk.canvas.height + 1), false});
     else
-        send((struct input){.key = any_key()});
+        send((struct key_input){.key = any_key()});
 }
 
 static void let_time_pass(void)

@@ -29,7 +29,7 @@ struct perf_event {
     struct perf_event *namesake; /* perf may count an event twice, or in several cgroups */
 };
 
-struct perf_place {
+struct perf_aggr {
     struct aggr_id aggr;
     size_t index;
     uint64_t first_ns;
@@ -85,14 +85,14 @@ static struct aggr_id place_of(const struct perf_table *table, const struct perf
     return aggr;
 }
 
-static struct perf_place *find_place(struct perf_table *table, const struct perf_row *row)
+static struct perf_aggr *find_aggr(struct perf_table *table, const struct perf_row *row)
 {
-    struct perf_place *found = strmap_get(&table->places_by_scope, row->scope);
+    struct perf_aggr *found = strmap_get(&table->aggr_by_scope, row->scope);
     if (!found) {
         found = arena_alloc(&table->arena, sizeof(*found));
-        *found = (struct perf_place){place_of(table, row), table->aggr_ids.count, table->time_ns};
+        *found = (struct perf_aggr){place_of(table, row), table->aggr_ids.count, table->time_ns};
         vec_push(&table->aggr_ids, found);
-        strmap_put(&table->places_by_scope, arena_strdup(&table->arena, row->scope), found);
+        strmap_put(&table->aggr_by_scope, arena_strdup(&table->arena, row->scope), found);
     }
     if (row->kind != AGGR_CPU && found->first_ns == table->time_ns &&
         row->cpu_count > found->aggr.id)
@@ -234,7 +234,7 @@ bool perf_table_add(struct perf_table *table, const struct perf_row *row, struct
         return error_set(err, "the number in '%s' is past the limit of any machine", row->scope);
     table->by_thread = row->kind == AGGR_PROCESS;
     const struct perf_row everywhere = {.kind = AGGR_ANYWHERE, .scope = ""};
-    const size_t aggr = find_place(table, table->by_thread ? &everywhere : row)->index;
+    const size_t aggr = find_aggr(table, table->by_thread ? &everywhere : row)->index;
     const size_t index = table->by_thread ? find_thread(table, row->scope) : aggr;
     struct perf_event *twin = NULL, *event = find_event(table, row, index, &twin);
     const size_t width = table->by_thread ? table->threads.count : table->aggr_ids.count;
@@ -463,7 +463,7 @@ void perf_table_free(struct perf_table *table)
     vec_free(&table->aggr_ids);
     vec_free(&table->threads);
     strmap_free(&table->events_by_name);
-    strmap_free(&table->places_by_scope);
+    strmap_free(&table->aggr_by_scope);
     strmap_free(&table->threads_by_scope);
     arena_free(&table->arena);
     arena_free(&table->thread_arena);

@@ -23,8 +23,8 @@ enum perf_repeat {
 struct perf_table {
     const struct topology *topology;
     VEC(struct perf_event *) events;
-    VEC(struct perf_place *) aggr_ids;
-    struct strmap events_by_name, places_by_scope;
+    VEC(struct perf_aggr *) aggr_ids;
+    struct strmap events_by_name, aggr_by_scope;
     struct arena arena;
 
     uint64_t round, time_ns; /* of the interval being filled */

@@ -124,7 +124,7 @@ static void walk_groups(struct report *report, const struct evaluator *evaluator
     }
 }
 
-/* What has no owner is all unattributed, so that the rows still add up. */
+/* What has no task is all unattributed, so that the rows still add up. */
 static void walk_processes(struct report *report, const struct evaluator *evaluator, row_sink *sink)
 {
     struct results *results = report->sheet.results;
@@ -140,15 +140,15 @@ static void walk_processes(struct report *report, const struct evaluator *evalua
         hand_over(report, &row, sink);
         return;
     }
-    vec_each(owner, &results_shown_tasks(results)->rows) {
+    vec_each(task, &results_shown_tasks(results)->rows) {
         char scope[GROUP_LABEL_SIZE];
-        row.entry = owner->entry;
+        row.entry = task->entry;
         row.scope = row.entry->kind == TASK_IDLE ? "idle" : "unattributed";
         if (row.entry->kind == TASK_THREAD) {
             snprintf(scope, sizeof(scope), "pid%d", (int)row.entry->pid);
             row.scope = scope;
         }
-        row.value = evaluator_share(evaluator, results_shown_tasks(results), owner, false);
+        row.value = evaluator_share(evaluator, results_shown_tasks(results), task, false);
         hand_over(report, &row, sink);
     }
 }

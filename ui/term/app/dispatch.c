@@ -94,7 +94,7 @@ static bool moves_in_list(int key)
            key == K_WHEEL_UP || key == K_WHEEL_DOWN;
 }
 
-static void answer_prompt(struct app *app, const struct input *input)
+static void answer_prompt(struct app *app, const struct key_input *input)
 {
     struct prompt *prompt = &app->prompt;
     const int key = input->pasted ? K_OTHER : input->key;
@@ -117,7 +117,7 @@ static void answer_prompt(struct app *app, const struct input *input)
     }
 }
 
-static void click(struct app *app, const struct input *input)
+static void click(struct app *app, const struct key_input *input)
 {
     const struct hotspot *spot = canvas_hotspot_at(&app->canvas, input->x, input->y);
     if (!spot || (app->prompt.accept && !app->prompt.in_view))
@@ -130,13 +130,13 @@ static void click(struct app *app, const struct input *input)
 }
 
 /* The views act on what they last drew, and the user cannot see what a key would do. */
-static void take_unseen(struct app *app, const struct input *input)
+static void take_unseen(struct app *app, const struct key_input *input)
 {
     const struct binding *binding = binding_find(input->key, app->view, app->replay != NULL);
     app->quitting |= binding && binding->action == DO_QUIT && !input->pasted;
 }
 
-void dispatch_input(struct app *app, const struct input *input)
+void dispatch_input(struct app *app, const struct key_input *input)
 {
     if (input->key == K_OTHER)
         return;

@@ -4,6 +4,6 @@
 
 #include "term/app/app.h"
 
-void dispatch_input(struct app *app, const struct input *input);
+void dispatch_input(struct app *app, const struct key_input *input);
 
 #endif

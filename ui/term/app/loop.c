@@ -86,7 +86,7 @@ static void take_signals(struct loop *loop)
 static void take_input(struct loop *loop)
 {
     struct app *app = loop->app;
-    struct input input;
+    struct key_input input;
     int taken = 0;
     for (; taken < INPUT_BURST && !app->quitting && keyboard_read(&input); taken++) {
         const bool is_text =

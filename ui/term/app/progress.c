@@ -33,7 +33,7 @@ bool progress_show(void *data, uint64_t done, uint64_t in_all)
                    share, ROLE_ACCENT);
     screen_show(canvas);
 
-    for (struct input input; keyboard_read(&input);) {
+    for (struct key_input input; keyboard_read(&input);) {
         if (input.key == K_ESCAPE || input.key == 'q')
             return false;
     }

@@ -30,7 +30,7 @@ enum key {
     K_OTHER,
 };
 
-struct input {
+struct key_input {
     int key;
     int x, y;    /* of a click */
     bool pasted; /* text, never a command */

@@ -56,7 +56,7 @@ static int translate_code(int code)
 }
 
 /* xterm's numbers: the button with its modifiers, then the column and the line from 1. */
-static int translate_press(const long numbers[static 3], struct input *input)
+static int translate_press(const long numbers[static 3], struct key_input *input)
 {
     enum {
         MODIFIERS = 4 | 8 | 16,
@@ -73,7 +73,7 @@ static int translate_press(const long numbers[static 3], struct input *input)
 }
 
 /* "<0;12;3M"; a release ends in 'm'. */
-static int translate_mouse_report(char *sequence, struct input *input)
+static int translate_mouse_report(char *sequence, struct key_input *input)
 {
     long numbers[3] = {0};
     for (size_t i = 0; i < COUNT_OF(numbers) && *sequence; i++)
@@ -82,7 +82,7 @@ static int translate_mouse_report(char *sequence, struct input *input)
 }
 
 /* A terminal without that form sends each number as a byte, from the blank up. */
-static int read_old_mouse_report(struct input *input)
+static int read_old_mouse_report(struct key_input *input)
 {
     long numbers[3] = {0};
     for (size_t i = 0; i < COUNT_OF(numbers); i++)
@@ -91,7 +91,7 @@ static int read_old_mouse_report(struct input *input)
 }
 
 /* Reads the whole of a control sequence, whose letters would otherwise act as keys. */
-static int read_after_escape(struct input *input)
+static int read_after_escape(struct key_input *input)
 {
     wint_t code = 0;
     const int kind = get_wch(&code);
@@ -118,13 +118,13 @@ static int read_after_escape(struct input *input)
     return sequence[0] == '<' ? translate_mouse_report(sequence, input) : K_OTHER;
 }
 
-bool keyboard_read(struct input *input)
+bool keyboard_read(struct key_input *input)
 {
     wint_t code = 0;
     const int kind = get_wch(&code);
     if (kind == ERR)
         return false;
-    *input = (struct input){.key = (int)code};
+    *input = (struct key_input){.key = (int)code};
     if (kind == KEY_CODE_YES)
         input->key = translate_code((int)code);
     else if (code == K_ESCAPE)

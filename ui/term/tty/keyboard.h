@@ -8,6 +8,6 @@
 void keyboard_prepare(void);
 
 /* False when no input waits. */
-bool keyboard_read(struct input *input);
+bool keyboard_read(struct key_input *input);
 
 #endif

@@ -87,7 +87,7 @@ void processes_view_focus(struct app *app, const struct aggr_group *group)
     take_only(app, group->members, group->member_count);
 }
 
-static bool same_owner(const struct share_row *a, const struct share_row *b)
+static bool same_task(const struct share_row *a, const struct share_row *b)
 {
     return a->kind == b->kind && a->id == b->id && (a->id || text_equal(a->name, b->name));
 }
@@ -103,7 +103,7 @@ static void refresh(struct app *app, struct owners *owners)
     owners->built_as = app->figures;
     owners->stale = false;
     for (size_t i = 0; owners->has_moved && i < owners->shares.rows.count; i++) {
-        if (same_owner(&owners->shares.rows.items[i], &owners->chosen))
+        if (same_task(&owners->shares.rows.items[i], &owners->chosen))
             owners->list.cursor = (int)i;
     }
 }

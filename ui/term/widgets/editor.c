@@ -73,7 +73,7 @@ static bool move(struct editor *editor, int key)
     return true;
 }
 
-bool editor_take(struct editor *editor, const struct input *input)
+bool editor_take(struct editor *editor, const struct key_input *input)
 {
     const int key = input->key;
     const bool is_text = key >= ' ' && key != K_BACKSPACE && key < K_UP;

@@ -19,7 +19,7 @@ void editor_set(struct editor *editor, const char *text);
 void editor_suggest(struct editor *editor, const char *text);
 
 /* False for a key that does not edit. Text past the limit is dropped. */
-bool editor_take(struct editor *editor, const struct input *input);
+bool editor_take(struct editor *editor, const struct key_input *input);
 
 /* Scrolled so that the caret shows. */
 void editor_draw(const struct editor *editor, struct canvas *canvas, struct rect line);

@@ -24,7 +24,7 @@ struct pane_rows {
 /* In the user's order; processes come busiest first. */
 void rows_collect(struct pane_rows *rows, const struct app *app, const struct evaluator *evaluator);
 
-/* The same for every row that any watch could have; the gauge only decides their order. */
+/* The same for every row that any watch could have; the evaluator only decides their order. */
 void rows_collect_every(struct pane_rows *rows, const struct app *app,
                         const struct evaluator *evaluator);
 

@@ -32,7 +32,7 @@ static bool passes(const struct share_row *row, const char *filter)
 }
 
 static void add_values(struct shares *shares, const struct app *app, struct share_row *row,
-                       const struct task_row *owner)
+                       const struct task_row *task)
 {
     row->first_value = shares->values.count;
     vec_each(watch, &app->selection->watches) {
@@ -41,7 +41,7 @@ static void add_values(struct shares *shares, const struct app *app, struct shar
         struct evaluator evaluator;
         app_bind(app, &evaluator, *watch);
         *vec_add(&shares->values) = evaluator_share(&evaluator, results_shown_tasks(app->results),
-                                                    owner, app->figures == AS_TOTAL);
+                                                    task, app->figures == AS_TOTAL);
     }
 }
 
@@ -55,12 +55,12 @@ void shares_build(struct shares *shares, const struct app *app, enum tasks_by by
                &(struct task_row){.members = per_task->order.items,
                                   .member_count = per_task->order.count});
     shares->columns = shares->values.count;
-    vec_each(owner, &per_task->rows) {
-        struct share_row row = name_row(owner->entry, by);
-        const bool is_recent = owner->entry->last_frame + LINGERING_FRAMES > per_task->frame_count;
+    vec_each(task, &per_task->rows) {
+        struct share_row row = name_row(task->entry, by);
+        const bool is_recent = task->entry->last_frame + LINGERING_FRAMES > per_task->frame_count;
         if ((is_recent || app->figures == AS_TOTAL || row.kind != TASK_THREAD) &&
             passes(&row, filter)) {
-            add_values(shares, app, &row, owner);
+            add_values(shares, app, &row, task);
             *vec_add(&shares->rows) = row;
         }
     }
