@@ -5,11 +5,12 @@
 
 #include "base/mem.h"
 
-/* Of the string that starts at `quote`, with both quotes. */
+/* Of the string that starts at `quote`, with both quotes. One that is never closed ends with its
+ * line, so that the strings after it are still known as such. */
 static size_t string_length(const char *quote)
 {
     size_t length = 1;
-    for (; quote[length] && quote[length] != '"'; length++)
+    for (; !strchr("\"\n", quote[length]); length++)
         length += quote[length] == '\\' && quote[length + 1];
     return length + (quote[length] == '"');
 }

@@ -1,5 +1,6 @@
 #include "catalog/load/formats.h"
 
+#include "base/json_comments.h"
 #include "base/text.h"
 #include "catalog/load/linux/pmu_events.h"
 #include "catalog/load/linux/tree.h"
@@ -99,7 +100,9 @@ void tree_load(const struct tree *tree, struct sink *sink)
 /* Intel's older files are bare arrays too, but have a key that Linux's never had. */
 static enum source format_of_json(const char *text)
 {
-    return *text == '{' || strstr(text, "\"FILTER_VALUE\"") ? SOURCE_PERFMON : SOURCE_PMU_EVENTS;
+    return text[strspn(text, JSON_BLANKS)] == '{' || strstr(text, "\"FILTER_VALUE\"")
+               ? SOURCE_PERFMON
+               : SOURCE_PMU_EVENTS;
 }
 
 /* The tree that the file lies in, if any, has its pool or knows its core type. */
@@ -139,16 +142,25 @@ static bool is_json(const char *start)
 {
     if (*start != '[' && *start != '{')
         return false;
-    return *json_skip_blank(start + 1) == (*start == '[' ? '{' : '"') || !oprofile_recognise(start);
+    return start[1 + strspn(start + 1, JSON_BLANKS)] == (*start == '[' ? '{' : '"') ||
+           !oprofile_recognise(start);
 }
 
-static enum source load_file(const char *path, const char *text, struct sink *sink)
+/* False when the text is no JSON. */
+static bool load_if_json(const char *path, const char *text, struct sink *sink, enum source *format)
 {
-    const char *start = json_skip_blank(text);
-    if (is_json(start)) {
-        load_json_file(path, text, format_of_json(start), sink);
-        return format_of_json(start);
-    }
+    char *plain = mem_strdup(text);
+    json_blank_comments(plain);
+    const bool loads = is_json(plain + strspn(plain, JSON_BLANKS));
+    *format = loads ? format_of_json(plain) : SOURCE_OPROFILE;
+    if (loads)
+        load_json_file(path, plain, *format, sink);
+    free(plain);
+    return loads;
+}
+
+static void load_other_file(const char *path, const char *text, struct sink *sink)
+{
     char *folder = file_parent(path);
     char *events = mem_printf("%s/events", folder);
     if (oprofile_recognise(text) && !text_equal(file_base_name(path), "unit_masks"))
@@ -159,10 +171,9 @@ static enum source load_file(const char *path, const char *text, struct sink *si
         sink_fail(sink, (struct place){path, 0},
                   "%s; a catalog's file is JSON from pmu-events or Intel's perfmon, or OProfile's "
                   "\"events\"",
-                  *start ? "not in a known format" : "the file is empty");
+                  text[strspn(text, JSON_BLANKS)] ? "not in a known format" : "the file is empty");
     free(events);
     free(folder);
-    return SOURCE_OPROFILE;
 }
 
 static enum source load_loose_folder(const char *folder, struct sink *sink)
@@ -172,9 +183,9 @@ static enum source load_loose_folder(const char *folder, struct sink *sink)
     file_list(folder, &names);
     vec_each(name, &names) {
         char *path = mem_printf("%s/%s", folder, *name);
-        char *text = tree_is_table_name(*name) ? sink_read(sink, path) : NULL;
+        char *text = tree_is_table_name(*name) ? entries_read_file(sink, path) : NULL;
         if (text) {
-            format = format_of_json(json_skip_blank(text));
+            format = format_of_json(text);
             load_json_file(path, text, format, sink);
         }
         free(text);
@@ -202,7 +213,8 @@ bool tree_load_lone(const char *path, struct sink *sink, enum source *format, st
     char *text = table_file_read(path, CATALOG_FILE_LIMIT, err);
     if (!text)
         return false;
-    *format = load_file(path, text, sink);
+    if (!load_if_json(path, text, sink, format))
+        load_other_file(path, text, sink);
     free(text);
     return true;
 }

@@ -1,170 +1,150 @@
 #include "catalog/load/json/entries.h"
 
-#include <strings.h>
-
+#include "base/json_comments.h"
 #include "base/text.h"
 
-const char *json_skip_blank(const char *text)
+enum {
+    ENTRY_SIZE_LIMIT = 256 * KIB
+};
+
+char *entries_read_file(struct sink *sink, const char *path)
 {
-    for (;;) {
-        text += strspn(text, JSON_BLANKS);
-        if (text[0] != '#' && (text[0] != '/' || (text[1] != '/' && text[1] != '*')))
-            return text;
-        const bool is_block = text[0] == '/' && text[1] == '*';
-        const char *closer = is_block ? "*/" : "\n";
-        const char *end = strstr(text + 1 + is_block, closer);
-        text = end ? end + strlen(closer) : text + strlen(text);
-    }
+    char *text = sink_read(sink, path);
+    if (text)
+        json_blank_comments(text);
+    return text;
 }
 
-/* A string that lacks its closing quote ends with its line, so the next entry is still found. */
-static const char *skip_string(const char *at)
+/* Parses one value and steps past it, or past the fault in it. */
+static json_t *take_value(const char **at, const char *end, json_error_t *fault)
 {
-    for (at++;; at += at[1] ? 2 : 1) {
-        at += strcspn(at, "\"\\\n");
-        if (*at != '\\')
-            return at + (*at == '"');
-    }
+    const size_t left = (size_t)(end - *at);
+    json_t *value =
+        json_loadb(*at, left < ENTRY_SIZE_LIMIT ? left : ENTRY_SIZE_LIMIT,
+                   JSON_DECODE_ANY | JSON_DISABLE_EOF_CHECK | JSON_REJECT_DUPLICATES, fault);
+    *at += fault->position;
+    return value;
 }
 
-static const char *skip_nested(const char *at)
+const char *entries_find_array(const char *text, const char *key)
 {
-    const char opener = *at;
-    char previous = '\0';
-    size_t depth = 0;
-    do {
-        at = json_skip_blank(at);
-        /* An object that lacks its closing brace ends where the next one starts. */
-        if (!*at || (*at == '{' && opener == '{' && depth == 1 && previous != ':'))
-            break;
-        depth += *at == '{' || *at == '[';
-        depth -= *at == '}' || *at == ']';
-        previous = *at;
-        at = *at == '"' ? skip_string(at) : at + 1;
-    } while (depth > 0);
-    return at;
-}
-
-static const char *skip_value(const char *at)
-{
-    if (*at == '"')
-        return skip_string(at);
-    if (*at == '{' || *at == '[')
-        return skip_nested(at);
-    return *at ? at + 1 + strcspn(at + 1, ",]}{\n") : at;
-}
-
-static const char *skip_commas(const char *at)
-{
-    for (at = json_skip_blank(at); *at == ',';)
-        at = json_skip_blank(at + 1);
-    return at;
-}
-
-const char *json_find_member(const char *object, const char *key)
-{
-    if (*object != '{')
+    const char *at = text + strspn(text, JSON_BLANKS), *end = at + strlen(at);
+    bool found = !key;
+    if (key && *at++ != '{')
         return NULL;
-    size_t length = strlen(key);
-    for (const char *at = json_skip_blank(object + 1); *at == '"';) {
-        bool wanted = strncasecmp(at + 1, key, length) == 0 && at[length + 1] == '"';
-        at = json_skip_blank(skip_string(at));
-        if (*at != ':')
+    for (bool is_key = true; !found; is_key = !is_key) {
+        json_error_t fault;
+        json_t *value = take_value(&at, end, &fault);
+        if (!value)
             return NULL;
-        at = json_skip_blank(at + 1);
-        if (wanted)
-            return at;
-        at = skip_commas(skip_value(at));
+        found = is_key && text_equal_any_case(json_string_value(value), key);
+        json_decref(value);
+        at += strspn(at, JSON_BLANKS ":,");
+    }
+    return *at == '[' ? at : NULL;
+}
+
+struct entries entries_start(struct sink *sink, const char *file, const char *text,
+                             const char *array)
+{
+    return (struct entries){.place = {file, 1},
+                            .sink = sink,
+                            .at = array + 1,
+                            .end = array + strlen(array),
+                            .line = text,
+                            .counted = text};
+}
+
+static void count_lines(struct entries *entries)
+{
+    for (const char *newline;
+         (newline = memchr(entries->counted, '\n', (size_t)(entries->at - entries->counted)));) {
+        entries->place.line++;
+        entries->counted = entries->line = newline + 1;
+    }
+    entries->counted = entries->at;
+}
+
+/* The first brace from the fault on, but for those of objects that are indented deeper than the
+ * broken entry, which belong to it. Failing that, the array's end. */
+static const char *after_broken(const struct entries *entries, const char *start)
+{
+    const char *from = entries->at > start + 1 ? entries->at - 1 : start + 1;
+    const size_t column = (size_t)(start - entries->line);
+    for (const char *brace = from; (brace = strchr(brace, '{')); brace++) {
+        const char *before = brace - 1;
+        while (before > start && strchr(" \t", *before))
+            before--;
+        if (*before == '\n' ? (size_t)(brace - before - 1) <= column
+                            : *before == ',' || brace == from)
+            return brace;
+    }
+    const char *closer = strrchr(from, ']');
+    return closer ? closer : entries->end;
+}
+
+/* The name that a broken entry seems to have, for the caller to free; or NULL. */
+static char *guess_name(const char *start, const char *end)
+{
+    static const char *const keys[] = {"\"EventName\"", "\"MetricName\""};
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        const char *name = memmem(start, (size_t)(end - start), keys[i], strlen(keys[i]));
+        if (name) {
+            name += strlen(keys[i]);
+            name += strspn(name, ": \t\"");
+            return mem_strndup(name, strcspn(name, "\"\n"));
+        }
     }
     return NULL;
 }
 
-struct json_walk json_walk_start(struct sink *sink, const char *file, const char *text,
-                                 const char *array)
+static void skip_broken(struct entries *entries, const char *start, const json_error_t *fault)
 {
-    return (struct json_walk){.sink = sink, .at = array + 1, .counted = text, .place = {file, 1}};
+    struct error cause;
+    if (fault->position >= ENTRY_SIZE_LIMIT)
+        error_set(&cause, "longer than %d KiB", ENTRY_SIZE_LIMIT / KIB);
+    else
+        error_set(&cause, "not valid JSON: %s", fault->text);
+    entries->at = after_broken(entries, start);
+    char *name = guess_name(start, entries->at);
+    const struct place place = {entries->place.file, entries->place.line + (size_t)fault->line - 1};
+    sink_skip(entries->sink, place, name, cause.text);
+    free(name);
 }
 
-static struct place place_of(struct json_walk *walk, const char *at)
+static void check_end(struct entries *entries)
 {
-    const char *newline = NULL;
-    while ((newline = memchr(walk->counted, '\n', (size_t)(at - walk->counted)))) {
-        walk->place.line++;
-        walk->counted = newline + 1;
-    }
-    walk->counted = at;
-    return walk->place;
-}
-
-bool json_walk_next(struct json_walk *walk, struct json_span *entry)
-{
-    const char *start = skip_commas(walk->at);
-    if (!*start) {
-        walk->sink->lost_file_count++;
-        sink_warn(walk->sink, place_of(walk, start),
+    if (!*entries->at) {
+        entries->sink->lost_file_count++;
+        sink_warn(entries->sink, entries->place,
                   "the file ends before its closing ]; entries may be missing");
+        return;
     }
-    if (*start == ']') {
-        const char *rest = json_skip_blank(start + 1);
-        if (*rest && *rest != ',' && *rest != '}')
-            sink_warn(walk->sink, place_of(walk, rest), "text after the closing ] is skipped");
-    }
-    if (!*start || *start == ']')
-        return false;
-    walk->at = skip_value(start);
-    *entry = (struct json_span){start, walk->at, place_of(walk, start)};
-    return true;
+    entries->at += 1 + strspn(entries->at + 1, JSON_BLANKS);
+    count_lines(entries);
+    if (!strchr(",}", *entries->at))
+        sink_warn(entries->sink, entries->place, "text after the closing ] is skipped");
 }
 
-char *json_span_text(const struct json_span *entry, const char *key, struct arena *arena)
+bool entries_next(struct entries *entries)
 {
-    const char *value = json_find_member(entry->start, key);
-    if (!value || *value != '"' || value >= entry->end)
-        return NULL;
-    return arena_strndup(arena, value + 1, strcspn(value + 1, "\"\n"));
-}
-
-char *json_span_name(const struct json_span *entry, struct arena *arena)
-{
-    char *name = json_span_text(entry, "EventName", arena);
-    return name ? name : json_span_text(entry, "MetricName", arena);
-}
-
-static void warn_broken(const struct json_span *entry, struct sink *sink, size_t line,
-                        const char *cause)
-{
-    struct arena arena = {0};
-    struct place place = {entry->place.file, entry->place.line + line - 1};
-    sink_skip(sink, place, json_span_name(entry, &arena), cause);
-    arena_free(&arena);
-}
-
-/* The slower reading, which lets comments and trailing commas through. */
-static json_t *parse_leniently(const struct json_span *entry, struct sink *sink)
-{
-    struct error err;
-    char *text = mem_strndup(entry->start, (size_t)(entry->end - entry->start));
-    json_t *value = json_parse(text, "", &err);
-    free(text);
-    if (!value) {
-        size_t line = strtoul(err.text + 1, NULL, 10);
-        const char *cause = strstr(err.text, ": ");
-        warn_broken(entry, sink, line ? line : 1, cause ? cause + 2 : err.text);
+    for (;;) {
+        json_decref(entries->object);
+        entries->object = NULL;
+        entries->at += strspn(entries->at, JSON_BLANKS ",");
+        count_lines(entries);
+        const char *start = entries->at;
+        if (!*start || *start == ']') {
+            check_end(entries);
+            return false;
+        }
+        json_error_t fault;
+        entries->object = take_value(&entries->at, entries->end, &fault);
+        if (json_is_object(entries->object))
+            return true;
+        if (entries->object)
+            sink_skip(entries->sink, entries->place, NULL, "an entry must be an object in braces");
+        else
+            skip_broken(entries, start, &fault);
     }
-    return value;
-}
-
-json_t *json_span_parse(const struct json_span *entry, struct sink *sink)
-{
-    size_t size = (size_t)(entry->end - entry->start);
-    if (*entry->start != '{') {
-        warn_broken(entry, sink, 1, "an entry must be an object in braces");
-        return NULL;
-    }
-    if (size > JSON_ENTRY_LIMIT) {
-        warn_broken(entry, sink, 1, "longer than 256 KiB");
-        return NULL;
-    }
-    json_t *value = json_loadb(entry->start, size, JSON_REJECT_DUPLICATES, NULL);
-    return value ? value : parse_leniently(entry, sink);
 }

@@ -131,53 +131,11 @@ static bool set_field(struct fields *fields, enum field field, char *text)
     return true;
 }
 
-/* Steps over a string without escapes and the blanks after it. NULL at anything else. */
-static char *take_plain_string(char **cursor)
+bool fields_read(struct fields *fields, json_t *object, struct place place, struct sink *sink,
+                 struct arena *arena)
 {
-    if (**cursor != '"')
-        return NULL;
-    char *text = *cursor + 1;
-    char *end = text + strcspn(text, "\"\\\n");
-    if (*end != '"')
-        return NULL;
-    *end++ = '\0';
-    *cursor = end + strspn(end, JSON_BLANKS);
-    return text;
-}
-
-static bool take_mark(char **cursor, char mark)
-{
-    if (**cursor != mark)
-        return false;
-    *cursor += 1 + strspn(*cursor + 1, JSON_BLANKS);
-    return true;
-}
-
-/* Nearly every entry is a flat object of plain strings. Cutting those apart in place is several
- * times faster than building jansson's tree. False for any other entry. */
-static bool read_plain(struct fields *fields, const struct json_span *entry)
-{
-    size_t size = (size_t)(entry->end - entry->start);
-    if (size > JSON_ENTRY_LIMIT)
-        return false;
-    char *cursor = arena_strndup(fields->arena, entry->start, size);
-    if (!take_mark(&cursor, '{'))
-        return false;
-    do {
-        char *key = take_plain_string(&cursor);
-        char *text = key && take_mark(&cursor, ':') ? take_plain_string(&cursor) : NULL;
-        if (!text)
-            return false;
-        key = text_trim(key);
-        enum field field = field_of(key);
-        if (field == FIELD_COUNT ? key_meant_by(key) != NULL : !set_field(fields, field, text))
-            return false;
-    } while (take_mark(&cursor, ','));
-    return *cursor == '}';
-}
-
-static bool read_object(struct fields *fields, json_t *object, struct error *err)
-{
+    *fields = (struct fields){.arena = arena};
+    struct error err;
     bool ok = true;
     const char *key = NULL;
     json_t *value = NULL;
@@ -185,32 +143,18 @@ static bool read_object(struct fields *fields, json_t *object, struct error *err
         const char *trimmed = text_trim(arena_strdup(fields->arena, key));
         enum field field = field_of(trimmed);
         if (field == FIELD_COUNT && key_meant_by(trimmed))
-            ok = error_set(err, "the key \"%s\" is not known; did you mean \"%s\"?", trimmed,
+            ok = error_set(&err, "the key \"%s\" is not known; did you mean \"%s\"?", trimmed,
                            key_meant_by(trimmed));
         if (field == FIELD_COUNT)
             continue;
         if (json_is_array(value) || json_is_object(value))
-            ok = error_set(err, "%s must be a text or a number", keys[field]);
+            ok = error_set(&err, "%s must be a text or a number", keys[field]);
         else if (!set_field(fields, field, text_of(value, fields->arena)) &&
                  field <= FIELD_LAST_OF_ENCODING)
-            ok = error_set(err, "%s is given twice", keys[field]);
+            ok = error_set(&err, "%s is given twice", keys[field]);
     }
-    return ok;
-}
-
-bool fields_read(struct fields *fields, const struct json_span *entry, struct arena *arena,
-                 struct sink *sink)
-{
-    *fields = (struct fields){.arena = arena};
-    if (read_plain(fields, entry))
-        return true;
-    *fields = (struct fields){.arena = arena};
-    json_t *object = json_span_parse(entry, sink);
-    struct error err;
-    bool ok = object && read_object(fields, object, &err);
-    if (object && !ok)
-        sink_skip(sink, entry->place, fields_name(fields), err.text);
-    json_decref(object);
+    if (!ok)
+        sink_skip(sink, place, fields_name(fields), err.text);
     return ok;
 }
 

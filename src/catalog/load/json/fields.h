@@ -77,8 +77,8 @@ struct fields {
 };
 
 /* The texts live in `arena`. False after a warning. */
-bool fields_read(struct fields *fields, const struct json_span *entry, struct arena *arena,
-                 struct sink *sink);
+bool fields_read(struct fields *fields, json_t *object, struct place place, struct sink *sink,
+                 struct arena *arena);
 
 /* The first of a list of numbers; 0 when absent. */
 bool fields_number(const struct fields *fields, enum field field, uint64_t *number,

@@ -27,16 +27,16 @@ static void list_files(const struct pmu_events *tables, const char *folder, stru
 static const char *read_file(const struct pmu_events *tables, const char *path, char **owned)
 {
     bool embedded = tables->source == SOURCE_BUILTIN;
-    *owned = embedded ? NULL : sink_read(tables->sink, path);
+    *owned = embedded ? NULL : entries_read_file(tables->sink, path);
     return embedded ? embedded_text(path) : *owned;
 }
 
-static bool start_walk(const struct pmu_events *tables, const char *path, const char *text,
-                       struct json_walk *walk)
+static bool start_entries(const struct pmu_events *tables, const char *path, const char *text,
+                          struct entries *entries)
 {
-    const char *start = json_skip_blank(text);
-    if (*start == '[') {
-        *walk = json_walk_start(tables->sink, path, text, start);
+    const char *array = entries_find_array(text, NULL);
+    if (array) {
+        *entries = entries_start(tables->sink, path, text, array);
         return true;
     }
     sink_lose(tables->sink, (struct place){path, 1},
@@ -44,16 +44,14 @@ static bool start_walk(const struct pmu_events *tables, const char *path, const 
     return false;
 }
 
-static void index_pool_entry(struct pmu_events *tables, const struct json_span *entry)
+static void add_to_pool(struct pmu_events *tables, const struct entries *entries)
 {
-    const char *name = json_span_name(entry, &tables->pool_arena);
-    struct json_span *kept = arena_alloc(&tables->pool_arena, sizeof *kept);
-    *kept = *entry;
-    if (name)
-        strmap_put(&tables->pool, name, kept);
+    struct fields *fields = arena_alloc(&tables->pool_arena, sizeof *fields);
+    if (fields_read(fields, entries->object, entries->place, tables->sink, &tables->pool_arena) &&
+        fields_name(fields))
+        strmap_put(&tables->pool, fields_name(fields), fields);
 }
 
-/* Notes only where each entry lies: a model uses few of them. */
 static void index_pool(struct pmu_events *tables)
 {
     struct strlist paths = {0};
@@ -64,12 +62,11 @@ static void index_pool(struct pmu_events *tables)
     vec_each(path, &paths) {
         char *owned = NULL;
         const char *text = read_file(tables, *path, &owned);
-        vec_push(&tables->pool_texts, owned);
-        struct json_walk walk;
-        if (!text || !start_walk(tables, arena_strdup(&tables->pool_arena, *path), text, &walk))
-            continue;
-        for (struct json_span entry; json_walk_next(&walk, &entry);)
-            index_pool_entry(tables, &entry);
+        struct entries entries;
+        if (text && start_entries(tables, *path, text, &entries))
+            while (entries_next(&entries))
+                add_to_pool(tables, &entries);
+        free(owned);
     }
     strlist_free(&paths);
 }
@@ -92,14 +89,13 @@ static bool complete_from_pool(struct pmu_events *tables, struct fields *fields,
         return true;
     if (!tables->pool_indexed)
         index_pool(tables);
-    const struct json_span *entry = strmap_get(&tables->pool, name);
-    struct fields standard;
-    if (!entry || !fields_read(&standard, entry, fields->arena, tables->sink)) {
+    const struct fields *standard = strmap_get(&tables->pool, name);
+    if (!standard) {
         sink_skip(tables->sink, place, name,
                   "no file beside the mapfile defines this ArchStdEvent");
         return false;
     }
-    inherit(fields, &standard, tables->source);
+    inherit(fields, standard, tables->source);
     return true;
 }
 
@@ -111,12 +107,13 @@ static const char *pmu_of_topic(const char *topic)
     return text_equal(topic, "data fabric") ? "amd_df" : NULL;
 }
 
-static void load_entry(struct pmu_events *tables, const struct json_span *entry,
+static void load_entry(struct pmu_events *tables, const struct entries *entry,
                        struct entry_origin origin)
 {
     struct fields fields;
     origin.place = entry->place;
-    if (fields_read(&fields, entry, sink_scratch(tables->sink), tables->sink) &&
+    if (fields_read(&fields, entry->object, entry->place, tables->sink,
+                    sink_scratch(tables->sink)) &&
         complete_from_pool(tables, &fields, entry->place)) {
         if (!origin.pmu && fields.text[FIELD_EVENT_NAME])
             origin.pmu = pmu_of_topic(origin.topic);
@@ -140,13 +137,13 @@ static char *topic_of(const char *path)
 void pmu_events_load_text(struct pmu_events *tables, const char *path, const char *text,
                           const char *pmu)
 {
-    struct json_walk walk;
-    if (!start_walk(tables, path, text, &walk))
+    struct entries entries;
+    if (!start_entries(tables, path, text, &entries))
         return;
     char *topic = topic_of(path);
     struct entry_origin origin = {.source = tables->source, .topic = topic, .pmu = pmu};
-    for (struct json_span entry; json_walk_next(&walk, &entry);)
-        load_entry(tables, &entry, origin);
+    while (entries_next(&entries))
+        load_entry(tables, &entries, origin);
     free(topic);
 }
 
@@ -166,9 +163,6 @@ void pmu_events_load_folder(struct pmu_events *tables, const char *folder, const
 
 void pmu_events_close(struct pmu_events *tables)
 {
-    vec_each(text, &tables->pool_texts)
-        free(*text);
-    vec_free(&tables->pool_texts);
     strmap_free(&tables->pool);
     arena_free(&tables->pool_arena);
 }

@@ -11,9 +11,8 @@ struct pmu_events {
     const char *root;   /* the folder with the mapfile and the pool; may be NULL */
 
     bool pool_indexed;
-    struct strmap pool;      /* of struct json_span */
-    struct arena pool_arena; /* its names and spans */
-    VEC(char *) pool_texts;
+    struct strmap pool; /* of struct fields: what an ArchStdEvent can name */
+    struct arena pool_arena;
 };
 
 /* Every file of a folder. `pmu`, which may be NULL, is for the entries without a Unit. */

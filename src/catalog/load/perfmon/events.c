@@ -138,12 +138,12 @@ static const char *topic_of(const struct fields *fields)
     return topic;
 }
 
-static void load_event(const struct perfmon_file *file, const struct json_span *entry,
+static void load_event(const struct perfmon_file *file, const struct entries *entry,
                        struct sink *sink)
 {
     struct fields fields;
     struct error err;
-    bool parsed = fields_read(&fields, entry, sink_scratch(sink), sink);
+    bool parsed = fields_read(&fields, entry->object, entry->place, sink, sink_scratch(sink));
     if (parsed && convert(&fields, file, &err)) {
         struct entry_origin origin = {SOURCE_PERFMON, topic_of(&fields), file->pmu, entry->place};
         fields_define(&fields, &origin, sink);
@@ -154,7 +154,7 @@ static void load_event(const struct perfmon_file *file, const struct json_span *
 
 void perfmon_load_events(const struct perfmon_file *file, const char *array, struct sink *sink)
 {
-    struct json_walk walk = json_walk_start(sink, file->path, file->text, array);
-    for (struct json_span entry; json_walk_next(&walk, &entry);)
-        load_event(file, &entry, sink);
+    struct entries entries = entries_start(sink, file->path, file->text, array);
+    while (entries_next(&entries))
+        load_event(file, &entries, sink);
 }

@@ -17,25 +17,26 @@ static bool is_percent(const char *unit)
     return unit && (strcasestr(unit, "percent") || text_equal(unit, "%"));
 }
 
-/* A threshold may name a metric further down, so all names are noted first. */
-static void index_peers(struct metric_file *metrics, const char *array)
-{
-    struct sink silent = {.load = &(struct table_load){0}};
-    struct json_walk walk = json_walk_start(&silent, NULL, metrics->file->text, array);
-    for (struct json_span entry; json_walk_next(&walk, &entry);) {
-        const char *legacy_name = json_span_text(&entry, "LegacyName", &metrics->arena);
-        struct perfmon_peer *peer = arena_alloc(&metrics->arena, sizeof *peer);
-        peer->name = json_span_text(&entry, "MetricName", &metrics->arena);
-        peer->is_percentage = is_percent(json_span_text(&entry, "UnitOfMeasure", &metrics->arena));
-        if (legacy_name && peer->name)
-            strmap_put(&metrics->peers, legacy_name, peer);
-    }
-}
-
 static const char *text_member(const json_t *object, const char *key)
 {
     const char *text = json_member_text(object, key);
     return text_is_empty(text) ? NULL : text;
+}
+
+/* A threshold may name a metric further down, so all names are noted first. */
+static void index_peers(struct metric_file *metrics, const char *array)
+{
+    struct sink silent = {.load = &(struct table_load){0}};
+    struct entries entries = entries_start(&silent, NULL, metrics->file->text, array);
+    while (entries_next(&entries)) {
+        const char *legacy_name =
+            arena_strdup(&metrics->arena, text_member(entries.object, "LegacyName"));
+        struct perfmon_peer *peer = arena_alloc(&metrics->arena, sizeof *peer);
+        peer->name = arena_strdup(&metrics->arena, text_member(entries.object, "MetricName"));
+        peer->is_percentage = is_percent(text_member(entries.object, "UnitOfMeasure"));
+        if (legacy_name && peer->name)
+            strmap_put(&metrics->peers, legacy_name, peer);
+    }
 }
 
 /* Summaries have level 1 too, so the tree's roots are known only by name. */
@@ -97,15 +98,9 @@ void perfmon_load_metrics(const struct perfmon_file *file, const char *array, st
 {
     struct metric_file metrics = {.file = file, .sink = sink};
     index_peers(&metrics, array);
-    struct json_walk walk = json_walk_start(sink, file->path, file->text, array);
-    for (struct json_span entry; json_walk_next(&walk, &entry);) {
-        struct arena arena = {0};
-        json_t *object = json_span_parse(&entry, sink);
-        if (object)
-            define(&metrics, object, entry.place, &arena);
-        json_decref(object);
-        arena_free(&arena);
-    }
+    struct entries entries = entries_start(sink, file->path, file->text, array);
+    while (entries_next(&entries))
+        define(&metrics, entries.object, entries.place, sink_scratch(sink));
     strmap_free(&metrics.peers);
     arena_free(&metrics.arena);
 }

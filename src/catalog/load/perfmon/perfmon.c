@@ -61,12 +61,12 @@ const char *perfmon_pmu_of_file(const struct mapfile *map, const struct model *m
 
 void perfmon_load_file(const struct perfmon_file *file, struct sink *sink)
 {
-    const char *start = json_skip_blank(file->text);
-    const char *events = *start == '[' ? start : json_find_member(start, "Events");
-    const char *metrics = events ? NULL : json_find_member(start, "Metrics");
-    if (events && *events == '[')
+    const char *bare = entries_find_array(file->text, NULL);
+    const char *events = bare ? bare : entries_find_array(file->text, "Events");
+    const char *metrics = events ? NULL : entries_find_array(file->text, "Metrics");
+    if (events)
         perfmon_load_events(file, events, sink);
-    else if (metrics && *metrics == '[')
+    else if (metrics)
         perfmon_load_metrics(file, metrics, sink);
     else
         sink_lose(sink, (struct place){file->path, 1},
@@ -80,7 +80,7 @@ static void load_converted_metrics(const char *path, const char *pmu, struct sin
     const char *name = file_base_name(path);
     char *converted = mem_printf("%.*sperf/%.*s_perf.json", (int)(name - path), path,
                                  (int)strcspn(name, "."), name);
-    char *text = file_exists(converted) ? sink_read(sink, converted) : NULL;
+    char *text = file_exists(converted) ? entries_read_file(sink, converted) : NULL;
     if (text) {
         struct pmu_events tables = {.sink = sink, .source = SOURCE_PERFMON};
         pmu_events_load_text(&tables, converted, text, pmu);
@@ -105,7 +105,7 @@ static void load_listed_file(const struct tree *tree, const struct map_row *row,
     } else {
         if (is_metrics)
             load_converted_metrics(path, pmu, sink);
-        char *text = sink_read(sink, path);
+        char *text = entries_read_file(sink, path);
         if (text)
             perfmon_load_file(&(struct perfmon_file){path, text, pmu, latencies}, sink);
         free(text);
@@ -117,7 +117,7 @@ static json_t *read_latencies(const struct tree *tree, const struct map_row *row
 {
     struct error err;
     char *path = mem_printf("%s/%s", tree->root, row->target);
-    char *text = sink_read(sink, path);
+    char *text = entries_read_file(sink, path);
     json_t *root = text ? json_parse(text, path, &err) : NULL;
     if (text && !root)
         sink_lose(sink, (struct place){0}, err.text);
