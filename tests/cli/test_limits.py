@@ -34,7 +34,10 @@ class Limits(SweepCase):
             file.truncate(1 << 33)
         for path in ("/dev/zero", sparse):
             for reader in READERS:
-                self.assert_refused("limit|neither a folder nor", *reader, path)
+                # To tar, zeros are an archive that has ended.
+                is_empty_archive = "import" in reader and path == sparse
+                cause = "no catalog in it" if is_empty_archive else "limit|neither a folder nor"
+                self.assert_refused(cause, *reader, path)
         with open("/dev/zero") as zeros:
             self.assert_refused("limit", "replay", "-", "--format", "csv", stdin=zeros)
 

@@ -1,9 +1,9 @@
 #include "catalog/encode/unit.h"
 
 #include <fnmatch.h>
-#include <regex.h>
 
 #include "base/text.h"
+#include "catalog/load/cpu_id.h"
 #include "event/event.h"
 
 static const char *without_uncore(const char *name)
@@ -40,19 +40,7 @@ const char *unit_usual_core_name(enum arch arch)
 
 static bool is_compatible(const char *compat, const struct pmu *pmu)
 {
-    regex_t pattern;
-    regmatch_t match;
-
-    if (!compat)
-        return true;
-    if (!pmu->identifier || regcomp(&pattern, compat, REG_EXTENDED) != 0)
-        return false;
-
-    bool whole = regexec(&pattern, pmu->identifier, 1, &match, 0) == 0 && match.rm_so == 0 &&
-                 pmu->identifier[match.rm_eo] == '\0';
-
-    regfree(&pattern);
-    return whole;
+    return !compat || (pmu->identifier && pattern_matches(compat, pmu->identifier));
 }
 
 static bool is_instance(const char *name, const struct pmu *pmu)

@@ -1,54 +1,12 @@
 #include "catalog/import/fetch.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <unistd.h>
-
 #include "base/file.h"
 #include "base/text.h"
 #include "catalog/import/tool.h"
 
 enum {
-    TAR_MAGIC_OFFSET = 257,
-    TAR_BLOCK_SIZE = 512,
     CAUSE_LINE_LIMIT = 3,
 };
-
-/* tar's option for the file's compression, which it cannot tell on its standard input. */
-static const char *compression_of(int archive, struct error *err)
-{
-    static const struct {
-        size_t offset;
-        const char *magic, *option;
-    } kinds[] = {
-        {0, "\x1f\x8b", "--gzip"},
-        {0,
-         "\xfd"
-         "7zXZ",
-         "--xz"},
-        {0, "BZh", "--bzip2"},
-        {0, "\x28\xb5\x2f\xfd", "--zstd"},
-        {TAR_MAGIC_OFFSET, "ustar", "--no-auto-compress"},
-    };
-    char start[TAR_BLOCK_SIZE + 1] = {0};
-    if (pread(archive, start, TAR_BLOCK_SIZE, 0) < 0) {
-        error_set(err, "%s", strerror(errno));
-        return NULL;
-    }
-    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
-        if (text_starts_with(start + kinds[i].offset, kinds[i].magic))
-            return kinds[i].option;
-    }
-    if (text_starts_with(start, "PK"))
-        error_set(err, "pmtop does not open zip files; unzip it, then import the folder");
-    else if (text_starts_with(start, "!<arch>"))
-        error_set(err, "this is a package; unpack it with dpkg-deb -x, then import the tarball "
-                       "under usr/src");
-    else
-        error_set(err, "neither a folder nor a tar archive; a single file does not say which CPU "
-                       "it is for, so name it with --catalog instead");
-    return NULL;
-}
 
 /* No archive has members for all of our patterns, and tar counts that as a failure. */
 static bool is_harmless(const char *line)
@@ -96,21 +54,26 @@ static bool run_tool(const struct import_job *job, const struct import_tool *too
 bool import_unpack(const struct import_job *job, const char *archive, const char *folder,
                    struct error *err)
 {
-    int input = open(archive, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (input < 0)
-        return error_set(err, "%s", strerror(errno));
-    const char *compression = compression_of(input, err);
+    /* tar would wait for ever on a pipe. */
+    if (!file_is_regular(archive))
+        return error_set(err, "neither a folder nor a tar archive");
     /* clang-format off */
     const char *const argv[] = {
-        "tar", "--extract", "--file=-", compression, "--directory", folder,
+        "tar", "--extract", "--force-local", "--file", archive, "--directory", folder,
+        "--checkpoint=2000", "--checkpoint-action=echo=%{read}T\r ", /* a line of progress */
         "--no-same-owner", "--no-same-permissions", "--touch", "--no-unquote",
         "--wildcards", "--no-anchored", "*.json", "mapfile.csv", "events", "unit_masks", NULL,
     };
     /* clang-format on */
-    bool ok = compression && import_make_folder(folder, err) &&
-              run_tool(job, &(struct import_tool){argv, "Unpacking", folder, input}, err);
-    close(input);
-    return ok;
+    if (import_make_folder(folder, err) &&
+        run_tool(job, &(struct import_tool){argv, "Unpacking", folder}, err))
+        return true;
+    if (strstr(err->text, "does not look like a tar archive"))
+        error_set(
+            err,
+            "neither a folder nor a tar archive; unpack it first (unzip, dpkg-deb -x), or name a "
+            "single file of events with --catalog, since it does not say which CPU it is for");
+    return false;
 }
 
 bool import_clone(const struct import_job *job, const char *url, const char *folder,
@@ -133,9 +96,9 @@ bool import_clone(const struct import_job *job, const char *url, const char *fol
     };
     /* clang-format on */
     const char *const fetch[] = {"git", "-C", folder, "checkout", "--progress", NULL};
-    bool ok = run_tool(job, &(struct import_tool){clone, "Fetching", folder, -1}, err) &&
-              run_tool(job, &(struct import_tool){choose, "Fetching", folder, -1}, err) &&
-              run_tool(job, &(struct import_tool){fetch, "Fetching", folder, -1}, err);
+    bool ok = run_tool(job, &(struct import_tool){clone, "Fetching", folder}, err) &&
+              run_tool(job, &(struct import_tool){choose, "Fetching", folder}, err) &&
+              run_tool(job, &(struct import_tool){fetch, "Fetching", folder}, err);
     free(address);
     free(local);
     return ok;

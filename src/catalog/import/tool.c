@@ -69,10 +69,7 @@ static int spawn(const struct import_tool *tool, int output, pid_t *pid)
 
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
-    if (tool->input >= 0)
-        posix_spawn_file_actions_adddup2(&actions, tool->input, STDIN_FILENO);
-    else
-        posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
     posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
     posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO);
     int failure =
@@ -130,19 +127,6 @@ static bool within_limits(const char *folder, struct error *err)
                      FOLDER_LIMIT_MIB, FOLDER_FILE_LIMIT);
 }
 
-/* The tool shares the file's position with us. */
-static void show_position(const struct running *run)
-{
-    struct stat status;
-    off_t position = run->tool->input >= 0 ? lseek(run->tool->input, 0, SEEK_CUR) : -1;
-    if (position < 0 || fstat(run->tool->input, &status) != 0 || status.st_size == 0)
-        return;
-    char *detail = mem_printf("%d%% of %.1f MiB", (int)(100 * position / status.st_size),
-                              (double)status.st_size / MIB);
-    run->job->progress(run->job->context, run->tool->step, detail);
-    free(detail);
-}
-
 static bool watch(struct running *run, struct error *err)
 {
     uint64_t next_look = 0;
@@ -152,7 +136,6 @@ static bool watch(struct running *run, struct error *err)
         if (clock_now_ns() >= next_look) {
             if (!within_limits(run->tool->folder, err))
                 return false;
-            show_position(run);
             next_look = clock_now_ns() + WATCH_INTERVAL_MS * NS_PER_MS;
         }
         struct pollfd ready = {.fd = run->pipe, .events = POLLIN};

@@ -10,7 +10,6 @@ struct import_tool {
     const char *const *argv; /* ends with NULL */
     const char *step;        /* for progress */
     const char *folder;      /* the tool is stopped if this grows past the limits */
-    int input;               /* a file whose position shows the progress, or -1 */
 };
 
 /* Runs it without a shell. Returns its exit status, with the lines that it printed in `output`;

@@ -1,7 +1,6 @@
 #include "catalog/load/cpu_id.h"
 
 #include <ctype.h>
-#include <fnmatch.h>
 #include <inttypes.h>
 #include <regex.h>
 #include <stdio.h>
@@ -47,62 +46,6 @@ static bool compile(regex_t *regex, const char *pattern)
     return is_cheap(pattern) && regcomp(regex, pattern, REG_EXTENDED) == 0;
 }
 
-/* Letters, brackets and at most one (a|b) mean the same to fnmatch(), which compiles nothing. */
-static bool is_plain(const char *pattern)
-{
-    if (strlen(pattern) > PATTERN_LIMIT || strpbrk(pattern, "*+?{.\\^$!"))
-        return false;
-    const char *open = strchr(pattern, '(');
-    const char *close = strchr(pattern, ')');
-    if (!open || !close)
-        return !strpbrk(pattern, "()|");
-    return open == strpbrk(pattern, "()|") && !strchr(open + 1, '(') && !strpbrk(close + 1, ")|");
-}
-
-static bool plain_matches(const char *pattern, const char *text)
-{
-    const char *open = strchr(pattern, '(');
-    const char *close = strchr(pattern, ')');
-    if (!open || !close)
-        return fnmatch(pattern, text, 0) == 0;
-    for (const char *choice = open + 1; choice <= close;) {
-        char glob[PATTERN_LIMIT + 1];
-        size_t length = strcspn(choice, "|)");
-        (void)snprintf(glob, sizeof glob, "%.*s%.*s%s", (int)(open - pattern), pattern, (int)length,
-                       choice, close + 1);
-        if (fnmatch(glob, text, 0) == 0)
-            return true;
-        choice += length + 1;
-    }
-    return false;
-}
-
-static bool has_outer_choice(const char *pattern)
-{
-    int depth = 0;
-    for (const char *at = pattern; *at; at++) {
-        depth += (*at == '(') - (*at == ')');
-        if (*at == '|' && depth <= 0)
-            return true;
-    }
-    return false;
-}
-
-/* False only when the letters that the pattern starts with rule the text out. */
-static bool start_fits(const char *pattern, const char *text)
-{
-    if (has_outer_choice(pattern))
-        return true;
-    pattern += *pattern == '^';
-    for (; *pattern && !strchr("[(\\$*+?{", *pattern); pattern++, text++) {
-        if (pattern[1] && strchr("*?{", pattern[1]))
-            return true;
-        if (!*text || (*pattern != '.' && *pattern != *text))
-            return false;
-    }
-    return true;
-}
-
 bool pattern_is_valid(const char *pattern)
 {
     regex_t regex;
@@ -114,17 +57,10 @@ bool pattern_is_valid(const char *pattern)
 
 static bool matches_any(const char *pattern, const char *const *texts, size_t count)
 {
-    bool plain = is_plain(pattern);
-    bool found = false;
-    for (size_t i = 0; i < count && !found; i++)
-        found = start_fits(pattern, texts[i]) && (!plain || plain_matches(pattern, texts[i]));
-    if (plain || !found)
-        return found;
-
     regex_t regex;
     if (!compile(&regex, pattern))
         return false;
-    found = false;
+    bool found = false;
     for (size_t i = 0; i < count && !found; i++) {
         regmatch_t match;
         found = regexec(&regex, texts[i], 1, &match, 0) == 0 && match.rm_so == 0 &&
@@ -137,6 +73,15 @@ static bool matches_any(const char *pattern, const char *const *texts, size_t co
 bool pattern_matches(const char *pattern, const char *text)
 {
     return matches_any(pattern, &text, 1);
+}
+
+bool pattern_matches_a_pmu(const struct machine *machine, const char *compat)
+{
+    vec_each(pmu, &machine->pmus) {
+        if (pmu->identifier && (!compat || pattern_matches(compat, pmu->identifier)))
+            return true;
+    }
+    return false;
 }
 
 /* Steps past a bracket expression and returns one of its members. */

@@ -27,6 +27,9 @@ bool pattern_is_valid(const char *pattern);
 /* Whether it matches all of `text`. An invalid one matches nothing. */
 bool pattern_matches(const char *pattern, const char *text);
 
+/* Whether a PMU's identifier matches an entry's Compat; with NULL, whether any PMU has one. */
+bool pattern_matches_a_pmu(const struct machine *machine, const char *compat);
+
 /* A guess at a text that it matches, for the caller to test and to free. */
 char *pattern_sample(const char *pattern);
 

@@ -1,10 +1,9 @@
 /* Building and judging one metric. */
 #include "catalog/metrics/metric.h"
 
-#include <regex.h>
-
 #include "base/number.h"
 #include "base/text.h"
+#include "catalog/load/cpu_id.h"
 #include "catalog/metrics/expand.h"
 #include "catalog/metrics/literal.h"
 #include "catalog/metrics/metric_group.h"
@@ -23,20 +22,6 @@ struct metric_cache {
 /* The catalog is judged for the default target: all CPUs. */
 static const struct metric_context judging_context = {.counts_cpus = true, .core_wide = true};
 
-static bool has_compatible_pmu(const struct machine *machine, const char *compat)
-{
-    char *whole = mem_printf("^(%s)$", compat);
-    regex_t pattern;
-    bool found = false;
-    if (regcomp(&pattern, whole, REG_EXTENDED | REG_NOSUB) == 0) {
-        vec_each(pmu, &machine->pmus)
-            found = found || (pmu->identifier && !regexec(&pattern, pmu->identifier, 0, NULL, 0));
-        regfree(&pattern);
-    }
-    free(whole);
-    return found;
-}
-
 static void check_platform(struct expansion *expansion, const struct definition *definition)
 {
     if (expansion->context->find_event)
@@ -45,7 +30,7 @@ static void check_platform(struct expansion *expansion, const struct definition 
         expansion_block(expansion, STATE_OTHER_CPU,
                         "its file may be for another CPU; say whose it is with --model");
     if (definition->compat &&
-        !has_compatible_pmu(catalog_machine(expansion->catalog), definition->compat))
+        !pattern_matches_a_pmu(catalog_machine(expansion->catalog), definition->compat))
         expansion_block(expansion, STATE_MISSING_EVENT,
                         "needs a PMU whose identifier is %s, and this machine has none",
                         definition->compat);

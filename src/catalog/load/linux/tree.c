@@ -35,27 +35,18 @@ void linux_tree_load_folder(const struct tree *tree, const char *target, struct 
     pmu_events_close(&tables);
 }
 
-static bool has_compatible_pmu(const struct machine *machine, const char *compat)
-{
-    vec_each(pmu, &machine->pmus) {
-        if (pmu->identifier && (!compat || pattern_matches(compat, pmu->identifier)))
-            return true;
-    }
-    return false;
-}
-
 static void add_if_compatible(void *context, const struct definition *definition)
 {
     struct sink *sink = context;
     struct definition copy = *definition;
-    if (has_compatible_pmu(sink->load->machine, copy.compat))
+    if (pattern_matches_a_pmu(sink->load->machine, copy.compat))
         sink_add(sink, &copy, (struct place){0});
 }
 
 /* The entries of every chip's sys/ whose Compat fits one of this machine's PMUs. */
 static void load_system(const struct tree *tree, struct sink *sink)
 {
-    if (sink->load->model->foreign || !has_compatible_pmu(sink->load->machine, NULL))
+    if (sink->load->model->foreign || !pattern_matches_a_pmu(sink->load->machine, NULL))
         return;
     struct table_load filter = {
         .add = add_if_compatible, .context = sink, .warnings = sink->load->warnings};
