@@ -90,21 +90,6 @@ static enum resolution resolve_name(struct event_request *request, const char *n
     return result;
 }
 
-/* The length of the spec without the modifiers at its end. */
-static size_t name_length(const char *spec)
-{
-    char *name = mem_strdup(spec);
-    char *colon;
-
-    while ((colon = strrchr(name, ':')) && colon > name && modifiers_resemble(colon + 1))
-        *colon = '\0';
-
-    size_t length = strlen(name);
-
-    free(name);
-    return length;
-}
-
 /* What follows an event's name can only have been meant as modifiers. */
 static enum resolution refuse_suffix(struct event_request *request, const char *spec)
 {
@@ -151,7 +136,7 @@ static enum resolution resolve_modified(struct event_request *request, const cha
 
 static enum resolution resolve_plain(struct event_request *request, const char *spec)
 {
-    char *name = mem_strndup(spec, name_length(spec));
+    char *name = mem_strndup(spec, modifiers_offset(spec));
     enum resolution result = RESOLVE_UNKNOWN;
 
     /* A unit mask or a tracepoint may be spelt with the modifiers' letters. */

@@ -2,9 +2,33 @@
 
 #include <string.h>
 
+#define ALL_LETTERS "ukhGHIWpPSRDeb"
+#define COUNTING_LETTERS "ukhGHI" /* in the order of struct modifiers */
+
 bool modifiers_resemble(const char *text)
 {
-    return *text && text[strspn(text, "ukhGHIWpPSRDeb")] == '\0';
+    return *text && text[strspn(text, ALL_LETTERS)] == '\0';
+}
+
+size_t modifiers_offset(const char *name)
+{
+    size_t length = strlen(name);
+    for (const char *colon; (colon = memrchr(name, ':', length)) && colon > name;) {
+        const size_t letters = strspn(colon + 1, ALL_LETTERS);
+        if (letters == 0 || colon + 1 + letters != name + length)
+            break;
+        length = (size_t)(colon - name);
+    }
+    return length;
+}
+
+void modifiers_note(struct modifiers *modifiers, const char *text)
+{
+    bool *const flags[] = {&modifiers->user,  &modifiers->kernel, &modifiers->hypervisor,
+                           &modifiers->guest, &modifiers->host,   &modifiers->not_idle};
+
+    for (size_t i = 0; i < COUNT_OF(flags); i++)
+        *flags[i] = *flags[i] || strchr(text, COUNTING_LETTERS[i]);
 }
 
 static bool refuse(char letter, const char *text, struct error *err)
@@ -25,19 +49,11 @@ static bool refuse(char letter, const char *text, struct error *err)
 
 bool modifiers_parse(struct modifiers *modifiers, const char *text, struct error *err)
 {
-    static const char letters[] = "ukhGHI";
-    bool *const flags[] = {&modifiers->user,  &modifiers->kernel, &modifiers->hypervisor,
-                           &modifiers->guest, &modifiers->host,   &modifiers->not_idle};
+    /* Every group is weak here, so W adds nothing: it splits when it must. */
+    const char *other = text + strspn(text, COUNTING_LETTERS "W:");
 
-    for (const char *at = text; *at; at++) {
-        const char *known = strchr(letters, *at);
-
-        if (known)
-            *flags[known - letters] = true;
-        else if (*at != ':' && *at != 'W') /* every group is weak here: it splits when it must */
-            return refuse(modifiers_resemble(at) ? *at : '?', text, err);
-    }
-    return true;
+    modifiers_note(modifiers, text);
+    return !*other || refuse(modifiers_resemble(other) ? *other : '?', text, err);
 }
 
 void modifiers_apply(const struct modifiers *modifiers, struct encoding *encoding)
@@ -68,7 +84,7 @@ void modifiers_spell(const struct modifiers *modifiers, const char *prefix, stru
 
     for (size_t i = 0; i < COUNT_OF(flags); i++) {
         if (flags[i]) {
-            strbuf_addf(out, "%s%c", prefix, "ukhGHI"[i]);
+            strbuf_addf(out, "%s%c", prefix, COUNTING_LETTERS[i]);
             prefix = "";
         }
     }

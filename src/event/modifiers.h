@@ -17,6 +17,12 @@ struct modifiers {
 /* Whether perf would read the text as modifiers, be they of use for counting or not. */
 bool modifiers_resemble(const char *text);
 
+/* The length of the name without the modifiers at its end: 6 for "cycles:u:p". */
+size_t modifiers_offset(const char *name);
+
+/* Takes the letters that change a count, and passes over the rest: for what perf has counted. */
+void modifiers_note(struct modifiers *modifiers, const char *text);
+
 /* Adds to those already there; colons are skipped. A usage error. */
 bool modifiers_parse(struct modifiers *modifiers, const char *text, struct error *err);
 

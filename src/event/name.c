@@ -3,17 +3,18 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "event/modifiers.h"
 
-/* Cuts off perf's modifiers, of which only the privilege levels change what a count means. */
-static void cut_modifiers(struct spelling *spelling, char separator)
+/* R stays in the name: perf prints a latency for it, which must not pass for the event's count. */
+static void cut_modifiers(char *name, struct modifiers *modifiers)
 {
-    char *last = strrchr(spelling->name, separator);
-    if (!last || !last[1] || last[1 + strspn(last + 1, "ukhIGHpPSDWeb")])
+    char *slash = strrchr(name, '/');
+    char *letters =
+        slash && modifiers_resemble(slash + 1) ? slash + 1 : name + modifiers_offset(name);
+    if (strchr(letters, 'R'))
         return;
-    const bool user = strchr(last, 'u'), kernel = strchr(last, 'k');
-    if (user != kernel)
-        spelling->mode = user ? MODE_USER : MODE_KERNEL;
-    last[separator == '/'] = '\0';
+    modifiers_note(modifiers, letters);
+    *letters = '\0';
 }
 
 static void unwrap(struct spelling *spelling)
@@ -44,9 +45,9 @@ void spelling_parse(struct spelling *spelling, const char *text)
             spelling->name[length++] = *text;
     }
     spelling->name[length] = *spelling->core_type = *spelling->arm_pmu = '\0';
-    spelling->mode = MODE_ALL;
-    cut_modifiers(spelling, '/');
-    cut_modifiers(spelling, ':');
+    struct modifiers modifiers = {0};
+    cut_modifiers(spelling->name, &modifiers);
     unwrap(spelling);
-    cut_modifiers(spelling, ':');
+    cut_modifiers(spelling->name, &modifiers);
+    spelling->mode = modifiers_mode(&modifiers);
 }
