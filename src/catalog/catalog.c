@@ -63,8 +63,8 @@ const struct entry_list *catalog_shadowed(const struct catalog *catalog)
     return &catalog->shadowed;
 }
 
-/* Of the entries that share a name, only those of the highest merit answer to it. */
-static unsigned merit(const struct name_link *link, const char *name)
+/* Of the entries that share a name, only those of the highest rank answer to it. */
+static unsigned rank(const struct name_link *link, const char *name)
 {
     const struct record *record = link->record;
     bool is_event = record->entry.definition.kind == KIND_EVENT;
@@ -103,7 +103,7 @@ static const char *find_best(const struct catalog *catalog, const char *name, bo
         if (entry->shadowed || (entry->definition.kind == KIND_METRIC && !with_metrics))
             continue;
 
-        unsigned value = merit(link, name);
+        unsigned value = rank(link, name);
 
         if (value > best) {
             best = value;

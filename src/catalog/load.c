@@ -75,7 +75,7 @@ static void judge_events(struct catalog *catalog)
             continue;
         if (!entry->definition.topic)
             entry->definition.topic = entry->section == SECTION_UNCORE ? entry->pmu : "other";
-        entry->state = plan_judge_record(catalog, *record, &why);
+        entry->state = encode_judge_record(catalog, *record, &why);
         if (entry->state != STATE_AVAILABLE)
             entry->reason = catalog_share(catalog, why.text);
     }

@@ -315,8 +315,8 @@ bool resolve_identifier(const struct catalog *catalog, const char *identifier,
 
 void resolve_entry(const struct catalog *catalog, const struct entry *entry, struct event *event)
 {
-    const struct plan plan = {.unit = record_of(entry)->unit, .record = record_of(entry)};
+    const struct parsed_event parsed = {.unit = record_of(entry)->unit, .record = record_of(entry)};
 
-    plan_build(catalog, &plan, event);
+    encode_event(catalog, &parsed, event);
     event->name = mem_strdup(entry->definition.name);
 }

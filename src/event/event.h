@@ -54,7 +54,7 @@ static inline bool event_is_uncore(const struct event *event)
     return event->class == PMU_UNCORE || event->per_package;
 }
 
-/* Such as msr/cpu_thermal_margin/. Several places have a mean of it, and no sum. */
+/* Such as msr/cpu_thermal_margin/. Several CPUs have a mean of it, and no sum. */
 bool event_is_temperature(const struct event *event);
 
 void event_copy(struct event *copy, const struct event *event);

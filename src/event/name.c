@@ -17,9 +17,9 @@ static void cut_modifiers(char *name, struct modifiers *modifiers)
     *letters = '\0';
 }
 
-static void unwrap(struct spelling *spelling)
+static void unwrap(struct event_name *parts)
 {
-    char *name = spelling->name, *slash = strchr(name, '/');
+    char *name = parts->name, *slash = strchr(name, '/');
     if (!slash || !slash[1] || !text_ends_with(name, "/"))
         return;
     const bool is_typed = text_starts_with(name, "cpu_");
@@ -29,25 +29,25 @@ static void unwrap(struct spelling *spelling)
     name[strlen(name) - 1] = '\0';
     *slash = '\0';
     if (is_typed)
-        text_copy(spelling->core_type, sizeof(spelling->core_type), name);
+        text_copy(parts->core_type, sizeof(parts->core_type), name);
     if (text_starts_with(name, "armv"))
-        text_copy(spelling->arm_pmu, sizeof(spelling->arm_pmu), name);
+        text_copy(parts->arm_pmu, sizeof(parts->arm_pmu), name);
     memmove(name, slash + 1, strlen(slash + 1) + 1);
 }
 
-void spelling_parse(struct spelling *spelling, const char *text)
+void event_name_parse(struct event_name *parts, const char *text)
 {
     size_t length = 0;
-    for (; *text && length < SPELLING_SIZE - 1; text++) {
+    for (; *text && length < EVENT_NAME_SIZE - 1; text++) {
         if (*text == '@')
-            spelling->name[length++] = '/';
+            parts->name[length++] = '/';
         else if (*text != '\\')
-            spelling->name[length++] = *text;
+            parts->name[length++] = *text;
     }
-    spelling->name[length] = *spelling->core_type = *spelling->arm_pmu = '\0';
+    parts->name[length] = *parts->core_type = *parts->arm_pmu = '\0';
     struct modifiers modifiers = {0};
-    cut_modifiers(spelling->name, &modifiers);
-    unwrap(spelling);
-    cut_modifiers(spelling->name, &modifiers);
-    spelling->mode = modifiers_mode(&modifiers);
+    cut_modifiers(parts->name, &modifiers);
+    unwrap(parts);
+    cut_modifiers(parts->name, &modifiers);
+    parts->mode = modifiers_mode(&modifiers);
 }

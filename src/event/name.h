@@ -5,16 +5,16 @@
 #include "base/state.h"
 
 enum {
-    SPELLING_SIZE = 512
+    EVENT_NAME_SIZE = 512
 };
 
-struct spelling {
-    char name[SPELLING_SIZE]; /* without modifiers or a core PMU; with slashes, not at signs */
-    char core_type[64];       /* "cpu_atom" in "cpu_atom/cycles/u"; else "" */
-    char arm_pmu[64];         /* a core type only beside another, as on big.LITTLE; else "" */
+struct event_name {
+    char name[EVENT_NAME_SIZE]; /* without modifiers or a core PMU; with slashes, not at signs */
+    char core_type[64];         /* "cpu_atom" in "cpu_atom/cycles/u"; else "" */
+    char arm_pmu[64];           /* a core type only beside another, as on big.LITTLE; else "" */
     enum mode mode;
 };
 
-void spelling_parse(struct spelling *spelling, const char *text);
+void event_name_parse(struct event_name *parts, const char *text);
 
 #endif

@@ -27,8 +27,8 @@ struct operand {
      * takes `value`, which is the whole machine's. */
     uint16_t row_slot;
 
-    /* Of a constant that follows from has_event() of a missing event: whatever the giver of
-     * meanings knows that event by. Else NULL. */
+    /* Of a constant that follows from has_event() of a missing event: the caller's handle for that
+     * event. Else NULL. */
     const void *missing;
     bool is_placeholder; /* it is, or comes from, the 0 of "A if has_event(E) else 0" */
 };

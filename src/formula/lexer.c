@@ -10,14 +10,14 @@ enum {
     HYPHEN_LIMIT = 8
 };
 
-struct spelling {
+struct reserved_word {
     const char *text;
     enum token_kind kind;
     enum operation operation;
     enum word_kind query;
 };
 
-static const struct spelling keywords[] = {
+static const struct reserved_word keywords[] = {
     {.text = "if", .kind = TOKEN_IF},
     {.text = "else", .kind = TOKEN_ELSE},
     {.text = "NaN", .kind = TOKEN_NUMBER},
@@ -31,7 +31,7 @@ static const struct spelling keywords[] = {
 };
 
 /* A sign comes before those that it starts with. Intel's files write ">=" with a blank. */
-static const struct spelling signs[] = {
+static const struct reserved_word signs[] = {
     {.text = "(", .kind = TOKEN_OPEN},
     {.text = ")", .kind = TOKEN_CLOSE},
     {.text = ",", .kind = TOKEN_COMMA},
@@ -55,7 +55,7 @@ static const struct spelling signs[] = {
     {.text = "^", .kind = TOKEN_OPERATOR, .operation = OP_XOR},
 };
 
-static const struct spelling *find_keyword(const char *word)
+static const struct reserved_word *find_keyword(const char *word)
 {
     for (size_t i = 0; i < COUNT_OF(keywords); i++)
         if (keywords[i].text[0] == word[0] && text_equal(keywords[i].text, word))
@@ -164,7 +164,7 @@ static size_t hyphenated_length(const struct lexer *lexer, const char *text, siz
 /* Reads `pmu/terms/modifiers` as `pmu@terms@modifiers` where it cannot be two divisions. */
 static void take_slashed_event(struct lexer *lexer)
 {
-    struct token *token = &lexer->token;
+    struct formula_token *token = &lexer->token;
     const char *text = lexer->text + token->start;
     const size_t open = token->end - token->start;
     if (text[open] != '/')
@@ -189,7 +189,7 @@ static void take_slashed_event(struct lexer *lexer)
     }
 }
 
-static void take_spelling(struct token *token, const struct spelling *spelling)
+static void take_spelling(struct formula_token *token, const struct reserved_word *spelling)
 {
     token->kind = spelling->kind;
     token->operation = spelling->operation;
@@ -200,10 +200,10 @@ static void take_spelling(struct token *token, const struct spelling *spelling)
 
 static bool take_name(struct lexer *lexer, size_t length, struct error *err)
 {
-    struct token *token = &lexer->token;
+    struct formula_token *token = &lexer->token;
     const char *text = lexer->text + token->start;
     token->name = copy_name(lexer, text, length);
-    const struct spelling *keyword = find_keyword(token->name);
+    const struct reserved_word *keyword = find_keyword(token->name);
     const size_t whole = lexer->vocabulary ? hyphenated_length(lexer, text, length) : length;
     if (keyword && (whole == length || !is_known(lexer, text, whole))) {
         take_spelling(token, keyword);
@@ -222,7 +222,7 @@ static bool take_name(struct lexer *lexer, size_t length, struct error *err)
 
 static bool take_number(struct lexer *lexer, size_t length, struct error *err)
 {
-    struct token *token = &lexer->token;
+    struct formula_token *token = &lexer->token;
     token->kind = TOKEN_NUMBER;
     token->end = token->start + length;
     token->number = strtod(copy_name(lexer, lexer->text + token->start, length), NULL);
@@ -232,7 +232,7 @@ static bool take_number(struct lexer *lexer, size_t length, struct error *err)
 
 static bool take_literal(struct lexer *lexer, struct error *err)
 {
-    struct token *token = &lexer->token;
+    struct formula_token *token = &lexer->token;
     const char *name = lexer->text + token->start + 1;
     size_t length = 0;
     while (is_letter(name[length]) || is_digit(name[length]))
@@ -268,7 +268,7 @@ bool lexer_advance(struct lexer *lexer, struct error *err)
     size_t start = lexer->token.end;
     while (lexer->text[start] == ' ' || (lexer->text[start] >= '\t' && lexer->text[start] <= '\r'))
         start++;
-    lexer->token = (struct token){.kind = TOKEN_END, .start = start, .end = start};
+    lexer->token = (struct formula_token){.kind = TOKEN_END, .start = start, .end = start};
     const char *text = lexer->text + start;
     if (*text == '\0')
         return true;

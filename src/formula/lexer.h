@@ -44,7 +44,7 @@ enum token_kind {
     TOKEN_QUERY,    /* a function of one name */
 };
 
-struct token {
+struct formula_token {
     enum token_kind kind;
     size_t start, end; /* offsets in the text */
     double number;
@@ -57,7 +57,7 @@ struct lexer {
     const char *text;
     const struct vocabulary *vocabulary; /* may be NULL */
     struct arena *arena;
-    struct token token; /* the current one; zeroed before the first */
+    struct formula_token token; /* the current one; zeroed before the first */
 };
 
 bool lexer_advance(struct lexer *lexer, struct error *err);

@@ -53,7 +53,7 @@ static bool advance(struct parser *parser)
 
 static bool fail_expecting(const struct parser *parser, const char *wanted)
 {
-    const struct token *token = &parser->lexer.token;
+    const struct formula_token *token = &parser->lexer.token;
     if (token->kind == TOKEN_END)
         return error_usage(parser->err, "column %zu: expected %s, but the formula ends",
                            token->start + 1, wanted);
@@ -157,7 +157,7 @@ static struct node *parse_brackets(struct parser *parser)
 
 static struct node *parse_operand(struct parser *parser)
 {
-    const struct token *token = &parser->lexer.token;
+    const struct formula_token *token = &parser->lexer.token;
     if (token->kind == TOKEN_OPERATOR && token->operation == OP_SUBTRACT) {
         struct node *negation = new_call(parser, OP_NEGATE);
         negation->child = advance(parser) ? parse_nested(parser, parse_operand) : NULL;
@@ -184,7 +184,7 @@ static struct node *parse_operand(struct parser *parser)
 
 static bool at_operator(const struct parser *parser, enum level loosest)
 {
-    const struct token *token = &parser->lexer.token;
+    const struct formula_token *token = &parser->lexer.token;
     return token->kind == TOKEN_OPERATOR && level_of(token->operation) >= loosest;
 }
 

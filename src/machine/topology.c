@@ -12,7 +12,7 @@ enum {
 };
 
 /* A CPU while the topology is worked out. */
-struct survey {
+struct topology_survey {
     struct cpu_place place;
     int first_sibling; /* names its core for certain; -1 when the kernel does not tell */
 };
@@ -34,7 +34,7 @@ static int read_shared_id(const struct reader *reader, int cpu, const char *id_f
     return known ? (int)id : -1;
 }
 
-static void survey_cpu(struct survey *cpus, int end, const struct reader *reader, int cpu)
+static void survey_cpu(struct topology_survey *cpus, int end, const struct reader *reader, int cpu)
 {
     struct cpu_place *place = &cpus[cpu].place;
     struct cpuset sharers;
@@ -68,14 +68,14 @@ static int compare_ints(int a, int b)
 
 static int compare_dies(const void *left, const void *right)
 {
-    const struct survey *a = left, *b = right;
+    const struct topology_survey *a = left, *b = right;
     int order = compare_ints(a->place.socket, b->place.socket);
     return order ? order : compare_ints(a->place.die, b->place.die);
 }
 
 static int compare_cores(const void *left, const void *right)
 {
-    const struct survey *a = left, *b = right;
+    const struct topology_survey *a = left, *b = right;
     int order = compare_ints(a->place.socket, b->place.socket);
     order = order ? order : compare_ints(a->place.core, b->place.core);
     order = order ? order : compare_ints(a->place.die, b->place.die);
@@ -84,14 +84,14 @@ static int compare_cores(const void *left, const void *right)
 
 static int compare_cores_then_cpus(const void *left, const void *right)
 {
-    const struct survey *a = left, *b = right;
+    const struct topology_survey *a = left, *b = right;
     int order = compare_cores(a, b);
     return order ? order : compare_ints(a->place.cpu, b->place.cpu);
 }
 
 /* Takes one socket's CPUs, sorted by core. Where two cores share an id, as in Arm clusters, each
  * takes the number of its first CPU, which does not change as other cores come and go. */
-static size_t number_cores(struct survey *cpus, size_t count)
+static size_t number_cores(struct topology_survey *cpus, size_t count)
 {
     bool clash = false;
     for (size_t i = 1; i < count; i++) {
@@ -99,7 +99,7 @@ static size_t number_cores(struct survey *cpus, size_t count)
                  compare_cores(&cpus[i], &cpus[i - 1]) != 0;
     }
     size_t cores = 0;
-    struct survey first = {0};
+    struct topology_survey first = {0};
     for (size_t i = 0; i < count; i++) {
         if (i == 0 || compare_cores(&cpus[i], &first) != 0) {
             first = cpus[i];
@@ -111,7 +111,7 @@ static size_t number_cores(struct survey *cpus, size_t count)
     return cores;
 }
 
-static void count_units(struct topology *topology, struct survey *online, size_t count)
+static void count_units(struct topology *topology, struct topology_survey *online, size_t count)
 {
     qsort(online, count, sizeof(*online), compare_dies);
     for (size_t i = 0; i < count; i++)
@@ -146,9 +146,9 @@ static void read_places(struct topology *topology, const struct reader *reader)
         vec_push(&topology->places, (struct cpu_place){cpu, -1, -1, -1, -1});
         end = cpu + 1;
     }
-    struct survey *cpus = mem_array((size_t)end, sizeof(*cpus));
+    struct topology_survey *cpus = mem_array((size_t)end, sizeof(*cpus));
     for (int cpu = 0; cpu < end; cpu++)
-        cpus[cpu] = (struct survey){{cpu, UNREAD, UNREAD, -1, UNREAD}, -1};
+        cpus[cpu] = (struct topology_survey){{cpu, UNREAD, UNREAD, -1, UNREAD}, -1};
 
     size_t count = 0;
     cpuset_each(cpu, &topology->online) {

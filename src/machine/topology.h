@@ -25,7 +25,7 @@ void topology_free(struct topology *topology);
 /* NULL for a CPU that is not present. */
 const struct cpu_place *topology_find(const struct topology *topology, int cpu);
 
-/* Reads one CPU's place afresh, for a CPU that has come online since. */
+/* Reads one CPU's socket, die, core and node afresh, for a CPU that has come online since. */
 struct cpu_place topology_read_place(const struct reader *reader, int cpu);
 
 #endif

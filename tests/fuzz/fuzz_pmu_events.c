@@ -6,7 +6,8 @@
 static void read_text(char *text, struct sink *sink)
 {
     json_blank_comments(text);
-    struct pmu_events tables = {.sink = sink, .source = SOURCE_BUILTIN, .root = "events/arm64"};
+    struct pmu_events_loader tables = {
+        .sink = sink, .source = SOURCE_BUILTIN, .root = "events/arm64"};
     pmu_events_load_text(&tables, "input.json", text, NULL);
     pmu_events_close(&tables);
 }

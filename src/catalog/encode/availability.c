@@ -4,17 +4,17 @@
 #include "catalog/encode/platform.h"
 #include "catalog/load/host/tracepoints.h"
 
-static enum state refuse_foreign(const struct catalog *catalog, const struct plan *plan,
+static enum state refuse_foreign(const struct catalog *catalog, const struct parsed_event *parsed,
                                  struct error *why)
 {
     const struct model *model = &catalog->model;
     const char *title = model->title ? model->title : model->id;
 
-    if (plan->record && plan->record->origin == ORIGIN_LIBPFM)
+    if (parsed->record && parsed->record->origin == ORIGIN_LIBPFM)
         return availability_refuse(why, STATE_OTHER_CPU,
                                    "libpfm4 did not detect that PMU on this CPU, where the code "
                                    "would count something else");
-    if (plan->record && plan->record->entry.definition.other_cpu)
+    if (parsed->record && parsed->record->entry.definition.other_cpu)
         return availability_refuse(why, STATE_OTHER_CPU,
                                    "its file does not say which CPU it is for; name the CPU with "
                                    "--model");
@@ -60,10 +60,10 @@ static enum state refuse_absent(const struct machine *machine, const struct unit
                                unit->name);
 }
 
-static enum state judge_permission(const struct permission *rights, const struct plan *plan,
-                                   struct error *why)
+static enum state judge_permission(const struct permission *rights,
+                                   const struct parsed_event *parsed, struct error *why)
 {
-    enum pmu_class class = plan->unit->class;
+    enum pmu_class class = parsed->unit->class;
     const char *need = NULL;
 
     if (rights->cpu_wide)
@@ -73,7 +73,7 @@ static enum state judge_permission(const struct permission *rights, const struct
     else if (class == PMU_UNCORE)
         need = "it counts for a whole unit, and this user may count only their own processes";
     else if (!rights->kernel_mode &&
-             (plan_is_kernel_only(plan) || class == PMU_OTHER || plan->modifiers.kernel))
+             (parsed_is_kernel_only(parsed) || class == PMU_OTHER || parsed->modifiers.kernel))
         need = "it needs kernel mode, and this user may count only user mode";
     if (!need)
         return STATE_AVAILABLE;
@@ -95,10 +95,10 @@ static bool is_uprobe(const struct record *record)
 
 /* The kernel takes any modifier for most events, and then counts as if it were not there. NULL
  * where it heeds them all. */
-static const char *unheeded_modifier(enum arch arch, const struct plan *plan,
+static const char *unheeded_modifier(enum arch arch, const struct parsed_event *parsed,
                                      const struct encoding *encoding)
 {
-    const enum pmu_class class = plan->unit->class;
+    const enum pmu_class class = parsed->unit->class;
     const bool is_core = class == PMU_CORE;
     const bool excludes_mode = encoding->exclude_user || encoding->exclude_kernel;
 
@@ -113,7 +113,7 @@ static const char *unheeded_modifier(enum arch arch, const struct plan *plan,
         return "it counts for a whole unit, which cannot tell modes apart; leave out the modifier";
     if (encoding->exclude_user && encoding->exclude_kernel && (!is_core || arch == ARCH_X86))
         return "this event has no hypervisor mode; leave out :h";
-    if (encoding->exclude_user && is_uprobe(plan->record))
+    if (encoding->exclude_user && is_uprobe(parsed->record))
         return "a uprobe fires in user mode only; leave out :k";
     return NULL;
 }
@@ -127,29 +127,29 @@ static enum state judge_tracefs(const struct permission *rights, struct error *w
         rights->tracefs_reason);
 }
 
-static enum state judge_device(const struct catalog *catalog, const struct plan *plan,
+static enum state judge_device(const struct catalog *catalog, const struct parsed_event *parsed,
                                const struct encoded *encoded, struct error *why)
 {
-    const struct unit *unit = plan->unit;
+    const struct unit *unit = parsed->unit;
 
-    if (plan->record && plan->record->origin == ORIGIN_TRACEFS)
+    if (parsed->record && parsed->record->origin == ORIGIN_TRACEFS)
         return judge_tracefs(&catalog->machine->permission, why);
     if (unit->class == PMU_SOFTWARE || unit->class == PMU_TRACEPOINT)
         return STATE_AVAILABLE;
     if (unit->instances.count == 0)
         return refuse_absent(catalog->machine, unit, why);
-    return platform_judge(catalog, plan, encoded, why);
+    return platform_judge(catalog, parsed, encoded, why);
 }
 
-enum state availability_judge(const struct catalog *catalog, const struct plan *plan,
+enum state availability_judge(const struct catalog *catalog, const struct parsed_event *parsed,
                               const struct encoded *encoded, struct error *why)
 {
-    const char *unusable = plan->record ? plan->record->entry.definition.event.unusable : NULL;
+    const char *unusable = parsed->record ? parsed->record->entry.definition.event.unusable : NULL;
 
-    if (plan->unit->foreign)
-        return refuse_foreign(catalog, plan, why);
+    if (parsed->unit->foreign)
+        return refuse_foreign(catalog, parsed, why);
 
-    enum state state = judge_device(catalog, plan, encoded, why);
+    enum state state = judge_device(catalog, parsed, encoded, why);
 
     if (state != STATE_AVAILABLE)
         return state;
@@ -158,9 +158,9 @@ enum state availability_judge(const struct catalog *catalog, const struct plan *
     if (encoded->state != STATE_AVAILABLE)
         return encoded->state;
 
-    const char *unheeded = unheeded_modifier(catalog->machine->arch, plan, &encoded->encoding);
+    const char *unheeded = unheeded_modifier(catalog->machine->arch, parsed, &encoded->encoding);
 
     if (unheeded)
         return availability_refuse(why, STATE_UNSUPPORTED, "%s", unheeded);
-    return judge_permission(&catalog->machine->permission, plan, why);
+    return judge_permission(&catalog->machine->permission, parsed, why);
 }

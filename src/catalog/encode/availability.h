@@ -6,7 +6,7 @@
 
 /* The state of the highest precedence that holds. `why` comes with the reason for the encoding's
  * state, and leaves with that for the result. */
-enum state availability_judge(const struct catalog *catalog, const struct plan *plan,
+enum state availability_judge(const struct catalog *catalog, const struct parsed_event *parsed,
                               const struct encoded *encoded, struct error *why);
 
 #endif

@@ -8,21 +8,22 @@
 #include "catalog/load/host/tracepoints.h"
 #include "event/codes.h"
 
-static bool is_software(const struct plan *plan, uint32_t config)
+static bool is_software(const struct parsed_event *parsed, uint32_t config)
 {
-    return plan_is_generic(plan) && plan->record->type == PERF_TYPE_SOFTWARE &&
-           plan->record->config == config;
+    return parsed_is_generic(parsed) && parsed->record->type == PERF_TYPE_SOFTWARE &&
+           parsed->record->config == config;
 }
 
-static void encode_generic(const struct plan *plan, const struct pmu *pmu, struct encoding *out)
+static void encode_generic(const struct parsed_event *parsed, const struct pmu *pmu,
+                           struct encoding *out)
 {
-    const struct arm_event *arm = codes_arm_event(plan->record->type, plan->record->config);
+    const struct arm_event *arm = codes_arm_event(parsed->record->type, parsed->record->config);
 
-    out->type = plan->record->type;
-    out->config = plan->record->config;
-    if (!pmu || !plan->unit->core_type)
+    out->type = parsed->record->type;
+    out->config = parsed->record->config;
+    if (!pmu || !parsed->unit->core_type)
         return;
-    if (plan->unit->listed[0] && arm && arm->code) {
+    if (parsed->unit->listed[0] && arm && arm->code) {
         out->type = pmu->type;
         out->config = arm->code;
     } else {
@@ -30,53 +31,54 @@ static void encode_generic(const struct plan *plan, const struct pmu *pmu, struc
     }
 }
 
-static enum state check_parameters(const struct plan *plan, const struct terms *own,
+static enum state check_parameters(const struct parsed_event *parsed, const struct terms *own,
                                    struct error *why)
 {
     for (size_t i = 0; i < own->count; i++) {
         const char *name = own->items[i].name;
 
-        if (own->items[i].wanted && !(plan->terms && terms_find(plan->terms, name)))
+        if (own->items[i].wanted && !(parsed->terms && terms_find(parsed->terms, name)))
             return availability_refuse(why, STATE_NEEDS_PARAMETER,
                                        "it needs a value for %s; write %s/EVENT,%s=VALUE/", name,
-                                       plan->unit->name, name);
+                                       parsed->unit->name, name);
     }
     return STATE_AVAILABLE;
 }
 
-static void encode_terms(const struct plan *plan, const struct layout *layout, struct encoded *out,
-                         struct error *why)
+static void encode_terms(const struct parsed_event *parsed, const struct term_layout *layout,
+                         struct encoded *out, struct error *why)
 {
-    const char *text = plan->record ? plan->record->entry.definition.event.terms : NULL;
+    const char *text = parsed->record ? parsed->record->entry.definition.event.terms : NULL;
     struct terms own;
 
     own.count = 0;
-    if (!text && !plan_has_terms(plan))
+    if (!text && !parsed_has_terms(parsed))
         out->known = error_set(why, "no code is known for it");
     else
         out->known = terms_parse(&own, text, why) &&
                      terms_encode(&own, layout, TERMS_COMBINE, &out->encoding, why) &&
-                     (!plan->terms || terms_encode(plan->terms, layout,
-                                                   plan->record ? TERMS_REPLACE : TERMS_COMBINE,
-                                                   &out->encoding, why));
-    out->state = out->known ? check_parameters(plan, &own, why) : STATE_UNSUPPORTED;
+                     (!parsed->terms || terms_encode(parsed->terms, layout,
+                                                     parsed->record ? TERMS_REPLACE : TERMS_COMBINE,
+                                                     &out->encoding, why));
+    out->state = out->known ? check_parameters(parsed, &own, why) : STATE_UNSUPPORTED;
 }
 
 /* `pmu` is one of the unit's instances, or NULL when it has none. */
-static struct encoded encode(const struct plan *plan, const struct pmu *pmu, struct error *why)
+static struct encoded encode(const struct parsed_event *parsed, const struct pmu *pmu,
+                             struct error *why)
 {
     struct encoded out = {.state = STATE_AVAILABLE, .known = true};
-    const struct layout layout =
-        pmu ? (struct layout){.formats = &pmu->formats} : plan->unit->layout;
+    const struct term_layout layout =
+        pmu ? (struct term_layout){.formats = &pmu->formats} : parsed->unit->layout;
 
-    out.encoding.type = pmu ? pmu->type : plan->unit->usual_type;
-    if (plan_is_generic(plan))
-        encode_generic(plan, pmu, &out.encoding);
-    else if (plan->record && plan->record->origin == ORIGIN_TRACEFS)
+    out.encoding.type = pmu ? pmu->type : parsed->unit->usual_type;
+    if (parsed_is_generic(parsed))
+        encode_generic(parsed, pmu, &out.encoding);
+    else if (parsed->record && parsed->record->origin == ORIGIN_TRACEFS)
         out.known = false;
     else
-        encode_terms(plan, &layout, &out, why);
-    modifiers_apply(&plan->modifiers, &out.encoding);
+        encode_terms(parsed, &layout, &out, why);
+    modifiers_apply(&parsed->modifiers, &out.encoding);
     return out;
 }
 
@@ -85,52 +87,52 @@ static const struct pmu *first_instance(const struct unit *unit)
     return unit->instances.count > 0 ? unit->instances.items[0] : NULL;
 }
 
-bool plan_check_terms(const struct plan *plan, struct error *err)
+bool encode_check_terms(const struct parsed_event *parsed, struct error *err)
 {
-    const struct layout *layout = &plan->unit->layout;
+    const struct term_layout *layout = &parsed->unit->layout;
     struct encoding scratch = {0};
 
-    if (!plan_has_terms(plan))
+    if (!parsed_has_terms(parsed))
         return true;
-    if (plan->record && plan->record->origin == ORIGIN_GENERIC &&
-        !plan->record->entry.definition.event.terms &&
-        (first_instance(plan->unit) || plan->unit->class != PMU_CORE))
+    if (parsed->record && parsed->record->origin == ORIGIN_GENERIC &&
+        !parsed->record->entry.definition.event.terms &&
+        (first_instance(parsed->unit) || parsed->unit->class != PMU_CORE))
         return error_usage(err,
                            "%s is one of the kernel's generic events and takes no '%s'; use the "
                            "CPU's own event or its code",
-                           plan->record->entry.definition.name, plan->terms->items[0].name);
+                           parsed->record->entry.definition.name, parsed->terms->items[0].name);
     /* An absent PMU may have terms that the usual layout does not know. */
-    if (!layout->formats && plan->unit->class == PMU_UNCORE)
+    if (!layout->formats && parsed->unit->class == PMU_UNCORE)
         return true;
-    return terms_encode(plan->terms, layout, TERMS_REPLACE, &scratch, err);
+    return terms_encode(parsed->terms, layout, TERMS_REPLACE, &scratch, err);
 }
 
-enum state plan_judge_record(const struct catalog *catalog, const struct record *record,
-                             struct error *why)
+enum state encode_judge_record(const struct catalog *catalog, const struct record *record,
+                               struct error *why)
 {
-    const struct plan plan = {.unit = record->unit, .record = record};
-    const struct encoded encoded = encode(&plan, first_instance(plan.unit), why);
+    const struct parsed_event parsed = {.unit = record->unit, .record = record};
+    const struct encoded encoded = encode(&parsed, first_instance(parsed.unit), why);
 
-    return availability_judge(catalog, &plan, &encoded, why);
+    return availability_judge(catalog, &parsed, &encoded, why);
 }
 
 /* For any instance but the first. On Intel's client CPUs every cache box lists the one fixed
  * counter, the clock, and the driver opens it on the first box alone. */
-static bool instance_has_event(const struct catalog *catalog, const struct plan *plan,
+static bool instance_has_event(const struct catalog *catalog, const struct parsed_event *parsed,
                                const struct pmu *pmu, const struct encoding *encoding)
 {
     const uint64_t fixed_counter = 0xff;
 
     if (text_starts_with(pmu->name, "uncore_cbox_") && encoding->config == fixed_counter)
         return false;
-    return !plan->record || plan->record->origin != ORIGIN_SYSFS ||
-           sysfs_has_event(catalog->machine, pmu, plan->record->entry.definition.name);
+    return !parsed->record || parsed->record->origin != ORIGIN_SYSFS ||
+           sysfs_has_event(catalog->machine, pmu, parsed->record->entry.definition.name);
 }
 
-static void add_parts(const struct catalog *catalog, const struct plan *plan,
+static void add_parts(const struct catalog *catalog, const struct parsed_event *parsed,
                       const struct encoded *first, struct event *event)
 {
-    const struct unit *unit = plan->unit;
+    const struct unit *unit = parsed->unit;
     bool has_pmu = unit->class != PMU_SOFTWARE && unit->class != PMU_TRACEPOINT;
     struct error ignored;
 
@@ -140,9 +142,9 @@ static void add_parts(const struct catalog *catalog, const struct plan *plan,
              (struct event_part){has_pmu ? first_instance(unit) : NULL, first->encoding});
     for (size_t i = 1; i < unit->instances.count; i++) {
         const struct pmu *pmu = unit->instances.items[i];
-        const struct encoded encoded = encode(plan, pmu, &ignored);
+        const struct encoded encoded = encode(parsed, pmu, &ignored);
 
-        if (encoded.known && instance_has_event(catalog, plan, pmu, &encoded.encoding))
+        if (encoded.known && instance_has_event(catalog, parsed, pmu, &encoded.encoding))
             vec_push(&event->parts, (struct event_part){pmu, encoded.encoding});
     }
 }
@@ -178,11 +180,12 @@ static bool is_provisional(const struct catalog *catalog, const struct record *r
            (record->origin == ORIGIN_BUILTIN || record->origin == ORIGIN_SYSFS);
 }
 
-void plan_build(const struct catalog *catalog, const struct plan *plan, struct event *event)
+void encode_event(const struct catalog *catalog, const struct parsed_event *parsed,
+                  struct event *event)
 {
-    const struct record *record = plan->record;
+    const struct record *record = parsed->record;
     struct error why;
-    struct encoded encoded = encode(plan, first_instance(plan->unit), &why);
+    struct encoded encoded = encode(parsed, first_instance(parsed->unit), &why);
 
     if (record && record->origin == ORIGIN_TRACEFS) {
         encoded.known = tracepoint_id(catalog->machine, record->entry.definition.name,
@@ -191,20 +194,21 @@ void plan_build(const struct catalog *catalog, const struct plan *plan, struct e
             encoded.state = availability_refuse(&why, STATE_UNSUPPORTED, "tracefs gives it no id");
     }
     *event = (struct event){
-        .core_type = mem_strdup(plan->unit->core_type),
-        .perf = spelling_for_perf(catalog, plan, &encoded),
-        .class = plan->unit->class,
-        .mode = modifiers_mode(&plan->modifiers),
+        .core_type = mem_strdup(parsed->unit->core_type),
+        .perf = perf_name_of(catalog, parsed, &encoded),
+        .class = parsed->unit->class,
+        .mode = modifiers_mode(&parsed->modifiers),
         .scale = 1,
-        .kernel_only = plan_is_kernel_only(plan),
+        .kernel_only = parsed_is_kernel_only(parsed),
         .provisional = is_provisional(catalog, record),
-        .state = availability_judge(catalog, plan, &encoded, &why),
+        .state = availability_judge(catalog, parsed, &encoded, &why),
     };
     if (event->state != STATE_AVAILABLE)
         event->reason = mem_strdup(why.text);
     if (record)
         copy_definition(record, event);
-    if (is_software(plan, PERF_COUNT_SW_CPU_CLOCK) || is_software(plan, PERF_COUNT_SW_TASK_CLOCK))
+    if (is_software(parsed, PERF_COUNT_SW_CPU_CLOCK) ||
+        is_software(parsed, PERF_COUNT_SW_TASK_CLOCK))
         mark_clock(event);
-    add_parts(catalog, plan, &encoded, event);
+    add_parts(catalog, parsed, &encoded, event);
 }

@@ -6,13 +6,14 @@
 #include "event/event.h"
 
 /* False, with a usage error, when the user's terms do not suit the PMU. */
-bool plan_check_terms(const struct plan *plan, struct error *err);
+bool encode_check_terms(const struct parsed_event *parsed, struct error *err);
 
 /* Fills all of `event` but its name, which the caller sets. */
-void plan_build(const struct catalog *catalog, const struct plan *plan, struct event *event);
+void encode_event(const struct catalog *catalog, const struct parsed_event *parsed,
+                  struct event *event);
 
-/* The state that plan_build() would give, without reading a tracepoint's id. */
-enum state plan_judge_record(const struct catalog *catalog, const struct record *record,
-                             struct error *why);
+/* The state that encode_event() would give, without reading a tracepoint's id. */
+enum state encode_judge_record(const struct catalog *catalog, const struct record *record,
+                               struct error *why);
 
 #endif

@@ -2,19 +2,19 @@
 
 #include <stdio.h>
 
-bool plan_has_terms(const struct plan *plan)
+bool parsed_has_terms(const struct parsed_event *parsed)
 {
-    return plan->terms && plan->terms->count > 0;
+    return parsed->terms && parsed->terms->count > 0;
 }
 
-bool plan_is_generic(const struct plan *plan)
+bool parsed_is_generic(const struct parsed_event *parsed)
 {
-    return plan->record && plan->record->origin == ORIGIN_GENERIC && !plan_has_terms(plan);
+    return parsed->record && parsed->record->origin == ORIGIN_GENERIC && !parsed_has_terms(parsed);
 }
 
-bool plan_is_kernel_only(const struct plan *plan)
+bool parsed_is_kernel_only(const struct parsed_event *parsed)
 {
-    return plan->record ? plan->record->kernel_only : plan->unit->class == PMU_TRACEPOINT;
+    return parsed->record ? parsed->record->kernel_only : parsed->unit->class == PMU_TRACEPOINT;
 }
 
 enum state availability_refuse(struct error *why, enum state state, const char *format, ...)

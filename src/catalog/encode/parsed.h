@@ -6,22 +6,22 @@
 #include "catalog/encode/terms.h"
 #include "event/modifiers.h"
 
-struct plan {
+struct parsed_event {
     const struct unit *unit;
     const struct record *record; /* NULL for a raw code */
     const struct terms *terms;   /* the user's own, which replace the record's; may be NULL */
     struct modifiers modifiers;
 };
 
-bool plan_has_terms(const struct plan *plan);
+bool parsed_has_terms(const struct parsed_event *parsed);
 
-/* Whether the plan is opened by the kernel's generic number, and not by terms. */
-bool plan_is_generic(const struct plan *plan);
+/* Whether the event is opened by the kernel's generic number, and not by terms. */
+bool parsed_is_generic(const struct parsed_event *parsed);
 
 /* Whether it can only read 0 in user mode. */
-bool plan_is_kernel_only(const struct plan *plan);
+bool parsed_is_kernel_only(const struct parsed_event *parsed);
 
-/* What came of encoding a plan. */
+/* What came of encoding an event. */
 struct encoded {
     struct encoding encoding;
     enum state state; /* available, unsupported or needs-parameter */

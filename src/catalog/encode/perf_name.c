@@ -4,18 +4,18 @@
 
 #include "base/text.h"
 
-static void spell_terms(const struct plan *plan, const struct encoding *encoding,
+static void spell_terms(const struct parsed_event *parsed, const struct encoding *encoding,
                         struct strbuf *out)
 {
     struct terms hints;
     struct error ignored;
 
     hints.count = 0;
-    if (plan->terms)
-        hints = *plan->terms;
-    if (plan->record)
-        (void)terms_parse(&hints, plan->record->entry.definition.event.terms, &ignored);
-    terms_spell(encoding, &plan->unit->layout, &hints, out);
+    if (parsed->terms)
+        hints = *parsed->terms;
+    if (parsed->record)
+        (void)terms_parse(&hints, parsed->record->entry.definition.event.terms, &ignored);
+    terms_spell(encoding, &parsed->unit->layout, &hints, out);
 }
 
 /* Outside x86 and s390 the core PMU's name depends on the CPU, and a raw code needs none. */
@@ -28,21 +28,21 @@ static bool wants_raw_code(const struct catalog *catalog, const struct unit *uni
 }
 
 /* Returns what goes before the modifiers, or NULL when there is no spelling. */
-static const char *spell(const struct catalog *catalog, const struct plan *plan,
+static const char *spell(const struct catalog *catalog, const struct parsed_event *parsed,
                          const struct encoded *encoded, struct strbuf *out)
 {
-    const struct unit *unit = plan->unit;
+    const struct unit *unit = parsed->unit;
     const struct encoding *encoding = &encoded->encoding;
     const char *pmu = unit->instances.count == 1 ? unit->instances.items[0]->name : unit->name;
-    const char *name = plan->record ? plan->record->entry.definition.name : "";
-    enum origin origin = plan->record ? plan->record->origin : ORIGIN_PATH;
-    bool unchanged = !plan->terms || plan->terms->count == 0;
+    const char *name = parsed->record ? parsed->record->entry.definition.name : "";
+    enum origin origin = parsed->record ? parsed->record->origin : ORIGIN_PATH;
+    bool unchanged = !parsed->terms || parsed->terms->count == 0;
 
-    if (origin == ORIGIN_TRACEFS || (plan_is_generic(plan) && !unit->core_type)) {
+    if (origin == ORIGIN_TRACEFS || (parsed_is_generic(parsed) && !unit->core_type)) {
         strbuf_add(out, name);
         return ":";
     }
-    if (plan->record && plan_is_generic(plan) && encoding->type == plan->record->type) {
+    if (parsed->record && parsed_is_generic(parsed) && encoding->type == parsed->record->type) {
         strbuf_addf(out, "%s/%s/", pmu, name);
         return "";
     }
@@ -57,20 +57,20 @@ static const char *spell(const struct catalog *catalog, const struct plan *plan,
         /* By its name, perf also applies its scale and unit. */
         strbuf_add(out, strchr(name, '/') + 1);
     } else {
-        spell_terms(plan, encoding, out);
+        spell_terms(parsed, encoding, out);
         strbuf_add_char(out, '/');
     }
     return "";
 }
 
-char *spelling_for_perf(const struct catalog *catalog, const struct plan *plan,
-                        const struct encoded *encoded)
+char *perf_name_of(const struct catalog *catalog, const struct parsed_event *parsed,
+                   const struct encoded *encoded)
 {
     struct strbuf out = {0};
-    const char *joint = spell(catalog, plan, encoded, &out);
+    const char *joint = spell(catalog, parsed, encoded, &out);
 
     if (!joint)
         return NULL;
-    modifiers_spell(&plan->modifiers, joint, &out);
+    modifiers_spell(&parsed->modifiers, joint, &out);
     return strbuf_take(&out);
 }

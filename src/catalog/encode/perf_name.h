@@ -5,7 +5,7 @@
 #include "catalog/encode/parsed.h"
 
 /* What `perf stat -e` takes for it, for the caller to free; NULL when there is nothing. */
-char *spelling_for_perf(const struct catalog *catalog, const struct plan *plan,
-                        const struct encoded *encoded);
+char *perf_name_of(const struct catalog *catalog, const struct parsed_event *parsed,
+                   const struct encoded *encoded);
 
 #endif

@@ -40,11 +40,12 @@ static size_t x86_bit_of_code(uint64_t config)
     return X86_NO_BIT;
 }
 
-static enum state judge_cpuid(const struct catalog *catalog, const struct plan *plan,
+static enum state judge_cpuid(const struct catalog *catalog, const struct parsed_event *parsed,
                               uint64_t config, struct error *why)
 {
     const struct x86_cpu *cpu = &catalog->machine->x86;
-    size_t bit = plan_is_generic(plan) ? x86_bit_of_generic(plan->record) : x86_bit_of_code(config);
+    size_t bit =
+        parsed_is_generic(parsed) ? x86_bit_of_generic(parsed->record) : x86_bit_of_code(config);
 
     if (cpu->vendor != X86_INTEL || cpu->version == 0 || bit == X86_NO_BIT ||
         cpu->arch_events[bit] == X86_ARCH_AVAILABLE)
@@ -52,11 +53,12 @@ static enum state judge_cpuid(const struct catalog *catalog, const struct plan *
 
     const char *name = x86_arch_events[bit].name;
     bool beyond = cpu->arch_events[bit] == X86_ARCH_BEYOND_VECTOR;
-    bool by_name = plan->record && text_equal_any_case(plan->record->entry.definition.name, name);
+    bool by_name =
+        parsed->record && text_equal_any_case(parsed->record->entry.definition.name, name);
 
     /* The later codes were the models' own before they became architectural, and a hybrid's mask
      * shows only what its core types have in common. */
-    if (bit >= X86_FIRST_EVENTS && !by_name && (beyond || plan->unit->core_type))
+    if (bit >= X86_FIRST_EVENTS && !by_name && (beyond || parsed->unit->core_type))
         return STATE_AVAILABLE;
     if (beyond)
         return availability_refuse(
@@ -70,11 +72,12 @@ static enum state judge_cpuid(const struct catalog *catalog, const struct plan *
 
 /* These codes stand for the slots counter and its metrics register, which hypervisors hide. The
  * driver then takes them as plain codes that count nothing. */
-static bool lacks_topdown(const struct machine *machine, const struct plan *plan, uint64_t config)
+static bool lacks_topdown(const struct machine *machine, const struct parsed_event *parsed,
+                          uint64_t config)
 {
-    return machine->x86.vendor == X86_INTEL && !plan_is_generic(plan) &&
+    return machine->x86.vendor == X86_INTEL && !parsed_is_generic(parsed) &&
            (config == TOPDOWN_SLOTS_CONFIG || codes_is_topdown_metric(config)) &&
-           !sysfs_has_event(machine, plan->unit->instances.items[0], "slots");
+           !sysfs_has_event(machine, parsed->unit->instances.items[0], "slots");
 }
 
 /* By its code, because libpfm4 and raw codes give the threshold as a bare config1. Without a
@@ -88,7 +91,7 @@ static bool is_load_latency(const struct machine *machine, const struct encoding
            (code == big_cores || code == efficiency_cores || code == nehalem);
 }
 
-static enum state judge_x86(const struct catalog *catalog, const struct plan *plan,
+static enum state judge_x86(const struct catalog *catalog, const struct parsed_event *parsed,
                             const struct encoding *encoding, struct error *why)
 {
     const uint64_t config = encoding->config;
@@ -97,11 +100,11 @@ static enum state judge_x86(const struct catalog *catalog, const struct plan *pl
         return availability_refuse(why, STATE_SAMPLING_ONLY,
                                    "the CPU measures load latency only while it samples; use "
                                    "perf mem record");
-    if (lacks_topdown(catalog->machine, plan, config))
+    if (lacks_topdown(catalog->machine, parsed, config))
         return availability_refuse(why, STATE_UNSUPPORTED,
                                    "the kernel or the hypervisor does not offer the slots counter "
                                    "and its top-down metrics");
-    return judge_cpuid(catalog, plan, config, why);
+    return judge_cpuid(catalog, parsed, config, why);
 }
 
 enum {
@@ -134,7 +137,7 @@ static enum state judge_s390_counter(const struct machine *machine, uint64_t cou
     return STATE_AVAILABLE;
 }
 
-static enum state judge_s390(const struct machine *machine, const struct plan *plan,
+static enum state judge_s390(const struct machine *machine, const struct parsed_event *parsed,
                              const struct encoding *encoding, struct error *why)
 {
     const struct permission *rights = &machine->permission;
@@ -142,11 +145,11 @@ static enum state judge_s390(const struct machine *machine, const struct plan *p
     bool has_user_twin = (counter & ~(uint64_t)S390_USER_OFFSET) <= S390_INSTRUCTIONS;
     bool excludes = encoding->exclude_user || encoding->exclude_kernel || encoding->exclude_hv;
 
-    if (plan_is_generic(plan) &&
+    if (parsed_is_generic(parsed) &&
         (encoding->type != PERF_TYPE_HARDWARE || counter > S390_INSTRUCTIONS))
         return availability_refuse(why, STATE_UNSUPPORTED,
                                    "of the generic events, s390 has only cycles and instructions");
-    if (has_user_twin && modifiers_mode(&plan->modifiers) == MODE_USER)
+    if (has_user_twin && modifiers_mode(&parsed->modifiers) == MODE_USER)
         counter |= S390_USER_OFFSET;
 
     enum state state = judge_s390_counter(machine, counter, why);
@@ -165,26 +168,26 @@ static enum state judge_s390(const struct machine *machine, const struct plan *p
     return STATE_AVAILABLE;
 }
 
-static enum state judge_arm(const struct machine *machine, const struct plan *plan, uint64_t code,
-                            struct error *why)
+static enum state judge_arm(const struct machine *machine, const struct parsed_event *parsed,
+                            uint64_t code, struct error *why)
 {
-    if (plan_is_generic(plan)) {
-        const struct arm_event *arm = codes_arm_event(plan->record->type, plan->record->config);
+    if (parsed_is_generic(parsed)) {
+        const struct arm_event *arm = codes_arm_event(parsed->record->type, parsed->record->config);
         if (!arm || !arm->code)
             return STATE_AVAILABLE;
         code = arm->code;
     }
-    if (!sysfs_lacks_arm_event(plan->unit, code))
+    if (!sysfs_lacks_arm_event(parsed->unit, code))
         return STATE_AVAILABLE;
     /* KVM leaves out the STALL_SLOT events, and those that its filter makes read 0. */
     if (machine->under_hypervisor)
         return availability_refuse(why, STATE_UNSUPPORTED,
                                    "%s does not list this architectural event, so it may read 0: "
                                    "the core lacks it, or the hypervisor hides it",
-                                   plan->unit->name);
+                                   parsed->unit->name);
     return availability_refuse(why, STATE_UNSUPPORTED,
                                "%s does not list this architectural event, so it would read 0",
-                               plan->unit->name);
+                               parsed->unit->name);
 }
 
 /* A cache event has 3 bits of cache, 2 of operation and 1 of result. */
@@ -198,7 +201,7 @@ static size_t probe_slot(const struct record *record)
 }
 
 /* Only the driver knows which generic events it maps. The quick catalog asks it on demand. */
-static enum state probe_generic(const struct catalog *catalog, const struct plan *plan,
+static enum state probe_generic(const struct catalog *catalog, const struct parsed_event *parsed,
                                 const struct encoding *encoding, struct error *why)
 {
     const struct machine *machine = catalog->machine;
@@ -206,8 +209,8 @@ static enum state probe_generic(const struct catalog *catalog, const struct plan
     if (catalog->loading && catalog->depth == CATALOG_QUICK && machine->kernel)
         return STATE_AVAILABLE;
 
-    const struct record *record = plan->record;
-    const struct pmu *pmu = plan->unit->instances.items[0];
+    const struct record *record = parsed->record;
+    const struct pmu *pmu = parsed->unit->instances.items[0];
     atomic_uchar *known = &catalog->probes[pmu - machine->pmus.items].slots[probe_slot(record)];
 
     if (atomic_load(known) == GENERIC_UNTRIED) {
@@ -230,20 +233,21 @@ static enum state probe_generic(const struct catalog *catalog, const struct plan
                                "of the CPU's own events");
 }
 
-static enum state judge_core(const struct catalog *catalog, const struct plan *plan,
+static enum state judge_core(const struct catalog *catalog, const struct parsed_event *parsed,
                              const struct encoding *encoding, struct error *why)
 {
     enum state state = STATE_AVAILABLE;
 
     if (catalog->machine->arch == ARCH_S390)
-        return judge_s390(catalog->machine, plan, encoding, why);
+        return judge_s390(catalog->machine, parsed, encoding, why);
     if (catalog->machine->arch == ARCH_X86)
-        state = judge_x86(catalog, plan, encoding, why);
+        state = judge_x86(catalog, parsed, encoding, why);
     else if (catalog->machine->arch == ARCH_ARM64)
-        state = judge_arm(catalog->machine, plan, encoding->config, why);
+        state = judge_arm(catalog->machine, parsed, encoding->config, why);
     if (state != STATE_AVAILABLE)
         return state;
-    return plan_is_generic(plan) ? probe_generic(catalog, plan, encoding, why) : STATE_AVAILABLE;
+    return parsed_is_generic(parsed) ? probe_generic(catalog, parsed, encoding, why)
+                                     : STATE_AVAILABLE;
 }
 
 static bool only_samples(const char *pmu)
@@ -257,10 +261,10 @@ static bool only_samples(const char *pmu)
     return false;
 }
 
-enum state platform_judge(const struct catalog *catalog, const struct plan *plan,
+enum state platform_judge(const struct catalog *catalog, const struct parsed_event *parsed,
                           const struct encoded *encoded, struct error *why)
 {
-    const struct unit *unit = plan->unit;
+    const struct unit *unit = parsed->unit;
     const struct encoding *encoding = &encoded->encoding;
 
     if (only_samples(unit->name))
@@ -270,7 +274,7 @@ enum state platform_judge(const struct catalog *catalog, const struct plan *plan
     if (!encoded->known)
         return STATE_AVAILABLE;
     if (unit->class == PMU_CORE)
-        return judge_core(catalog, plan, encoding, why);
+        return judge_core(catalog, parsed, encoding, why);
     if (catalog->machine->arch == ARCH_X86 &&
         (encoding->exclude_user || encoding->exclude_kernel || encoding->exclude_hv ||
          encoding->exclude_guest || encoding->exclude_host || encoding->exclude_idle))

@@ -4,8 +4,8 @@
 
 #include "catalog/encode/parsed.h"
 
-/* What the CPU and its driver rule out, for a plan whose PMU is there. */
-enum state platform_judge(const struct catalog *catalog, const struct plan *plan,
+/* What the CPU and its driver rule out, for an event whose PMU is there. */
+enum state platform_judge(const struct catalog *catalog, const struct parsed_event *parsed,
                           const struct encoded *encoded, struct error *why);
 
 #endif

@@ -8,36 +8,38 @@
 #include "catalog/load/host/libpfm.h"
 #include "catalog/load/host/tracepoints.h"
 
-static void trace(const struct plan *plan, struct provenance *provenance)
+static void trace(const struct parsed_event *parsed, struct provenance *provenance)
 {
-    const struct record *record = plan->record;
+    const struct record *record = parsed->record;
 
     /* A record that was made up for one request has no unit of the catalog's. */
     provenance->entry = record && record->unit ? &record->entry : NULL;
     provenance->source = record ? record->entry.definition.source : SOURCE_USER;
-    text_copy(provenance->pmu, sizeof provenance->pmu, plan->unit->name);
+    text_copy(provenance->pmu, sizeof provenance->pmu, parsed->unit->name);
 }
 
-enum resolution request_add(struct event_request *request, struct plan plan, const char *name)
+enum resolution request_add(struct event_request *request, struct parsed_event parsed,
+                            const char *name)
 {
-    const char *core_type = plan.unit->core_type;
+    const char *core_type = parsed.unit->core_type;
 
     if (request->core_type && core_type && !text_equal(request->core_type, core_type))
         return RESOLVE_UNKNOWN;
-    if (plan.record && plan.record->origin == ORIGIN_TRACEFS && plan.terms && plan.terms->count) {
-        error_usage(request->err, "a tracepoint takes no '%s'", plan.terms->items[0].name);
+    if (parsed.record && parsed.record->origin == ORIGIN_TRACEFS && parsed.terms &&
+        parsed.terms->count) {
+        error_usage(request->err, "a tracepoint takes no '%s'", parsed.terms->items[0].name);
         return RESOLVE_FAILED;
     }
-    if (!plan_check_terms(&plan, request->err))
+    if (!encode_check_terms(&parsed, request->err))
         return RESOLVE_FAILED;
-    plan.modifiers = request->modifiers;
+    parsed.modifiers = request->modifiers;
 
     struct event *event = vec_add(request->events);
 
-    plan_build(request->catalog, &plan, event);
+    encode_event(request->catalog, &parsed, event);
     event->name = mem_strdup(name);
     if (request->provenances)
-        trace(&plan, vec_add(request->provenances));
+        trace(&parsed, vec_add(request->provenances));
     return RESOLVE_DONE;
 }
 
@@ -64,7 +66,8 @@ enum resolution request_add_named(struct event_request *request, const char *nam
                           : mem_strdup(request->name);
 
         result = combine(
-            result, request_add(request, (struct plan){record->unit, record, terms, {0}}, label));
+            result,
+            request_add(request, (struct parsed_event){record->unit, record, terms, {0}}, label));
         free(label);
     }
     /* An imported name might match in exactly this case. */
@@ -94,8 +97,9 @@ enum resolution request_add_raw(struct event_request *request, const struct term
     enum resolution result = RESOLVE_UNKNOWN;
 
     vec_each(unit, of_tables ? &catalog->table_cores : &catalog->machine_cores)
-        result = combine(result, request_add(request, (struct plan){.unit = *unit, .terms = terms},
-                                             request->name));
+        result = combine(result,
+                         request_add(request, (struct parsed_event){.unit = *unit, .terms = terms},
+                                     request->name));
     return result;
 }
 
@@ -118,7 +122,7 @@ static enum resolution add_tracepoint(struct event_request *request, const char 
     };
 
     strlist_free(&uprobes);
-    return request_add(request, (struct plan){.unit = &unit, .record = &record}, label);
+    return request_add(request, (struct parsed_event){.unit = &unit, .record = &record}, label);
 }
 
 static enum resolution add_matching_tracepoints(struct event_request *request, const char *pattern,
@@ -192,9 +196,10 @@ enum resolution request_resolve_pattern(struct event_request *request, const cha
 
         char *label = mem_printf("%s%s", definition->name, suffix);
 
-        result = combine(
-            result,
-            request_add(request, (struct plan){.unit = record->unit, .record = record}, label));
+        result = combine(result,
+                         request_add(request,
+                                     (struct parsed_event){.unit = record->unit, .record = record},
+                                     label));
         free(label);
     }
     return result;
@@ -222,12 +227,12 @@ static enum resolution add_libpfm_event(struct event_request *request,
         unit.name = "cpu";
     unit_match(&unit, catalog->machine, event->foreign ? &unknown : &catalog->model);
     if (event->foreign)
-        unit.layout = (struct layout){0};
+        unit.layout = (struct term_layout){0};
     request->modifiers.user |= event->modifiers.user;
     request->modifiers.kernel |= event->modifiers.kernel;
 
-    enum resolution result =
-        request_add(request, (struct plan){.unit = &unit, .record = &record}, request->name);
+    enum resolution result = request_add(
+        request, (struct parsed_event){.unit = &unit, .record = &record}, request->name);
 
     unit_free(&unit);
     return result;

@@ -25,9 +25,10 @@ enum resolution {
     RESOLVE_FAILED,  /* the error is set */
 };
 
-/* Adds the plan's event under `name`, with the request's modifiers, unless it is for a core type
+/* Adds the event's event under `name`, with the request's modifiers, unless it is for a core type
  * that is not wanted. */
-enum resolution request_add(struct event_request *request, struct plan plan, const char *name);
+enum resolution request_add(struct event_request *request, struct parsed_event parsed,
+                            const char *name);
 
 /* Adds the events of a catalog name, with `terms` unless NULL. */
 enum resolution request_add_named(struct event_request *request, const char *name,

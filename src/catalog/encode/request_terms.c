@@ -76,7 +76,7 @@ static bool read_per_core(struct body *body, const char *text, struct error *err
 }
 
 static bool read_piece(struct event_request *request, struct body *body, const char *piece,
-                       const struct layout *layout)
+                       const struct term_layout *layout)
 {
     struct field field;
     uint64_t period;
@@ -113,7 +113,8 @@ static bool read_piece(struct event_request *request, struct body *body, const c
 }
 
 /* With a layout, a bare word that is none of its fields names an event. */
-static bool read_body(struct event_request *request, struct body *body, const struct layout *layout)
+static bool read_body(struct event_request *request, struct body *body,
+                      const struct term_layout *layout)
 {
     vec_each(piece, &body->pieces)
         if (!read_piece(request, body, *piece, layout))
@@ -168,8 +169,8 @@ static enum resolution add_event_of(struct event_request *request, const struct 
             wanted->instances.count < unit->instances.count)
             unit = wanted;
 
-        enum resolution added =
-            request_add(request, (struct plan){unit, record, &body->terms, {0}}, request->name);
+        enum resolution added = request_add(
+            request, (struct parsed_event){unit, record, &body->terms, {0}}, request->name);
 
         if (added != RESOLVE_UNKNOWN) {
             result = added;
@@ -220,7 +221,8 @@ static enum resolution add_absent(struct event_request *request, const struct un
         plausible = lacks_core_type;
     if (unit->instances.count > 0 || !plausible)
         return RESOLVE_UNKNOWN;
-    return request_add(request, (struct plan){.unit = unit, .record = &record}, request->name);
+    return request_add(request, (struct parsed_event){.unit = unit, .record = &record},
+                       request->name);
 }
 
 static enum resolution resolve_on_unit(struct event_request *request, const struct unit *unit,
@@ -239,7 +241,7 @@ static enum resolution resolve_on_unit(struct event_request *request, const stru
     if (!body->event && is_any_core(unit))
         return request_add_raw(request, &body->terms);
     if (!body->event)
-        return request_add(request, (struct plan){.unit = unit, .terms = &body->terms},
+        return request_add(request, (struct parsed_event){.unit = unit, .terms = &body->terms},
                            request->name);
 
     enum resolution result = add_event_of(request, unit, body, true);

@@ -91,14 +91,15 @@ static const struct field *usual_x86(const char *cpu_id, const char *pmu, bool i
     return text_starts_with(pmu, "uncore_") ? intel_uncore : NULL;
 }
 
-struct layout layout_usual(enum arch arch, const char *cpu_id, const char *pmu, bool is_core)
+struct term_layout term_layout_usual(enum arch arch, const char *cpu_id, const char *pmu,
+                                     bool is_core)
 {
     if (arch == ARCH_X86)
-        return (struct layout){.usual = usual_x86(cpu_id ? cpu_id : "", pmu, is_core)};
-    return (struct layout){.usual = is_core || arch == ARCH_S390 ? plain_code : NULL};
+        return (struct term_layout){.usual = usual_x86(cpu_id ? cpu_id : "", pmu, is_core)};
+    return (struct term_layout){.usual = is_core || arch == ARCH_S390 ? plain_code : NULL};
 }
 
-bool layout_at(const struct layout *layout, size_t index, struct field *field)
+bool term_layout_at(const struct term_layout *layout, size_t index, struct field *field)
 {
     if (layout->formats) {
         if (index >= layout->formats->count)
@@ -115,9 +116,9 @@ bool layout_at(const struct layout *layout, size_t index, struct field *field)
     return true;
 }
 
-bool layout_find(const struct layout *layout, const char *name, struct field *field)
+bool term_layout_find(const struct term_layout *layout, const char *name, struct field *field)
 {
-    for (size_t i = 0; layout_at(layout, i, field); i++)
+    for (size_t i = 0; term_layout_at(layout, i, field); i++)
         if (strcmp(field->name, name) == 0)
             return true;
     return false;

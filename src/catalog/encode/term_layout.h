@@ -11,16 +11,17 @@ struct field {
 };
 
 /* A zeroed one has no fields. */
-struct layout {
+struct term_layout {
     const struct pmu_formats *formats;
     const struct field *usual; /* without `formats`; ends with a NULL name */
 };
 
 /* For a PMU of that name on the CPU with perf's id `cpu_id`, which may be NULL. */
-struct layout layout_usual(enum arch arch, const char *cpu_id, const char *pmu, bool is_core);
+struct term_layout term_layout_usual(enum arch arch, const char *cpu_id, const char *pmu,
+                                     bool is_core);
 
 /* Step from 0 until it returns false. */
-bool layout_at(const struct layout *layout, size_t index, struct field *field);
-bool layout_find(const struct layout *layout, const char *name, struct field *field);
+bool term_layout_at(const struct term_layout *layout, size_t index, struct field *field);
+bool term_layout_find(const struct term_layout *layout, const char *name, struct field *field);
 
 #endif

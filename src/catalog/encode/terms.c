@@ -75,9 +75,9 @@ const struct term *terms_find(const struct terms *terms, const char *name)
     return NULL;
 }
 
-bool terms_field(const struct layout *layout, const char *name, struct field *field)
+bool terms_field(const struct term_layout *layout, const char *name, struct field *field)
 {
-    if (layout_find(layout, name, field))
+    if (term_layout_find(layout, name, field))
         return true;
     for (unsigned word = 0; word < WORD_COUNT; word++) {
         if (text_equal(name, word_names[word])) {
@@ -88,12 +88,13 @@ bool terms_field(const struct layout *layout, const char *name, struct field *fi
     return false;
 }
 
-static bool refuse_unknown(const struct term *term, const struct layout *layout, struct error *err)
+static bool refuse_unknown(const struct term *term, const struct term_layout *layout,
+                           struct error *err)
 {
     struct strbuf known = {0};
     struct field field;
 
-    for (size_t i = 0; layout_at(layout, i, &field); i++)
+    for (size_t i = 0; term_layout_at(layout, i, &field); i++)
         strbuf_addf(&known, "%s, ", field.name);
     error_usage(err, "the PMU has no term '%s'; it takes %sconfig, config1 and config2", term->name,
                 strbuf_text(&known));
@@ -101,8 +102,8 @@ static bool refuse_unknown(const struct term *term, const struct layout *layout,
     return false;
 }
 
-static bool encode_term(const struct term *term, const struct layout *layout, enum terms_mode mode,
-                        struct encoding *encoding, struct error *err)
+static bool encode_term(const struct term *term, const struct term_layout *layout,
+                        enum terms_mode mode, struct encoding *encoding, struct error *err)
 {
     struct field field;
 
@@ -124,7 +125,7 @@ static bool encode_term(const struct term *term, const struct layout *layout, en
     return true;
 }
 
-bool terms_encode(const struct terms *terms, const struct layout *layout, enum terms_mode mode,
+bool terms_encode(const struct terms *terms, const struct term_layout *layout, enum terms_mode mode,
                   struct encoding *encoding, struct error *err)
 {
     struct field field;
@@ -169,32 +170,32 @@ static void cover_with(struct cover *cover, const struct field *field, uint64_t 
 
 /* The unit mask of Intel's I/O units overlaps their port and function masks, and on older kernels
  * does not reach that far. So it leaves those bits to the terms that were written for them. */
-static uint64_t bits_beside_umask(const struct layout *layout, const struct terms *hints)
+static uint64_t bits_beside_umask(const struct term_layout *layout, const struct terms *hints)
 {
     uint64_t bits = 0;
     struct field field;
 
     for (size_t i = 0; i < hints->count; i++)
-        if (layout_find(layout, hints->items[i].name, &field) && field.word == 0 &&
+        if (term_layout_find(layout, hints->items[i].name, &field) && field.word == 0 &&
             !text_equal(field.name, "umask"))
             bits |= field.mask;
     return bits;
 }
 
-static void choose_fields(struct cover *cover, const struct layout *layout,
+static void choose_fields(struct cover *cover, const struct term_layout *layout,
                           const struct terms *hints)
 {
     struct field field;
 
-    if (layout_find(layout, "event", &field))
+    if (term_layout_find(layout, "event", &field))
         cover_with(cover, &field, UINT64_MAX);
-    if (layout_find(layout, "umask", &field))
+    if (term_layout_find(layout, "umask", &field))
         cover_with(cover, &field, ~bits_beside_umask(layout, hints));
     for (size_t i = 0; i < hints->count; i++)
-        if (layout_find(layout, hints->items[i].name, &field))
+        if (term_layout_find(layout, hints->items[i].name, &field))
             cover_with(cover, &field, UINT64_MAX);
     /* The other words hold registers that share their bits, so a guess could misname them. */
-    for (size_t i = 0; layout_at(layout, i, &field); i++)
+    for (size_t i = 0; term_layout_at(layout, i, &field); i++)
         if (field.word == 0)
             cover_with(cover, &field, UINT64_MAX);
 }
@@ -211,7 +212,7 @@ static void spell_term(struct strbuf *out, size_t start, const char *name, uint6
     strbuf_addf(out, "%s%s=0x%" PRIx64, out->length > start ? "," : "", name, value);
 }
 
-void terms_spell(const struct encoding *encoding, const struct layout *layout,
+void terms_spell(const struct encoding *encoding, const struct term_layout *layout,
                  const struct terms *hints, struct strbuf *out)
 {
     const uint64_t words[WORD_COUNT] = {encoding->config, encoding->config1, encoding->config2,

@@ -29,7 +29,7 @@ bool terms_parse(struct terms *terms, const char *text, struct error *err);
 const struct term *terms_find(const struct terms *terms, const char *name);
 
 /* The field of a format, or of a whole word such as "config1". */
-bool terms_field(const struct layout *layout, const char *name, struct field *field);
+bool terms_field(const struct term_layout *layout, const char *name, struct field *field);
 
 enum terms_mode {
     TERMS_COMBINE, /* ORed, as a definition's terms are */
@@ -37,11 +37,11 @@ enum terms_mode {
 };
 
 /* Fails, as a usage error, on a value that has no field or is too wide for it. */
-bool terms_encode(const struct terms *terms, const struct layout *layout, enum terms_mode mode,
+bool terms_encode(const struct terms *terms, const struct term_layout *layout, enum terms_mode mode,
                   struct encoding *encoding, struct error *err);
 
 /* Appends terms that give exactly `encoding`. Where fields overlap, those of `hints` are chosen. */
-void terms_spell(const struct encoding *encoding, const struct layout *layout,
+void terms_spell(const struct encoding *encoding, const struct term_layout *layout,
                  const struct terms *hints, struct strbuf *out);
 
 #endif

@@ -97,16 +97,16 @@ void unit_match(struct unit *unit, const struct machine *machine, const struct m
         const struct pmu *first = unit->instances.items[0];
 
         unit->class = first->class;
-        unit->layout = (struct layout){.formats = &first->formats};
+        unit->layout = (struct term_layout){.formats = &first->formats};
         if (unit->class == PMU_CORE && machine->core_pmu_count > 1)
             unit->core_type = unit->name;
     } else {
         bool of_model = unit->foreign || !model->foreign;
 
         unit->class = usual_class(unit->name);
-        unit->layout = layout_usual(of_model ? model->arch : machine->arch,
-                                    of_model ? model->id : machine->cpu_id, unit->name,
-                                    unit->class == PMU_CORE);
+        unit->layout = term_layout_usual(of_model ? model->arch : machine->arch,
+                                         of_model ? model->id : machine->cpu_id, unit->name,
+                                         unit->class == PMU_CORE);
         if (text_starts_with(unit->name, "cpu_"))
             unit->core_type = unit->name;
     }

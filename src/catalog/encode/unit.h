@@ -12,7 +12,7 @@ struct unit {
     enum pmu_class class;
     bool foreign;                      /* another CPU's, so it has no instances */
     VEC(const struct pmu *) instances; /* none when the machine lacks it */
-    struct layout layout;              /* of the first instance, or else the usual one */
+    struct term_layout layout;         /* of the first instance, or else the usual one */
     uint32_t usual_type;               /* without an instance; may be TYPE_UNKNOWN */
 
     /* On Arm: which of the common events, from 0 and from 0x4000, sysfs lists. */

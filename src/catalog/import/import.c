@@ -22,7 +22,7 @@ enum origin_kind {
     FROM_REPOSITORY
 };
 
-struct origin {
+struct import_origin {
     enum origin_kind kind;
     const char *place;
     const char *shown; /* without a password */
@@ -34,8 +34,9 @@ static void say_waiting(void *context)
     job->progress(job->context, "Waiting for another import", "");
 }
 
-static bool gather(const struct import_job *job, const struct origin *origin, const char *scratch,
-                   const char *copy, struct import_result *result, struct error *err)
+static bool gather(const struct import_job *job, const struct import_origin *origin,
+                   const char *scratch, const char *copy, struct import_result *result,
+                   struct error *err)
 {
     char *raw = mem_printf("%s/raw", scratch);
     bool ok = true;
@@ -65,8 +66,8 @@ static void shorten_places(struct strlist *lines, const char *folder)
 }
 
 /* A part of a tree keeps the whole mapfile, so it is checked as that part. */
-static bool check_copy(const struct import_job *job, const struct origin *origin, const char *copy,
-                       struct check_report *report, struct error *err)
+static bool check_copy(const struct import_job *job, const struct import_origin *origin,
+                       const char *copy, struct check_report *report, struct error *err)
 {
     job->progress(job->context, "Checking", "");
     struct trees around = {0};
@@ -99,8 +100,9 @@ static bool refuse_loss(const char *old, const struct strlist *lost, struct erro
 }
 
 /* An older pmtop never replaces a catalog. Nor, unasked, does a copy that has less. */
-static bool may_replace(const struct import_job *job, const struct origin *origin, const char *old,
-                        const char *copy, const struct check_report *report, struct error *err)
+static bool may_replace(const struct import_job *job, const struct import_origin *origin,
+                        const char *old, const char *copy, const struct check_report *report,
+                        struct error *err)
 {
     json_t *record = store_read_record(old, err);
     if (!record)
@@ -123,7 +125,7 @@ static bool may_replace(const struct import_job *job, const struct origin *origi
     return ok;
 }
 
-static bool write_record(const char *copy, const struct origin *origin,
+static bool write_record(const char *copy, const struct import_origin *origin,
                          const struct check_report *report, struct error *err)
 {
     char date[sizeof "2000-01-01T00:00:00Z"] = "";
@@ -149,7 +151,7 @@ static bool write_record(const char *copy, const struct origin *origin,
     return ok;
 }
 
-static bool install(const struct import_job *job, const struct origin *origin,
+static bool install(const struct import_job *job, const struct import_origin *origin,
                     struct store_change *change, const char *copy, struct import_result *result,
                     struct error *err)
 {
@@ -164,7 +166,7 @@ static bool install(const struct import_job *job, const struct origin *origin,
            import_goes_on(job, err) && store_install(change, copy, name, err);
 }
 
-static bool import_from(const struct import_job *job, const struct origin *origin,
+static bool import_from(const struct import_job *job, const struct import_origin *origin,
                         struct import_result *result, struct error *err)
 {
     struct import_job waiter = *job;
@@ -239,7 +241,7 @@ bool import_path(const struct import_job *job, const char *path, struct import_r
     char *place = file_real_path(real);
     if (place && text_equal(file_base_name(place), "mapfile.csv"))
         *strrchr(place, '/') = '\0';
-    struct origin origin = {FROM_ARCHIVE, place ? place : real, real};
+    struct import_origin origin = {FROM_ARCHIVE, place ? place : real, real};
     if (file_is_folder(origin.place))
         origin.kind = FROM_FOLDER;
     bool ok = import_from(job, &origin, result, err);
@@ -264,7 +266,7 @@ bool import_repository(const struct import_job *job, const char *url, struct imp
     if (job->name && !store_check_name(job->name, err))
         return false;
     char *shown = without_password(url);
-    bool ok = import_from(job, &(struct origin){FROM_REPOSITORY, url, shown}, result, err);
+    bool ok = import_from(job, &(struct import_origin){FROM_REPOSITORY, url, shown}, result, err);
     free(shown);
     return ok;
 }

@@ -66,7 +66,7 @@ static void add_s390_tables(const struct table_load *load, const struct map_row 
 }
 
 /* From the last table to the first, because the sink keeps the first definition of a name. */
-static void load_chain(struct pmu_events *tables, struct map_choice choice)
+static void load_chain(struct pmu_events_loader *tables, struct map_choice choice)
 {
     const struct table_load *load = tables->sink->load;
     struct strlist chain = {0};
@@ -102,7 +102,7 @@ static void add_for_unnamed_core(void *context, const struct definition *definit
     sink_add(core->sink, &copy, (struct place){0});
 }
 
-static void load_for_unnamed_core(struct pmu_events *tables, struct map_choice choice,
+static void load_for_unnamed_core(struct pmu_events_loader *tables, struct map_choice choice,
                                   const struct pmu *pmu)
 {
     /* Apple's counters are not the architecture's, and take other codes. */
@@ -125,7 +125,7 @@ static void load_for_unnamed_core(struct pmu_events *tables, struct map_choice c
     free(folder);
 }
 
-static void load_choice(struct pmu_events *tables, struct map_choice choice)
+static void load_choice(struct pmu_events_loader *tables, struct map_choice choice)
 {
     const struct table_load *load = tables->sink->load;
     const struct machine *machine = load->machine;
@@ -149,7 +149,7 @@ void builtin_load(const struct table_load *load)
 
     struct sink sink;
     sink_open(&sink, load);
-    struct pmu_events tables = {
+    struct pmu_events_loader tables = {
         .sink = &sink,
         .source = SOURCE_BUILTIN,
         .root = arena_printf(&map.arena, "events/%s", arch_name(load->model->arch)),

@@ -120,7 +120,7 @@ static void load_json_file(const char *path, const char *text, enum source forma
         const char *pmu = perfmon_pmu_of_file(&map, sink->load->model, path);
         perfmon_load_file(&(struct perfmon_file){.path = path, .text = text, .pmu = pmu}, sink);
     } else {
-        struct pmu_events tables = {
+        struct pmu_events_loader tables = {
             .sink = sink, .source = format, .root = tree ? tree->root : NULL};
         pmu_events_load_text(&tables, path, text, NULL);
         pmu_events_close(&tables);

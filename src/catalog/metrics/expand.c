@@ -7,11 +7,11 @@
 #include "catalog/metrics/literal.h"
 #include "catalog/metrics/metric_group.h"
 
-struct scope {
+struct formula_scope {
     const struct subject *subject;
     bool is_threshold; /* there, the metric's own name is no cycle */
     unsigned depth;
-    struct scope *outer;
+    struct formula_scope *outer;
 };
 
 /* A metric that has been expanded. Several sources can use one name. */
@@ -83,7 +83,7 @@ static bool find_user_metric(struct expansion *expansion, const char *name, bool
                              struct subject *found)
 {
     /* The formula being defined need not be in the list yet. */
-    for (const struct scope *scope = expansion->scope; scope; scope = scope->outer)
+    for (const struct formula_scope *scope = expansion->scope; scope; scope = scope->outer)
         if (!scope->subject->entry && text_equal(scope->subject->name, name)) {
             *found = *scope->subject;
             return true;
@@ -157,11 +157,11 @@ static bool expand_formula(struct expansion *expansion, const struct subject *su
 static bool expand_reference(struct expansion *expansion, const struct subject *subject,
                              struct operand *result, struct error *err)
 {
-    for (const struct scope *scope = expansion->scope; scope; scope = scope->outer) {
+    for (const struct formula_scope *scope = expansion->scope; scope; scope = scope->outer) {
         if (scope->is_threshold || !same_subject(scope->subject, subject))
             continue;
         /* In its own formula, a metric's name means the event of that name. */
-        struct input *event = input_find(expansion, subject->name);
+        struct metric_input *event = input_find(expansion, subject->name);
         if (scope != expansion->scope || event->failure)
             return error_usage(err, "a cycle: %s refers to itself", subject->name);
         *result = input_use(expansion, event);
@@ -185,7 +185,7 @@ static bool expand_name(struct expansion *expansion, const char *name, struct op
         *result = (struct operand){.kind = OPERAND_SECONDS};
         return true;
     }
-    struct input *input = input_find(expansion, name);
+    struct metric_input *input = input_find(expansion, name);
     if (input->failure) {
         if (find_distant_metric(expansion, name, &subject))
             return expand_reference(expansion, &subject, result, err);
@@ -209,7 +209,7 @@ static bool give_meaning(void *data, enum word_kind kind, const char *name, stru
         *result = operand_constant(literal_cpu_matches(expansion, name));
         return true;
     }
-    const struct input *input = input_find(expansion, name);
+    const struct metric_input *input = input_find(expansion, name);
     if (input->failure)
         note_absence(expansion);
     if (kind == WORD_HAS_EVENT) {
@@ -225,7 +225,7 @@ static bool give_meaning(void *data, enum word_kind kind, const char *name, stru
     return true;
 }
 
-static bool expand_text(struct expansion *expansion, struct scope *scope, const char *text,
+static bool expand_text(struct expansion *expansion, struct formula_scope *scope, const char *text,
                         struct operand *result, struct error *err)
 {
     scope->outer = expansion->scope;
@@ -275,7 +275,7 @@ static bool expand_formula(struct expansion *expansion, const struct subject *su
 
     const struct obstacle outer = expansion->obstacle;
     expansion->obstacle = (struct obstacle){0};
-    struct scope scope = {.subject = subject};
+    struct formula_scope scope = {.subject = subject};
     if (!expand_text(expansion, &scope, subject->formula, result, err))
         return false;
     remember(expansion, subject, *result);
@@ -291,7 +291,7 @@ bool expand_metric(struct expansion *expansion, const struct subject *subject,
     if (!expand_formula(expansion, subject, result, err))
         return false;
     if (result->is_placeholder)
-        expansion_meet(expansion, ((const struct input *)result->missing)->obstacle);
+        expansion_meet(expansion, ((const struct metric_input *)result->missing)->obstacle);
     return true;
 }
 
@@ -301,13 +301,13 @@ bool expand_threshold(struct expansion *expansion, const struct subject *subject
     /* The steps remembered so far belong to the value's program. */
     strmap_free(&expansion->references);
     expansion->references = (struct strmap){0};
-    struct scope scope = {.subject = subject, .is_threshold = true};
+    struct formula_scope scope = {.subject = subject, .is_threshold = true};
     return expand_text(expansion, &scope, subject->entry->definition.metric.threshold, result, err);
 }
 
 void expansion_free(struct expansion *expansion)
 {
-    for (struct input *input = expansion->last_input; input; input = input->earlier)
+    for (struct metric_input *input = expansion->last_input; input; input = input->earlier)
         event_free(&input->event);
     builder_free(&expansion->builder);
     event_list_free(&expansion->inputs);

@@ -1,7 +1,7 @@
 #include "catalog/metrics/expansion.h"
 
 /* More rights do not help a metric that also lacks an event. */
-static int gravity(enum state state)
+static int severity(enum state state)
 {
     return state == STATE_NO_PERMISSION ? 0 : (int)state;
 }
@@ -9,7 +9,7 @@ static int gravity(enum state state)
 void expansion_meet(struct expansion *expansion, struct obstacle obstacle)
 {
     if (obstacle.reason && (!expansion->obstacle.reason ||
-                            gravity(obstacle.state) > gravity(expansion->obstacle.state)))
+                            severity(obstacle.state) > severity(expansion->obstacle.state)))
         expansion->obstacle = obstacle;
 }
 

@@ -22,17 +22,17 @@ struct expansion {
 
     struct builder builder;
     struct event_list inputs;
-    struct obstacle obstacle; /* the gravest one met by the formula in hand */
+    struct obstacle obstacle; /* the most severe one in the current formula */
     bool indexed;             /* a name has a ? */
     bool provisional;
 
     struct arena arena;
     struct strmap identifiers, references; /* what has been expanded already */
-    struct input *last_input;
-    struct scope *scope; /* the formula in hand, and those that wait for it */
+    struct metric_input *last_input;
+    struct formula_scope *scope; /* the current formula, and those that refer to it */
 };
 
-/* These keep the obstacle if it is graver than the one that is there. */
+/* These keep the obstacle if it is more severe than the one that is there. */
 void expansion_meet(struct expansion *expansion, struct obstacle obstacle);
 void expansion_block(struct expansion *expansion, enum state state, const char *format, ...)
     PRINTF_LIKE(3, 4);

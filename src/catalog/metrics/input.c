@@ -40,7 +40,7 @@ static enum state state_for_metric(enum state state)
 }
 
 /* Only sampling measures a retirement latency, so the catalog's mean stands in. */
-static void take_latency(const struct expansion *expansion, struct input *input)
+static void take_latency(const struct expansion *expansion, struct metric_input *input)
 {
     struct entry_list found = {0};
     if (input->event.canonical)
@@ -60,7 +60,7 @@ static void take_latency(const struct expansion *expansion, struct input *input)
     input->event.name = mem_strdup(input->identifier);
 }
 
-static void resolve_input(struct expansion *expansion, struct input *input)
+static void resolve_input(struct expansion *expansion, struct metric_input *input)
 {
     struct event *event = &input->event;
     struct error err;
@@ -101,17 +101,17 @@ static const char *with_index(struct expansion *expansion, const char *identifie
     return numbered;
 }
 
-struct input *input_find(struct expansion *expansion, const char *identifier)
+struct metric_input *input_find(struct expansion *expansion, const char *identifier)
 {
     if (strstr(identifier, "=?"))
         identifier = with_index(expansion, identifier);
-    struct input *input = strmap_get(&expansion->identifiers, identifier);
+    struct metric_input *input = strmap_get(&expansion->identifiers, identifier);
     if (input)
         return input;
     input = arena_alloc(&expansion->arena, sizeof *input);
-    *input = (struct input){.identifier = arena_strdup(&expansion->arena, identifier),
-                            .operand.kind = OPERAND_UNKNOWN,
-                            .earlier = expansion->last_input};
+    *input = (struct metric_input){.identifier = arena_strdup(&expansion->arena, identifier),
+                                   .operand.kind = OPERAND_UNKNOWN,
+                                   .earlier = expansion->last_input};
     expansion->last_input = input;
     resolve_input(expansion, input);
     strmap_put(&expansion->identifiers, input->identifier, input);
@@ -127,7 +127,7 @@ static bool same_input(const struct event *a, const struct event *b)
     return a->scale == b->scale && a->is_level == b->is_level && event_same_counter(a, b);
 }
 
-struct operand input_use(struct expansion *expansion, struct input *input)
+struct operand input_use(struct expansion *expansion, struct metric_input *input)
 {
     expansion_meet(expansion, input->obstacle);
     expansion->provisional = expansion->provisional || input->event.provisional;
@@ -143,7 +143,7 @@ struct operand input_use(struct expansion *expansion, struct input *input)
     return input->operand;
 }
 
-struct operand input_source_count(struct expansion *expansion, const struct input *input)
+struct operand input_source_count(struct expansion *expansion, const struct metric_input *input)
 {
     if (input->event.parts.count > 0)
         return operand_constant((double)input->event.parts.count);
@@ -151,8 +151,8 @@ struct operand input_source_count(struct expansion *expansion, const struct inpu
     return (struct operand){.kind = OPERAND_UNKNOWN};
 }
 
-bool input_aggr_nr(struct expansion *expansion, const struct input *input, struct operand *result,
-                   struct error *err)
+bool input_aggr_nr(struct expansion *expansion, const struct metric_input *input,
+                   struct operand *result, struct error *err)
 {
     const struct event *event = &input->event;
     *result = (struct operand){.kind = OPERAND_UNKNOWN};
@@ -179,7 +179,7 @@ bool input_aggr_nr(struct expansion *expansion, const struct input *input, struc
 }
 
 /* Rights do not change what a machine has, and another CPU is browsed as it would be. */
-bool input_is_present(const struct input *input)
+bool input_is_present(const struct metric_input *input)
 {
     const enum state state = input->event.state;
     return state == STATE_AVAILABLE || state == STATE_NO_PERMISSION || state == STATE_OTHER_CPU;
@@ -209,7 +209,8 @@ static const char *nearest_user_metric(struct expansion *expansion, const char *
     return NULL;
 }
 
-bool input_fail_unknown(struct expansion *expansion, const struct input *input, struct error *err)
+bool input_fail_unknown(struct expansion *expansion, const struct metric_input *input,
+                        struct error *err)
 {
     const char *name = input->identifier;
     const char *own = nearest_user_metric(expansion, name);

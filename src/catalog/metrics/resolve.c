@@ -15,7 +15,7 @@ enum request_kind {
 };
 
 /* What a name asks for. */
-struct request {
+struct metric_request {
     const char *name;
     enum request_kind kind;
     struct entry_list entries; /* empty for an unknown name */
@@ -42,7 +42,7 @@ static bool find_metric(const struct catalog *catalog, const char *name, struct 
     return found->count > 0;
 }
 
-static bool find_instance(const struct catalog *catalog, struct request *request)
+static bool find_instance(const struct catalog *catalog, struct metric_request *request)
 {
     const char *mark = strrchr(request->name, '_');
     uint64_t index = 0;
@@ -70,9 +70,9 @@ static void find_first_level(const struct catalog *catalog, struct entry_list *r
     topdown_free(&forest);
 }
 
-static struct request find_request(const struct catalog *catalog, const char *name)
+static struct metric_request find_request(const struct catalog *catalog, const char *name)
 {
-    struct request request = {.name = name, .kind = REQUEST_GROUP};
+    struct metric_request request = {.name = name, .kind = REQUEST_GROUP};
     if (text_equal_any_case(name, TOPDOWN_GROUP))
         find_first_level(catalog, &request.entries);
     else if (find_metric(catalog, name, &request.entries))
@@ -86,13 +86,13 @@ static struct request find_request(const struct catalog *catalog, const char *na
 
 bool metric_exists(const struct catalog *catalog, const char *name)
 {
-    struct request request = find_request(catalog, name);
+    struct metric_request request = find_request(catalog, name);
     const bool exists = request.entries.count > 0;
     vec_free(&request.entries);
     return exists;
 }
 
-static void add_entry(const struct catalog *catalog, const struct request *request,
+static void add_entry(const struct catalog *catalog, const struct metric_request *request,
                       const struct entry *entry, const struct metric_context *context,
                       struct metric_list *metrics)
 {
@@ -118,7 +118,7 @@ static bool is_copy_for_core_type(const struct entry *a, const struct entry *b)
            text_equal(a->definition.name, b->definition.name);
 }
 
-static void add_entries(const struct catalog *catalog, const struct request *request,
+static void add_entries(const struct catalog *catalog, const struct metric_request *request,
                         const struct metric_context *context, struct metric_list *metrics)
 {
     const struct entry_list *entries = &request->entries;
@@ -147,7 +147,7 @@ bool metric_resolve(const struct catalog *catalog, const char *name,
                     const struct metric_context *context, struct metric_list *metrics,
                     struct error *err)
 {
-    struct request request = find_request(catalog, name);
+    struct metric_request request = find_request(catalog, name);
     const size_t first = metrics->count;
     add_entries(catalog, &request, context, metrics);
     vec_free(&request.entries);

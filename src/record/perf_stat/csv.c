@@ -13,7 +13,7 @@ enum {
     FIELD_LIMIT = 64
 };
 
-struct fields {
+struct csv_fields {
     char *items[FIELD_LIMIT];
     size_t count, next;
     const char *separator;
@@ -36,7 +36,7 @@ static char *cut_field(char **cursor, const char *separator)
     return field + 1;
 }
 
-static void split(struct fields *fields, struct strbuf *copy, const char *line)
+static void split(struct csv_fields *fields, struct strbuf *copy, const char *line)
 {
     strbuf_truncate(copy, 0);
     strbuf_add(copy, line + strspn(line, " "));
@@ -46,12 +46,12 @@ static void split(struct fields *fields, struct strbuf *copy, const char *line)
         fields->items[fields->count++] = text_trim(cut_field(&at, fields->separator));
 }
 
-static const char *ahead(const struct fields *fields, size_t distance)
+static const char *ahead(const struct csv_fields *fields, size_t distance)
 {
     return fields->next + distance < fields->count ? fields->items[fields->next + distance] : "";
 }
 
-static const char *take(struct fields *fields)
+static const char *take(struct csv_fields *fields)
 {
     const char *field = ahead(fields, 0);
     fields->next++;
@@ -59,7 +59,7 @@ static const char *take(struct fields *fields)
 }
 
 /* Puts the separator back between the next field and the one after it. */
-static void join(struct fields *fields)
+static void join(struct csv_fields *fields)
 {
     if (fields->next + 1 >= fields->count)
         return;
@@ -81,7 +81,7 @@ static bool is_value(const char *text)
 }
 
 /* Whether the next two fields are one number, with a decimal comma that is also the separator. */
-static bool is_split_number(const struct fields *fields)
+static bool is_split_number(const struct csv_fields *fields)
 {
     const char *fraction = ahead(fields, 1);
     const size_t digits = strspn(fraction, "0123456789");
@@ -90,7 +90,7 @@ static bool is_split_number(const struct fields *fields)
 }
 
 /* A time has nine decimals, unless a spreadsheet has dropped some; no unit looks like a value. */
-static void read_time(struct fields *fields, struct perf_row *row)
+static void read_time(struct csv_fields *fields, struct perf_row *row)
 {
     const char *point = strpbrk(ahead(fields, 0), ".,"), *second = ahead(fields, 1);
     const bool is_time = (point && strlen(point) == strlen(".123456789")) ||
@@ -100,7 +100,7 @@ static void read_time(struct fields *fields, struct perf_row *row)
         fields->next++;
 }
 
-static void read_scope(struct fields *fields, struct perf_row *row)
+static void read_scope(struct csv_fields *fields, struct perf_row *row)
 {
     if (is_value(ahead(fields, 0)))
         return;
@@ -129,7 +129,7 @@ static bool is_open_name(const char *name)
 }
 
 /* pmtop's own -x leaves out a process's running time, and a percentage that is not known. */
-static bool is_at_own_tail(const struct fields *fields, size_t distance)
+static bool is_at_own_tail(const struct csv_fields *fields, size_t distance)
 {
     enum {
         TAIL_FIELDS = 4
@@ -144,7 +144,7 @@ static bool is_at_own_tail(const struct fields *fields, size_t distance)
             (strchr(percent, '.') && perf_parse_percent(percent, &(struct perf_row){0})));
 }
 
-static bool is_at_tail(const struct fields *fields, size_t distance)
+static bool is_at_tail(const struct csv_fields *fields, size_t distance)
 {
     return is_at_own_tail(fields, distance) ||
            (is_whole(ahead(fields, distance)) &&
@@ -153,13 +153,13 @@ static bool is_at_tail(const struct fields *fields, size_t distance)
 
 /* A percentage with perf's two decimals, after a running time or before the two fields of a
  * metric. Other text hardly has that, so a row that has it is perf's, however damaged. */
-static bool has_perfs_tail(const struct fields *fields)
+static bool has_perfs_tail(const struct csv_fields *fields)
 {
     enum {
         FIELDS_BEFORE = 4,
         METRIC_FIELDS = 2
     };
-    struct fields rest = *fields;
+    struct csv_fields rest = *fields;
     /* Where the percentage itself is damaged, all else has to fit. */
     if (rest.count == FIELDS_BEFORE + 1 + METRIC_FIELDS && is_value(rest.items[0]) &&
         !*rest.items[1] && isalpha((uint8_t)*rest.items[2]) && is_whole(rest.items[3]))
@@ -177,7 +177,7 @@ static bool has_perfs_tail(const struct fields *fields)
     return false;
 }
 
-static void read_event(struct fields *fields, struct perf_row *row)
+static void read_event(struct csv_fields *fields, struct perf_row *row)
 {
     /* Where the separator is a part of many names, it is not taken to start a cgroup. */
     const bool is_in_names = !fields->separator[1] && strchr(":-_", *fields->separator);
@@ -188,7 +188,7 @@ static void read_event(struct fields *fields, struct perf_row *row)
     row->event = take(fields);
 }
 
-static bool skip_variance(struct fields *fields)
+static bool skip_variance(struct csv_fields *fields)
 {
     if (is_split_number(fields) && text_ends_with(ahead(fields, 1), "%"))
         join(fields);
@@ -198,7 +198,7 @@ static bool skip_variance(struct fields *fields)
 }
 
 /* Without the two decimals, which a spreadsheet drops, all the rest has to be as perf has it. */
-static bool ends_as_perfs(const struct fields *fields, const struct perf_row *row)
+static bool ends_as_perfs(const struct csv_fields *fields, const struct perf_row *row)
 {
     const char *point = strpbrk(ahead(fields, 0), ".,"), *unit = row->unit;
     if (point && strlen(point) == strlen(".00"))
@@ -210,7 +210,7 @@ static bool ends_as_perfs(const struct fields *fields, const struct perf_row *ro
            !*ahead(fields, 1) == !*ahead(fields, 2);
 }
 
-static bool read_tail(struct fields *fields, struct perf_row *row, struct error *err)
+static bool read_tail(struct csv_fields *fields, struct perf_row *row, struct error *err)
 {
     if (!skip_variance(fields) && fields->next < fields->count && !is_at_tail(fields, 0)) {
         row->cgroup = take(fields);
@@ -238,11 +238,11 @@ static bool read_tail(struct fields *fields, struct perf_row *row, struct error 
 }
 
 /* perf's own metrics, and the headings of their groups, stand in rows without a count. */
-static bool is_metric_row(const struct fields *fields)
+static bool is_metric_row(const struct csv_fields *fields)
 {
     if (*ahead(fields, 0) || fields->count <= 3)
         return false;
-    struct fields rest = *fields;
+    struct csv_fields rest = *fields;
     rest.next++;
     const bool is_blank = !*ahead(&rest, 0) && !*ahead(&rest, 1);
     const size_t variance = text_ends_with(ahead(&rest, 0), "%")   ? 1
@@ -257,7 +257,7 @@ static bool is_name(const char *text)
     return *text && !is_value(text) && (!strchr(text, ' ') || text_ends_with(text, "]"));
 }
 
-static bool read_count(struct fields *fields, struct perf_row *row, struct error *err)
+static bool read_count(struct csv_fields *fields, struct perf_row *row, struct error *err)
 {
     fields->split_value = is_split_number(fields);
     if (fields->split_value)
@@ -281,7 +281,7 @@ static bool read_count(struct fields *fields, struct perf_row *row, struct error
 static enum perf_line read_with(struct perf_dialect *dialect, const char *separator,
                                 const char *line, struct perf_row *row, struct error *err)
 {
-    struct fields fields = {.separator = separator};
+    struct csv_fields fields = {.separator = separator};
     split(&fields, &dialect->copy, line);
     if (text_equal(ahead(&fields, 0), "summary"))
         return PERF_NOTHING;
@@ -295,7 +295,7 @@ static enum perf_line read_with(struct perf_dialect *dialect, const char *separa
         return PERF_ROW;
 
     /* Reading has joined fields. */
-    fields = (struct fields){.separator = separator};
+    fields = (struct csv_fields){.separator = separator};
     split(&fields, &dialect->copy, line);
     return has_perfs_time || has_perfs_tail(&fields) ? PERF_WRONG : PERF_FOREIGN;
 }

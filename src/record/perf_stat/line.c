@@ -183,8 +183,8 @@ static void put_clock_in_msec(struct perf_row *row)
 {
     if (!strcasestr(row->event, "-clock") || (*row->unit && !text_equal(row->unit, "ns")))
         return;
-    struct spelling spelling;
-    spelling_parse(&spelling, row->event);
+    struct event_name spelling;
+    event_name_parse(&spelling, row->event);
     if (!IS_ONE_OF(spelling.name, "cpu-clock", "task-clock", "software/cpu-clock/",
                    "software/task-clock/"))
         return;

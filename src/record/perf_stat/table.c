@@ -120,8 +120,8 @@ static size_t find_thread(struct perf_table *table, const char *scope)
 
 static struct perf_event *add_event(struct perf_table *table, const struct perf_row *row)
 {
-    struct spelling spelling;
-    spelling_parse(&spelling, row->event);
+    struct event_name spelling;
+    event_name_parse(&spelling, row->event);
     struct perf_event *event = arena_alloc(&table->arena, sizeof(*event));
     *event = (struct perf_event){
         .name = arena_strdup(&table->arena, row->event),
@@ -294,9 +294,9 @@ bool perf_table_is_whole(const struct perf_table *table, uint64_t previous_ns)
 
 static bool has_several_arm_pmus(const struct perf_table *table)
 {
-    struct spelling first = {0}, spelling;
+    struct event_name first = {0}, spelling;
     vec_each(event, &table->events) {
-        spelling_parse(&spelling, (*event)->name);
+        event_name_parse(&spelling, (*event)->name);
         if (!*first.arm_pmu)
             first = spelling;
         else if (*spelling.arm_pmu && !text_equal(spelling.arm_pmu, first.arm_pmu))
@@ -316,8 +316,8 @@ static json_t *describe_event(const struct perf_event *event, size_t counter, bo
     free(name);
     if (*event->unit)
         json_object_set_new(input, "unit", json_text(event->unit));
-    struct spelling spelling;
-    spelling_parse(&spelling, event->name);
+    struct event_name spelling;
+    event_name_parse(&spelling, event->name);
     const char *core_type = with_arm_pmu ? spelling.arm_pmu : spelling.core_type;
     if (*core_type) {
         json_object_set_new(input, "core_type", json_text(core_type));

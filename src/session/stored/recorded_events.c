@@ -23,8 +23,8 @@ void recorded_clear(struct recorded_events *recorded)
 
 static void add_event(struct recorded_events *recorded, const struct event *event, uint32_t counter)
 {
-    struct spelling spelling;
-    spelling_parse(&spelling, event->name);
+    struct event_name spelling;
+    event_name_parse(&spelling, event->name);
     *vec_add(&recorded->events) = (struct recorded_event){
         .event = event,
         .counter = counter,
@@ -134,8 +134,8 @@ static bool has_name(struct recorded_events *recorded, struct recorded_event *it
 static const struct recorded_event *find(struct recorded_events *recorded, const char *name,
                                          const char *core_type, bool any_type)
 {
-    struct spelling wanted;
-    spelling_parse(&wanted, name);
+    struct event_name wanted;
+    event_name_parse(&wanted, name);
     core_type = *wanted.core_type ? wanted.core_type : core_type;
     core_type = *wanted.arm_pmu ? wanted.arm_pmu : core_type;
     if (recorded->only_user_mode && wanted.mode == MODE_ALL)

@@ -130,8 +130,8 @@ static bool spans_core_types(const struct recorded_events *recorded, const struc
 {
     if (!recorded->is_log)
         return event->class != PMU_CORE;
-    struct spelling spelling;
-    spelling_parse(&spelling, event->name);
+    struct event_name spelling;
+    event_name_parse(&spelling, event->name);
     struct entry_list entries = {0};
     catalog_find(catalogs_full(recorded->catalogs), spelling.name, &entries);
     const struct entry *first = entries.count ? entries.items[0] : NULL;
@@ -176,8 +176,8 @@ static bool could_only_read_zero(const struct recorded_events *recorded, const s
 {
     if (logged->mode != MODE_USER)
         return false;
-    struct spelling spelling;
-    spelling_parse(&spelling, logged->name);
+    struct event_name spelling;
+    event_name_parse(&spelling, logged->name);
     struct event event = {0};
     struct error ignored;
     if (!resolve_identifier(catalogs_at_hand(recorded->catalogs), spelling.name, NULL, &event,

@@ -174,7 +174,7 @@ static int encode(const char *spec, union perf_attr *attr, int *index)
 }
 
 /* One of the library's PMUs, while its events are listed. */
-struct listing {
+struct libpfm_listing {
     struct catalog *catalog;
     pfm_pmu_info_t info;
     struct strlist *stems; /* of the uncore units listed so far */
@@ -183,7 +183,7 @@ struct listing {
     size_t added;
 };
 
-static bool claim_unit(struct listing *listing, const char *pmu_name)
+static bool claim_unit(struct libpfm_listing *listing, const char *pmu_name)
 {
     const struct pmu *pmu = machine_find_pmu(listing->catalog->machine, pmu_name);
 
@@ -196,7 +196,7 @@ static bool claim_unit(struct listing *listing, const char *pmu_name)
     return !listing->repeated;
 }
 
-static void add_event(struct listing *listing, const pfm_event_info_t *info,
+static void add_event(struct libpfm_listing *listing, const pfm_event_info_t *info,
                       const pfm_event_attr_info_t *mask)
 {
     const char *mask_name = mask ? mask->name : "";
@@ -234,7 +234,7 @@ static void add_event(struct listing *listing, const pfm_event_info_t *info,
 }
 
 /* The bare event is listed too where it has a default mask, or none. */
-static void list_event(struct listing *listing, const pfm_event_info_t *info)
+static void list_event(struct libpfm_listing *listing, const pfm_event_info_t *info)
 {
     add_event(listing, info, NULL);
     for (int i = 0; i < info->nattrs && !listing->repeated; i++) {
@@ -246,7 +246,7 @@ static void list_event(struct listing *listing, const pfm_event_info_t *info)
     }
 }
 
-static void list_pmu(struct listing *listing)
+static void list_pmu(struct libpfm_listing *listing)
 {
     pfm_event_info_t info;
 
@@ -267,7 +267,7 @@ void libpfm_load(struct catalog *catalog)
         return;
     pthread_mutex_lock(&lock);
     for (int id = start() ? PFM_PMU_NONE : PMU_ID_LIMIT; id < PMU_ID_LIMIT; id++) {
-        struct listing listing = {.catalog = catalog, .stems = &stems};
+        struct libpfm_listing listing = {.catalog = catalog, .stems = &stems};
 
         if (read_pmu((pfm_pmu_t)id, &listing.info) && listing.info.is_present &&
             listing.info.type != PFM_PMU_TYPE_OS_GENERIC)

@@ -6,7 +6,8 @@
 #include "catalog/load/json/fields.h"
 #include "catalog/load/tree.h"
 
-static void list_files(const struct pmu_events *tables, const char *folder, struct strlist *paths)
+static void list_files(const struct pmu_events_loader *tables, const char *folder,
+                       struct strlist *paths)
 {
     struct strlist names = {0};
     int failure = 0;
@@ -24,15 +25,15 @@ static void list_files(const struct pmu_events *tables, const char *folder, stru
 }
 
 /* NULL after a warning. The caller frees `*owned`. */
-static const char *read_file(const struct pmu_events *tables, const char *path, char **owned)
+static const char *read_file(const struct pmu_events_loader *tables, const char *path, char **owned)
 {
     bool embedded = tables->source == SOURCE_BUILTIN;
     *owned = embedded ? NULL : entries_read_file(tables->sink, path);
     return embedded ? embedded_text(path) : *owned;
 }
 
-static bool start_entries(const struct pmu_events *tables, const char *path, const char *text,
-                          struct entries *entries)
+static bool start_entries(const struct pmu_events_loader *tables, const char *path,
+                          const char *text, struct entries *entries)
 {
     const char *array = entries_find_array(text, NULL);
     if (array) {
@@ -44,7 +45,7 @@ static bool start_entries(const struct pmu_events *tables, const char *path, con
     return false;
 }
 
-static void add_to_pool(struct pmu_events *tables, const struct entries *entries)
+static void add_to_pool(struct pmu_events_loader *tables, const struct entries *entries)
 {
     struct fields *fields = arena_alloc(&tables->pool_arena, sizeof *fields);
     if (fields_read(fields, entries->object, entries->place, tables->sink, &tables->pool_arena) &&
@@ -52,7 +53,7 @@ static void add_to_pool(struct pmu_events *tables, const struct entries *entries
         strmap_put(&tables->pool, fields_name(fields), fields);
 }
 
-static void index_pool(struct pmu_events *tables)
+static void index_pool(struct pmu_events_loader *tables)
 {
     struct strlist paths = {0};
     tables->pool_indexed = true;
@@ -82,7 +83,8 @@ static void inherit(struct fields *fields, const struct fields *standard, enum s
 }
 
 /* False after a warning. */
-static bool complete_from_pool(struct pmu_events *tables, struct fields *fields, struct place place)
+static bool complete_from_pool(struct pmu_events_loader *tables, struct fields *fields,
+                               struct place place)
 {
     const char *name = fields->text[FIELD_ARCH_STD_EVENT];
     if (!name)
@@ -107,7 +109,7 @@ static const char *pmu_of_topic(const char *topic)
     return text_equal(topic, "data fabric") ? "amd_df" : NULL;
 }
 
-static void load_entry(struct pmu_events *tables, const struct entries *entry,
+static void load_entry(struct pmu_events_loader *tables, const struct entries *entry,
                        struct entry_origin origin)
 {
     struct fields fields;
@@ -134,7 +136,7 @@ static char *topic_of(const char *path)
     return topic;
 }
 
-void pmu_events_load_text(struct pmu_events *tables, const char *path, const char *text,
+void pmu_events_load_text(struct pmu_events_loader *tables, const char *path, const char *text,
                           const char *pmu)
 {
     struct entries entries;
@@ -147,7 +149,7 @@ void pmu_events_load_text(struct pmu_events *tables, const char *path, const cha
     free(topic);
 }
 
-void pmu_events_load_folder(struct pmu_events *tables, const char *folder, const char *pmu)
+void pmu_events_load_folder(struct pmu_events_loader *tables, const char *folder, const char *pmu)
 {
     struct strlist paths = {0};
     list_files(tables, folder, &paths);
@@ -161,7 +163,7 @@ void pmu_events_load_folder(struct pmu_events *tables, const char *folder, const
     strlist_free(&paths);
 }
 
-void pmu_events_close(struct pmu_events *tables)
+void pmu_events_close(struct pmu_events_loader *tables)
 {
     strmap_free(&tables->pool);
     arena_free(&tables->pool_arena);

@@ -5,7 +5,7 @@
 #include "catalog/load/json/entries.h"
 
 /* The tables of one architecture. Set the first three members and zero the rest. */
-struct pmu_events {
+struct pmu_events_loader {
     struct sink *sink;
     enum source source; /* with SOURCE_BUILTIN, paths are those of embedded files */
     const char *root;   /* the folder with the mapfile and the pool; may be NULL */
@@ -16,12 +16,12 @@ struct pmu_events {
 };
 
 /* Every file of a folder. `pmu`, which may be NULL, is for the entries without a Unit. */
-void pmu_events_load_folder(struct pmu_events *tables, const char *folder, const char *pmu);
+void pmu_events_load_folder(struct pmu_events_loader *tables, const char *folder, const char *pmu);
 
 /* One file's text. */
-void pmu_events_load_text(struct pmu_events *tables, const char *path, const char *text,
+void pmu_events_load_text(struct pmu_events_loader *tables, const char *path, const char *text,
                           const char *pmu);
 
-void pmu_events_close(struct pmu_events *tables);
+void pmu_events_close(struct pmu_events_loader *tables);
 
 #endif

@@ -21,7 +21,7 @@ void linux_tree_set_arch(const struct tree *tree, struct mapfile *map)
         row->arch = arch;
 }
 
-static void load_folder(struct pmu_events *tables, const char *target, const char *pmu)
+static void load_folder(struct pmu_events_loader *tables, const char *target, const char *pmu)
 {
     char *folder = mem_printf("%s/%s", tables->root, target);
     pmu_events_load_folder(tables, folder, pmu);
@@ -30,7 +30,8 @@ static void load_folder(struct pmu_events *tables, const char *target, const cha
 
 void linux_tree_load_folder(const struct tree *tree, const char *target, struct sink *sink)
 {
-    struct pmu_events tables = {.sink = sink, .source = SOURCE_PMU_EVENTS, .root = tree->root};
+    struct pmu_events_loader tables = {
+        .sink = sink, .source = SOURCE_PMU_EVENTS, .root = tree->root};
     load_folder(&tables, target, NULL);
     pmu_events_close(&tables);
 }
@@ -62,7 +63,7 @@ static void load_system(const struct tree *tree, struct sink *sink)
     sink_close(&filtered);
 }
 
-static void load_common(const struct tree *tree, struct pmu_events *tables)
+static void load_common(const struct tree *tree, struct pmu_events_loader *tables)
 {
     char *parent = file_parent(tree->root);
     char *folder = mem_printf("%s/common/common", parent);
@@ -74,7 +75,8 @@ static void load_common(const struct tree *tree, struct pmu_events *tables)
 
 void linux_tree_load(const struct tree *tree, const struct mapfile *map, struct sink *sink)
 {
-    struct pmu_events tables = {.sink = sink, .source = SOURCE_PMU_EVENTS, .root = tree->root};
+    struct pmu_events_loader tables = {
+        .sink = sink, .source = SOURCE_PMU_EVENTS, .root = tree->root};
     struct map_choices choices = {0};
     size_t before = sink->count;
     mapfile_choose(map, sink->load, &choices);

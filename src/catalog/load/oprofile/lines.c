@@ -6,10 +6,10 @@
 #define INCLUDE "include:"
 
 /* A file being read, and the one that included it. */
-struct open_file {
+struct included_file {
     const char *path;
     char *identity;
-    const struct open_file *includer;
+    const struct included_file *includer;
     size_t *include_count;
 };
 
@@ -49,9 +49,9 @@ static char *identity_of(const char *path)
     return real ? real : mem_strdup(path);
 }
 
-static bool is_being_read(const struct open_file *file)
+static bool is_being_read(const struct included_file *file)
 {
-    for (const struct open_file *outer = file->includer; outer; outer = outer->includer) {
+    for (const struct included_file *outer = file->includer; outer; outer = outer->includer) {
         if (text_equal(outer->identity, file->identity))
             return true;
     }
@@ -71,14 +71,14 @@ static void replace_fixed_spaces(char *text)
 }
 
 /* NOLINTBEGIN(misc-no-recursion): bounded by OPROFILE_INCLUDE_LIMIT */
-static void read_file(const struct oprofile_reading *reading, const struct open_file *file,
+static void read_file(const struct oprofile_reading *reading, const struct included_file *file,
                       const char *given);
 
-static void include(const struct oprofile_reading *reading, const struct open_file *includer,
+static void include(const struct oprofile_reading *reading, const struct included_file *includer,
                     const char *name, struct place place)
 {
     char *path = mem_printf("%s/%s/%s", reading->root, name, reading->kind);
-    struct open_file file = {path, identity_of(path), includer, includer->include_count};
+    struct included_file file = {path, identity_of(path), includer, includer->include_count};
     if (strstr(name, ".."))
         sink_warn(reading->sink, place, "include:%.100s leads out of the catalog and is skipped",
                   name);
@@ -95,7 +95,7 @@ static void include(const struct oprofile_reading *reading, const struct open_fi
     free(path);
 }
 
-static void read_file(const struct oprofile_reading *reading, const struct open_file *file,
+static void read_file(const struct oprofile_reading *reading, const struct included_file *file,
                       const char *given)
 {
     char *text = given ? mem_strdup(given) : sink_read(reading->sink, file->path);
@@ -128,7 +128,7 @@ static void read_file(const struct oprofile_reading *reading, const struct open_
 void oprofile_read_lines(const struct oprofile_reading *reading, const char *path, const char *text)
 {
     size_t include_count = 0;
-    struct open_file file = {path, identity_of(path), NULL, &include_count};
+    struct included_file file = {path, identity_of(path), NULL, &include_count};
     read_file(reading, &file, text);
     free(file.identity);
 }

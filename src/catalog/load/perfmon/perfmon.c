@@ -82,7 +82,7 @@ static void load_converted_metrics(const char *path, const char *pmu, struct sin
                                  (int)strcspn(name, "."), name);
     char *text = file_exists(converted) ? entries_read_file(sink, converted) : NULL;
     if (text) {
-        struct pmu_events tables = {.sink = sink, .source = SOURCE_PERFMON};
+        struct pmu_events_loader tables = {.sink = sink, .source = SOURCE_PERFMON};
         pmu_events_load_text(&tables, converted, text, pmu);
         pmu_events_close(&tables);
     }
