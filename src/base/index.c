@@ -9,9 +9,10 @@ enum {
     FIRST_CAPACITY = 256
 };
 
-struct index_entry {
+/* Packed, because a large catalog has tens of thousands. */
+struct __attribute__((packed)) index_entry {
     uint64_t key;
-    size_t after; /* the position plus 1, or 0 for a free entry */
+    uint32_t after; /* the position plus 1, or 0 for a free entry */
 };
 
 static struct index_entry *entry_for(const struct index *index, uint64_t key)
@@ -46,11 +47,11 @@ static void grow(struct index *index)
 
 void index_add(struct index *index, uint64_t key, size_t position)
 {
-    if (2 * (index->count + 1) > index->capacity)
+    if (4 * (index->count + 1) > 3 * index->capacity)
         grow(index);
     struct index_entry *entry = entry_for(index, key);
     index->count += entry->after == 0;
-    *entry = (struct index_entry){key, position + 1};
+    *entry = (struct index_entry){key, (uint32_t)position + 1};
 }
 
 void index_clear(struct index *index)
