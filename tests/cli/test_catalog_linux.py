@@ -360,6 +360,17 @@ class BadInput(CatalogCase):
                 self.assertIn(cause, warnings)
                 self.assertNotIn("\x1b", warnings)
 
+    def test_an_unclosed_string_does_not_make_comments_of_later_text(self):
+        later = json.dumps(event("TOY.LAST", "2", BriefDescription="counter #1 // of two"))
+        entries, _ = self.load(f'[{{"EventName": "BAD}},\n{later}]')
+        self.assertEqual(set(entries), {"TOY.LAST"})
+
+    def test_a_broken_entry_takes_its_inner_objects_with_it(self):
+        broken = '{"EventName": "BAD" "Events": [\n    {"Name": "a"},\n    {"Name": "b"}]}'
+        entries, warnings = self.load(f"[\n  {self.FIRST},\n  {broken},\n  {self.LAST}]")
+        self.assertEqual(set(entries), {"TOY.FIRST", "TOY.LAST"})
+        self.assertEqual(len(warnings.splitlines()), 1, warnings)
+
     def test_one_broken_file_costs_only_itself(self):
         root = self.write_tree("tree", {**linux_tree(), "arch/x86/toylake/page.json": "<html>",
                                         "arch/x86/toylake/binary.json": b"\0\1\2\xff\0\0\0\7",
