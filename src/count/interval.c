@@ -158,8 +158,8 @@ static void fill_columns(const struct group_set *set, uint64_t began_ns, struct 
 static void share_by_thread(const struct frame_store *store, const struct counter *counter,
                             struct column *column)
 {
-    for (size_t row = 0; row < store->owners.count; row++) {
-        const struct reading *reading = &column->readings[store->owners.items[row].aggr];
+    for (size_t row = 0; row < store->tasks.count; row++) {
+        const struct reading *reading = &column->readings[store->tasks.items[row].aggr];
         uint64_t count = row < counter->task_counts.count ? counter->task_counts.items[row] : 0;
         if (reading->running_ns > 0 && reading->running_ns < reading->enabled_ns)
             count = (uint64_t)((double)count * (double)reading->enabled_ns /
@@ -184,30 +184,30 @@ static void list_tasks(struct interval *interval, struct frame_store *store)
     const struct frame_task *own =
         target->ops->list_tasks ? target->ops->list_tasks(target, &count) : NULL;
     for (size_t i = 0; i < count; i++) {
-        vec_push(&store->owners, own[i]);
-        set_cgroup(store, &store->owners.items[i], own[i].cgroup);
+        vec_push(&store->tasks, own[i]);
+        set_cgroup(store, &store->tasks.items[i], own[i].cgroup);
     }
     task_deltas_rename(task_deltas, &target->tasks);
     vec_each(row, &task_deltas->rows) {
-        vec_push(&store->owners, row->task);
+        vec_push(&store->tasks, row->task);
         vec_push(&interval->cgroup_ids, row->cgroup);
     }
     store->frame.has_tasks = true;
-    store->frame.tasks = store->owners.items;
-    store->frame.task_count = store->owners.count;
+    store->frame.tasks = store->tasks.items;
+    store->frame.task_count = store->tasks.count;
 }
 
 static void fill_task_counts(const struct interval *interval, struct frame_store *store)
 {
     const struct group_set *set = interval->attribution->set;
-    vec_reserve(&store->task_counts, store->columns.count * store->owners.count + 1);
+    vec_reserve(&store->task_counts, store->columns.count * store->tasks.count + 1);
     size_t at = 0;
     vec_each(entry, set->counters) {
         const struct counter *counter = *entry;
         if (!has_column(set, interval->began_ns, counter))
             continue;
         struct column *column = &store->columns.items[at];
-        column->task_counts = &store->task_counts.items[at++ * store->owners.count];
+        column->task_counts = &store->task_counts.items[at++ * store->tasks.count];
         if (set->row_of && !counter->refusal) {
             share_by_thread(store, counter, column);
         } else if (counter->is_attributed) {
@@ -236,7 +236,7 @@ static void fill_frame(struct interval *interval, struct frame_store *store)
         .columns = store->columns.items,
         .column_count = store->columns.count,
     };
-    store->owners.count = interval->cgroup_ids.count = 0;
+    store->tasks.count = interval->cgroup_ids.count = 0;
     strbuf_truncate(&store->cgroups, 0);
     if (attribution->wanted && !attribution->began_late) {
         list_tasks(interval, store);
@@ -250,7 +250,7 @@ static void add_late_names(struct live_target *target, struct frame_store *store
     if (!tasks_read_names(&target->tasks, &target->set->lock))
         return;
     group_set_lock(target->set);
-    vec_each(row, &store->owners) {
+    vec_each(row, &store->tasks) {
         const struct task *task =
             row->kind == TASK_THREAD ? tasks_find(&target->tasks, row->tid) : NULL;
         if (task && row->comm[0] == '\0')
@@ -266,10 +266,10 @@ static void add_cgroups(struct interval *interval, struct frame_store *store)
 {
     interval->cgroups.fresh = false;
     for (size_t i = 0; i < interval->cgroup_ids.count; i++)
-        set_cgroup(store, &store->owners.items[i],
+        set_cgroup(store, &store->tasks.items[i],
                    cgroup_names_find(&interval->cgroups, interval->cgroup_ids.items[i]));
     const char *text = store->cgroups.text;
-    vec_each(task, &store->owners) {
+    vec_each(task, &store->tasks) {
         if (task->cgroup) {
             task->cgroup = text;
             text += strlen(text) + 1;

@@ -251,7 +251,7 @@ static void read_column(struct parse *parse)
 static void read_task(struct parse *parse)
 {
     struct scan *scan = &parse->scan;
-    struct frame_task *task = vec_add(&parse->store->owners);
+    struct frame_task *task = vec_add(&parse->store->tasks);
     scan_expect(scan, '[');
     task->kind = (enum task_kind)read_kind(parse, task_kind_names, COUNT_OF(task_kind_names));
     scan_expect(scan, ',');
@@ -323,8 +323,8 @@ static void link_frame(struct parse *parse)
     frame->aggr_count = parse->header->aggr_ids.count;
     frame->columns = store->columns.items;
     frame->column_count = store->columns.count;
-    frame->tasks = store->owners.items;
-    frame->task_count = store->owners.count;
+    frame->tasks = store->tasks.items;
+    frame->task_count = store->tasks.count;
     vec_reserve(&store->task_counts, 1);
     for (size_t i = 0, share = 0; i < frame->column_count && !parse->scan.failed; i++) {
         struct column *column = &frame->columns[i];

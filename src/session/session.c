@@ -3,14 +3,20 @@
 #include <signal.h>
 
 #include "base/clock.h"
+#include "proc/proc.h"
 #include "session/live.h"
-#include "session/target_cost.h"
+
+/* With the eight events of the overview this stays under the usual hard limit of 4,096. */
+enum {
+    MOST_GROUPS = 256
+};
 
 struct session {
     struct frame_source *source; /* that of `live` or of `replay`; NULL until it is open */
     struct live *live;
     struct replay *replay;
     struct child child; /* its pid is above 0 if there is a COMMAND */
+    bool interactive;
     struct recording *recording;
     bool recording_failed;
     struct error recording_error;
@@ -34,12 +40,31 @@ void session_close(struct session *session)
     free(session);
 }
 
+/* Counting tasks by CPU takes a descriptor for each thread, CPU and event. */
+static bool is_cheap_by_cpu(const struct target *target, const struct machine *machine)
+{
+    struct pids tids = {0};
+    vec_each(pid, &target->pids)
+        proc_threads(*pid, &tids);
+    const size_t threads = tids.count;
+    vec_free(&tids);
+    return threads && threads * cpuset_count(&machine->topology.present) <= MOST_GROUPS;
+}
+
+bool session_set_target(struct session *session, const struct target *target, struct error *err)
+{
+    struct target split = *target;
+    split.by_cpu |= session->interactive && is_cheap_by_cpu(target, session->source->machine);
+    return live_set_target(session->live, &split, err);
+}
+
 bool session_open_live(struct session *session, const struct session_settings *settings,
                        struct error *err)
 {
     session->live = live_create(settings->machine, settings->catalogs,
                                 settings->interactive ? HISTORY_MOST_FRAMES : 1);
     session->source = &session->live->source;
+    session->interactive = settings->interactive;
     if (!settings->target)
         return true;
     if (settings->command &&
@@ -49,9 +74,7 @@ bool session_open_live(struct session *session, const struct session_settings *s
     target_copy(&target, settings->target);
     if (target.kind == TARGET_COMMAND)
         vec_push(&target.pids, session->child.pid);
-    if (settings->interactive && !target.by_cpu)
-        target.by_cpu = target_is_cheap_by_cpu(&target, settings->machine);
-    const bool has_target = live_set_target(session->live, &target, err);
+    const bool has_target = session_set_target(session, &target, err);
     vec_free(&target.pids);
     return has_target;
 }
@@ -212,11 +235,6 @@ void session_remove_view_watch(struct session *session, struct watch *watch)
     vec_remove(watches, index);
     release(session, watch);
     watch_free(watch);
-}
-
-bool session_set_target(struct session *session, const struct target *target, struct error *err)
-{
-    return live_set_target(session->live, target, err);
 }
 
 void session_set_interval(struct session *session, uint32_t interval_ms)

@@ -1,5 +1,5 @@
 /* One measurement: its target, its COMMAND, its selection, the source of its frames and its
- * recording. A process may run any number of sessions, and a closed one leaves nothing behind.
+ * recording. A process may run any number of sessions, one after another or at once.
  *
  * Create it, open it live or on a file, fill its selection, and run it. A live one is started
  * first, and then its COMMAND is released. Signals are the caller's to take. */
@@ -14,7 +14,8 @@ struct session;
 
 struct session *session_create(void);
 
-/* Takes NULL, and a session at any stage. A COMMAND that was never released does not run. */
+/* Takes NULL, and a session at any stage. A COMMAND that was never released does not run; one that
+ * still runs is not waited for. */
 void session_close(struct session *session);
 
 /* The machine, the catalogs and the command must outlive the session. */

@@ -11,7 +11,7 @@ struct frame_store {
     VEC(struct aggr_id) aggr_ids;
     VEC(struct column) columns;
     VEC(struct reading) readings;
-    VEC(struct frame_task) owners;
+    VEC(struct frame_task) tasks;
     VEC(uint64_t) task_counts;
     struct strbuf cgroups; /* those of the tasks that have one, each with its NUL */
 };

@@ -70,11 +70,6 @@ static void join(struct csv_fields *fields)
     *second = first;
 }
 
-static bool is_whole(const char *text)
-{
-    return *text && !text[strspn(text, "0123456789")];
-}
-
 static bool is_value(const char *text)
 {
     return perf_parse_value(text, &(struct perf_row){0});
@@ -85,7 +80,7 @@ static bool is_split_number(const struct csv_fields *fields)
 {
     const char *fraction = ahead(fields, 1);
     const size_t digits = strspn(fraction, "0123456789");
-    return text_equal(fields->separator, ",") && is_whole(ahead(fields, 0)) &&
+    return text_equal(fields->separator, ",") && perf_is_digits(ahead(fields, 0)) &&
            (digits == 2 || digits == 6) && (!fraction[digits] || fraction[digits] == '%');
 }
 
@@ -138,7 +133,7 @@ static bool is_at_own_tail(const struct csv_fields *fields, size_t distance)
     if (fields->next + distance + TAIL_FIELDS != fields->count)
         return false;
     if (*running)
-        return is_whole(running) && !*percent;
+        return perf_is_digits(running) && !*percent;
     return fields->is_of_thread &&
            (!*percent ||
             (strchr(percent, '.') && perf_parse_percent(percent, &(struct perf_row){0})));
@@ -147,7 +142,7 @@ static bool is_at_own_tail(const struct csv_fields *fields, size_t distance)
 static bool is_at_tail(const struct csv_fields *fields, size_t distance)
 {
     return is_at_own_tail(fields, distance) ||
-           (is_whole(ahead(fields, distance)) &&
+           (perf_is_digits(ahead(fields, distance)) &&
             perf_parse_percent(ahead(fields, distance + 1), &(struct perf_row){0}));
 }
 
@@ -162,7 +157,7 @@ static bool has_perfs_tail(const struct csv_fields *fields)
     struct csv_fields rest = *fields;
     /* Where the percentage itself is damaged, all else has to fit. */
     if (rest.count == FIELDS_BEFORE + 1 + METRIC_FIELDS && is_value(rest.items[0]) &&
-        !*rest.items[1] && isalpha((uint8_t)*rest.items[2]) && is_whole(rest.items[3]))
+        !*rest.items[1] && isalpha((uint8_t)*rest.items[2]) && perf_is_digits(rest.items[3]))
         return true;
     for (rest.next = FIELDS_BEFORE; rest.next < rest.count; rest.next++) {
         const char *percent = ahead(&rest, 0), *point = strpbrk(percent, ".,");
@@ -170,7 +165,7 @@ static bool has_perfs_tail(const struct csv_fields *fields)
                               text_equal(ahead(&rest, 1), "00");
         const bool has_two_decimals = point && strlen(point) == strlen(".00") &&
                                       perf_parse_percent(percent, &(struct perf_row){0});
-        if (is_split || (has_two_decimals && (is_whole(rest.items[rest.next - 1]) ||
+        if (is_split || (has_two_decimals && (perf_is_digits(rest.items[rest.next - 1]) ||
                                               rest.next + 1 + METRIC_FIELDS == rest.count)))
             return true;
     }

@@ -1,7 +1,6 @@
 #include "term/app/watching.h"
 
 #include "base/text.h"
-#include "session/target_cost.h"
 
 const struct watch *watching_find(const struct app *app, const struct entry *entry)
 {
@@ -239,7 +238,6 @@ void watching_follow(struct app *app, pid_t pid, const char *name)
                             .cgroup = pid ? NULL : label};
     if (pid)
         *vec_add(&target.pids) = pid;
-    target.by_cpu = target_is_cheap_by_cpu(&target, app->machine);
     if (set_target(app, &target))
         app->followed = label;
     else
