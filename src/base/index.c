@@ -17,7 +17,7 @@ struct __attribute__((packed)) index_entry {
 
 static struct index_entry *entry_for(const struct index *index, uint64_t key)
 {
-    size_t at = (size_t)((key * UINT64_C(0x9E3779B97F4A7C15)) >> 32);
+    size_t at = (size_t)(((key ^ key >> 32) * UINT64_C(0x9E3779B97F4A7C15)) >> 32);
     for (;; at++) {
         struct index_entry *entry = &index->entries[at & (index->capacity - 1)];
         if (entry->after == 0 || entry->key == key)

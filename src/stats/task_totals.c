@@ -5,7 +5,6 @@
 #include "base/text.h"
 
 enum {
-    TABLE_SIZE = 2 * TASK_ENTRY_LIMIT,
     UNATTRIBUTED = 0,
     CLOSED_BITS = 1 << 21
 };
@@ -16,13 +15,17 @@ static bool same_task(const struct task_entry *entry, const struct frame_task *t
            text_equal(entry->cgroup, task->cgroup);
 }
 
-/* The table holds entry numbers; 0 marks a free cell, as that entry is never sought. */
-static uint32_t *table_cell(const struct task_totals *per_task, const struct frame_task *task)
+/* The task's entry, or else UNATTRIBUTED with a free key in `*key`. A thread has several entries
+ * when it changes cgroup or its id is used again, and they take one key after another. */
+static size_t find_entry(const struct task_totals *per_task, const struct frame_task *task,
+                         uint64_t *key)
 {
-    size_t at = ((uint32_t)task->tid * 2654435761U >> 8) % TABLE_SIZE;
-    while (per_task->table[at] && !same_task(&per_task->entries.items[per_task->table[at]], task))
-        at = (at + 1) % TABLE_SIZE;
-    return &per_task->table[at];
+    size_t number = UNATTRIBUTED;
+    for (*key = (uint64_t)task->tid << 32; index_find(&per_task->by_task, *key, &number); ++*key) {
+        if (same_task(&per_task->entries.items[number], task))
+            return number;
+    }
+    return UNATTRIBUTED;
 }
 
 static struct frame_task key_of(const struct task_entry *entry)
@@ -102,8 +105,10 @@ static void move_totals(struct task_totals *per_task, size_t from, size_t to)
 
 static void enter_entry(struct task_totals *per_task, size_t number)
 {
-    const struct frame_task key = key_of(&per_task->entries.items[number]);
-    *table_cell(per_task, &key) = (uint32_t)number;
+    const struct frame_task task = key_of(&per_task->entries.items[number]);
+    uint64_t key = 0;
+    find_entry(per_task, &task, &key);
+    index_add(&per_task->by_task, key, number);
 }
 
 static void move_entry(struct task_totals *per_task, size_t from, size_t to)
@@ -130,7 +135,7 @@ static void close_quiet_entries(struct task_totals *per_task)
         mean += per_task->entries.items[i].last_frame;
     mean /= per_task->entries.count - 1;
 
-    memset(per_task->table, 0, TABLE_SIZE * sizeof(*per_task->table));
+    index_clear(&per_task->by_task);
     size_t kept = 1;
     for (size_t i = 1; i < per_task->entries.count; i++) {
         const struct task_entry *entry = &per_task->entries.items[i];
@@ -146,9 +151,11 @@ static size_t entry_of(struct task_totals *per_task, const struct frame_task *ta
 {
     if (task->kind == TASK_UNATTRIBUTED)
         return UNATTRIBUTED;
-    uint32_t *cell = table_cell(per_task, task);
-    if (!*cell && per_task->entries.count < TASK_ENTRY_LIMIT) {
-        *cell = (uint32_t)per_task->entries.count;
+    uint64_t key = 0;
+    size_t number = find_entry(per_task, task, &key);
+    if (!number && per_task->entries.count < TASK_ENTRY_LIMIT) {
+        number = per_task->entries.count;
+        index_add(&per_task->by_task, key, number);
         *vec_add(&per_task->entries) = (struct task_entry){
             .kind = task->kind,
             .pid = task->pid,
@@ -156,14 +163,14 @@ static size_t entry_of(struct task_totals *per_task, const struct frame_task *ta
             .cgroup = mem_strdup(task->cgroup),
         };
     }
-    if (*cell) {
-        memcpy(per_task->entries.items[*cell].comm, task->comm, COMM_SIZE);
-        memcpy(per_task->entries.items[*cell].process_comm, task->process_comm, COMM_SIZE);
+    if (number) {
+        memcpy(per_task->entries.items[number].comm, task->comm, COMM_SIZE);
+        memcpy(per_task->entries.items[number].process_comm, task->process_comm, COMM_SIZE);
     } else {
         note_closed(per_task, task);
         per_task->overflowed = true;
     }
-    return *cell;
+    return number;
 }
 
 static struct task_column *find(const struct task_totals *per_task, uint32_t counter)
@@ -297,12 +304,10 @@ static void book(struct task_totals *per_task, const struct frame *frame, size_t
 
 void task_totals_add(struct task_totals *per_task, const struct frame *frame)
 {
-    if (!frame->has_tasks && !per_task->table)
+    if (!frame->has_tasks && !per_task->entries.count)
         return;
-    if (!per_task->table) {
-        per_task->table = mem_array(TABLE_SIZE, sizeof(*per_task->table));
+    if (!per_task->entries.count)
         vec_add(&per_task->entries)->kind = TASK_UNATTRIBUTED;
-    }
     per_task->frame_count++;
     per_task->has_tasks = frame->has_tasks;
     per_task->overflowed = false;
@@ -342,7 +347,7 @@ static struct task_counts copy_counts(const struct task_counts *counts, size_t u
 void task_totals_copy(struct task_totals *copy, const struct task_totals *per_task)
 {
     task_totals_restart(copy, per_task->aggr_ids.items, per_task->aggr_ids.count);
-    if (!per_task->table)
+    if (!per_task->entries.count)
         return;
     copy->frame_count = per_task->frame_count;
     copy->has_tasks = per_task->has_tasks;
@@ -350,7 +355,6 @@ void task_totals_copy(struct task_totals *copy, const struct task_totals *per_ta
     if (per_task->closed)
         copy->closed =
             memcpy(mem_alloc(CLOSED_BITS / CHAR_BIT), per_task->closed, CLOSED_BITS / CHAR_BIT);
-    copy->table = mem_array(TABLE_SIZE, sizeof(*copy->table));
     for (size_t i = 0; i < per_task->entries.count; i++) {
         vec_push(&copy->entries, per_task->entries.items[i]);
         copy->entries.items[i].cgroup = mem_strdup(per_task->entries.items[i].cgroup);
@@ -461,7 +465,7 @@ void task_totals_free(struct task_totals *per_task)
     vec_free(&per_task->aggr_ids);
     vec_free(&per_task->order);
     vec_free(&per_task->rows);
-    free(per_task->table);
+    index_free(&per_task->by_task);
     free(per_task->closed);
     memset(per_task, 0, sizeof(*per_task));
 }

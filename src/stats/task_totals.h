@@ -2,6 +2,7 @@
 #ifndef PMTOP_STATS_TASK_TOTALS_H
 #define PMTOP_STATS_TASK_TOTALS_H
 
+#include "base/index.h"
 #include "stats/scaled_count.h"
 
 /* Past this many threads, those that have been quiet longest become unattributed. */
@@ -67,7 +68,7 @@ struct task_totals {
     VEC(struct task_entry) entries;
     VEC(struct task_column) columns;
     VEC(size_t) aggr_ids; /* where set, only tasks at these aggregation ids are taken */
-    uint32_t *table;      /* a hash table of entry numbers */
+    struct index by_task; /* positions in `entries` */
     uint8_t *closed;      /* a bit for the hash of each row that lost an entry; or NULL */
     VEC(uint32_t) order;  /* behind `rows` */
     VEC(struct task_row) rows;

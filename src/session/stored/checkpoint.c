@@ -74,7 +74,7 @@ static void take(struct checkpoint *checkpoint, const struct frame_reader *reade
     task_totals_copy(&checkpoint->per_task, per_task);
     baselines_save(&checkpoint->baselines, source);
     checkpoint->size = (history->series.count + 1) * row_length(source) * sizeof(struct sum);
-    if (per_task->table)
+    if (per_task->entries.count)
         checkpoint->size += (per_task->columns.count + 1) * TASK_ENTRY_LIMIT * sizeof(uint64_t);
 }
 
