@@ -91,12 +91,6 @@ void cpuset_add(struct cpuset *set, int cpu)
         set->words[cpu / WORD_BITS] |= bit_of(cpu);
 }
 
-void cpuset_remove(struct cpuset *set, int cpu)
-{
-    if (in_range(cpu))
-        set->words[cpu / WORD_BITS] &= ~bit_of(cpu);
-}
-
 bool cpuset_has(const struct cpuset *set, int cpu)
 {
     return in_range(cpu) && (set->words[cpu / WORD_BITS] & bit_of(cpu));

@@ -24,7 +24,6 @@ void cpuset_format(const struct cpuset *set, struct strbuf *out);
 
 /* A number out of range is never a member. */
 void cpuset_add(struct cpuset *set, int cpu);
-void cpuset_remove(struct cpuset *set, int cpu);
 bool cpuset_has(const struct cpuset *set, int cpu);
 
 size_t cpuset_count(const struct cpuset *set);

@@ -5,7 +5,7 @@
 #include <stdbool.h>
 
 enum state {
-    /* No reading exists: the event has no meaning at that place, or was not watched then. */
+    /* No reading exists: the event has no meaning on that CPU or PMU, or was not watched then. */
     STATE_ABSENT,
 
     /* These come with a value, from the strongest to the weakest. */

@@ -95,7 +95,9 @@ void schedule_set_online(int cpu, bool online)
         cpuset_add(&model.online, cpu);
         return;
     }
-    cpuset_remove(&model.online, cpu);
+    struct cpuset gone = {0};
+    cpuset_add(&gone, cpu);
+    cpuset_subtract(&model.online, &gone);
     struct fake_events *leaders = &model.leaders[cpu];
     schedule_run_context(leaders);
     model.version++;

@@ -169,7 +169,9 @@ static void a_hybrid_cpu_that_was_offline_at_the_start_finds_its_pmu(void **stat
     bench_open(HYBRID ", 'files': {'/sys/devices/system/cpu/online': '0-2'}");
     /* x86 lists only online CPUs. */
     const struct pmu *listed = machine_core_pmu_of_cpu(bench.machine, 3);
-    cpuset_remove(&bench.machine->pmus.items[listed - bench.machine->pmus.items].cpus, 3);
+    struct cpuset gone = {0};
+    cpuset_add(&gone, 3);
+    cpuset_subtract(&bench.machine->pmus.items[listed - bench.machine->pmus.items].cpus, &gone);
     const uint32_t atom = bench_add(pmu_event("cpu_atom", 1));
     const uint32_t core = bench_add(pmu_event("cpu_core", 1));
     bench_start(COUNT_IN_CALLER);

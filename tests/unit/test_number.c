@@ -145,9 +145,8 @@ static void sets_combine(void **state)
     struct strbuf text = {0};
     struct error err;
     assert_true(cpuset_parse(&set, " 0 - 127 , 8191\n", &err) &&
-                cpuset_parse(&other, "63-64", &err));
+                cpuset_parse(&other, "1,63-64", &err));
     cpuset_subtract(&set, &other);
-    cpuset_remove(&set, 1);
     cpuset_format(&set, &text);
     assert_string_equal(text.text, "0,2-62,65-127,8191");
     cpuset_unite(&set, &other);

@@ -24,7 +24,11 @@ static const char paste_on[] = "\033[?2004h", paste_off[] = "\033[?2004l";
 static const char mouse_on[] = "\033[?1006;1000h", mouse_off[] = "\033[?1006;1000l";
 
 static SCREEN *screen;
+
+/* What curses was last given. It sends only differences by itself, but giving it every cell doubles
+ * the cost of a redraw, and leaves no room under the target of a third of htop's. */
 static struct canvas shown;
+
 static attr_t attributes[ROLE_COUNT];
 static bool wants_mouse;
 
