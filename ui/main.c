@@ -1,4 +1,4 @@
-#include "cli/commands/commands.h"
+#include "cli/run.h"
 
 int main(int argc, char **argv)
 {

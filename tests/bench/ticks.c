@@ -14,6 +14,7 @@
 #include "bench/measure.h"
 #include "cli/configure.h"
 #include "cli/interactive.h"
+#include "cli/options/parse.h"
 #include "fake/script.h"
 #include "term/app/chrome.h"
 #include "term/app/dispatch.h"

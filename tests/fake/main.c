@@ -2,7 +2,7 @@
 #include <err.h>
 
 #include "base/file.h"
-#include "cli/commands/commands.h"
+#include "cli/run.h"
 #include "fake/script.h"
 
 static struct reader *open_reader(void)

@@ -1,14 +1,37 @@
+#include "cli/run.h"
+
 #include <fcntl.h>
 #include <locale.h>
 #include <signal.h>
 #include <unistd.h>
 
 #include "base/text.h"
+#include "cli/commands/capture.h"
+#include "cli/commands/catalog.h"
+#include "cli/commands/cpumf.h"
+#include "cli/commands/describe.h"
+#include "cli/commands/info.h"
+#include "cli/commands/list.h"
+#include "cli/commands/monitor.h"
+#include "cli/commands/replay.h"
+#include "cli/commands/selftest.h"
+#include "cli/commands/sets.h"
+#include "cli/commands/stat.h"
 #include "cli/options/complete.h"
 #include "cli/options/help.h"
 #include "cli/options/option_table.h"
+#include "cli/options/parse.h"
 #include "cli/out_of_memory.h"
 #include "cli/output/console.h"
+
+static int (*const commands[COMMAND_COUNT])(const struct invocation *call) = {
+    [COMMAND_MONITOR] = command_monitor,   [COMMAND_STAT] = command_stat,
+    [COMMAND_REPLAY] = command_replay,     [COMMAND_LIST] = command_list,
+    [COMMAND_DESCRIBE] = command_describe, [COMMAND_INFO] = command_info,
+    [COMMAND_SELFTEST] = command_selftest, [COMMAND_CAPTURE] = command_capture,
+    [COMMAND_CPUMF] = command_cpumf,       [COMMAND_SETS] = command_sets,
+    [COMMAND_CATALOG] = command_catalog,
+};
 
 /* Or a file that we open would take such a descriptor's number, and get the messages or the rows.
  * Writing to it still fails, and a COMMAND still finds it closed. */
@@ -67,7 +90,7 @@ int cli_run(int argc, char **argv, const struct host *host)
     else if (call.options.help || call.options.version)
         status = print_about(&call.options);
     else
-        status = command_specs[call.options.command].run(&call);
+        status = commands[call.options.command](&call);
     options_free(&call.options);
     return status;
 }

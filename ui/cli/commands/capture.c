@@ -1,11 +1,11 @@
-/* pmtop capture */
-#include "machine/capture.h"
+#include "cli/commands/capture.h"
+
 #include "base/file.h"
 #include "base/save.h"
 #include "base/text.h"
-#include "cli/commands/commands.h"
 #include "cli/commands/info_common.h"
 #include "cli/output/console.h"
+#include "machine/capture.h"
 #include "record/output_file.h"
 
 enum {

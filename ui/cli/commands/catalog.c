@@ -1,4 +1,5 @@
-/* pmtop catalog */
+#include "cli/commands/catalog.h"
+
 #include "base/file.h"
 #include "base/text.h"
 #include "catalog/import/check.h"

@@ -1,9 +1,9 @@
-/* pmtop cpumf: s390's measurement facilities, with the flags of lscpumf. */
+#include "cli/commands/cpumf.h"
+
 #include <inttypes.h>
 
 #include "base/number.h"
 #include "base/text.h"
-#include "cli/commands/commands.h"
 #include "cli/commands/info_common.h"
 #include "cli/output/console.h"
 #include "session/facts/s390.h"

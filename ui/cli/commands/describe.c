@@ -1,9 +1,9 @@
-/* pmtop describe: all that is known about events and metrics. */
+#include "cli/commands/describe.h"
+
 #include "base/text.h"
 #include "catalog/details.h"
 #include "catalog/metrics/metric.h"
 #include "catalog/resolve.h"
-#include "cli/commands/commands.h"
 #include "cli/commands/list_json.h"
 #include "cli/output/console.h"
 

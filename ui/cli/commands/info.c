@@ -1,6 +1,6 @@
-/* pmtop info */
+#include "cli/commands/info.h"
+
 #include "base/text.h"
-#include "cli/commands/commands.h"
 #include "cli/commands/info_common.h"
 #include "cli/output/console.h"
 #include "session/facts/s390.h"

@@ -1,8 +1,8 @@
-/* pmtop list: the catalog, or the best matches in it. */
+#include "cli/commands/list.h"
+
 #include "base/file.h"
 #include "base/text.h"
 #include "catalog/details.h"
-#include "cli/commands/commands.h"
 #include "cli/commands/list_json.h"
 #include "cli/output/console.h"
 

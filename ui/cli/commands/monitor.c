@@ -1,4 +1,5 @@
-/* pmtop with no command word: the monitor. */
+#include "cli/commands/monitor.h"
+
 #include <signal.h>
 #include <unistd.h>
 

@@ -1,6 +1,6 @@
-/* pmtop replay: a recording or a log of perf's, in the monitor or printed as `stat` would. */
+#include "cli/commands/replay.h"
+
 #include "base/text.h"
-#include "cli/commands/commands.h"
 #include "cli/interactive.h"
 #include "cli/options/requests.h"
 #include "cli/output/console.h"

@@ -1,4 +1,5 @@
-/* pmtop selftest: the checks of src/selftest, under the facts that a bug report needs. */
+#include "cli/commands/selftest.h"
+
 #include "selftest/selftest.h"
 
 #include <math.h>

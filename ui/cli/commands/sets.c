@@ -1,6 +1,6 @@
-/* pmtop sets */
+#include "cli/commands/sets.h"
+
 #include "base/text.h"
-#include "cli/commands/commands.h"
 #include "cli/commands/sets_print.h"
 #include "cli/options/requests.h"
 #include "cli/output/console.h"

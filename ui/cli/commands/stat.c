@@ -1,4 +1,5 @@
-/* pmtop stat: count, and print rows. */
+#include "cli/commands/stat.h"
+
 #include <signal.h>
 #include <sys/signalfd.h>
 #include <unistd.h>

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "cli/options/complete_names.h"
 #include "cli/options/option_table.h"
+#include "cli/options/parse.h"
 #include "cli/output/console.h"
 
 struct completion {

@@ -5,36 +5,28 @@
 #include "base/text.h"
 
 const struct command_spec command_specs[COMMAND_COUNT] = {
-    [COMMAND_MONITOR] = {"", "[OPTIONS] [-- COMMAND...]", "Watch counters in the terminal", NULL,
-                         command_monitor},
+    [COMMAND_MONITOR] = {"", "[OPTIONS] [-- COMMAND...]", "Watch counters in the terminal", NULL},
     [COMMAND_STAT] = {"stat", "[OPTIONS] [[--] COMMAND...]", "Count, and print rows",
-                      "With a COMMAND and no -I, one total is printed at its end.", command_stat},
+                      "With a COMMAND and no -I, one total is printed at its end."},
     [COMMAND_REPLAY] = {"replay", "FILE [OPTIONS]", "Open a recording, or a log of perf stat",
-                        "With --format, -x or -j it is printed as stat would print it.",
-                        command_replay},
-    [COMMAND_LIST] = {"list", "[OPTIONS] [WORD...]", "Search the catalog, best match first", NULL,
-                      command_list},
+                        "With --format, -x or -j it is printed as stat would print it."},
+    [COMMAND_LIST] = {"list", "[OPTIONS] [WORD...]", "Search the catalog, best match first", NULL},
     [COMMAND_DESCRIBE] = {"describe", "[OPTIONS] NAME...",
-                          "Show all that is known about an event or metric", NULL,
-                          command_describe},
-    [COMMAND_INFO] = {"info", "[OPTIONS]", "Show the CPU, its counters and your permissions", NULL,
-                      command_info},
+                          "Show all that is known about an event or metric", NULL},
+    [COMMAND_INFO] = {"info", "[OPTIONS]", "Show the CPU, its counters and your permissions", NULL},
     [COMMAND_SELFTEST] =
         {"selftest", "[--json]", "Check whether this machine's counters tell the truth",
-         "It counts workloads with known answers, and exits with 1 if a check fails.",
-         command_selftest},
+         "It counts workloads with known answers, and exits with 1 if a check fails."},
     [COMMAND_CAPTURE] = {"capture", "[-o FILE]", "Write this machine's description, for --machine",
-                         NULL, command_capture},
-    [COMMAND_CPUMF] = {"cpumf", "[-i|-c|-C|-s] [-n]", "Show s390's measurement facilities", NULL,
-                       command_cpumf},
+                         NULL},
+    [COMMAND_CPUMF] = {"cpumf", "[-i|-c|-C|-s] [-n]", "Show s390's measurement facilities", NULL},
     [COMMAND_SETS] = {"sets", "list|show|save|delete|perf [NAME] [OPTIONS]",
                       "Manage sets of events and metrics",
                       "list         List the presets and your saved sets\n"
                       "show NAME    Show what a set holds, and what of it counts here\n"
                       "save NAME    Save what -e, -M and -s name\n"
                       "delete NAME  Delete a saved set\n"
-                      "perf NAME    Print a perf stat command for the same events",
-                      command_sets},
+                      "perf NAME    Print a perf stat command for the same events"},
     [COMMAND_CATALOG] = {"catalog", "list|models|import|update|remove|check [ARGUMENT] [OPTIONS]",
                          "Manage the vendors' event catalogs",
                          "list              List the imported catalogs\n"
@@ -42,8 +34,7 @@ const struct command_spec command_specs[COMMAND_COUNT] = {
                          "import [PATH]     Import a folder or an archive, such as kernel sources\n"
                          "update [GIT-URL]  Fetch the event tables from Linux's git repository\n"
                          "remove NAME       Remove an imported catalog\n"
-                         "check PATH        Report the faults in a catalog's files",
-                         command_catalog},
+                         "check PATH        Report the faults in a catalog's files"},
 };
 
 static void *field_of(struct options *options, const struct option_spec *spec)

@@ -2,13 +2,12 @@
 #ifndef PMTOP_CLI_OPTIONS_OPTION_TABLE_H
 #define PMTOP_CLI_OPTIONS_OPTION_TABLE_H
 
-#include "cli/commands/commands.h"
+#include "cli/options/options.h"
 
 struct command_spec {
     const char *word; /* "" for the monitor */
     const char *arguments, *summary;
     const char *more; /* further lines of --help, or NULL */
-    int (*run)(const struct invocation *call);
 };
 
 /* By enum command_id. */

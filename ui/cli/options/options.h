@@ -83,7 +83,4 @@ struct options {
     } cpumf;
 };
 
-bool options_parse(struct options *options, int argc, char **argv, struct error *err);
-void options_free(struct options *options);
-
 #endif

@@ -1,5 +1,8 @@
+#include "cli/output/cell.h"
+
+#include <math.h>
+
 #include "base/text.h"
-#include "cli/output/writer.h"
 
 double cell_round_coverage(double coverage)
 {

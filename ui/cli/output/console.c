@@ -8,7 +8,6 @@
 
 #include "base/save.h"
 #include "base/text.h"
-#include "cli/commands/commands.h"
 #include "cli/signals.h"
 
 static struct spool *messages; /* NULL while they are written directly */

@@ -8,6 +8,10 @@
 #include "base/strbuf.h"
 #include "base/strlist.h"
 
+enum {
+    EXIT_USAGE = 2
+};
+
 /* "pmtop: ...", made printable; newlines stay. */
 void console_say(const char *format, ...) PRINTF_LIKE(1, 2);
 

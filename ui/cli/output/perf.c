@@ -1,6 +1,7 @@
 /* The layouts of perf stat -x and -j, for the parsers that people already have. */
 #include "base/number.h"
 #include "base/text.h"
+#include "cli/output/cell.h"
 #include "cli/output/writer.h"
 
 enum {

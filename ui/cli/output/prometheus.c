@@ -1,6 +1,7 @@
 /* Prometheus's text format, as node_exporter's textfile collector reads it. */
 #include "base/number.h"
 #include "base/text.h"
+#include "cli/output/cell.h"
 #include "cli/output/writer.h"
 
 /* Prometheus drops a whole file that has the same series twice. */

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "base/number.h"
+#include "cli/output/cell.h"
 #include "cli/output/writer.h"
 
 enum {

@@ -55,10 +55,4 @@ static inline void cell_add_time(struct sheet *sheet)
     strbuf_add_bytes(&sheet->text, strbuf_text(&sheet->time), sheet->time.length);
 }
 
-/* Down to six places, so that an estimate never reads as whole. NaN stays NaN. */
-double cell_round_coverage(double coverage);
-
-/* Outside text, printable, and with an apostrophe before what a spreadsheet would run. */
-void cell_add_inert(struct strbuf *out, const char *text);
-
 #endif

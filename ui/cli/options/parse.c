@@ -1,4 +1,4 @@
-#include "cli/options/options.h"
+#include "cli/options/parse.h"
 
 #include <getopt.h>
 

@@ -1,0 +1,13 @@
+/* Cells that several output formats write alike. */
+#ifndef PMTOP_CLI_OUTPUT_CELL_H
+#define PMTOP_CLI_OUTPUT_CELL_H
+
+#include "base/strbuf.h"
+
+/* Down to six places, so that an estimate never reads as whole. NaN stays NaN. */
+double cell_round_coverage(double coverage);
+
+/* Outside text, printable, and with an apostrophe before what a spreadsheet would run. */
+void cell_add_inert(struct strbuf *out, const char *text);
+
+#endif
