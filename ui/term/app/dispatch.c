@@ -5,7 +5,8 @@
 #include "term/app/timeline.h"
 #include "term/app/watching.h"
 #include "term/tty/screen.h"
-#include "term/views/views.h"
+#include "term/views/catalog.h"
+#include "term/views/page.h"
 
 static void next_theme(struct app *app)
 {

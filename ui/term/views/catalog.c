@@ -1,8 +1,10 @@
-/* Catalog: a folding tree, or the matches of a search, over the details of the chosen entry. */
+#include "term/views/catalog.h"
+
 #include "base/number.h"
 #include "base/text.h"
 #include "term/app/watching.h"
-#include "term/views/views.h"
+#include "term/views/live.h"
+#include "term/views/page.h"
 #include "term/widgets/about.h"
 #include "term/widgets/entry_row.h"
 #include "term/widgets/list.h"

@@ -1,10 +1,12 @@
-/* Live: a pane for each watch, under a line on anything that limits the counting. */
+#include "term/views/live.h"
+
 #include <stdio.h>
 
 #include "base/text.h"
 #include "term/app/layout.h"
 #include "term/app/watching.h"
-#include "term/views/views.h"
+#include "term/views/row_actions.h"
+#include "term/views/zoom.h"
 #include "term/widgets/heat.h"
 #include "term/widgets/list.h"
 #include "term/widgets/table.h"
@@ -171,39 +173,6 @@ static void draw(struct app *app, struct rect area)
     }
 }
 
-static void next_grouping(struct app *app)
-{
-    const enum group_by before = app->by;
-    do {
-        app->by = app->by == BY_NODE ? BY_AGGR_ID : app->by + 1;
-    } while (!results_grouping(app->results, app->by)->count);
-    if (app->by == before)
-        app_say(app, ROLE_WARN, "These counts are not taken by CPU, so they cannot be grouped.");
-}
-
-bool live_act_on_rows(struct app *app, enum action action)
-{
-    const struct watch *watch = pane_watch(app, app->pane);
-    switch (action) {
-    case DO_GROUP:
-        next_grouping(app);
-        return true;
-    case DO_SORT_ON:
-    case DO_SORT_BACK:
-        app->order = (app->order + (action == DO_SORT_ON ? 1 : ORDER_COUNT - 1)) % ORDER_COUNT;
-        return true;
-    case DO_TOGGLE:
-        if (watch)
-            watching_remove(app, watch);
-        else if (pane_count(app))
-            watching_remove_idle(app);
-        app_show(app, VIEW_LIVE);
-        return true;
-    default:
-        return false;
-    }
-}
-
 static void move_pane(struct app *app, int step)
 {
     const struct watch *moved = pane_watch(app, app->pane),
@@ -252,7 +221,7 @@ static bool act(struct app *app, enum action action)
         move_pane(app, action == DO_MOVE_ON ? 1 : -1);
         return true;
     default:
-        return live_act_on_rows(app, action) || move_choice(app, action);
+        return row_actions_act(app, action) || move_choice(app, action);
     }
 }
 

@@ -1,7 +1,8 @@
-/* Machine: the panels of `info`, side by side where they fit. */
+#include "term/views/machine.h"
+
 #include "base/text.h"
 #include "session/facts/facts.h"
-#include "term/views/views.h"
+#include "term/views/catalog.h"
 #include "term/widgets/list.h"
 
 enum {

@@ -1,8 +1,8 @@
-/* A page of text that scrolls: the help, an entry's details, the COMMAND's output. */
+#include "term/views/page.h"
+
 #include <limits.h>
 
 #include "base/text.h"
-#include "term/views/views.h"
 #include "term/widgets/list.h"
 
 enum {

@@ -1,9 +1,9 @@
-/* Processes: who causes the watched events. Attribution runs only while this view is open. */
+#include "term/views/processes.h"
+
 #include <stdio.h>
 
 #include "base/text.h"
 #include "term/app/watching.h"
-#include "term/views/views.h"
 #include "term/widgets/list.h"
 #include "term/widgets/shares.h"
 #include "term/widgets/table.h"

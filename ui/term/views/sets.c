@@ -1,10 +1,11 @@
-/* Sets: the presets and the saved sets, beside what the chosen one holds. */
+#include "term/views/sets.h"
+
 #include <stdio.h>
 
 #include "base/text.h"
 #include "session/perf_command.h"
 #include "term/app/watching.h"
-#include "term/views/views.h"
+#include "term/views/page.h"
 #include "term/widgets/list.h"
 
 enum {

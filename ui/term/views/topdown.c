@@ -1,10 +1,10 @@
-/* Top-down: where the pipeline's slots go. Only the nodes on show are counted. */
-#include "catalog/metrics/topdown.h"
+#include "term/views/topdown.h"
+
 #include "base/text.h"
 #include "catalog/metrics/metric_group.h"
+#include "catalog/metrics/topdown.h"
 #include "stats/bottleneck.h"
 #include "term/app/watching.h"
-#include "term/views/views.h"
 #include "term/widgets/about.h"
 #include "term/widgets/graph.h"
 #include "term/widgets/list.h"

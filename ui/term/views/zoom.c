@@ -1,8 +1,11 @@
-/* One pane on the whole screen: a graph with axes, a table of its rows, and what it means. */
+#include "term/views/zoom.h"
+
 #include <math.h>
 #include <stdio.h>
 
-#include "term/views/views.h"
+#include "term/views/page.h"
+#include "term/views/processes.h"
+#include "term/views/row_actions.h"
 #include "term/widgets/about.h"
 #include "term/widgets/graph.h"
 #include "term/widgets/list.h"
@@ -197,7 +200,7 @@ static void draw(struct app *app, struct rect area)
     const struct watch *watch = pane_watch(app, app->pane);
     if (!watch) {
         app_show(app, VIEW_LIVE);
-        live_view.draw(app, area);
+        app->views[VIEW_LIVE]->draw(app, area);
         return;
     }
     struct evaluator evaluator;
@@ -251,7 +254,7 @@ static bool act(struct app *app, enum action action)
     else if (list_move(&zoom->list, action))
         click(app, zoom->list.cursor);
     else
-        return live_act_on_rows(app, action);
+        return row_actions_act(app, action);
     return true;
 }
 

@@ -1,0 +1,37 @@
+#include "term/views/row_actions.h"
+
+#include "term/app/watching.h"
+#include "term/widgets/pane.h"
+
+static void next_grouping(struct app *app)
+{
+    const enum group_by before = app->by;
+    do {
+        app->by = app->by == BY_NODE ? BY_AGGR_ID : app->by + 1;
+    } while (!results_grouping(app->results, app->by)->count);
+    if (app->by == before)
+        app_say(app, ROLE_WARN, "These counts are not taken by CPU, so they cannot be grouped.");
+}
+
+bool row_actions_act(struct app *app, enum action action)
+{
+    const struct watch *watch = pane_watch(app, app->pane);
+    switch (action) {
+    case DO_GROUP:
+        next_grouping(app);
+        return true;
+    case DO_SORT_ON:
+    case DO_SORT_BACK:
+        app->order = (app->order + (action == DO_SORT_ON ? 1 : ORDER_COUNT - 1)) % ORDER_COUNT;
+        return true;
+    case DO_TOGGLE:
+        if (watch)
+            watching_remove(app, watch);
+        else if (pane_count(app))
+            watching_remove_idle(app);
+        app_show(app, VIEW_LIVE);
+        return true;
+    default:
+        return false;
+    }
+}
