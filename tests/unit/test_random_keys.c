@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
-#include "support/desk.h"
+#include "support/ui_fixture.h"
 #include "term/app/chrome.h"
 #include "term/app/dispatch.h"
 #include "term/app/timeline.h"
@@ -25,9 +25,9 @@ static int below(int limit)
 
 static void draw_and_check(void)
 {
-    const struct canvas *canvas = &desk.canvas;
-    chrome_draw(&desk);
-    views_seen |= 1U << desk.view;
+    const struct canvas *canvas = &ui.canvas;
+    chrome_draw(&ui);
+    views_seen |= 1U << ui.view;
     const int y = below(canvas->height);
     for (int x = 0; x < canvas->width; x++) {
         const struct cell *cell = &canvas->cells[y * canvas->width + x];
@@ -42,18 +42,18 @@ static void draw_and_check(void)
 static void resize(void)
 {
     const bool large = below(12) == 0;
-    canvas_resize(&desk.canvas, large ? 1 + below(300) : 28 + below(56),
+    canvas_resize(&ui.canvas, large ? 1 + below(300) : 28 + below(56),
                   large ? 1 + below(100) : 6 + below(16));
 }
 
 static void send(struct key_input input)
 {
     /* A recording stays in the working folder. */
-    if (input.key == '/' && desk.prompt.accept && text_starts_with(desk.prompt.label, "Record"))
+    if (input.key == '/' && ui.prompt.accept && text_starts_with(ui.prompt.label, "Record"))
         return;
-    dispatch_input(&desk, &input);
+    dispatch_input(&ui, &input);
     inputs++;
-    if (!desk.canvas.width)
+    if (!ui.canvas.width)
         resize();
 }
 
@@ -62,7 +62,7 @@ static void send_word(void)
     static const char *const words[] = {
         "cs", "faults", "ipc",    "l2 miss",   "TopdownL1", "cycles:u",      "x=cs / faults",
         "ra", "y=y",    "power/", "漢字 \t\n", "\033[2J",   "{cs,branches}", "energy"};
-    const bool pasted = !desk.prompt.accept || below(2);
+    const bool pasted = !ui.prompt.accept || below(2);
     for (const char *at = words[below((int)COUNT_OF(words))]; *at;)
         send((struct key_input){.key = (int)text_next_char(&at), .pasted = pasted});
 }
@@ -71,7 +71,7 @@ static int any_key(void)
 {
     static const int common[] = {K_ENTER, K_ENTER, K_ESCAPE, K_DOWN,       K_DOWN,      ' ',
                                  K_LEFT,  K_RIGHT, 'y',      CONTROL('w'), K_BACKSPACE, 0x6F22};
-    if (below(5) < 2 || (desk.prompt.accept && below(2)))
+    if (below(5) < 2 || (ui.prompt.accept && below(2)))
         return common[below((int)COUNT_OF(common))];
     const struct binding *binding = &bindings[below((int)binding_count)];
     const int key = binding->keys[below(BINDING_KEYS)];
@@ -86,23 +86,23 @@ static void act(void)
     const int dice = below(100);
     if (dice < 2)
         resize();
-    else if (dice < (desk.prompt.accept ? 50 : 12))
+    else if (dice < (ui.prompt.accept ? 50 : 12))
         send_word();
     else if (dice >= 90)
-        send((struct key_input){K_CLICK, below(desk.canvas.width + 1),
-                                below(desk.canvas.height + 1), false});
+        send((struct key_input){K_CLICK, below(ui.canvas.width + 1), below(ui.canvas.height + 1),
+                                false});
     else
         send((struct key_input){.key = any_key()});
 }
 
 static void let_time_pass(void)
 {
-    if (desk.replay) {
-        timeline_play_on(&desk);
+    if (ui.replay) {
+        timeline_play_on(&ui);
         return;
     }
     fake_set_online(1 + below(3), below(3));
-    desk_tick();
+    ui_tick();
 }
 
 static void run(unsigned short number)
@@ -130,7 +130,7 @@ static void open_with_tasks(const char *machine, enum target_kind target)
     char *script = mem_printf("%s, 'varied': true, 'tasks': [{'comm': 'self', 'share': 0.4, 'pid': "
                               "%d}, {'comm': '\\u001b[2J', 'share': 0.2, 'pid': 4194399}]",
                               machine, (int)getpid());
-    desk_open(script, target, "faults,ipc,cs");
+    ui_open(script, target, "faults,ipc,cs");
     free(script);
 }
 
@@ -161,7 +161,7 @@ static void as_an_ordinary_user(void **state)
 static void in_a_replay(void **state)
 {
     open_with_tasks(ZEN, TARGET_CPUS);
-    desk_replay(12);
+    ui_replay(12);
     run(5);
 }
 
@@ -169,8 +169,8 @@ int main(void)
 {
     setlocale(LC_CTYPE, "C.UTF-8");
     const struct CMUnitTest tests[] = {
-        desk_test(on_two_sockets),      desk_test(on_a_hybrid), desk_test(on_a_mainframe),
-        desk_test(as_an_ordinary_user), desk_test(in_a_replay),
+        ui_test(on_two_sockets),      ui_test(on_a_hybrid), ui_test(on_a_mainframe),
+        ui_test(as_an_ordinary_user), ui_test(in_a_replay),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,5 +1,5 @@
 /* What the Live view costs, and keeps, from one frame to the next. */
-#include "support/desk.h"
+#include "support/ui_fixture.h"
 #include "term/app/chrome.h"
 #include "term/widgets/pane.h"
 
@@ -15,12 +15,12 @@ static void assert_steady_in_each_style(void)
 {
 #if SEES_ALLOCATIONS
     for (int tick = 0; tick < 10; tick++)
-        desk_tick();
+        ui_tick();
     for (int style = 0; style < 3; style++) {
-        desk_type("v");
-        desk_tick();
+        ui_type("v");
+        ui_tick();
         const unsigned long before = allocations;
-        chrome_draw(&desk);
+        chrome_draw(&ui);
         assert_int_equal(allocations - before, 0);
     }
 #else
@@ -31,20 +31,20 @@ static void assert_steady_in_each_style(void)
 
 static void a_redraw_of_rows_allocates_nothing(void **state)
 {
-    desk_open(ZEN, TARGET_CPUS, "cs,ipc,faults");
+    ui_open(ZEN, TARGET_CPUS, "cs,ipc,faults");
     assert_steady_in_each_style();
 }
 
 static void a_redraw_of_many_cpus_allocates_nothing(void **state)
 {
-    desk_open("'cpus': 256, 'sockets': 2, 'varied': true", TARGET_CPUS, "cs,ipc");
+    ui_open("'cpus': 256, 'sockets': 2, 'varied': true", TARGET_CPUS, "cs,ipc");
     assert_steady_in_each_style();
 }
 
 static void a_redraw_of_what_cannot_count_allocates_nothing(void **state)
 {
-    desk_open("'machine': 'skylake'", TARGET_CPUS, "cs,llc-misses,cache-misses,cache-references");
-    assert_null(pane_watch(&desk, 1));
+    ui_open("'machine': 'skylake'", TARGET_CPUS, "cs,llc-misses,cache-misses,cache-references");
+    assert_null(pane_watch(&ui, 1));
     assert_steady_in_each_style();
 }
 
@@ -52,10 +52,10 @@ static void a_redraw_of_what_cannot_count_allocates_nothing(void **state)
 static uint64_t settled_total(void)
 {
     for (int frame = 0; frame < 5; frame++)
-        desk_await_frame();
+        ui_await_frame();
     struct evaluator evaluator;
-    app_bind(&desk, &evaluator, pane_watch(&desk, 0));
-    return (uint64_t)app_value(&desk, &evaluator, results_all(desk.results)).number;
+    app_bind(&ui, &evaluator, pane_watch(&ui, 0));
+    return (uint64_t)app_value(&ui, &evaluator, results_all(ui.results)).number;
 }
 
 static void toggling_against_the_poller_loses_no_count_of_the_others(void **state)
@@ -64,15 +64,15 @@ static void toggling_against_the_poller_loses_no_count_of_the_others(void **stat
         ROUNDS = 50,
         SWITCHES_A_TICK = 4 * 2000 * INTERVAL_MIN_MS / 1000
     };
-    desk_open(ZEN, TARGET_CPUS, "cs");
-    desk_type("t/branch-misses\n");
+    ui_open(ZEN, TARGET_CPUS, "cs");
+    ui_type("t/branch-misses\n");
     uint64_t before = 0;
     while (!(before = settled_total()))
-        desk_tick();
+        ui_tick();
     for (int round = 0; round < ROUNDS; round++) {
-        desk_type("     ");
-        assert_int_equal(pane_count(&desk), round % 2 ? 1 : 2);
-        desk_tick();
+        ui_type("     ");
+        assert_int_equal(pane_count(&ui), round % 2 ? 1 : 2);
+        ui_tick();
     }
     assert_int_equal(settled_total() - before, ROUNDS * SWITCHES_A_TICK);
 }
@@ -80,10 +80,10 @@ static void toggling_against_the_poller_loses_no_count_of_the_others(void **stat
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        desk_test(a_redraw_of_rows_allocates_nothing),
-        desk_test(a_redraw_of_many_cpus_allocates_nothing),
-        desk_test(a_redraw_of_what_cannot_count_allocates_nothing),
-        desk_test(toggling_against_the_poller_loses_no_count_of_the_others),
+        ui_test(a_redraw_of_rows_allocates_nothing),
+        ui_test(a_redraw_of_many_cpus_allocates_nothing),
+        ui_test(a_redraw_of_what_cannot_count_allocates_nothing),
+        ui_test(toggling_against_the_poller_loses_no_count_of_the_others),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

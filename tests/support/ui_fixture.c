@@ -1,4 +1,4 @@
-#include "support/desk.h"
+#include "support/ui_fixture.h"
 
 #include <fcntl.h>
 #include <ftw.h>
@@ -11,7 +11,7 @@
 #include "term/app/timeline.h"
 #include "term/views/views.h"
 
-struct app desk;
+struct app ui;
 
 static const struct catalog_options catalog_options;
 static struct settings settings;
@@ -24,7 +24,7 @@ static void move_in(void)
 {
     static const char *const homes[] = {"HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_DATA_DIRS",
                                         "XDG_CACHE_HOME"};
-    folder = mem_printf("%s/pmtop-desk-XXXXXX", P_tmpdir);
+    folder = mem_printf("%s/pmtop-ui-XXXXXX", P_tmpdir);
     assert_non_null(mkdtemp(folder));
     for (size_t i = 0; i < COUNT_OF(homes); i++)
         setenv(homes[i], folder, true);
@@ -47,14 +47,14 @@ static void move_out(void)
 
 static void show(struct session *shown)
 {
-    app_init(&desk, shown, all_views);
-    desk.settings = &settings;
-    desk.canvas.glyphs = &unicode_glyphs;
-    canvas_resize(&desk.canvas, 80, 24);
-    chrome_draw(&desk);
+    app_init(&ui, shown, all_views);
+    ui.settings = &settings;
+    ui.canvas.glyphs = &unicode_glyphs;
+    canvas_resize(&ui.canvas, 80, 24);
+    chrome_draw(&ui);
 }
 
-void desk_open(const char *script, enum target_kind target, const char *events)
+void ui_open(const char *script, enum target_kind target, const char *events)
 {
     struct error err;
     move_in();
@@ -74,14 +74,14 @@ void desk_open(const char *script, enum target_kind target, const char *events)
     show(live);
 }
 
-void desk_replay(int frames)
+void ui_replay(int frames)
 {
     struct error err;
-    desk_type("4r\025run\n");
+    ui_type("4r\025run\n");
     for (int frame = 0; frame < frames; frame++)
-        desk_tick();
-    desk_type("r1");
-    app_free(&desk);
+        ui_tick();
+    ui_type("r1");
+    app_free(&ui);
     replayed = session_create();
     assert_true(session_open_replay(replayed, "run",
                                     &(struct replay_options){NULL, &catalog_options, true}, &err));
@@ -89,11 +89,11 @@ void desk_replay(int frames)
     show(replayed);
 }
 
-int desk_close(void **state)
+int ui_close(void **state)
 {
     struct error err;
     assert_true(session_stop_recording(live, &err));
-    app_free(&desk);
+    app_free(&ui);
     session_close(replayed);
     replayed = NULL;
     session_close(live);
@@ -103,11 +103,11 @@ int desk_close(void **state)
     return bench_close(state);
 }
 
-void desk_type(const char *keys)
+void ui_type(const char *keys)
 {
     for (; *keys; keys++) {
-        dispatch_input(&desk, &(struct key_input){.key = *keys});
-        chrome_draw(&desk);
+        dispatch_input(&ui, &(struct key_input){.key = *keys});
+        chrome_draw(&ui);
     }
 }
 
@@ -117,17 +117,17 @@ static bool take_one(void *app)
     return false;
 }
 
-void desk_await_frame(void)
+void ui_await_frame(void)
 {
     struct error err;
-    while (session_run(live, -1, take_one, &desk, &err) == SOURCE_WAITING)
+    while (session_run(live, -1, take_one, &ui, &err) == SOURCE_WAITING)
         poll(&(struct pollfd){.fd = session_wake_fd(live), .events = POLLIN}, 1, -1);
 }
 
-void desk_tick(void)
+void ui_tick(void)
 {
     if (session_interval_ms(live) != INTERVAL_MIN_MS)
         session_set_interval(live, INTERVAL_MIN_MS);
     fake_advance(INTERVAL_MIN_MS * NS_PER_MS);
-    desk_await_frame();
+    ui_await_frame();
 }
