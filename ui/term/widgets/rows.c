@@ -120,7 +120,8 @@ static bool comes_before(const struct pane_row *a, const struct pane_row *b)
     return a->rank < b->rank || (!(a->rank > b->rank) && a->group < b->group);
 }
 
-/* Shell's sort, because qsort() allocates. */
+/* Shell's sort, because glibc's qsort() allocates for more than 1 KiB of rows, and a redraw must
+ * allocate nothing. */
 void rows_sort(struct pane_rows *rows)
 {
     static const size_t gaps[] = {1750, 701, 301, 132, 57, 23, 10, 4, 1};
