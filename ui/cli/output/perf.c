@@ -95,7 +95,7 @@ static const char *name_scope(const struct row *row, char name[static SCOPE_SIZE
     }
 }
 
-/* A place read from a log may stand for several. */
+/* An aggregation id read from a log may stand for several CPUs. */
 static size_t cpu_count(const struct sheet *sheet, const struct aggr_group *group)
 {
     size_t count = 0;

@@ -24,7 +24,7 @@ struct owners {
     uint64_t built_at; /* app->changes */
     enum value_kind built_as;
     bool stale;
-    bool has_moved; /* the cursor is on an owner, and follows it through the sorting */
+    bool has_moved; /* the cursor is on a task, and follows it through the sorting */
     struct share_row chosen;
     struct columns columns;
     struct list list;

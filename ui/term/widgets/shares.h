@@ -1,4 +1,4 @@
-/* The per-task totals as a table: a row for each owner and a value for each counting watch. */
+/* The per-task totals as a table: a row for each task and a value for each counting watch. */
 #ifndef PMTOP_TERM_WIDGETS_SHARES_H
 #define PMTOP_TERM_WIDGETS_SHARES_H
 
@@ -23,7 +23,7 @@ struct shares {
     struct share_row total; /* of every row, those that the filter hides too */
 };
 
-/* In rates, an owner stays for a few frames after its last count, so that a process that lived
+/* In rates, a task stays for a few frames after its last count, so that a process that lived
  * for a moment can be read. `filter` matches names and numbers in any case. */
 void shares_build(struct shares *shares, const struct app *app, enum tasks_by by,
                   const char *filter);
