@@ -5,11 +5,6 @@
 
 #include "formula/instructions.h"
 
-double program_run(const struct program *program, const double *inputs, double seconds)
-{
-    return program_run_in_row(program, inputs, seconds, (double[ROW_SHARE_COUNT]){1, 1, 1});
-}
-
 double program_run_in_row(const struct program *program, const double *inputs, double seconds,
                           const double shares[static ROW_SHARE_COUNT])
 {

@@ -10,10 +10,8 @@
 struct program;
 
 /* `inputs` are by the numbers given at compilation, and `seconds` is `duration_time`. NaN when
- * there is no finite value. Allocates nothing and looks no name up. */
-double program_run(const struct program *program, const double *inputs, double seconds);
-
-/* The same for a row that has these shares of the machine, each from 0 to 1. */
+ * there is no finite value. `shares` are the row's of the machine, each from 0 to 1. Allocates
+ * nothing and looks no name up. */
 double program_run_in_row(const struct program *program, const double *inputs, double seconds,
                           const double shares[static ROW_SHARE_COUNT]);
 

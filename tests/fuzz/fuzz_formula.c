@@ -1,6 +1,7 @@
 /* Any text either is refused, or compiles to a program that its stored form reproduces. */
 #include "formula/compile.h"
 #include "formula/program_json.h"
+#include "support/program.h"
 
 static const double counts[] = {3, 0, NAN, -2.5};
 

@@ -4,6 +4,7 @@
 
 #include "formula/program.h"
 #include "formula/program_json.h"
+#include "support/program.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -11,6 +11,7 @@
 #include "catalog/metrics/metric_group.h"
 #include "catalog/metrics/topdown.h"
 #include "catalog/resolve.h"
+#include "support/program.h"
 
 enum {
     ROUNDS = 6,

@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "formula/compile.h"
 #include "formula/program_json.h"
+#include "support/program.h"
 
 static const char *const names[] = {"a",
                                     "b",

@@ -14,6 +14,7 @@
 #include "catalog/metrics/metric.h"
 #include "catalog/metrics/resolve.h"
 #include "catalog/metrics/topdown.h"
+#include "support/program.h"
 
 #define SMT "/sys/devices/system/cpu/smt/active"
 #define NMI "/proc/sys/kernel/nmi_watchdog"
