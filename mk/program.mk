@@ -19,7 +19,7 @@ $(BUILD)/obj/%.o: %.c $(FLAGS_STAMP)
 	$(call step,CC) $(COMPILE) $(WARNINGS) -MMD -MP -c -o $@ $<
 
 # Link-time optimisation would part the table from the assembler labels that it points to.
-$(BUILD)/obj/embedded.o: $(BUILD)/embedded.c src/base/embedded.h $(FLAGS_STAMP)
+$(BUILD)/obj/embedded.o: $(BUILD)/embedded.c src/base/files/embedded.h $(FLAGS_STAMP)
 	$(call step,CC) $(COMPILE) -fno-lto -c -o $@ $<
 
 $(BUILD)/embedded.c: scripts/embed.sh $(DATA_FILES) $(BUILD)/data.list

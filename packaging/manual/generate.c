@@ -2,7 +2,7 @@
  * its lines @COMMANDS@, @OPTIONS@ and @KEYS@. */
 #include <stdio.h>
 
-#include "base/file.h"
+#include "base/files/file.h"
 #include "base/text.h"
 #include "cli/options/option_table.h"
 #include "cli/output/console.h"

@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "base/vec.h"
+#include "base/containers/vec.h"
 
 enum {
     FIRST_CAPACITY = 64

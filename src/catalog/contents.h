@@ -5,8 +5,8 @@
 
 #include <stdatomic.h>
 
-#include "base/arena.h"
-#include "base/strmap.h"
+#include "base/containers/arena.h"
+#include "base/containers/strmap.h"
 #include "catalog/encode/unit.h"
 #include "catalog/entry.h"
 

@@ -2,8 +2,8 @@
 #ifndef PMTOP_CATALOG_ENTRY_H
 #define PMTOP_CATALOG_ENTRY_H
 
+#include "base/containers/vec.h"
 #include "base/state.h"
-#include "base/vec.h"
 #include "catalog/definition.h"
 
 /* The top level of the catalog's tree, in the order shown. */

@@ -2,7 +2,7 @@
 
 #include <strings.h>
 
-#include "base/file.h"
+#include "base/files/file.h"
 #include "base/text.h"
 #include "catalog/contents.h"
 #include "catalog/encode/encode.h"

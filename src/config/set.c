@@ -5,8 +5,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/embedded.h"
-#include "base/places.h"
+#include "base/files/embedded.h"
+#include "base/files/places.h"
 #include "base/text.h"
 #include "config/stored.h"
 

@@ -1,7 +1,7 @@
 #include "config/set_format.h"
 
-#include "base/arena.h"
-#include "base/strmap.h"
+#include "base/containers/arena.h"
+#include "base/containers/strmap.h"
 #include "base/text.h"
 #include "config/stored.h"
 

@@ -4,8 +4,8 @@
 
 #include <stdint.h>
 
+#include "base/containers/vec.h"
 #include "base/json.h"
-#include "base/vec.h"
 
 enum {
     SET_ITEM_LIMIT = 4096

@@ -1,7 +1,7 @@
 #include "config/settings.h"
 
-#include "base/embedded.h"
-#include "base/places.h"
+#include "base/files/embedded.h"
+#include "base/files/places.h"
 #include "base/text.h"
 #include "config/stored.h"
 

@@ -2,9 +2,9 @@
 #ifndef PMTOP_CONFIG_STORED_H
 #define PMTOP_CONFIG_STORED_H
 
-#include "base/file.h"
+#include "base/files/file.h"
+#include "base/files/save.h"
 #include "base/json.h"
-#include "base/save.h"
 
 enum {
     STORED_VERSION = 1,

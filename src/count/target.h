@@ -4,8 +4,8 @@
 
 #include <sys/types.h>
 
-#include "base/cpuset.h"
-#include "base/vec.h"
+#include "base/containers/cpuset.h"
+#include "base/containers/vec.h"
 
 enum target_kind {
     TARGET_CPUS,

@@ -2,8 +2,8 @@
 #ifndef PMTOP_EVENT_EVENT_H
 #define PMTOP_EVENT_EVENT_H
 
+#include "base/containers/vec.h"
 #include "base/state.h"
-#include "base/vec.h"
 #include "machine/pmu.h"
 
 /* In the encoding of an event whose PMU is absent and gets its number at boot. */

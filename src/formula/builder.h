@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-#include "base/vec.h"
+#include "base/containers/vec.h"
 #include "formula/instructions.h"
 #include "formula/operation.h"
 #include "formula/program.h"

@@ -2,7 +2,7 @@
 #ifndef PMTOP_FORMULA_LEXER_H
 #define PMTOP_FORMULA_LEXER_H
 
-#include "base/arena.h"
+#include "base/containers/arena.h"
 #include "base/error.h"
 #include "formula/operation.h"
 

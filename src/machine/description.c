@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 
-#include "base/cpuset.h"
-#include "base/file.h"
+#include "base/containers/cpuset.h"
+#include "base/files/file.h"
 #include "base/number.h"
 #include "base/text.h"
 

@@ -2,10 +2,10 @@
 #ifndef PMTOP_MACHINE_DESCRIPTION_H
 #define PMTOP_MACHINE_DESCRIPTION_H
 
-#include "base/arena.h"
+#include "base/containers/arena.h"
+#include "base/containers/strmap.h"
+#include "base/containers/vec.h"
 #include "base/json.h"
-#include "base/strmap.h"
-#include "base/vec.h"
 #include "machine/sources.h"
 
 struct described_file {

@@ -2,8 +2,8 @@
 #ifndef PMTOP_MACHINE_PMU_H
 #define PMTOP_MACHINE_PMU_H
 
-#include "base/cpuset.h"
-#include "base/vec.h"
+#include "base/containers/cpuset.h"
+#include "base/containers/vec.h"
 #include "machine/reader.h"
 #include "perf/kernel.h"
 

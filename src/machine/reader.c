@@ -8,8 +8,8 @@
 #define HAVE_CPUID
 #endif
 
-#include "base/embedded.h"
-#include "base/file.h"
+#include "base/files/embedded.h"
+#include "base/files/file.h"
 #include "base/number.h"
 #include "base/text.h"
 #include "machine/description.h"

@@ -5,9 +5,9 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "base/cpuset.h"
+#include "base/containers/cpuset.h"
+#include "base/containers/strlist.h"
 #include "base/json.h"
-#include "base/strlist.h"
 #include "machine/sources.h"
 
 /* Safe to use from several threads. */

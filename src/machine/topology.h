@@ -2,8 +2,8 @@
 #ifndef PMTOP_MACHINE_TOPOLOGY_H
 #define PMTOP_MACHINE_TOPOLOGY_H
 
-#include "base/cpuset.h"
-#include "base/vec.h"
+#include "base/containers/cpuset.h"
+#include "base/containers/vec.h"
 #include "machine/reader.h"
 
 /* -1 stands for what the kernel does not tell, as for a CPU that is offline. */

@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include "base/vec.h"
+#include "base/containers/vec.h"
 
 static size_t page_size(void)
 {

@@ -5,8 +5,8 @@
 #include <stdint.h>
 #include <sys/types.h>
 
+#include "base/containers/vec.h"
 #include "base/error.h"
-#include "base/vec.h"
 
 /* Opens a cgroup given by its path in the hierarchy or in the file system; -1 on failure. */
 int cgroup_open(const char *name, struct error *err);

@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "base/file.h"
+#include "base/files/file.h"
 
 #define FIRST_PID_NAMESPACE 0xEFFFFFFCU /* the inode number that the kernel fixes for it */
 

@@ -3,7 +3,7 @@
 #ifndef PMTOP_PROC_USAGE_H
 #define PMTOP_PROC_USAGE_H
 
-#include "base/index.h"
+#include "base/containers/index.h"
 #include "proc/proc.h"
 
 enum usage_role {

@@ -2,7 +2,7 @@
 #ifndef PMTOP_RECORD_HEADER_H
 #define PMTOP_RECORD_HEADER_H
 
-#include "base/file.h"
+#include "base/files/file.h"
 #include "base/json.h"
 #include "stats/frame.h"
 

@@ -5,8 +5,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/decode.h"
-#include "base/file.h"
+#include "base/files/decode.h"
+#include "base/files/file.h"
 #include "base/text.h"
 
 enum {

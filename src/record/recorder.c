@@ -3,8 +3,8 @@
 #include <errno.h>
 #include <time.h>
 
+#include "base/files/save.h"
 #include "base/number.h"
-#include "base/save.h"
 #include "base/text.h"
 #include "machine/capture.h"
 #include "record/frame_write.h"

@@ -2,7 +2,7 @@
 #ifndef PMTOP_RECORD_RECORDER_H
 #define PMTOP_RECORD_RECORDER_H
 
-#include "base/spool.h"
+#include "base/files/spool.h"
 #include "machine/machine.h"
 #include "record/header.h"
 #include "record/output_file.h"

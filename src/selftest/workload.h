@@ -4,7 +4,7 @@
 
 #include <sys/types.h>
 
-#include "base/cpuset.h"
+#include "base/containers/cpuset.h"
 
 /* Whether a round of the loop is exactly two instructions, one of them a branch. On other
  * architectures the compiler writes the loop, and its length is not known. */

@@ -2,7 +2,7 @@
 #ifndef PMTOP_SESSION_RECORDING_H
 #define PMTOP_SESSION_RECORDING_H
 
-#include "base/spool.h"
+#include "base/files/spool.h"
 #include "record/output_file.h"
 #include "session/source.h"
 

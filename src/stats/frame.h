@@ -5,8 +5,8 @@
 #include <stdint.h>
 #include <sys/types.h>
 
+#include "base/containers/vec.h"
 #include "base/state.h"
-#include "base/vec.h"
 #include "proc/proc.h"
 
 /* What one counter did at one aggregation id in one interval.

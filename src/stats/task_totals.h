@@ -2,7 +2,7 @@
 #ifndef PMTOP_STATS_TASK_TOTALS_H
 #define PMTOP_STATS_TASK_TOTALS_H
 
-#include "base/index.h"
+#include "base/containers/index.h"
 #include "stats/scaled_count.h"
 
 /* Past this many threads, those that have been quiet longest become unattributed. */

@@ -6,8 +6,8 @@
 #include <time.h>
 
 #include "base/clock.h"
+#include "base/containers/vec.h"
 #include "base/error.h"
-#include "base/vec.h"
 
 struct times {
     VEC_OF(double);

@@ -3,8 +3,8 @@
  *     search CATALOG.json QUERY... */
 #include <stdio.h>
 
+#include "base/files/save.h"
 #include "base/json.h"
-#include "base/save.h"
 #include "bench/measure.h"
 #include "catalog/load.h"
 #include "catalog/search/search.h"

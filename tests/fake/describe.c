@@ -1,7 +1,7 @@
 #include <err.h>
 
-#include "base/embedded.h"
-#include "base/file.h"
+#include "base/files/embedded.h"
+#include "base/files/file.h"
 #include "base/text.h"
 #include "fake/script.h"
 

@@ -1,7 +1,7 @@
 /* pmtop on the fake kernel, scripted by the JSON file that PMTOP_FAKE names. */
 #include <err.h>
 
-#include "base/file.h"
+#include "base/files/file.h"
 #include "cli/run.h"
 #include "fake/script.h"
 

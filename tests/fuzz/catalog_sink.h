@@ -4,7 +4,7 @@
 
 #include <assert.h>
 
-#include "base/decode.h"
+#include "base/files/decode.h"
 #include "base/text.h"
 #include "catalog/load/sink.h"
 

@@ -2,7 +2,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "base/save.h"
+#include "base/files/save.h"
 #include "record/reader.h"
 #include "session/stored/replay_source.h"
 

@@ -2,7 +2,7 @@
 #include <assert.h>
 #include <stdlib.h>
 
-#include "base/decode.h"
+#include "base/files/decode.h"
 #include "base/json.h"
 #include "base/json_comments.h"
 #include "base/text.h"

@@ -1,7 +1,7 @@
 /* OProfile's unit_masks, then a line of two percent signs, then its events. */
 #include <stdio.h>
 
-#include "base/save.h"
+#include "base/files/save.h"
 #include "catalog/load/oprofile/oprofile.h"
 #include "fuzz/catalog_sink.h"
 

@@ -9,8 +9,8 @@
 
 #include <cmocka.h>
 
-#include "base/embedded.h"
-#include "base/save.h"
+#include "base/files/embedded.h"
+#include "base/files/save.h"
 #include "catalog/load.h"
 #include "catalog/load/host/kernel.h"
 #include "catalog/resolve.h"

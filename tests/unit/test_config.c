@@ -9,7 +9,7 @@
 #include <cmocka.h>
 
 #include "base/clock.h"
-#include "base/places.h"
+#include "base/files/places.h"
 #include "base/text.h"
 #include "config/set.h"
 #include "config/settings.h"

@@ -4,7 +4,7 @@
 #include <sched.h>
 #include <unistd.h>
 
-#include "base/file.h"
+#include "base/files/file.h"
 #include "support/counting.h"
 
 #define WATCHED_ZEN "'machine': 'zen5', 'cpus': 2, 'watchdog': true"

@@ -7,7 +7,7 @@
 
 #include <cmocka.h>
 
-#include "base/embedded.h"
+#include "base/files/embedded.h"
 #include "base/text.h"
 #include "catalog/load.h"
 #include "catalog/metrics/define.h"

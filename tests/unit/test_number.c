@@ -1,5 +1,5 @@
 /* Numbers and CPU lists, to and from text. */
-#include "base/cpuset.h"
+#include "base/containers/cpuset.h"
 #include "base/number.h"
 #include "support/unit.h"
 

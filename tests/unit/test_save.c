@@ -6,9 +6,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/file.h"
-#include "base/places.h"
-#include "base/save.h"
+#include "base/files/file.h"
+#include "base/files/places.h"
+#include "base/files/save.h"
 #include "base/text.h"
 #include "support/unit.h"
 

@@ -3,7 +3,7 @@
 #include <signal.h>
 #include <sys/wait.h>
 
-#include "base/file.h"
+#include "base/files/file.h"
 #include "session/session.h"
 #include "support/counting.h"
 

@@ -1,10 +1,10 @@
 /* Strings, and text as people save it. */
 #include <locale.h>
 
-#include "base/arena.h"
-#include "base/decode.h"
-#include "base/strlist.h"
-#include "base/strmap.h"
+#include "base/containers/arena.h"
+#include "base/containers/strlist.h"
+#include "base/containers/strmap.h"
+#include "base/files/decode.h"
 #include "base/text.h"
 #include "support/unit.h"
 

@@ -7,7 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/save.h"
+#include "base/files/save.h"
 
 static _Atomic pid_t running_command;
 static struct output *_Atomic command_output;

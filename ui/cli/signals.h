@@ -3,7 +3,7 @@
 #define PMTOP_CLI_SIGNALS_H
 
 #include "base/error.h"
-#include "base/spool.h"
+#include "base/files/spool.h"
 
 enum {
     EXIT_SIGNALLED = 128 /* plus the signal's number, as a shell has it */

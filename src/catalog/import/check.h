@@ -2,8 +2,8 @@
 #ifndef PMTOP_CATALOG_IMPORT_CHECK_H
 #define PMTOP_CATALOG_IMPORT_CHECK_H
 
+#include "base/containers/strlist.h"
 #include "base/error.h"
-#include "base/strlist.h"
 
 /* A zeroed one is empty. */
 struct check_report {

@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/save.h"
+#include "base/files/save.h"
 #include "base/text.h"
 #include "catalog/load/tree.h"
 

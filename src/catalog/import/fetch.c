@@ -1,6 +1,6 @@
 #include "catalog/import/fetch.h"
 
-#include "base/file.h"
+#include "base/files/file.h"
 #include "base/text.h"
 #include "catalog/import/tool.h"
 

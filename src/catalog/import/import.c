@@ -4,7 +4,7 @@
 #include <glob.h>
 #include <time.h>
 
-#include "base/save.h"
+#include "base/files/save.h"
 #include "base/text.h"
 #include "catalog/import/copy.h"
 #include "catalog/import/fetch.h"

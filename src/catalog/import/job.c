@@ -4,7 +4,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "base/save.h"
+#include "base/files/save.h"
 
 bool import_goes_on(const struct import_job *job, struct error *err)
 {

@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-#include "base/strlist.h"
+#include "base/containers/strlist.h"
 
 /* Adds the names of the models, and other folders of tables, that the stored catalog `old` has and
  * `new` lacks. Vendors rename models and events, so a model lives on in the one of its name, or

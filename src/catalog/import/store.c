@@ -9,9 +9,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/file.h"
-#include "base/places.h"
-#include "base/save.h"
+#include "base/files/file.h"
+#include "base/files/places.h"
+#include "base/files/save.h"
 #include "base/text.h"
 
 #define SCRATCH_PREFIX ".staging-"

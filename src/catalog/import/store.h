@@ -2,8 +2,8 @@
 #ifndef PMTOP_CATALOG_IMPORT_STORE_H
 #define PMTOP_CATALOG_IMPORT_STORE_H
 
+#include "base/containers/strlist.h"
 #include "base/json.h"
-#include "base/strlist.h"
 
 #define STORE_FOLDER "catalogs"
 #define STORE_RECORD "catalog.json"

@@ -2,7 +2,7 @@
 #ifndef PMTOP_CATALOG_IMPORT_TOOL_H
 #define PMTOP_CATALOG_IMPORT_TOOL_H
 
-#include "base/strlist.h"
+#include "base/containers/strlist.h"
 #include "catalog/import/job.h"
 
 /* A program that fills a folder. */

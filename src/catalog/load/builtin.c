@@ -2,7 +2,7 @@
 
 #include <ctype.h>
 
-#include "base/embedded.h"
+#include "base/files/embedded.h"
 #include "base/text.h"
 #include "catalog/load/linux/pmu_events.h"
 

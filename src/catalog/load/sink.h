@@ -2,9 +2,9 @@
 #ifndef PMTOP_CATALOG_LOAD_SINK_H
 #define PMTOP_CATALOG_LOAD_SINK_H
 
-#include "base/arena.h"
-#include "base/file.h"
-#include "base/strmap.h"
+#include "base/containers/arena.h"
+#include "base/containers/strmap.h"
+#include "base/files/file.h"
 #include "catalog/definition.h"
 #include "catalog/model.h"
 

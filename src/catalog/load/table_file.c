@@ -2,8 +2,8 @@
 
 #include <iconv.h>
 
-#include "base/decode.h"
-#include "base/file.h"
+#include "base/files/decode.h"
+#include "base/files/file.h"
 #include "base/text.h"
 #include "catalog/import/store.h"
 

@@ -2,7 +2,7 @@
 #ifndef PMTOP_CATALOG_METRICS_CONTEXT_H
 #define PMTOP_CATALOG_METRICS_CONTEXT_H
 
-#include "base/strlist.h"
+#include "base/containers/strlist.h"
 #include "event/event.h"
 
 struct metric_context {

@@ -2,7 +2,7 @@
 #ifndef PMTOP_CATALOG_METRICS_EXPANSION_H
 #define PMTOP_CATALOG_METRICS_EXPANSION_H
 
-#include "base/strmap.h"
+#include "base/containers/strmap.h"
 #include "catalog/catalog.h"
 #include "catalog/metrics/context.h"
 #include "formula/compile.h"

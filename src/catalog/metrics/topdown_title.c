@@ -1,6 +1,6 @@
 #include "catalog/metrics/topdown_title.h"
 
-#include "base/strlist.h"
+#include "base/containers/strlist.h"
 #include "base/text.h"
 
 /* Words that keep their capitals. */

@@ -2,7 +2,7 @@
 
 #include <jansson.h>
 
-#include "base/embedded.h"
+#include "base/files/embedded.h"
 #include "base/text.h"
 
 static const char *const endings[] = {"s", "es", "d", "ed", "ion", "ions", "ing"};

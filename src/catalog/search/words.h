@@ -4,9 +4,9 @@
 
 #include <stdint.h>
 
-#include "base/arena.h"
-#include "base/strmap.h"
-#include "base/vec.h"
+#include "base/containers/arena.h"
+#include "base/containers/strmap.h"
+#include "base/containers/vec.h"
 
 enum {
     WORD_SIZE = 64, /* a longer word is cut */

@@ -4,7 +4,7 @@
 #include <sys/epoll.h>
 #include <sys/ioctl.h>
 
-#include "base/file.h"
+#include "base/files/file.h"
 
 enum {
     LARGEST_RING = 2 * MIB,

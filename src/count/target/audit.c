@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "base/file.h"
+#include "base/files/file.h"
 
 /* The accounts always hold more than perf counts: faults that the kernel takes ahead of time, as
  * for MAP_POPULATE, or in kernel mode, and the time of an exit and of waking up. Either can come to

@@ -4,7 +4,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "base/index.h"
+#include "base/containers/index.h"
 
 bool family_watches(const struct family *family, pid_t process)
 {

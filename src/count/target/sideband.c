@@ -5,7 +5,7 @@
 #include <sys/epoll.h>
 #include <sys/ioctl.h>
 
-#include "base/file.h"
+#include "base/files/file.h"
 #include "perf/attr.h"
 #include "perf/ring.h"
 

@@ -4,7 +4,7 @@
 
 #include <pthread.h>
 
-#include "base/index.h"
+#include "base/containers/index.h"
 #include "perf/records.h"
 #include "proc/proc.h"
 

@@ -2,7 +2,7 @@
 #ifndef PMTOP_COUNT_TARGET_THREAD_ROWS_H
 #define PMTOP_COUNT_TARGET_THREAD_ROWS_H
 
-#include "base/index.h"
+#include "base/containers/index.h"
 #include "count/scope.h"
 
 enum {

@@ -3,8 +3,8 @@
 #ifndef PMTOP_RECORD_PERF_STAT_TABLE_H
 #define PMTOP_RECORD_PERF_STAT_TABLE_H
 
-#include "base/arena.h"
-#include "base/strmap.h"
+#include "base/containers/arena.h"
+#include "base/containers/strmap.h"
 #include "machine/topology.h"
 #include "record/frame_parse.h"
 #include "record/perf_stat/row.h"

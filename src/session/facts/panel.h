@@ -2,7 +2,7 @@
 #ifndef PMTOP_SESSION_FACTS_PANEL_H
 #define PMTOP_SESSION_FACTS_PANEL_H
 
-#include "base/vec.h"
+#include "base/containers/vec.h"
 
 enum fact_mark {
     FACT_PLAIN,

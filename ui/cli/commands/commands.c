@@ -1,6 +1,6 @@
 #include "cli/commands/commands.h"
 
-#include "base/file.h"
+#include "base/files/file.h"
 #include "cli/output/console.h"
 
 static struct machine *open_this_machine(const struct host *host)

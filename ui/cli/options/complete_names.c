@@ -3,7 +3,7 @@
 #include <ctype.h>
 #include <strings.h>
 
-#include "base/file.h"
+#include "base/files/file.h"
 #include "base/text.h"
 #include "catalog/import/store.h"
 #include "catalog/load/models.h"

@@ -2,7 +2,7 @@
 #ifndef PMTOP_CLI_OPTIONS_COMPLETE_NAMES_H
 #define PMTOP_CLI_OPTIONS_COMPLETE_NAMES_H
 
-#include "base/strmap.h"
+#include "base/containers/strmap.h"
 #include "cli/commands/commands.h"
 
 /* Names that start with `typed` in another case are kept apart, for when no other does. */

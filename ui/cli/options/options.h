@@ -2,8 +2,8 @@
 #ifndef PMTOP_CLI_OPTIONS_OPTIONS_H
 #define PMTOP_CLI_OPTIONS_OPTIONS_H
 
-#include "base/cpuset.h"
-#include "base/strlist.h"
+#include "base/containers/cpuset.h"
+#include "base/containers/strlist.h"
 #include "catalog/catalog.h"
 #include "catalog/load.h"
 #include "catalog/search/search.h"

@@ -2,11 +2,11 @@
 #ifndef PMTOP_CLI_OUTPUT_CONSOLE_H
 #define PMTOP_CLI_OUTPUT_CONSOLE_H
 
+#include "base/containers/strlist.h"
 #include "base/error.h"
+#include "base/files/spool.h"
 #include "base/json.h"
-#include "base/spool.h"
 #include "base/strbuf.h"
-#include "base/strlist.h"
 
 enum {
     EXIT_USAGE = 2

@@ -6,8 +6,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/file.h"
-#include "base/save.h"
+#include "base/files/file.h"
+#include "base/files/save.h"
 #include "base/text.h"
 #include "cli/output/console.h"
 #include "cli/output/report.h"

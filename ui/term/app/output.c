@@ -7,7 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/save.h"
+#include "base/files/save.h"
 
 enum {
     BLOCK_SIZE = 64 * 1024

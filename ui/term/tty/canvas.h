@@ -2,7 +2,7 @@
 #ifndef PMTOP_TERM_TTY_CANVAS_H
 #define PMTOP_TERM_TTY_CANVAS_H
 
-#include "base/vec.h"
+#include "base/containers/vec.h"
 #include "term/tty/glyphs.h"
 #include "term/tty/rect.h"
 #include "term/tty/theme.h"

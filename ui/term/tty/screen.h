@@ -3,7 +3,7 @@
 #define PMTOP_TERM_TTY_SCREEN_H
 
 #include "base/error.h"
-#include "base/spool.h"
+#include "base/files/spool.h"
 #include "term/tty/canvas.h"
 
 /* Whether standard input and output are a terminal that can be drawn on. */

@@ -8,7 +8,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "base/file.h"
+#include "base/files/file.h"
 
 enum {
     LARGE_PICTURE = 4 * MIB

@@ -7,7 +7,7 @@
 #include <stdio.h>
 
 #include "base/error.h"
-#include "base/spool.h"
+#include "base/files/spool.h"
 
 /* The stream for newterm(). It leads to the terminal, so that curses can set its modes, until
  * tty_divert(). NULL on failure. */

@@ -2,7 +2,7 @@
 #ifndef PMTOP_TERM_WIDGETS_DOCUMENT_H
 #define PMTOP_TERM_WIDGETS_DOCUMENT_H
 
-#include "base/arena.h"
+#include "base/containers/arena.h"
 #include "term/tty/canvas.h"
 
 struct passage {

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <strings.h>
 
-#include "base/embedded.h"
+#include "base/files/embedded.h"
 #include "base/text.h"
 
 struct generic_table {

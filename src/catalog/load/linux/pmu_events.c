@@ -1,6 +1,6 @@
 #include "catalog/load/linux/pmu_events.h"
 
-#include "base/embedded.h"
+#include "base/files/embedded.h"
 #include "base/text.h"
 #include "catalog/load/json/define.h"
 #include "catalog/load/json/fields.h"

@@ -3,8 +3,8 @@
 #include <ctype.h>
 #include <inttypes.h>
 
+#include "base/containers/strlist.h"
 #include "base/number.h"
-#include "base/strlist.h"
 #include "base/text.h"
 #include "formula/syntax.h"
 

@@ -2,9 +2,9 @@
 #ifndef PMTOP_CATALOG_LOAD_PERFMON_FORMULA_H
 #define PMTOP_CATALOG_LOAD_PERFMON_FORMULA_H
 
-#include "base/arena.h"
+#include "base/containers/arena.h"
+#include "base/containers/strmap.h"
 #include "base/json.h"
-#include "base/strmap.h"
 
 /* What a threshold needs to know of another metric in the file. */
 struct perfmon_peer {
