@@ -200,6 +200,8 @@ static void a_slow_handover_on_many_tasks_is_not_called_exact(void **state)
 {
     bench_open(ZEN);
     bench_aim(TARGET_PROCESSES, false);
+    fake_move_tasks(FAKE_ANY); /* a sanitizer may add a thread to each process */
+    fake_move_task(getpid(), 0);
     const uint32_t id = bench_add(pmu_event(NULL, 1));
     bench_add(pmu_event(NULL, 2));
     bench_start(COUNT_IN_CALLER);
