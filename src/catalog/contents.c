@@ -61,8 +61,9 @@ static void keep_strings(struct catalog *catalog, struct definition *definition)
     };
     const char **const of_event[] = {&event->counters, &event->errata, &event->unusable};
     const char **const of_metric[] = {
-        &metric->formula,  &metric->threshold, &metric->groups,      &metric->constraint,
-        &metric->no_group, &metric->parent,    &metric->aggregation,
+        &metric->formula,     &metric->threshold,   &metric->groups,
+        &metric->constraint,  &metric->no_group,    &metric->parent,
+        &metric->aggregation, &metric->locate_with, &metric->unavailable,
     };
 
     definition->name = arena_strdup(&catalog->arena, definition->name);

@@ -50,6 +50,8 @@ struct metric_definition {
     const char *no_group;    /* MetricgroupNoGroup */
     const char *parent;      /* in the top-down tree, where the groups do not tell it */
     const char *aggregation; /* AggregationMode */
+    const char *locate_with; /* events to sample for its cause, the best first; separated by ';' */
+    const char *unavailable; /* in place of a formula: why this CPU has none */
 };
 
 /* Any string but `name` may be NULL. */

@@ -215,6 +215,7 @@ static void collect_metric(const struct catalog *catalog, const struct entry *en
     add(out, "Unit", metric.unit);
     add(out, "Source", source_name(definition->source));
     add(out, "Threshold", counted->threshold);
+    add_list(out, "Sample with", counted->locate_with, ";");
     add_list(out, "Groups", definition->metric.groups, ";");
     add(out, "PMU", entry->core_type);
     add_names(out, definition);

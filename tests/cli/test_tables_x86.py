@@ -1,6 +1,7 @@
 """The structure of the built-in x86 tables; no vendor data is needed."""
 
 import collections
+import json
 import unittest
 
 from support import tables
@@ -10,9 +11,12 @@ TOPICS = {"branch", "cache", "floating point", "frontend", "memory", "other", "p
           "topdown"}
 KEYS = {"Aliases", "ArchStdEvent", "BriefDescription", "Counter", "CounterMask", "Deprecated",
         "EdgeDetect", "EnAllCores", "EnAllSlices", "Errata", "EventCode", "EventName", "Invert",
-        "MetricConstraint", "MetricExpr", "MetricGroup", "MetricName", "MetricThreshold", "Needs",
-        "Note", "PublicDescription", "ReplacedBy", "ScaleUnit", "SliceId", "ThreadMask", "Topic",
-        "UMask", "Unit", "Unverified"}
+        "LocateWith", "MetricConstraint", "MetricExpr", "MetricGroup", "MetricName",
+        "MetricThreshold", "MSRIndex", "MSRValue", "Needs", "Note", "PublicDescription", "RdWrMask",
+        "ReplacedBy", "ScaleUnit", "SliceId", "ThreadMask", "Topic", "UMask", "Unit", "Unverified"}
+KERNEL_EVENTS = {"cycles", "instructions", "cpu-clock"} | {
+    name.partition("/")[2]
+    for name in json.loads((tables.EVENTS / "kernel/descriptions.json").read_text())}
 LEVEL_1 = {"frontend_bound", "bad_speculation", "backend_bound", "retiring"}
 WITHOUT_TOPDOWN = {"intel-arch1", "silvermont", "goldmont", "goldmontplus", "amdfam10h", "amdzen1",
                    "amdzen2", "amdzen3"}
@@ -27,7 +31,8 @@ def cores():
     for row in ROWS:
         entries = tables.chained("x86", row.chain)
         for unit in {unit for _, unit in row.chain if unit} or {None}:
-            yield row, unit, [e for e in entries if e.get("Unit") in (None, "L3PMC", unit)]
+            yield row, unit, [e for e in entries
+                              if e.get("Unit") == unit or not e.get("Unit", "").startswith("cpu_")]
 
 
 def every_entry():
@@ -60,16 +65,16 @@ class Mapfile(unittest.TestCase):
     def test_models_at_the_edges_of_their_ranges(self):
         expected = {
             "GenuineIntel-6-55-4": "skylakex", "GenuineIntel-6-55-5": "cascadelakex",
-            "GenuineIntel-6-A6-0": "skylake", "GenuineIntel-6-3C-3": "intel-arch1",
+            "GenuineIntel-6-A6-0": "skylake", "GenuineIntel-6-3A-9": "intel-arch1",
             "GenuineIntel-19-1-0": "intel-arch1", "AuthenticAMD-23-2F-0": "amdzen1",
             "AuthenticAMD-23-30-0": "amdzen2", "AuthenticAMD-25-F-0": "amdzen3",
             "AuthenticAMD-25-10-0": "amdzen4", "AuthenticAMD-25-50-0": "amdzen3",
-            "AuthenticAMD-26-44-0": "amdzen5",
+            "AuthenticAMD-26-44-0": "amdzen5", "AuthenticAMD-26-50-0": "amdzen6",
         }
         self.assertEqual({cpu_id: row_for(cpu_id).name for cpu_id in expected}, expected)
 
     def test_unchecked_amd_models_get_no_table(self):
-        for cpu_id in ("AuthenticAMD-21-2-0", "AuthenticAMD-26-50-0", "AuthenticAMD-27-1-0"):
+        for cpu_id in ("AuthenticAMD-21-2-0", "AuthenticAMD-27-1-0"):
             self.assertIsNone(row_for(cpu_id))
 
 
@@ -130,13 +135,18 @@ class Entries(unittest.TestCase):
             keys = ("EventCode", "UMask", "EdgeDetect")
             self.assertEqual(tuple(tables.number(event, key) for key in keys), code, name)
 
+    def test_a_cpu_has_the_usual_number_of_events(self):
+        for name in ("haswell", "broadwellx", "clearwaterforest", "amdzen6"):
+            entries = tables.chained("x86", next(row.chain for row in ROWS if row.name == name))
+            self.assertGreaterEqual(len(tables.events(entries)), 60, name)
+
 
 class Metrics(unittest.TestCase):
     def test_every_name_resolves_in_its_chain(self):
         for row, unit, entries in cores():
-            known = {tables.name_of(entry) for entry in entries} | {"cycles", "instructions"}
+            known = {tables.name_of(entry) for entry in entries} | KERNEL_EVENTS
             for metric in tables.metrics(entries):
-                for key in ("MetricExpr", "MetricThreshold"):
+                for key in ("MetricExpr", "MetricThreshold", "LocateWith"):
                     missing = tables.formula_names(metric.get(key, "")) - known
                     self.assertEqual(missing, set(), (row.name, unit, metric["MetricName"]))
 

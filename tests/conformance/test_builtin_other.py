@@ -1,4 +1,4 @@
-"""The built-in s390, Arm, Alpha and kernel tables, against the vendors' data."""
+"""The built-in s390, Arm, POWER, Alpha and kernel tables, against the vendors' data."""
 
 import json
 import random
@@ -163,6 +163,25 @@ class Arm(unittest.TestCase):
         self.assertLessEqual(set(ARM_SLOTS), checked)
 
 
+class Power(unittest.TestCase):
+    def test_every_code_is_ibms(self):
+        for row in tables.rows("powerpc"):
+            ours = codes(tables.chained("powerpc", row.chain))
+            theirs = codes(vendor_table("powerpc", row.name))
+            self.assertGreaterEqual(len(ours), 60)
+            self.assertEqual(ours, {key: theirs.get(key) for key in ours})
+
+    def test_every_version_finds_ibms_model(self):
+        def model(rows, cpu_id):
+            return next((name for pattern, name in rows if tables.x86_matches(pattern, cpu_id)), None)
+
+        ours = [(row.pattern, row.name) for row in tables.rows("powerpc")]
+        theirs = [(line[0], line[2]) for line in tables.mapfile_lines(linux() / "powerpc/mapfile.csv")
+                  if line[2] in ("power9", "power10")]
+        for cpu_id in (f"0x{version:04x}0200" for version in range(256)):
+            self.assertEqual(model(ours, cpu_id), model(theirs, cpu_id), cpu_id)
+
+
 class Alpha(unittest.TestCase):
     def test_codes_counters_and_minimums_are_oprofiles(self):
         theirs = oprofile_events(tables.corpus() / "oprofile-events" / "alpha" / "ev5" / "events")
@@ -191,10 +210,12 @@ class Metrics(unittest.TestCase):
     def test_every_input_is_in_the_models_own_tables(self):
         tables.corpus()
         models = {row.name: s390_entries(row) for row in tables.rows("s390")}
-        models.update({row.name: tables.chained("arm64", row.chain)
-                       for row in tables.rows("arm64")})
+        models.update({row.name: tables.chained(arch, row.chain)
+                       for arch in ("arm64", "powerpc") for row in tables.rows(arch)})
+        described = json.loads((tables.EVENTS / "kernel/descriptions.json").read_text())
+        uncore = {name.partition("/")[2] for name in described if not name.startswith("cpu/")}
         for model, entries in models.items():
-            known = {name for _, name in codes(entries)} | set(formulas(entries))
+            known = {name for _, name in codes(entries)} | set(formulas(entries)) | uncore
             for name, formula in formulas(entries).items():
                 self.assertLessEqual(tables.formula_names(formula), known, f"{model}: {name}")
 
@@ -212,7 +233,8 @@ class Descriptions(unittest.TestCase):
     @staticmethod
     def our_entries():
         entries = tables.stored(tables.EVENTS / "kernel") + tables.stored(tables.EVENTS / "common")
-        return entries + whole_arch("s390") + whole_arch("arm64") + whole_arch("alpha")
+        return entries + [entry for arch in ("s390", "arm64", "powerpc", "alpha")
+                          for entry in whole_arch(arch)]
 
     def test_none_is_missing_or_repeats_a_vendors(self):
         wording = tables.Wording(self.vendors_texts())

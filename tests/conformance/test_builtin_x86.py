@@ -11,7 +11,7 @@ from support import tables
 
 ROWS = tables.rows("x86")
 CODE_KEYS = ("EventCode", "UMask", "CounterMask", "Invert", "EdgeDetect", "AnyThread", "MSRValue",
-             "EnAllCores", "EnAllSlices", "SliceId", "ThreadMask")
+             "EnAllCores", "EnAllSlices", "SliceId", "ThreadMask", "RdWrMask")
 ROLE_UNITS = {"": None, "Core": "cpu_core", "Atom": "cpu_atom", "LowPower_Atom": "cpu_lowpower"}
 OPROFILE_FOLDERS = {"intel-arch1": "i386/arch_perfmon", "amdfam10h": "x86-64/family10"}
 
@@ -31,6 +31,10 @@ JOINED = {
     "ls_mab_alloc.loads_and_stores": r"ls_mab_alloc\.(loads|stores)$",
 }
 
+AMD_LEVEL_2 = {"fetch_latency": "latency", "fetch_bandwidth": "bandwidth", "memory_bound": "memory",
+               "branch_mispredicts": "mispredicts", "machine_clears": "restarts",
+               "core_bound": "cpu", "light_operations": "fastpath", "heavy_operations": "microcode"}
+
 # tprof counts model 0x5D among the Silvermonts; neither mapfile lists it.
 SAME_CORE = {"GenuineIntel-6-5D": "GenuineIntel-6-5A"}
 
@@ -46,12 +50,18 @@ COUNTS = {
     "TOPDOWN_BAD_SPECULATION.ALL": 370, "TOPDOWN_BE_BOUND.ALL": 1500, "TOPDOWN_RETIRING.ALL": 1700,
     "ls_not_halted_cyc": 1000, "de_src_op_disp.all": 2100, "ex_ret_ops": 1800,
     "de_no_dispatch_per_slot.no_ops_from_frontend": 800,
+    "topdown-fetch-lat": 600, "topdown-br-mispredict": 450, "topdown-mem-bound": 1200,
+    "topdown-heavy-ops": 300, "empty_cycles": 70, "ex_ret_brn_misp": 9, "ex_ret_ucode_ops": 150,
+    "resyncs_or_nc_redirects": 2, "bp_redirects.resync": 2, "bp_fe_redir.resync": 2,
+    "ex_no_retire.not_complete": 400, "ex_no_retire.load_not_complete": 250,
     "de_no_dispatch_per_slot.backend_stalls": 1400, "de_no_dispatch_per_slot.smt_contention": 500,
 }
 
 
-def linux_root():
-    return tables.corpus() / "pmu-events" / "arch"
+def linux_root(folder=None):
+    """The older tree has only a few of Clearwater Forest's events."""
+    tree = tables.NEWER_LINUX if folder == "clearwaterforest" else "pmu-events"
+    return tables.corpus() / tree / "arch"
 
 
 @functools.lru_cache(maxsize=None)
@@ -106,7 +116,7 @@ def intel_events(file):
 
 def vendor_events(folder, files):
     """What the vendors list under each (name, unit)."""
-    events = tables.events(tables.table("x86", folder, linux_root())) if folder else []
+    events = tables.events(tables.table("x86", folder, linux_root(folder))) if folder else []
     events += [{**event, "Unit": unit} for file, unit in files for event in intel_events(file)]
     listed = collections.defaultdict(list)
     for event in events:
@@ -130,6 +140,8 @@ def derived(event, listed):
         return [{**entry, "UMask": mask} for entry in listed.get(("OFFCORE_RESPONSE", unit), [])
                 for mask in entry["UMask"].split(",")[1:]]
     pattern = JOINED.get(name, re.escape(name + "."))
+    if channel := re.fullmatch(r"local_or_remote_socket_(\w+_beats)_dram_(\d+)", name):
+        pattern = f"(local|remote)_processor_{channel[1]}_cs{channel[2]}$"  # Zen 4's two halves
     parts = [entries[0] for (other, _), entries in listed.items() if re.match(pattern, other)]
     mask = functools.reduce(operator.or_, (tables.number(part, "UMask") for part in parts), 0)
     return [{**part, "UMask": mask} for part in parts]
@@ -158,7 +170,7 @@ def oprofile_codes(folder):
 def vendor_wording():
     corpus, texts = tables.corpus(), []
     for folder in (linux_root() / "x86").glob("*/"):
-        texts += tables.texts(tables.stored(folder))
+        texts += tables.texts(tables.stored(linux_root(folder.name) / "x86" / folder.name))
     for path in (corpus / "intel-perfmon").rglob("*.json"):
         content = json.loads(path.read_text())
         if isinstance(content, dict):
@@ -177,7 +189,9 @@ def formulas(metrics, unit):
 
 
 def value(name, known, counts):
-    """Level 1 uses only the part of perf's language that is also Python's."""
+    """These levels use only the part of perf's language that is also Python's."""
+    if width := re.search(r"cmask\\=(?:0x)?(\d)", name):
+        return counts["empty_cycles"] + int(width[1])  # so that another mask gives another share
     name = re.sub(r"^tma_|^cpu_\w+@|(?<=\.ALL)_P|[@\\]", "", name)
     if name not in known:
         return counts[name]
@@ -207,7 +221,8 @@ class Codes(unittest.TestCase):
         # Some of Intel's files number the fixed counters from 32.
         counters = {re.sub(r"^3[2-9]$", lambda n: f"Fixed counter {int(n[0]) - 32}", e["Counter"])
                     for e in entries if "Counter" in e}
-        self.assertIn(event.get("Counter"), counters or {None})
+        if event.get("Unit", "cpu").startswith("cpu"):
+            self.assertIn(event.get("Counter"), counters or {None})
 
     def test_codes_that_only_oprofile_lists(self):
         for name, folder in OPROFILE_FOLDERS.items():
@@ -229,23 +244,35 @@ class Codes(unittest.TestCase):
             self.assertEqual(theirs - ours, set(), name)
 
 
-class Level1(unittest.TestCase):
+def amd_name(name, vendors):
+    """AMD's name for a share of level 2, which differs between generations."""
+    return next((other for other in vendors if other.endswith(AMD_LEVEL_2.get(name, " "))
+                 and other.startswith(("frontend_bound_", "bad_spec", "backend_bound_", "retiring_"))),
+                name)
+
+
+class TopDown(unittest.TestCase):
     def test_shares_equal_those_of_the_vendors_formulas(self):
         compared = set()
         for row, folder, _ in cases():
             ours = tables.metrics(tables.chained("x86", row.chain))
-            theirs = tables.metrics(tables.table("x86", folder, linux_root())) if folder else []
-            for metric in (m for m in ours if m["MetricGroup"] == "TopdownL1"):
+            theirs = tables.metrics(tables.table("x86", folder, linux_root(folder))) if folder else []
+            for metric in (m for m in ours if m["MetricGroup"].startswith("TopdownL")):
                 name, unit = metric["MetricName"], metric.get("Unit")
                 mine, vendors = formulas(ours, unit), formulas(theirs, unit)
-                if name not in vendors:
+                their_name = amd_name(name, vendors)
+                if their_name not in vendors:
                     continue
-                compared.add(row.name)
+                compared.add((row.name, name))
                 for smt, core_wide in ((0, 1), (1, 0), (1, 1)):
                     counts = {**COUNTS, "#SMT_on": smt, "#core_wide": core_wide}
-                    self.assertAlmostEqual(value(name, mine, counts), value(name, vendors, counts),
+                    self.assertAlmostEqual(value(name, mine, counts),
+                                           value(their_name, vendors, counts),
                                            msg=(row.name, unit, name, smt, core_wide))
-        self.assertLessEqual({"skylake", "icelake", "alderlake", "lunarlake", "amdzen5"}, compared)
+        self.assertLessEqual({(model, "retiring") for model in ("haswell", "skylake", "icelake")},
+                             compared)
+        for model in ("sapphirerapids", "alderlake", "lunarlake", "amdzen4", "amdzen5", "amdzen6"):
+            self.assertLessEqual({(model, name) for name in AMD_LEVEL_2}, compared)
 
 
 class Descriptions(unittest.TestCase):

@@ -14,6 +14,8 @@ static const char *const call_names[] = {"open", "read", "ioctl", "close", "map"
 static int64_t number(const json_t *object, const char *key, int64_t otherwise)
 {
     const json_t *value = json_object_get(object, key);
+    if (json_is_integer(value)) /* a double would round a wide config */
+        return json_integer_value(value);
     return value ? (int64_t)json_number_value(value) : otherwise;
 }
 

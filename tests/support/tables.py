@@ -87,7 +87,9 @@ def stored(folder):
 
 
 def pool(arch, root=EVENTS):
-    return {name_of(entry).lower(): entry for entry in stored(root / arch)}
+    """pmtop's tables also take text from the metrics that every CPU has."""
+    common = stored(EVENTS / "common") if root == EVENTS else []
+    return {name_of(entry).lower(): entry for entry in common + stored(root / arch)}
 
 
 def table_names(arch):

@@ -162,7 +162,7 @@ void builtin_load(const struct table_load *load)
         strlist_addf(load->used, "built-in tables for %s",
                      *title ? title : arch_name(load->model->arch));
     }
-    pmu_events_load_folder(&tables, "events/common", NULL);
+    pmu_events_load_folder(&tables, PMU_EVENTS_COMMON, NULL);
 
     pmu_events_close(&tables);
     sink_close(&sink);

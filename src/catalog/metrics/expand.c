@@ -276,8 +276,13 @@ static bool expand_formula(struct expansion *expansion, const struct subject *su
     const struct obstacle outer = expansion->obstacle;
     expansion->obstacle = (struct obstacle){0};
     struct formula_scope scope = {.subject = subject};
-    if (!expand_text(expansion, &scope, subject->formula, result, err))
+    const char *unavailable = subject->entry ? subject->entry->definition.metric.unavailable : NULL;
+    if (unavailable) {
+        *result = (struct operand){.kind = OPERAND_UNKNOWN};
+        expansion_block(expansion, STATE_MISSING_EVENT, "%s", unavailable);
+    } else if (!expand_text(expansion, &scope, subject->formula, result, err)) {
         return false;
+    }
     remember(expansion, subject, *result);
     const struct obstacle own = expansion->obstacle;
     expansion->obstacle = outer;

@@ -59,23 +59,28 @@ static bool find_instance(const struct catalog *catalog, struct metric_request *
     return request->entries.count > 0;
 }
 
-static void find_first_level(const struct catalog *catalog, struct entry_list *roots)
+static void find_level(const struct catalog *catalog, unsigned depth, struct entry_list *entries)
 {
     struct topdown_forest forest = {0};
     topdown_build(catalog, &forest);
     vec_each(tree, &forest)
         vec_each(node, &tree->nodes)
-            if (node->depth == 0)
-                vec_push(roots, node->entry);
+            if (node->depth == depth)
+                vec_push(entries, node->entry);
     topdown_free(&forest);
 }
 
 static struct metric_request find_request(const struct catalog *catalog, const char *name)
 {
     struct metric_request request = {.name = name, .kind = REQUEST_GROUP};
+    /* These two levels are built in too, and AMD has other names for them, so the tree decides. */
     if (text_equal_any_case(name, TOPDOWN_GROUP))
-        find_first_level(catalog, &request.entries);
-    else if (find_metric(catalog, name, &request.entries))
+        find_level(catalog, 0, &request.entries);
+    else if (text_equal_any_case(name, "TopdownL2"))
+        find_level(catalog, 1, &request.entries);
+    if (request.entries.count || text_equal_any_case(name, TOPDOWN_GROUP))
+        return request;
+    if (find_metric(catalog, name, &request.entries))
         request.kind = REQUEST_METRIC;
     else if (find_instance(catalog, &request))
         request.kind = REQUEST_INSTANCE;
@@ -138,9 +143,7 @@ static bool fail_unknown(const struct catalog *catalog, const char *name, struct
 {
     if (!text_equal_any_case(name, TOPDOWN_GROUP))
         return catalog_unknown_name(catalog, "metric", name, err);
-    const char *hint = catalog_hint(catalog);
-    return error_usage(err, "%s: no top-down metrics are known for this CPU%s%s", name,
-                       hint ? ". " : "", hint ? hint : "");
+    return topdown_refuse(catalog, name, err);
 }
 
 bool metric_resolve(const struct catalog *catalog, const char *name,

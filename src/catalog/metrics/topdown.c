@@ -189,6 +189,13 @@ void topdown_build(const struct catalog *catalog, struct topdown_forest *forest)
     vec_free(&metrics);
 }
 
+bool topdown_refuse(const struct catalog *catalog, const char *asked, struct error *err)
+{
+    const char *hint = catalog_hint(catalog);
+    return error_usage(err, "%s: no top-down metrics are known for this CPU%s%s", asked,
+                       hint ? ". " : "", hint ? hint : "");
+}
+
 void topdown_free(struct topdown_forest *forest)
 {
     vec_each(tree, forest)

@@ -1,4 +1,4 @@
-/* The top-down tree: an imported catalog's whole one, or else the built-in first level. */
+/* The top-down tree: an imported catalog's whole one, or else the built-in levels. */
 #ifndef PMTOP_CATALOG_METRICS_TOPDOWN_H
 #define PMTOP_CATALOG_METRICS_TOPDOWN_H
 
@@ -24,5 +24,8 @@ struct topdown_forest {
 /* A tree for each core type; none when no top-down metrics are known for this CPU. */
 void topdown_build(const struct catalog *catalog, struct topdown_forest *forest);
 void topdown_free(struct topdown_forest *forest);
+
+/* Fails with the usage error for `asked`, on a CPU that has no tree. */
+bool topdown_refuse(const struct catalog *catalog, const char *asked, struct error *err);
 
 #endif

@@ -260,6 +260,20 @@ static bool read_event(const struct fields *fields, struct definition *definitio
     return read_terms(fields, definition, err);
 }
 
+/* Linux's tables name them only in the description. */
+static const char *events_to_sample(const struct fields *fields)
+{
+    static const char lead[] = "Sample with: ";
+    const char *description = fields->text[FIELD_PUBLIC_DESCRIPTION];
+    const char *names = description ? strstr(description, lead) : NULL;
+    if (!names)
+        return fields->text[FIELD_LOCATE_WITH];
+    names += strlen(lead);
+    size_t length = strspn(names, NAME_CHARACTERS ";");
+    length -= length && names[length - 1] == '.';
+    return arena_strndup(fields->arena, names, length);
+}
+
 static bool read_metric(const struct fields *fields, struct definition *definition,
                         struct error *err)
 {
@@ -270,12 +284,15 @@ static bool read_metric(const struct fields *fields, struct definition *definiti
         .constraint = fields->text[FIELD_METRIC_CONSTRAINT],
         .no_group = fields->text[FIELD_METRICGROUP_NO_GROUP],
         .aggregation = fields->text[FIELD_AGGREGATION_MODE],
+        .locate_with = events_to_sample(fields),
+        .unavailable = fields->text[FIELD_METRIC_EXPR] ? NULL : fields->text[FIELD_UNAVAILABLE],
     };
     const char *aggregation = definition->metric.aggregation;
     if (aggregation && !text_equal_any_case(aggregation, "PerChip") &&
         !text_equal_any_case(aggregation, "PerCore"))
         return error_set(err, "its AggregationMode is neither PerChip nor PerCore");
-    return definition->metric.formula || error_set(err, "it has no MetricExpr");
+    return definition->metric.formula || definition->metric.unavailable ||
+           error_set(err, "it has no MetricExpr");
 }
 
 /* Intel names the successor only in the description. */

@@ -62,6 +62,8 @@ static const char *const keys[FIELD_COUNT] = {
     [FIELD_NOTE] = "Note",
     [FIELD_NEEDS] = "Needs",
     [FIELD_MINIMUM_COUNT] = "MinimumCount",
+    [FIELD_LOCATE_WITH] = "LocateWith",
+    [FIELD_UNAVAILABLE] = "Unavailable",
 };
 
 static bool same_letter(char a, char b)

@@ -60,6 +60,8 @@ static void index_pool(struct pmu_events_loader *tables)
     tables->pool.any_case = true;
     if (tables->root)
         list_files(tables, tables->root, &paths);
+    if (tables->source == SOURCE_BUILTIN)
+        list_files(tables, PMU_EVENTS_COMMON, &paths);
     vec_each(path, &paths) {
         char *owned = NULL;
         const char *text = read_file(tables, *path, &owned);

@@ -5,6 +5,9 @@
 #include "catalog/load/json/entries.h"
 
 /* The tables of one architecture. Set the first three members and zero the rest. */
+/* The built-in metrics of every CPU. A table that redefines one takes its text from here. */
+#define PMU_EVENTS_COMMON "events/common"
+
 struct pmu_events_loader {
     struct sink *sink;
     enum source source; /* with SOURCE_BUILTIN, paths are those of embedded files */

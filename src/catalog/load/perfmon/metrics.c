@@ -82,6 +82,7 @@ static void define(struct metric_file *metrics, const json_t *object, struct pla
         .metric.threshold = perfmon_threshold(object, &metrics->peers, arena),
         .metric.groups = text_member(object, "MetricGroup"),
         .metric.parent = text_member(object, "ParentCategory"),
+        .metric.locate_with = text_member(object, "LocateWith"),
     };
     if (!definition.name || !definition.metric.formula) {
         sink_skip(metrics->sink, place, definition.name,
