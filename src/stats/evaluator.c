@@ -335,6 +335,8 @@ static size_t counted_inputs(const struct evaluator *evaluator)
 
 uint64_t evaluator_running_ns(const struct evaluator *evaluator, const struct aggr_group *group)
 {
+    if (evaluator->series[0] && evaluator->series[0]->is_untimed)
+        return UINT64_MAX;
     uint64_t running_ns = 0;
     for (size_t i = 0; counted_inputs(evaluator) && evaluator->series[0] && i < group->member_count;
          i++)

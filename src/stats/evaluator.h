@@ -43,7 +43,8 @@ struct value evaluator_total(const struct evaluator *evaluator, const struct agg
 struct value evaluator_input(const struct evaluator *evaluator, size_t input,
                              const struct aggr_group *group, uint64_t frame);
 
-/* How long the first input's counters ran in the latest frame, summed over the group. */
+/* How long the first input's counters ran in the latest frame, summed over the group;
+ * UINT64_MAX where a log does not tell. */
 uint64_t evaluator_running_ns(const struct evaluator *evaluator, const struct aggr_group *group);
 
 /* The mode that an input had to fall back to; else the one that all share; else MODE_ALL. */

@@ -20,6 +20,7 @@ struct reading {
     uint64_t count, enabled_ns, running_ns;
     enum state state;
     bool is_scaled;        /* `count` is the value already, as in a log of perf's */
+    bool is_untimed;       /* the times give only the share that was counted, as in perf's text */
     bool lost_attribution; /* some counts here could not be attributed, so any task may lack some */
 
     /* With STATE_PARTIAL: how much of the whole was counted, such as 0.25 for a CPU that was online

@@ -152,6 +152,7 @@ static void store_column(const struct history *history, struct series *series,
         series->running_ns[aggr] = state_has_value(reading->state) ? reading->running_ns : 0;
         if (reading->state == STATE_OFFLINE)
             series->offline[slot] = 31 * series->offline[slot] + (uint32_t)aggr + 1;
+        series->is_untimed |= reading->is_untimed;
         series->running_ns[all] += series->running_ns[aggr];
     }
     scaled_counts[all] = sum_result(&sum);

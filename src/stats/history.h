@@ -25,6 +25,7 @@ struct series {
     uint64_t *spans_ns;                 /* a ring of frames; 0 where the counter had no column */
     uint32_t *offline;    /* a ring of frames: a hash of the aggregation ids that were offline */
     uint64_t *running_ns; /* in the latest frame, by aggregation id */
+    bool is_untimed;      /* those are not known */
     struct sum *totals;   /* by aggregation id */
     uint64_t total_ns;    /* the wall time that the totals cover */
 };

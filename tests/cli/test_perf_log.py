@@ -169,7 +169,6 @@ class Layouts(LogCase):
                 (log_of("1,,cs", "CPU0,1,,cs"), "log:2: .*unlike the one in line 1"),
                 (PLAIN + PLAIN, "log:14: another run"),
                 (PLAIN + PLAIN.split("\n\n")[1], "log:14: the time goes back"),
-                ("\n Performance counter stats for 'ls':\n", "log:2: .*default text layout"),
                 ('{"counter-value" : "1e", "event" : "cs"}\n', "log:1: '1e'"),
                 (log_of("1,,cs") + "x" * 2000000, "log:2: .*limit"),
                 (log_of(*(f"1,,e{i}" for i in range(5000))), "log:4097: .*limit")):
@@ -333,16 +332,6 @@ class OtherText(LogCase):
                     with self.subTest(text):
                         self.assertEqual(self.values(STARTED + text), [("cs", 30)])
                         self.assertEqual(self.said, "")
-
-    def test_in_perfs_default_layout_is_named(self):
-        total = ("\n Performance counter stats for 'x':\n\n     7,000,000      cycles\n\n"
-                 "       0.500000000 seconds time elapsed\n")
-        interval = "     1.000123456          7,000,000      cycles\n"
-        for text in (total, "1; 2; go\n" + total, as_csv(None, 1) + total, total[36:], interval,
-                     "#           time             counts unit events\n" + interval):
-            with self.subTest(text):
-                self.assertEqual(self.replay(text, status=1), [])
-                self.assertRegex(self.said, "default text layout.*perf stat -x, -o FILE")
 
     def test_of_metric_only_is_named(self):
         for text in ("time,GHz,insn per cycle,\n0.100000000,2.5,1.5,\n", " time,\n  0.050000000,\n",

@@ -82,7 +82,7 @@ class BesidePerf(TestCase):
                              "perf.log:3: .*another run")
 
     def test_other_layouts_are_named(self):
-        for options, name in (([], "text layout"), (["-I", "20"], "text layout"),
+        for options, name in ((["--metric-only"], "--metric-only"),
                               (["-x,", "-I", "20", "--metric-only"], "--metric-only"),
                               (["-j", "--metric-only"], "--metric-only")):
             self.perf("-e", "cs,task-clock", *options)

@@ -123,7 +123,12 @@ static bool is_open_name(const char *name)
     return slashes % 2 || ats % 2 || text_ends_with(name, "\\");
 }
 
-/* pmtop's own -x leaves out a process's running time, and a percentage that is not known. */
+static bool is_in_names(const char *separator)
+{
+    return !separator[1] && strchr(":-_", *separator);
+}
+
+/* pmtop's own -x leaves out a running time or a percentage that is not known. */
 static bool is_at_own_tail(const struct csv_fields *fields, size_t distance)
 {
     enum {
@@ -134,9 +139,10 @@ static bool is_at_own_tail(const struct csv_fields *fields, size_t distance)
         return false;
     if (*running)
         return perf_is_digits(running) && !*percent;
-    return fields->is_of_thread &&
-           (!*percent ||
-            (strchr(percent, '.') && perf_parse_percent(percent, &(struct perf_row){0})));
+    if (!fields->is_of_thread && is_in_names(fields->separator))
+        return false;
+    return *percent ? strchr(percent, '.') && perf_parse_percent(percent, &(struct perf_row){0})
+                    : fields->is_of_thread;
 }
 
 static bool is_at_tail(const struct csv_fields *fields, size_t distance)
@@ -175,10 +181,9 @@ static bool has_perfs_tail(const struct csv_fields *fields)
 static void read_event(struct csv_fields *fields, struct perf_row *row)
 {
     /* Where the separator is a part of many names, it is not taken to start a cgroup. */
-    const bool is_in_names = !fields->separator[1] && strchr(":-_", *fields->separator);
-    while (
-        fields->next + 1 < fields->count && !is_at_tail(fields, 1) &&
-        (is_open_name(ahead(fields, 0)) || (is_in_names && !text_ends_with(ahead(fields, 1), "%"))))
+    while (fields->next + 1 < fields->count && !is_at_tail(fields, 1) &&
+           (is_open_name(ahead(fields, 0)) ||
+            (is_in_names(fields->separator) && !text_ends_with(ahead(fields, 1), "%"))))
         join(fields);
     row->event = take(fields);
 }
@@ -212,7 +217,7 @@ static bool read_tail(struct csv_fields *fields, struct perf_row *row, struct er
         skip_variance(fields);
     }
     if (is_at_own_tail(fields, 0)) {
-        number_parse(take(fields), &row->running_ns);
+        row->is_untimed = !number_parse(take(fields), &row->running_ns);
         row->is_partial = !perf_parse_percent(take(fields), row);
         return true;
     }

@@ -49,7 +49,8 @@ static bool take_json_member(const char *key, const char *value, struct perf_row
     if (text_equal_any_case(key, "counter-value"))
         return text_equal(value, "none") || !*value || perf_parse_value(value, row);
     if (IS_ONE_OF(key, "event-runtime", "runtime"))
-        return text_equal(value, "null") || number_parse(value, &row->running_ns);
+        return (row->is_untimed = text_equal(value, "null")) ||
+               number_parse(value, &row->running_ns);
     if (text_equal_any_case(key, "pcnt-running")) {
         row->is_partial = text_equal(value, "null");
         return row->is_partial || perf_parse_percent(value, row);
@@ -206,5 +207,14 @@ enum perf_line perf_row_read(struct perf_dialect *dialect, const char *line, str
         put_clock_in_msec(row);
         dialect->time_ns = row->has_time ? row->time_ns : dialect->time_ns;
     }
+    return result;
+}
+
+enum perf_line perf_row_read_text(struct perf_text *text, const char *line, uint64_t number,
+                                  struct perf_row *row, struct error *err)
+{
+    const enum perf_line result = perf_text_read(text, line, number, row, err);
+    if (result == PERF_ROW)
+        put_clock_in_msec(row);
     return result;
 }

@@ -18,6 +18,8 @@ enum {
 
 struct perf_log {
     struct open_file *file;
+    bool is_text; /* the default layout, which `text` reads; `dialect` is for the others */
+    struct perf_text text;
     struct perf_dialect dialect;
     struct perf_table table;
     struct perf_timing timing;
@@ -52,6 +54,7 @@ void perf_log_free(struct perf_log *log)
     if (!log)
         return;
     strbuf_free(&log->dialect.copy);
+    strbuf_free(&log->text.copy);
     perf_table_free(&log->table);
     free(log);
 }
@@ -81,17 +84,6 @@ static bool check_layout(struct perf_log *log, struct error *err)
                      log->foreign_line);
 }
 
-static bool is_text_layout(const struct perf_log *log, const char *line)
-{
-    const char *start = line + strspn(line, " ");
-    const size_t time = perf_time_length(start);
-    if (strstr(line, "Performance counter stats for") || strstr(line, " seconds time elapsed"))
-        return true;
-    if (*line == '#')
-        return strstr(line, " time ") && strstr(line, " counts ") && strstr(line, " events");
-    return !log->has_layout && time && start[time] == ' ' && strstr(start + time, "    ");
-}
-
 static bool take_other_line(struct perf_log *log, const char *line, struct error *err)
 {
     const bool is_start = text_starts_with(line, "# started on");
@@ -99,16 +91,15 @@ static bool take_other_line(struct perf_log *log, const char *line, struct error
         return error_set(err, "another run of perf starts here; " APART);
     /* The second is from perf's --delay and --control. */
     log->has_start |= !log->has_layout && (is_start || text_equal(line, "Events disabled"));
-    return !is_text_layout(log, line) ||
-           error_set(err, "this is perf's default text layout, which cannot be replayed; write the "
-                          "log with 'perf stat -x, -o FILE' or 'perf stat -j -o FILE'");
+    return log->is_text || !perf_text_is_landmark(line) ||
+           error_set(err, "this line is in perf's default layout, unlike those above; " APART);
 }
 
 static void pass_over_text(struct perf_log *log)
 {
     const struct lines *lines = &log->file->lines;
     if (log->has_layout && !log->has_time && !log->foreign_line &&
-        lines->mark.number > log->first_line)
+        lines->mark.number > log->first_line && !log->text.continues_row)
         log->foreign_line = lines->mark.number;
     if (!log->file->warning)
         open_file_warn(log->file,
@@ -116,12 +107,17 @@ static void pass_over_text(struct perf_log *log)
                        lines->name, lines->mark.number);
 }
 
-/* Sets `has_row` if the file's line is one. */
-static bool take_line(struct perf_log *log, struct error *err)
+/* Sets `has_row` if the file's latest line, which is `line`, is one. */
+static bool take_line(struct perf_log *log, const char *line, struct error *err)
 {
     const struct lines *lines = &log->file->lines;
-    const enum perf_line result = perf_row_read(&log->dialect, lines->text, &log->row, err);
-    if (lines->unterminated && log->has_layout &&
+    const enum perf_line result =
+        log->is_text ? perf_row_read_text(&log->text, line, lines->mark.number, &log->row, err)
+                     : perf_row_read(&log->dialect, line, &log->row, err);
+    if (result == PERF_COVERAGE)
+        perf_table_set_coverage(&log->table, &log->row);
+    const bool has_ended = log->is_text && !log->has_time && log->text.footer_line;
+    if (lines->unterminated && log->has_layout && !has_ended &&
         (result == PERF_WRONG || result == PERF_FOREIGN)) {
         log->cut = true;
         return true;
@@ -131,7 +127,7 @@ static bool take_line(struct perf_log *log, struct error *err)
     if (result == PERF_FOREIGN || (log->has_row && log->row.follows_text))
         pass_over_text(log);
     const bool fine = log->has_row ? check_layout(log, err)
-                                   : take_other_line(log, lines->text, err) && result != PERF_WRONG;
+                                   : take_other_line(log, line, err) && result != PERF_WRONG;
     return fine || lines_blame(lines, err);
 }
 
@@ -144,7 +140,7 @@ static bool find_row(struct perf_log *log, struct error *err)
         const enum line_result result = lines_next(lines, err);
         if (result != LINE_READ)
             return result == LINE_END;
-        if (!take_line(log, err))
+        if (!take_line(log, lines->text, err))
             return false;
     }
     return true;
@@ -181,6 +177,8 @@ static bool fill_table(struct perf_log *log, struct error *err)
         if (!check_repeat(log, err) || !find_row(log, err))
             return false;
     }
+    if (log->is_text && !log->has_time && !log->interval.timer_ns)
+        log->interval.timer_ns = log->text.elapsed_ns;
     if (log->repeat_line && perf_table_repeats_all(&log->table))
         return fail_at(log, log->repeat_line, "the events come again, so another run starts here",
                        err);
@@ -235,12 +233,15 @@ enum read_result perf_log_next(struct perf_log *log, struct error *err)
 }
 
 /* False at the end, and at any trouble, which is reported when its line is read in earnest. */
-static bool peek_row(struct perf_log *log, struct perf_dialect *dialect, struct perf_row *row)
+static bool peek_row(struct perf_log *log, struct perf_dialect *dialect, struct perf_text *text,
+                     struct perf_row *row)
 {
     struct lines *lines = &log->file->lines;
     struct error ignored;
     while (lines->peeked.length < PEEK_LIMIT && lines_next(lines, &ignored) == LINE_READ) {
-        const enum perf_line result = perf_row_read(dialect, lines->text, row, &ignored);
+        const enum perf_line result =
+            log->is_text ? perf_row_read_text(text, lines->text, lines->mark.number, row, &ignored)
+                         : perf_row_read(dialect, lines->text, row, &ignored);
         if (result == PERF_WRONG || text_starts_with(lines->text, "# started on"))
             return false;
         if (result == PERF_ROW && row->has_time)
@@ -254,7 +255,8 @@ static bool peek_row(struct perf_log *log, struct perf_dialect *dialect, struct 
 static void peek_at_opening(struct perf_log *log)
 {
     struct perf_dialect dialect = log->dialect;
-    dialect.copy = (struct strbuf){0};
+    struct perf_text text = log->text;
+    dialect.copy = text.copy = (struct strbuf){0};
     struct perf_opening opening = {.count = 1};
     struct perf_interval *interval = opening.items;
     perf_interval_add(interval, &log->row);
@@ -263,7 +265,7 @@ static void peek_at_opening(struct perf_log *log)
     struct perf_row row;
     struct error ignored;
     for (bool more = true;
-         more && peek_row(log, &dialect, &row) && row.time_ns >= interval->end_ns;) {
+         more && peek_row(log, &dialect, &text, &row) && row.time_ns >= interval->end_ns;) {
         const bool is_next = row.time_ns > interval->end_ns;
         if (is_next) {
             opening.items[opening.count].start_ns = interval->end_ns;
@@ -277,6 +279,7 @@ static void peek_at_opening(struct perf_log *log)
     }
     lines_end_peek(&log->file->lines);
     strbuf_free(&dialect.copy);
+    strbuf_free(&text.copy);
     log->timing = perf_timing_learn(&opening, log->has_start);
 }
 
@@ -284,19 +287,49 @@ static bool fail_no_rows(const struct lines *lines, struct error *err)
 {
     const bool gave_up = lines->mark.number >= FOREIGN_LINES_AT_START;
     return error_set(err,
-                     "%s is neither a recording nor a log of perf stat -x or -j: it has no row "
-                     "with a count, an event and its running time%s",
+                     "%s is neither a recording nor a log of perf stat: it has no row of perf's "
+                     "with a count and an event%s",
                      lines->name,
                      gave_up ? " in its first 10,000 lines; perf's -o FILE leaves out the "
                                "command's output"
                              : " (perf prints none with --metric-only)");
 }
 
+/* Reads ahead from the first line, until the file shows whether it is in the default layout. */
+static void survey(struct perf_log *log, const char *first)
+{
+    struct lines *lines = &log->file->lines;
+    struct perf_text *text = &log->text;
+    struct perf_dialect dialect = {0};
+    struct error ignored;
+    bool is_other_layout = false;
+    lines_begin_peek(lines);
+    for (const char *line = first; perf_text_survey(text, line, lines->mark.number);
+         line = lines->text) {
+        is_other_layout =
+            !text->heading_line && !text->header_line &&
+            perf_row_read(&dialect, line, &(struct perf_row){0}, &ignored) == PERF_ROW;
+        if (is_other_layout || lines->peeked.length >= PEEK_LIMIT ||
+            (lines->mark.number >= FOREIGN_LINES_AT_START && !perf_text_is_found(text)) ||
+            lines_next(lines, &ignored) != LINE_READ)
+            break;
+    }
+    lines_end_peek(lines);
+    strbuf_free(&dialect.copy);
+    log->is_text = !is_other_layout && perf_text_is_found(text);
+    /* A header comes again every 25 intervals, so only totals have a sure mark of their start. */
+    log->has_start = log->is_text && text->heading_line && !text->intervals.first_line;
+}
+
 bool perf_log_start(struct perf_log *log, struct error *err)
 {
     struct open_file *file = log->file;
     file->lines.limit = LOG_LINE_LIMIT;
-    if ((strlen(file->lines.text) <= LOG_LINE_LIMIT && !take_line(log, err)) || !find_row(log, err))
+    char *first = mem_strdup(strlen(file->lines.text) <= LOG_LINE_LIMIT ? file->lines.text : "");
+    survey(log, first);
+    const bool is_fine = take_line(log, first, err);
+    free(first);
+    if (!is_fine || !find_row(log, err))
         return false;
     if (!log->has_row)
         return fail_no_rows(&file->lines, err);
@@ -327,4 +360,5 @@ void perf_log_forget_row(struct perf_log *log)
     log->has_row = log->has_frame = log->cut = false;
     log->dialect.time_ns = log->file->time_ns;
     log->foreign_line = log->repeat_line = 0;
+    log->text.follows_row = log->text.is_in_summary = false;
 }

@@ -1,4 +1,4 @@
-/* The part of a reader that reads a log of `perf stat -x` or `-j`. */
+/* The part of a reader that reads a log of `perf stat`. */
 #ifndef PMTOP_RECORD_PERF_STAT_LOG_H
 #define PMTOP_RECORD_PERF_STAT_LOG_H
 

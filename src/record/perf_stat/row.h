@@ -1,4 +1,4 @@
-/* One row of `perf stat -x` or `-j`, and the fields that both layouts share. */
+/* One row of `perf stat`, and the fields that its layouts share. */
 #ifndef PMTOP_RECORD_PERF_STAT_ROW_H
 #define PMTOP_RECORD_PERF_STAT_ROW_H
 
@@ -35,15 +35,17 @@ struct perf_row {
 
     const char *unit, *event, *cgroup; /* "" where absent */
     uint64_t running_ns;
+    bool is_untimed; /* the row does not give that */
     double coverage;
     bool is_partial; /* pmtop wrote it, and left the percentage out */
 };
 
 enum perf_line {
     PERF_ROW,
-    PERF_NOTHING, /* a comment, a summary, a metric of perf's */
-    PERF_FOREIGN, /* not perf's: a message, or the command's own output */
-    PERF_WRONG,   /* like a row, but with the error */
+    PERF_NOTHING,  /* a comment, a summary, a metric of perf's */
+    PERF_FOREIGN,  /* not perf's: a message, or the command's own output */
+    PERF_COVERAGE, /* the percentage of the row before, in a line of its own */
+    PERF_WRONG,    /* like a row, but with the error */
 };
 
 /* perf gives the time that a counter ran and its share, from which this follows. */

@@ -38,6 +38,7 @@ struct perf_aggr {
 void perf_table_begin(struct perf_table *table, uint64_t time_ns)
 {
     table->round++;
+    table->latest = NULL;
     table->events_by_name.any_case = true;
     table->time_ns = time_ns;
     table->threads.count = 0;
@@ -169,11 +170,27 @@ static struct perf_event *find_event(struct perf_table *table, const struct perf
     return event;
 }
 
+static void set_coverage(struct reading *reading, const struct perf_row *row)
+{
+    if (row->coverage >= 1)
+        return;
+    struct perf_row ran = *row;
+    reading->running_ns = ran.running_ns = row->running_ns ? row->running_ns : MILLION;
+    reading->enabled_ns = perf_row_enabled_ns(&ran);
+    reading->enabled_ns += reading->enabled_ns == reading->running_ns;
+}
+
+void perf_table_set_coverage(struct perf_table *table, const struct perf_row *row)
+{
+    if (table->latest)
+        set_coverage(table->latest, row);
+}
+
 static bool to_reading(const struct perf_event *event, const struct perf_row *row,
                        struct reading *reading)
 {
-    *reading = (struct reading){row->whole, row->running_ns, row->running_ns, row->state,
-                                .is_scaled = true};
+    *reading = (struct reading){row->whole, row->running_ns,   row->running_ns,
+                                row->state, .is_scaled = true, .is_untimed = row->is_untimed};
     /* A core or socket gets a row even for an event that is on none of its CPUs. */
     const bool has_cpu_count =
         row->kind == AGGR_CORE || row->kind == AGGR_SOCKET || row->kind == AGGR_NODE;
@@ -181,12 +198,7 @@ static bool to_reading(const struct perf_event *event, const struct perf_row *ro
         reading->state = STATE_ABSENT;
     if (row->is_partial && row->state == STATE_EXACT)
         reading->state = STATE_PARTIAL;
-    if (row->coverage < 1) {
-        struct perf_row ran = *row;
-        reading->running_ns = ran.running_ns = row->running_ns ? row->running_ns : MILLION;
-        reading->enabled_ns = perf_row_enabled_ns(&ran);
-        reading->enabled_ns += reading->enabled_ns == reading->running_ns;
-    }
+    set_coverage(reading, row);
     if (!event->is_real)
         return !__builtin_add_overflow(row->whole, row->millionths >= MILLION / 2, &reading->count);
     return !__builtin_mul_overflow(row->whole, MILLION, &reading->count) &&
@@ -255,6 +267,7 @@ bool perf_table_add(struct perf_table *table, const struct perf_row *row, struct
     cell->first_ns = cell->round ? cell->first_ns : table->time_ns;
     cell->last_ns = table->time_ns > cell->last_ns ? table->time_ns : cell->last_ns;
     cell->round = table->round;
+    table->latest = &cell->reading;
     event->has_value |= row->state != STATE_UNSUPPORTED;
     if (!to_reading(event, row, &cell->reading))
         return error_set(err, "the value of %s is too large", row->event);

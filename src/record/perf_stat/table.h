@@ -29,6 +29,7 @@ struct perf_table {
 
     uint64_t round, time_ns; /* of the interval being filled */
     enum perf_repeat repeat; /* of the latest row */
+    struct reading *latest;  /* its reading; NULL before the first of an interval */
     bool by_thread;
     bool may_lack_threads; /* for the caller to set, where lines are missing next to the interval */
     VEC(struct frame_task) threads;
@@ -39,6 +40,9 @@ struct perf_table {
 /* Rows added at time 0 are those that the first interval is expected to have. */
 void perf_table_begin(struct perf_table *table, uint64_t time_ns);
 bool perf_table_add(struct perf_table *table, const struct perf_row *row, struct error *err);
+
+/* For a percentage that comes after its row. */
+void perf_table_set_coverage(struct perf_table *table, const struct perf_row *row);
 
 /* Whether every row of the interval before has come in this one. */
 bool perf_table_is_whole(const struct perf_table *table, uint64_t previous_ns);

@@ -38,8 +38,10 @@ static void add_percent_running(struct strbuf *out, const struct value *value, c
 /* Counts are shared out among processes, but the counters' time is not. */
 static void add_running_ns(struct strbuf *out, const struct row *row, const char *unknown)
 {
-    if (row->group)
-        number_add_integer(out, evaluator_running_ns(row->evaluator, row->group));
+    const uint64_t running_ns =
+        row->group ? evaluator_running_ns(row->evaluator, row->group) : UINT64_MAX;
+    if (running_ns != UINT64_MAX)
+        number_add_integer(out, running_ns);
     else
         strbuf_add(out, unknown);
 }
