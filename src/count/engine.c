@@ -24,6 +24,7 @@ bool engine_init(struct engine *engine, const struct machine *machine, const str
     engine->pinning.limit = SIZE_MAX;
     engine->target = (struct live_target){.ops = target_kinds[target->kind], .set = &engine->set};
     attribution_init(&engine->attribution, &engine->target);
+    engine->attribution.standby.is_off = target->no_standby;
     engine->interval.attribution = &engine->attribution;
     if (opener_init(&engine->opener, &engine->scope, err) &&
         engine->target.ops->init(&engine->target, target, err))

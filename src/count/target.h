@@ -20,6 +20,7 @@ struct target {
     struct cpuset cpus; /* empty for all of them */
     bool by_cpu; /* for processes and a command: an aggregation id for each CPU, not one for all */
     VEC(pid_t) pids;    /* the processes, or the command's one */
+    bool no_standby;    /* context switches are read only once a setuid program has been seen */
     const char *cgroup; /* as the user wrote it */
 };
 

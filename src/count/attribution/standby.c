@@ -45,5 +45,6 @@ enum attribution_level standby_level_due(const struct standby *standby,
     if (tasks_have_detached(&live->tasks))
         return standby->level == ATTRIBUTE_SOFTWARE && !counts_hardware(live) ? ATTRIBUTE_SOFTWARE
                                                                               : ATTRIBUTE_ALL;
-    return is_cheap(standby, live, switches_read) ? ATTRIBUTE_SOFTWARE : ATTRIBUTE_NOTHING;
+    return !standby->is_off && is_cheap(standby, live, switches_read) ? ATTRIBUTE_SOFTWARE
+                                                                      : ATTRIBUTE_NOTHING;
 }

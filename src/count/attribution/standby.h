@@ -9,6 +9,7 @@
 
 struct standby {
     enum attribution_level level;
+    bool is_off;       /* until such a program has been seen */
     uint64_t start_ns; /* of counting; 0 before that */
 };
 
