@@ -117,12 +117,14 @@ void scope_list_cpus(const struct scope *scope, struct cpu_threads *list)
     }
 }
 
-static bool aggr_in_socket_of(const struct scope *scope, int cpu, size_t *aggr)
+/* That of a counted CPU in the same socket, and with `per_core` in the same core. */
+static bool aggr_near(const struct scope *scope, int cpu, bool per_core, size_t *aggr)
 {
     const struct topology *topology = &scope->machine->topology;
     const struct cpu_place *unit = topology_find(topology, cpu);
     vec_each(other, &topology->places) {
-        if (unit && other->socket == unit->socket && scope_aggr_of_cpu(scope, other->cpu, aggr))
+        if (unit && other->socket == unit->socket && (!per_core || other->core == unit->core) &&
+            scope_aggr_of_cpu(scope, other->cpu, aggr))
             return true;
     }
     return false;
@@ -135,7 +137,7 @@ void scope_list_units(const struct scope *scope, const struct pmu *pmu, struct c
     cpuset_each(cpu, &pmu->cpus) {
         struct cpu_thread where = {.tid = -1, .cpu = cpu};
         if (scope_aggr_of_cpu(scope, cpu, &where.aggr) ||
-            (!per_core && aggr_in_socket_of(scope, cpu, &where.aggr)))
+            aggr_near(scope, cpu, per_core, &where.aggr))
             vec_push(list, where);
     }
 }

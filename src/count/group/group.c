@@ -3,13 +3,18 @@
 const struct failure failure_offline = {STATE_OFFLINE,
                                         "a CPU was offline; it counts again when it returns"};
 
+static bool is_uncore(const struct pmu *pmu)
+{
+    return pmu && pmu->class == PMU_UNCORE;
+}
+
 struct event_group *group_create(const struct scope *scope, enum group_kind kind,
                                  const struct pmu *pmu)
 {
     struct event_group *group = mem_alloc(sizeof *group);
     group->kind = kind;
     group->pmu = pmu;
-    group->on_cpus = !scope->on_threads || kind == GROUP_ATTRIBUTION;
+    group->on_cpus = !scope->on_threads || kind == GROUP_ATTRIBUTION || is_uncore(pmu);
     return group;
 }
 
@@ -17,11 +22,6 @@ void group_add_member(struct event_group *group, struct pmu_event *member)
 {
     vec_push(&group->members, member);
     member->group = group;
-}
-
-static bool is_uncore(const struct pmu *pmu)
-{
-    return pmu && pmu->class == PMU_UNCORE;
 }
 
 /* On x86 a CPU that was offline at the start is in no core PMU's list, so each is tried there. */
@@ -79,7 +79,7 @@ struct open_group group_at(const struct scope *scope, const struct event_group *
             vec_push(&open.fds, event_fd_for(FD_MEMBER, *member));
     }
     vec_each(event_fd, &open.fds)
-        event_fd->attributes_tasks = on_cpus && scope->on_threads;
+        event_fd->attributes_tasks = scope->on_threads && group->kind == GROUP_ATTRIBUTION;
     /* A group that dissolves shows that its CPU went, but only if it had a second member. */
     const bool led_by_member =
         group->kind == GROUP_HARDWARE || (group->kind == GROUP_SOFTWARE && alone);

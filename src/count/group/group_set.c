@@ -232,7 +232,7 @@ static void visit(struct group_set *set, struct event_group *group, struct open_
         /* No task runs on a CPU that is offline, so a target's tasks miss nothing there. */
         if (!group->on_cpus)
             open_group_note_gap(open, &unreadable);
-        else if (!set->scope->on_threads)
+        else if (!set->scope->on_threads || group->kind != GROUP_ATTRIBUTION)
             open_group_note_gap(open, &failure_offline);
         set->needs_maintenance = true;
     } else if (open->leader_fd >= 0) {

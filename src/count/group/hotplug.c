@@ -83,7 +83,7 @@ static void reopen(struct group_set *set, const struct event_group *group, struc
     dead = *open;
     *open = fresh;
     open_group_enable(set->opener, open);
-    if (!set->scope->on_threads)
+    if (!set->scope->on_threads || group->kind != GROUP_ATTRIBUTION)
         open_group_note_gap(open, set->outage ? set->outage : &failure_offline);
     group_set_unlock(set);
     open_group_close(set->opener, &dead);

@@ -340,7 +340,7 @@ static void give_pmu_times(const struct group_set *set, struct group_plan *plan)
         struct event_group *group = plan->groups.items[i];
         const bool on_some_cpus =
             group->pmu && group->pmu->class == PMU_CORE && set->scope->machine->core_pmu_count > 1;
-        if (group->kind != GROUP_HARDWARE || (!scope->split && !on_some_cpus))
+        if (group->kind != GROUP_HARDWARE || group->on_cpus || (!scope->split && !on_some_cpus))
             continue;
         group->pmu_time = find_pmu_time(&set->groups, group->pmu);
         if (!group->pmu_time)

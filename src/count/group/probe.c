@@ -62,7 +62,7 @@ void probe_begin(struct group_probe *probe, struct group_set *set, const struct 
         .member_limit = GROUP_MEMBER_LIMIT,
         .can_see_running = !crowded && (pinned || !is_in_use(set, pmu)),
     };
-    if (pinned || !set->scope->on_threads)
+    if (pinned || !set->scope->on_threads || (pmu && pmu->class == PMU_UNCORE))
         probe->opening.where = (struct cpu_thread){.tid = -1, .cpu = online_cpu_of(set, pmu)};
     else if (pmu && pmu->class == PMU_CORE && set->scope->machine->core_pmu_count > 1)
         probe->can_see_running = probe->can_see_running && move_to(probe, pmu);
