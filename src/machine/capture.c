@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "machine/field.h"
 #include "machine/generic.h"
+#include "machine/sharing.h"
 
 struct capture {
     const struct reader *reader;
@@ -57,6 +58,17 @@ static void copy_fields(const struct capture *capture, const char *path, const c
     free(text);
 }
 
+static void copy_last_cache(const struct capture *capture, int cpu)
+{
+    char *folder = sharing_cache_folder(capture->reader, cpu);
+    if (!folder)
+        return;
+    copy_file(capture, "%s/level", folder);
+    copy_file(capture, "%s/id", folder);
+    copy_file(capture, "%s/shared_cpu_list", folder);
+    free(folder);
+}
+
 static void copy_topology(const struct capture *capture, const struct topology *topology)
 {
     copy_file(capture, CPU_FOLDER "/online");
@@ -65,6 +77,8 @@ static void copy_topology(const struct capture *capture, const struct topology *
     cpuset_each(cpu, &topology->online) {
         copy_file(capture, CPU_FOLDER "/cpu%d/topology/physical_package_id", cpu);
         copy_file(capture, CPU_FOLDER "/cpu%d/topology/die_id", cpu);
+        copy_file(capture, CPU_FOLDER "/cpu%d/topology/cluster_id", cpu);
+        copy_last_cache(capture, cpu);
         copy_file(capture, CPU_FOLDER "/cpu%d/topology/core_id", cpu);
         copy_file(capture, CPU_FOLDER "/cpu%d/topology/thread_siblings_list", cpu);
         copy_file(capture, CPU_FOLDER "/cpu%d/" MIDR_FILE, cpu);

@@ -1,5 +1,6 @@
 #include "session/results.h"
 
+#include "machine/sharing.h"
 #include "stats/baseline.h"
 
 struct results {
@@ -7,6 +8,7 @@ struct results {
     const struct selection *selection;
     struct history history;
     struct grouping groupings[GROUP_BY_COUNT];
+    int *units[GROUP_BY_COUNT]; /* once asked for: each CPU's cluster, cache or die, or -1 */
     struct task_totals per_task;
 
     /* While frozen, these paused copies stay on show and counting goes on. */
@@ -16,20 +18,72 @@ struct results {
     uint64_t paused_frame;
 };
 
-static void regroup(struct results *results)
+/* A CPU keeps what was read while it was online. */
+static void read_units(struct results *results, enum group_by by)
+{
+    int (*const read)(const struct reader *, int) = by == BY_DIE     ? sharing_die
+                                                    : by == BY_CACHE ? sharing_cache
+                                                                     : sharing_cluster;
+    for (size_t i = 0; i < results->history.aggr_count; i++) {
+        const struct aggr_id *cpu = &results->history.aggr_ids[i];
+        int *unit = &results->units[by][i];
+        if (*unit < 0)
+            *unit = read(results->machine->reader, cpu->id);
+        /* As in perf, a socket is one die unless the kernel says otherwise. */
+        if (*unit < 0 && by == BY_DIE && cpu->socket >= 0)
+            *unit = 0;
+    }
+}
+
+static void build_grouping(struct results *results, enum group_by by)
 {
     const struct history *history = &results->history;
-    for (enum group_by by = BY_ALL; by < GROUP_BY_COUNT; by++) {
-        grouping_free(&results->groupings[by]);
-        if (grouping_is_possible(by, history->aggr_ids, history->aggr_count))
-            grouping_build(&results->groupings[by], by, history->aggr_ids, history->aggr_count);
-        if (!results->machine)
-            continue;
-        const struct topology *topology = &results->machine->topology;
-        grouping_measure(&results->groupings[by], history->aggr_ids, history->aggr_count,
-                         topology->socket_count, topology->core_count,
-                         cpuset_count(&topology->online));
+    struct grouping *grouping = &results->groupings[by];
+    grouping_free(grouping);
+    if (results->units[by]) {
+        read_units(results, by);
+        grouping_build_units(grouping, by, history->aggr_ids, history->aggr_count,
+                             results->units[by]);
+        vec_each(group, grouping) {
+            const int die = sharing_die(results->machine->reader, group->aggr.id);
+            group->die = die < 0 ? 0 : die;
+        }
+    } else if (!grouping_needs_machine(by) &&
+               grouping_is_possible(by, history->aggr_ids, history->aggr_count)) {
+        grouping_build(grouping, by, history->aggr_ids, history->aggr_count);
     }
+    if (!results->machine)
+        return;
+    const struct topology *topology = &results->machine->topology;
+    grouping_measure(grouping, history->aggr_ids, history->aggr_count, topology->socket_count,
+                     topology->core_count, cpuset_count(&topology->online));
+}
+
+bool results_offer(struct results *results, enum group_by by)
+{
+    const struct history *history = &results->history;
+    if (grouping_needs_machine(by) && !results->units[by] && results->machine &&
+        grouping_is_possible(by, history->aggr_ids, history->aggr_count)) {
+        results->units[by] = mem_array(history->aggr_count, sizeof(int));
+        for (size_t i = 0; i < history->aggr_count; i++)
+            results->units[by][i] = -1;
+        build_grouping(results, by);
+    }
+    return results_grouping(results, by)->count > 0;
+}
+
+static void forget_units(struct results *results)
+{
+    for (size_t i = 0; i < GROUP_BY_COUNT; i++) {
+        free(results->units[i]);
+        results->units[i] = NULL;
+    }
+}
+
+static void regroup(struct results *results)
+{
+    for (enum group_by by = BY_ALL; by < BY_INSTANCE; by++)
+        build_grouping(results, by);
 }
 
 static void drop_baselines(const struct results *results)
@@ -46,6 +100,7 @@ void results_restart(struct results *results, const struct aggr_id *aggr_ids, si
     history_init(&results->history, aggr_ids, aggr_count, most_frames);
     task_totals_free(&results->per_task);
     drop_baselines(results);
+    forget_units(results);
     regroup(results);
 }
 
@@ -151,11 +206,25 @@ uint64_t results_shown_frame(const struct results *results)
     return results->frozen ? results->paused_frame : results->history.frame_count - 1;
 }
 
+/* Whether each of these rows has at least one whole unit of each uncore input. */
+static bool has_unit_in_each(const struct watch *watch, const struct grouping *rows)
+{
+    for (size_t i = 0; i < watch->value_input_count; i++) {
+        const struct event *input = &watch->inputs.items[i];
+        if (event_is_uncore(input) && input->units < rows->count)
+            return false;
+    }
+    return true;
+}
+
 const struct grouping *results_rows(const struct results *results, const struct watch *watch,
                                     enum group_by by)
 {
+    if (by == BY_INSTANCE && watch->instance_rows.count)
+        return &watch->instance_rows;
     const enum group_by finest = watch_finest_rows(watch);
-    if (by == BY_AGGR_ID)
+    if (by == BY_AGGR_ID || by == BY_INSTANCE ||
+        (grouping_needs_machine(by) && !has_unit_in_each(watch, &results->groupings[by])))
         by = finest;
     else if (by != BY_ALL && (finest == BY_SOCKET ||
                               (by == BY_NODE && finest == BY_AGGR_ID && watch_is_uncore(watch))))
@@ -198,6 +267,7 @@ void results_destroy(struct results *results)
     task_totals_free(&results->paused_tasks);
     for (size_t i = 0; i < GROUP_BY_COUNT; i++)
         grouping_free(&results->groupings[i]);
+    forget_units(results);
     free(results);
 }
 
@@ -213,7 +283,7 @@ struct task_totals *results_tasks(struct results *results)
 
 const struct grouping *results_grouping(const struct results *results, enum group_by by)
 {
-    return &results->groupings[by];
+    return &results->groupings[by == BY_INSTANCE ? BY_AGGR_ID : by];
 }
 
 bool results_are_frozen(const struct results *results)

@@ -54,6 +54,10 @@ void results_bind(const struct results *results, struct evaluator *evaluator,
 /* The one group of all aggregation ids. */
 const struct aggr_group *results_all(const struct results *results);
 
+/* Whether there are such rows. Those by cluster, cache or die exist only once they have been asked
+ * for here, and until the results restart. */
+bool results_offer(struct results *results, enum group_by by);
+
 /* Empty where the aggregation ids do not allow it. */
 const struct grouping *results_grouping(const struct results *results, enum group_by by);
 

@@ -260,6 +260,33 @@ bool selection_add_metrics(struct selection *selection, const char *list, struct
     return added;
 }
 
+bool selection_add_topdown(struct selection *selection, unsigned levels, struct error *err)
+{
+    const struct catalog *catalog = catalogs_full(selection->catalogs);
+    struct metric_context context = selection->context;
+    context.with_threshold = true;
+    struct topdown_forest forest = {0};
+    topdown_build(catalog, &forest);
+    bool added = forest.count || topdown_refuse(catalog, "--topdown", err);
+    vec_each(tree, &forest) {
+        vec_each(node, &tree->nodes) {
+            if (!added || node->depth >= levels)
+                continue;
+            added = open_choice(selection, node->entry->definition.name, 1, err);
+            if (!added)
+                break;
+            struct metric metric = {0};
+            metric_from_entry(catalog, node->entry, &context, &metric);
+            struct watch *watch = watch_from_metric(&metric);
+            watch->node = *node;
+            watch->node.title = mem_strdup(node->title);
+            append(selection, watch);
+        }
+    }
+    topdown_free(&forest);
+    return added;
+}
+
 void selection_declare_metrics(struct selection *selection, const char *list)
 {
     if (!strchr(list, '='))

@@ -45,6 +45,9 @@ bool selection_add_metric(struct selection *selection, const char *name, struct 
 bool selection_add_events(struct selection *selection, const char *list, struct error *err);
 bool selection_add_metrics(struct selection *selection, const char *list, struct error *err);
 
+/* The top-down tree down to that level, each node followed by its descendants. */
+bool selection_add_topdown(struct selection *selection, unsigned levels, struct error *err);
+
 /* Lets formulas use what this argument of -M defines, before its own turn comes. */
 void selection_declare_metrics(struct selection *selection, const char *list);
 

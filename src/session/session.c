@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "proc/proc.h"
+#include "session/instances.h"
 #include "session/live.h"
 
 /* With the eight events of the overview this stays under the usual hard limit of 4,096. */
@@ -12,6 +13,7 @@ enum {
 };
 
 struct session {
+    bool has_instance_rows;
     struct frame_source *source; /* that of `live` or of `replay`; NULL until it is open */
     struct live *live;
     struct replay *replay;
@@ -181,8 +183,44 @@ void session_end_interval(struct session *session)
     deliver(session, count_now(session->live->counting));
 }
 
+static void update_instance_rows(struct session *session)
+{
+    struct selection *selection = &session->source->selection;
+    vec_each(watch, &selection->watches) {
+        if (!session->has_instance_rows)
+            grouping_free(&(*watch)->instance_rows);
+        else if (!(*watch)->instance_rows.count)
+            instances_add_rows(*watch, results_grouping(session->source->results, BY_SOCKET),
+                               &session->source->machine->topology, &selection->view_watches);
+    }
+    for (size_t i = selection->view_watches.count; i-- > 0;) {
+        struct watch *watch = selection->view_watches.items[i];
+        if (watch->instance && !instances_have_row(selection, watch))
+            session_remove_view_watch(session, watch);
+    }
+}
+
+bool session_set_instance_rows(struct session *session, bool on)
+{
+    session->has_instance_rows = on && session_is_counting(session);
+    session_apply(session);
+    vec_each(watch, &session->source->selection.watches) {
+        if ((*watch)->instance_rows.count)
+            return true;
+    }
+    return false;
+}
+
+bool session_counts_machine(const struct session *session, const struct watch *watch)
+{
+    const enum target_kind kind = session_target(session)->kind;
+    return (kind == TARGET_PROCESSES || kind == TARGET_COMMAND) && watch_is_uncore(watch);
+}
+
 void session_apply(struct session *session)
 {
+    if (session->live)
+        update_instance_rows(session);
     session->source->ops->apply(session->source);
 }
 

@@ -79,6 +79,13 @@ bool session_load_set(struct session *session, const struct set *set, struct err
 void session_add_view_watch(struct session *session, struct watch *watch);
 void session_remove_view_watch(struct session *session, struct watch *watch);
 
+/* For a live one: counts the instances of each uncore watch beside it, for its rows BY_INSTANCE.
+ * Returns whether any watch has such rows. */
+bool session_set_instance_rows(struct session *session, bool on);
+
+/* Whether the watch counts for the whole machine although the target is some tasks. */
+bool session_counts_machine(const struct session *session, const struct watch *watch);
+
 /* For a live one, before the start or while counting in the background. The history starts afresh,
  * and the views' watches are freed. On failure nothing changes. */
 bool session_set_target(struct session *session, const struct target *target, struct error *err);

@@ -1,5 +1,7 @@
 #include "stats/bottleneck.h"
 
+#include "base/text.h"
+
 bool bottleneck_consider(struct bottleneck *bottleneck, const struct topdown_node *node,
                          struct value share)
 {
@@ -18,4 +20,19 @@ bool bottleneck_consider(struct bottleneck *bottleneck, const struct topdown_nod
     bottleneck->path.count = bottleneck->shared++;
     vec_push(&bottleneck->path, (struct bottleneck_step){node, share.number});
     return true;
+}
+
+void bottleneck_restart(struct bottleneck *bottleneck)
+{
+    bottleneck->path.count = bottleneck->shared = 0;
+    bottleneck->lacks_values = false;
+}
+
+void bottleneck_spell(const struct bottleneck *bottleneck, struct strbuf *out)
+{
+    vec_each(step, &bottleneck->path) {
+        strbuf_add(out, step == bottleneck->path.items ? "" : ", then ");
+        text_add_printable(out, step->node->title);
+        strbuf_addf(out, " %.0f%%", step->percent);
+    }
 }

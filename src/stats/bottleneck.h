@@ -2,6 +2,7 @@
 #ifndef PMTOP_STATS_BOTTLENECK_H
 #define PMTOP_STATS_BOTTLENECK_H
 
+#include "base/strbuf.h"
 #include "catalog/metrics/topdown.h"
 #include "stats/evaluator.h"
 
@@ -21,5 +22,11 @@ struct bottleneck {
  * Returns whether the path now ends at this one. */
 bool bottleneck_consider(struct bottleneck *bottleneck, const struct topdown_node *node,
                          struct value share);
+
+/* Forgets the nodes, and keeps its memory. */
+void bottleneck_restart(struct bottleneck *bottleneck);
+
+/* Adds the path: "Backend bound 30%, then Memory bound 25%". */
+void bottleneck_spell(const struct bottleneck *bottleneck, struct strbuf *out);
 
 #endif

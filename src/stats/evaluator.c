@@ -64,8 +64,10 @@ static void find_shares(const struct watch *watch, const struct aggr_group *grou
         if (!event_is_uncore(input) || (input->per_core && input->units))
             continue;
         const bool is_one_unit = input->units && (group->by == BY_AGGR_ID || group->by == BY_CORE);
+        const double of_group =
+            grouping_needs_machine(group->by) ? group->core_share : group->socket_share;
         for (enum row_share share = 0; share < ROW_SHARE_COUNT; share++)
-            shares[share] = is_one_unit ? 1.0 / input->units : group->socket_share;
+            shares[share] = is_one_unit ? 1.0 / input->units : of_group;
     }
 }
 
@@ -191,8 +193,20 @@ struct question {
     bool total;
 };
 
+/* The row of an uncore instance has counters of its own. */
+static const struct evaluator *for_row(const struct evaluator *evaluator,
+                                       const struct aggr_group *group, struct evaluator *own)
+{
+    if (!group || !group->instance)
+        return evaluator;
+    evaluator_bind(own, evaluator->history, group->instance);
+    return own;
+}
+
 static struct value ask(const struct evaluator *evaluator, const struct question *question)
 {
+    struct evaluator own;
+    evaluator = for_row(evaluator, question->group, &own);
     if (evaluator->watch->state != STATE_AVAILABLE)
         return (struct value){.state = evaluator->watch->state};
     struct value value = question->answer(evaluator, question);
@@ -242,6 +256,8 @@ struct value evaluator_read(const struct evaluator *evaluator, const struct aggr
 struct value evaluator_input(const struct evaluator *evaluator, size_t input,
                              const struct aggr_group *group, uint64_t frame)
 {
+    struct evaluator own;
+    evaluator = for_row(evaluator, group, &own);
     const struct event *event = &evaluator->watch->inputs.items[input];
     if (event->state != STATE_AVAILABLE)
         return (struct value){.state = event->state};

@@ -35,6 +35,9 @@ enum aggr_kind {
     AGGR_CORE,     /* these three are sums, from a log; `id` is how many CPUs they cover */
     AGGR_SOCKET,
     AGGR_NODE,
+    AGGR_DIE, /* these three are only the kinds of groups of CPUs */
+    AGGR_CLUSTER,
+    AGGR_CACHE,
 };
 
 /* Where readings are taken. A source keeps the number and kinds of its aggregation ids; only the

@@ -15,15 +15,15 @@ bool grouping_is_possible(enum group_by by, const struct aggr_id *aggr_ids, size
         return true;
     if (by == BY_NODE)
         return kind == AGGR_NODE;
-    return kind == AGGR_CORE || (kind == AGGR_SOCKET && by == BY_SOCKET);
+    return !grouping_needs_machine(by) &&
+           (kind == AGGR_CORE || (kind == AGGR_SOCKET && by == BY_SOCKET));
 }
 
 enum aggr_kind group_kind(const struct aggr_group *group)
 {
     static const enum aggr_kind kinds[] = {
-        [BY_ALL] = AGGR_ANYWHERE,
-        [BY_CORE] = AGGR_CORE,
-        [BY_SOCKET] = AGGR_SOCKET,
+        [BY_ALL] = AGGR_ANYWHERE, [BY_CORE] = AGGR_CORE, [BY_CLUSTER] = AGGR_CLUSTER,
+        [BY_CACHE] = AGGR_CACHE,  [BY_DIE] = AGGR_DIE,   [BY_SOCKET] = AGGR_SOCKET,
         [BY_NODE] = AGGR_NODE,
     };
     return group->by == BY_AGGR_ID ? group->aggr.kind : kinds[group->by];
@@ -38,6 +38,12 @@ static void label_group(struct aggr_group *group)
         snprintf(group->label, size, "cpu%d", aggr->id);
     else if (kind == AGGR_CORE)
         snprintf(group->label, size, "socket%d-core%d", aggr->socket, aggr->core);
+    else if (kind == AGGR_CLUSTER)
+        snprintf(group->label, size, "cluster%d", group->unit);
+    else if (kind == AGGR_CACHE)
+        snprintf(group->label, size, "cache%d", group->unit);
+    else if (kind == AGGR_DIE)
+        snprintf(group->label, size, "socket%d-die%d", aggr->socket, group->unit);
     else if (kind == AGGR_SOCKET)
         snprintf(group->label, size, "socket%d", aggr->socket);
     else if (kind == AGGR_NODE)
@@ -93,27 +99,30 @@ static int compare_ranks(const void *left, const void *right)
 }
 
 static struct aggr_group *add_group(struct grouping *grouping, enum group_by by,
-                                    const struct aggr_id *aggr)
+                                    const struct aggr_id *aggr, int unit)
 {
     struct aggr_group *group = vec_add(grouping);
+    group->unit = unit;
     group->by = by;
     group_set_aggr_id(group, aggr);
     return group;
 }
 
-void grouping_build(struct grouping *grouping, enum group_by by, const struct aggr_id *aggr_ids,
-                    size_t aggr_count)
+void grouping_build_units(struct grouping *grouping, enum group_by by,
+                          const struct aggr_id *aggr_ids, size_t aggr_count, const int units[])
 {
     grouping_free(grouping);
     if (by == BY_ALL) {
-        add_group(grouping, by, &(struct aggr_id){.kind = AGGR_ANYWHERE})->member_count =
+        add_group(grouping, by, &(struct aggr_id){.kind = AGGR_ANYWHERE}, 0)->member_count =
             aggr_count;
         return;
     }
     const struct aggr_id top = highest_position(aggr_ids, aggr_count);
     struct ranked_aggr *ranks = mem_array(aggr_count, sizeof(*ranks));
-    for (size_t i = 0; i < aggr_count; i++)
+    for (size_t i = 0; i < aggr_count; i++) {
         ranks[i] = rank(by, aggr_ids[i], i, &top);
+        ranks[i].minor = units ? units[i] : ranks[i].minor;
+    }
     qsort(ranks, aggr_count, sizeof(*ranks), compare_ranks);
 
     grouping->members = mem_array(aggr_count, sizeof(*grouping->members));
@@ -121,11 +130,18 @@ void grouping_build(struct grouping *grouping, enum group_by by, const struct ag
         if (ranks[i].major < 0 || ranks[i].minor < 0)
             continue;
         if (!i || ranks[i].major != ranks[i - 1].major || ranks[i].minor != ranks[i - 1].minor)
-            add_group(grouping, by, &ranks[i].aggr)->members = &grouping->members[i];
+            add_group(grouping, by, &ranks[i].aggr, ranks[i].minor)->members =
+                &grouping->members[i];
         grouping->members[i] = ranks[i].index;
         grouping->items[grouping->count - 1].member_count++;
     }
     free(ranks);
+}
+
+void grouping_build(struct grouping *grouping, enum group_by by, const struct aggr_id *aggr_ids,
+                    size_t aggr_count)
+{
+    grouping_build_units(grouping, by, aggr_ids, aggr_count, NULL);
 }
 
 /* Adds to `counts`, by group, how many cores or sockets have an aggregation id in it. */

@@ -1,5 +1,5 @@
-/* Aggregation ids gathered into the rows that are shown: all of them, or by CPU, core, socket or
- * node. */
+/* Aggregation ids gathered into the rows that are shown: all of them, or by CPU, core, cluster, *
+ * last-level cache, die, socket or node. */
 #ifndef PMTOP_STATS_GROUPING_H
 #define PMTOP_STATS_GROUPING_H
 
@@ -9,8 +9,12 @@ enum group_by {
     BY_ALL,
     BY_AGGR_ID,
     BY_CORE,
+    BY_CLUSTER,
+    BY_CACHE,
+    BY_DIE,
     BY_SOCKET,
     BY_NODE,
+    BY_INSTANCE, /* of an uncore PMU; as BY_AGGR_ID for a watch that has none */
     GROUP_BY_COUNT
 };
 
@@ -18,12 +22,17 @@ enum {
     GROUP_LABEL_SIZE = 40
 };
 
+struct watch;
+
 struct aggr_group {
     char label[GROUP_LABEL_SIZE]; /* "all", "cpu3", "socket0-core3", "socket0", "node0", "pid123" */
     enum group_by by;
     struct aggr_id aggr;   /* its first member */
     const size_t *members; /* indices of aggregation ids; NULL for BY_ALL, which has them all */
     size_t member_count;
+    int unit;                     /* the id of its cluster, cache or die */
+    int die;                      /* of its first member, where `unit` is set */
+    const struct watch *instance; /* by instance: the watch that has this row's values; else NULL */
 
     /* Its part of the machine's, from 0 to 1; set by grouping_measure(), and 0 where not known. */
     double socket_share, core_share, cpu_share;
@@ -42,6 +51,17 @@ bool grouping_is_possible(enum group_by by, const struct aggr_id *aggr_ids, size
  * it has never been online. */
 void grouping_build(struct grouping *grouping, enum group_by by, const struct aggr_id *aggr_ids,
                     size_t aggr_count);
+
+/* Whether the aggregation ids do not tell these rows, so that the machine must. */
+static inline bool grouping_needs_machine(enum group_by by)
+{
+    return by == BY_CLUSTER || by == BY_CACHE || by == BY_DIE;
+}
+
+/* grouping_build() for those. `units` has each CPU's cluster, cache or die, or -1 to leave it out.
+ */
+void grouping_build_units(struct grouping *grouping, enum group_by by,
+                          const struct aggr_id *aggr_ids, size_t aggr_count, const int units[]);
 
 /* Tells each group its shares of a machine with that many online sockets, cores and CPUs. */
 void grouping_measure(struct grouping *grouping, const struct aggr_id *aggr_ids, size_t aggr_count,

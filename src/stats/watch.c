@@ -39,6 +39,7 @@ struct watch *watch_from_metric(struct metric *metric)
         .program = metric->program,
         .threshold = metric->threshold,
         .ungrouped = metric->ungrouped,
+        .counts_units = metric->counts_units,
     };
     *metric = (struct metric){0};
     if (watch->inputs.count > WATCH_INPUT_LIMIT)
@@ -89,7 +90,7 @@ static unsigned braces_of(const struct watch *watch)
 bool watch_in_same_braces(const struct watch *a, const struct watch *b)
 {
     return a->choice == b->choice && braces_of(a) && braces_of(a) == braces_of(b) &&
-           text_equal(a->core_type, b->core_type);
+           text_equal(watch_pmu(a), watch_pmu(b));
 }
 
 static bool has_alias(const struct definition *definition, const char *name)
@@ -155,6 +156,9 @@ void watch_free(struct watch *watch)
 {
     free(watch->name);
     free(watch->core_type);
+    free(watch->instance);
+    free(watch->node.title);
+    grouping_free(&watch->instance_rows);
     free(watch->description);
     free(watch->unit);
     free(watch->reason);

@@ -3,6 +3,7 @@
 #define PMTOP_STATS_WATCH_H
 
 #include "catalog/metrics/metric.h"
+#include "catalog/metrics/topdown.h"
 #include "stats/grouping.h"
 #include "stats/scaled_count.h"
 
@@ -23,6 +24,7 @@ struct watch {
     enum entry_kind kind;
     char *name;        /* as the user wrote it */
     char *core_type;   /* where a hybrid CPU has a watch for each; else NULL */
+    char *instance;    /* the uncore PMU, where each instance has a watch; else NULL */
     char *description; /* may be NULL */
     char *unit;        /* NULL for a plain count */
     double scale;      /* from a count, or the program's value, to `unit` */
@@ -34,13 +36,16 @@ struct watch {
     char *formula;
     struct program *program, *threshold;
     bool ungrouped;
+    bool counts_units;        /* as in struct metric */
+    struct topdown_node node; /* its place in a top-down tree that is printed; else zeroed */
 
     uint32_t choice;  /* watches that came from one name share this number */
     bool is_users;    /* the formula is the user's own */
     bool is_recorded; /* read from a file, with the state that it had then */
 
     /* Kept by the session. */
-    uint32_t *counters; /* one for each input; NULL while it does not count */
+    uint32_t *counters;            /* one for each input; NULL while it does not count */
+    struct grouping instance_rows; /* empty unless the instances are counted beside it */
     struct baseline baseline, paused_baseline; /* for the history, and for its frozen copy */
 };
 
@@ -65,6 +70,12 @@ bool watch_in_same_braces(const struct watch *a, const struct watch *b);
 
 /* Whether it is that entry, under any of its names and without modifiers. */
 bool watch_is_entry(const struct watch *watch, const struct entry *entry);
+
+/* What the column `pmu` has: the core type or the uncore instance; else NULL. */
+static inline const char *watch_pmu(const struct watch *watch)
+{
+    return watch->instance ? watch->instance : watch->core_type;
+}
 
 /* Whether it has an uncore input, whose counts belong to no task. */
 bool watch_is_uncore(const struct watch *watch);

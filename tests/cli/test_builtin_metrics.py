@@ -4,6 +4,9 @@ import json
 
 from support import TestCase, machines, tables
 
+# These machines have no uncore units; test_system_metrics.py has ones that do.
+WHOLE_MACHINE = {metric["MetricName"] for metric in tables.stored(tables.EVENTS / "common")
+                 if "Unavailable" in metric}
 LEVEL_1 = ["frontend_bound", "bad_speculation", "backend_bound", "retiring"]
 
 
@@ -14,9 +17,10 @@ class BuiltinMetrics(TestCase):
         names = {metric["name"] for metric in survey["metrics"]}
         self.assertLessEqual({"ipc", "cpi", "effective_frequency", *chain}, names)
         self.assertEqual([f"{metric['name']}: {metric['reason']}" for metric in survey["metrics"]
-                          if metric["reason"] and metric["name"] not in may_lack], [])
+                          if metric["reason"] and metric["name"] not in {*may_lack, *WHOLE_MACHINE}],
+                         [])
         for nodes in survey["topdown"].values():
-            self.assertEqual([name for name, _, _ in nodes[:4]], LEVEL_1)
+            self.assertEqual([name for name, depth, _ in nodes if depth == 0][:4], LEVEL_1)
         self.assertEqual(bool(survey["topdown"]), "retiring" in names)
 
     def own_names(self, arch, row):

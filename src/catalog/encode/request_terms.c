@@ -183,8 +183,9 @@ static enum resolution add_event_of(struct event_request *request, const struct 
 /* PMUs that a user may rightly name on a machine that lacks them. */
 static bool is_well_known(const struct catalog *catalog, const char *name)
 {
-    static const char *const prefixes[] = {"cpu_",    "cpum_",   "pai_", "armv", "arm_",
-                                           "uncore_", "cstate_", "amd_", "ibs_", "power_"};
+    static const char *const prefixes[] = {"cpu_", "cpum_",   "pai_",    "armv",
+                                           "arm_", "uncore_", "cstate_", "amd_",
+                                           "ibs_", "power_",  "nvidia_"};
     static const char *const names[] = {"cpu", "msr", "power", "software", "tracepoint"};
 
     for (size_t i = 0; i < COUNT_OF(prefixes); i++)

@@ -24,6 +24,7 @@ struct expansion {
     struct event_list inputs;
     struct obstacle obstacle; /* the most severe one in the current formula */
     bool indexed;             /* a name has a ? */
+    bool counts_units;        /* it asks how many instances, cores or sockets there are */
     bool provisional;
 
     struct arena arena;

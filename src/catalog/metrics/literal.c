@@ -113,6 +113,7 @@ bool literal_value(struct expansion *expansion, const char *name, struct operand
         expansion_block(expansion, STATE_UNSUPPORTED,
                         "needs #%s, which this machine does not report", literal_names[literal]);
     } else if (literal >= LITERAL_PACKAGES && literal <= LITERAL_CPUS_ONLINE) {
+        expansion->counts_units = true;
         const enum row_share share = literal < LITERAL_CORES    ? SHARE_OF_SOCKETS
                                      : literal == LITERAL_CORES ? SHARE_OF_CORES
                                                                 : SHARE_OF_CPUS;

@@ -123,6 +123,7 @@ bool metric_build(struct expansion *expansion, const struct subject *subject, st
     if (expansion->context->with_threshold && subject->entry &&
         !text_is_empty(subject->entry->definition.metric.threshold))
         metric->threshold = build_threshold(expansion, subject);
+    metric->counts_units = expansion->counts_units;
     metric->provisional = expansion->provisional;
     metric->inputs = expansion->inputs;
     expansion->inputs = (struct event_list){0};

@@ -18,6 +18,7 @@ struct metric {
     struct program *program;   /* NULL when it could not be built; the state says why */
     struct program *threshold; /* NULL without one; not 0 when the metric deserves a look */
     bool ungrouped;            /* a constraint forbids counting the inputs as one group */
+    bool counts_units;         /* it asks how many instances, cores or sockets there are */
     bool provisional;          /* the full catalog might define it otherwise */
     enum state state;          /* STATE_AVAILABLE, or why not */
     char *reason;              /* names the missing input */

@@ -76,6 +76,7 @@ json_t *watch_to_json(const struct watch *watch)
     json_t *json = json_object(), *inputs = json_array();
     put_text(json, "name", watch->name);
     put_text(json, "kind", watch->kind == KIND_METRIC ? "metric" : "event");
+    put_text(json, "instance", watch->instance);
     put_state(json, watch->state, watch->reason);
     if (watch->kind == KIND_METRIC)
         put_metric(json, watch);
@@ -201,6 +202,7 @@ struct watch *watch_from_json(const json_t *json, struct error *err)
         watch->inputs = events;
     }
     watch->is_recorded = true;
+    watch->instance = mem_strdup(text_of(json, "instance"));
     read_state(json, &watch->state, &watch->reason);
     if ((is_metric && !read_metric(json, watch, err)) ||
         (!is_sound(watch) && !error_set(err, "an event or metric lacks its name or its inputs"))) {

@@ -61,6 +61,9 @@ static const char *split_obstacle(const struct run *run)
     if (split == SPLIT_PROCESS)
         return is_log ? "has no rows for processes; run perf with --per-thread"
                       : "does not tell who caused the counts; record with --per-process";
+    if (grouping_needs_machine(report_grouping(split)) && first->kind == AGGR_CPU &&
+        !results_offer(results, report_grouping(split)))
+        return "does not tell which CPUs share clusters or caches; try --per-socket";
     if (split == SPLIT_CPU ? first->kind != AGGR_CPU
                            : !results_grouping(results, report_grouping(split))->count)
         return is_log ? "is not split that finely; run perf with -A"

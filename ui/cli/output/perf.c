@@ -54,12 +54,17 @@ static void add_name(struct strbuf *out, const struct row *row,
     const bool narrowed =
         row->mode == MODE_USER && watch->inputs.count && watch->inputs.items[0].mode == MODE_ALL;
     const bool wrapped = watch->core_type && !strchr(watch->name, '/');
+    char name[512];
+    if (watch->instance) {
+        snprintf(name, sizeof(name), "%s [%s]", watch->name, watch->instance);
+        add_text(out, name);
+        return;
+    }
     if (!narrowed && !wrapped) {
         add_text(out, watch->name);
         return;
     }
     const bool ends_in_slash = wrapped || text_ends_with(watch->name, "/");
-    char name[512];
     snprintf(name, sizeof(name), "%s%s%s%s%s", wrapped ? watch->core_type : "", wrapped ? "/" : "",
              watch->name, wrapped ? "/" : "",
              !narrowed       ? ""
@@ -86,6 +91,17 @@ static const char *name_scope(const struct row *row, char name[static SCOPE_SIZE
     case AGGR_CORE:
         snprintf(name, SCOPE_SIZE, "S%d-D0-C%d", aggr->socket, aggr->core);
         return "core";
+    case AGGR_CLUSTER:
+        snprintf(name, SCOPE_SIZE, "S%d-D%d-CLS%d", aggr->socket, row->group->die,
+                 row->group->unit);
+        return "cluster";
+    case AGGR_CACHE:
+        snprintf(name, SCOPE_SIZE, "S%d-D%d-L3-ID%d", aggr->socket, row->group->die,
+                 row->group->unit);
+        return "cache";
+    case AGGR_DIE:
+        snprintf(name, SCOPE_SIZE, "S%d-D%d", aggr->socket, row->group->unit);
+        return "die";
     case AGGR_SOCKET:
         snprintf(name, SCOPE_SIZE, "S%d", aggr->socket);
         return "socket";

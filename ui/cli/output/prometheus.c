@@ -36,7 +36,13 @@ static void add_place_labels(struct strbuf *out, const struct aggr_group *group)
         strbuf_addf(out, ",cpu=\"%d\"", group->aggr.id);
     if (kind == AGGR_CORE)
         strbuf_addf(out, ",core=\"%d\"", group->aggr.core);
-    if (kind == AGGR_CORE || kind == AGGR_SOCKET)
+    if (kind == AGGR_CLUSTER)
+        strbuf_addf(out, ",cluster=\"%d\"", group->unit);
+    if (kind == AGGR_CACHE)
+        strbuf_addf(out, ",cache=\"%d\"", group->unit);
+    if (kind == AGGR_DIE)
+        strbuf_addf(out, ",die=\"%d\"", group->unit);
+    if (kind == AGGR_CORE || kind == AGGR_SOCKET || grouping_needs_machine(group->by))
         strbuf_addf(out, ",socket=\"%d\"", group->aggr.socket);
     if (kind == AGGR_NODE)
         strbuf_addf(out, ",node=\"%d\"", group->aggr.node);
@@ -50,8 +56,8 @@ static void begin_sample(struct sheet *sheet, const char *family, const char *la
     strbuf_add(out, family);
     add_label(out, "{", label, row->watch->name);
     add_place_labels(out, row->group);
-    if (row->watch->core_type)
-        add_label(out, ",", "pmu", row->watch->core_type);
+    if (watch_pmu(row->watch))
+        add_label(out, ",", "pmu", watch_pmu(row->watch));
     if (row->mode != MODE_ALL)
         add_label(out, ",", "mode", mode_name(row->mode));
 }

@@ -157,7 +157,7 @@ static void draw_table(struct app *app, struct rect area)
 static void draw(struct app *app, struct rect area)
 {
     struct live *live = app->states[VIEW_LIVE];
-    if (!results_grouping(app->results, app->by)->count)
+    if (!results_offer(app->results, app->by))
         app->by = BY_AGGR_ID;
     draw_banners(app, &area);
     app->pane = clamp_int(app->pane, 0, pane_count(app) - 1);

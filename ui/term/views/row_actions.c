@@ -3,12 +3,27 @@
 #include "term/app/watching.h"
 #include "term/widgets/pane.h"
 
+/* Clusters, caches and dies are left out where they are only the cores or the sockets again. */
+static bool is_worth_showing(struct app *app, enum group_by by)
+{
+    if (by == BY_INSTANCE)
+        return session_set_instance_rows(app->session, true);
+    if (!results_offer(app->results, by))
+        return false;
+    const size_t count = results_grouping(app->results, by)->count;
+    return !grouping_needs_machine(by) ||
+           (count != results_grouping(app->results, BY_CORE)->count &&
+            count != results_grouping(app->results, BY_SOCKET)->count);
+}
+
 static void next_grouping(struct app *app)
 {
     const enum group_by before = app->by;
     do {
-        app->by = app->by == BY_NODE ? BY_AGGR_ID : app->by + 1;
-    } while (!results_grouping(app->results, app->by)->count);
+        app->by = app->by == BY_INSTANCE ? BY_AGGR_ID : app->by + 1;
+    } while (!is_worth_showing(app, app->by));
+    if (app->by != BY_INSTANCE)
+        session_set_instance_rows(app->session, false);
     if (app->by == before)
         app_say(app, ROLE_WARN, "These counts are not taken by CPU, so they cannot be grouped.");
 }

@@ -109,7 +109,9 @@ const char *figure_core_type(const char *pmu_name)
 
 const char *figure_title(char *out, size_t size, const struct watch *watch)
 {
-    if (watch->core_type)
+    if (watch->instance)
+        snprintf(out, size, "%s (%s)", watch->name, watch->instance);
+    else if (watch->core_type)
         snprintf(out, size, "%s (%s)", watch->name, figure_core_type(watch->core_type));
     else
         text_copy(out, size, watch->name);

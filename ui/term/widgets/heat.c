@@ -15,7 +15,7 @@ enum {
  */
 static enum group_by domain_of(const struct app *app)
 {
-    if (app->by != BY_AGGR_ID && app->by != BY_CORE)
+    if (app->by == BY_ALL || app->by == BY_SOCKET || app->by == BY_NODE)
         return BY_ALL;
     return results_grouping(app->results, BY_SOCKET)->count > 1 ? BY_SOCKET
            : results_grouping(app->results, BY_NODE)->count > 1 ? BY_NODE
@@ -30,10 +30,18 @@ int heat_sections(const struct app *app)
            max_int((int)app->machine->core_pmu_count, 1);
 }
 
+/* A socket's uncore instances lie in no particular node. */
+static bool has_domain(const struct app *app, const struct aggr_group *group)
+{
+    const enum group_by domain = domain_of(app);
+    return group->instance ? domain == BY_SOCKET
+                           : domain != BY_ALL && group_kind(group) != AGGR_SOCKET;
+}
+
 static int domain_number(const struct app *app, const struct aggr_group *group)
 {
     const enum group_by domain = domain_of(app);
-    if (domain == BY_ALL || group_kind(group) == AGGR_SOCKET)
+    if (!has_domain(app, group))
         return 0;
     return domain == BY_SOCKET ? group->aggr.socket : group->aggr.node;
 }
@@ -115,7 +123,7 @@ static void draw_section_label(struct app *app, struct rect field, const struct 
     rows_core_type(app, group, &tag);
     if (domain < 0)
         canvas_text(&app->canvas, field, "offline", ROLE_MUTED);
-    else if (domain_of(app) == BY_ALL || group_kind(group) == AGGR_SOCKET)
+    else if (!has_domain(app, group))
         canvas_printf(&app->canvas, &field, ROLE_MUTED, "%s%s", tag,
                       *tag ? " cores" : rows_noun(group));
     else if (*tag)

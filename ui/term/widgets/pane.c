@@ -73,6 +73,8 @@ struct rect pane_draw_frame(struct app *app, struct rect area, const struct eval
     canvas_title_right(canvas, &top, app_has_numbers(app) ? text : "", figure_style(total) | BOLD);
     draw_name(canvas, &top, name, colour, chosen);
 
+    if (session_counts_machine(app->session, watch))
+        canvas_title(canvas, &bottom, "whole machine", ROLE_ACCENT);
     canvas_title(canvas, &bottom, figure_caveat(text, total, evaluator_mode(evaluator)),
                  total.state > STATE_ESTIMATED ? ROLE_WARN : ROLE_MUTED);
     return inside;
@@ -223,13 +225,18 @@ void pane_draw(struct app *app, struct rect area, int pane, bool heat, struct pa
 {
     const struct watch *watch = pane_watch(app, pane);
     const bool chosen = pane == app->pane && app->view == VIEW_LIVE;
-    if (!watch) {
+    if (watch)
+        pane_draw_watch(app, area, watch, pane_colour(pane), chosen, heat, scratch);
+    else
         draw_idle(app, area, chosen);
-        return;
-    }
+}
+
+void pane_draw_watch(struct app *app, struct rect area, const struct watch *watch,
+                     enum style colour, bool chosen, bool heat, struct pane_rows *scratch)
+{
     struct evaluator evaluator;
     app_bind(app, &evaluator, watch);
-    struct rect inside = pane_draw_frame(app, area, &evaluator, pane_colour(pane), chosen);
+    struct rect inside = pane_draw_frame(app, area, &evaluator, colour, chosen);
     if (!app_has_numbers(app) || has_failed(app, &evaluator)) {
         draw_words(&app->canvas, &inside,
                    app_has_numbers(app) ? evaluator_reason(&evaluator) : watch->description,
@@ -240,11 +247,11 @@ void pane_draw(struct app *app, struct rect area, int pane, bool heat, struct pa
     const bool rows_serve =
         (int)scratch->count <= inside.height && (app->style != STYLE_HEAT || scratch->count < 2);
     if (heat && !rows_serve) {
-        heat_draw(app, inside, &evaluator, scratch, pane_colour(pane));
+        heat_draw(app, inside, &evaluator, scratch, colour);
         return;
     }
     char peak[FIGURE_SIZE], text[2 * FIGURE_SIZE];
-    const double top = draw_bands(app, inside, &evaluator, scratch, pane_colour(pane));
+    const double top = draw_bands(app, inside, &evaluator, scratch, colour);
     snprintf(text, sizeof(text), "%speak %s", scratch->count > 1 ? "row " : "",
              figure_plain(peak, watch, top));
     if (top > 0)

@@ -18,6 +18,10 @@ struct rect pane_draw_frame(struct app *app, struct rect area, const struct eval
 
 void pane_draw(struct app *app, struct rect area, int pane, bool heat, struct pane_rows *scratch);
 
+/* The same for any watch that counts, such as a view's own. */
+void pane_draw_watch(struct app *app, struct rect area, const struct watch *watch,
+                     enum style colour, bool chosen, bool heat, struct pane_rows *scratch);
+
 /* Adds each watch that does not count, with its reason. */
 void pane_describe_idle(struct app *app, struct document *text);
 

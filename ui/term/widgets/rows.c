@@ -39,10 +39,12 @@ static const struct pmu *core_type_of(const struct app *app, const struct watch 
 int rows_count(const struct app *app, const struct watch *watch)
 {
     const struct pmu *core_type = core_type_of(app, watch);
-    if (watch_is_uncore(watch) && watch_finest_rows(watch) == BY_AGGR_ID && app->by <= BY_CORE)
+    const struct grouping *groups = results_rows(app->results, watch, app->by);
+    if (watch_is_uncore(watch) && watch_finest_rows(watch) == BY_AGGR_ID &&
+        groups->items[0].by <= BY_CORE)
         return (int)watch->inputs.items[0].units;
     int count = 0;
-    vec_each(group, results_rows(app->results, watch, app->by))
+    vec_each(group, groups)
         count += has_row(app, core_type, group);
     return count;
 }
@@ -171,8 +173,9 @@ const char *rows_label(char out[static ROW_LABEL_SIZE], const struct app *app,
 const char *rows_noun(const struct aggr_group *group)
 {
     static const char *const nouns[] = {
-        [AGGR_CPU] = "CPUs",   [AGGR_ANYWHERE] = "rows",  [AGGR_PROCESS] = "processes",
-        [AGGR_CORE] = "cores", [AGGR_SOCKET] = "sockets", [AGGR_NODE] = "nodes",
+        [AGGR_CPU] = "CPUs",     [AGGR_ANYWHERE] = "rows",  [AGGR_PROCESS] = "processes",
+        [AGGR_CORE] = "cores",   [AGGR_DIE] = "dies",       [AGGR_CLUSTER] = "clusters",
+        [AGGR_CACHE] = "caches", [AGGR_SOCKET] = "sockets", [AGGR_NODE] = "nodes",
     };
-    return nouns[group_kind(group)];
+    return group->instance ? "units" : nouns[group_kind(group)];
 }

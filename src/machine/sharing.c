@@ -1,0 +1,68 @@
+#include "machine/sharing.h"
+
+#include "base/text.h"
+#include "machine/topology.h"
+
+/* x86 gives this for a cluster that it does not know. */
+enum {
+    BAD_APIC_ID = 0xffff
+};
+
+PRINTF_LIKE(2, 3) static int read_id(const struct reader *reader, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *path = mem_vprintf(format, arguments);
+    va_end(arguments);
+    uint64_t id = 0;
+    const bool is_known = reader_number(reader, path, &id) && id <= INT32_MAX;
+    free(path);
+    return is_known ? (int)id : -1;
+}
+
+int sharing_die(const struct reader *reader, int cpu)
+{
+    return read_id(reader, CPU_FOLDER "/cpu%d/topology/die_id", cpu);
+}
+
+int sharing_cluster(const struct reader *reader, int cpu)
+{
+    const int id = read_id(reader, CPU_FOLDER "/cpu%d/topology/cluster_id", cpu);
+    return id == BAD_APIC_ID ? -1 : id;
+}
+
+char *sharing_cache_folder(const struct reader *reader, int cpu)
+{
+    char *caches = mem_printf(CPU_FOLDER "/cpu%d/cache", cpu);
+    struct strlist names = {0};
+    reader_list(reader, caches, &names);
+    const char *last = NULL;
+    int highest = 0;
+    vec_each(name, &names) {
+        const int level =
+            text_starts_with(*name, "index") ? read_id(reader, "%s/%s/level", caches, *name) : -1;
+        if (level > highest) {
+            highest = level;
+            last = *name;
+        }
+    }
+    char *folder = last ? mem_printf("%s/%s", caches, last) : NULL;
+    strlist_free(&names);
+    free(caches);
+    return folder;
+}
+
+int sharing_cache(const struct reader *reader, int cpu)
+{
+    char *folder = sharing_cache_folder(reader, cpu);
+    int id = folder ? read_id(reader, "%s/id", folder) : -1;
+    if (folder && id < 0) {
+        char *path = mem_printf("%s/shared_cpu_list", folder);
+        struct cpuset sharers;
+        reader_cpus(reader, path, &sharers);
+        id = cpuset_next(&sharers, -1);
+        free(path);
+    }
+    free(folder);
+    return id;
+}
