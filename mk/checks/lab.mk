@@ -5,7 +5,8 @@
 
 LAB_CFLAGS ?= -O2
 LAB_LIBRARIES := libc6 libgcc-s1 libpfm4 libpfm4-dev libjansson4 libjansson-dev libncurses-dev \
-	libncursesw6 libtinfo6 libcmocka0 libcmocka-dev
+	libncursesw6 libtinfo6 libcmocka0 libcmocka-dev libdw1 libdw-dev libelf1 libelf-dev zlib1g \
+	zlib1g-dev liblzma5 libbz2-1.0 libiberty-dev
 
 lab:
 	@scripts/packages.sh install build test lab

@@ -1,0 +1,108 @@
+#include "profile/symbols/table.h"
+
+#include "base/files/file.h"
+
+enum {
+    NAME_LIMIT = 1024,       /* libiberty demangles nothing longer */
+    NAMES_LIMIT = 256 * MIB, /* many symbols of a damaged file may share one long name */
+    NESTING_LIMIT = 8,
+    LINE_SIZE = 2048,
+};
+
+void symbol_table_add(struct symbol_table *table, struct symbol symbol, const char *name,
+                      size_t length)
+{
+    if (table->names.length > NAMES_LIMIT)
+        return;
+    symbol.name = (uint32_t)table->names.length;
+    strbuf_add_bytes(&table->names, name, length < NAME_LIMIT ? length : NAME_LIMIT);
+    strbuf_add_char(&table->names, '\0');
+    vec_push(table, symbol);
+}
+
+static int compare_symbols(const void *left, const void *right)
+{
+    const struct symbol *a = left, *b = right;
+    if (a->start != b->start)
+        return a->start < b->start ? -1 : 1;
+    return (a->rank > b->rank) - (a->rank < b->rank);
+}
+
+void symbol_table_sort(struct symbol_table *table)
+{
+    /* The kernel's long list comes in order, unless it has modules. */
+    for (size_t i = 1; i < table->count; i++) {
+        if (compare_symbols(&table->items[i - 1], &table->items[i]) > 0) {
+            vec_sort(table, compare_symbols);
+            break;
+        }
+    }
+    size_t kept = 0;
+    vec_each(symbol, table) {
+        if (!kept || table->items[kept - 1].start != symbol->start)
+            table->items[kept++] = *symbol;
+    }
+    table->count = kept;
+}
+
+struct symbol *symbol_table_find(const struct symbol_table *table, uint64_t address)
+{
+    size_t after = 0;
+    for (size_t end = table->count; after < end;) {
+        const size_t middle = after + (end - after) / 2;
+        if (table->items[middle].start <= address)
+            after = middle + 1;
+        else
+            end = middle;
+    }
+    /* One symbol may lie inside another, as newer code of a JIT lies over older. */
+    struct symbol *best = NULL;
+    for (size_t back = 1; back <= after && back <= NESTING_LIMIT; back++) {
+        struct symbol *symbol = &table->items[after - back];
+        const bool holds = symbol->size ? address - symbol->start < symbol->size : back == 1;
+        if (holds && (!best || symbol->rank < best->rank))
+            best = symbol;
+    }
+    return best;
+}
+
+void symbol_table_read_kallsyms(struct symbol_table *table, FILE *file)
+{
+    char line[LINE_SIZE];
+    while (fgets_unlocked(line, sizeof(line), file)) {
+        char *rest = NULL;
+        const uint64_t start = strtoull(line, &rest, 16);
+        if (!start || rest[0] != ' ' || !rest[1] || !strchr("tTwW", rest[1]) || rest[2] != ' ')
+            continue;
+        /* The padding before each function has a symbol of its own, and never runs. */
+        const char *name = rest + 3;
+        if (strncmp(name, "__pfx_", strlen("__pfx_")) != 0)
+            symbol_table_add(table, (struct symbol){.start = start}, name, strcspn(name, "\t\n"));
+    }
+    symbol_table_sort(table);
+}
+
+void symbol_table_read_jit(struct symbol_table *table, FILE *file, size_t size)
+{
+    char *text = mem_alloc(size + 1);
+    const char *end = text + fread(text, 1, size, file);
+    uint32_t rank = UINT32_MAX;
+    for (char *line = text, *next; (next = memchr(line, '\n', (size_t)(end - line)));
+         line = next + 1) {
+        *next = '\0';
+        char *rest = NULL;
+        const uint64_t start = strtoull(line, &rest, 16), length = strtoull(rest, &rest, 16);
+        if (length && length <= UINT32_MAX && rest[0] == ' ' && rest[1])
+            symbol_table_add(
+                table, (struct symbol){.start = start, .size = (uint32_t)length, .rank = rank--},
+                rest + 1, strcspn(rest + 1, "\r"));
+    }
+    free(text);
+    symbol_table_sort(table);
+}
+
+void symbol_table_free(struct symbol_table *table)
+{
+    vec_free(table);
+    strbuf_free(&table->names);
+}

@@ -1,0 +1,107 @@
+#include "session/profiling.h"
+
+#include "base/text.h"
+
+static size_t add_event(struct event_list *choices, const struct event *event)
+{
+    size_t first = 0;
+    while (first < choices->count && !text_equal(choices->items[first].name, event->name))
+        first++;
+    const size_t end = profiling_next(choices, first);
+    for (size_t i = first; i < end; i++) {
+        if (text_equal(choices->items[i].core_type, event->core_type))
+            return first;
+    }
+    (void)vec_add(choices);
+    memmove(&choices->items[end + 1], &choices->items[end],
+            (choices->count - 1 - end) * sizeof(*event));
+    event_copy(&choices->items[end], event);
+    return first;
+}
+
+bool profiling_add_watch(struct event_list *choices, const struct machine *machine,
+                         const struct watch *watch, size_t *position, struct error *err)
+{
+    bool any = false;
+    error_set(err, "%s rests on no event that can be sampled%s%s", watch->name,
+              watch->reason ? ": " : "", watch->reason ? watch->reason : "");
+    for (size_t i = 0; i < watch->value_input_count; i++) {
+        if (!sampler_takes(machine, &watch->inputs.items[i], err))
+            continue;
+        const size_t at = add_event(choices, &watch->inputs.items[i]);
+        *position = any ? *position : at;
+        any = true;
+    }
+    return any;
+}
+
+/* "cycles:upp" becomes "cycles:u", and "cpu/event=0xc0/P" loses its P. */
+static char *without_precision(const char *name)
+{
+    char *plain = mem_strdup(name);
+    size_t start = strlen(plain);
+    while (start && strchr("ukhGHIpP", plain[start - 1]))
+        start--;
+    if (!start || !strchr(":/", plain[start - 1]))
+        return plain;
+    size_t length = start;
+    for (const char *letter = name + start; *letter; letter++) {
+        if (!strchr("pP", *letter))
+            plain[length++] = *letter;
+    }
+    plain[length == start && plain[start - 1] == ':' ? start - 1 : length] = '\0';
+    return plain;
+}
+
+bool profiling_add_name(struct event_list *choices, const struct machine *machine,
+                        const struct selection *selection, const char *name, size_t *position,
+                        bool *is_metric, struct error *err)
+{
+    struct selection found = {.catalogs = selection->catalogs, .context = selection->context};
+    char *plain = without_precision(name);
+    bool any = false;
+    if (selection_add_events(&found, plain, err)) {
+        error_usage(err, "'%s' names no event", name);
+        vec_each(watch, &found.watches) {
+            size_t at = 0;
+            if (is_metric)
+                *is_metric = (*watch)->kind == KIND_METRIC;
+            if (!profiling_add_watch(choices, machine, *watch, &at, err))
+                continue;
+            *position = any ? *position : at;
+            any = true;
+        }
+    }
+    free(plain);
+    selection_free(&found);
+    return any;
+}
+
+bool profiling_add_default(struct event_list *choices, const struct machine *machine,
+                           const struct selection *selection, size_t *position, struct error *err)
+{
+    struct event_list cycles = {0};
+    const bool has_cycles =
+        machine->core_pmu_count &&
+        profiling_add_name(&cycles, machine, selection, "cycles", position, NULL, err) &&
+        sampler_can_interrupt(machine, cycles.items);
+    event_list_free(&cycles);
+    return profiling_add_name(choices, machine, selection, has_cycles ? "cycles" : "cpu-clock",
+                              position, NULL, err);
+}
+
+size_t profiling_next(const struct event_list *choices, size_t position)
+{
+    size_t end = position;
+    while (end < choices->count &&
+           text_equal(choices->items[end].name, choices->items[position].name))
+        end++;
+    return end;
+}
+
+void profiling_choose(const struct event_list *choices, size_t position,
+                      struct profile_request *request)
+{
+    request->events = &choices->items[position];
+    request->event_count = profiling_next(choices, position) - position;
+}
