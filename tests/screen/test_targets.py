@@ -126,6 +126,8 @@ class Processes(ScreenCase):
         terminal.keys("4")
         terminal.wait_for("gone")
         terminal.keys("Enter")
+        terminal.wait_for(in_order("[4 Processes]", "gone has ended"))
+        terminal.keys("F")
         terminal.wait_for(in_order("all CPUs", "[4 Processes]", "there is no process"))
 
     def test_from_a_cpu_to_a_process_and_back(self):
@@ -138,7 +140,7 @@ class Processes(ScreenCase):
         screen = terminal.wait_for(near("culprit", 1000))
         self.assertIn("Processes on cpu2", screen)
         self.assertNotIn("other", screen)
-        terminal.keys("Enter")
+        terminal.keys("F")
         terminal.wait_for(in_order(f"only culprit ({process.pid})", "[1 Live]"))
         process.kill()
         process.wait()

@@ -260,7 +260,8 @@ class Input(ScreenCase):
 
     def test_views_by_number_and_tab_and_help(self):
         terminal = self.faked()
-        for key, sign in (("BTab", "[6 Sets]"), ("Tab", "[1 Live]"), ("Tab", "[2 Catalog]"),
+        for key, sign in (("BTab", "[7 Functions]"), ("Tab", "[1 Live]"),
+                          ("Tab", "[2 Catalog]"),
                           ("5", "[5 Machine]"), ("F1", "Help"), ("Escape", "topology"),
                           ("h", "Help"), ("End", "An estimate"), ("?", "topology")):
             terminal.keys(key)

@@ -48,8 +48,10 @@ static void resize(void)
 
 static void send(struct key_input input)
 {
-    /* A recording stays in the working folder. */
-    if (input.key == '/' && ui.prompt.accept && text_starts_with(ui.prompt.label, "Record"))
+    /* Recordings and exports stay in the working folder. */
+    if (input.key == '/' && ui.prompt.accept &&
+        (text_starts_with(ui.prompt.label, "Record") ||
+         text_starts_with(ui.prompt.label, "Export")))
         return;
     dispatch_input(&ui, &input);
     inputs++;

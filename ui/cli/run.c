@@ -14,6 +14,7 @@
 #include "cli/commands/machine/info.h"
 #include "cli/commands/machine/selftest.h"
 #include "cli/commands/monitor.h"
+#include "cli/commands/profile.h"
 #include "cli/commands/replay.h"
 #include "cli/commands/sets.h"
 #include "cli/commands/stat.h"
@@ -30,7 +31,7 @@ static int (*const commands[COMMAND_COUNT])(const struct invocation *call) = {
     [COMMAND_DESCRIBE] = command_describe, [COMMAND_INFO] = command_info,
     [COMMAND_SELFTEST] = command_selftest, [COMMAND_CAPTURE] = command_capture,
     [COMMAND_CPUMF] = command_cpumf,       [COMMAND_SETS] = command_sets,
-    [COMMAND_CATALOG] = command_catalog,
+    [COMMAND_CATALOG] = command_catalog,   [COMMAND_PROFILE] = command_profile,
 };
 
 /* Or a file that we open would take such a descriptor's number, and get the messages or the rows.

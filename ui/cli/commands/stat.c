@@ -1,10 +1,9 @@
 #include "cli/commands/stat.h"
 
-#include <signal.h>
-#include <sys/signalfd.h>
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "cli/batch.h"
 #include "cli/configure.h"
 #include "cli/out_of_memory.h"
 #include "cli/output/console.h"
@@ -15,38 +14,13 @@
 struct run {
     const struct options *options;
     struct configuration config;
-    struct session *session;
+    struct batch batch;
     struct report *report;
     struct destination *destination;
     uint64_t frames;
     bool printing; /* until a write fails, or the reader goes */
     bool failed;   /* a write did, and that has been said */
-    int signal_fd;
-    bool interrupted; /* the COMMAND has been told to end */
 };
-
-/* The first signal is for the COMMAND, whose end we then report. A terminal has already sent its
- * own to the COMMAND as well. One hangup may come twice, from the shell and from the kernel, so
- * none counts as a second signal. */
-static bool should_stop(struct run *run)
-{
-    struct signalfd_siginfo signal;
-    const struct child *child = session_command(run->session);
-    if (read(run->signal_fd, &signal, sizeof(signal)) != sizeof(signal))
-        return false;
-    const int number = (int)signal.ssi_signo;
-    if (number == SIGCHLD)
-        return session_reap_command(run->session);
-    const bool stops = !child || (run->interrupted && number != SIGHUP);
-    if (stops || number == SIGTERM)
-        signals_hurry();
-    if (stops)
-        return true;
-    run->interrupted |= number != SIGHUP;
-    if (signal.ssi_code != SI_KERNEL)
-        session_signal_command(run->session, number);
-    return false;
-}
 
 static void fail(struct run *run, const struct error *err)
 {
@@ -58,7 +32,7 @@ static void fail(struct run *run, const struct error *err)
  * other of the two goes on as well. */
 static bool must_give_up(const struct run *run)
 {
-    return !session_command(run->session) && (run->failed || !run->printing);
+    return !session_command(run->batch.session) && (run->failed || !run->printing);
 }
 
 /* The session's listener. */
@@ -66,7 +40,7 @@ static bool print(void *data)
 {
     struct run *run = data;
     struct error err;
-    if (!session_check_recording(run->session, &err))
+    if (!session_check_recording(run->batch.session, &err))
         fail(run, &err);
     if (run->printing && !must_give_up(run)) {
         const enum delivery result =
@@ -81,47 +55,28 @@ static bool print(void *data)
 static void run_through_signals(struct run *run)
 {
     struct error cannot_fail;
-    while (session_run(run->session, run->signal_fd, print, run, &cannot_fail) == SOURCE_WAITING) {
-        if (should_stop(run)) {
-            session_end_interval(run->session);
+    while (session_run(run->batch.session, run->batch.signal_fd, print, run, &cannot_fail) ==
+           SOURCE_WAITING) {
+        if (batch_should_stop(&run->batch)) {
+            session_end_interval(run->batch.session);
             print(run);
             return;
         }
     }
 }
 
-/* As with perf, a COMMAND that outlasts the counting is told to end; that is no failure of its. */
-static int finish_child(struct run *run)
-{
-    const struct child *child = session_command(run->session);
-    if (!child)
-        return EXIT_SUCCESS;
-    if (session_signal_command(run->session, SIGTERM)) {
-        console_say("counting has ended before %s, which was sent SIGTERM", child->name);
-        return EXIT_SUCCESS;
-    }
-    if (run->interrupted && child->status == EXIT_SIGNALLED + SIGINT)
-        signals_hurry();
-    return child->status;
-}
-
 static bool start(struct run *run, struct error *err)
 {
-    const struct permission *permission = &run->config.machine->permission;
-    run->signal_fd = signals_open_for_batch(err);
-    if (run->signal_fd < 0)
+    if (!batch_start(&run->batch, err))
         return false;
-    if (session_target(run->session)->kind == TARGET_USER)
-        console_say("counting only your own processes%s: %s\nTo count every CPU: %s",
-                    permission->kernel_mode ? "" : ", in user mode", permission->cause,
-                    permission->fix);
-    session_set_attribution(run->session, run->options->split == SPLIT_PROCESS);
-    if (!session_start(run->session, COUNT_IN_CALLER, err))
+    session_set_attribution(run->batch.session, run->options->split == SPLIT_PROCESS);
+    if (!session_start(run->batch.session, COUNT_IN_CALLER, err))
         return false;
-    if (!report_idle_watches(session_selection(run->session)))
+    if (!report_idle_watches(session_selection(run->batch.session)))
         return error_set(err,
                          "there is nothing to count; 'pmtop list --available' shows what can be");
-    run->report = report_open(run->options, run->session, session_interval_ms(run->session) > 0);
+    run->report =
+        report_open(run->options, run->batch.session, session_interval_ms(run->batch.session) > 0);
     return true;
 }
 
@@ -131,17 +86,17 @@ static void start_files(struct run *run)
     struct error err;
     destination_start_live(run->destination);
     run->printing = true;
-    if (!session_start_recording(run->session, &err))
+    if (!session_start_recording(run->batch.session, &err))
         fail(run, &err);
 }
 
 static int count_and_print(struct run *run)
 {
     struct error err;
-    const struct child *child = session_command(run->session);
+    const struct child *child = session_command(run->batch.session);
     if (!start(run, &err))
         return console_fail(&err);
-    if (!session_release_command(run->session, &err)) {
+    if (!session_release_command(run->batch.session, &err)) {
         console_fail(&err);
         return child->status;
     }
@@ -150,7 +105,7 @@ static int count_and_print(struct run *run)
     if (!must_give_up(run))
         run_through_signals(run);
     out_of_memory_outlast(0, NULL);
-    return finish_child(run);
+    return batch_finish(&run->batch);
 }
 
 /* Before signals are blocked, since a named pipe opens only once it has a reader. */
@@ -159,7 +114,7 @@ static bool open_files(struct run *run, struct error *err)
     const struct options *options = run->options;
     if (!report_check(options, err) || !destination_check(options, options->record, err))
         return false;
-    if (options->record && !session_open_recording(run->session, options->record,
+    if (options->record && !session_open_recording(run->batch.session, options->record,
                                                    options->force ? OUTPUT_FORCE : 0, err))
         return false;
     run->destination = destination_open(options, err);
@@ -169,8 +124,8 @@ static bool open_files(struct run *run, struct error *err)
 static void close_files(struct run *run)
 {
     struct error err;
-    signals_drain(recording_spool(session_recording(run->session)));
-    if (!session_stop_recording(run->session, &err))
+    signals_drain(recording_spool(session_recording(run->batch.session)));
+    if (!session_stop_recording(run->batch.session, &err))
         fail(run, &err);
     if (!destination_close(run->destination, &err))
         fail(run, &err);
@@ -187,20 +142,18 @@ int command_stat(const struct invocation *call)
         .interval_ms = one_total ? 0 : INTERVAL_DEFAULT_MS,
     };
 
-    struct run run = {.options = options, .session = session_create(), .signal_fd = -1};
+    struct run run = {.options = options, .batch = {.session = session_create(), .signal_fd = -1}};
     struct error err;
     console_start_spooling();
-    const bool opened =
-        open_files(&run, &err) && configure_session(run.session, &run.config, call, &style, &err);
+    const bool opened = open_files(&run, &err) &&
+                        configure_session(run.batch.session, &run.config, call, &style, &err);
     if (run.config.catalogs)
         console_warn(catalogs_warnings(run.config.catalogs));
     const int status = opened ? count_and_print(&run) : console_fail(&err);
     report_close(run.report);
     close_files(&run);
     console_stop_spooling();
-    if (run.signal_fd >= 0)
-        close(run.signal_fd);
-    session_close(run.session);
+    batch_close(&run.batch);
     configuration_free(&run.config);
     return run.failed ? EXIT_FAILURE : status;
 }

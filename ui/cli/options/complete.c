@@ -94,7 +94,7 @@ static void read_word(struct completion *completion, const char *word)
     } else if (completion->options_ended || word[0] != '-') {
         if (completion->operand_count++ == 0)
             completion->first_operand = word;
-        completion->options_ended |= options->command == COMMAND_STAT;
+        completion->options_ended |= option_words_are_a_command(options->command);
     } else if (text_equal(word, "--")) {
         completion->options_ended = true;
     } else {
@@ -129,13 +129,6 @@ static const char *last_item(const char *list)
     return item;
 }
 
-static void offer_words(struct offers *offers, const char *const *words, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        if (words[i])
-            offer(offers, words[i], NULL);
-}
-
 static void complete_value(struct completion *completion, const struct option_spec *spec,
                            const char *value)
 {
@@ -159,7 +152,11 @@ static void complete_value(struct completion *completion, const struct option_sp
     } else if (text_equal(spec->name, "pid")) {
         offer_processes(offers);
     } else if (text_equal(spec->name, "format")) {
-        offer_words(offers, format_names, COUNT_OF(format_names));
+        for (enum output_format format = FORMAT_TABLE; format < FORMAT_PERF_CSV; format++) {
+            const char *name = option_format_name(format, completion->call.options.command);
+            if (name)
+                offer(offers, name, NULL);
+        }
     } else if (text_equal(spec->name, "source")) {
         for (enum source source = SOURCE_KERNEL; source <= SOURCE_USER; source++)
             offer(offers, source_name(source), NULL);
@@ -224,7 +221,7 @@ static void complete_operand(struct completion *completion)
     if (command == COMMAND_MONITOR && (completion->words.count == 2 || asks_help)) {
         for (enum command_id id = COMMAND_STAT; id < COMMAND_COUNT; id++)
             offer(offers, command_specs[id].word, command_specs[id].summary);
-    } else if (command == COMMAND_STAT ||
+    } else if (option_words_are_a_command(command) ||
                (command == COMMAND_MONITOR && completion->options_ended)) {
         completion->kind = "command";
     } else if (command == COMMAND_REPLAY && completion->operand_count == 0) {

@@ -8,6 +8,9 @@ const struct command_spec command_specs[COMMAND_COUNT] = {
     [COMMAND_MONITOR] = {"", "[OPTIONS] [-- COMMAND...]", "Watch counters in the terminal", NULL},
     [COMMAND_STAT] = {"stat", "[OPTIONS] [[--] COMMAND...]", "Count, and print rows",
                       "With a COMMAND and no -I, one total is printed at its end."},
+    [COMMAND_PROFILE] = {"profile", "[OPTIONS] [[--] COMMAND...]",
+                         "Find the functions that cause an event",
+                         "It samples until the target ends, --duration passes, or Ctrl-C."},
     [COMMAND_REPLAY] = {"replay", "FILE [OPTIONS]", "Open a recording, or a log of perf stat",
                         "With --format, -x or -j it is printed as stat would print it."},
     [COMMAND_LIST] = {"list", "[OPTIONS] [WORD...]", "Search the catalog, best match first", NULL},
@@ -108,21 +111,42 @@ static bool choose_format(struct options *options, enum output_format format, st
     return true;
 }
 
-const char *const format_names[] = {
-    [FORMAT_TABLE] = "table",
-    [FORMAT_CSV] = "csv",
-    [FORMAT_JSONL] = "jsonl",
-    [FORMAT_PROMETHEUS] = "prometheus",
-};
+const char *option_format_name(enum output_format format, enum command_id command)
+{
+    const bool is_profile = command == COMMAND_PROFILE;
+    const char *const names[] = {
+        [FORMAT_TABLE] = "table",
+        [FORMAT_CSV] = "csv",
+        [FORMAT_JSONL] = "jsonl",
+        [FORMAT_PROMETHEUS] = is_profile ? NULL : "prometheus",
+        [FORMAT_FOLDED] = is_profile ? "folded" : NULL,
+        [FORMAT_PPROF] = is_profile ? "pprof" : NULL,
+    };
+    return format < COUNT_OF(names) ? names[format] : NULL;
+}
+
+bool option_words_are_a_command(enum command_id command)
+{
+    return command == COMMAND_STAT || command == COMMAND_PROFILE;
+}
 
 TAKER(take_format)
 {
-    for (size_t i = 0; i < COUNT_OF(format_names); i++) {
-        if (text_equal_any_case(format_names[i], value))
-            return choose_format(options, (enum output_format)i, err);
+    for (enum output_format format = FORMAT_TABLE; format < FORMAT_PERF_CSV; format++) {
+        if (text_equal_any_case(option_format_name(format, options->command), value))
+            return choose_format(options, format, err);
     }
-    return error_usage(err, "--%s takes table, csv, jsonl or prometheus, not '%s'", spec->name,
-                       value);
+    return error_usage(err, "--%s takes %s, not '%s'", spec->name, spec->help, value);
+}
+
+TAKER(take_duration)
+{
+    double seconds = 0;
+    const bool valid = number_parse_real(value, &seconds) && seconds * 1000 >= INTERVAL_MIN_MS &&
+                       seconds * 1000 <= INTERVAL_MAX_MS;
+    options->duration_ms = valid ? (uint64_t)(seconds * 1000 + 0.5) : 0;
+    return valid || error_usage(err, "--%s takes seconds from %g to %d, not '%s'", spec->name,
+                                INTERVAL_MIN_MS / 1000.0, INTERVAL_MAX_MS / 1000, value);
 }
 
 TAKER(take_perf_layout)
@@ -150,6 +174,7 @@ TAKER(take_source)
 enum {
     MONITOR = 1U << COMMAND_MONITOR,
     STAT = 1U << COMMAND_STAT,
+    PROFILE = 1U << COMMAND_PROFILE,
     REPLAY = 1U << COMMAND_REPLAY,
     LIST = 1U << COMMAND_LIST,
     DESCRIBE = 1U << COMMAND_DESCRIBE,
@@ -177,12 +202,19 @@ const struct option_spec option_specs[] = {
     {'s', "set", NULL, "NAME", WATCHING | SETS,
      "A saved set, a preset, or a set's file", take_request, REQUEST_SET},
 
-    {'a', "all-cpus", NULL, NULL, COUNTING,
+    {'e', "event", NULL, "EVENT", PROFILE,
+     "The event to sample (cycles, or else cpu-clock)", take_request, REQUEST_EVENTS},
+    {0, "off-cpu", NULL, NULL, PROFILE, "Measure where threads wait", FLAG(off_cpu)},
+    {0, "duration", NULL, "SECONDS", PROFILE, "Stop after that long", take_duration, 0},
+
+    {'a', "all-cpus", NULL, NULL, COUNTING | PROFILE,
      "Count on all CPUs (the default without a COMMAND)", FLAG(all_cpus)},
-    {'C', "cpu", NULL, "LIST", COUNTING, "Count on these CPUs, such as 0-3,8", TEXT(cpus)},
-    {'p', "pid", NULL, "PIDS", COUNTING,
+    {'C', "cpu", NULL, "LIST", COUNTING | PROFILE,
+     "Count on these CPUs, such as 0-3,8", TEXT(cpus)},
+    {'p', "pid", NULL, "PIDS", COUNTING | PROFILE,
      "Count these processes, and what they start", TEXT(pids)},
-    {'G', "cgroup", NULL, "CGROUP", COUNTING, "Count the tasks of a cgroup", TEXT(cgroup)},
+    {'G', "cgroup", NULL, "CGROUP", COUNTING | PROFILE,
+     "Count the tasks of a cgroup", TEXT(cgroup)},
     {'I', "interval-print", "interval", "MS", COUNTING | SETS,
      "The interval in milliseconds (1000; at least 10)",
      take_interval, offsetof(struct options, interval_ms)},
@@ -196,11 +228,12 @@ const struct option_spec option_specs[] = {
     {0, "per-process", NULL, NULL, WATCHING, "A row for each process", take_split, SPLIT_PROCESS},
 
     {0, "format", NULL, "FORMAT", PRINTING, "table, csv, jsonl or prometheus", take_format, 0},
+    {0, "format", NULL, "FORMAT", PROFILE, "table, csv, jsonl, folded or pprof", take_format, 0},
     {'x', "field-separator", NULL, "SEP", PRINTING,
      "Print as perf stat -x does", take_perf_layout, FORMAT_PERF_CSV},
     {'j', "json-output", NULL, NULL, PRINTING,
      "Print as perf stat -j does", take_perf_layout, FORMAT_PERF_JSON},
-    {'o', "output", NULL, "FILE", PRINTING | CAPTURE, "Write to FILE", TEXT(output)},
+    {'o', "output", NULL, "FILE", PRINTING | CAPTURE | PROFILE, "Write to FILE", TEXT(output)},
     {0, "record", NULL, "FILE", COUNTING, "Also write a recording", TEXT(record)},
 
     {0, "available", NULL, NULL, LIST, "Only what can count here", FLAG(filter.only_available)},
@@ -218,7 +251,7 @@ const struct option_spec option_specs[] = {
 
     {0, "description", NULL, "TEXT", SETS, "What the saved set is for", TEXT(description)},
     {0, "name", NULL, "NAME", CATALOG, "The name to keep the catalog under", TEXT(name)},
-    {0, "force", NULL, NULL, COUNTING | REPLAY | CAPTURE | SETS | CATALOG,
+    {0, "force", NULL, NULL, COUNTING | PROFILE | REPLAY | CAPTURE | SETS | CATALOG,
      "Replace an existing set, recording or catalog", FLAG(force)},
 
     {0, "machine", NULL, "FILE|NAME", EVERY,

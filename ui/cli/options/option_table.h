@@ -31,7 +31,11 @@ extern const struct option_spec option_specs[];
 extern const size_t option_spec_count;
 
 /* What --format takes, by enum output_format; NULL for FORMAT_UNSET. */
-extern const char *const format_names[FORMAT_PROMETHEUS + 1];
+/* The name that --format takes for it in that command, or NULL. */
+const char *option_format_name(enum output_format format, enum command_id command);
+
+/* Whether the first word that is no option starts a COMMAND. */
+bool option_words_are_a_command(enum command_id command);
 
 bool option_serves(const struct option_spec *spec, enum command_id command);
 

@@ -11,6 +11,7 @@
 enum command_id {
     COMMAND_MONITOR,
     COMMAND_STAT,
+    COMMAND_PROFILE,
     COMMAND_REPLAY,
     COMMAND_LIST,
     COMMAND_DESCRIBE,
@@ -29,6 +30,8 @@ enum output_format {
     FORMAT_CSV,
     FORMAT_JSONL,
     FORMAT_PROMETHEUS,
+    FORMAT_FOLDED,
+    FORMAT_PPROF,
     FORMAT_PERF_CSV,
     FORMAT_PERF_JSON,
 };
@@ -66,6 +69,8 @@ struct options {
     const char *cpus, *pids, *cgroup;
     uint64_t interval_ms, interval_count; /* 0 when not given */
     enum row_split split;
+    uint64_t duration_ms; /* of a profile; 0 when not given */
+    bool off_cpu;
 
     enum output_format format;
     const char *separator, *output, *record;

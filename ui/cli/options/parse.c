@@ -18,7 +18,7 @@ struct getopt_table {
 
 static bool runs_a_command(enum command_id command)
 {
-    return command == COMMAND_MONITOR || command == COMMAND_STAT;
+    return command == COMMAND_MONITOR || option_words_are_a_command(command);
 }
 
 static void build_table(struct getopt_table *table, enum command_id command)

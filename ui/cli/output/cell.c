@@ -20,3 +20,23 @@ void cell_add_inert(struct strbuf *out, const char *text)
         strbuf_add_char(out, '\'');
     text_add_printable(out, text);
 }
+
+/* A semicolon is quoted too, as spreadsheets in many countries split at it. */
+void cell_add_csv(struct strbuf *out, const char *text)
+{
+    if (!strpbrk(text, ",;\"")) {
+        cell_add_inert(out, text);
+        return;
+    }
+    strbuf_add_char(out, '"');
+    size_t at = out->length;
+    cell_add_inert(out, text);
+    for (; at < out->length; at++) {
+        if (out->text[at] != '"')
+            continue;
+        strbuf_add_char(out, ' ');
+        memmove(out->text + at + 1, out->text + at, out->length - at - 1);
+        at++;
+    }
+    strbuf_add_char(out, '"');
+}

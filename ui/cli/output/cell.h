@@ -10,4 +10,7 @@ double cell_round_coverage(double coverage);
 /* Outside text, printable, and with an apostrophe before what a spreadsheet would run. */
 void cell_add_inert(struct strbuf *out, const char *text);
 
+/* The same as a field of CSV, quoted where it must be. */
+void cell_add_csv(struct strbuf *out, const char *text);
+
 #endif

@@ -62,26 +62,6 @@ static void add_row(struct sheet *sheet, const struct spelling *spelling, const 
     strbuf_add(out, spelling->end);
 }
 
-/* A semicolon is quoted too, as spreadsheets in many countries split at it. */
-static void add_csv_text(struct strbuf *out, const char *text)
-{
-    if (!strpbrk(text, ",;\"")) {
-        cell_add_inert(out, text);
-        return;
-    }
-    strbuf_add_char(out, '"');
-    size_t at = out->length;
-    cell_add_inert(out, text);
-    for (; at < out->length; at++) {
-        if (out->text[at] != '"')
-            continue;
-        strbuf_add_char(out, ' ');
-        memmove(out->text + at + 1, out->text + at, out->length - at - 1);
-        at++;
-    }
-    strbuf_add_char(out, '"');
-}
-
 static void csv_start(struct sheet *sheet)
 {
     strbuf_add(&sheet->text, "time,scope,name,value,unit,rate,coverage,state,mode,pmu,comm\n");
@@ -90,7 +70,7 @@ static void csv_start(struct sheet *sheet)
 static void csv_row(struct sheet *sheet, const struct row *row)
 {
     static const char *const lead[] = {"", ",", ",", ",", ",", ",", ",", ",", ",", ",", ","};
-    add_row(sheet, &(struct spelling){lead, "\n", "", add_csv_text}, row);
+    add_row(sheet, &(struct spelling){lead, "\n", "", cell_add_csv}, row);
 }
 
 static void jsonl_row(struct sheet *sheet, const struct row *row)

@@ -7,7 +7,7 @@
 #include "base/strbuf.h"
 #include "term/tty/input.h"
 
-/* The first six have a tab and a number; the others open over them. */
+/* The first seven have a tab and a number; the others open over them. */
 enum view_id {
     VIEW_LIVE,
     VIEW_CATALOG,
@@ -15,6 +15,7 @@ enum view_id {
     VIEW_PROCESSES,
     VIEW_MACHINE,
     VIEW_SETS,
+    VIEW_FUNCTIONS,
     VIEW_ZOOM,
     VIEW_PAGE,
     VIEW_COUNT,
@@ -45,6 +46,9 @@ enum action {
     DO_DELETE,
     DO_PERF_COMMAND,
     DO_START_WITH,
+    DO_FOLLOW,
+    DO_OFF_CPU,
+    DO_EXPORT,
     DO_QUIT,
     DO_HELP,
     DO_VIEW,
@@ -77,7 +81,7 @@ enum key_use {
 };
 
 enum {
-    BINDING_KEYS = 6
+    BINDING_KEYS = 7
 };
 
 struct binding {

@@ -24,6 +24,7 @@ enum waited {
     ON_FRAME,
     ON_OUTPUT,
     ON_CATALOG,
+    ON_VIEW,
     WAITED_COUNT
 };
 
@@ -135,12 +136,14 @@ static void wait_and_take(struct loop *loop)
     struct app *app = loop->app;
     struct error cannot_fail;
     struct catalogs *catalogs = app->selection->catalogs;
+    const struct view *view = app->views[app->tab];
     struct pollfd waited[WAITED_COUNT] = {
         [ON_INPUT] = {loop->hung_up ? -1 : STDIN_FILENO, POLLIN, 0},
         [ON_SIGNAL] = {loop->options->signal_fd, POLLIN, 0},
         [ON_FRAME] = {session_wake_fd(app->session), POLLIN, 0},
         [ON_OUTPUT] = {app->output ? app->output->read_fd : -1, POLLIN, 0},
         [ON_CATALOG] = {catalogs_wake_fd(catalogs), POLLIN, 0},
+        [ON_VIEW] = {view->wake_fd ? view->wake_fd(app) : -1, POLLIN, 0},
     };
     poll(waited, WAITED_COUNT, time_to_sleep(loop));
 
@@ -153,6 +156,10 @@ static void wait_and_take(struct loop *loop)
         output_read(app->output);
     if (waited[ON_CATALOG].revents) {
         catalogs_search(catalogs);
+        loop->stale = true;
+    }
+    if (view->wake && waited[ON_VIEW].revents) {
+        view->wake(app);
         loop->stale = true;
     }
     if (app->playing && clock_now_ns() >= loop->next_play_ns) {

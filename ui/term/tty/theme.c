@@ -38,6 +38,17 @@ static const struct {
     [ROLE_SERIES + 3] = {172, 215, 166, YELLOW},
     [ROLE_SERIES + 4] = {37, 80, 30, CYAN},
     [ROLE_SERIES + 5] = {168, 211, 161, RED},
+
+    /* These are backgrounds, under black text. */
+    [ROLE_FLAME_USER] = {209, 209, 216, YELLOW},
+    [ROLE_FLAME_USER + 1] = {215, 215, 222, YELLOW},
+    [ROLE_FLAME_USER + 2] = {221, 221, 223, YELLOW},
+    [ROLE_FLAME_USER + 3] = {216, 216, 217, YELLOW},
+    [ROLE_FLAME_LIBC] = {116, 116, 152, GREEN},
+    [ROLE_FLAME_LIBC + 1] = {115, 115, 151, GREEN},
+    [ROLE_FLAME_KERNEL] = {183, 183, 183, MAGENTA},
+    [ROLE_FLAME_KERNEL + 1] = {147, 147, 189, MAGENTA},
+    [ROLE_FLAME_PLAIN] = {248, 246, 252, WHITE},
 };
 
 /* Some terminals tell their background in COLORFGBG, as its last number. */
@@ -96,6 +107,9 @@ struct look theme_look(enum theme_choice theme, enum style role, int colours)
     } else if (theme == THEME_LIGHT) {
         look.foreground = palette[role].light;
     }
+    if (role >= ROLE_FLAME_USER)
+        return (struct look){.foreground = colours < 256 ? BLACK : 16,
+                             .background = look.foreground};
     return look;
 }
 

@@ -7,7 +7,8 @@
 #include "config/settings.h"
 
 enum {
-    SERIES_COLOURS = 6
+    SERIES_COLOURS = 6,
+    FLAME_USER_SHADES = 4,
 };
 
 /* A style is one role with any of the flags. */
@@ -25,7 +26,13 @@ enum style {
     ROLE_ALERT,                  /* a badge that must be noticed */
     ROLE_HEAT,                   /* and the three after it, from cool to hot */
     ROLE_SERIES = ROLE_HEAT + 4, /* one for each pane in turn */
-    ROLE_COUNT = ROLE_SERIES + SERIES_COLOURS,
+
+    /* The frames of a flame graph. The C library and the kernel have two shades each. */
+    ROLE_FLAME_USER = ROLE_SERIES + SERIES_COLOURS,
+    ROLE_FLAME_LIBC = ROLE_FLAME_USER + FLAME_USER_SHADES,
+    ROLE_FLAME_KERNEL = ROLE_FLAME_LIBC + 2,
+    ROLE_FLAME_PLAIN = ROLE_FLAME_KERNEL + 2,
+    ROLE_COUNT,
 
     ROLE_MASK = 0x3F,
     BOLD = 0x40,

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "term/app/watching.h"
+#include "term/views/functions.h"
 #include "term/widgets/list.h"
 #include "term/widgets/shares.h"
 #include "term/widgets/table.h"
@@ -19,7 +20,8 @@ struct owners {
     int sorted_by;
     bool sort_chosen; /* by the user */
     char filter[EDITOR_SIZE];
-    char focus[GROUP_LABEL_SIZE]; /* the CPUs that are looked at; "" for all */
+    char focus[GROUP_LABEL_SIZE];         /* the CPUs that are looked at; "" for all */
+    const struct aggr_group *focus_group; /* those CPUs, kept for the way back from Functions */
     struct shares shares;
     uint64_t built_at; /* app->changes */
     enum value_kind built_as;
@@ -76,15 +78,22 @@ static void leave(struct app *app)
         session_set_attribution(app->session, false);
 }
 
+static void focus(struct app *app, const struct aggr_group *group)
+{
+    struct owners *owners = app->states[VIEW_PROCESSES];
+    owners->focus_group = group;
+    if (!group || group->by == BY_ALL)
+        return;
+    text_copy(owners->focus, sizeof(owners->focus), group->label);
+    take_only(app, group->members, group->member_count);
+}
+
 void processes_view_focus(struct app *app, const struct aggr_group *group)
 {
     struct owners *owners = app->states[VIEW_PROCESSES];
     app_show(app, VIEW_PROCESSES);
     owners->sorted_by = app->pane;
-    if (group->by == BY_ALL)
-        return;
-    text_copy(owners->focus, sizeof(owners->focus), group->label);
-    take_only(app, group->members, group->member_count);
+    focus(app, group);
 }
 
 static bool same_task(const struct share_row *a, const struct share_row *b)
@@ -278,11 +287,54 @@ static const struct share_row *row_under_cursor(const struct owners *owners)
                : NULL;
 }
 
+static bool is_a_task(const struct share_row *row)
+{
+    return row && row->kind == TASK_THREAD && (row->pid || row->name[0]);
+}
+
 static void follow(struct app *app, const struct owners *owners)
 {
     const struct share_row *row = row_under_cursor(owners);
-    if (row && row->kind == TASK_THREAD && (row->pid || row->name[0]))
+    if (is_a_task(row))
         watching_follow(app, row->pid, row->name);
+}
+
+static void come_back(struct app *app)
+{
+    struct owners *owners = app->states[VIEW_PROCESSES];
+    const int sorted_by = owners->sorted_by;
+    app_show(app, VIEW_PROCESSES);
+    owners->sorted_by = sorted_by;
+    owners->has_moved = true;
+    focus(app, owners->focus_group);
+}
+
+static void open_functions(struct app *app, struct owners *owners)
+{
+    const struct share_row *row = row_under_cursor(owners);
+    if (!is_a_task(row) || why_empty(app))
+        return;
+    if (row->pid && !app->replay && proc_has_ended(row->pid)) {
+        app_say(app, ROLE_WARN, "%s has ended. 7 samples everything, short-lived processes too.",
+                row->name);
+        return;
+    }
+    const int column = owners->sorted_by >= 0 ? owners->sorted_by : first_count(app);
+    const struct watch *watch = pane_watch(app, column);
+    const struct value value = shares_value(&owners->shares, row, column);
+    /* A thread's row tells too little of its process's rate. */
+    const bool has_rate = watch && watch_is_count(watch) && state_has_value(value.state) &&
+                          owners->by != TASKS_BY_THREAD;
+    owners->chosen = *row;
+    owners->focus_group = owners->focus[0] ? owners->focus_group : NULL;
+    functions_view_open(app, &(struct functions_subject){
+                                 .watch = watch,
+                                 .rate = has_rate ? value.rate / watch->scale : 0,
+                                 .pid = row->pid,
+                                 .name = owners->chosen.name,
+                                 .cpus = owners->focus_group,
+                                 .back = come_back,
+                             });
 }
 
 static void sort_by(struct owners *owners, int column)
@@ -323,6 +375,9 @@ static bool act(struct app *app, enum action action)
     struct owners *owners = app->states[VIEW_PROCESSES];
     switch (action) {
     case DO_OPEN:
+        open_functions(app, owners);
+        return true;
+    case DO_FOLLOW:
         follow(app, owners);
         return true;
     case DO_BACK:

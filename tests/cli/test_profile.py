@@ -1,0 +1,205 @@
+"""pmtop profile on the real kernel: shares, stacks, gaps, targets and formats."""
+
+import os
+import platform
+import resource
+import signal
+import subprocess
+import time
+
+from support import csv_rows, wait_until
+from support.profiles import MAIN_THROUGH_QSORT, ProfileCase, by_function, share_of_samples
+
+
+class Shares(ProfileCase):
+    def test_faults_split_as_they_were_made(self):
+        for unprivileged in (False, True):
+            with self.subTest(unprivileged=unprivileged):
+                self.require_counting("user", unprivileged)
+                rows, _ = self.profile("-e", "faults", "--", *self.hot("faults", 30),
+                                       unprivileged=unprivileged)
+                self.assertEqual(list(rows)[:2], ["many_faults", "few_faults"])
+                for name, share in (("many_faults", 0.8), ("few_faults", 0.2)):
+                    self.assertLess(rows[name]["error"], 0.04)
+                    self.assertAlmostEqual(rows[name]["self"], share, delta=rows[name]["error"])
+                self.assertEqual(rows["many_faults"]["module"], "hot")
+                self.assertAlmostEqual(sum(row["value"] for row in rows.values()), 30000, delta=200)
+
+    def test_the_error_is_that_of_so_many_samples(self):
+        rows, _ = self.profile("-e", "faults", "--", *self.hot("faults", 30))
+        samples, share = sum(row["samples"] for row in rows.values()), rows["many_faults"]["self"]
+        self.assertAlmostEqual(rows["many_faults"]["error"],
+                               1.96 * (share * (1 - share) / samples) ** 0.5, delta=0.001)
+
+    def test_a_long_rare_sleep_tops_the_waits_and_not_the_switches(self):
+        self.require_counting("kernel")
+        waits, _ = self.profile("--off-cpu", "--", *self.hot("waits", 3))
+        self.assertEqual(next(name for name in waits if name != "[preempted]"), "sleeps_long")
+        self.assertEqual((waits["sleeps_long"]["samples"], waits["sleeps_long"]["unit"]),
+                         (3, "msec"))
+        self.assertGreaterEqual(waits["sleeps_long"]["value"], 590)
+        switches, _ = self.profile("-e", "cs", "--", *self.hot("waits", 1))
+        self.assertGreater(switches["naps_often"]["self"], switches["sleeps_long"]["self"])
+
+    def test_a_wait_that_has_not_ended_counts(self):
+        self.require_counting("kernel")
+        rows, _ = self.profile("--off-cpu", "--duration", "0.5", "--", "sleep", "60")
+        self.assertGreater(sum(row["value"] for row in rows.values()), 400)
+
+    def test_a_thread_that_waits_from_before_the_start_has_a_row(self):
+        self.require_counting("kernel")
+        sleeper = self.start(["sleep", "60"])
+        wait_until(lambda: "(sleep) S" in open(f"/proc/{sleeper.pid}/stat").read())
+        rows, said = self.profile("--off-cpu", "--duration", "0.2", "-p", sleeper.pid)
+        self.assertEqual(list(rows), ["[unsampled]"])
+        self.assertIn("already waiting", said)
+
+    def test_a_tracepoint_is_charged_to_the_function_that_calls(self):
+        self.require_counting("kernel")
+        rows, _ = self.profile("-e", "raw_syscalls:sys_enter", "--", *self.hot("waits", 1),
+                               tracefs=True)
+        self.assertAlmostEqual(rows["naps_often"]["value"], 10, delta=3)
+
+
+class Gaps(ProfileCase):
+    def test_kernel_time_that_a_user_cannot_sample_has_a_row(self):
+        self.require_counting("user", unprivileged=True)
+        if self.can_count("kernel", unprivileged=True):
+            self.skipTest("an ordinary user may sample the kernel here")
+        rows, said = self.profile("-e", "cpu-clock", "--", *self.hot("kernel", 150),
+                                  unprivileged=True)
+        self.assertGreater(rows["[kernel]"]["self"], 0.8)
+        self.assertGreater(rows["[kernel]"]["value"], 120)
+        self.assertIn("sudo", said)
+
+    def test_a_users_waits_have_their_time_and_say_why_no_stack(self):
+        self.require_counting("user", unprivileged=True)
+        if self.can_count("kernel", unprivileged=True):
+            self.skipTest("an ordinary user may sample the kernel here")
+        rows, said = self.profile("--off-cpu", "--", *self.hot("waits", 1), unprivileged=True)
+        self.assertGreaterEqual(rows["[kernel]"]["value"], 195)
+        self.assertIn("may not sample", said)
+
+    def test_the_kernels_functions_have_names(self):
+        self.require_counting("kernel")
+        if not int(open("/proc/kallsyms").readlines()[-1].split()[0], 16):
+            self.skipTest("the kernel hides its addresses")
+        self.assertRegex(self.heaviest("-e", "cpu-clock", "--", *self.hot("kernel", 100)),
+                         r";run_kernel;.*;vfs_read;")
+
+    def test_lost_samples_have_a_row_and_the_total_holds(self):
+        """pmtop is stopped while the faults overflow its rings."""
+        process = self.start_pmtop(
+            "profile", "-e", "faults", "--format", "jsonl", "-o", "rows", "--", "sh", "-c",
+            f"kill -STOP $PPID; {' '.join(self.hot('faults', 60))}; kill -CONT $PPID")
+        self.assertEqual(process.wait(120), 0)
+        rows = by_function((self.tmp / "rows").read_text())
+        self.assertGreater(rows["[lost]"]["self"], 0.3)
+        self.assertIsNone(rows["[lost]"]["error"])
+        self.assertAlmostEqual(sum(row["value"] for row in rows.values()), 60000, delta=1000)
+
+
+class Stacks(ProfileCase):
+    def setUp(self):
+        super().setUp()
+        if platform.machine() not in ("x86_64", "aarch64"):
+            self.skipTest("stacks are unwound on x86-64 and arm64")
+
+    def test_they_reach_main_through_qsort_without_frame_pointers(self):
+        stacks = self.stacks("-e", "faults", "--", *self.hot("faults", 5))
+        own = [stack for stack in stacks if stack.endswith(("many_faults", "few_faults"))]
+        self.assertEqual(len(own), 2)
+        for stack in own:
+            self.assertRegex(stack, "^hot;_start;")
+            self.assertRegex(stack, MAIN_THROUGH_QSORT)
+
+    def test_they_pass_through_a_signal_handler(self):
+        self.assertRegex(self.heaviest("-e", "cpu-clock:u", "--", *self.hot("signal", 60)),
+                         MAIN_THROUGH_QSORT + "run_signal;.*;on_signal;run_spin;spin_here$")
+
+    def test_one_that_is_too_deep_is_marked(self):
+        result = self.pmtop("profile", "-e", "cpu-clock:u", "--format", "folded", "--",
+                            *self.hot("deep", 60))
+        self.assertIn("hot;[cut];run_deep;run_spin;spin_here ", result.stdout)
+        self.assertIn("stacks are cut", result.stderr)
+
+    def test_short_lived_processes_have_names(self):
+        script = f"for i in $(seq 20); do {' '.join(self.hot('faults', 1))}; done"
+        rows, _ = self.profile("-e", "faults", "--", "sh", "-c", script)
+        self.assertAlmostEqual(rows["many_faults"]["value"], 16000, delta=2000)
+
+
+class Targets(ProfileCase):
+    def test_a_running_process_until_the_duration_passes(self):
+        process = self.start(self.hot("spin", 0))
+        rows, _ = self.profile("-e", "cpu-clock", "-p", process.pid, "--duration", "0.5")
+        self.assertGreater(share_of_samples(rows, "spin_here"), 0.6)
+
+    def test_the_period_follows_the_rate_of_a_running_process(self):
+        process = self.start(self.hot("faults", 0))
+        wait_until(lambda: int(open(f"/proc/{process.pid}/stat").read().split()[9]) > 2000)
+        rows, _ = self.profile("-e", "faults", "-p", process.pid, "--duration", "0.4")
+        self.assertGreater(rows["many_faults"]["value"] / rows["many_faults"]["samples"], 2)
+
+    def test_every_cpu(self):
+        self.require_counting("cpus")
+        rows, _ = self.profile("-a", "-e", "cpu-clock", "--", *self.hot("spin", 100))
+        self.assertIn("hot", [row["module"] for row in rows.values()])
+
+    def test_ctrl_c_prints_what_there_is(self):
+        process = self.start(self.hot("spin", 0))
+        pmtop = self.start_pmtop("profile", "-e", "cpu-clock", "-p", process.pid)
+        wait_until(lambda: len(os.listdir(f"/proc/{pmtop.pid}/task")) >= 3)
+        time.sleep(0.3)
+        pmtop.send_signal(signal.SIGINT)
+        self.assertIn("spin_here", pmtop.communicate(timeout=60)[0])
+        self.assertEqual(pmtop.returncode, 0)
+
+    def test_the_commands_status_is_kept(self):
+        self.pmtop("profile", "--", "sh", "-c", "exit 7", status=7)
+        self.assertIn("no-such", self.pmtop("profile", "--", "no-such", status=127).stderr)
+
+    def test_a_small_budget_of_locked_memory_is_enough(self):
+        self.require_counting("user", unprivileged=True)
+        rows, _ = self.profile(
+            "-e", "cpu-clock", "--", *self.hot("spin", 60), unprivileged=True,
+            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_MEMLOCK, (1 << 21, 1 << 21)))
+        self.assertIn("spin_here", rows)
+
+
+class Formats(ProfileCase):
+    def test_the_table_leads_to_the_line(self):
+        text = self.pmtop("profile", "-e", "faults", "--", *self.hot("faults", 10)).stdout
+        self.assertRegex(text, r"^faults: 10,\d\d\d in [\d.]+ s, \d+ samples, \d+ lost\n")
+        self.assertRegex(text, r"\n +\d\d\.\d% +\d\.\d% +\d\d\.\d% +\d+  many_faults +hot\n")
+        self.assertRegex(text, r"called from +100%  run_faults\n +lines +100%  hot.c:\d+")
+
+    def test_csv_has_the_documented_columns(self):
+        text = self.pmtop("profile", "-e", "faults", "--format", "csv", "--",
+                          *self.hot("faults", 5), stdin=subprocess.DEVNULL).stdout
+        self.assertEqual(text.splitlines()[0],
+                         "function,module,self,total,samples,error,value,unit")
+        self.assertEqual(csv_rows(text)[0]["function"], "many_faults")
+
+    def test_the_default_is_cycles_or_else_the_clock(self):
+        text = self.pmtop("profile", "--", *self.hot("spin", 20)).stdout
+        self.assertRegex(text, "^(cycles|cpu-clock):" if self.can_count("hardware")
+                         else "^cpu-clock:")
+
+    def test_perfs_precision_modifiers_are_taken(self):
+        rows, _ = self.profile("-e", "faults:upp", "--", *self.hot("faults", 2))
+        self.assertIn("many_faults", rows)
+
+    def test_wrong_calls_name_the_fix(self):
+        for arguments, wanted in (
+                (["-e", "faults,cpu-clock"], "choose among faults, cpu-clock"),
+                (["-e", "faults", "-e", "cs"], "give -e once"),
+                (["-e", "faults", "--off-cpu"], "leave out -e"),
+                (["-e", "fautls"], "faults"),
+                (["--duration", "0"], "--duration takes"),
+                (["--format", "prometheus"], "folded or pprof")):
+            with self.subTest(arguments):
+                self.assertIn(wanted, self.pmtop("profile", *arguments, "--", "true",
+                                                 status=2).stderr)
+        self.assertIn("prometheus", self.pmtop("stat", "--format", "folded", "true",
+                                               status=2).stderr)

@@ -1,0 +1,26 @@
+/* A live session without a screen: how signals end it, and what becomes of its COMMAND. */
+#ifndef PMTOP_CLI_BATCH_H
+#define PMTOP_CLI_BATCH_H
+
+#include "session/session.h"
+
+/* Begin with a session from session_create(), and a `signal_fd` of -1. */
+struct batch {
+    struct session *session;
+    int signal_fd;
+    bool interrupted; /* the COMMAND has been told to end */
+};
+
+/* Takes over the signals, and says so if the target is less than the user may expect. */
+bool batch_start(struct batch *batch, struct error *err);
+
+/* Call it when `signal_fd` is readable. */
+bool batch_should_stop(struct batch *batch);
+
+/* Returns the COMMAND's exit status. */
+int batch_finish(struct batch *batch);
+
+/* Closes the session too. */
+void batch_close(struct batch *batch);
+
+#endif

@@ -1,0 +1,88 @@
+#include "term/profile/scene.h"
+
+#include <stdio.h>
+
+bool scene_matches(const struct scene *scene, uint32_t function)
+{
+    const struct function *named = scene_function(scene, function);
+    const char *filter = scene->filter;
+    if (strpbrk(filter, "ABCDEFGHIJKLMNOPQRSTUVWXYZ"))
+        return strstr(named->name, filter) || strstr(named->module, filter);
+    return strcasestr(named->name, filter) || strcasestr(named->module, filter);
+}
+
+void scene_choose_function(struct scene *scene, uint32_t function)
+{
+    scene->function = function;
+    scene->stack = PROFILE_NONE;
+    uint64_t largest = 0;
+    for (uint32_t i = 0; i < scene->summary.profile->stacks.count; i++) {
+        if (scene_stack(scene, i)->function == function &&
+            scene->summary.branches[i].total > largest) {
+            largest = scene->summary.branches[i].total;
+            scene->stack = i;
+        }
+    }
+}
+
+void scene_choose_stack(struct scene *scene, uint32_t stack)
+{
+    scene->stack = stack;
+    scene->function = scene_stack(scene, stack)->function;
+    scene->has_moved = true;
+}
+
+enum style scene_name_style(const struct function *function)
+{
+    if (function->kind == FUNCTION_PROCESS)
+        return BOLD;
+    return function->kind >= FUNCTION_CUT ? ROLE_MUTED : ROLE_PLAIN;
+}
+
+enum style scene_bar_style(const struct function *function)
+{
+    switch (function->kind) {
+    case FUNCTION_USER:
+        return ROLE_SERIES + 3;
+    case FUNCTION_LIBC:
+        return ROLE_SERIES + 4;
+    case FUNCTION_KERNEL:
+        return ROLE_SERIES + 2;
+    default:
+        return ROLE_MUTED;
+    }
+}
+
+void scene_draw_share(struct canvas *canvas, struct rect *line, double share, enum style style)
+{
+    char text[16];
+    snprintf(text, sizeof(text), "%.1f%%", 100 * share);
+    const char *shown = share == 0 ? canvas->glyphs->dot : share < 0.0005 ? "<0.1%" : text;
+    canvas_text_right(canvas, rect_take_left(line, SHARE_WIDTH), shown,
+                      share == 0 ? ROLE_MUTED : style);
+}
+
+void scene_draw_bar(struct canvas *canvas, struct rect *line, int width, double share,
+                    enum style style)
+{
+    rect_take_left(line, width ? 2 : 1);
+    const struct rect field = rect_take_left(line, width);
+    rect_take_left(line, 1);
+    int steps = share > 0 ? max_int((int)(share * field.width * GRAPH_STEPS + 0.5), 1) : 0;
+    for (int x = 0; x < field.width && steps > 0; x++, steps -= GRAPH_STEPS)
+        canvas_put(canvas, field.x + x, field.y,
+                   canvas->glyphs->growing[min_int(steps, GRAPH_STEPS) - 1], style);
+}
+
+void scene_draw_function(struct canvas *canvas, struct rect line, int indent,
+                         const struct function *function)
+{
+    if (line.width >= 36) {
+        canvas_text(canvas, rect_take_right(&line, clamp_int(line.width / 4, 12, 28)),
+                    function ? function->module : "module", ROLE_MUTED);
+        rect_take_right(&line, 2);
+    }
+    rect_take_left(&line, indent);
+    canvas_text(canvas, line, function ? function->name : "function",
+                function ? scene_name_style(function) : ROLE_MUTED);
+}

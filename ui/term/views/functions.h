@@ -1,0 +1,30 @@
+/* Functions: which code causes an event. Sampling runs only while this view is open. */
+#ifndef PMTOP_TERM_VIEWS_FUNCTIONS_H
+#define PMTOP_TERM_VIEWS_FUNCTIONS_H
+
+#include "profile/profile.h"
+#include "term/app/app.h"
+
+extern const struct view functions_view;
+
+/* What to sample. With a zeroed one, that is cycles or the clock on all that the session counts. */
+struct functions_subject {
+    const struct watch *watch; /* an event, or a metric whose inputs are offered */
+    const char *event;         /* or else the name of either */
+    double rate;               /* of that event on this subject, each second; 0 when not known */
+
+    pid_t pid;                     /* only this process, */
+    const char *name;              /* of this name; or without a pid, only this cgroup */
+    const struct aggr_group *cpus; /* only on these */
+
+    void (*back)(struct app *app); /* where Esc leads; NULL for Live */
+};
+
+/* Opens the view and starts to sample. The subject is not kept. */
+void functions_view_open(struct app *app, const struct functions_subject *subject);
+
+/* Opens the view on a copy of a profile that was taken earlier. */
+void functions_view_show(struct app *app, const struct profile *profile, const char *title,
+                         void (*back)(struct app *app));
+
+#endif
