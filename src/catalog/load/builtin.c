@@ -138,11 +138,24 @@ static void load_choice(struct pmu_events_loader *tables, struct map_choice choi
         load_chain(tables, choice);
 }
 
+/* A detected model has its name from this map, and compiling the other patterns again would add a
+ * tenth to pmtop's start. The clusters of an Arm CPU may each need another row. */
+static void keep_rows_of(struct mapfile *map, const struct model *model)
+{
+    if (model->chosen || !model->name || model->arch == ARCH_ARM64)
+        return;
+    for (size_t i = map->count; i-- > 0;) {
+        if (!text_equal(map->items[i].name, model->name))
+            vec_remove(map, i);
+    }
+}
+
 void builtin_load(const struct table_load *load)
 {
     struct mapfile map = {0};
     struct map_choices choices = {0};
     builtin_read_map(&map, load->model->arch);
+    keep_rows_of(&map, load->model);
     mapfile_choose(&map, load, &choices);
     if (choices.count == 0)
         vec_add(&choices);
