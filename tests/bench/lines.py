@@ -292,6 +292,19 @@ def growth(bench):
                      "the first 1,000", figures["first"][key] / size)
 
 
+def false_alarms(bench):
+    """Chance alone moves a share of 5% by 1.1 points in this many trials, so the limit is 8%."""
+    trials, names = 400, ("duration_time", "task-clock")
+    pathlib.Path("lines").write_text("".join(f"{i * 7919 % 5003}\n" for i in range(5000)))
+    command = [bench.pmtop, "compare", "-r", "10", "--format", "jsonl", "-e", ",".join(names),
+               "sort lines", "sort lines"]
+    rows = [json.loads(line) for _ in range(trials)
+            for line in subprocess.check_output(command).splitlines()]
+    for name in names:
+        alarms = sum(row["name"] == name and row["verdict"] in ("higher", "lower") for row in rows)
+        yield Figure(f"compare calls equal commands different: {name}", "%", 100 * alarms / trials, 8)
+
+
 LINES = {"tick": tick, "refresh": refresh, "start": start, "list": listing, "screen": first_screen,
          "quit": quitting, "memory": memory, "search": search, "keys": keys, "scale": scale,
-         "metrics": metrics, "growth": growth}
+         "metrics": metrics, "growth": growth, "alarms": false_alarms}
