@@ -9,6 +9,7 @@
 #include "cli/commands/catalog/catalog.h"
 #include "cli/commands/catalog/describe.h"
 #include "cli/commands/catalog/list.h"
+#include "cli/commands/compare.h"
 #include "cli/commands/machine/capture.h"
 #include "cli/commands/machine/cpumf.h"
 #include "cli/commands/machine/info.h"
@@ -31,7 +32,8 @@ static int (*const commands[COMMAND_COUNT])(const struct invocation *call) = {
     [COMMAND_DESCRIBE] = command_describe, [COMMAND_INFO] = command_info,
     [COMMAND_SELFTEST] = command_selftest, [COMMAND_CAPTURE] = command_capture,
     [COMMAND_CPUMF] = command_cpumf,       [COMMAND_SETS] = command_sets,
-    [COMMAND_CATALOG] = command_catalog,   [COMMAND_PROFILE] = command_profile,
+    [COMMAND_COMPARE] = command_compare,   [COMMAND_CATALOG] = command_catalog,
+    [COMMAND_PROFILE] = command_profile,
 };
 
 /* Or a file that we open would take such a descriptor's number, and get the messages or the rows.

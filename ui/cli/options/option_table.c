@@ -11,6 +11,10 @@ const struct command_spec command_specs[COMMAND_COUNT] = {
     [COMMAND_PROFILE] = {"profile", "[OPTIONS] [[--] COMMAND...]",
                          "Find the functions that cause an event",
                          "It samples until the target ends, --duration passes, or Ctrl-C."},
+    [COMMAND_COMPARE] =
+        {"compare", "[OPTIONS] 'COMMAND' 'COMMAND'...", "Show how commands differ from the first",
+         "Each command is one argument, and runs without a shell. They run in rounds,\n"
+         "in random order, and each change has a 95% interval."},
     [COMMAND_REPLAY] = {"replay", "FILE [OPTIONS]", "Open a recording, or a log of perf stat",
                         "With --format, -x or -j it is printed as stat would print it."},
     [COMMAND_LIST] = {"list", "[OPTIONS] [WORD...]", "Search the catalog, best match first", NULL},
@@ -66,7 +70,7 @@ TAKER(take_text)
     return true;
 }
 
-TAKER(take_path)
+TAKER(take_each)
 {
     strlist_add(field_of(options, spec), value);
     return true;
@@ -94,6 +98,18 @@ TAKER(take_count)
            error_usage(err, "-n takes a number of intervals, 1 or more, not '%s'", value);
 }
 
+TAKER(take_run_count)
+{
+    enum {
+        MOST_RUNS = 1000000
+    };
+    struct run_count *count = field_of(options, spec);
+    count->is_given = true;
+    return (number_parse(value, &count->number) && count->number <= MOST_RUNS) ||
+           error_usage(err, "--%s takes a whole number up to %d, not '%s'", spec->name, MOST_RUNS,
+                       value);
+}
+
 TAKER(take_split)
 {
     if (options->split != SPLIT_NONE && options->split != spec->field)
@@ -118,7 +134,7 @@ const char *option_format_name(enum output_format format, enum command_id comman
         [FORMAT_TABLE] = "table",
         [FORMAT_CSV] = "csv",
         [FORMAT_JSONL] = "jsonl",
-        [FORMAT_PROMETHEUS] = is_profile ? NULL : "prometheus",
+        [FORMAT_PROMETHEUS] = is_profile || command == COMMAND_COMPARE ? NULL : "prometheus",
         [FORMAT_FOLDED] = is_profile ? "folded" : NULL,
         [FORMAT_PPROF] = is_profile ? "pprof" : NULL,
     };
@@ -175,6 +191,7 @@ enum {
     MONITOR = 1U << COMMAND_MONITOR,
     STAT = 1U << COMMAND_STAT,
     PROFILE = 1U << COMMAND_PROFILE,
+    COMPARE = 1U << COMMAND_COMPARE,
     REPLAY = 1U << COMMAND_REPLAY,
     LIST = 1U << COMMAND_LIST,
     DESCRIBE = 1U << COMMAND_DESCRIBE,
@@ -195,11 +212,11 @@ enum {
 
 /* clang-format off */
 const struct option_spec option_specs[] = {
-    {'e', "event", NULL, "LIST", WATCHING | SETS,
+    {'e', "event", NULL, "LIST", WATCHING | COMPARE | SETS,
      "Events or metrics, separated by commas", take_request, REQUEST_EVENTS},
-    {'M', "metrics", NULL, "LIST", WATCHING | SETS,
+    {'M', "metrics", NULL, "LIST", WATCHING | COMPARE | SETS,
      "Metrics or groups of them; or one NAME=FORMULA", take_request, REQUEST_METRICS},
-    {'s', "set", NULL, "NAME", WATCHING | SETS,
+    {'s', "set", NULL, "NAME", WATCHING | COMPARE | SETS,
      "A saved set, a preset, or a set's file", take_request, REQUEST_SET},
 
     {'e', "event", NULL, "EVENT", PROFILE,
@@ -221,6 +238,15 @@ const struct option_spec option_specs[] = {
     {'n', "interval-count", NULL, "N", WATCHING,
      "Stop after N intervals", take_count, offsetof(struct options, interval_count)},
 
+    {'r', "repeat", NULL, "N", STAT, "Run the COMMAND N times, and print the means (0: for ever)",
+     take_run_count, offsetof(struct options, repeat)},
+    {'r', "repeat", NULL, "N", COMPARE, "Run each command N times (30; at least 6)",
+     take_run_count, offsetof(struct options, repeat)},
+    {0, "warmup", NULL, "N", COMPARE, "Run N rounds before those (1)",
+     take_run_count, offsetof(struct options, warmup)},
+    {0, "limit", NULL, "NAME=+5%", COMPARE, "Exit with 3 if NAME clearly changed by more; or =-3%",
+     take_each, offsetof(struct options, limits)},
+
     {'A', "no-aggr", "per-cpu", NULL, WATCHING, "A row for each CPU", take_split, SPLIT_CPU},
     {0, "per-core", NULL, NULL, WATCHING, "A row for each core", take_split, SPLIT_CORE},
     {0, "per-socket", NULL, NULL, WATCHING, "A row for each socket", take_split, SPLIT_SOCKET},
@@ -229,11 +255,12 @@ const struct option_spec option_specs[] = {
 
     {0, "format", NULL, "FORMAT", PRINTING, "table, csv, jsonl or prometheus", take_format, 0},
     {0, "format", NULL, "FORMAT", PROFILE, "table, csv, jsonl, folded or pprof", take_format, 0},
+    {0, "format", NULL, "FORMAT", COMPARE, "table, csv or jsonl", take_format, 0},
     {'x', "field-separator", NULL, "SEP", PRINTING,
      "Print as perf stat -x does", take_perf_layout, FORMAT_PERF_CSV},
     {'j', "json-output", NULL, NULL, PRINTING,
      "Print as perf stat -j does", take_perf_layout, FORMAT_PERF_JSON},
-    {'o', "output", NULL, "FILE", PRINTING | CAPTURE | PROFILE, "Write to FILE", TEXT(output)},
+    {'o', "output", NULL, "FILE", PRINTING | COMPARE | CAPTURE | PROFILE, "Write to FILE", TEXT(output)},
     {0, "record", NULL, "FILE", COUNTING, "Also write a recording", TEXT(record)},
 
     {0, "available", NULL, NULL, LIST, "Only what can count here", FLAG(filter.only_available)},
@@ -251,7 +278,7 @@ const struct option_spec option_specs[] = {
 
     {0, "description", NULL, "TEXT", SETS, "What the saved set is for", TEXT(description)},
     {0, "name", NULL, "NAME", CATALOG, "The name to keep the catalog under", TEXT(name)},
-    {0, "force", NULL, NULL, COUNTING | PROFILE | REPLAY | CAPTURE | SETS | CATALOG,
+    {0, "force", NULL, NULL, COUNTING | COMPARE | PROFILE | REPLAY | CAPTURE | SETS | CATALOG,
      "Replace an existing set, recording or catalog", FLAG(force)},
 
     {0, "machine", NULL, "FILE|NAME", EVERY,
@@ -260,7 +287,7 @@ const struct option_spec option_specs[] = {
      "Use another CPU's catalog", TEXT(catalog.model)},
     {0, "catalog", NULL, "PATH", EVERY & ~CAPTURE,
      "Also load this tree or file, ahead of the others",
-     take_path, offsetof(struct options, catalog.paths)},
+     take_each, offsetof(struct options, catalog.paths)},
     {0, "json", NULL, NULL, LIST | DESCRIBE | INFO | SELFTEST | SETS | CATALOG,
      "Print JSON", FLAG(json)},
 

@@ -12,6 +12,7 @@ enum command_id {
     COMMAND_MONITOR,
     COMMAND_STAT,
     COMMAND_PROFILE,
+    COMMAND_COMPARE,
     COMMAND_REPLAY,
     COMMAND_LIST,
     COMMAND_DESCRIBE,
@@ -57,6 +58,12 @@ struct request {
     const char *text;
 };
 
+/* For an option of which 0 is a value. */
+struct run_count {
+    bool is_given;
+    uint64_t number;
+};
+
 /* Strings point into argv. */
 struct options {
     enum command_id command;
@@ -69,6 +76,9 @@ struct options {
     const char *cpus, *pids, *cgroup;
     uint64_t interval_ms, interval_count; /* 0 when not given */
     enum row_split split;
+
+    struct run_count repeat, warmup;
+    struct strlist limits;
     uint64_t duration_ms; /* of a profile; 0 when not given */
     bool off_cpu;
 

@@ -165,5 +165,6 @@ bool options_parse(struct options *options, int argc, char **argv, struct error 
 void options_free(struct options *options)
 {
     vec_free(&options->requests);
+    strlist_free(&options->limits);
     strlist_free(&options->catalog.paths);
 }

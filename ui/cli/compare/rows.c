@@ -1,0 +1,57 @@
+#include "cli/compare/rows.h"
+
+#include <math.h>
+
+#include "base/json.h"
+#include "base/number.h"
+#include "cli/output/cell.h"
+
+static void add_row(struct strbuf *out, bool is_json, const char *command,
+                    const struct comparison_row *row, bool is_first)
+{
+    const struct compared *measure = row->measure;
+    const struct {
+        const char *name, *text;
+        double number;
+    } columns[] = {
+        {"command", .text = command},
+        {"name", .text = measure->name},
+        {"unit", .text = measure->unit ? measure->unit : ""},
+        {"state", .text = state_name(row->state)},
+        {"runs", .number = (double)row->runs},
+        {"median", .number = row->summary.median},
+        {"mean", .number = row->summary.mean},
+        {"min", .number = row->summary.min},
+        {"max", .number = row->summary.max},
+        {"ratio", .number = row->change.ratio},
+        {"low", .number = row->change.low},
+        {"high", .number = row->change.high},
+        {"verdict", .text = run_verdict_name(row->change.verdict)},
+        {"mode", .text = mode_name(measure->mode)},
+        {"pmu", .text = measure->core_type ? measure->core_type : ""},
+    };
+    for (size_t i = 0; is_first && !is_json && i < COUNT_OF(columns); i++)
+        strbuf_addf(out, "%s%c", columns[i].name, i + 1 < COUNT_OF(columns) ? ',' : '\n');
+    for (size_t i = 0; i < COUNT_OF(columns); i++) {
+        strbuf_add(out, i ? "," : is_json ? "{" : "");
+        if (is_json)
+            strbuf_addf(out, "\"%s\":", columns[i].name);
+        if (columns[i].text)
+            (is_json ? json_add_quoted : cell_add_csv)(out, columns[i].text);
+        else if (isfinite(columns[i].number))
+            number_add_plain(out, columns[i].number);
+        else if (is_json)
+            strbuf_add(out, "null");
+    }
+    strbuf_add(out, is_json ? "}\n" : "\n");
+}
+
+void compare_add_rows(struct strbuf *out, const struct comparison *comparison, bool is_json)
+{
+    for (size_t command = 0; command < comparison->command_count; command++) {
+        for (size_t i = 0; i < comparison->measures.count; i++) {
+            const struct comparison_row row = comparison_row(comparison, i, command);
+            add_row(out, is_json, comparison->commands[command], &row, !command && !i);
+        }
+    }
+}
