@@ -2,6 +2,9 @@
 
 #include "event/codes.h"
 
+static const char *const tool_has_no_tasks =
+    "this time is known only for the whole target; task-clock gives each task's";
+
 static struct encoding fit_encoding(const struct scope *scope, const struct event *event,
                                     const struct event_part *part)
 {
@@ -31,6 +34,11 @@ struct counter *counter_create(const struct scope *scope, struct failures *failu
         counter->refusal = failures_keep(failures, state, reason.text);
         return counter;
     }
+    if (event_tool(event)) {
+        counter->opened = true;
+        counter->left_out = tool_has_no_tasks;
+        return counter;
+    }
     counter->pmu_events = mem_array(counter->event.parts.count, sizeof counter->pmu_events[0]);
     vec_each(part, &counter->event.parts) {
         counter->pmu_events[counter->pmu_event_count++] = (struct pmu_event){
@@ -55,7 +63,7 @@ void counter_free(struct counter *counter)
 static enum mode mode_counted(const struct counter *counter)
 {
     /* The clocks run through kernel mode whatever they are told. */
-    if (counter->event.is_clock)
+    if (counter->event.is_clock || event_tool(&counter->event))
         return MODE_ALL;
     if (counter->pmu_event_count > 0 && counter->pmu_events[0].encoding.exclude_kernel)
         return MODE_USER;

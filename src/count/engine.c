@@ -27,8 +27,10 @@ bool engine_init(struct engine *engine, const struct machine *machine, const str
     engine->attribution.standby.is_off = target->no_standby;
     engine->interval.attribution = &engine->attribution;
     if (opener_init(&engine->opener, &engine->scope, err) &&
-        engine->target.ops->init(&engine->target, target, err))
+        engine->target.ops->init(&engine->target, target, err)) {
+        used_time_init(&engine->interval.used_time, &engine->scope, target);
         return true;
+    }
     engine_free(engine);
     return false;
 }
@@ -186,7 +188,7 @@ void engine_start(struct engine *engine)
 {
     struct group_set *set = &engine->set;
     const uint64_t start_ns = set->pass_ns ? set->pass_ns : clock_now_ns();
-    engine->interval.start_ns = engine->interval.began_ns = start_ns;
+    interval_start(&engine->interval, start_ns);
     engine->attribution.standby.start_ns = start_ns;
     set->reference_is_whole = set->reference && !set->reference->gap;
     if (engine->target.ops->before_read)

@@ -55,6 +55,13 @@ enum state failure_foresee(const struct scope *scope, const struct event *event,
 {
     if (event->parts.count == 0)
         return say(reason, STATE_UNSUPPORTED, "it has no encoding for this machine");
+    if (event_tool(event) == TOOL_DURATION_TIME)
+        return STATE_AVAILABLE;
+    if (event_tool(event) && !scope->whole_cpus &&
+        (scope->by_cpu || scope->split || scope->aggr_ids.items[0].kind != AGGR_ANYWHERE))
+        return say(reason, STATE_UNSUPPORTED,
+                   "it is known only for whole CPUs, and for a COMMAND or -p that is not split by "
+                   "CPU; use task-clock");
     if (event->class == PMU_UNCORE && !scope->whole_cpus) {
         if (!scope->machine->permission.cpu_wide)
             return need_rights(scope, "it counts for a whole unit, which you may not", reason);

@@ -96,14 +96,48 @@ static struct reading reading_of(const struct group_set *set, const struct count
     return reading;
 }
 
-static void fill_column(const struct group_set *set, uint64_t began_ns, struct counter *counter,
+static bool is_cpu_time(const struct counter *counter)
+{
+    return !counter->refusal && event_tool(&counter->event) > TOOL_DURATION_TIME;
+}
+
+static void read_used_time(struct interval *interval, bool target_has_ended)
+{
+    bool wanted = false;
+    vec_each(counter, interval->attribution->set->counters)
+        wanted = wanted || is_cpu_time(*counter);
+    used_time_read(&interval->used_time, wanted, target_has_ended);
+}
+
+/* As in perf, duration_time stands at the first aggregation id alone, so that it has a sum. */
+static void fill_tool_column(const struct interval *interval, const struct counter *counter,
+                             struct column *column)
+{
+    const size_t count = interval->attribution->set->scope->aggr_ids.count;
+    memset(column->readings, 0, count * sizeof(*column->readings));
+    if (is_cpu_time(counter))
+        used_time_fill(&interval->used_time, event_tool(&counter->event), column);
+    else
+        column->readings[0] = (struct reading){.count = column->span_ns,
+                                               .enabled_ns = column->span_ns,
+                                               .running_ns = column->span_ns,
+                                               .state = STATE_EXACT};
+}
+
+static void fill_column(const struct interval *interval, struct counter *counter,
                         struct column *column)
 {
+    const struct group_set *set = interval->attribution->set;
+    const uint64_t began_ns = interval->began_ns;
     const uint64_t since_ns = counter->since_ns > began_ns ? counter->since_ns : began_ns;
     column->counter = counter->id;
     column->span_ns = set->pass_ns - since_ns;
     column->mode = counter->mode;
     column->reason = counter->refusal ? counter->refusal->reason : counter->reason;
+    if (event_tool(&counter->event) && !counter->refusal) {
+        fill_tool_column(interval, counter, column);
+        return;
+    }
     for (size_t i = 0; i < set->scope->aggr_ids.count; i++) {
         const struct aggr_id *aggr = &set->scope->aggr_ids.items[i];
         struct reading *reading = &column->readings[i];
@@ -126,10 +160,12 @@ static void fill_column(const struct group_set *set, uint64_t began_ns, struct c
 
 /* A counter that was opened just before the interval ended may still wait for its first turn. It
  * begins with the next interval, and is not called starved. */
-static bool has_column(const struct group_set *set, uint64_t began_ns,
-                       const struct counter *counter)
+static bool has_column(const struct interval *interval, const struct counter *counter)
 {
-    const bool is_new = counter->since_ns > began_ns;
+    const struct group_set *set = interval->attribution->set;
+    const bool is_new = counter->since_ns > interval->began_ns;
+    if (is_cpu_time(counter) && (is_new || interval->used_time.reads < 2))
+        return false;
     for (size_t i = 0; is_new && i < set->scope->aggr_ids.count; i++) {
         const struct delta *delta = &counter->deltas[i];
         if (delta->running_ns == 0 && delta->enabled_ns > 0 &&
@@ -139,19 +175,20 @@ static bool has_column(const struct group_set *set, uint64_t began_ns,
     return counter->published;
 }
 
-static void fill_columns(const struct group_set *set, uint64_t began_ns, struct frame_store *store)
+static void fill_columns(const struct interval *interval, struct frame_store *store)
 {
+    const struct group_set *set = interval->attribution->set;
     const size_t aggr_ids = set->scope->aggr_ids.count;
     vec_reserve(&store->columns, set->counters->count + 1);
     vec_reserve(&store->readings, set->counters->count * aggr_ids + 1);
     store->columns.count = 0;
     vec_each(counter, set->counters) {
-        if (!has_column(set, began_ns, *counter))
+        if (!has_column(interval, *counter))
             continue;
         struct reading *readings = &store->readings.items[store->columns.count * aggr_ids];
         struct column *column = vec_add(&store->columns);
         column->readings = readings;
-        fill_column(set, began_ns, *counter, column);
+        fill_column(interval, *counter, column);
     }
 }
 
@@ -204,11 +241,11 @@ static void fill_task_counts(const struct interval *interval, struct frame_store
     size_t at = 0;
     vec_each(entry, set->counters) {
         const struct counter *counter = *entry;
-        if (!has_column(set, interval->began_ns, counter))
+        if (!has_column(interval, counter))
             continue;
         struct column *column = &store->columns.items[at];
         column->task_counts = &store->task_counts.items[at++ * store->tasks.count];
-        if (set->row_of && !counter->refusal) {
+        if (set->row_of && counter->pmu_event_count > 0) {
             share_by_thread(store, counter, column);
         } else if (counter->is_attributed) {
             attribution_share_out(&store->frame, counter, column);
@@ -227,7 +264,7 @@ static void fill_frame(struct interval *interval, struct frame_store *store)
     vec_reserve(&store->aggr_ids, store->aggr_ids.count);
     memcpy(store->aggr_ids.items, set->scope->aggr_ids.items,
            store->aggr_ids.count * sizeof(struct aggr_id));
-    fill_columns(set, interval->began_ns, store);
+    fill_columns(interval, store);
     store->frame = (struct frame){
         .time_ns = set->pass_ns - interval->start_ns,
         .duration_ns = set->pass_ns - interval->began_ns,
@@ -277,6 +314,12 @@ static void add_cgroups(struct interval *interval, struct frame_store *store)
     }
 }
 
+void interval_start(struct interval *interval, uint64_t start_ns)
+{
+    interval->start_ns = interval->began_ns = start_ns;
+    read_used_time(interval, false);
+}
+
 void interval_look_for_outage(const struct interval *interval)
 {
     struct live_target *target = interval->attribution->target;
@@ -306,6 +349,7 @@ bool interval_end(struct interval *interval, struct frame_store *store, bool is_
         target->ops->finish_interval(target,
                                      &(struct attributed){attribution->runs, attribution->wanted,
                                                           attribution->slicer.target_ns});
+    read_used_time(interval, is_last);
     fill_frame(interval, store);
     interval->began_ns = set->pass_ns;
     group_set_begin_interval(set);
@@ -326,4 +370,5 @@ void interval_free(struct interval *interval)
 {
     vec_free(&interval->cgroup_ids);
     cgroup_names_free(&interval->cgroups);
+    used_time_free(&interval->used_time);
 }

@@ -4,6 +4,7 @@
 #define PMTOP_COUNT_INTERVAL_H
 
 #include "count/attribution/attribution.h"
+#include "count/target/used_time.h"
 #include "proc/cgroup.h"
 #include "stats/frame_store.h"
 
@@ -13,7 +14,11 @@ struct interval {
     uint64_t began_ns;               /* of the current interval */
     VEC(uint64_t) cgroup_ids;        /* of the latest frame's tasks */
     struct cgroup_names cgroups;
+    struct used_time used_time;
 };
+
+/* Begins the first one, before there is a second thread. */
+void interval_start(struct interval *interval, uint64_t start_ns);
 
 /* If the target has gone for now, reads its last counts and sets the group set's `outage`. */
 void interval_look_for_outage(const struct interval *interval);

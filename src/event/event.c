@@ -1,5 +1,6 @@
 #include "event/event.h"
 
+#include "base/clock.h"
 #include "base/text.h"
 
 void event_refuse(struct event *event, enum state state, const char *format, ...)
@@ -25,6 +26,22 @@ bool event_same_counter(const struct event *a, const struct event *b)
             return false;
     }
     return true;
+}
+
+enum tool_event event_tool(const struct event *event)
+{
+    const bool is_tool = event->class == PMU_SOFTWARE && event->parts.count == 1 &&
+                         event->parts.items[0].encoding.type == TYPE_UNKNOWN;
+    return is_tool ? (enum tool_event)event->parts.items[0].encoding.config : TOOL_NONE;
+}
+
+double event_formula_scale(const struct event *event)
+{
+    const char *name = event->canonical ? event->canonical : event->name;
+    if (text_equal(event->unit, "ns") &&
+        (text_starts_with(name, "user_time") || text_starts_with(name, "system_time")))
+        return 1 / (double)NS_PER_SECOND;
+    return event->is_clock ? 1 : event->scale;
 }
 
 bool event_is_temperature(const struct event *event)

@@ -54,6 +54,22 @@ static inline bool event_is_uncore(const struct event *event)
     return event->class == PMU_UNCORE || event->per_package;
 }
 
+/* What perf calls tool events: times that pmtop reads by itself, as no PMU counts them. They are
+ * software events of TYPE_UNKNOWN, with these numbers as their config. */
+enum tool_event {
+    TOOL_NONE,
+    TOOL_DURATION_TIME,
+    TOOL_USER_TIME,
+    TOOL_SYSTEM_TIME,
+};
+
+/* For an event of this machine's; a recorded one has no encoding. */
+enum tool_event event_tool(const struct event *event);
+
+/* From a count to what a formula sees: as in perf, nanoseconds for the clocks, and seconds for
+ * user_time and system_time. */
+double event_formula_scale(const struct event *event);
+
 /* Such as msr/cpu_thermal_margin/. Several CPUs have a mean of it, and no sum. */
 bool event_is_temperature(const struct event *event);
 

@@ -1,9 +1,13 @@
 #include "proc/proc.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -141,15 +145,11 @@ bool proc_has_ended(pid_t process)
     return (state == 'Z' || state == 'X') && threads <= 1;
 }
 
-static bool read_stat(pid_t tid, const char *leaf, struct proc_stat *stat)
+bool proc_read_stat(int fd, struct proc_stat *stat)
 {
-    const int fd = proc_open(tid, leaf);
-    if (fd < 0)
-        return false;
     char text[1024];
     struct stat file;
-    const ssize_t size = fstat(fd, &file) == 0 ? read(fd, text, sizeof text - 1) : -1;
-    close(fd);
+    const ssize_t size = fstat(fd, &file) == 0 ? pread(fd, text, sizeof text - 1, 0) : -1;
     if (size <= 0)
         return false;
     text[size] = '\0';
@@ -173,11 +173,22 @@ static bool read_stat(pid_t tid, const char *leaf, struct proc_stat *stat)
         .start_ns = fields[STAT_STARTTIME] * tick_ns,
         .faults = fields[STAT_MINFLT] + fields[STAT_MAJFLT],
         .user_ns = fields[STAT_UTIME] * tick_ns,
+        .system_ns = fields[STAT_STIME] * tick_ns,
         .children_faults = fields[STAT_CMINFLT] + fields[STAT_CMAJFLT],
         .children_user_ns = fields[STAT_CUTIME] * tick_ns,
         .children_cpu_ns = (fields[STAT_CUTIME] + fields[STAT_CSTIME]) * tick_ns,
     };
     return true;
+}
+
+static bool read_stat(pid_t tid, const char *leaf, struct proc_stat *stat)
+{
+    const int fd = proc_open(tid, leaf);
+    if (fd < 0)
+        return false;
+    const bool was_read = proc_read_stat(fd, stat);
+    close(fd);
+    return was_read;
 }
 
 bool proc_stat(pid_t process, struct proc_stat *stat)
@@ -192,6 +203,29 @@ bool proc_cpu_time(pid_t process, uint64_t *cpu_ns)
     if (clock_getcpuclockid(process, &clock) != 0 || clock_gettime(clock, &time) != 0)
         return false;
     *cpu_ns = (uint64_t)time.tv_sec * NS_PER_SECOND + (uint64_t)time.tv_nsec;
+    return true;
+}
+
+static uint64_t in_ns(struct timeval time)
+{
+    return (uint64_t)time.tv_sec * NS_PER_SECOND + (uint64_t)time.tv_usec * 1000;
+}
+
+struct mode_times proc_own_children_time(void)
+{
+    struct rusage used;
+    getrusage(RUSAGE_CHILDREN, &used);
+    return (struct mode_times){in_ns(used.ru_utime), in_ns(used.ru_stime)};
+}
+
+/* The C library's waitid() hides the system call's last argument. */
+bool proc_ended_child_time(pid_t child, struct mode_times *time)
+{
+    siginfo_t info;
+    struct rusage used;
+    if (TEMP_FAILURE_RETRY(syscall(SYS_waitid, P_PID, child, &info, WEXITED | WNOWAIT, &used)) != 0)
+        return false;
+    *time = (struct mode_times){in_ns(used.ru_utime), in_ns(used.ru_stime)};
     return true;
 }
 

@@ -40,11 +40,25 @@ struct proc_stat {
     uid_t file_owner; /* root for a process that may not be traced, or has exited */
     bool is_kernel_thread, is_exiting, ignores_children;
     uint64_t start_ns; /* on CLOCK_BOOTTIME */
-    uint64_t faults, user_ns;
+    uint64_t faults, user_ns, system_ns;
     uint64_t children_faults, children_user_ns, children_cpu_ns; /* of those that it waited for */
 };
 
 bool proc_stat(pid_t process, struct proc_stat *stat);
+
+/* The same from an open stat file, which may be read again and again. */
+bool proc_read_stat(int fd, struct proc_stat *stat);
+
+struct mode_times {
+    uint64_t user_ns, system_ns;
+};
+
+/* Of the children that pmtop has waited for, to the microsecond. */
+struct mode_times proc_own_children_time(void);
+
+/* Waits for a child of pmtop to end, and leaves it to be reaped. Its time includes the children
+ * that it waited for. False if it has been reaped already. */
+bool proc_ended_child_time(pid_t child, struct mode_times *time);
 
 /* The CPU time of all its threads, to the nanosecond. It opens no file. */
 bool proc_cpu_time(pid_t process, uint64_t *cpu_ns);

@@ -243,7 +243,6 @@ static void test_wrong_formulas_and_names(void **state)
         {"x", "cpu/colour=1/", "colour"},
         {"x", "cpu@event=1,umask=?@", "write a number in its place"},
         {"x", "#moons", "#num_cpus"},
-        {"x", "user_time", "not measured"},
         {"x", "x + 1", "a cycle: x refers to itself"},
         {"", "cs", "needs a name"},
         {"1st", "cs", "start with a letter"},

@@ -216,9 +216,6 @@ bool input_fail_unknown(struct expansion *expansion, const struct metric_input *
     const char *own = nearest_user_metric(expansion, name);
     if (own)
         return error_usage(err, "unknown name '%s'; did you mean %s?", name, own);
-    if (text_equal_any_case(name, "user_time") || text_equal_any_case(name, "system_time"))
-        return error_usage(err, "%s is not measured; task-clock gives the time spent running",
-                           name);
 
     /* Where a known name has a wrong term or modifier, the resolver knows the cause. */
     const char *base = arena_strndup(&expansion->arena, name, strcspn(name, ":"));

@@ -5,6 +5,7 @@
 
 #include "base/files/embedded.h"
 #include "base/text.h"
+#include "event/event.h"
 
 struct generic_table {
     const char *path, *topic, *pmu;
@@ -15,6 +16,7 @@ static const struct generic_table tables[] = {
     {"events/kernel/hardware.json", "hardware", NULL, PERF_TYPE_HARDWARE},
     {"events/kernel/cache.json", "hardware cache", NULL, PERF_TYPE_HW_CACHE},
     {"events/kernel/software.json", "software", "software", PERF_TYPE_SOFTWARE},
+    {"events/kernel/tool.json", "software", "software", TYPE_UNKNOWN},
 };
 
 static const char *text_of(const json_t *object, const char *key)
