@@ -30,8 +30,10 @@ static size_t find_entry(const struct task_totals *per_task, const struct frame_
 
 static struct frame_task key_of(const struct task_entry *entry)
 {
-    return (struct frame_task){
+    struct frame_task key = {
         .kind = entry->kind, .pid = entry->pid, .tid = entry->tid, .cgroup = entry->cgroup};
+    memcpy(key.process_comm, entry->process_comm, COMM_SIZE);
+    return key;
 }
 
 static uint32_t hash_step(uint32_t hash, uint64_t number)
@@ -43,9 +45,10 @@ static uint32_t hash_step(uint32_t hash, uint64_t number)
 static uint32_t closed_bit(const struct frame_task *task, enum tasks_by by)
 {
     uint32_t hash = hash_step(0, by);
-    if (by != TASKS_BY_CGROUP)
+    if (by == TASKS_BY_PROCESS || by == TASKS_BY_THREAD)
         hash = hash_step(hash, (uint32_t)(by == TASKS_BY_THREAD ? task->tid : task->pid));
-    for (const char *at = task->cgroup; by == TASKS_BY_CGROUP && at && *at; at++)
+    const char *text = by == TASKS_BY_NAME ? task->process_comm : task->cgroup;
+    for (const char *at = text; (by == TASKS_BY_CGROUP || by == TASKS_BY_NAME) && at && *at; at++)
         hash = hash_step(hash, (uint8_t)*at);
     return hash % CLOSED_BITS;
 }
@@ -384,9 +387,21 @@ static int compare_entries(const void *left, const void *right, void *context)
         return (int)a->kind - (int)b->kind;
     if (gathering->by == TASKS_BY_CGROUP)
         return strcmp(a->cgroup ? a->cgroup : "", b->cgroup ? b->cgroup : "");
+    if (gathering->by == TASKS_BY_NAME)
+        return strcmp(a->process_comm, b->process_comm);
     if (a->pid != b->pid || gathering->by == TASKS_BY_PROCESS)
         return (a->pid > b->pid) - (a->pid < b->pid);
     return (a->tid > b->tid) - (a->tid < b->tid);
+}
+
+/* Within a row, a process's entries stand together. */
+static int compare_entries_then_pids(const void *left, const void *right, void *context)
+{
+    const struct task_totals *per_task = ((const struct gathering *)context)->per_task;
+    const int order = compare_entries(left, right, context);
+    return order ? order
+                 : per_task->entries.items[*(const uint32_t *)left].pid -
+                       per_task->entries.items[*(const uint32_t *)right].pid;
 }
 
 void task_totals_gather(struct task_totals *per_task, enum tasks_by by, bool only_latest)
@@ -400,16 +415,20 @@ void task_totals_gather(struct task_totals *per_task, enum tasks_by by, bool onl
     if (!per_task->order.count)
         return;
     struct gathering gathering = {per_task, by};
-    qsort_r(per_task->order.items, per_task->order.count, sizeof(uint32_t), compare_entries,
-            &gathering);
+    qsort_r(per_task->order.items, per_task->order.count, sizeof(uint32_t),
+            compare_entries_then_pids, &gathering);
 
     struct task_row *row = NULL;
     vec_each(number, &per_task->order) {
         const struct task_entry *entry = &per_task->entries.items[*number];
         if (!row || compare_entries(row->members, number, &gathering)) {
             row = vec_add(&per_task->rows);
-            *row = (struct task_row){entry, number, 0, was_closed(per_task, entry, by)};
+            *row = (struct task_row){
+                .entry = entry, .members = number, .lost_entries = was_closed(per_task, entry, by)};
         }
+        row->process_count +=
+            entry->kind == TASK_THREAD &&
+            (!row->member_count || per_task->entries.items[number[-1]].pid != entry->pid);
         row->member_count++;
         if (entry->last_frame >= row->entry->last_frame)
             row->entry = entry;

@@ -14,6 +14,7 @@ enum tasks_by {
     TASKS_BY_PROCESS,
     TASKS_BY_THREAD,
     TASKS_BY_CGROUP,
+    TASKS_BY_NAME, /* of the process */
     TASKS_BY_COUNT
 };
 
@@ -21,8 +22,8 @@ enum tasks_by {
 struct task_entry {
     enum task_kind kind;
     pid_t pid, tid;
-    char comm[COMM_SIZE], process_comm[COMM_SIZE];
-    char *cgroup; /* NULL when not known */
+    char comm[COMM_SIZE], process_comm[COMM_SIZE]; /* the latest names of thread and process */
+    char *cgroup;                                  /* NULL when not known */
     uint64_t last_frame;
 };
 
@@ -52,12 +53,13 @@ struct task_column {
     struct task_counts latest, total;
 };
 
-/* The entries of one process, thread or cgroup. */
+/* The entries of one process, thread, cgroup or name. */
 struct task_row {
     const struct task_entry *entry; /* the one seen last, for its names; NULL in a row of all */
     const uint32_t *members;
     size_t member_count;
-    bool lost_entries; /* some of its counts may have become unattributed, past the limit */
+    size_t process_count; /* how many processes they belong to; 0 for idle and unattributed */
+    bool lost_entries;    /* some of its counts may have become unattributed, past the limit */
 };
 
 /* A zeroed one is empty and takes every aggregation id. */
@@ -83,7 +85,7 @@ void task_totals_restart(struct task_totals *per_task, const size_t *aggr_ids, s
 /* NULL for a counter that the latest frame lacked. */
 const struct task_column *task_totals_find(const struct task_totals *per_task, uint32_t counter);
 
-/* Fills `rows`, by rising pid or cgroup, then idle and unattributed. With `only_latest`, only
+/* Fills `rows`, by rising pid, cgroup or name, then idle and unattributed. With `only_latest`, only
  * for the entries in the latest frame. They last until the per-task totals changes. */
 void task_totals_gather(struct task_totals *per_task, enum tasks_by by, bool only_latest);
 

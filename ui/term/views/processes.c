@@ -383,7 +383,7 @@ static bool act(struct app *app, enum action action)
     case DO_BACK:
         return back_out(app, owners);
     case DO_GROUP:
-        owners->by = (owners->by + 1) % TASKS_BY_COUNT;
+        owners->by = (owners->by + 1) % TASKS_BY_NAME;
         set_filter(app, owners->filter);
         return true;
     case DO_FILTER:
