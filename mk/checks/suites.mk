@@ -26,7 +26,7 @@ $(BUILD)/corpus.unpacked: $(CORPUS_ARCHIVES) $(BUILD)/corpus.list
 SERVERS := prometheus prometheus-node-exporter
 
 integration:
-	@scripts/packages.sh install build test peers deb shipping
+	@scripts/packages.sh install build test peers deb shipping readers
 	@if command -v apt-get >/dev/null; then \
 		scripts/unpack-packages.sh alone $$(dpkg --print-architecture) $(CACHE)/servers $(SERVERS); fi
 	@$(MAKE) $(PARALLEL) driven-programs

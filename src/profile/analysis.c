@@ -15,8 +15,8 @@ static const struct {
 } gaps[] = {
     [GAP_THROTTLED] = {"[throttled]", "The kernel paused sampling, as it took too long; "
                                       "kernel.perf_event_max_sample_rate is its limit."},
-    [GAP_LOST] = {"[lost]", "Samples that came faster than they could be read. Sample fewer "
-                            "processes or CPUs."},
+    [GAP_LOST] = {"[lost]", "Samples that came faster than they could be read. Give a longer "
+                            "--period; in the monitor, z chooses it again."},
     [GAP_KERNEL] = {"[kernel]",
                     "Time in the kernel, which you may not sample; sudo shows its functions."},
     [GAP_UNSAMPLED] = {"[unsampled]", "Counted, but without a sample: what follows each thread's "

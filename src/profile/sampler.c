@@ -15,10 +15,11 @@
 enum {
     CLOCK_HZ = 999, /* on one CPU; not round, so that it falls into step with no timer */
     SLOWEST_HZ = 47,
-    MACHINE_HZ = 8000,  /* over all CPUs, and for the events that are sampled by their number */
-    BURST_HZ = 4999,    /* above this, a rare event's period grows from 1 */
+    MACHINE_HZ = 8000, /* over all CPUs */
+    COMMAND_THREADS = 32,
+    EVENTS_HZ = 2000,   /* for the events that are sampled by their number */
     FAULT_PERIOD = 31,  /* where their rate is not known */
-    RATE_TRIAL_MS = 40, /* for how long a rate is measured */
+    RATE_TRIAL_MS = 50, /* for how long a rate is measured */
     RINGS_TOTAL = 64 * MIB,
     SMALLEST_RING = 64 * KIB,
     LARGEST_RING = 4 * MIB,
@@ -42,6 +43,13 @@ struct opener {
     bool has_build_ids;
 };
 
+/* Of the PMUs that cannot count, these deliver plain samples. */
+static bool writes_traces(const struct pmu *pmu)
+{
+    return pmu && !text_equal(pmu->name, "cpum_sf") && !text_starts_with(pmu->name, "ibs_") &&
+           (pmu->class != PMU_CORE || text_starts_with(pmu->name, "cpum_"));
+}
+
 bool sampler_takes(const struct machine *machine, const struct event *event, struct error *why)
 {
     if (event->state != STATE_AVAILABLE &&
@@ -50,6 +58,9 @@ bool sampler_takes(const struct machine *machine, const struct event *event, str
                          state_label(event->state), event->reason);
     if (event_is_uncore(event) || event->is_level || event->parts.count != 1)
         return error_set(why, "%s is not counted for the code that causes it, so it has no profile",
+                         event->name);
+    if (event->state == STATE_SAMPLING_ONLY && writes_traces(event->parts.items[0].pmu))
+        return error_set(why, "%s writes a trace, which pmtop does not read; use perf record",
                          event->name);
     if (event->kernel_only && !machine->permission.kernel_mode)
         return error_set(why,
@@ -200,42 +211,48 @@ static bool counts_faults(const struct encoding *encoding)
             encoding->config == PERF_COUNT_SW_PAGE_FAULTS_MIN);
 }
 
+/* A COMMAND has one thread at first, and may come to fill every CPU. */
+static uint64_t choose_frequency(const struct opener *opener)
+{
+    const size_t threads =
+        opener->request->awaits_exec ? COMMAND_THREADS : opener->sampler->threads.count;
+    size_t busy = cpuset_count(&opener->cpus);
+    if (opener->has_tasks && busy > threads)
+        busy = threads;
+    const uint64_t share = busy ? MACHINE_HZ / busy : CLOCK_HZ;
+    return allowed_frequency(
+        opener->machine,
+        share >= CLOCK_HZ ? CLOCK_HZ : prime_from(share > SLOWEST_HZ ? share : SLOWEST_HZ));
+}
+
+static uint64_t choose_period(const struct opener *opener)
+{
+    const struct profile_request *request = opener->request;
+    const struct encoding *encoding = &request->events->parts.items[0].encoding;
+    if (request->awaits_exec)
+        return counts_faults(encoding) ? FAULT_PERIOD : 1;
+    const double rate = request->rate > 0 ? request->rate : measure_rate(opener, encoding);
+    return rate > EVENTS_HZ ? prime_from((uint64_t)(rate / EVENTS_HZ) + 2) : 1;
+}
+
 /* The clock and the hardware are sampled at a frequency. Faults, switches and tracepoints come in
- * bursts, which a frequency follows badly, so they get a fixed period where their rate is high. */
+ * bursts, after which a frequency would give one sample the weight of many that are unlike it. */
 static void choose_pace(struct opener *opener)
 {
     struct sampler *sampler = opener->sampler;
     const struct profile_request *request = opener->request;
-    const struct event *event = request->events;
-    sampler->period = 1;
+    sampler->period = request->period ? request->period : 1;
     if (!request->event_count)
         return;
-    if (sampler->is_clock || sampler->is_hardware) {
-        size_t busy = cpuset_count(&opener->cpus);
-        if (opener->has_tasks && busy > sampler->threads.count)
-            busy = sampler->threads.count;
-        const uint64_t share = busy ? MACHINE_HZ / busy : CLOCK_HZ;
-        opener->frequency =
-            share >= CLOCK_HZ ? CLOCK_HZ : prime_from(share > SLOWEST_HZ ? share : SLOWEST_HZ);
-    } else if (text_starts_with(event->canonical ? event->canonical : "", "sched:sched_stat_")) {
-        /* These count nanoseconds. With this flag each hit is one sample, of its own weight. */
+    /* These count nanoseconds. With the flag each hit is one sample, of its own weight. */
+    const char *name = request->events->canonical;
+    const bool counts_amounts = name && text_starts_with(name, "sched:sched_stat_");
+    if (!request->period && (sampler->is_clock || sampler->is_hardware))
+        opener->frequency = choose_frequency(opener);
+    else if (!request->period && !counts_amounts)
+        sampler->period = choose_period(opener);
+    if (opener->frequency || counts_amounts)
         sampler->fields |= PERF_SAMPLE_PERIOD;
-    } else {
-        const struct encoding *encoding = &event->parts.items[0].encoding;
-        const double rate = request->rate > 0 || request->awaits_exec
-                                ? request->rate
-                                : measure_rate(opener, encoding);
-        if (rate > BURST_HZ / 2.0)
-            sampler->period = prime_from((uint64_t)(rate / (MACHINE_HZ / 4.0)) + 2);
-        else if (request->awaits_exec && counts_faults(encoding))
-            sampler->period = FAULT_PERIOD;
-        else
-            opener->frequency = BURST_HZ;
-    }
-    if (opener->frequency) {
-        opener->frequency = allowed_frequency(opener->machine, opener->frequency);
-        sampler->fields |= PERF_SAMPLE_PERIOD;
-    }
 }
 
 /* The rings belong to events on our own thread, which outlives any of the target's. */
@@ -410,7 +427,8 @@ static bool open_cpu(struct opener *opener, const struct sampled_cpu *cpu, struc
         if (fd < 0)
             return explain(opener, -fd, err);
         proven = true;
-        const int check_fd = is_hardware ? open_check(opener, encoding, &attr, site, cpu->cpu) : -1;
+        const bool can_count = is_hardware && opener->request->events->state == STATE_AVAILABLE;
+        const int check_fd = can_count ? open_check(opener, encoding, &attr, site, cpu->cpu) : -1;
         vec_push(&sampler->sites, (struct sampled_site){fd, check_fd});
         const int result =
             sampler->kernel->ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, (unsigned long)cpu->fd);

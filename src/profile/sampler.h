@@ -16,6 +16,7 @@ struct profile_request {
     const struct event *events;
     size_t event_count;
     double rate; /* events a second on the target, where they are counted already; else 0 */
+    uint64_t period; /* events for each sample; 0 to have it chosen */
 };
 
 struct sampled_site {

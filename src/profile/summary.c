@@ -62,10 +62,13 @@ static uint32_t stack_charged(const struct profile *profile, uint32_t stack)
 {
     if (!profile->in_kernel)
         return stack;
-    uint32_t at = stack;
-    while (at != PROFILE_NONE && function_is_system(kind_of(profile, at)))
-        at = profile->stacks.items[at].caller;
-    return at != PROFILE_NONE && kind_of(profile, at) == FUNCTION_USER ? at : stack;
+    uint32_t at = stack, fallback = stack;
+    for (; at != PROFILE_NONE && function_is_system(kind_of(profile, at));
+         at = profile->stacks.items[at].caller) {
+        if (kind_of(profile, at) == FUNCTION_LIBC && kind_of(profile, fallback) == FUNCTION_KERNEL)
+            fallback = at;
+    }
+    return at != PROFILE_NONE && kind_of(profile, at) == FUNCTION_USER ? at : fallback;
 }
 
 /* Whether the stack's innermost function is also among its callers. */

@@ -27,7 +27,7 @@ struct summary {
 
 /* The profile must outlive the summary. A stack's self goes to its innermost function. In a profile
  * that is `in_kernel` that would always be the same one, so it goes to the function that asked for
- * the event: the innermost one outside the kernel and the C library. */
+ * the event: the innermost one outside the kernel and the C library, or else outside the kernel. */
 void summary_build(struct summary *summary, const struct profile *profile);
 void summary_free(struct summary *summary);
 

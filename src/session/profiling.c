@@ -35,17 +35,20 @@ bool profiling_add_watch(struct event_list *choices, const struct machine *machi
     return any;
 }
 
-/* "cycles:upp" becomes "cycles:u", and "cpu/event=0xc0/P" loses its P. */
-static char *without_precision(const char *name)
+/* perf's spellings that only sampling has: "cycles:upp" becomes "cycles:u", and "ibs_op//" gets a
+ * term. */
+static char *respell(const char *name)
 {
-    char *plain = mem_strdup(name);
+    const char *empty = strstr(name, "//");
+    char *plain = empty ? mem_printf("%.*s/config=0%s", (int)(empty - name), name, empty + 1)
+                        : mem_strdup(name);
     size_t start = strlen(plain);
     while (start && strchr("ukhGHIpP", plain[start - 1]))
         start--;
     if (!start || !strchr(":/", plain[start - 1]))
         return plain;
     size_t length = start;
-    for (const char *letter = name + start; *letter; letter++) {
+    for (const char *letter = plain + start; *letter; letter++) {
         if (!strchr("pP", *letter))
             plain[length++] = *letter;
     }
@@ -58,7 +61,7 @@ bool profiling_add_name(struct event_list *choices, const struct machine *machin
                         bool *is_metric, struct error *err)
 {
     struct selection found = {.catalogs = selection->catalogs, .context = selection->context};
-    char *plain = without_precision(name);
+    char *plain = respell(name);
     bool any = false;
     if (selection_add_events(&found, plain, err)) {
         error_usage(err, "'%s' names no event", name);

@@ -9,8 +9,11 @@ import subprocess
 import sys
 import tempfile
 
-from lines import LINES, TRACEFS, Bench, Skip
+import lines
+import profiles
+from lines import TRACEFS, Bench, Skip
 
+LINES = {**lines.LINES, **profiles.LINES}
 INSIDE = "PMTOP_BENCH_NAMESPACE"
 ROW = "| {:7} | {:60} | {:>9} | {:27} | {:>6} | {:>6} | {:6} |"
 

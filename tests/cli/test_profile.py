@@ -7,7 +7,8 @@ import signal
 import subprocess
 import time
 
-from support import csv_rows, wait_until
+from support import TestCase, csv_rows, wait_until
+from support.fake import on_fake
 from support.profiles import MAIN_THROUGH_QSORT, ProfileCase, by_function, share_of_samples
 
 
@@ -58,7 +59,19 @@ class Shares(ProfileCase):
         self.require_counting("kernel")
         rows, _ = self.profile("-e", "raw_syscalls:sys_enter", "--", *self.hot("waits", 1),
                                tracefs=True)
-        self.assertAlmostEqual(rows["naps_often"]["value"], 10, delta=3)
+        self.assertEqual([(rows[name]["value"], rows[name]["error"])
+                          for name in ("naps_often", "sleeps_long")], [(10, 0), (1, 0)])
+
+    def test_a_tracepoint_that_counts_an_amount_adds_it_up(self):
+        self.require_counting("kernel")
+        rows, _ = self.profile("-e", "sched:sched_stat_runtime", "--", *self.hot("spin", 100),
+                               tracefs=True)
+        self.assertAlmostEqual(rows["main"]["total"] * sum(row["value"] for row in rows.values()),
+                               100e6, delta=30e6)
+
+    def test_a_period_can_be_given(self):
+        rows, _ = self.profile("-e", "faults", "--period", 101, "--", *self.hot("faults", 10))
+        self.assertEqual(rows["many_faults"]["value"], 101 * rows["many_faults"]["samples"])
 
 
 class Gaps(ProfileCase):
@@ -196,6 +209,8 @@ class Formats(ProfileCase):
                 (["-e", "faults", "-e", "cs"], "give -e once"),
                 (["-e", "faults", "--off-cpu"], "leave out -e"),
                 (["-e", "fautls"], "faults"),
+                (["--off-cpu", "--period", "7"], "leave out -e and --period"),
+                (["--period", "0"], "--period takes"),
                 (["--duration", "0"], "--duration takes"),
                 (["--format", "prometheus"], "folded or pprof")):
             with self.subTest(arguments):
@@ -203,3 +218,32 @@ class Formats(ProfileCase):
                                                  status=2).stderr)
         self.assertIn("prometheus", self.pmtop("stat", "--format", "folded", "true",
                                                status=2).stderr)
+
+
+class OtherMachines(TestCase):
+    """The fake kernel opens sampling events and counts them, and writes no samples."""
+
+    def profile(self, machine, *arguments, status=0, **script):
+        return self.pmtop("profile", "-a", "--duration", "0.05", *arguments, status=status,
+                          **on_fake(self, machine=machine, **script))
+
+    def test_what_is_counted_without_a_sample_is_unsampled(self):
+        self.assertRegex(self.profile("skylake").stdout, r"(?s)^cycles: .*100.0% .*\[unsampled\]")
+
+    def test_the_default_is_the_clock_where_the_pmu_cannot_interrupt(self):
+        self.assertRegex(self.profile("z15").stdout, "^cpu-clock: ")
+        self.assertIn("cpu-clock works", self.profile("z15", "-e", "cycles", status=1).stderr)
+
+    def test_events_that_only_sample_are_taken_and_traces_are_not(self):
+        self.profile("skylake", "-e", "cpu/event=0xcd,umask=1,ldlat=30/pp")
+        files = {f"/sys/bus/event_source/devices/{name}/type": str(number)
+                 for name, number in (("ibs_op", 41), ("intel_pt", 42))}
+        self.assertIn("ibs_op", self.profile("zen5", "-e", "ibs_op//", files=files).stdout)
+        self.assertIn("writes a trace",
+                      self.profile("skylake", "-e", "intel_pt//", files=files, status=1).stderr)
+
+    def test_a_metric_offers_its_inputs_and_an_uncore_event_is_refused(self):
+        self.assertIn("choose among instructions, cycles",
+                      self.profile("skylake", "-e", "ipc", status=2).stderr)
+        self.assertIn("has no profile",
+                      self.profile("skylake", "-e", "power/energy-pkg/", status=1).stderr)

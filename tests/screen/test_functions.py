@@ -4,6 +4,7 @@ import os
 import re
 
 from support import wait_until
+from support.fake import on_fake
 from support.profiles import ProfileCase, folded
 
 TOP_ROW = re.compile(r"› +[78]\d\.\d% .* many_faults +hot")
@@ -122,6 +123,12 @@ class Functions(ProfileCase):
         terminal.wait_for("an input of per_ms")
         terminal.keys(">")
         terminal.wait_for("› task-clock")
+
+    def test_it_says_when_it_holds_counters(self):
+        terminal = self.monitor("-e", "ipc", **on_fake(self))
+        terminal.wait_for("ipc")
+        terminal.keys("7")
+        terminal.wait_for("Sampling holds 2 of each CPU's counters")
 
     def test_where_nothing_counts_it_says_so(self):
         terminal = self.monitor("--machine", "zen5")

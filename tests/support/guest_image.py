@@ -59,6 +59,10 @@ def root_archive(with_perf):
     for program in programs + [PERF / "usr/bin/perf"] * with_perf:
         files[f"usr/bin/{program.name}"] = program.read_bytes()
         add_libraries(program, files)
+    # pmtop loads this one only when it needs it.
+    libdw = next(path for folder in LIBRARY_FOLDERS for path in folder.glob("libdw.so.1"))
+    files[f"lib/{libdw.name}"] = libdw.read_bytes()
+    add_libraries(libdw, files)
     return cpio(files)
 
 

@@ -9,7 +9,7 @@
 #include "support/unit.h"
 #include "term/profile/browser.h"
 
-/* "process;main;leaf", where names in capitals are the kernel's. */
+/* "process;main;leaf", where names in capitals are the kernel's, and those after _ libc's. */
 static void add(struct profile *profile, const char *path, uint64_t samples, uint64_t each)
 {
     struct strlist names = {0};
@@ -18,6 +18,7 @@ static void add(struct profile *profile, const char *path, uint64_t samples, uin
     vec_each(name, &names) {
         const enum function_kind kind = name == names.items ? FUNCTION_PROCESS
                                         : **name <= 'Z'     ? FUNCTION_KERNEL
+                                        : **name == '_'     ? FUNCTION_LIBC
                                                             : FUNCTION_USER;
         stack = profile_stack(
             profile, stack, profile_function(profile, &(struct function){*name, "m", kind, NULL}));
@@ -73,10 +74,12 @@ static void an_event_of_the_kernel_is_charged_to_its_caller(void **state)
 {
     struct profile profile = {.in_kernel = true};
     add(&profile, "p;main;wait;SYSCALL;SCHEDULE", 7, 1);
+    add(&profile, "p;_loader;_open;SYSCALL;SCHEDULE", 2, 1);
     add(&profile, "kworker;WORKER;SCHEDULE", 3, 1);
     struct summary summary;
     summary_build(&summary, &profile);
     assert_int_equal(row_of(&summary, "wait").self.weight, 7);
+    assert_int_equal(row_of(&summary, "_open").self.weight, 2);
     assert_int_equal(row_of(&summary, "SCHEDULE").self.weight, 3);
     summary_free(&summary);
     profile_free(&profile);
@@ -135,7 +138,7 @@ static void assert_gaps(struct sampler sampler, bool throttled, struct sampler_c
     const struct event event = {.name = (char *)"e", .scale = 1, .is_clock = sampler.is_clock};
     struct analysis *analysis = mem_alloc(sizeof(*analysis));
     analysis_init(analysis, &sampler,
-                  &(struct profile_request){&(struct target){0}, false, &event, 1, 0}, 0);
+                  &(struct profile_request){&(struct target){0}, false, &event, 1, 0, 0}, 0);
     const struct {
         struct perf_event_header header;
         uint64_t ip;

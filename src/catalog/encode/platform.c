@@ -99,7 +99,7 @@ static enum state judge_x86(const struct catalog *catalog, const struct parsed_e
     if (is_load_latency(catalog->machine, encoding))
         return availability_refuse(why, STATE_SAMPLING_ONLY,
                                    "the CPU measures load latency only while it samples; use "
-                                   "perf mem record");
+                                   "pmtop profile -e");
     if (lacks_topdown(catalog->machine, parsed, config))
         return availability_refuse(why, STATE_UNSUPPORTED,
                                    "the kernel or the hypervisor does not offer the slots counter "
@@ -268,9 +268,9 @@ enum state platform_judge(const struct catalog *catalog, const struct parsed_eve
     const struct encoding *encoding = &encoded->encoding;
 
     if (only_samples(unit->name))
-        return availability_refuse(why, STATE_SAMPLING_ONLY,
-                                   "%s takes samples and cannot count; use perf record",
-                                   unit->name);
+        return availability_refuse(
+            why, STATE_SAMPLING_ONLY,
+            "%s takes samples and cannot count; use pmtop profile or perf record", unit->name);
     if (!encoded->known)
         return STATE_AVAILABLE;
     if (unit->class == PMU_CORE)

@@ -23,8 +23,8 @@ struct run {
 
 static bool check_options(const struct options *options, struct error *err)
 {
-    if (options->off_cpu && options->requests.count)
-        return error_usage(err, "--off-cpu measures waiting, and takes no event; leave out -e");
+    if (options->off_cpu && (options->requests.count || options->period))
+        return error_usage(err, "--off-cpu measures every wait; leave out -e and --period");
     if (options->requests.count > 1)
         return error_usage(err, "a profile is of one event; give -e once");
     const bool to_stdout = !options->output || text_equal(options->output, "-");
@@ -74,7 +74,8 @@ static bool choose_event(struct run *run, struct profile_request *request, struc
 static bool start(struct run *run, struct error *err)
 {
     struct session *session = run->batch.session;
-    struct profile_request request = {.target = session_target(session)};
+    struct profile_request request = {.target = session_target(session),
+                                      .period = run->options->period};
     request.awaits_exec = request.target->kind == TARGET_COMMAND;
     if (!choose_event(run, &request, err) || !batch_start(&run->batch, err))
         return false;

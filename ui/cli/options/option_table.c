@@ -155,6 +155,14 @@ TAKER(take_format)
     return error_usage(err, "--%s takes %s, not '%s'", spec->name, spec->help, value);
 }
 
+TAKER(take_period)
+{
+    return (number_parse(value, &options->period) && options->period &&
+            options->period <= INT64_MAX) ||
+           error_usage(err, "--%s takes a number of events, 1 or more, not '%s'", spec->name,
+                       value);
+}
+
 TAKER(take_duration)
 {
     double seconds = 0;
@@ -222,6 +230,7 @@ const struct option_spec option_specs[] = {
     {'e', "event", NULL, "EVENT", PROFILE,
      "The event to sample (cycles, or else cpu-clock)", take_request, REQUEST_EVENTS},
     {0, "off-cpu", NULL, NULL, PROFILE, "Measure where threads wait", FLAG(off_cpu)},
+    {'c', "period", NULL, "N", PROFILE, "One sample for each N events", take_period, 0},
     {0, "duration", NULL, "SECONDS", PROFILE, "Stop after that long", take_duration, 0},
 
     {'a', "all-cpus", NULL, NULL, COUNTING | PROFILE,

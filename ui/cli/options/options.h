@@ -80,6 +80,7 @@ struct options {
     struct run_count repeat, warmup;
     struct strlist limits;
     uint64_t duration_ms; /* of a profile; 0 when not given */
+    uint64_t period;      /* the same */
     bool off_cpu;
 
     enum output_format format;

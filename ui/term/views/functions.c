@@ -80,6 +80,21 @@ static bool can_sample(const struct app *app, struct error *why)
            error_set(why, "The target has ended. 'pmtop profile COMMAND' samples from the start.");
 }
 
+/* A pane has counted for a whole interval, and so has seen bursts that a short trial may miss. */
+static double rate_of_pane(const struct app *app, const char *event)
+{
+    double rate = 0;
+    vec_each(watch, &app->selection->watches) {
+        if (!watch_is_count(*watch) || !text_equal((*watch)->name, event))
+            continue;
+        struct evaluator evaluator;
+        app_bind(app, &evaluator, *watch);
+        const struct value value = app_value(app, &evaluator, results_all(app->results));
+        rate = state_has_value(value.state) ? value.rate / (*watch)->scale : rate;
+    }
+    return rate;
+}
+
 static void start(struct app *app)
 {
     struct functions *view = state_of(app);
@@ -92,6 +107,8 @@ static void start(struct app *app)
         target.cpus = (struct cpuset){0};
     else
         profiling_choose(&view->choices, view->chosen, &request);
+    if (!view->off_cpu && !view->is_narrowed)
+        request.rate = rate_of_pane(app, request.events->name);
     view->browser.profiler = profiler_start(app->machine, &request, REFRESH_MS, &view->trouble);
     view->is_sampling = view->browser.profiler != NULL;
     results_freeze(app->results, false);
