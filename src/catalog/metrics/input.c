@@ -145,6 +145,7 @@ struct operand input_use(struct expansion *expansion, struct metric_input *input
 
 struct operand input_source_count(struct expansion *expansion, const struct metric_input *input)
 {
+    expansion->counts_units = true;
     if (input->event.parts.count > 0)
         return operand_constant((double)input->event.parts.count);
     expansion_meet(expansion, input->obstacle);
@@ -170,6 +171,7 @@ bool input_aggr_nr(struct expansion *expansion, const struct metric_input *input
         return !expansion->context->counts_cpus ||
                literal_value(expansion, "num_cpus_online", result, err);
     }
+    expansion->counts_units = true;
     size_t counters = 0;
     vec_each(part, &event->parts)
         counters += cpuset_count(&part->pmu->cpus);
