@@ -333,13 +333,17 @@ static void check_forest(const char *expected)
 }
 
 #define LEVEL_1 "0 Frontend bound, 0 Bad speculation, 0 Backend bound, 0 Retiring, "
+#define LEVELS_1_AND_2                                                                         \
+    "0 Frontend bound+, 1 Fetch bandwidth, 1 Fetch latency, 0 Bad speculation+, "              \
+    "1 Branch mispredicts, 1 Machine clears, 0 Backend bound+, 1 Core bound, 1 Memory bound, " \
+    "0 Retiring+, 1 Heavy operations, 1 Light operations, "
 
 static void test_topdown_trees(void **state)
 {
     open_example("zen5", NULL, NULL, NULL);
-    check_forest(LEVEL_1 "0 SMT contention, ");
+    check_forest(LEVELS_1_AND_2 "0 SMT contention, ");
     open_example("alderlake", NULL, NULL, NULL);
-    check_forest("cpu_atom: " LEVEL_1 "cpu_core: " LEVEL_1);
+    check_forest("cpu_atom: " LEVEL_1 "cpu_core: " LEVELS_1_AND_2);
     open_example("z15", NULL, NULL, NULL);
     check_forest("");
     assert_false(metric_resolve(catalog, "TopdownL1", &context, &metrics, &err));

@@ -189,6 +189,35 @@ void topdown_build(const struct catalog *catalog, struct topdown_forest *forest)
     vec_free(&metrics);
 }
 
+static bool has_event(const struct catalog *catalog, const char *name, const char *core_type)
+{
+    struct entry_list found = {0};
+    catalog_find(catalog, name, &found);
+    bool has = false;
+    vec_each(item, &found)
+        has = has ||
+              ((*item)->definition.kind == KIND_EVENT && text_equal((*item)->core_type, core_type));
+    vec_free(&found);
+    return has;
+}
+
+char *topdown_event_to_sample(const struct catalog *catalog, const struct topdown_node *node)
+{
+    const char *core_type = node->entry->core_type;
+    struct strlist names = {0};
+    strlist_split(&names, node->entry->definition.metric.locate_with, ";");
+    char *event = NULL;
+    vec_each(name, &names) {
+        /* Intel's mark for an event that can be sampled precisely is no part of its name. */
+        if (text_ends_with(*name, "_PS"))
+            *strrchr(*name, '_') = '\0';
+        if (!event && has_event(catalog, *name, core_type))
+            event = core_type ? mem_printf("%s/%s/", core_type, *name) : mem_strdup(*name);
+    }
+    strlist_free(&names);
+    return event;
+}
+
 bool topdown_refuse(const struct catalog *catalog, const char *asked, struct error *err)
 {
     const char *hint = catalog_hint(catalog);

@@ -25,6 +25,10 @@ struct topdown_forest {
 void topdown_build(const struct catalog *catalog, struct topdown_forest *forest);
 void topdown_free(struct topdown_forest *forest);
 
+/* The first event that the catalog names for finding the node's cause, and that this CPU has, as -e
+ * takes it; for the caller to free. NULL if there is none. */
+char *topdown_event_to_sample(const struct catalog *catalog, const struct topdown_node *node);
+
 /* Fails with the usage error for `asked`, on a CPU that has no tree. */
 bool topdown_refuse(const struct catalog *catalog, const char *asked, struct error *err);
 

@@ -23,7 +23,7 @@ const struct binding bindings[] = {
     {NULL, {K_ENTER}, DO_OPEN, LIVE, "Zoom into the pane", "zoom", LIVE, 0},
     {NULL, {K_ENTER}, DO_OPEN, ZOOM, "In a zoomed pane: the processes on that CPU", "processes", ZOOM, 0},
     {NULL, {'/'}, DO_SEARCH, ALL & ~(CATALOG | PROCESSES | FUNCTIONS), "Search the catalog for more", "add", LIVE, 0},
-    {NULL, {'a'}, DO_GROUP, LIVE | ZOOM, "Rows by CPU, core, socket or node", "group", LIVE | ZOOM, 0},
+    {NULL, {'a'}, DO_GROUP, LIVE | ZOOM, "Rows by CPU, core, cache, socket, node or uncore unit", "group", LIVE | ZOOM, 0},
     {NULL, {'v'}, DO_STYLE, LIVE, "Panes, heat maps or a table", "style", LIVE, 0},
     {NULL, {'>'}, DO_SORT_ON, LIVE | ZOOM, "Sort by number, highest or lowest", "sort", ZOOM, 0},
     {NULL, {'<'}, DO_SORT_BACK, LIVE | ZOOM, "The same, the other way round", NULL, 0, 0},
@@ -35,7 +35,9 @@ const struct binding bindings[] = {
     {NULL, {'/'}, DO_SEARCH, CATALOG, "Search; arrows move, Enter keeps the query, Esc clears it", "search", CATALOG, 0},
     {NULL, {'f'}, DO_FILTER, CATALOG, "Only what can count, metrics, the watched; deprecated too", "filter", CATALOG, 0},
 
-    {"Top-down", {K_ENTER}, DO_OPEN, TOPDOWN, "Open a node and count its children, or close it", "open", TOPDOWN, 0},
+    {"Top-down", {K_ENTER}, DO_OPEN, TOPDOWN, "Open or close a node; on a leaf, sample its event", "open", TOPDOWN, 0},
+    {NULL, {'d'}, DO_DRILL, TOPDOWN, "Drill: keep the path to the bottleneck open, and only that", "drill", TOPDOWN, 0},
+    {NULL, {'a'}, DO_GROUP, TOPDOWN, "Split the node by socket or by CPU", "split", TOPDOWN, 0},
     {NULL, {' '}, DO_TOGGLE, TOPDOWN, "Watch the node in Live too", "watch", TOPDOWN, 0},
 
     {"Processes", {K_ENTER}, DO_OPEN, PROCESSES, "Its functions, for the sorted column's event", "functions", PROCESSES, 0},

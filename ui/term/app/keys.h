@@ -37,6 +37,7 @@ enum action {
     DO_SEARCH,
     DO_FILTER,
     DO_GROUP,
+    DO_DRILL,
     DO_STYLE,
     DO_SORT_BACK,
     DO_SORT_ON,

@@ -108,6 +108,8 @@ static void record(struct app *app)
 void timeline_notice_frame(struct app *app)
 {
     app->changes++;
+    if (app->views[app->view]->take_frame)
+        app->views[app->view]->take_frame(app);
     if (session_has_ended(app->session))
         app->figures = AS_TOTAL;
     struct error err;

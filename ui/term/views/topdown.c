@@ -5,13 +5,17 @@
 #include "catalog/metrics/topdown.h"
 #include "stats/bottleneck.h"
 #include "term/app/watching.h"
+#include "term/views/functions.h"
 #include "term/widgets/about.h"
 #include "term/widgets/graph.h"
 #include "term/widgets/list.h"
+#include "term/widgets/pane.h"
 
 enum {
     WIDEST_TITLE = 44,
     WIDEST_BAR = 100,
+    WIDEST_HISTORY = 60,
+    HISTORY_FROM = 36,
     DETAILS_FROM = 12,
     FLAG_WIDTH = 2
 };
@@ -30,6 +34,10 @@ struct pipeline {
     VEC(struct branch) branches;
     VEC(struct branch *) shown;
     struct list list;
+    bool drills;
+    struct bottleneck verdict; /* of the latest look at a tree */
+    enum group_by split;       /* of the chosen node; BY_ALL shows its details instead */
+    struct pane_rows rows;
 };
 
 static void build(struct app *app, struct pipeline *pipeline)
@@ -101,6 +109,19 @@ static struct value share_of(const struct app *app, const struct watch *watch)
     return value;
 }
 
+static void draw_history(struct app *app, struct rect line, const struct watch *watch,
+                         enum style colour)
+{
+    struct evaluator evaluator;
+    app_bind(app, &evaluator, watch);
+    struct trace trace;
+    trace_read(&trace, &evaluator, results_all(app->results), results_shown_frame(app->results),
+               line.width);
+    /* A share of a few percent must not look as tall as one of fifty. */
+    const double least_top = 50 / level_one_percent(watch, 1), peak = trace_peak(&trace);
+    graph_draw(&app->canvas, line, &trace, peak > least_top ? peak : least_top, colour);
+}
+
 static void draw_branch(struct app *app, struct rect line, const struct branch *branch,
                         int title_width, int level_one)
 {
@@ -123,14 +144,21 @@ static void draw_branch(struct app *app, struct rect line, const struct branch *
     }
     char percent[] = "%", text[FIGURE_SIZE];
     const struct watch in_percent = {.kind = KIND_METRIC, .unit = percent};
-    line = rect_take_left(&line, WIDEST_BAR);
+    const enum style colour = ROLE_SERIES + (unsigned)level_one % SERIES_COLOURS;
+    line = rect_take_left(&line, WIDEST_BAR + WIDEST_HISTORY);
+    if (line.width >= HISTORY_FROM) {
+        draw_history(
+            app,
+            rect_take_right(&line, line.width * WIDEST_HISTORY / (WIDEST_BAR + WIDEST_HISTORY)),
+            branch->view_watch, colour);
+        rect_take_right(&line, 1);
+    }
     canvas_text_right(canvas, rect_take_right(&line, FLAG_WIDTH),
                       value.over_threshold ? glyphs->flag : "", ROLE_BAD | BOLD);
     canvas_text_right(canvas, rect_take_right(&line, NUMBER_WIDTH + 1),
                       figure_short(text, glyphs, &in_percent, value, AS_RATE),
                       value.over_threshold ? ROLE_BAD | BOLD : figure_style(value));
-    graph_draw_bar(canvas, line, state_has_value(value.state) ? value.number / 100 : 0,
-                   ROLE_SERIES + (unsigned)level_one % SERIES_COLOURS);
+    graph_draw_bar(canvas, line, state_has_value(value.state) ? value.number / 100 : 0, colour);
 }
 
 static void draw_tree(struct app *app, struct pipeline *pipeline, struct rect area)
@@ -163,14 +191,81 @@ static void draw_tree(struct app *app, struct pipeline *pipeline, struct rect ar
     }
 }
 
-static void describe_bottleneck(const struct app *app, const struct pipeline *pipeline,
-                                struct document *text)
+/* The shown nodes of the tree that the cursor is in; none if that is folded. */
+struct span {
+    int start, end;
+};
+
+static struct span tree_at_cursor(const struct pipeline *pipeline)
 {
     int start = pipeline->list.cursor;
     while (start > 0 && pipeline->shown.items[start]->node)
         start--;
     start += !pipeline->shown.items[start]->node;
-    if (start >= (int)pipeline->shown.count || !pipeline->shown.items[start]->node)
+    int end = start;
+    while (end < (int)pipeline->shown.count && pipeline->shown.items[end]->node)
+        end++;
+    return (struct span){start, end};
+}
+
+/* Fills in the verdict, and returns the last node of its path or NULL. */
+static const struct branch *judge(const struct app *app, struct pipeline *pipeline,
+                                  struct span tree)
+{
+    const struct branch *deepest = NULL;
+    bottleneck_restart(&pipeline->verdict);
+    for (int i = tree.start; i < tree.end; i++) {
+        const struct branch *branch = pipeline->shown.items[i];
+        if (bottleneck_consider(&pipeline->verdict, branch->node,
+                                share_of(app, branch->view_watch)))
+            deepest = branch;
+    }
+    return deepest;
+}
+
+/* Takes one step: the children of a node that has just been opened need a frame of their own. */
+static void drill(struct app *app)
+{
+    struct pipeline *pipeline = app->states[VIEW_TOPDOWN];
+    if (!pipeline->drills || !pipeline->shown.count || results_are_frozen(app->results))
+        return;
+    const struct span tree = tree_at_cursor(pipeline);
+    for (int i = tree.start; i < tree.end; i++) {
+        if (share_of(app, pipeline->shown.items[i]->view_watch).state == STATE_ABSENT)
+            return;
+    }
+    const struct branch *deepest = judge(app, pipeline, tree);
+    const struct bottleneck *verdict = &pipeline->verdict;
+    if (verdict->lacks_values)
+        return;
+    vec_each(branch, &pipeline->branches) {
+        const size_t depth = (size_t)branch->depth;
+        if (branch->node)
+            branch->open = branch->node->has_children && depth < verdict->path.count &&
+                           verdict->path.items[depth].node == branch->node;
+    }
+    const struct branch *chosen =
+        deepest ? deepest : pipeline->shown.items[min_int(tree.start, tree.end - 1)];
+    count_what_shows(app, true);
+    for (size_t i = 0; i < pipeline->shown.count; i++) {
+        if (pipeline->shown.items[i] == chosen)
+            pipeline->list.cursor = (int)i;
+    }
+}
+
+static const char *next_step(const struct pipeline *pipeline, const struct branch *deepest)
+{
+    if (pipeline->drills)
+        return " Drilling.";
+    return deepest->node->has_children && !deepest->open ? " Open it to see why." : "";
+}
+
+static void describe_bottleneck(const struct app *app, struct pipeline *pipeline,
+                                struct document *text)
+{
+    const struct span tree = tree_at_cursor(pipeline);
+    const int start = tree.start;
+    if (start == tree.end)
         return;
     const struct watch *first = pipeline->shown.items[start]->view_watch;
     if (first->state != STATE_AVAILABLE) {
@@ -186,23 +281,14 @@ static void describe_bottleneck(const struct app *app, const struct pipeline *pi
                       reason ? reason : "a counter seemed stuck");
         return;
     }
-    const struct branch *deepest = NULL;
-    struct bottleneck verdict = {0};
-    for (int i = start; i < (int)pipeline->shown.count && pipeline->shown.items[i]->node; i++) {
-        const struct branch *branch = pipeline->shown.items[i];
-        if (bottleneck_consider(&verdict, branch->node, share_of(app, branch->view_watch)))
-            deepest = branch;
-    }
+    const struct branch *deepest = judge(app, pipeline, tree);
     struct strbuf path = {0};
-    vec_each(step, &verdict.path)
-        strbuf_addf(&path, "%s%s %.0f%%", path.length ? ", then " : "", step->node->title,
-                    step->percent);
-    vec_free(&verdict.path);
+    bottleneck_spell(&pipeline->verdict, &path);
     if (deepest)
         document_addf(text, NULL, BOLD, "Bottleneck%s%s: %s.%s", first->core_type ? " on " : "",
                       first->core_type ? first->core_type : "", path.text,
-                      deepest->node->has_children && !deepest->open ? " Open it to see why." : "");
-    else if (!verdict.lacks_values)
+                      next_step(pipeline, deepest));
+    else if (!pipeline->verdict.lacks_values)
         document_add(text, NULL, "No stall is over its threshold.", ROLE_GOOD);
     if (deepest)
         document_add(text, NULL, deepest->node->entry->definition.description, ROLE_MUTED);
@@ -226,11 +312,22 @@ static void draw_details(struct app *app, const struct branch *branch, struct re
     if (!text_equal(definition->description, definition->long_description))
         document_add(&text, NULL, definition->long_description, ROLE_MUTED);
     document_add(&text, "Why not", evaluator_reason(&evaluator), ROLE_WARN);
+
     document_add(&text, "Marked when", counted->threshold, ROLE_PLAIN);
     document_add(&text, "Formula", counted->formula, ROLE_PLAIN);
     about_inputs(app, branch->view_watch, results_all(app->results), &text);
     document_draw(&text, &app->canvas, inside, 0);
     document_free(&text);
+}
+
+/* A pane has the rows that the app is grouped by, and Live keeps its own choice of those. */
+static void draw_split(struct app *app, struct pipeline *pipeline, const struct watch *watch,
+                       struct rect box)
+{
+    const enum group_by of_live = app->by;
+    app->by = pipeline->split;
+    pane_draw_watch(app, box, watch, pane_colour(0), false, true, &pipeline->rows);
+    app->by = of_live;
 }
 
 /* The details also get the lines that the tree does not need. */
@@ -259,11 +356,22 @@ static void draw(struct app *app, struct rect area)
     const struct rect details =
         rect_take_bottom(&area, roomy ? details_height(pipeline, area.height) : 0);
     draw_tree(app, pipeline, area);
-    draw_details(app, pipeline->shown.items[pipeline->list.cursor], details);
+    const struct branch *chosen = pipeline->shown.items[pipeline->list.cursor];
+    if (roomy && pipeline->split != BY_ALL && chosen->node &&
+        chosen->view_watch->state == STATE_AVAILABLE)
+        draw_split(app, pipeline, chosen->view_watch, details);
+    else
+        draw_details(app, chosen, details);
     struct document text = {0};
     describe_bottleneck(app, pipeline, &text);
     document_draw(&text, &app->canvas, verdict, 0);
     document_free(&text);
+}
+
+static void say_where_levels_are(struct app *app)
+{
+    app_say(app, ROLE_ACCENT,
+            "No deeper level is built in; 'pmtop catalog update' fetches the whole tree.");
 }
 
 static void set_open(struct app *app, struct pipeline *pipeline, bool open)
@@ -276,11 +384,47 @@ static void set_open(struct app *app, struct pipeline *pipeline, bool open)
     } else if (!branch->node || branch->node->has_children) {
         branch->open = open;
         count_what_shows(app, true);
-    } else if (!branch->depth && branch->node->entry->definition.source == SOURCE_BUILTIN) {
-        app_say(app, ROLE_ACCENT,
-                "Only the first level is built in. 'pmtop catalog update' fetches the vendor's "
-                "whole tree.");
+    } else if (branch->node->entry->definition.source == SOURCE_BUILTIN) {
+        say_where_levels_are(app);
     }
+}
+
+static void come_back(struct app *app)
+{
+    app_show(app, VIEW_TOPDOWN);
+}
+
+static void open_leaf(struct app *app, const struct topdown_node *node)
+{
+    char *event = topdown_event_to_sample(app_catalog(app), node);
+    if (event)
+        functions_view_open(app, &(struct functions_subject){.event = event, .back = come_back});
+    else if (node->entry->definition.source == SOURCE_BUILTIN)
+        say_where_levels_are(app);
+    else
+        app_say(app, ROLE_ACCENT, "The catalog names no event to sample for %s; 7 samples cycles.",
+                node->title);
+    free(event);
+}
+
+static void next_split(struct app *app, struct pipeline *pipeline)
+{
+    const size_t sockets = results_grouping(app->results, BY_SOCKET)->count;
+    if (!sockets)
+        app_say(app, ROLE_WARN, "These counts are not taken by CPU, so they cannot be split.");
+    if (!sockets || pipeline->split == BY_AGGR_ID)
+        pipeline->split = BY_ALL;
+    else
+        pipeline->split = pipeline->split == BY_ALL && sockets > 1 ? BY_SOCKET : BY_AGGR_ID;
+}
+
+static void toggle_drilling(struct app *app, struct pipeline *pipeline)
+{
+    pipeline->drills = !pipeline->drills;
+    app_say(app, ROLE_ACCENT,
+            pipeline->drills ? "Following the bottleneck; d, or any move, stops it."
+                             : "Drilling has stopped.");
+    drill(app);
 }
 
 static bool act(struct app *app, enum action action)
@@ -289,12 +433,32 @@ static bool act(struct app *app, enum action action)
     if (!pipeline->shown.count)
         return false;
     const struct branch *branch = pipeline->shown.items[pipeline->list.cursor];
-    if (action == DO_OPEN || action == DO_LEFT || action == DO_RIGHT)
-        set_open(app, pipeline, action == DO_OPEN ? !branch->open : action == DO_RIGHT);
-    else if (action != DO_TOGGLE)
-        return list_move(&pipeline->list, action);
-    else if (branch->node)
-        watching_toggle(app, branch->node->entry);
+    switch (action) {
+    case DO_DRILL:
+        toggle_drilling(app, pipeline);
+        return true;
+    case DO_GROUP:
+        next_split(app, pipeline);
+        return true;
+    case DO_TOGGLE:
+        if (branch->node)
+            watching_toggle(app, branch->node->entry);
+        return true;
+    case DO_OPEN:
+        if (branch->node && !branch->node->has_children)
+            open_leaf(app, branch->node);
+        else
+            set_open(app, pipeline, !branch->open);
+        break;
+    case DO_LEFT:
+    case DO_RIGHT:
+        set_open(app, pipeline, action == DO_RIGHT);
+        break;
+    default:
+        if (!list_move(&pipeline->list, action))
+            return false;
+    }
+    pipeline->drills = false;
     return true;
 }
 
@@ -304,6 +468,7 @@ static void click(struct app *app, int item)
     if (item == pipeline->list.cursor)
         act(app, DO_OPEN);
     pipeline->list.cursor = item;
+    pipeline->drills = false;
 }
 
 static void destroy(struct app *app)
@@ -312,6 +477,8 @@ static void destroy(struct app *app)
     topdown_free(&pipeline->forest);
     vec_free(&pipeline->branches);
     vec_free(&pipeline->shown);
+    vec_free(&pipeline->verdict.path);
+    vec_free(&pipeline->rows);
 }
 
 const struct view topdown_view = {.title = "Top-down",
@@ -321,4 +488,5 @@ const struct view topdown_view = {.title = "Top-down",
                                   .draw = draw,
                                   .act = act,
                                   .click = click,
+                                  .take_frame = drill,
                                   .destroy = destroy};

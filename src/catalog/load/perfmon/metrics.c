@@ -89,6 +89,8 @@ static void define(struct metric_file *metrics, const json_t *object, struct pla
                   definition.name ? err.text : "it has no MetricName");
         return;
     }
+    if (text_equal(definition.metric.locate_with, "#NA"))
+        definition.metric.locate_with = NULL;
     if (unit)
         definition.scale_unit = is_percentage ? "100%" : arena_printf(arena, "1%s", unit);
     place_in_tree(&definition, object, arena);
