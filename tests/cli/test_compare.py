@@ -7,7 +7,9 @@ import statistics
 import subprocess
 
 from support import TestCase, csv_rows, jsonl_rows, one_row, wait_until
+from support.family import FamilyCase
 from support.fake import RAW, on_fake
+from support.sweep import SweepCase
 
 COLUMNS = "command name unit state runs median mean min max ratio low high verdict".split()
 
@@ -87,6 +89,10 @@ class Changes(CompareCase):
         rows = self.compare("-e", events, "sleep 0.01", "true", **fake)
         self.assertEqual([(row["state"], row["runs"]) for row in rows], [("exact", 6)] * 20)
 
+    def test_core_types_have_rows_of_their_own(self):
+        rows = self.compare("-e", "instructions", "sleep 0.01", "true", **on_fake(self, machine="alderlake"))
+        self.assertEqual(sorted(row["pmu"] for row in rows), ["cpu_atom"] * 2 + ["cpu_core"] * 2)
+
 
 class Running(CompareCase):
     def test_each_round_runs_each_command_once_in_a_fresh_order(self):
@@ -139,3 +145,39 @@ class Running(CompareCase):
             with self.subTest(args):
                 self.assertIn(message, self.pmtop("compare", "touch ran", *args, status=2).stderr)
         self.assertFalse((self.tmp / "ran").exists())
+
+
+class Standby(FamilyCase):
+    """Reading context switches would slow a command by how often it switches."""
+
+    def test_switches_are_not_read(self):
+        self.require_program("strace")
+
+        def reads_switches(*args):
+            self.command(["strace", "-v", "-o", "calls", "-e", "trace=perf_event_open", self.program(), *args],
+                         env={"ASAN_OPTIONS": "detect_leaks=0"})
+            return (self.tmp / "calls").read_text().count("PERF_COUNT_SW_CONTEXT_SWITCHES")
+        once = reads_switches("stat", "-e", "faults", "true")
+        self.assertGreater(once, 0)
+        # That many are opened to try the events, before anything runs.
+        self.assertLessEqual(reads_switches("compare", "-r6", "-e", "faults", "true", "true"), once)
+
+    def test_until_a_setuid_program_needs_that(self):
+        commands = [shlex.join(map(str, self.family(steps))) for steps in ("x f3000", "u f3000")]
+        rows = jsonl_rows(self.pmtop("compare", "-r6", "-e", "faults", "--format", "jsonl", *commands).stdout)
+        self.assertAlmostEqual(rows[1]["min"], rows[0]["min"], delta=150)
+
+
+class Faults(SweepCase):
+    def job(self, env):
+        return self.batch("compare", "-r6", "--warmup", "0", "-e", "faults", "--format", "csv",
+                          "true", "true", env=env)
+
+    def check(self, outcome, clean):
+        for row in csv_rows(outcome.output) if outcome.output else []:
+            self.assertTrue(row["state"] != "exact" or float(row["min"]) > 0, row)
+
+    def test_allocations_and_files(self):
+        self.require_counting("user")
+        for kind in ("allocation", "file"):
+            self.sweep(kind, self.job, self.check, 12)

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/containers/strlist.h"
 #include "base/number.h"
 #include "base/text.h"
 
@@ -22,7 +23,6 @@ enum table_column {
     COLUMN_LOW,
     COLUMN_HIGH,
     COLUMN_VERDICT,
-    COLUMN_NOTE,
     COLUMN_COUNT
 };
 
@@ -36,6 +36,7 @@ struct table {
     VEC_OF(struct table_line);
     size_t widths[COLUMN_COUNT];
     bool has_color;
+    struct strlist notes; /* for below it */
 };
 
 void compare_add_change(struct strbuf *out, double ratio)
@@ -66,9 +67,10 @@ static struct notation choose_notation(const struct compared *measure, double si
     const bool is_msec = text_equal(measure->unit, "msec");
     const bool is_time = is_msec || text_equal(measure->unit, "ns");
     struct notation notation = {is_msec ? 1e6 : 1, measure->unit ? measure->unit : "", 0};
-    if (!measure->unit && measure->is_count && !(size >= 1e7))
+    const bool is_large = !measure->unit && size >= 1e7;
+    if (!measure->unit && measure->is_count && !is_large)
         return notation;
-    if (is_time || !measure->unit) {
+    if (is_time || is_large) {
         const size_t last = (is_time ? COUNT_OF(time_units) : COUNT_OF(prefixes)) - 1;
         size_t step = is_time && !(size > 0) ? 2 : 0;
         for (; step < last && size * notation.factor >= 1000; step++)
@@ -128,6 +130,25 @@ static void add_verdict(struct table_line *line, const struct comparison_row *ro
     compare_add_change(&line->cells[COLUMN_HIGH], change->high);
 }
 
+static void add_note(struct table *table, const char *note)
+{
+    if (!strlist_has(&table->notes, note))
+        strlist_add(&table->notes, note);
+}
+
+/* Doubt about a row is marked at its name, and spelt out below the table. */
+static void add_doubts(struct table *table, struct strbuf *name, enum state state, enum mode mode)
+{
+    if (state == STATE_ESTIMATED)
+        add_note(table, "~ Estimated: it needs more counters than there are, so they took turns.");
+    if (state > STATE_ESTIMATED) {
+        strbuf_add_char(name, '*');
+        add_note(table, "* Some runs were partial or suspect, or had no value.");
+    }
+    if (mode == MODE_USER && !strpbrk(name->text, ":/"))
+        add_note(table, "Some events were counted in user mode only.");
+}
+
 static void add_measure(struct table *table, const struct comparison_row *before,
                         const struct comparison_row *after)
 {
@@ -140,18 +161,18 @@ static void add_measure(struct table *table, const struct comparison_row *before
         text_add_printable(&line->cells[COLUMN_NAME], measure->core_type);
         strbuf_add(&line->cells[COLUMN_NAME], "]");
     }
+    /* The baseline decides, so that it reads alike beside each command, unless the other would
+     * vanish. */
     const double a = fabs(before->summary.median), b = fabs(after->summary.median);
-    const struct notation notation = choose_notation(measure, a && b ? fmin(a, b) : fmax(a, b));
+    const struct notation notation =
+        choose_notation(measure, a > 0 && !(b > 0 && b < a / 100) ? a : b);
     add_runs(&line->cells[COLUMN_BEFORE], &notation, before);
     add_runs(&line->cells[COLUMN_AFTER], &notation, after);
     if (!before->runs || !after->runs)
         return;
     add_verdict(line, after);
-    const enum state state = state_weakest(before->state, after->state);
-    if (state != STATE_EXACT)
-        strbuf_addf(&line->cells[COLUMN_NOTE], "(%s)", state_label(state));
-    else if (measure->mode != MODE_ALL)
-        strbuf_addf(&line->cells[COLUMN_NOTE], "(%s)", mode_name(measure->mode));
+    add_doubts(table, &line->cells[COLUMN_NAME], state_weakest(before->state, after->state),
+               measure->mode);
 }
 
 /* A, B and so on, as far as letters go. */
@@ -182,11 +203,12 @@ static void add_block(struct table *table, const struct comparison *comparison, 
 
 static size_t gap_before(enum table_column column)
 {
-    static const size_t gaps[COLUMN_COUNT] = {0, 2, 1, 2, 1, 2, 2, 1, 2, 1};
+    static const size_t gaps[COLUMN_COUNT] = {0, 2, 1, 2, 1, 2, 2, 1, 2};
     return gaps[column];
 }
 
-/* The extremes are shown where the terminal has room for them. */
+/* The extremes are shown where the terminal has room for them. Where it is too narrow even
+ * without, the longest names get a line to themselves. */
 static void measure_columns(struct table *table, size_t room)
 {
     size_t total = 0;
@@ -197,8 +219,14 @@ static void measure_columns(struct table *table, size_t room)
         }
         total += gap_before(column) + table->widths[column];
     }
-    if (total > room)
-        table->widths[COLUMN_BEFORE_RANGE] = table->widths[COLUMN_AFTER_RANGE] = 0;
+    if (room && total <= room)
+        return;
+    size_t *widths = table->widths;
+    total -= widths[COLUMN_BEFORE_RANGE] + gap_before(COLUMN_BEFORE_RANGE) +
+             widths[COLUMN_AFTER_RANGE] + gap_before(COLUMN_AFTER_RANGE);
+    widths[COLUMN_BEFORE_RANGE] = widths[COLUMN_AFTER_RANGE] = 0;
+    if (room && total > room && total - room < widths[COLUMN_NAME])
+        widths[COLUMN_NAME] -= total - room;
 }
 
 static void add_colored(struct strbuf *out, const struct table *table, const char *color,
@@ -228,6 +256,10 @@ static void add_line(struct strbuf *out, const struct table *table, const struct
         if (!table->widths[column])
             continue;
         const char *text = strbuf_text(&line->cells[column]);
+        if (text_width(text) > table->widths[column]) {
+            strbuf_addf(out, "%s\n", text);
+            text = "";
+        }
         const size_t padding = table->widths[column] - text_width(text);
         const bool is_right = column == COLUMN_BEFORE || column == COLUMN_AFTER ||
                               column == COLUMN_CHANGE || column == COLUMN_LOW;
@@ -270,6 +302,9 @@ void compare_add_table(struct strbuf *out, const struct comparison *comparison, 
     strbuf_add_char(out, '\n');
     add_colored(out, &table, DIM, footer);
     strbuf_add_char(out, '\n');
+    vec_each(note, &table.notes)
+        strbuf_addf(out, "%s\n", *note);
     free(footer);
+    strlist_free(&table.notes);
     vec_free(&table);
 }
