@@ -78,7 +78,7 @@ static struct value metric_value(const struct watch *watch, const struct inputs 
     for (size_t i = 0; i < watch->inputs.count; i++) {
         const struct scaled_count *scaled = &inputs->scaled_counts[i];
         const struct event *event = &watch->inputs.items[i];
-        const double scale = event->is_clock ? 1 : event->scale;
+        const double scale = event_formula_scale(event);
         numbers[i] = state_has_value(scaled->state) ? scaled->value * scale : NAN;
         if (i >= watch->value_input_count)
             continue;
