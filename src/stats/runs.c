@@ -105,8 +105,7 @@ static double pair_mean(const double *sorted, size_t count, uint64_t rank)
 
 static double ratio_of_difference(double difference, const struct run_summary *baseline)
 {
-    const double size = fabs(baseline->median != 0 ? baseline->median : baseline->mean);
-    return difference == 0 ? 1 : 1 + difference / size;
+    return difference == 0 ? 1 : 1 + difference / fabs(baseline->median);
 }
 
 struct run_change runs_compare(const double *baseline, const double *other, size_t rounds)

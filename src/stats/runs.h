@@ -31,15 +31,15 @@ enum run_verdict {
 
 const char *run_verdict_name(enum run_verdict verdict);
 
-/* The ratio in a typical round, with its 95% interval. It is infinite for a rise from nothing but
- * zeros. With too few rounds the interval is NaN. */
+/* The ratio in a typical round, with its 95% interval. It is infinite for a rise from a median
+ * of 0. With too few rounds the interval is NaN. */
 struct run_change {
     double ratio, low, high;
     enum run_verdict verdict;
 };
 
 /* The arrays have a finite value for each round. Where one is not above 0 there is no ratio to
- * take, so differences are used, as shares of the baseline's median, or of its mean if that is 0.
+ * take, so differences are used, as shares of the baseline's median.
  */
 struct run_change runs_compare(const double *baseline, const double *other, size_t rounds);
 

@@ -78,6 +78,7 @@ static void takes_differences_where_a_count_is_zero(void **state)
     assert_near(runs_compare(few, more, 6).ratio, 1.5);
     assert_int_equal(runs_compare(few, more, 6).verdict, RUNS_HIGHER);
     assert_true(isinf(runs_compare(zeros, more, 6).low));
+    assert_true(isinf(runs_compare((double[]){0, 0, 1, 0, 0, 0}, more, 6).ratio));
     assert_int_equal(runs_compare(zeros, few, 6).verdict, RUNS_UNDECIDED);
     const struct run_change gone = runs_compare(more, zeros, 6);
     assert_true(gone.verdict == RUNS_LOWER && gone.ratio == 0 && gone.low == 0);
