@@ -92,6 +92,7 @@ class Totals(TextCase):
         for name, text in {
                 "quoted": re.sub("(?m)^", "> ", TOTALS), "crlf": TOTALS.replace("\n", "\r\n"),
                 "collapsed": re.sub(" +", " ", TOTALS), "flush": re.sub("(?m)^ +", "", TOTALS),
+                "from a web page": TOTALS.replace(" ", "\xa0"),
                 "double spaced": TOTALS.replace("\n", "\n\n"), "tabs": TOTALS.replace(" " * 6, "\t"),
                 "wrapped": TOTALS.replace("0.600 GHz", "\n0.600 GHz").replace("per cycle", "\nper cycle"),
                 "fenced": f"I ran:\n```\n$ perf stat ./toy{TOTALS}```\n2 questions\n",
@@ -181,8 +182,9 @@ class Intervals(TextCase):
             self.assertEqual(self.values(text[:cut]), WANTED * 2, text[:cut])
 
     def test_output_written_into_a_row_makes_no_event(self):
-        row = f"             5,207      {'faults':70}"
-        for torn in ("             5,207      hello\nfaults", "  5,207      faults      hello\n"):
+        row = f"             5,207      {'faults':32} #    4.166 {'K/sec':24}"
+        for torn in ("             5,207      hello\nfaults", "  5,207      faults      hello\n",
+                     "5  apples\n" + row):
             text = HEADER + intervals(row).replace(f"2.000000000 {row}", f"2.000000000 {torn}")
             self.assertEqual(self.values(text), [("faults", 5207, 1)] * 2)
 

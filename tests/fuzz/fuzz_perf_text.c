@@ -25,7 +25,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         assert(row.has_time ||
                (i + 1 > text.heading_line && (!text.footer_line || i + 1 < text.footer_line)));
     }
-    strbuf_free(&text.copy);
+    perf_text_free(&text);
     vec_free(&lines);
     free(file);
     return 0;

@@ -54,7 +54,7 @@ void perf_log_free(struct perf_log *log)
     if (!log)
         return;
     strbuf_free(&log->dialect.copy);
-    strbuf_free(&log->text.copy);
+    perf_text_free(&log->text);
     perf_table_free(&log->table);
     free(log);
 }
@@ -91,7 +91,7 @@ static bool take_other_line(struct perf_log *log, const char *line, struct error
         return error_set(err, "another run of perf starts here; " APART);
     /* The second is from perf's --delay and --control. */
     log->has_start |= !log->has_layout && (is_start || text_equal(line, "Events disabled"));
-    return log->is_text || !perf_text_is_landmark(line) ||
+    return log->is_text || !perf_text_is_landmark(line + strspn(line, " ")) ||
            error_set(err, "this line is in perf's default layout, unlike those above; " APART);
 }
 
@@ -256,7 +256,7 @@ static void peek_at_opening(struct perf_log *log)
 {
     struct perf_dialect dialect = log->dialect;
     struct perf_text text = log->text;
-    dialect.copy = text.copy = (struct strbuf){0};
+    dialect.copy = text.copy = text.plain = (struct strbuf){0};
     struct perf_opening opening = {.count = 1};
     struct perf_interval *interval = opening.items;
     perf_interval_add(interval, &log->row);
@@ -279,7 +279,7 @@ static void peek_at_opening(struct perf_log *log)
     }
     lines_end_peek(&log->file->lines);
     strbuf_free(&dialect.copy);
-    strbuf_free(&text.copy);
+    perf_text_free(&text);
     log->timing = perf_timing_learn(&opening, log->has_start);
 }
 

@@ -12,18 +12,13 @@ static bool is_header(const char *line)
            strstr(line, " events");
 }
 
-static const char *skip_margin(const char *line)
-{
-    return line + strspn(line, "> \t");
-}
-
 /* "1.5 seconds time elapsed", or with -r "1.5 +- 0.1 seconds time elapsed". */
 static bool is_footer(const char *line)
 {
-    const char *words = strstr(line, FOOTER), *start = skip_margin(line);
-    return words && words > start &&
-           strcspn(start, "abcdefghijklmnopqrstuvwxyz") == (size_t)(words - start) &&
-           *start >= '0' && *start <= '9';
+    const char *words = strstr(line, FOOTER);
+    return words && words > line &&
+           strcspn(line, "abcdefghijklmnopqrstuvwxyz") == (size_t)(words - line) && *line >= '0' &&
+           *line <= '9';
 }
 
 bool perf_text_is_landmark(const char *line)
@@ -43,7 +38,13 @@ static bool is_remark(const char *line)
         if (strstr(line, parts[i]))
             return true;
     }
-    return !*skip_margin(line) || is_header(line);
+    return !*line || is_header(line);
+}
+
+/* One such row may be the last of a file that was cut off. */
+static bool is_padded(const struct perf_text_style *style)
+{
+    return style->padded_rows > 1;
 }
 
 static void learn_style(struct perf_text_style *style, const struct perf_text_line *split,
@@ -59,8 +60,7 @@ static void learn_style(struct perf_text_style *style, const struct perf_text_li
     style->has_comments |= split->has_comment;
     style->has_unit_gaps |= split->has_unit_gap;
     style->has_old_rows |= split->has_comment && !split->has_unit_gap && !*split->row.unit;
-    if (!split->has_comment && !split->has_percent)
-        style->padding += text_ends_with(line, "        ") ? 1 : -1;
+    style->padded_rows += text_ends_with(line, "  ");
 }
 
 static void survey_footer(struct perf_text *text, const char *line, uint64_t number)
@@ -68,10 +68,8 @@ static void survey_footer(struct perf_text *text, const char *line, uint64_t num
     enum {
         LONGEST_NUMBER = 32
     };
-    /* The copy has the locale's decimal mark as ASCII, and ends after a number like a time. */
-    perf_text_line_split(line, &text->copy);
     char seconds[LONGEST_NUMBER];
-    text_copy(seconds, sizeof(seconds), skip_margin(text->copy.text));
+    text_copy(seconds, sizeof(seconds), line);
     seconds[strcspn(seconds, " ")] = '\0';
     struct perf_row row = {0};
     text->footer_line = number;
@@ -95,6 +93,7 @@ bool perf_text_survey(struct perf_text *text, const char *line, uint64_t number)
     enum {
         INTERVALS_NEEDED = 3
     };
+    line = perf_text_line_plain(&text->plain, line);
     if (strstr(line, HEADING) && text->heading_line)
         return false;
     if (strstr(line, HEADING) ||
@@ -108,10 +107,10 @@ bool perf_text_survey(struct perf_text *text, const char *line, uint64_t number)
     }
     if (is_header(line) && !text->header_line && !text->heading_line) {
         text->header_line = number;
-        if (!text->intervals.has_comments && text->intervals.padding <= 0)
+        if (!text->intervals.has_comments && !is_padded(&text->intervals))
             text->intervals = (struct perf_text_style){0};
     }
-    if (!*skip_margin(line) && text->totals.first_line && !text->blank_line)
+    if (!*line && text->totals.first_line && !text->blank_line)
         text->blank_line = number;
 
     const struct perf_text_line split = perf_text_line_split(line, &text->copy);
@@ -124,7 +123,7 @@ bool perf_text_survey(struct perf_text *text, const char *line, uint64_t number)
         text->interval_count++;
     }
     const bool is_sure =
-        text->header_line || text->intervals.has_comments || text->intervals.padding > 0;
+        text->header_line || text->intervals.has_comments || is_padded(&text->intervals);
     return !is_sure || text->interval_count <= INTERVALS_NEEDED;
 }
 
@@ -132,7 +131,7 @@ bool perf_text_survey(struct perf_text *text, const char *line, uint64_t number)
 static bool has_intervals(const struct perf_text *text)
 {
     const struct perf_text_style *style = &text->intervals;
-    if (text->header_line || style->has_comments || style->padding > 0)
+    if (text->header_line || style->has_comments || is_padded(style))
         return true;
     if (text->heading_line)
         return style->first_line && text_equal(style->first_event, text->totals.first_event);
@@ -157,7 +156,7 @@ static bool fits_style(const struct perf_text_style *style, const struct perf_te
 {
     if (line->has_comment)
         return true;
-    if (line->row.has_time && style->padding > 0 && line->ends_at_name)
+    if (line->row.has_time && is_padded(style) && line->ends_at_name)
         return false;
     return *line->row.unit ||
            line->has_unit_gap == (style->has_unit_gaps && !style->has_old_rows) ||
@@ -184,7 +183,7 @@ static enum perf_line read_other(struct perf_text *text, const struct perf_text_
     const bool is_wrapped = !split->row.has_time && (strstr(line, "  (") || strstr(line, "  ["));
     if (split->is_metric_group || (split->row.has_time && !split->is_comment))
         text->follows_row = false;
-    text->continues_row &= *skip_margin(line) != '\0';
+    text->continues_row &= *line != '\0';
     if (split->has_percent && text->follows_row && (split->is_comment || is_wrapped)) {
         text->follows_row = false;
         return PERF_COVERAGE;
@@ -196,6 +195,7 @@ static enum perf_line read_other(struct perf_text *text, const struct perf_text_
 enum perf_line perf_text_read(struct perf_text *text, const char *line, uint64_t number,
                               struct perf_row *row, struct error *err)
 {
+    line = perf_text_line_plain(&text->plain, line);
     if (perf_text_is_landmark(line)) {
         text->follows_row = false;
         text->is_in_summary = !is_header(line);
@@ -230,4 +230,10 @@ enum perf_line perf_text_read(struct perf_text *text, const char *line, uint64_t
         return PERF_WRONG;
     *row = split.row;
     return PERF_ROW;
+}
+
+void perf_text_free(struct perf_text *text)
+{
+    strbuf_free(&text->plain);
+    strbuf_free(&text->copy);
 }

@@ -15,7 +15,7 @@ struct perf_text_style {
     char first_event[64]; /* perhaps cut short */
     char decimal_mark;
     bool has_unit_gaps, has_old_rows, has_comments;
-    int64_t padding; /* of the rows without a comment, how many more end in blanks than do not */
+    uint64_t padded_rows; /* those that end in blanks */
 };
 
 /* A zeroed one has seen nothing. Line numbers are 0 for what has not come. */
@@ -32,6 +32,7 @@ struct perf_text {
     bool continues_row; /* no blank line has come since a row with a comment, which mail may wrap */
     bool is_in_summary; /* of the intervals */
     uint64_t elapsed_ns; /* from the footer */
+    struct strbuf plain; /* the latest line */
     struct strbuf copy;  /* the row's strings point here */
 };
 
@@ -47,5 +48,7 @@ bool perf_text_is_landmark(const char *line);
 /* After the survey, for any line. PERF_COVERAGE sets only the coverage of `row`. */
 enum perf_line perf_text_read(struct perf_text *text, const char *line, uint64_t number,
                               struct perf_row *row, struct error *err);
+
+void perf_text_free(struct perf_text *text);
 
 #endif

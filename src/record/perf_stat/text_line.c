@@ -5,12 +5,11 @@
 
 #include "base/text.h"
 
-/* Leaves only ASCII between the digits of a number, and only ' ' between words. */
-static void copy_plainly(struct strbuf *copy, const char *line)
+const char *perf_text_line_plain(struct strbuf *copy, const char *line)
 {
     strbuf_truncate(copy, 0);
     strbuf_add(copy, "");
-    for (const char *at = line + strspn(line, "> \t"); *at;) { /* mail quotes with > */
+    for (const char *at = line; *at;) {
         const char *start = at;
         const uint32_t character = text_next_char(&at);
         if (character == '\t')
@@ -24,6 +23,7 @@ static void copy_plainly(struct strbuf *copy, const char *line)
         else
             strbuf_add_bytes(copy, start, (size_t)(at - start));
     }
+    return copy->text + strspn(copy->text, "> ");
 }
 
 static char *skip_blanks(char *at)
@@ -236,8 +236,9 @@ struct perf_text_line perf_text_line_split(const char *text, struct strbuf *copy
                                           .cgroup = "",
                                           .coverage = 1,
                                           .is_untimed = true}};
-    copy_plainly(copy, text);
-    char *rest = take_time(skip_blanks(copy->text), &line.row);
+    strbuf_truncate(copy, 0);
+    strbuf_add(copy, text);
+    char *rest = take_time(copy->text, &line.row);
     find_percent(rest, &line);
     if (!take_count_and_names(rest, &line))
         take_scope_and_rest(rest, &line);

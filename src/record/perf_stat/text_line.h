@@ -22,7 +22,11 @@ struct perf_text_line {
     char decimal_mark;    /* '.' or ',' where a number shows it; else 0 */
 };
 
-/* The result's strings point into `copy`. */
+/* The line without its margin or a mail's quoting, with only ASCII between the digits of a number,
+ * and only ' ' between words. It points into `copy`. */
+const char *perf_text_line_plain(struct strbuf *copy, const char *line);
+
+/* Takes a plain line. The result's strings point into `copy`. */
 struct perf_text_line perf_text_line_split(const char *line, struct strbuf *copy);
 
 /* Reads the count into the row, in any locale's spelling. `decimal_mark` is the log's, or 0. False,
