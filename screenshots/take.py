@@ -116,6 +116,19 @@ def processes(studio: Studio) -> Any:
     return terminal
 
 
+def functions(style_keys: str, rows: int) -> Callable[[Studio], Any]:
+    """pmtop's own search of the catalog, over and over."""
+    def scene(studio: Studio) -> Any:
+        work = f"while :; do {PMTOP} list --machine skylake cache miss; done >/dev/null"
+        terminal = studio.monitor("--", "sh", "-c", work, rows=rows)
+        terminal.keys("7")
+        terminal.wait_for(re.compile(r"[4-9],\d{3} samples, "))
+        terminal.type(style_keys)
+        let_fill(terminal, 2)
+        return terminal
+    return scene
+
+
 def heat_map(studio: Studio) -> Any:
     command = "pmtop -I 50 -e page-faults,context-switches"
     terminal = studio.guest(Guest(smp=64, memory=1024), UNEVEN_LOAD + command, rows=24)
@@ -145,6 +158,8 @@ SCENES = {
     "catalog": described("skylake", "/l2 miss", "/ l2 miss", rows=26),
     "zoom": zoom,
     "processes": processes,
+    "functions": functions("", rows=30),
+    "flame": functions("vv", rows=34),
     "heat-map": heat_map,
     "hardware": hardware,
     "top-down": described("zen5", "3", "Formula", rows=26),

@@ -114,10 +114,12 @@ static void add_symbols(struct object *object, const struct elf_file *file, Elf_
     GElf_Sym symbol;
     for (int i = 0; data && libdw.gelf_getsym(data, i, &symbol); i++) {
         const int type = GELF_ST_TYPE(symbol.st_info);
-        if ((type != STT_FUNC && type != STT_GNU_IFUNC) || symbol.st_shndx == SHN_UNDEF)
+        if ((type != STT_FUNC && type != STT_GNU_IFUNC && type != STT_NOTYPE) ||
+            symbol.st_shndx == SHN_UNDEF || symbol.st_shndx == SHN_ABS)
             continue;
+        /* Labels of assembly code have no type. Arm's "$x" only tells code from data. */
         const char *name = libdw.elf_strptr(file->elf, names, symbol.st_name);
-        if (text_is_empty(name))
+        if (text_is_empty(name) || (type == STT_NOTYPE && strchr("$.", name[0])))
             continue;
         const size_t whole = strnlen(name, 4 * (size_t)KIB);
         const char *version = memchr(name, '@', whole);

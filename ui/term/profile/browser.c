@@ -10,6 +10,7 @@
 enum {
     SIDE_BY_SIDE_WIDTH = 150,
     BRIEF_FROM_HEIGHT = 14,
+    FULL_FROM_HEIGHT = 48,
 };
 
 void browser_free(struct browser *browser)
@@ -122,6 +123,8 @@ static struct rect room_for_details(const struct browser *browser, struct rect *
 {
     if (area->width >= SIDE_BY_SIDE_WIDTH && browser->style != BROWSE_FLAME)
         return rect_take_right(area, area->width * 2 / 5);
+    if (area->height >= FULL_FROM_HEIGHT)
+        return rect_take_bottom(area, area->height / 3);
     const int lines = clamp_int(area->height / 5, 3, 6) - (browser->style == BROWSE_FLAME);
     return rect_take_bottom(area, area->height >= BRIEF_FROM_HEIGHT ? lines + 2 : 0);
 }
@@ -142,14 +145,19 @@ void browser_draw(struct browser *browser, struct canvas *canvas, struct rect ar
 {
     struct scene *scene = &browser->scene;
     draw_notes(browser, canvas, &area);
-    if (browser->is_open) {
+    const bool has_room = area.height >= FULL_FROM_HEIGHT ||
+                          (area.width >= SIDE_BY_SIDE_WIDTH && browser->style != BROWSE_FLAME);
+    if (browser->is_open && !has_room) {
         draw_open(browser, canvas, area, path);
         return;
     }
     const bool is_empty = !scene->summary.total.weight ||
                           (!browser->functions.rows.count && browser->style == BROWSE_LIST) ||
                           (!browser->tree.rows.count && browser->style == BROWSE_TREE);
-    const struct rect beside = is_empty ? (struct rect){0} : room_for_details(browser, &area);
+    const uint32_t opened = scene->function;
+    const size_t hotspots = canvas->hotspots.count;
+    const struct rect beside =
+        is_empty && !browser->is_open ? (struct rect){0} : room_for_details(browser, &area);
     const struct rect inside = canvas_box(canvas, area, ROLE_BORDER);
     if (is_empty)
         canvas_message(canvas, inside,
@@ -163,11 +171,16 @@ void browser_draw(struct browser *browser, struct canvas *canvas, struct rect ar
         flame_draw(&browser->flame, scene, canvas, area);
     draw_titles(browser, canvas, area, path);
 
+    /* While the details are open, they alone say what is chosen, and take the clicks. */
+    if (browser->is_open) {
+        scene->function = opened;
+        canvas->hotspots.count = hotspots;
+    }
     if (!beside.height || scene->function == PROFILE_NONE)
         return;
     update_details(browser);
-    if (beside.y == area.y)
-        inspector_draw_full(&browser->inspector, scene, canvas, beside, false);
+    if (has_room)
+        inspector_draw_full(&browser->inspector, scene, canvas, beside, browser->is_open);
     else
         inspector_draw_brief(&browser->inspector, scene, canvas, beside);
 }

@@ -23,7 +23,7 @@ struct browser {
     struct profiler *profiler; /* finds source lines; NULL where the profile has them already */
     char filter[EDITOR_SIZE];
     enum browser_style style;
-    bool is_open; /* the details fill the view */
+    bool is_open; /* the details have the cursor */
 
     struct scene scene;
     struct function_list functions;

@@ -1,12 +1,13 @@
 #include "term/profile/call_tree.h"
 
-/* A branch of this share is open unless the user folds it. */
-static const double open_share = 0.05;
+/* Until the user folds or unfolds it, a branch is open from the first share on, and shows its
+ * callees from the second. */
+static const double open_share = 0.05, shown_share = 0.005;
 
 struct call_row {
     uint32_t stack;
     int depth;
-    bool is_open;
+    bool is_open, has_more; /* some callee is not shown */
 };
 
 enum mark {
@@ -33,23 +34,32 @@ static uint8_t *mark_stacks(const struct scene *scene)
     return marks;
 }
 
-static void add_rows(struct call_tree *tree, const struct scene *scene, const uint8_t marks[],
-                     uint32_t first, int depth)
+/* Returns whether any was left out. */
+static bool add_rows(struct call_tree *tree, const struct scene *scene, const uint8_t marks[],
+                     uint32_t first, int depth, double least_share)
 {
     const struct branch *branches = scene->summary.branches;
+    bool left_out = false;
     for (uint32_t stack = first; stack != PROFILE_NONE; stack = branches[stack].next) {
-        if (!(marks[stack] & (ABOVE_MATCH | IN_MATCH)))
+        const double share = summary_share(&scene->summary, branches[stack].total);
+        const bool is_wanted = marks[stack] & ABOVE_CURSOR || stack == scene->stack;
+        if (!(marks[stack] & (ABOVE_MATCH | IN_MATCH)) || (share < least_share && !is_wanted)) {
+            left_out = true;
             continue;
-        size_t open = marks[stack] & ABOVE_MATCH ||
-                      summary_share(&scene->summary, branches[stack].total) >= open_share;
-        index_find(&tree->folds, stack, &open);
+        }
+        size_t open = marks[stack] & ABOVE_MATCH || share >= open_share;
+        const bool is_users = index_find(&tree->folds, stack, &open);
+        const bool shows_all = (is_users && open) || marks[stack] & ABOVE_MATCH;
         open |= marks[stack] & ABOVE_CURSOR;
+        const size_t row = tree->rows.count;
         if (stack == scene->stack)
-            tree->list.cursor = (int)tree->rows.count;
-        vec_push(&tree->rows, (struct call_row){stack, depth, open != 0});
-        if (open)
-            add_rows(tree, scene, marks, branches[stack].first_callee, depth + 1);
+            tree->list.cursor = (int)row;
+        vec_push(&tree->rows, (struct call_row){stack, depth, open != 0, true});
+        if (open && !add_rows(tree, scene, marks, branches[stack].first_callee, depth + 1,
+                              shows_all ? 0 : shown_share))
+            tree->rows.items[row].has_more = false;
     }
+    return left_out;
 }
 
 void call_tree_build(struct call_tree *tree, struct scene *scene)
@@ -57,7 +67,7 @@ void call_tree_build(struct call_tree *tree, struct scene *scene)
     uint8_t *marks = mark_stacks(scene);
     tree->rows.count = 0;
     tree->list.cursor = 0;
-    add_rows(tree, scene, marks, scene->summary.first_root, 0);
+    add_rows(tree, scene, marks, scene->summary.first_root, 0, 0);
     free(marks);
     if (tree->rows.count && tree->rows.items[tree->list.cursor].stack != scene->stack)
         scene_choose_stack(scene, tree->rows.items[0].stack);
@@ -104,7 +114,7 @@ void call_tree_draw(struct call_tree *tree, const struct scene *scene, struct ca
         if (branch->first_callee != PROFILE_NONE)
             canvas_text(canvas, line,
                         row->is_open ? canvas->glyphs->unfolded : canvas->glyphs->folded,
-                        row->is_open ? ROLE_BORDER : ROLE_ACCENT);
+                        row->has_more ? ROLE_ACCENT : ROLE_BORDER);
         list_finish_row(canvas, list, whole, i);
     }
 }

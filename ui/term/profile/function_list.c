@@ -27,9 +27,18 @@ void function_list_build(struct function_list *functions, struct scene *scene, b
             return;
         }
     }
-    if (!scene->has_moved || must_be_listed)
-        scene_choose_function(scene, functions->rows.count ? functions->rows.items[0].function
-                                                           : PROFILE_NONE);
+    if (scene->has_moved && !must_be_listed)
+        return;
+    /* [idle] may well be the top row, and has nothing more to tell. */
+    const struct function_sum *rows = functions->rows.items;
+    for (size_t i = 0; i < functions->rows.count; i++) {
+        if (scene_function(scene, rows[i].function)->kind != FUNCTION_GAP) {
+            functions->list.cursor = (int)i;
+            break;
+        }
+    }
+    scene_choose_function(scene, functions->rows.count ? rows[functions->list.cursor].function
+                                                       : PROFILE_NONE);
 }
 
 static int bar_width(int room)

@@ -11,8 +11,8 @@ struct function_list {
     struct list list;
 };
 
-/* After the scene has changed. Chooses the top row if the cursor has not moved, or its function is
- * not listed and `must_be_listed`. */
+/* After the scene has changed. Chooses the top function if the cursor has not moved, or its
+ * function is not listed and `must_be_listed`. */
 void function_list_build(struct function_list *functions, struct scene *scene, bool must_be_listed);
 
 void function_list_draw(struct function_list *functions, const struct scene *scene,

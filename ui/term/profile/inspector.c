@@ -65,11 +65,13 @@ static struct rect draw_box(const struct inspector *inspector, const struct scen
     const struct function *function = scene_function(scene, scene->function);
     canvas_title(canvas, &edge, function->name, BOLD);
     canvas_title(canvas, &edge, function->module, ROLE_MUTED);
-    char samples[NUMBER_SHORT_SIZE];
-    snprintf(text, sizeof(text), "%s %s%s", number_short(samples, (double)self->samples),
-             summary->profile->off_cpu ? "wait" : "sample", self->samples == 1 ? "" : "s");
+    struct strbuf samples = {0};
+    number_add_grouped(&samples, (double)self->samples, 0);
+    strbuf_addf(&samples, " %s%s", summary->profile->off_cpu ? "wait" : "sample",
+                self->samples == 1 ? "" : "s");
     if (self->samples)
-        canvas_footnote(canvas, box, text, ROLE_MUTED);
+        canvas_footnote(canvas, box, samples.text, ROLE_MUTED);
+    strbuf_free(&samples);
     return inside;
 }
 

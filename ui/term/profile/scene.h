@@ -13,7 +13,7 @@ struct scene {
     struct summary summary;
     const char *filter; /* "" for none */
 
-    /* What the cursor is on; each may be PROFILE_NONE. Until it is moved, it follows the top row.
+    /* What the cursor is on; each may be PROFILE_NONE. Until it is moved, it follows the top one.
      */
     uint32_t function, stack;
     bool has_moved;
