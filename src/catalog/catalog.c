@@ -58,6 +58,11 @@ const struct entry_list *catalog_entries(const struct catalog *catalog)
     return &catalog->entries;
 }
 
+size_t catalog_position(const struct entry *entry)
+{
+    return record_of(entry)->position;
+}
+
 const struct entry_list *catalog_shadowed(const struct catalog *catalog)
 {
     return &catalog->shadowed;

@@ -25,6 +25,9 @@ const char *catalog_hint(const struct catalog *catalog);
 /* By section, topic and name; shadowed entries are left out. */
 const struct entry_list *catalog_entries(const struct catalog *catalog);
 
+/* Where an entry of that list stands in it. */
+size_t catalog_position(const struct entry *entry);
+
 /* The metrics that are left out there. */
 const struct entry_list *catalog_shadowed(const struct catalog *catalog);
 

@@ -128,7 +128,7 @@ class Search(Listing):
             self.assertEqual(set(found[:len(wanted)]), wanted)
 
     def test_words_come_in_any_order_and_case(self):
-        self.assertEqual(self.names("skylake", "l2", "miss")[0], "L2_RQSTS.MISS")
+        self.assertEqual(self.names("skylake", "l2", "miss")[:2], ["l2_mpki", "L2_RQSTS.MISS"])
         self.assertEqual(self.names("skylake", "l2", "miss"), self.names("skylake", "MISS L2"))
 
     def test_synonyms(self):
@@ -146,8 +146,8 @@ class Search(Listing):
             {"EventName": "A_PLAIN_EVENT_WITH_A_LONG_NAME.ZEBRA_HIT", "EventCode": "1"},
             {"EventName": "ZEBRA", "EventCode": "1"})
         self.assertEqual(self.names("skylake", "--catalog", table, "zebra", "hit"),
-                         ["A_PLAIN_EVENT_WITH_A_LONG_NAME.ZEBRA_HIT", "OCR.ZEBRA.HIT",
-                          "UNC_ZEBRA_HITS", "A"])
+                         ["A_PLAIN_EVENT_WITH_A_LONG_NAME.ZEBRA_HIT", "OCR.ZEBRA.HIT", "A",
+                          "UNC_ZEBRA_HITS"])  # the machine has no CHA to count the last
 
     def test_topics_are_searched(self):
         wanted = {entry["name"] for entry in self.entries("zen5") if entry["topic"] == "pipeline"}

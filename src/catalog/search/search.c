@@ -1,113 +1,130 @@
-/* Each word of the query is sought among the catalog's distinct words, which are few, and only
- * their places are visited. */
+/* Chooses the entries that a query matches, and ranks them. An entry's rank is a sum of penalties:
+ * for the points that it earned less than the best, and for being a special case. */
 #include "catalog/search/search.h"
 
 #include "base/text.h"
-#include "catalog/contents.h"
-#include "catalog/search/words.h"
+#include "catalog/search/match.h"
 
-/* A place is an entry's position times PART_COUNT, plus one of these. */
-enum part {
-    PART_NAME,
-    PART_ALIAS,
-    PART_TOPIC,
-    PART_DESCRIPTION,
-    PART_COUNT
-};
+enum penalty {
+    /* An entry of exactly the name typed has none. A subject's answers follow, one apart. */
+    PENALTY_NOT_AN_ANSWER = 40,
 
-enum fit {
-    FIT_WHOLE,
-    FIT_SYNONYM,
-    FIT_START,
-    FIT_INSIDE,
-    FIT_INSIDE_SHORT, /* "miss" in "permission" is worth nothing in prose */
-    FIT_NONE,
-};
-
-static const uint8_t points[FIT_NONE][PART_COUNT] = {
-    [FIT_WHOLE] = {100, 94, 30, 24}, [FIT_SYNONYM] = {94, 88, 26, 22},
-    [FIT_START] = {80, 74, 22, 16},  [FIT_INSIDE] = {60, 54, 12, 8},
-    [FIT_INSIDE_SHORT] = {56, 50},
+    /* Where no CPU event can count, they are only looked up: the right one must still beat a
+     * tracepoint that happens to share a word. */
+    PENALTY_CANNOT_COUNT = 45,
+    PENALTY_ANSWER_CANNOT_COUNT = 80,
+    PENALTY_ONLY_LOOKED_UP = 8,
+    PENALTY_OPPOSITE = 40, /* a hit where a miss is sought, or the reverse */
+    PENALTY_DEPRECATED = 24,
+    PENALTY_VARIANT = 24,
+    PENALTY_TRACEPOINT = 10,
+    PENALTY_SECOND_NAME = 10, /* libpfm4 often repeats an event under a name of its own */
+    PENALTY_QUALIFIER = 10,   /* for each that the query lacks */
+    PENALTY_GENERIC = 6,
+    PENALTY_VENDOR_METRIC = 4,
+    PENALTY_NAME_WORD = 2,
 };
 
 enum {
-    NAME_POINTS = 50, /* this many or more come from a name */
-    LEAST_INSIDE = 5,
-    CLAUSE_LIMIT = 32,
-    IN_NAME_UNIT = 1 << 16,
+    LENGTH_BITS = 6, /* in a sort key, below the 10 bits that hold any sum of penalties */
+    COUNTED_NAME_WORDS = 8,
+    VAGUE_WEIGHT = 3,
+    COMMON_WEIGHT = 8,
+    MISSING_PERCENT = 60,   /* of the most that a term earns anywhere, taken off for lacking it */
+    CONVINCING_POINTS = 60, /* a match of every term with this mean keeps them all */
 };
 
-enum tier {
-    TIER_EXACT,
-    TIER_ALL_IN_NAME,
-    TIER_SOME_IN_NAME,
-    TIER_VARIANT_ALL_IN_NAME,
-    TIER_IN_TEXT,
-    TIER_VARIANT,
+/* The lowest bits of `qualifiers`; one for each of the vocabulary's follows. */
+enum {
+    SAYS_HIT = 1,
+    SAYS_MISS = 2,
+    FIRST_QUALIFIER_BIT = 2,
+    QUALIFIER_LIMIT = 14,
 };
 
 /* What ranking and filtering need of an entry, packed so that they need not visit it. */
 struct summary {
-    uint8_t handicap, length, source;
-    bool variant, about_tlb, available, metric, deprecated;
+    uint16_t qualifiers;
+    uint8_t penalty, length, source;
+    bool available, metric, deprecated;
 };
 
-/* A word of the query, or a phrase that has synonyms. */
-struct clause {
-    const char *word; /* NULL for a phrase of several */
-    const struct meaning *meaning;
+struct candidate {
+    uint32_t position;
+    union {
+        struct {
+            int16_t score; /* the weighted mean of its points, times SCORE_UNIT */
+            term_set terms;
+        };
+        uint16_t key; /* for sorting, once the score has been used */
+    };
 };
 
-/* Each entry's points for one clause. They are kept because typing changes only the last clause. */
-struct scores {
-    char word[WORD_SIZE];
-    const struct meaning *meaning;
-    uint8_t *best;
-};
-
-struct ranked {
-    uint32_t key, position;
+enum {
+    SCORE_UNIT = 128
 };
 
 struct search {
     const struct catalog *catalog;
-    struct words words;
+    struct dictionary dictionary;
+    struct vocabulary vocabulary;
     struct summary *summaries;
-    struct scores scores[CLAUSE_LIMIT];
-    struct ranked *ranked, *spare;
-    size_t ranked_count;
+    bool cpu_counts; /* some CPU event can */
 
-    struct token tokens[CLAUSE_LIMIT];
-    struct clause clauses[CLAUSE_LIMIT];
-    size_t clause_count;
+    struct query query;
+    struct term_matches matches[TERM_LIMIT];
+    struct candidate *candidates, *spare;
+    size_t candidate_count;
+    uint8_t *places; /* for each entry: 1 if named exactly, from 2 up for answers, else 0 */
+    term_set dropped;
     struct entry_list results;
 };
 
-/* One of the thousands of offcore and uncore events that differ only in a filter. */
+/* One of the thousands of offcore and uncore events that differ only in a filter, or the return
+ * from a system call, which mirrors its entry. */
 static bool is_variant(const struct entry *entry)
 {
     const struct definition *definition = &entry->definition;
 
     if (definition->kind != KIND_EVENT || definition->source == SOURCE_KERNEL)
-        return false;
+        return text_starts_with(definition->name, "syscalls:sys_exit_");
     return text_starts_with(entry->pmu, "uncore_") || text_starts_with(definition->name, "OCR.") ||
            text_starts_with(definition->name, "OFFCORE_RESPONSE");
 }
 
-static uint8_t handicap(const struct entry *entry)
+static uint8_t penalty_of(const struct entry *entry)
 {
-    static const uint8_t by_section[] = {
-        [SECTION_CPU] = 0,     [SECTION_UNCORE] = 0,   [SECTION_METRICS] = 8,
-        [SECTION_GENERIC] = 8, [SECTION_SOFTWARE] = 0, [SECTION_TRACEPOINTS] = 12,
-    };
-    const uint8_t hopeless = 12;
-    const uint8_t deprecated = 24;
-    const uint8_t second_name = 10; /* libpfm4 often repeats an event under a name of its own */
-    bool lacking = entry->state == STATE_UNSUPPORTED || entry->state == STATE_MISSING_EVENT;
+    const struct definition *definition = &entry->definition;
+    const bool vendors = definition->kind == KIND_METRIC && definition->source != SOURCE_BUILTIN;
+    unsigned words = 0;
 
-    return (uint8_t)(by_section[entry->section] + (lacking ? hopeless : 0) +
-                     (entry->definition.deprecated ? deprecated : 0) +
-                     (entry->definition.source == SOURCE_LIBPFM4 ? second_name : 0));
+    for (struct text_word word = {0};
+         words < COUNTED_NAME_WORDS && words_next(definition->name, &word);)
+        words++;
+    return (uint8_t)(words * PENALTY_NAME_WORD + (vendors ? PENALTY_VENDOR_METRIC : 0) +
+                     (entry->section == SECTION_GENERIC ? PENALTY_GENERIC : 0) +
+                     (entry->section == SECTION_TRACEPOINTS ? PENALTY_TRACEPOINT : 0) +
+                     (definition->deprecated ? PENALTY_DEPRECATED : 0) +
+                     (is_variant(entry) ? PENALTY_VARIANT : 0) +
+                     (definition->source == SOURCE_LIBPFM4 ? PENALTY_SECOND_NAME : 0));
+}
+
+/* Of "hit" and "miss" the last one counts: l1_tlb_miss_l2_tlb_hit is a hit. */
+static uint16_t qualifiers_in(const struct search *search, const char *text)
+{
+    const struct strlist *qualifiers = &search->vocabulary.qualifiers;
+    unsigned found = 0;
+
+    for (struct text_word word = {0}; words_next(text, &word);) {
+        if (text_starts_with(word.text, "hit") && !text_equal(word.text, "hitm"))
+            found = SAYS_HIT;
+        else if (text_starts_with(word.text, "miss"))
+            found = SAYS_MISS;
+    }
+    for (size_t i = 0; i < qualifiers->count && i < QUALIFIER_LIMIT; i++)
+        if (strcasestr(text, qualifiers->items[i]))
+            found |= 1U << (FIRST_QUALIFIER_BIT + i);
+    return (uint16_t)found;
 }
 
 static struct summary summarize(const struct entry *entry)
@@ -139,36 +156,39 @@ static void index_entry(struct search *search, const struct entry *entry, uint32
 {
     const struct definition *definition = &entry->definition;
     struct summary *summary = &search->summaries[position];
-    uint32_t place = position * PART_COUNT;
+    struct dictionary *dictionary = &search->dictionary;
 
     *summary = summarize(entry);
-    summary->variant = is_variant(entry);
-    summary->about_tlb = strcasestr(definition->name, "tlb") != NULL;
-    summary->handicap = handicap(entry);
-    summary->length = (uint8_t)strnlen(definition->name, UINT8_MAX);
-    words_index(&search->words, definition->name, true, place + PART_NAME);
-    words_index(&search->words, definition->aliases, true, place + PART_ALIAS);
-    words_index(&search->words, definition->topic, false, place + PART_TOPIC);
+    summary->qualifiers = qualifiers_in(search, definition->name);
+    summary->penalty = penalty_of(entry);
+    search->cpu_counts =
+        search->cpu_counts || (entry->section == SECTION_CPU && summary->available);
+    summary->length = (uint8_t)strnlen(definition->name, (1 << LENGTH_BITS) - 1);
+    dictionary_index(dictionary, definition->name, position, FIELD_NAME);
+    dictionary_index(dictionary, definition->aliases, position, FIELD_ALIAS);
+    dictionary_index(dictionary, definition->topic, position, FIELD_TOPIC);
     if (definition->kind == KIND_METRIC)
-        words_index(&search->words, definition->metric.groups, false, place + PART_TOPIC);
+        dictionary_index(dictionary, definition->metric.groups, position, FIELD_TOPIC);
     if (entry->core_type || entry->section == SECTION_UNCORE)
-        words_index(&search->words, entry->pmu, false, place + PART_TOPIC);
-    words_index(&search->words, definition->description, false, place + PART_DESCRIPTION);
+        dictionary_index(dictionary, entry->pmu, position, FIELD_TOPIC);
+    dictionary_index(dictionary, definition->description, position, FIELD_DESCRIPTION);
+    dictionary_index(dictionary, definition->long_description, position, FIELD_LONG_DESCRIPTION);
 }
 
 struct search *search_create(const struct catalog *catalog)
 {
     struct search *search = mem_alloc(sizeof *search);
-    size_t count = catalog->entries.count;
+    const struct entry_list *entries = catalog_entries(catalog);
 
     search->catalog = catalog;
-    search->summaries = mem_array(count, sizeof *search->summaries);
-    search->ranked = mem_array(count, sizeof *search->ranked);
-    search->spare = mem_array(count, sizeof *search->spare);
-    vec_reserve(&search->results, count);
-    words_init(&search->words);
-    for (uint32_t i = 0; i < count; i++)
-        index_entry(search, catalog->entries.items[i], i);
+    vocabulary_load(&search->vocabulary, &search->dictionary);
+    search->summaries = mem_array(entries->count, sizeof *search->summaries);
+    search->candidates = mem_array(entries->count, sizeof *search->candidates);
+    search->spare = mem_array(entries->count, sizeof *search->spare);
+    search->places = mem_alloc(entries->count);
+    vec_reserve(&search->results, entries->count);
+    for (uint32_t i = 0; i < entries->count; i++)
+        index_entry(search, entries->items[i], i);
     return search;
 }
 
@@ -176,247 +196,292 @@ void search_free(struct search *search)
 {
     if (!search)
         return;
-    words_free(&search->words);
+    vocabulary_free(&search->vocabulary);
+    dictionary_free(&search->dictionary);
     free(search->summaries);
-    for (size_t i = 0; i < CLAUSE_LIMIT; i++)
-        free(search->scores[i].best);
-    free(search->ranked);
+    for (size_t i = 0; i < TERM_LIMIT; i++)
+        free(search->matches[i].points);
+    free(search->candidates);
     free(search->spare);
+    free(search->places);
     vec_free(&search->results);
     free(search);
 }
 
-static void read_query(struct search *search, const char *query)
+const struct vocabulary *search_vocabulary(const struct search *search)
 {
-    size_t count = words_split(query, search->tokens, CLAUSE_LIMIT);
+    return &search->vocabulary;
+}
 
-    search->clause_count = 0;
-    for (size_t i = 0; i < count;) {
-        const struct token *token = &search->tokens[i];
-        const struct phrase *phrase = words_find_phrase(&search->words, token, count - i, NULL);
-        size_t taken = phrase ? phrase->count : 1;
+/* The terms that fit some entry and are not vague; if there are none, the vague ones. */
+static term_set telling_terms(const struct search *search)
+{
+    term_set found = 0, vague = 0;
 
-        search->clauses[search->clause_count++] =
-            (struct clause){taken == 1 ? token->text : NULL, phrase ? phrase->meaning : NULL};
-        i += taken;
+    for (size_t i = 0; i < search->query.term_count; i++) {
+        found |= (term_set)((search->matches[i].count > 0) << i);
+        vague |= (term_set)(search->query.terms[i].is_vague << i);
+    }
+    return found & ~vague ? found & ~vague : found;
+}
+
+/* A word weighs one more for each halving of the entries that have it. */
+static int weight_of(const struct search *search, size_t index, term_set telling)
+{
+    const size_t count = search->matches[index].count;
+    int weight = COMMON_WEIGHT;
+
+    if (!(telling >> index & 1))
+        return count > 0 ? VAGUE_WEIGHT : 0;
+    for (size_t rest = catalog_entries(search->catalog)->count; rest > count; rest /= 2)
+        weight++;
+    return weight;
+}
+
+static void score_candidates(struct search *search, term_set telling)
+{
+    int total = 0;
+
+    for (size_t i = 0; i < search->query.term_count; i++)
+        total += weight_of(search, i, telling);
+    for (size_t i = 0; total > 0 && i < search->query.term_count; i++) {
+        const struct term_matches *matches = &search->matches[i];
+        const int share = SCORE_UNIT * weight_of(search, i, telling) / total;
+        const int missing = telling >> i & 1 ? -matches->most * MISSING_PERCENT / 100 : 0;
+        const uint8_t *points = matches->points;
+        struct candidate *candidate = search->candidates;
+
+        for (const struct candidate *end = candidate + search->candidate_count; candidate < end;
+             candidate++) {
+            const int earned = points[candidate->position];
+
+            candidate->score = (int16_t)(candidate->score + share * (earned + !earned * missing));
+            candidate->terms |= (term_set)((earned > 0) << i);
+        }
     }
 }
 
-static enum fit fit_of(const char *text, const char *wanted)
+/* The entry whose terms all the results must have. One that lacks a word wins only over those that
+ * have them all scattered through their prose. Its terms are empty when nothing matches. */
+static struct candidate find_best(const struct search *search, term_set telling)
 {
-    const char *found = strstr(text, wanted);
+    struct candidate best = {.score = INT16_MIN}, complete = best;
 
-    if (found == text)
-        return words_is_form_of(text, wanted) ? FIT_WHOLE : FIT_START;
-    if (found)
-        return strlen(wanted) >= LEAST_INSIDE ? FIT_INSIDE : FIT_INSIDE_SHORT;
-    return text[0] == wanted[0] && words_is_form_of(wanted, text) ? FIT_SYNONYM : FIT_NONE;
+    for (size_t i = 0; i < search->candidate_count; i++) {
+        const struct candidate candidate = search->candidates[i];
+
+        if (candidate.score > best.score && candidate.terms & telling)
+            best = candidate;
+        if (candidate.score > complete.score && (candidate.terms & telling) == telling)
+            complete = candidate;
+    }
+    return complete.score >= CONVINCING_POINTS * SCORE_UNIT ? complete : best;
 }
 
-static void award_list(uint8_t *restrict best, const struct place_list *list, enum fit fit)
+/* Gives the entries the places from `first` on, `step` apart, unless they have better ones. */
+static void give_places(struct search *search, const struct entry_list *entries, size_t first,
+                        size_t step)
 {
-    const uint32_t *items = list->items;
+    for (size_t i = 0; i < entries->count; i++) {
+        const size_t place = first + i * step;
+        uint8_t *held = &search->places[catalog_position(entries->items[i])];
 
-    for (size_t i = 0, count = list->count; i < count; i++) {
-        uint8_t earned = points[fit][items[i] % PART_COUNT];
-        uint8_t held = best[items[i] / PART_COUNT];
-
-        best[items[i] / PART_COUNT] = earned > held ? earned : held;
+        if (place < PENALTY_NOT_AN_ANSWER && (*held == 0 || place < *held))
+            *held = (uint8_t)place;
     }
 }
 
-static void award(uint8_t *best, const struct places *places, enum fit fit)
+/* The entries of exactly this name; for "sched:" or "sched:*", that subsystem's tracepoints. */
+static void collect_named(const struct catalog *catalog, const char *text, struct entry_list *named)
 {
-    award_list(best, &places->in_names, fit);
-    if (fit != FIT_INSIDE_SHORT)
-        award_list(best, &places->in_prose, fit);
-}
+    char *copy = mem_strdup(text);
+    char *name = text_trim(copy);
 
-static const uint8_t *score_clause(struct search *search, size_t index)
-{
-    const struct clause *clause = &search->clauses[index];
-    const char *text = clause->word ? clause->word : "";
-    struct scores *scores = &search->scores[index];
-
-    if (!scores->best)
-        scores->best = mem_alloc(search->catalog->entries.count);
-    else if (scores->meaning == clause->meaning && text_equal(scores->word, text))
-        return scores->best;
-    text_copy(scores->word, sizeof scores->word, text);
-    scores->meaning = clause->meaning;
-    memset(scores->best, 0, search->catalog->entries.count);
-    if (clause->meaning)
-        award(scores->best, &clause->meaning->places, FIT_SYNONYM);
-    for (size_t i = 0; clause->word && i < search->words.all.count; i++) {
-        const struct word *word = search->words.all.items[i];
-        enum fit fit = fit_of(word->text, clause->word);
-
-        if (fit != FIT_NONE)
-            award(scores->best, &word->places, fit);
-    }
-    return scores->best;
-}
-
-/* Keeps the candidates that the clause matches. Until the keys are set, each holds its points and,
- * from IN_NAME_UNIT up, how many clauses matched in its name. */
-static void apply_clause(struct search *search, size_t index)
-{
-    const uint8_t *best = score_clause(search, index);
-    struct ranked *ranked = search->ranked;
-    size_t kept = 0;
-
-    for (size_t i = 0, count = search->ranked_count; i < count; i++) {
-        struct ranked candidate = ranked[i];
-        uint32_t earned = best[candidate.position];
-
-        candidate.key += earned + (earned >= NAME_POINTS ? IN_NAME_UNIT : 0);
-        ranked[kept] = candidate;
-        kept += earned > 0;
-    }
-    search->ranked_count = kept;
-}
-
-static enum tier tier_of(uint32_t in_name, bool variant, size_t clause_count)
-{
-    if (in_name == clause_count)
-        return variant ? TIER_VARIANT_ALL_IN_NAME : TIER_ALL_IN_NAME;
-    if (variant)
-        return TIER_VARIANT;
-    return in_name > 0 ? TIER_SOME_IN_NAME : TIER_IN_TEXT;
-}
-
-static bool is_named(const struct name_link *named, uint32_t position)
-{
-    for (; named; named = named->next)
-        if (named->record->position == position && !named->record->entry.shadowed)
-            return true;
-    return false;
-}
-
-/* Cuts "sched:*" to "sched:". False for a query that does not name a subsystem so. */
-static bool cut_to_subsystem(char *query)
-{
-    if (text_ends_with(query, ":*"))
-        query[strlen(query) - 1] = '\0';
-    return text_ends_with(query, ":");
-}
-
-/* A key has a byte each for the tier, the points lost and the name's length; the least wins. */
-static void set_keys(struct search *search, const char *query)
-{
-    char *copy = mem_strdup(query);
-    char *trimmed = text_trim(copy);
-    const struct name_link *named = names_find(search->catalog, trimmed);
-    bool by_subsystem = cut_to_subsystem(trimmed);
-    const struct entry_list *entries = &search->catalog->entries;
-    uint32_t clause_count = (uint32_t)search->clause_count;
-    /* TLBs have levels and misses too, but "l2 miss" alone asks for the cache. */
-    uint32_t tlb_handicap = strcasestr(query, "tl") ? 0 : 20;
-
-    for (size_t i = 0; i < search->ranked_count; i++) {
-        uint32_t position = search->ranked[i].position;
-        const struct summary *summary = &search->summaries[position];
-        uint32_t earned = search->ranked[i].key % IN_NAME_UNIT;
-        uint32_t in_name = search->ranked[i].key / IN_NAME_UNIT;
-        uint32_t lost = points[FIT_WHOLE][PART_NAME] - earned / clause_count + summary->handicap +
-                        (summary->about_tlb ? tlb_handicap : 0);
-        bool exact = by_subsystem
-                         ? text_starts_with(entries->items[position]->definition.name, trimmed)
-                         : is_named(named, position);
-        uint32_t tier = exact ? TIER_EXACT : tier_of(in_name, summary->variant, clause_count);
-
-        search->ranked[i].key = tier << 16 | lost << 8 | summary->length;
+    if (text_ends_with(name, ":*"))
+        name[strlen(name) - 1] = '\0';
+    if (text_ends_with(name, ":")) {
+        vec_each(entry, catalog_entries(catalog))
+            if (text_starts_with((*entry)->definition.name, name))
+                vec_push(named, *entry);
+    } else {
+        (void)catalog_find(catalog, name, named);
     }
     free(copy);
 }
 
-/* A radix sort: qsort() alone would take longer than a keystroke may. All the bytes are counted in
+/* A subject's answers lead only when the query asks for nothing more. */
+static void place_leaders(struct search *search, const char *text, term_set required)
+{
+    struct entry_list entries = {0};
+
+    memset(search->places, 0, catalog_entries(search->catalog)->count);
+    collect_named(search->catalog, text, &entries);
+    give_places(search, &entries, 1, 0);
+    for (size_t i = 0; i < search->query.subject_count; i++) {
+        const struct asked_subject *asked = &search->query.subjects[i];
+
+        entries.count = 0;
+        if ((asked->terms & required) == required)
+            subject_collect_answers(asked->subject, search->catalog, &entries);
+        give_places(search, &entries, asked->in_order ? 2 : 3, 1);
+    }
+    vec_free(&entries);
+}
+
+static unsigned qualifier_penalty(unsigned has, unsigned sought)
+{
+    const unsigned outcomes = SAYS_HIT | SAYS_MISS;
+    unsigned penalty = ((has | sought) & outcomes) == outcomes ? PENALTY_OPPOSITE : 0;
+
+    for (unsigned unsought = has & ~sought; unsought; unsought &= unsought - 1)
+        penalty += PENALTY_QUALIFIER;
+    return penalty;
+}
+
+static unsigned qualifiers_sought(const struct search *search)
+{
+    unsigned sought = 0;
+
+    for (size_t i = 0; i < search->query.term_count; i++)
+        sought |= qualifiers_in(search, search->query.terms[i].text);
+    /* With both, neither is the opposite of what is sought. */
+    return sought & SAYS_HIT && sought & SAYS_MISS ? sought & ~(unsigned)(SAYS_HIT | SAYS_MISS)
+                                                   : sought;
+}
+
+/* Keeps the candidates that have the required terms, and gives each its key; the least wins. */
+static void set_keys(struct search *search, term_set required, int best_score)
+{
+    const unsigned sought = qualifiers_sought(search);
+    const unsigned cannot_count =
+        search->cpu_counts ? PENALTY_CANNOT_COUNT : PENALTY_ONLY_LOOKED_UP;
+    const unsigned answer_cannot_count =
+        search->cpu_counts ? PENALTY_ANSWER_CANNOT_COUNT : PENALTY_ONLY_LOOKED_UP;
+    size_t kept = 0;
+
+    for (size_t i = 0, count = search->candidate_count; i < count; i++) {
+        const struct candidate candidate = search->candidates[i];
+
+        if ((candidate.terms & required) != required)
+            continue;
+
+        const struct summary *summary = &search->summaries[candidate.position];
+        const int behind = best_score > candidate.score ? best_score - candidate.score : 0;
+        unsigned penalty = search->places[candidate.position], extra = 0;
+
+        if (penalty != 1 && !summary->available)
+            extra = penalty ? answer_cannot_count : cannot_count;
+        if (penalty == 0)
+            penalty = PENALTY_NOT_AN_ANSWER + (unsigned)behind / SCORE_UNIT + summary->penalty +
+                      qualifier_penalty(summary->qualifiers, sought);
+        search->candidates[kept].position = candidate.position;
+        search->candidates[kept++].key =
+            (uint16_t)((penalty + extra) << LENGTH_BITS | summary->length);
+    }
+    search->candidate_count = kept;
+}
+
+/* A radix sort: qsort() alone would take longer than a keystroke may. Both bytes are counted in
  * one pass, where the additions to a much-used count can overlap with the others. */
 static void sort_by_key(struct search *search)
 {
-    enum {
-        KEY_BYTES = 3
-    };
-    const size_t count = search->ranked_count;
-    uint32_t starts[KEY_BYTES][UINT8_MAX + 2] = {{0}};
+    const size_t count = search->candidate_count;
+    uint32_t starts[2][UINT8_MAX + 2] = {{0}};
 
     for (size_t i = 0; i < count; i++) {
-        const uint32_t key = search->ranked[i].key;
+        const uint16_t key = search->candidates[i].key;
 
         starts[0][(key & UINT8_MAX) + 1]++;
-        starts[1][(key >> 8 & UINT8_MAX) + 1]++;
-        starts[2][(key >> 16 & UINT8_MAX) + 1]++;
+        starts[1][(key >> 8) + 1]++;
     }
-    for (unsigned byte = 0; byte < KEY_BYTES; byte++) {
-        struct ranked *from = search->ranked, *to = search->spare;
+    for (unsigned byte = 0; byte < COUNT_OF(starts); byte++) {
+        struct candidate *from = search->candidates, *to = search->spare;
 
         for (size_t i = 1; i < COUNT_OF(starts[byte]); i++)
             starts[byte][i] += starts[byte][i - 1];
         for (size_t i = 0; i < count; i++)
             to[starts[byte][from[i].key >> 8 * byte & UINT8_MAX]++] = from[i];
-        search->ranked = to;
+        search->candidates = to;
         search->spare = from;
     }
+}
+
+/* Even a vague word is meant when a name has it: "code" in "l2 code miss". */
+static term_set terms_in_name(const struct search *search, uint32_t position)
+{
+    term_set found = 0;
+
+    for (size_t i = 0; i < search->query.term_count; i++)
+        found |= (term_set)((search->matches[i].points[position] == POINTS_NAME) << i);
+    return found;
+}
+
+static void rank(struct search *search, const char *text)
+{
+    for (size_t i = 0; i < search->query.term_count; i++)
+        match_term(&search->matches[i], &search->query, i, &search->dictionary, search->catalog);
+
+    const term_set telling = telling_terms(search);
+
+    score_candidates(search, telling);
+
+    const struct candidate best = find_best(search, telling);
+    const term_set required = best.terms & telling;
+
+    if (!required) {
+        search->candidate_count = 0;
+        return;
+    }
+    place_leaders(search, text, required | terms_in_name(search, best.position));
+    search->dropped = (term_set)~best.terms;
+    set_keys(search, required, best.score);
+    sort_by_key(search);
 }
 
 const struct entry_list *search_run(struct search *search, const char *query,
                                     const struct search_filter *filter)
 {
-    const struct entry_list *entries = &search->catalog->entries;
+    const struct entry_list *entries = catalog_entries(search->catalog);
+    size_t count = 0;
 
-    read_query(search, query);
-    search->ranked_count = 0;
+    query_read(&search->query, query, &search->dictionary, &search->vocabulary);
     for (uint32_t i = 0; i < entries->count; i++)
         if (passes(filter, &search->summaries[i]))
-            search->ranked[search->ranked_count++] = (struct ranked){.position = i};
-    for (size_t i = 0; i < search->clause_count && search->ranked_count > 0; i++)
-        apply_clause(search, i);
-    if (search->clause_count > 0) {
-        set_keys(search, query);
-        sort_by_key(search);
-    }
-    for (size_t i = 0; i < search->ranked_count; i++)
-        search->results.items[i] = entries->items[search->ranked[i].position];
-    search->results.count = search->ranked_count;
+            search->candidates[count++] = (struct candidate){.position = i};
+    search->candidate_count = count;
+    search->dropped = 0;
+    if (search->query.term_count > 0)
+        rank(search, query);
+    for (size_t i = 0; i < search->candidate_count; i++)
+        search->results.items[i] = entries->items[search->candidates[i].position];
+    search->results.count = search->candidate_count;
     return &search->results;
 }
 
-static void mark_span(bool *marks, size_t size, size_t start, size_t end)
+void search_explain(const struct search *search, struct strbuf *out)
 {
-    for (size_t i = start; i < end && i < size; i++)
-        marks[i] = true;
-}
+    const size_t start = out->length;
+    const char *joint = "left out ";
 
-static void mark_clause(const struct search *search, const struct clause *clause,
-                        const struct token *tokens, size_t count, enum search_text kind,
-                        bool *marks, size_t size)
-{
-    const struct phrase *phrase =
-        clause->meaning ? words_find_phrase(&search->words, tokens, count, clause->meaning) : NULL;
-    enum fit fit = clause->word ? fit_of(tokens->text, clause->word) : FIT_NONE;
-    bool counts = fit != FIT_NONE && (fit != FIT_INSIDE_SHORT || kind == SEARCH_NAME);
-    const char *found = counts ? strstr(tokens->text, clause->word) : NULL;
+    for (size_t i = 0; i < search->query.term_count; i++) {
+        const struct query_term *term = &search->query.terms[i];
 
-    if (found) {
-        size_t start = tokens->start + (size_t)(found - tokens->text);
+        if (search->dropped >> i & 1) {
+            strbuf_addf(out, "%s'%s'", joint, term->typed[0] ? term->typed : term->text);
+            joint = ", ";
+        }
+    }
+    for (size_t i = 0; search->results.count > 0 && i < search->query.term_count; i++) {
+        const struct query_term *term = &search->query.terms[i];
 
-        mark_span(marks, size, start, start + strlen(clause->word));
-    } else if (phrase || counts) {
-        const struct token *last = &tokens[phrase ? phrase->count - 1 : 0];
-
-        mark_span(marks, size, tokens->start, last->start + last->length);
+        if (term->typed[0] && !(search->dropped >> i & 1))
+            strbuf_addf(out, "%sread '%s' as '%s'", out->length > start ? "; " : "", term->typed,
+                        term->text);
     }
 }
 
 void search_mark(const struct search *search, const char *text, enum search_text kind, bool *marks,
                  size_t size)
 {
-    struct token tokens[WORDS_LIMIT];
-    size_t count = words_split(text, tokens, WORDS_LIMIT);
-
-    for (size_t i = 0; i < size; i++)
-        marks[i] = false;
-    for (size_t i = 0; i < count; i++)
-        for (size_t k = 0; k < search->clause_count; k++)
-            mark_clause(search, &search->clauses[k], tokens + i, count - i, kind, marks, size);
+    match_mark(&search->query, &search->dictionary, text, kind == SEARCH_NAME, marks, size);
 }

@@ -1,0 +1,98 @@
+#include "catalog/search/vocabulary.h"
+
+#include <jansson.h>
+
+#include "base/files/embedded.h"
+
+static const char *text_at(const json_t *object, const char *key)
+{
+    return json_string_value(json_object_get(object, key));
+}
+
+const struct word *vocabulary_key(const struct word *stem)
+{
+    return stem && stem->meaning ? stem->meaning : stem;
+}
+
+static void load_words(struct vocabulary *vocabulary, struct dictionary *dictionary)
+{
+    json_t *file = json_loads(embedded_text("events/search/words.json"), 0, NULL);
+    const json_t *rows = json_object_get(file, "Synonyms");
+
+    for (size_t i = 0; i < json_array_size(rows); i++)
+        dictionary_add_synonyms(dictionary, json_string_value(json_array_get(rows, i)));
+    for (struct text_word word = {0}; words_next(text_at(file, "Fillers"), &word);)
+        dictionary_add(dictionary, word.text)->is_filler = true;
+    for (struct text_word word = {0}; words_next(text_at(file, "Vague"), &word);)
+        dictionary_add(dictionary, word.text)->stem->is_vague = true;
+    strlist_split(&vocabulary->qualifiers, text_at(file, "Qualifiers"), " ");
+    json_decref(file);
+}
+
+/* In "l3 miss, memory/dram access" a comma ends an ask, and a slash joins the words of a choice. */
+static struct ask_words read_asks(struct dictionary *dictionary, const char *text)
+{
+    struct ask_words asks = {0};
+
+    for (struct text_word word = {0}; words_next(text, &word);)
+        asks.count++;
+
+    struct ask_word *next = arena_alloc(&dictionary->arena, asks.count * sizeof *next);
+
+    asks.items = next;
+    for (struct text_word word = {0}; words_next(text, &word);)
+        *next++ = (struct ask_word){
+            .key = vocabulary_key(dictionary_add(dictionary, word.text)->stem),
+            .ends_choice = text[word.end] != '/',
+            .ends_ask = text[word.end] == ',' || text[word.end] == '\0',
+        };
+    return asks;
+}
+
+static void load_subjects(struct vocabulary *vocabulary, struct dictionary *dictionary,
+                          const char *name)
+{
+    char *path = mem_printf("events/search/subjects/%s", name);
+    json_t *rows = json_loads(embedded_text(path), 0, NULL);
+
+    for (size_t i = 0; i < json_array_size(rows); i++) {
+        const json_t *row = json_array_get(rows, i);
+        struct subject *subject = vec_add(&vocabulary->subjects);
+
+        subject->asks = read_asks(dictionary, text_at(row, "Ask"));
+        subject->with = read_asks(dictionary, text_at(row, "With"));
+        subject->answers = arena_strdup(&dictionary->arena, text_at(row, "Answers"));
+        subject->words = arena_strdup(&dictionary->arena, text_at(row, "Words"));
+    }
+    json_decref(rows);
+    free(path);
+}
+
+void vocabulary_load(struct vocabulary *vocabulary, struct dictionary *dictionary)
+{
+    struct strlist files = {0};
+
+    *vocabulary = (struct vocabulary){0};
+    load_words(vocabulary, dictionary);
+    embedded_list("events/search/subjects", &files);
+    vec_each(name, &files)
+        load_subjects(vocabulary, dictionary, *name);
+    strlist_free(&files);
+}
+
+void vocabulary_free(struct vocabulary *vocabulary)
+{
+    vec_free(&vocabulary->subjects);
+    strlist_free(&vocabulary->qualifiers);
+}
+
+void subject_collect_answers(const struct subject *subject, const struct catalog *catalog,
+                             struct entry_list *answers)
+{
+    struct strlist names = {0};
+
+    strlist_split(&names, subject->answers, " ");
+    vec_each(name, &names)
+        (void)catalog_find(catalog, *name, answers);
+    strlist_free(&names);
+}
