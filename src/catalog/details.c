@@ -4,6 +4,7 @@
 
 #include "base/number.h"
 #include "base/text.h"
+#include "catalog/load/host/tracepoints.h"
 #include "catalog/metrics/metric.h"
 #include "catalog/metrics/metric_group.h"
 #include "catalog/resolve.h"
@@ -233,6 +234,20 @@ void details_collect(const struct catalog *catalog, const struct entry *entry, s
     resolve_entry(catalog, entry, &event);
     details_collect_event(entry, &event, out);
     event_free(&event);
+}
+
+void details_collect_fields(const struct catalog *catalog, const struct entry *entry,
+                            struct details *out)
+{
+    struct strlist fields = {0};
+
+    tracepoint_fields(catalog_machine(catalog), entry->definition.name, &fields);
+
+    char *joined = strlist_join(&fields, ", ");
+
+    add(out, "Fields", joined);
+    free(joined);
+    strlist_free(&fields);
 }
 
 void details_free(struct details *details)

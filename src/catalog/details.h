@@ -22,6 +22,10 @@ void details_collect(const struct catalog *catalog, const struct entry *entry, s
 void details_collect_event(const struct entry *entry, const struct event *event,
                            struct details *out);
 
+/* Adds a tracepoint's fields. They are apart from the rest, as a file is read for them. */
+void details_collect_fields(const struct catalog *catalog, const struct entry *entry,
+                            struct details *out);
+
 void details_free(struct details *details);
 
 const char *section_title(enum section section);

@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "catalog/load/host/kernel.h"
+#include "catalog/load/host/tracepoint_fields.h"
 
 enum {
     NAME_SIZE = 256
@@ -23,18 +24,35 @@ bool tracepoint_is_name(const char *name, bool wildcards)
     return true;
 }
 
-bool tracepoint_id(const struct machine *machine, const char *name, uint64_t *id)
+/* Of a file in the tracepoint's folder, for the caller to free; NULL when that is out of reach. */
+static char *path_of(const struct machine *machine, const char *name, const char *file)
 {
     if (machine->permission.tracefs != TRACEFS_READABLE || !tracepoint_is_name(name, false))
-        return false;
+        return NULL;
 
     int length = (int)strcspn(name, ":");
-    char *path = mem_printf("%s/events/%.*s/%s/id", machine->permission.tracefs_path, length, name,
-                            name + length + 1);
-    bool found = reader_number(machine->reader, path, id);
+
+    return mem_printf("%s/events/%.*s/%s/%s", machine->permission.tracefs_path, length, name,
+                      name + length + 1, file);
+}
+
+bool tracepoint_id(const struct machine *machine, const char *name, uint64_t *id)
+{
+    char *path = path_of(machine, name, "id");
+    bool found = path && reader_number(machine->reader, path, id);
 
     free(path);
     return found;
+}
+
+void tracepoint_fields(const struct machine *machine, const char *name, struct strlist *fields)
+{
+    char *path = path_of(machine, name, "format");
+    char *format = path ? reader_text(machine->reader, path) : NULL;
+
+    tracepoint_fields_parse(format, fields);
+    free(format);
+    free(path);
 }
 
 static void list_well_known(const struct catalog *catalog, struct strlist *names)

@@ -15,6 +15,9 @@ bool tracepoint_is_name(const char *name, bool wildcards);
 /* False when tracefs lacks it or is out of reach. */
 bool tracepoint_id(const struct machine *machine, const char *name, uint64_t *id);
 
+/* Adds the declarations of its fields; none when tracefs lacks it or is out of reach. */
+void tracepoint_fields(const struct machine *machine, const char *name, struct strlist *fields);
+
 /* Adds those that the user has placed in programs, with `perf probe -x` or the like. */
 void tracepoints_list_uprobes(const struct machine *machine, struct strlist *names);
 

@@ -112,6 +112,7 @@ static void add_text(struct report *report, const struct entry *entry, const cha
 static void add(struct report *report, const struct entry *entry, const char *name,
                 const struct event *event, struct details *details)
 {
+    details_collect_fields(report->catalog, entry, details);
     if (report->json)
         add_json(report, entry, name, event, details);
     else
