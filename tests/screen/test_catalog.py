@@ -11,8 +11,10 @@ class Browsing(ScreenCase):
     def test_the_tree_folds(self):
         terminal = self.faked()
         terminal.keys("2")
-        terminal.wait_for(in_order("▾ CPU events", "▸ branch", "▸ cache"))
-        terminal.keys("Down", "Right", "Down")
+        terminal.wait_for("▾ Questions")
+        terminal.keys("Left")
+        terminal.wait_for(in_order("▸ Questions", "▾ CPU events", "▸ branch", "▸ cache"))
+        terminal.keys("Down", "Down", "Right", "Down")
         terminal.wait_for(re.compile(r"▾ branch.*\n› +\[ \]"))
         terminal.keys("Left", "Left", "Left", "Left")
         terminal.wait_for(re.compile("›▸ CPU events.*Metrics", re.DOTALL))

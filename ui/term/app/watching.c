@@ -97,6 +97,24 @@ void watching_toggle(struct app *app, const struct entry *entry)
             entry->definition.kind == KIND_METRIC ? selection_add_metric : add_one);
 }
 
+bool watching_has_all(const struct app *app, const struct entry_list *entries)
+{
+    vec_each(entry, entries) {
+        if (!watching_find(app, *entry))
+            return false;
+    }
+    return true;
+}
+
+void watching_toggle_all(struct app *app, const struct entry_list *entries)
+{
+    const bool stopping = watching_has_all(app, entries);
+    vec_each(entry, entries) {
+        if ((watching_find(app, *entry) != NULL) == stopping)
+            watching_toggle(app, *entry);
+    }
+}
+
 static bool accept_event(struct app *app, const char *text)
 {
     if (!text[strspn(text, " ")])

@@ -10,6 +10,10 @@ const struct watch *watching_find(const struct app *app, const struct entry *ent
 /* Refuses, with the reason, what cannot count. */
 void watching_toggle(struct app *app, const struct entry *entry);
 
+/* Watches those that are not watched yet; if all are, stops watching them. */
+void watching_toggle_all(struct app *app, const struct entry_list *entries);
+bool watching_has_all(const struct app *app, const struct entry_list *entries);
+
 /* Also removes the same name's watches for the other core types. */
 void watching_remove(struct app *app, const struct watch *watch);
 void watching_remove_idle(struct app *app);

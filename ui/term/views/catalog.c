@@ -6,6 +6,7 @@
 #include "term/views/live.h"
 #include "term/views/page.h"
 #include "term/widgets/about.h"
+#include "term/widgets/entry_page.h"
 #include "term/widgets/entry_row.h"
 #include "term/widgets/list.h"
 #include "term/widgets/outline.h"
@@ -15,6 +16,7 @@ enum {
     TOPICS_FROM = 76,
     TOPIC_WIDTH = 11,
     LEAST_NAME_WIDTH = 26,
+    QUESTION_WIDTH = 50,
     DETAILS_FROM = 13
 };
 
@@ -34,8 +36,11 @@ struct browser {
     bool searched;           /* `found` answers the query and the filter */
     struct entry_list found; /* borrowed from the search, or from `kept` */
     struct entry_list kept;
+    struct strbuf changes; /* where the search departed from the query */
+    struct questions questions;
     struct outline outline; /* in use while there is no query */
     struct list list;
+    struct entry_trail trail; /* while it has a page, that is on show instead */
 };
 
 static bool shows_tree(const struct browser *browser)
@@ -55,6 +60,14 @@ static void keep_shown(struct app *app, struct browser *browser)
     browser->found = browser->kept;
 }
 
+static void build_tree(struct app *app, struct browser *browser)
+{
+    if (!browser->questions.count)
+        questions_load(app_catalog(app), &browser->questions);
+    outline_build(&browser->outline, app_catalog(app),
+                  browser->shown == SHOW_ALL ? &browser->questions : NULL, &browser->found);
+}
+
 static struct browser *refreshed(struct app *app)
 {
     struct browser *browser = app->states[VIEW_CATALOG];
@@ -69,8 +82,10 @@ static struct browser *refreshed(struct app *app)
     browser->found = *search_run(browser->search, browser->query, &filter);
     if (browser->shown == SHOW_WATCHED || (browser->shown == SHOW_AVAILABLE && app->replay))
         keep_shown(app, browser);
+    strbuf_truncate(&browser->changes, 0);
+    search_explain(browser->search, &browser->changes);
     if (shows_tree(browser))
-        outline_build(&browser->outline, &browser->found);
+        build_tree(app, browser);
     browser->searched = true;
     return browser;
 }
@@ -109,6 +124,7 @@ static bool keep_query(struct app *app, const char *query)
 void catalog_view_show_query(struct app *app, const char *query)
 {
     struct browser *browser = app->states[VIEW_CATALOG];
+    entry_trail_free(&browser->trail);
     browser->shown = SHOW_ALL;
     browser->searched = false;
     set_query(app, query);
@@ -118,7 +134,8 @@ void catalog_view_show_query(struct app *app, const char *query)
 /* The last query stays on show, and typing replaces it. */
 void catalog_view_start_search(struct app *app)
 {
-    const struct browser *browser = app->states[VIEW_CATALOG];
+    struct browser *browser = app->states[VIEW_CATALOG];
+    entry_trail_free(&browser->trail);
     app_show(app, VIEW_CATALOG);
     struct prompt *prompt = app_ask(app, keep_query, "", "/");
     editor_suggest(&prompt->editor, browser->query);
@@ -154,14 +171,38 @@ static void draw_query(struct app *app, const struct browser *browser, struct re
     else if (browser->query[0])
         canvas_text(canvas, line, browser->query, BOLD);
     else
-        canvas_text(canvas, line, "search names and descriptions", ROLE_BORDER);
+        canvas_text(canvas, line, "search by name, or ask in plain words", ROLE_BORDER);
 }
 
-static void draw_heading(struct canvas *canvas, struct rect line, const struct outline_row *row)
+static void draw_question(struct app *app, struct rect line, const struct question *question)
 {
+    struct canvas *canvas = &app->canvas;
+    const bool watched = watching_has_all(app, &question->answers);
+    const bool counts = about_state(app, question->answers.items[0]) == STATE_AVAILABLE;
+    entry_row_draw_mark(canvas, &line, watched, counts);
+    canvas_text(canvas, rect_take_left(&line, QUESTION_WIDTH), question->text,
+                watched ? BOLD : ROLE_PLAIN);
+    if (line.width < LEAST_NAME_WIDTH)
+        return;
+    const char *last = NULL;
+    vec_each(answer, &question->answers) {
+        const char *name = (*answer)->definition.name;
+        if (!text_equal(name, last))
+            canvas_printf(canvas, &line, ROLE_MUTED, "  %s", name);
+        last = name;
+    }
+}
+
+static void draw_heading(struct app *app, struct rect line, const struct outline_row *row)
+{
+    struct canvas *canvas = &app->canvas;
     canvas_printf(canvas, &line, ROLE_MUTED, "%s ",
                   row->open ? canvas->glyphs->unfolded : canvas->glyphs->folded);
-    canvas_write(canvas, &line, outline_title(row),
+    if (row->question) {
+        draw_question(app, line, row->question);
+        return;
+    }
+    canvas_write(canvas, &line, row->title,
                  row->kind == ROW_SECTION ? ROLE_ACCENT | BOLD : ROLE_PLAIN);
     canvas_printf(canvas, &line, ROLE_MUTED, "  %zu", row->count);
 }
@@ -193,7 +234,7 @@ static void draw_rows(struct app *app, struct browser *browser, struct rect area
             entry_row_draw(app, rest, row.entry, columns,
                            shows_tree(browser) ? NULL : browser->search);
         else
-            draw_heading(&app->canvas, rest, &row);
+            draw_heading(app, rest, &row);
         list_finish_row(&app->canvas, list, line, i);
     }
 }
@@ -213,13 +254,30 @@ static void describe_catalog(struct app *app, struct document *text)
         document_add(text, i ? "" : "Sources", sources->items[i], ROLE_MUTED);
 }
 
+static void describe_question(struct app *app, const struct question *question,
+                              struct document *text)
+{
+    const struct entry *first = question->answers.items[0];
+    const char *last = NULL;
+    document_add(text, NULL, question->explanation, ROLE_PLAIN);
+    if (!app->replay && first->reason)
+        document_addf(text, NULL, ROLE_WARN, "%s: %s", first->definition.name, first->reason);
+    document_add_gap(text);
+    vec_each(answer, &question->answers) {
+        const struct definition *definition = &(*answer)->definition;
+        if (!text_equal(definition->name, last))
+            document_add(text, definition->name, definition->description, ROLE_MUTED);
+        last = definition->name;
+    }
+}
+
 static void draw_details(struct app *app, struct outline_row row, struct rect box)
 {
     struct canvas *canvas = &app->canvas;
     const struct rect inside = canvas_box(canvas, box, ROLE_BORDER);
     struct rect top = canvas_top_edge(box), bottom = canvas_bottom_edge(box);
     struct document text = {0};
-    if (row.entry && row.kind == ROW_ENTRY) {
+    if (row.entry) {
         const enum state state = about_state(app, row.entry);
         canvas_title_right(canvas, &top, state_label(state),
                            state == STATE_AVAILABLE ? ROLE_GOOD : ROLE_WARN);
@@ -227,6 +285,10 @@ static void draw_details(struct app *app, struct outline_row row, struct rect bo
         about_entry(app, row.entry, false, &text);
         if (document_height(&text, inside.width) > inside.height)
             canvas_title_right(canvas, &bottom, "Enter for more", ROLE_MUTED);
+    } else if (row.question) {
+        canvas_title(canvas, &top, row.title, BOLD);
+        canvas_title_right(canvas, &bottom, "Space watches all, Enter lists them", ROLE_MUTED);
+        describe_question(app, row.question, &text);
     } else {
         canvas_title(canvas, &top, "This catalog", BOLD);
         describe_catalog(app, &text);
@@ -239,15 +301,22 @@ static void draw(struct app *app, struct rect area)
 {
     if (area.width >= PANES_BESIDE_FROM && app_has_numbers(app) && app->selection->watches.count)
         live_draw_panes(app, rect_take_right(&area, area.width * 3 / 8));
+    struct browser *browser = app->states[VIEW_CATALOG];
+    if (browser->trail.count) {
+        entry_page_draw(app, &browser->trail, area);
+        return;
+    }
     struct rect line = rect_inset(rect_take_top(&area, 1), 1, 0);
     if (!catalogs_prepare_search(app->selection->catalogs)) {
-        draw_query(app, app->states[VIEW_CATALOG], line);
+        draw_query(app, browser, line);
         canvas_message(&app->canvas, area, "Reading the catalog...");
         return;
     }
-    struct browser *browser = refreshed(app);
-    draw_counts(app, browser, &line);
+    draw_counts(app, refreshed(app), &line);
     draw_query(app, browser, line);
+    if (browser->changes.length > 0)
+        canvas_text(&app->canvas, rect_inset(rect_take_top(&area, 1), 3, 0), browser->changes.text,
+                    ROLE_WARN);
     const struct rect details = rect_take_bottom(
         &area, area.height < DETAILS_FROM ? 0 : clamp_int(area.height * 2 / 5, 6, 14));
     draw_rows(app, browser, area);
@@ -255,38 +324,44 @@ static void draw(struct app *app, struct rect area)
         canvas_message(&app->canvas, area,
                        browser->shown
                            ? "Nothing matches. f changes the filter."
-                           : "Nothing matches. Try fewer words, or e to type an event's code.");
+                           : "Nothing matches. Try other words, or e to type an event's code.");
     draw_details(app, row_at(browser, browser->list.cursor), details);
 }
 
-static void flip(struct browser *browser, const struct outline_row *heading)
+static void flip(struct app *app, struct browser *browser, const struct outline_row *heading)
 {
     outline_flip(&browser->outline, heading);
-    outline_build(&browser->outline, &browser->found);
+    build_tree(app, browser);
 }
 
 static void act_on_row(struct app *app, struct browser *browser, enum action action)
 {
     const struct outline_row row = row_at(browser, browser->list.cursor);
     const bool is_heading = row.kind != ROW_ENTRY;
-    if (!row.entry)
+    if (!is_heading && !row.entry)
         return;
     if (action == DO_LEFT && !(is_heading && row.open)) {
         if (shows_tree(browser))
             browser->list.cursor = outline_parent(&browser->outline, browser->list.cursor);
+    } else if (row.question && action == DO_TOGGLE) {
+        watching_toggle_all(app, &row.question->answers);
     } else if (is_heading) {
         if (action != DO_RIGHT || !row.open)
-            flip(browser, &row);
+            flip(app, browser, &row);
     } else if (action == DO_TOGGLE) {
         watching_toggle(app, row.entry);
     } else if (action == DO_OPEN) {
-        about_entry(app, row.entry, true, page_open(app, row.entry->definition.name));
+        entry_page_open(app, &browser->trail, row.entry);
     }
 }
 
 static bool act(struct app *app, enum action action)
 {
     struct browser *browser = refreshed(app);
+    if (action == DO_FILTER)
+        entry_trail_free(&browser->trail);
+    if (browser->trail.count)
+        return entry_page_act(app, &browser->trail, action);
     switch (action) {
     case DO_TOGGLE:
     case DO_OPEN:
@@ -311,16 +386,23 @@ static bool act(struct app *app, enum action action)
 
 static void enter(struct app *app)
 {
-    ((struct browser *)app->states[VIEW_CATALOG])->searched = false;
+    struct browser *browser = app->states[VIEW_CATALOG];
+    entry_trail_free(&browser->trail);
+    browser->searched = false;
 }
 
 /* A click picks a row, and a second one acts on it. */
 static void click(struct app *app, int item)
 {
     struct browser *browser = refreshed(app);
+    if (browser->trail.count) {
+        entry_page_click(app, &browser->trail, item);
+        return;
+    }
     const bool again = item == browser->list.cursor;
+    const enum row_kind kind = row_at(browser, item).kind;
     browser->list.cursor = item;
-    if (again || row_at(browser, item).kind != ROW_ENTRY)
+    if (again || kind == ROW_SECTION || kind == ROW_TOPIC)
         act_on_row(app, browser, DO_TOGGLE);
 }
 
@@ -328,7 +410,10 @@ static void destroy(struct app *app)
 {
     struct browser *browser = app->states[VIEW_CATALOG];
     vec_free(&browser->kept);
+    strbuf_free(&browser->changes);
     outline_free(&browser->outline);
+    questions_free(&browser->questions);
+    entry_trail_free(&browser->trail);
 }
 
 const struct view catalog_view = {.title = "Catalog",

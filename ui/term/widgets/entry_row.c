@@ -48,6 +48,14 @@ static void draw_total(struct app *app, struct rect line, const struct watch *wa
     graph_draw(&app->canvas, line, &trace, trace_peak(&trace), ROLE_GOOD);
 }
 
+void entry_row_draw_mark(struct canvas *canvas, struct rect *line, bool watched, bool counts)
+{
+    if (watched)
+        canvas_write(canvas, line, "[x] ", ROLE_GOOD | BOLD);
+    else
+        canvas_write(canvas, line, counts ? "[ ] " : "[-] ", ROLE_MUTED);
+}
+
 void entry_row_draw(struct app *app, struct rect line, const struct entry *entry,
                     struct entry_columns columns, const struct search *search)
 {
@@ -58,11 +66,7 @@ void entry_row_draw(struct app *app, struct rect line, const struct entry *entry
     const bool counts = state == STATE_AVAILABLE;
 
     struct rect name = rect_take_left(&line, columns.name_width);
-    canvas_write(canvas, &name,
-                 watch    ? "[x] "
-                 : counts ? "[ ] "
-                          : "[-] ",
-                 watch ? ROLE_GOOD | BOLD : ROLE_MUTED);
+    entry_row_draw_mark(canvas, &name, watch != NULL, counts);
     if (entry->core_type)
         canvas_printf(canvas, &name, ROLE_ACCENT, "%s ", figure_core_type(entry->core_type));
     write_matched(canvas, &name, definition->name, SEARCH_NAME, watch ? BOLD : ROLE_PLAIN, search);

@@ -15,6 +15,8 @@ struct entry_columns {
 void entry_row_draw(struct app *app, struct rect line, const struct entry *entry,
                     struct entry_columns columns, const struct search *search);
 
+void entry_row_draw_mark(struct canvas *canvas, struct rect *line, bool watched, bool counts);
+
 /* The columns that the mark and the name take. */
 int entry_row_name_width(const struct entry *entry);
 

@@ -1,0 +1,59 @@
+#include "catalog/search/questions.h"
+
+#include <jansson.h>
+
+#include "base/files/embedded.h"
+
+/* Adds the first of the names that will do, once for each core type. */
+static void add_first(const struct catalog *catalog, const char *alternatives, bool must_count,
+                      struct entry_list *answers)
+{
+    const size_t before = answers->count;
+    struct strlist names = {0};
+
+    strlist_split(&names, alternatives, " ");
+    for (size_t i = 0; i < names.count && answers->count == before; i++) {
+        (void)catalog_find(catalog, names.items[i], answers);
+        for (size_t k = answers->count; must_count && k-- > before;)
+            if (answers->items[k]->state != STATE_AVAILABLE)
+                vec_remove(answers, k);
+    }
+    strlist_free(&names);
+}
+
+static void add_answers(const struct catalog *catalog, const json_t *rows, bool must_count,
+                        struct entry_list *answers)
+{
+    for (size_t i = 0; i < json_array_size(rows); i++)
+        add_first(catalog, json_string_value(json_array_get(rows, i)), must_count, answers);
+}
+
+void questions_load(const struct catalog *catalog, struct questions *questions)
+{
+    json_t *rows = json_loads(embedded_text("events/search/questions.json"), 0, NULL);
+
+    for (size_t i = 0; i < json_array_size(rows); i++) {
+        const json_t *row = json_array_get(rows, i), *names = json_object_get(row, "Answers");
+        struct question question = {0};
+
+        add_answers(catalog, names, true, &question.answers);
+        if (question.answers.count == 0)
+            add_answers(catalog, names, false, &question.answers);
+        if (question.answers.count == 0)
+            continue;
+        question.text = mem_strdup(json_string_value(json_object_get(row, "Question")));
+        question.explanation = mem_strdup(json_string_value(json_object_get(row, "Explanation")));
+        vec_push(questions, question);
+    }
+    json_decref(rows);
+}
+
+void questions_free(struct questions *questions)
+{
+    vec_each(question, questions) {
+        free(question->text);
+        free(question->explanation);
+        vec_free(&question->answers);
+    }
+    vec_free(questions);
+}
