@@ -51,8 +51,8 @@ static const struct word *find_correction(const struct dictionary *dictionary, c
     if (strpbrk(text, "0123456789"))
         return NULL;
     vec_each(word, &dictionary->words) {
-        /* Slips are rare at the start of a word, and this spares most of the comparing. */
-        if ((*word)->text[0] != text[0] && (*word)->text[0] != text[1])
+        /* One slip leaves one of the first two letters there. This spares most of the comparing. */
+        if (!memchr((*word)->text, text[0], 2) && !memchr((*word)->text, text[1], 2))
             continue;
 
         size_t distance = text_distance(text, (*word)->text, least);

@@ -274,6 +274,7 @@ const struct option_spec option_specs[] = {
 
     {0, "available", NULL, NULL, LIST, "Only what can count here", FLAG(filter.only_available)},
     {0, "metrics", NULL, NULL, LIST, "Only metrics", FLAG(filter.only_metrics)},
+    {0, "groups", NULL, NULL, LIST, "The groups of metrics, with their members", FLAG(groups)},
     {0, "source", NULL, "SOURCE", LIST,
      "Only kernel, builtin, libpfm4, pmu-events, perfmon or oprofile", take_source, 0},
     {0, "all", NULL, NULL, LIST, "Deprecated entries too", FLAG(filter.with_deprecated)},

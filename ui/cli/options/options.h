@@ -89,6 +89,7 @@ struct options {
     const char *machine;
     struct catalog_options catalog;
     struct search_filter filter;
+    bool groups; /* list the groups of metrics */
 
     const char *description; /* of a set to save */
     const char *name;        /* of a catalog to import */

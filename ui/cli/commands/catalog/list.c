@@ -3,6 +3,7 @@
 #include "base/files/file.h"
 #include "base/text.h"
 #include "catalog/details.h"
+#include "cli/commands/catalog/list_groups.h"
 #include "cli/commands/catalog/list_json.h"
 #include "cli/output/console.h"
 
@@ -209,7 +210,7 @@ static void explain_no_match(struct search *search, const char *query)
         console_say("nothing shown for '%s'; with --all and no other filter, %zu would be", query,
                     hidden);
     else
-        console_say("nothing matches '%s'; try fewer or shorter words", query);
+        console_say("nothing matches '%s'; try other or shorter words", query);
 }
 
 static int list_matches(const struct options *options, const struct catalog *catalog)
@@ -219,7 +220,12 @@ static int list_matches(const struct options *options, const struct catalog *cat
     struct search *search = search_create(catalog);
     const struct entry_list *matches = search_run(search, query, &options->filter);
     int status = print_entries(options, matches);
+    struct strbuf changes = {0};
 
+    search_explain(search, &changes);
+    if (changes.length > 0)
+        console_say("%s", changes.text);
+    strbuf_free(&changes);
     if (matches->count == 0 && !options->json)
         explain_no_match(search, query);
     search_free(search);
@@ -241,6 +247,8 @@ int command_list(const struct invocation *call)
 
     if (!catalog)
         status = console_fail(&err);
+    else if (options->groups)
+        status = list_groups(options, catalog);
     else if (options->word_count == 0)
         status = list_all(options, catalog);
     else
