@@ -278,6 +278,11 @@ static bool read_frame_member(struct parse *parse, const char *key)
         parse->has_time = true;
     } else if (is(key, "duration_ns")) {
         frame->duration_ns = scan_unsigned(scan);
+    } else if (is(key, "wall_ns")) {
+        frame->wall_ns = scan_unsigned(scan);
+    } else if (is(key, "firing")) {
+        frame->is_firing = scan_peek(scan) == 't';
+        scan_skip(scan);
     } else if (is(key, "columns")) {
         read_each(parse, read_column);
     } else if (is(key, "owners")) {

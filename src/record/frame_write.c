@@ -134,6 +134,9 @@ void frame_write(struct strbuf *out, const struct frame *frame)
 {
     add_unsigned(out, "{\"time_ns\":", frame->time_ns);
     add_unsigned(out, ",\"duration_ns\":", frame->duration_ns);
+    if (frame->wall_ns)
+        add_unsigned(out, ",\"wall_ns\":", frame->wall_ns);
+    strbuf_add(out, frame->is_firing ? ",\"firing\":true" : "");
     strbuf_add(out, ",\"columns\":[");
     for (size_t i = 0; i < frame->column_count; i++) {
         strbuf_add(out, i ? "," : "");

@@ -7,8 +7,9 @@
 
 struct open_file {
     struct lines lines;
-    uint64_t size;   /* of a regular file; else 0 */
-    json_t *machine; /* a recording's; else NULL */
+    uint64_t size;       /* of a regular file; else 0 */
+    json_t *machine;     /* a recording's; else NULL */
+    uint64_t started_ns; /* when a recording of version 1 began, to a second; else 0 */
 
     struct record_header header; /* of the latest frame; before any, of the first */
     struct frame_store store;

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
+#include "base/time_of_day.h"
 #include "record/perf_stat/log.h"
 
 static bool is_blank(const char *line)
@@ -25,8 +26,11 @@ static enum line_result next_line(struct lines *lines, struct error *err)
 
 static bool is_header(const struct lines *lines)
 {
-    const char *start = "{\"version\":1,\"format\":\"" RECORDING_FORMAT;
     const char *line = lines->text + strspn(lines->text, " \t");
+    char start[] = "{\"version\":?,\"format\":\"" RECORDING_FORMAT;
+    const size_t digit = strcspn(start, "?");
+    if (strnlen(line, digit + 1) > digit)
+        start[digit] = line[digit];
     return *line == '{' && (strstr(line, RECORDING_FORMAT) ||
                             (lines->unterminated && text_starts_with(start, line)));
 }
@@ -47,6 +51,10 @@ static bool read_header(struct frame_reader *reader, struct error *err)
     }
     const bool readable = json_check_version(json, RECORDING_VERSION, lines->name, err);
     reader->file.machine = json_incref(json_object_get(json, "machine"));
+    const char *started = json_member_text(json, "started");
+    const bool is_first_version = json_integer_value(json_object_get(json, "version")) == 1;
+    if (!is_first_version || !started || !time_of_day_parse(started, 0, &reader->file.started_ns))
+        reader->file.started_ns = 0;
     json_decref(json);
     bool is_frame = false;
     return readable &&
@@ -125,6 +133,10 @@ static enum read_result next_recorded(struct frame_reader *reader, struct error 
                        lines->name, lines->mark.number);
         return READ_END;
     }
+    /* Version 1 tells the time of day only at its start. */
+    struct frame *frame = &reader->file.store.frame;
+    if (!frame->wall_ns && reader->file.started_ns)
+        frame->wall_ns = reader->file.started_ns + frame->time_ns;
     return READ_FRAME;
 }
 

@@ -82,6 +82,7 @@ struct frame_task {
 struct frame {
     uint64_t time_ns;     /* from the start of counting to the end of the interval */
     uint64_t duration_ns; /* as measured; 0 where a log does not tell */
+    uint64_t wall_ns;     /* the time of day at the end of the interval; 0 when not known */
     const struct aggr_id *aggr_ids;
     size_t aggr_count;
     struct column *columns;
@@ -89,7 +90,9 @@ struct frame {
     bool has_tasks; /* attribution ran */
     struct frame_task *tasks;
     size_t task_count;
-    bool is_last; /* the target has ended */
+    bool is_last;      /* the target has ended */
+    bool is_triggered; /* the trigger's formula holds in it */
+    bool is_firing;    /* and did not before */
 };
 
 #endif

@@ -42,6 +42,7 @@ void history_copy(struct history *copy, const struct history *history)
     history_init(copy, history->aggr_ids, history->aggr_count, history->depth);
     copy->is_copy = true;
     copy->frame_count = history->frame_count;
+    copy->held_from = history->held_from;
     copy->zeroed_at = history->zeroed_at;
     copy->timed_from = history->timed_from;
     memcpy(copy->moments, history->moments, history->depth * sizeof(*history->moments));
@@ -128,13 +129,19 @@ void history_forget(struct history *history, uint32_t counter)
 
 static void clear_aggr(struct history *history, size_t aggr)
 {
-    const uint64_t held = history->frame_count - history_oldest(history);
+    const uint64_t held =
+        history->frame_count < history->depth ? history->frame_count : history->depth;
     vec_each(item, &history->series) {
         struct series *series = *item;
         series->totals[aggr] = (struct sum){0};
         for (size_t slot = 0; slot < held; slot++)
             series->scaled_counts[slot * row_length(history) + aggr] = (struct scaled_count){0};
     }
+}
+
+static uint32_t hash_offline(uint32_t hash, size_t aggr)
+{
+    return 31 * hash + (uint32_t)aggr + 1;
 }
 
 static void store_column(const struct history *history, struct series *series,
@@ -151,7 +158,7 @@ static void store_column(const struct history *history, struct series *series,
         sum_add(&series->totals[aggr], scaled_counts[aggr]);
         series->running_ns[aggr] = state_has_value(reading->state) ? reading->running_ns : 0;
         if (reading->state == STATE_OFFLINE)
-            series->offline[slot] = 31 * series->offline[slot] + (uint32_t)aggr + 1;
+            series->offline[slot] = hash_offline(series->offline[slot], aggr);
         series->is_untimed |= reading->is_untimed;
         series->running_ns[all] += series->running_ns[aggr];
     }
@@ -175,7 +182,7 @@ void history_add(struct history *history, const struct frame *frame)
         history->aggr_ids[i] = frame->aggr_ids[i];
     }
     const size_t slot = history_slot(history, history->frame_count++);
-    history->moments[slot] = (struct moment){frame->time_ns, frame->duration_ns};
+    history->moments[slot] = (struct moment){frame->time_ns, frame->duration_ns, frame->wall_ns};
     if (!frame->duration_ns)
         history->timed_from = history->frame_count;
     for (size_t i = 0; i < history->series.count; i++)
@@ -190,6 +197,37 @@ void history_add(struct history *history, const struct frame *frame)
     }
 }
 
+static void fill_column(const struct history *history, struct series *series,
+                        const struct frame *frame, const struct column *column, size_t slot)
+{
+    struct scaled_count *scaled_counts = &series->scaled_counts[slot * row_length(history)];
+    struct sum sum = {0};
+    series->offline[slot] = 0;
+    for (size_t aggr = 0; aggr < history->aggr_count; aggr++) {
+        scaled_counts[aggr] = scale_reading(&column->readings[aggr]);
+        sum_add(&sum, scaled_counts[aggr]);
+        if (column->readings[aggr].state == STATE_OFFLINE)
+            series->offline[slot] = hash_offline(series->offline[slot], aggr);
+        if (frame->aggr_ids[aggr].id != history->aggr_ids[aggr].id)
+            scaled_counts[aggr] = (struct scaled_count){0};
+    }
+    scaled_counts[history->aggr_count] = sum_result(&sum);
+    series->spans_ns[slot] = column->span_ns ? column->span_ns : 1;
+}
+
+void history_fill(struct history *history, uint64_t number, const struct frame *frame)
+{
+    const size_t slot = history_slot(history, number);
+    history->moments[slot] = (struct moment){frame->time_ns, frame->duration_ns, frame->wall_ns};
+    vec_each(series, &history->series)
+        (*series)->spans_ns[slot] = 0;
+    for (size_t i = 0; i < frame->column_count; i++) {
+        struct series *series = find(history, frame->columns[i].counter);
+        if (series)
+            fill_column(history, series, frame, &frame->columns[i], slot);
+    }
+}
+
 void history_zero(struct history *history)
 {
     history->zeroed_at = history->frame_count;
@@ -201,7 +239,8 @@ void history_zero(struct history *history)
 
 uint64_t history_oldest(const struct history *history)
 {
-    return history->frame_count > history->depth ? history->frame_count - history->depth : 0;
+    const bool is_full = history->frame_count - history->held_from > history->depth;
+    return is_full ? history->frame_count - history->depth : history->held_from;
 }
 
 const struct moment *history_moment(const struct history *history, uint64_t frame)

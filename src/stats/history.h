@@ -12,7 +12,7 @@ enum {
 };
 
 struct moment {
-    uint64_t time_ns, duration_ns;
+    uint64_t time_ns, duration_ns, wall_ns; /* as in struct frame */
 };
 
 /* One counter. Arrays by aggregation id have one more item at their end, for the sum over all
@@ -35,6 +35,7 @@ struct history {
     struct aggr_id *aggr_ids; /* the latest frame's */
     bool is_copy;             /* it takes no more frames */
     uint64_t frame_count;
+    uint64_t held_from;          /* the ring has nothing of the frames before this one */
     uint64_t zeroed_at;          /* the first frame in the totals */
     uint64_t timed_from;         /* from this frame on, each has a known duration */
     struct moment *moments;      /* a ring of frames */
@@ -56,6 +57,10 @@ const struct series *history_find(const struct history *history, uint32_t counte
 
 /* An aggregation id whose process has changed starts afresh. */
 void history_add(struct history *history, const struct frame *frame);
+
+/* For a replay, which reads the past after the present: stores an older frame that the ring has
+ * room for, and leaves the totals alone. The caller then lowers `held_from`. */
+void history_fill(struct history *history, uint64_t number, const struct frame *frame);
 
 /* Starts the totals again. */
 void history_zero(struct history *history);

@@ -5,7 +5,7 @@ import os
 from support import TestCase, csv_rows, wait_until
 from support.fake import on_fake
 
-NEWER = '{"version":2,"format":"pmtop-recording"}\n{"frame":1}\n'
+NEWER = '{"version":3,"format":"pmtop-recording"}\n{"frame":1}\n'
 LOG = "5,,cs,1000,100.00,,\n"
 
 
@@ -40,7 +40,7 @@ class KeptFiles(TestCase):
         for call in self.writers("new.jsonl"):
             with self.subTest(call):
                 path = self.write("new.jsonl", NEWER)
-                self.assertIn("version 2", self.run_fake(*call, "--force", status=1).stderr)
+                self.assertIn("version 3", self.run_fake(*call, "--force", status=1).stderr)
                 self.assertEqual(path.read_text(), NEWER)
 
     def test_the_file_being_replayed_is_never_replaced(self):

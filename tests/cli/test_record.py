@@ -94,10 +94,10 @@ class Writing(TestCase):
         self.assertEqual(len(jsonl_rows(old.read_text())), 2)
 
     def test_a_newer_version_is_neither_read_nor_replaced(self):
-        text = SAMPLE.read_text().replace('"version":1', '"version":2', 1)
+        text = SAMPLE.read_text().replace('"version":1', '"version":3', 1)
         path = self.write("r", text)
-        self.assertIn("version 2", self.record("-n1", "--force", status=1).stderr)
-        self.assertIn("version 2", self.pmtop("replay", "r", *CSV, status=1).stderr)
+        self.assertIn("version 3", self.record("-n1", "--force", status=1).stderr)
+        self.assertIn("version 3", self.pmtop("replay", "r", *CSV, status=1).stderr)
         self.assertEqual(path.read_text(), text)
 
     def test_a_wrong_call_leaves_no_file(self):
@@ -141,10 +141,13 @@ class Reading(TestCase):
         path = SAMPLE if content is None else self.write("r", content)
         return self.pmtop("replay", path, *CSV, *options, **more)
 
-    def test_version_1_sample(self):
-        self.assertEqual(self.replay("-A").stdout, SAMPLE.with_suffix(".csv").read_text())
-        self.assertEqual(self.pmtop("replay", "-", "-A", *CSV, input=SAMPLE.read_text()).stdout,
-                         SAMPLE.with_suffix(".csv").read_text())
+    def test_the_sample_of_each_version(self):
+        for sample in sorted(FIXTURES.glob("version*/recording.jsonl")):
+            printed = csv_rows(sample.with_suffix(".csv").read_text())
+            for path, piped in ((sample, {}), ("-", {"input": sample.read_text()})):
+                rows = csv_rows(self.pmtop("replay", path, "-A", *CSV, env={"TZ": "UTC"},
+                                           **piped).stdout)
+                self.assertEqual([{key: row[key] for key in printed[0]} for row in rows], printed)
 
     def test_any_prefix(self):
         whole, data = self.replay().stdout, SAMPLE.read_bytes()

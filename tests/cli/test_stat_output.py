@@ -8,7 +8,7 @@ import subprocess
 from support import TestCase, csv_rows, jsonl_rows, one_row, wait_until
 from support.fake import on_fake
 
-COLUMNS = "time scope name value unit rate coverage state mode pmu comm".split()
+COLUMNS = "time scope name value unit rate coverage state mode pmu comm timestamp".split()
 FORMATS = (["--format", "table"], ["--format", "csv"], ["--format", "jsonl"],
            ["--format", "prometheus"], ["-x,"], ["-j"])
 REFUSED = [{"type": 0, "config": 3, "errno": 2}]  # cache-misses

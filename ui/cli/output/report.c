@@ -204,7 +204,9 @@ static void say_troubles(struct report *report)
 static void spell_time(struct report *report)
 {
     const struct history *history = results_shown_history(report->sheet.results);
-    const uint64_t time_ns = history_moment(history, history->frame_count - 1)->time_ns;
+    const struct moment *moment = history_moment(history, history->frame_count - 1);
+    const uint64_t time_ns = moment->time_ns;
+    time_of_day_text(report->sheet.timestamp, moment->wall_ns, TIME_ISO);
     strbuf_truncate(&report->sheet.time, 0);
     if (!time_ns && !report->sheet.has_intervals) /* a log that does not tell */
         return;

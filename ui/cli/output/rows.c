@@ -54,6 +54,7 @@ static void add_row(struct sheet *sheet, const struct spelling *spelling, const 
         mode_name(row->mode),
         watch->core_type ? watch->core_type : "",
         row->entry ? row->entry->process_comm : "",
+        sheet->timestamp,
     };
     for (size_t i = 0; i < COUNT_OF(texts); i++) {
         strbuf_add(out, *lead++);
@@ -64,20 +65,22 @@ static void add_row(struct sheet *sheet, const struct spelling *spelling, const 
 
 static void csv_start(struct sheet *sheet)
 {
-    strbuf_add(&sheet->text, "time,scope,name,value,unit,rate,coverage,state,mode,pmu,comm\n");
+    strbuf_add(&sheet->text,
+               "time,scope,name,value,unit,rate,coverage,state,mode,pmu,comm,timestamp\n");
 }
 
 static void csv_row(struct sheet *sheet, const struct row *row)
 {
-    static const char *const lead[] = {"", ",", ",", ",", ",", ",", ",", ",", ",", ",", ","};
+    static const char *const lead[] = {"", ",", ",", ",", ",", ",", ",", ",", ",", ",", ",", ","};
     add_row(sheet, &(struct spelling){lead, "\n", "", cell_add_csv}, row);
 }
 
 static void jsonl_row(struct sheet *sheet, const struct row *row)
 {
     static const char *const lead[] = {
-        "{\"time\":",     ",\"scope\":", ",\"name\":", ",\"value\":", ",\"unit\":", ",\"rate\":",
-        ",\"coverage\":", ",\"state\":", ",\"mode\":", ",\"pmu\":",   ",\"comm\":",
+        "{\"time\":", ",\"scope\":", ",\"name\":",     ",\"value\":",
+        ",\"unit\":", ",\"rate\":",  ",\"coverage\":", ",\"state\":",
+        ",\"mode\":", ",\"pmu\":",   ",\"comm\":",     ",\"timestamp\":",
     };
     add_row(sheet, &(struct spelling){lead, "}\n", "null", json_add_quoted}, row);
 }

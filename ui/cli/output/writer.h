@@ -2,6 +2,7 @@
 #ifndef PMTOP_CLI_OUTPUT_WRITER_H
 #define PMTOP_CLI_OUTPUT_WRITER_H
 
+#include "base/time_of_day.h"
 #include "cli/options/options.h"
 #include "session/results.h"
 
@@ -19,7 +20,8 @@ struct row {
 struct sheet {
     struct strbuf text;
     struct strbuf time; /* the end of the interval in seconds, spelt once; empty if not known */
-    size_t unit_width;  /* the table's */
+    char timestamp[TIME_OF_DAY_SIZE]; /* the same as a time of day */
+    size_t unit_width;                /* the table's */
     const struct options *options;
     const struct selection *selection;
     struct results *results;
