@@ -121,11 +121,15 @@ bool child_reap(struct child *child, bool wait)
 {
     while (!child->ended && child->pid > 0) {
         int status = 0;
+        const struct mode_times before = proc_own_children_time();
         const pid_t reaped = waitpid(child->pid, &status, wait ? 0 : WNOHANG);
         if (reaped == 0)
             break;
         if (reaped < 0 && errno == EINTR)
             continue;
+        const struct mode_times after = proc_own_children_time();
+        child->times =
+            (struct mode_times){after.user_ns - before.user_ns, after.system_ns - before.system_ns};
         child->ended = true;
         child->status =
             WIFSIGNALED(status) ? STATUS_SIGNAL_BASE + WTERMSIG(status) : WEXITSTATUS(status);

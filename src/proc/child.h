@@ -5,6 +5,7 @@
 #include <sys/types.h>
 
 #include "base/error.h"
+#include "proc/proc.h"
 
 struct child {
     pid_t pid;
@@ -12,6 +13,7 @@ struct child {
     int link_fd; /* carries the release one way and a failed exec the other; then -1 */
     bool ended;
     int status; /* once ended, as a shell gives it: 127 not found, 126 not runnable, 128 + signal */
+    struct mode_times times; /* once ended, with the children that it waited for */
 };
 
 /* Forks; call it before any thread is started. The child takes `stdio` (-1: ours) as descriptors

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "cli/interactive.h"
 #include "cli/options/requests.h"
+#include "cli/options/split.h"
 #include "cli/output/console.h"
 #include "cli/output/destination.h"
 #include "cli/output/report.h"
@@ -56,16 +57,18 @@ static const char *split_obstacle(const struct run *run)
     const bool is_log = replay_status(run->replay).is_perf_log;
     if (split == SPLIT_NONE)
         return NULL;
-    if (split == SPLIT_PROCESS && results_shown_tasks(results)->frame_count)
+    if (split == SPLIT_CGROUP && is_log)
+        return "does not tell its threads' cgroups; leave out --per-cgroup";
+    if (split_is_by_task(split) && results_shown_tasks(results)->frame_count)
         return NULL;
-    if (split == SPLIT_PROCESS)
+    if (split_is_by_task(split))
         return is_log ? "has no rows for processes; run perf with --per-thread"
                       : "does not tell who caused the counts; record with --per-process";
-    if (grouping_needs_machine(report_grouping(split)) && first->kind == AGGR_CPU &&
-        !results_offer(results, report_grouping(split)))
+    if (grouping_needs_machine(split_grouping(split)) && first->kind == AGGR_CPU &&
+        !results_offer(results, split_grouping(split)))
         return "does not tell which CPUs share clusters or caches; try --per-socket";
     if (split == SPLIT_CPU ? first->kind != AGGR_CPU
-                           : !results_grouping(results, report_grouping(split))->count)
+                           : !results_grouping(results, split_grouping(split))->count)
         return is_log ? "is not split that finely; run perf with -A"
                       : "was not counted by CPU; record with -A";
     if (is_log && split != SPLIT_CPU && first->kind == AGGR_CPU &&
@@ -99,6 +102,10 @@ static bool print_frame(void *data)
     if (is_empty || split_obstacle(run))
         return true;
     if (!run->report) {
+        if (!report_check_sort(run->options, session_selection(run->session), run->err)) {
+            run->delivery = DELIVERY_FAILED;
+            return false;
+        }
         report_idle_watches(session_selection(run->session));
         run->report =
             report_open(run->options, run->session, replay_status(run->replay).has_intervals);
@@ -189,7 +196,8 @@ int command_replay(const struct invocation *call)
     struct machine *machine = options->machine ? cli_open_machine(call, &err) : NULL;
     if (options->machine && !machine)
         return console_fail(&err);
-    const bool on_screen = options->format == FORMAT_UNSET && !options->output;
+    const bool on_screen =
+        options->format == FORMAT_UNSET && !options->output && !options->sort && !options->top;
     struct run run = {.options = options, .session = session_create()};
     const int status = on_screen ? show(&run, machine) : print(&run, machine);
     session_close(run.session);

@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "cli/batch.h"
 #include "cli/configure.h"
+#include "cli/options/split.h"
 #include "cli/out_of_memory.h"
 #include "cli/output/console.h"
 #include "cli/output/destination.h"
@@ -67,9 +68,10 @@ static void run_through_signals(struct run *run)
 
 static bool start(struct run *run, struct error *err)
 {
-    if (!batch_start(&run->batch, err))
+    if (!report_check_sort(run->options, session_selection(run->batch.session), err) ||
+        !batch_start(&run->batch, err))
         return false;
-    session_set_attribution(run->batch.session, run->options->split == SPLIT_PROCESS);
+    session_set_attribution(run->batch.session, split_is_by_task(run->options->split));
     if (!session_start(run->batch.session, COUNT_IN_CALLER, err))
         return false;
     if (!report_idle_watches(session_selection(run->batch.session)))
@@ -134,7 +136,7 @@ static void close_files(struct run *run)
 int command_stat(const struct invocation *call)
 {
     const struct options *options = &call->options;
-    const bool rows_need_stdout = options->format > FORMAT_TABLE && !options->output;
+    const bool rows_need_stdout = options->format > FORMAT_WIDE && !options->output;
     const bool one_total = options->word_count && !options->interval_count;
     const struct command_style style = {
         .child_stdio = {-1, rows_need_stdout ? STDERR_FILENO : -1, -1},

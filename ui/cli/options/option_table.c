@@ -98,6 +98,12 @@ TAKER(take_count)
            error_usage(err, "-n takes a number of intervals, 1 or more, not '%s'", value);
 }
 
+TAKER(take_top)
+{
+    return (number_parse(value, &options->top) && options->top) ||
+           error_usage(err, "--%s takes a number of rows, 1 or more, not '%s'", spec->name, value);
+}
+
 TAKER(take_run_count)
 {
     enum {
@@ -132,6 +138,7 @@ const char *option_format_name(enum output_format format, enum command_id comman
     const bool is_profile = command == COMMAND_PROFILE;
     const char *const names[] = {
         [FORMAT_TABLE] = "table",
+        [FORMAT_WIDE] = is_profile || command == COMMAND_COMPARE ? NULL : "wide",
         [FORMAT_CSV] = "csv",
         [FORMAT_JSONL] = "jsonl",
         [FORMAT_PROMETHEUS] = is_profile || command == COMMAND_COMPARE ? NULL : "prometheus",
@@ -261,8 +268,10 @@ const struct option_spec option_specs[] = {
     {0, "per-socket", NULL, NULL, WATCHING, "A row for each socket", take_split, SPLIT_SOCKET},
     {0, "per-node", NULL, NULL, WATCHING, "A row for each NUMA node", take_split, SPLIT_NODE},
     {0, "per-process", NULL, NULL, WATCHING, "A row for each process", take_split, SPLIT_PROCESS},
+    {0, "sort", NULL, "NAME", PRINTING, "Order the rows by this event, largest first", TEXT(sort)},
+    {0, "top", NULL, "N", PRINTING, "Only the N largest rows, or events", take_top, 0},
 
-    {0, "format", NULL, "FORMAT", PRINTING, "table, csv, jsonl or prometheus", take_format, 0},
+    {0, "format", NULL, "FORMAT", PRINTING, "table, wide, csv, jsonl or prometheus", take_format, 0},
     {0, "format", NULL, "FORMAT", PROFILE, "table, csv, jsonl, folded or pprof", take_format, 0},
     {0, "format", NULL, "FORMAT", COMPARE, "table, csv or jsonl", take_format, 0},
     {'x', "field-separator", NULL, "SEP", PRINTING,

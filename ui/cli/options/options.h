@@ -28,6 +28,7 @@ enum command_id {
 enum output_format {
     FORMAT_UNSET,
     FORMAT_TABLE,
+    FORMAT_WIDE,
     FORMAT_CSV,
     FORMAT_JSONL,
     FORMAT_PROMETHEUS,
@@ -43,7 +44,10 @@ enum row_split {
     SPLIT_CORE,
     SPLIT_SOCKET,
     SPLIT_NODE,
-    SPLIT_PROCESS
+    SPLIT_PROCESS, /* this and those after it are by task */
+    SPLIT_THREAD,
+    SPLIT_NAME,
+    SPLIT_CGROUP,
 };
 
 enum request_kind {
@@ -76,6 +80,8 @@ struct options {
     const char *cpus, *pids, *cgroup;
     uint64_t interval_ms, interval_count; /* 0 when not given */
     enum row_split split;
+    const char *sort;
+    uint64_t top; /* 0 when not given */
 
     struct run_count repeat, warmup;
     struct strlist limits;

@@ -11,6 +11,11 @@ double cell_round_coverage(double coverage)
     return isnan(coverage) ? coverage : (double)(uint32_t)(coverage * parts + margin) / parts;
 }
 
+int cell_percent_counted(double coverage)
+{
+    return (int)(100 * cell_round_coverage(coverage) + 1e-9);
+}
+
 void cell_add_inert(struct strbuf *out, const char *text)
 {
     const char *first = text;

@@ -7,6 +7,9 @@
 /* Down to six places, so that an estimate never reads as whole. NaN stays NaN. */
 double cell_round_coverage(double coverage);
 
+/* A known coverage in whole percent, rounded down in the same way. */
+int cell_percent_counted(double coverage);
+
 /* Outside text, printable, and with an apostrophe before what a spreadsheet would run. */
 void cell_add_inert(struct strbuf *out, const char *text);
 

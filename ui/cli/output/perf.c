@@ -77,13 +77,24 @@ enum {
     SCOPE_SIZE = 64
 };
 
-/* Writes perf's name for the row's scope and returns its key in JSON; NULL for the one of all. */
-static const char *name_scope(const struct row *row, char name[static SCOPE_SIZE])
+/* What perf puts after the event's name, or NULL. */
+static const char *cgroup_of(const struct sheet *sheet, const struct row *row)
 {
+    return row->cgroup || sheet->options->split != SPLIT_CGROUP ? row->cgroup : row->scope;
+}
+
+/* Writes perf's name for the row's scope and returns its key in JSON; NULL for the one of all. */
+static const char *name_scope(const struct sheet *sheet, const struct row *row,
+                              char name[static SCOPE_SIZE])
+{
+    const enum row_split split = sheet->options->split;
+    if (cgroup_of(sheet, row))
+        return NULL;
     if (row->entry) {
         const bool is_task = row->entry->kind == TASK_THREAD;
-        snprintf(name, SCOPE_SIZE, "%s-%d", is_task ? row->entry->process_comm : row->scope,
-                 is_task ? (int)row->entry->pid : 0);
+        const pid_t id = split == SPLIT_THREAD ? row->entry->tid : row->entry->pid;
+        snprintf(name, SCOPE_SIZE, "%s-%d", is_task ? row->comm : row->scope,
+                 is_task && split != SPLIT_NAME ? (int)id : 0);
         return "thread";
     }
     const struct aggr_id *aggr = &row->group->aggr;
@@ -144,7 +155,19 @@ static inline void end_cell(struct sheet *sheet)
         strbuf_add_char(&sheet->text, *at);
 }
 
-/* perf's layout has no quoting, so a process's name must not be able to start a cell. */
+/* perf's layout has no quoting, so an outside name must not be able to start a cell. */
+static void add_outside_cell(struct sheet *sheet, const char *text)
+{
+    struct strbuf *out = &sheet->text;
+    size_t at = out->length;
+    cell_add_inert(out, text);
+    for (; at < out->length; at++) {
+        if (strchr(sheet->options->separator, out->text[at]) || out->text[at] == '"')
+            out->text[at] = '_';
+    }
+    end_cell(sheet);
+}
+
 static void add_csv_scope(struct sheet *sheet, const struct row *row)
 {
     struct strbuf *out = &sheet->text;
@@ -154,13 +177,11 @@ static void add_csv_scope(struct sheet *sheet, const struct row *row)
         strbuf_add(out, "CPU");
         number_add_integer(out, (uint64_t)row->group->aggr.id);
         end_cell(sheet);
-    } else if (name_scope(row, scope)) {
-        for (char *at = scope; row->entry && *at; at++) {
-            if (strchr(separator, *at) || *at == '"')
-                *at = '_';
-        }
-        cell_add_inert(out, scope);
-        end_cell(sheet);
+    } else if (name_scope(sheet, row, scope)) {
+        if (row->entry)
+            add_outside_cell(sheet, scope);
+        else
+            strbuf_addf(out, "%s%s", scope, separator);
         if (tells_cpu_count(sheet, row))
             strbuf_addf(out, "%zu%s", cpu_count(sheet, row->group), separator);
     }
@@ -203,6 +224,8 @@ static void csv_row(struct sheet *sheet, const struct row *row)
     end_cell(sheet);
     add_name(out, row, cell_add_inert);
     end_cell(sheet);
+    if (cgroup_of(sheet, row))
+        add_outside_cell(sheet, cgroup_of(sheet, row));
     add_running_ns(out, row, "");
     end_cell(sheet);
     add_percent_running(out, &row->value, "");
@@ -223,7 +246,7 @@ static void add_json_scope(struct sheet *sheet, const struct row *row)
         return;
     }
     char scope[SCOPE_SIZE];
-    const char *key = name_scope(row, scope);
+    const char *key = name_scope(sheet, row, scope);
     if (!key)
         return;
     strbuf_addf(out, "\"%s\" : ", key);
@@ -252,6 +275,10 @@ static void json_row(struct sheet *sheet, const struct row *row)
     json_add_quoted(out, row->watch->unit ? row->watch->unit : "");
     strbuf_add(out, ", \"event\" : ");
     add_name(out, row, json_add_quoted);
+    if (cgroup_of(sheet, row)) {
+        strbuf_add(out, ", \"cgroup\" : ");
+        json_add_quoted(out, cgroup_of(sheet, row));
+    }
     strbuf_add(out, ", \"event-runtime\" : ");
     add_running_ns(out, row, "null");
     strbuf_add(out, ", \"pcnt-running\" : ");

@@ -56,6 +56,8 @@ static void begin_sample(struct sheet *sheet, const char *family, const char *la
     strbuf_add(out, family);
     add_label(out, "{", label, row->watch->name);
     add_place_labels(out, row->group);
+    if (row->cgroup)
+        add_label(out, ",", "cgroup", row->cgroup);
     if (watch_pmu(row->watch))
         add_label(out, ",", "pmu", watch_pmu(row->watch));
     if (row->mode != MODE_ALL)

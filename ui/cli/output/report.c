@@ -3,38 +3,29 @@
 #include "base/clock.h"
 #include "base/number.h"
 #include "base/text.h"
+#include "cli/options/split.h"
 #include "cli/output/console.h"
 #include "cli/output/writer.h"
 
 struct report {
     struct sheet sheet;
-    const struct session *session;
     const struct writer *writer;
     bool started;
     struct strlist said; /* the reasons given so far */
 };
 
-typedef void row_sink(struct sheet *sheet, const struct row *row);
-
 enum group_by report_grouping(enum row_split split)
 {
-    static const enum group_by groupings[] = {
-        [SPLIT_NONE] = BY_ALL,      [SPLIT_CPU] = BY_AGGR_ID, [SPLIT_CORE] = BY_CORE,
-        [SPLIT_SOCKET] = BY_SOCKET, [SPLIT_NODE] = BY_NODE,   [SPLIT_PROCESS] = BY_ALL,
-    };
-    return groupings[split];
+    return split_grouping(split);
 }
 
 static const struct writer *writer_of(enum output_format format)
 {
     static const struct writer *const writers[] = {
-        [FORMAT_UNSET] = &table_writer,
-        [FORMAT_TABLE] = &table_writer,
-        [FORMAT_CSV] = &csv_writer,
-        [FORMAT_JSONL] = &jsonl_writer,
-        [FORMAT_PROMETHEUS] = &prometheus_writer,
-        [FORMAT_PERF_CSV] = &perf_csv_writer,
-        [FORMAT_PERF_JSON] = &perf_json_writer,
+        [FORMAT_UNSET] = &table_writer,       [FORMAT_TABLE] = &table_writer,
+        [FORMAT_WIDE] = &wide_writer,         [FORMAT_CSV] = &csv_writer,
+        [FORMAT_JSONL] = &jsonl_writer,       [FORMAT_PROMETHEUS] = &prometheus_writer,
+        [FORMAT_PERF_CSV] = &perf_csv_writer, [FORMAT_PERF_JSON] = &perf_json_writer,
     };
     return writers[format];
 }
@@ -46,10 +37,24 @@ bool report_replaces_file(const struct options *options)
 
 bool report_check(const struct options *options, struct error *err)
 {
-    if (options->format == FORMAT_PROMETHEUS && options->split == SPLIT_PROCESS)
+    if (options->format == FORMAT_PROMETHEUS && split_is_by_task(options->split))
         return error_usage(err, "--per-process would give Prometheus a series for every process "
                                 "that ever ran; count a service with -G or -p instead");
     return true;
+}
+
+bool report_check_sort(const struct options *options, const struct selection *selection,
+                       struct error *err)
+{
+    vec_each(watch, &selection->watches) {
+        if (row_list_sorts_by(options, *watch))
+            return true;
+    }
+    return !options->sort ||
+           error_usage(err,
+                       "--sort %s names nothing that is counted; add it with -e or -M, "
+                       "spelt in the same way",
+                       options->sort);
 }
 
 struct report *report_open(const struct options *options, const struct session *session,
@@ -58,10 +63,10 @@ struct report *report_open(const struct options *options, const struct session *
     struct report *report = mem_alloc(sizeof(*report));
     *report = (struct report){
         .sheet = {.options = options,
+                  .session = session,
                   .selection = session_selection(session),
                   .results = session_results(session),
                   .has_intervals = has_intervals},
-        .session = session,
         .writer = writer_of(options->format),
     };
     return report;
@@ -71,6 +76,9 @@ void report_close(struct report *report)
 {
     if (!report)
         return;
+    if (report->started && report->writer->free)
+        report->writer->free(&report->sheet);
+    row_list_free(&report->sheet.rows);
     strbuf_free(&report->sheet.text);
     strbuf_free(&report->sheet.time);
     strlist_free(&report->said);
@@ -88,89 +96,12 @@ static void say_once(struct report *report, const struct watch *watch, const cha
     console_say("%s: %s", watch->name, reason);
 }
 
-static void hand_over(struct report *report, const struct row *row, row_sink *sink)
+static void write_rows(struct report *report, void (*write)(struct sheet *, const struct row *))
 {
-    if (row->value.state == STATE_ABSENT)
-        return;
-    if (row->value.reason)
-        say_once(report, row->watch, row->value.reason);
-    sink(&report->sheet, row);
-}
-
-static struct row start_row(const struct evaluator *evaluator)
-{
-    return (struct row){
-        .watch = evaluator->watch, .evaluator = evaluator, .mode = evaluator_mode(evaluator)};
-}
-
-/* The watch's rows for up to `most` of its groups, from the `first`. */
-static void walk_groups(struct report *report, const struct evaluator *evaluator, size_t first,
-                        size_t most, row_sink *sink)
-{
-    struct results *results = report->sheet.results;
-    const struct grouping *groups =
-        results_rows(results, evaluator->watch, report_grouping(report->sheet.options->split));
-    struct row row = start_row(evaluator);
-    for (size_t i = first; i < groups->count && i - first < most; i++) {
-        row.group = &groups->items[i];
-        row.value = evaluator_read(evaluator, row.group, results_shown_frame(results));
-        const bool is_all = row.group->by == BY_ALL;
-        row.scope = is_all && session_target(report->session)->kind == TARGET_USER
-                        ? "user"
-                        : row.group->label;
-        if (row.value.state == STATE_ABSENT && is_all)
-            row.value.state = STATE_NOT_COUNTED;
-        hand_over(report, &row, sink);
-    }
-}
-
-/* What has no task is all unattributed, so that the rows still add up. */
-static void walk_processes(struct report *report, const struct evaluator *evaluator, row_sink *sink)
-{
-    struct results *results = report->sheet.results;
-    const bool unowned =
-        evaluator_unattributed_reason(results_shown_tasks(results), evaluator->watch) ||
-        !results_shown_tasks(results)->has_tasks;
-    struct row row = start_row(evaluator);
-    if (unowned || evaluator->watch->state != STATE_AVAILABLE) {
-        row.scope = "unattributed";
-        row.entry = &(struct task_entry){.kind = TASK_UNATTRIBUTED};
-        row.value = evaluator_read(evaluator, results_all(results), results_shown_frame(results));
-        row.value.state = row.value.state == STATE_ABSENT ? STATE_NOT_COUNTED : row.value.state;
-        hand_over(report, &row, sink);
-        return;
-    }
-    vec_each(task, &results_shown_tasks(results)->rows) {
-        char scope[GROUP_LABEL_SIZE];
-        row.entry = task->entry;
-        row.scope = row.entry->kind == TASK_IDLE ? "idle" : "unattributed";
-        if (row.entry->kind == TASK_THREAD) {
-            snprintf(scope, sizeof(scope), "pid%d", (int)row.entry->pid);
-            row.scope = scope;
-        }
-        row.value = evaluator_share(evaluator, results_shown_tasks(results), task, false);
-        hand_over(report, &row, sink);
-    }
-}
-
-static void walk_rows(struct report *report, row_sink *sink)
-{
-    struct results *results = report->sheet.results;
-    const enum row_split split = report->sheet.options->split;
-    const bool groups_first =
-        report->writer->groups_first && split >= SPLIT_CORE && split <= SPLIT_NODE;
-    const size_t rounds = groups_first ? results_shown_history(results)->aggr_count : 1;
-    for (size_t round = 0; round < rounds; round++) {
-        vec_each(watch, &report->sheet.selection->watches) {
-            if (report->writer->leaves_out && report->writer->leaves_out(&report->sheet, *watch))
-                continue;
-            struct evaluator evaluator;
-            results_bind(results, &evaluator, *watch);
-            if (split == SPLIT_PROCESS)
-                walk_processes(report, &evaluator, sink);
-            else
-                walk_groups(report, &evaluator, round, groups_first ? 1 : SIZE_MAX, sink);
-        }
+    struct sheet *sheet = &report->sheet;
+    vec_each(row, &sheet->rows) {
+        if (!report->writer->leaves_out || !report->writer->leaves_out(sheet, row->watch))
+            write(sheet, row);
     }
 }
 
@@ -186,8 +117,8 @@ static bool has_troubles(const struct history *history)
 static void say_troubles(struct report *report)
 {
     struct results *results = report->sheet.results;
-    if (report->sheet.options->split != SPLIT_PROCESS &&
-        !has_troubles(results_shown_history(results)))
+    const bool by_task = split_is_by_task(report->sheet.options->split);
+    if (!by_task && !has_troubles(results_shown_history(results)))
         return;
     vec_each(watch, &report->sheet.selection->watches) {
         if ((*watch)->state != STATE_AVAILABLE)
@@ -195,7 +126,7 @@ static void say_troubles(struct report *report)
         struct evaluator evaluator;
         results_bind(results, &evaluator, *watch);
         say_once(report, *watch, evaluator_reason(&evaluator));
-        if (report->sheet.options->split == SPLIT_PROCESS)
+        if (by_task)
             say_once(report, *watch,
                      evaluator_unattributed_reason(results_shown_tasks(results), *watch));
     }
@@ -220,22 +151,26 @@ static void compose(struct report *report)
     const struct writer *writer = report->writer;
     strbuf_truncate(text, 0);
     spell_time(report);
+    row_list_fill(&report->sheet.rows, report->sheet.options, report->sheet.session,
+                  writer->groups_first);
+    vec_each(row, &report->sheet.rows)
+        say_once(report, row->watch, row->value.reason);
     if (writer->measure)
         writer->measure(&report->sheet);
     if (!report->started && writer->start)
         writer->start(&report->sheet);
     report->started = true;
-    if (report->sheet.options->split == SPLIT_PROCESS)
-        task_totals_gather(results_shown_tasks(report->sheet.results), TASKS_BY_PROCESS, true);
 
     for (size_t i = 0; i < WRITER_PASS_LIMIT && writer->passes[i].row; i++) {
         const size_t before = text->length;
         strbuf_add(text, writer->passes[i].heading ? writer->passes[i].heading : "");
         const size_t empty = text->length;
-        walk_rows(report, writer->passes[i].row);
+        write_rows(report, writer->passes[i].row);
         if (text->length == empty)
             strbuf_truncate(text, before);
     }
+    if (writer->finish)
+        writer->finish(&report->sheet);
 }
 
 const struct strbuf *report_frame(struct report *report)

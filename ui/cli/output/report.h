@@ -10,6 +10,10 @@ struct report;
 /* Refuses options that do not go together. */
 bool report_check(const struct options *options, struct error *err);
 
+/* Refuses a --sort that is not in the selection. */
+bool report_check_sort(const struct options *options, const struct selection *selection,
+                       struct error *err);
+
 /* Whether each interval's text takes the place of the last in a file, rather than following it. */
 bool report_replaces_file(const struct options *options);
 

@@ -53,7 +53,7 @@ static void add_row(struct sheet *sheet, const struct spelling *spelling, const 
         state_name(row->value.state),
         mode_name(row->mode),
         watch->core_type ? watch->core_type : "",
-        row->entry ? row->entry->process_comm : "",
+        row->comm,
         sheet->timestamp,
     };
     for (size_t i = 0; i < COUNT_OF(texts); i++) {

@@ -1,40 +1,65 @@
 /* The format for people. */
 #include <math.h>
 
+#include "base/clock.h"
 #include "base/number.h"
 #include "base/text.h"
+#include "cli/options/split.h"
+#include "cli/output/cell.h"
 #include "cli/output/writer.h"
+#include "stats/units.h"
 
 enum {
     TIME_WIDTH = 9,
     VALUE_WIDTH = 19,
-    RATE_WIDTH = 9
+    RATE_WIDTH = 9,
+    SUMMARY_DECIMALS = 6
 };
 
-static int scope_width(const struct sheet *sheet)
+/* One total of a COMMAND has its times below the rows, in place of a column. */
+static bool is_summary(const struct sheet *sheet)
 {
-    static const int widths[] = {
-        [SPLIT_NONE] = 5,   [SPLIT_CPU] = 7,  [SPLIT_CORE] = 15,
-        [SPLIT_SOCKET] = 7, [SPLIT_NODE] = 7, [SPLIT_PROCESS] = 12 + COMM_SIZE,
-    };
-    return widths[sheet->options->split];
+    return !sheet->has_intervals && (session_command(sheet->session) ||
+                                     session_target(sheet->session)->kind == TARGET_COMMAND);
 }
 
-static void measure_units(struct sheet *sheet)
+static bool shows_scope(const struct sheet *sheet)
 {
-    size_t width = 0;
+    return !is_summary(sheet) || sheet->rows.scope_count > 1 || sheet->options->split != SPLIT_NONE;
+}
+
+static size_t comm_width(const struct sheet *sheet)
+{
+    const enum row_split split = sheet->options->split;
+    return split_is_by_task(split) && split != SPLIT_CGROUP ? COMM_SIZE : 0;
+}
+
+/* The scopes' column only grows, so that the rows of a log stay aligned. */
+static void measure_columns(struct sheet *sheet)
+{
+    sheet->unit_width = 0;
     vec_each(watch, &sheet->selection->watches) {
         const size_t own = (*watch)->unit ? text_width((*watch)->unit) : 0;
-        width = own > width ? own : width;
+        sheet->unit_width = own > sheet->unit_width ? own : sheet->unit_width;
     }
-    sheet->unit_width = width;
+    if (!sheet->scope_width)
+        sheet->scope_width = strlen(comm_width(sheet) ? "unattributed" : "scope");
+    vec_each(row, &sheet->rows) {
+        const size_t own = (row->cgroup ? text_width(row->scope) : strlen(row->scope));
+        sheet->scope_width = own > sheet->scope_width ? own : sheet->scope_width;
+    }
 }
 
 static void table_start(struct sheet *sheet)
 {
-    strbuf_addf(&sheet->text, "%*s  %-*s %*s %*s %*s  name\n", TIME_WIDTH, "time",
-                scope_width(sheet), "scope", VALUE_WIDTH, "value", (int)sheet->unit_width, "",
-                RATE_WIDTH + 1, "rate");
+    if (is_summary(sheet))
+        strbuf_add_char(&sheet->text, '\n');
+    else
+        strbuf_addf(&sheet->text, "%*s", TIME_WIDTH, "time");
+    if (shows_scope(sheet))
+        strbuf_addf(&sheet->text, "  %-*s", (int)(sheet->scope_width + comm_width(sheet)), "scope");
+    strbuf_addf(&sheet->text, " %*s %*s %*s  name\n", VALUE_WIDTH, "value", (int)sheet->unit_width,
+                "", RATE_WIDTH + 1, "rate");
 }
 
 /* Moves what was added since `start` to the right end of `width` columns. */
@@ -64,11 +89,20 @@ static void add_value(struct strbuf *out, const struct row *row)
                            watch_is_count(row->watch) && row->watch->scale == 1 ? 0 : 2);
 }
 
-static void add_rate(struct strbuf *out, const struct value *value)
+/* A second on a clock each second is one CPU in use. */
+static void add_rate(struct strbuf *out, const struct row *row)
 {
     char text[NUMBER_SHORT_SIZE];
-    if (state_has_value(value->state) && isfinite(value->rate))
-        strbuf_addf(out, "%s/s", number_short(text, value->rate));
+    const double rate = row->value.rate;
+    if (!state_has_value(row->value.state) || !isfinite(rate))
+        return;
+    if (row->watch->kind == KIND_EVENT && row->watch->inputs.items[0].is_clock) {
+        const double cpus = units_number(row->watch, row->value, AS_RATE);
+        number_add_fixed(out, cpus, cpus < 10 ? 3 : 1);
+        strbuf_add(out, " CPUs");
+    } else {
+        strbuf_addf(out, "%s/s", number_short(text, rate));
+    }
 }
 
 static void add_notes(struct strbuf *out, const struct row *row)
@@ -85,7 +119,7 @@ static void add_notes(struct strbuf *out, const struct row *row)
         strbuf_addf(out, "  (%s)", state_label(value->state));
     else if (value->state != STATE_EXACT)
         strbuf_addf(out, "  (%s, %d%% counted)", state_label(value->state),
-                    (int)(100 * value->coverage));
+                    cell_percent_counted(value->coverage));
     if (row->mode != MODE_ALL)
         strbuf_addf(out, "  (%s mode only)", mode_name(row->mode));
 }
@@ -94,15 +128,17 @@ static void table_row(struct sheet *sheet, const struct row *row)
 {
     struct strbuf *out = &sheet->text;
     size_t start = out->length;
-    cell_add_time(sheet);
-    align_right(out, start, TIME_WIDTH);
-
-    strbuf_add(out, "  ");
-    if (row->entry) {
-        text_add_padded(out, row->scope, (size_t)scope_width(sheet) - COMM_SIZE);
-        text_add_padded(out, row->entry->process_comm, COMM_SIZE);
-    } else {
-        text_add_padded(out, row->scope, (size_t)scope_width(sheet));
+    if (!is_summary(sheet)) {
+        cell_add_time(sheet);
+        align_right(out, start, TIME_WIDTH);
+    }
+    if (shows_scope(sheet)) {
+        strbuf_add(out, "  ");
+        text_add_padded(out, row->scope, sheet->scope_width);
+    }
+    if (comm_width(sheet)) {
+        strbuf_add_char(out, ' ');
+        text_add_padded(out, row->comm, comm_width(sheet) - 1);
     }
 
     start = out->length;
@@ -113,7 +149,7 @@ static void table_row(struct sheet *sheet, const struct row *row)
     text_add_padded(out, with_unit ? row->watch->unit : "", sheet->unit_width + 1);
 
     start = out->length;
-    add_rate(out, &row->value);
+    add_rate(out, row);
     align_right(out, start, RATE_WIDTH + 1);
     strbuf_add(out, "  ");
     text_add_printable(out, row->watch->name);
@@ -121,7 +157,33 @@ static void table_row(struct sheet *sheet, const struct row *row)
     strbuf_add_char(out, '\n');
 }
 
-const struct writer table_writer = {.measure = measure_units,
+static void add_seconds(struct sheet *sheet, uint64_t ns, const char *what)
+{
+    struct strbuf *out = &sheet->text;
+    const size_t start = out->length;
+    const size_t indent = shows_scope(sheet) ? 2 + sheet->scope_width + comm_width(sheet) : 0;
+    number_add_grouped(out, (double)ns / (double)NS_PER_SECOND, SUMMARY_DECIMALS);
+    align_right(out, start, indent + VALUE_WIDTH + 1);
+    strbuf_addf(out, " seconds %s\n", what);
+}
+
+/* As in perf, the user and system time are given only where the COMMAND is what was counted. */
+static void add_times(struct sheet *sheet)
+{
+    const struct history *history = results_shown_history(sheet->results);
+    const struct child *command = session_command(sheet->session);
+    if (!is_summary(sheet) || !sheet->time.length)
+        return;
+    strbuf_add_char(&sheet->text, '\n');
+    add_seconds(sheet, history_moment(history, history->frame_count - 1)->time_ns, "elapsed");
+    if (command && command->ended && session_target(sheet->session)->kind == TARGET_COMMAND) {
+        add_seconds(sheet, command->times.user_ns, "user");
+        add_seconds(sheet, command->times.system_ns, "system");
+    }
+}
+
+const struct writer table_writer = {.measure = measure_columns,
                                     .start = table_start,
+                                    .finish = add_times,
                                     .passes = {{.row = table_row}},
                                     .time_decimals = 3};

@@ -3,26 +3,18 @@
 #define PMTOP_CLI_OUTPUT_WRITER_H
 
 #include "base/time_of_day.h"
-#include "cli/options/options.h"
-#include "session/results.h"
-
-struct row {
-    const char *scope;
-    const struct watch *watch;
-    const struct evaluator *evaluator;
-    const struct aggr_group *group; /* NULL in the row of a process */
-    const struct task_entry *entry; /* in the row of a process; else NULL */
-    struct value value;
-    enum mode mode;
-};
+#include "cli/output/row_list.h"
 
 /* What a writer adds to, and what it may need to know about the whole report. */
 struct sheet {
     struct strbuf text;
     struct strbuf time; /* the end of the interval in seconds, spelt once; empty if not known */
     char timestamp[TIME_OF_DAY_SIZE]; /* the same as a time of day */
-    size_t unit_width;                /* the table's */
+    size_t unit_width, scope_width;   /* the table's */
+    void *own;                        /* a writer's, from its `start` to its `free` */
+    struct row_list rows;
     const struct options *options;
+    const struct session *session;
     const struct selection *selection;
     struct results *results;
     bool has_intervals; /* else there is one total */
@@ -36,6 +28,8 @@ struct writer {
     /* These may be NULL. */
     void (*measure)(struct sheet *sheet); /* before each interval */
     void (*start)(struct sheet *sheet);   /* once */
+    void (*finish)(struct sheet *sheet);  /* after each interval's passes */
+    void (*free)(struct sheet *sheet);
     bool (*leaves_out)(const struct sheet *sheet, const struct watch *watch);
 
     /* Each interval's rows go through each pass in turn. */
@@ -49,7 +43,7 @@ struct writer {
     bool replaces_file; /* -o holds only the latest interval */
 };
 
-extern const struct writer table_writer, csv_writer, jsonl_writer, prometheus_writer;
+extern const struct writer table_writer, wide_writer, csv_writer, jsonl_writer, prometheus_writer;
 extern const struct writer perf_csv_writer, perf_json_writer;
 
 static inline void cell_add_time(struct sheet *sheet)

@@ -1,0 +1,45 @@
+/* One interval's rows, in the order in which they are printed. */
+#ifndef PMTOP_CLI_OUTPUT_ROW_LIST_H
+#define PMTOP_CLI_OUTPUT_ROW_LIST_H
+
+#include "cli/options/options.h"
+#include "session/session.h"
+
+struct row {
+    const char *scope;
+    const char *comm;   /* the name of its process or thread; else "" */
+    const char *cgroup; /* where each cgroup has its rows; else NULL */
+    const struct watch *watch;
+    const struct evaluator *evaluator;
+    const struct aggr_group *group; /* NULL in a row of tasks */
+    const struct task_entry *entry; /* in a row of tasks; else NULL */
+    struct value value;
+    enum mode mode;
+    size_t watch_number; /* its place in the selection */
+    size_t scope_number; /* the same for all the rows of one scope; below `scope_count` */
+};
+
+/* A zeroed one is empty. It keeps its room from one interval to the next. */
+struct row_list {
+    VEC_OF(struct row);
+    size_t scope_count;
+
+    VEC(struct evaluator) evaluators; /* by watch */
+    VEC(struct row_scope) scopes;
+    struct index by_label;
+};
+
+/* Replaces the rows by those of the session's latest frame: watch by watch, or as --sort and --top
+ * say. With `groups_first` the rows of a core, a socket or a node stand together. */
+void row_list_fill(struct row_list *list, const struct options *options,
+                   const struct session *session, bool groups_first);
+
+/* Whether all rows have the same scope whatever is counted, so that --sort orders the events. */
+bool row_list_has_one_scope(const struct options *options, const struct session *session);
+
+/* Whether --sort names the watch. */
+bool row_list_sorts_by(const struct options *options, const struct watch *watch);
+
+void row_list_free(struct row_list *list);
+
+#endif
