@@ -248,6 +248,32 @@ static void read_column(struct parse *parse)
     read_put_off(parse, lost_attribution, read_lost_attribution);
 }
 
+static uint32_t read_birth(struct parse *parse)
+{
+    const uint64_t birth = scan_unsigned(&parse->scan);
+    require(parse, birth <= UINT32_MAX, "a birth number of more than 32 bits");
+    return (uint32_t)birth;
+}
+
+static void read_process(struct parse *parse)
+{
+    struct scan *scan = &parse->scan;
+    struct frame_process *process = vec_add(&parse->store->processes);
+    for (bool more = scan_open(scan, "{}"); more; more = scan_more(scan, "{}")) {
+        const char *key = scan_key(scan);
+        if (is(key, "pid"))
+            process->pid = scan_int(scan);
+        else if (is(key, "birth"))
+            process->birth = read_birth(parse);
+        else if (is(key, "user"))
+            process->user = scan_string(scan);
+        else if (is(key, "command"))
+            process->command = scan_string(scan);
+        else
+            scan_skip(scan);
+    }
+}
+
 static void read_task(struct parse *parse)
 {
     struct scan *scan = &parse->scan;
@@ -264,7 +290,16 @@ static void read_task(struct parse *parse)
     read_comm(parse, task->process_comm);
     scan_expect(scan, ',');
     read_comm(parse, task->comm);
-    task->cgroup = scan_take(scan, ',') ? scan_string(scan) : NULL;
+    bool more = scan_take(scan, ',');
+    if (more && scan_peek(scan) == '"') {
+        task->cgroup = scan_string(scan);
+        more = scan_take(scan, ',');
+    }
+    if (more) {
+        task->process_birth = read_birth(parse);
+        scan_expect(scan, ',');
+        task->birth = read_birth(parse);
+    }
     scan_expect(scan, ']');
     require(parse, task->aggr < parse->header->aggr_ids.count, "an owner at no known place");
 }
@@ -288,6 +323,8 @@ static bool read_frame_member(struct parse *parse, const char *key)
     } else if (is(key, "owners")) {
         read_each(parse, read_task);
         frame->has_tasks = true;
+    } else if (is(key, "processes")) {
+        read_each(parse, read_process);
     } else if (is(key, "last")) {
         frame->is_last = scan_peek(scan) == 't';
         scan_skip(scan);
@@ -330,6 +367,8 @@ static void link_frame(struct parse *parse)
     frame->column_count = store->columns.count;
     frame->tasks = store->tasks.items;
     frame->task_count = store->tasks.count;
+    frame->processes = store->processes.items;
+    frame->process_count = store->processes.count;
     vec_reserve(&store->task_counts, 1);
     for (size_t i = 0, share = 0; i < frame->column_count && !parse->scan.failed; i++) {
         struct column *column = &frame->columns[i];

@@ -127,7 +127,21 @@ static void add_task(struct strbuf *out, const struct frame_task *task)
     add_comm(out, ",", task->process_comm);
     add_comm(out, ",", task->comm);
     add_text(out, ",", task->cgroup);
+    if (task->process_birth || task->birth) {
+        add_unsigned(out, ",", task->process_birth);
+        add_unsigned(out, ",", task->birth);
+    }
     strbuf_add_char(out, ']');
+}
+
+static void add_process(struct strbuf *out, const struct frame_process *process)
+{
+    add_int(out, "{\"pid\":", process->pid);
+    if (process->birth)
+        add_unsigned(out, ",\"birth\":", process->birth);
+    add_text(out, ",\"user\":", process->user);
+    add_text(out, ",\"command\":", process->command);
+    strbuf_add_char(out, '}');
 }
 
 void frame_write(struct strbuf *out, const struct frame *frame)
@@ -148,6 +162,10 @@ void frame_write(struct strbuf *out, const struct frame *frame)
             strbuf_add(out, i ? "," : "");
             add_task(out, &frame->tasks[i]);
         }
+    }
+    for (size_t i = 0; i < frame->process_count; i++) {
+        strbuf_add(out, i ? "," : "],\"processes\":[");
+        add_process(out, &frame->processes[i]);
     }
     strbuf_add(out, frame->is_last ? "],\"last\":true}\n" : "]}\n");
 }

@@ -76,6 +76,17 @@ struct frame_task {
     char comm[COMM_SIZE];         /* the thread's name; outside text */
     char process_comm[COMM_SIZE]; /* its process's name */
     const char *cgroup;           /* outside text; NULL when not known */
+
+    /* These tell apart the threads, and the processes, that had one id. They rise with the time of
+     * the fork, and are 0 where that was not seen. */
+    uint32_t birth, process_birth;
+};
+
+/* Who one of the tasks' processes is. Both texts are from outside, and NULL when not known. */
+struct frame_process {
+    pid_t pid;
+    uint32_t birth;
+    const char *user, *command;
 };
 
 /* All that a frame points to belongs to its source and lasts until the next frame is asked for. */
@@ -90,6 +101,8 @@ struct frame {
     bool has_tasks; /* attribution ran */
     struct frame_task *tasks;
     size_t task_count;
+    const struct frame_process *processes; /* only on the way to a recording, and from one */
+    size_t process_count;
     bool is_last;      /* the target has ended */
     bool is_triggered; /* the trigger's formula holds in it */
     bool is_firing;    /* and did not before */

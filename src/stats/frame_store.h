@@ -13,6 +13,7 @@ struct frame_store {
     VEC(struct reading) readings;
     VEC(struct frame_task) tasks;
     VEC(uint64_t) task_counts;
+    VEC(struct frame_process) processes;
     struct strbuf cgroups; /* those of the tasks that have one, each with its NUL */
 };
 

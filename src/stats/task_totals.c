@@ -12,6 +12,7 @@ enum {
 static bool same_task(const struct task_entry *entry, const struct frame_task *task)
 {
     return entry->kind == task->kind && entry->pid == task->pid && entry->tid == task->tid &&
+           entry->birth == task->birth && entry->process_birth == task->process_birth &&
            text_equal(entry->cgroup, task->cgroup);
 }
 
@@ -30,8 +31,12 @@ static size_t find_entry(const struct task_totals *per_task, const struct frame_
 
 static struct frame_task key_of(const struct task_entry *entry)
 {
-    struct frame_task key = {
-        .kind = entry->kind, .pid = entry->pid, .tid = entry->tid, .cgroup = entry->cgroup};
+    struct frame_task key = {.kind = entry->kind,
+                             .pid = entry->pid,
+                             .tid = entry->tid,
+                             .cgroup = entry->cgroup,
+                             .birth = entry->birth,
+                             .process_birth = entry->process_birth};
     memcpy(key.process_comm, entry->process_comm, COMM_SIZE);
     return key;
 }
@@ -106,12 +111,30 @@ static void move_totals(struct task_totals *per_task, size_t from, size_t to)
     }
 }
 
+static void note_births(struct task_totals *per_task, const struct task_entry *entry)
+{
+    if (entry->birth)
+        index_add(&per_task->births, (uint64_t)entry->tid, entry->birth);
+    if (entry->process_birth)
+        index_add(&per_task->births, (uint64_t)entry->pid, entry->process_birth);
+}
+
+/* Among very many tasks the source forgets a birth. The id's latest holder has it still. */
+static uint32_t known_birth(const struct task_totals *per_task, pid_t id, uint32_t given)
+{
+    size_t birth = given;
+    if (!given)
+        index_find(&per_task->births, (uint64_t)id, &birth);
+    return (uint32_t)birth;
+}
+
 static void enter_entry(struct task_totals *per_task, size_t number)
 {
     const struct frame_task task = key_of(&per_task->entries.items[number]);
     uint64_t key = 0;
     find_entry(per_task, &task, &key);
     index_add(&per_task->by_task, key, number);
+    note_births(per_task, &per_task->entries.items[number]);
 }
 
 static void move_entry(struct task_totals *per_task, size_t from, size_t to)
@@ -139,6 +162,7 @@ static void close_quiet_entries(struct task_totals *per_task)
     mean /= per_task->entries.count - 1;
 
     index_clear(&per_task->by_task);
+    index_clear(&per_task->births);
     size_t kept = 1;
     for (size_t i = 1; i < per_task->entries.count; i++) {
         const struct task_entry *entry = &per_task->entries.items[i];
@@ -164,6 +188,8 @@ static size_t entry_of(struct task_totals *per_task, const struct frame_task *ta
             .pid = task->pid,
             .tid = task->tid,
             .cgroup = mem_strdup(task->cgroup),
+            .birth = task->birth,
+            .process_birth = task->process_birth,
         };
     }
     if (number) {
@@ -288,7 +314,11 @@ static void match_columns(struct task_totals *per_task, const struct frame *fram
 
 static void book(struct task_totals *per_task, const struct frame *frame, size_t task)
 {
-    const size_t entry = entry_of(per_task, &frame->tasks[task]);
+    struct frame_task known = frame->tasks[task];
+    known.process_birth = known_birth(per_task, known.pid, known.process_birth);
+    known.birth = known.tid == known.pid ? known.process_birth
+                                         : known_birth(per_task, known.tid, known.birth);
+    const size_t entry = entry_of(per_task, &known);
     per_task->entries.items[entry].last_frame = per_task->frame_count;
     for (size_t i = 0; i < frame->column_count; i++) {
         const struct column *given = &frame->columns[i];
@@ -320,10 +350,14 @@ void task_totals_add(struct task_totals *per_task, const struct frame *frame)
         per_task->entries.count + frame->task_count > TASK_ENTRY_LIMIT &&
         per_task->entries.count > TASK_ENTRY_LIMIT / 2)
         close_quiet_entries(per_task);
+    const size_t first_new = per_task->entries.count;
     for (size_t i = 0; i < frame->task_count; i++) {
         if (takes_aggr(per_task, frame->tasks[i].aggr))
             book(per_task, frame, i);
     }
+    /* Only now, since the frame may also hold the last counts of an id's earlier holder. */
+    for (size_t i = first_new; i < per_task->entries.count; i++)
+        note_births(per_task, &per_task->entries.items[i]);
 }
 
 void task_totals_restart(struct task_totals *per_task, const size_t *aggr_ids, size_t aggr_count)
@@ -378,6 +412,16 @@ struct gathering {
     enum tasks_by by;
 };
 
+static int compare_ids(pid_t a, uint32_t a_birth, pid_t b, uint32_t b_birth)
+{
+    return a != b ? (a > b) - (a < b) : (a_birth > b_birth) - (a_birth < b_birth);
+}
+
+static int compare_processes(const struct task_entry *a, const struct task_entry *b)
+{
+    return compare_ids(a->pid, a->process_birth, b->pid, b->process_birth);
+}
+
 static int compare_entries(const void *left, const void *right, void *context)
 {
     const struct gathering *gathering = context;
@@ -389,9 +433,10 @@ static int compare_entries(const void *left, const void *right, void *context)
         return strcmp(a->cgroup ? a->cgroup : "", b->cgroup ? b->cgroup : "");
     if (gathering->by == TASKS_BY_NAME)
         return strcmp(a->process_comm, b->process_comm);
-    if (a->pid != b->pid || gathering->by == TASKS_BY_PROCESS)
-        return (a->pid > b->pid) - (a->pid < b->pid);
-    return (a->tid > b->tid) - (a->tid < b->tid);
+    const int order = compare_processes(a, b);
+    return order || gathering->by == TASKS_BY_PROCESS
+               ? order
+               : compare_ids(a->tid, a->birth, b->tid, b->birth);
 }
 
 /* Within a row, a process's entries stand together. */
@@ -400,8 +445,8 @@ static int compare_entries_then_pids(const void *left, const void *right, void *
     const struct task_totals *per_task = ((const struct gathering *)context)->per_task;
     const int order = compare_entries(left, right, context);
     return order ? order
-                 : per_task->entries.items[*(const uint32_t *)left].pid -
-                       per_task->entries.items[*(const uint32_t *)right].pid;
+                 : compare_processes(&per_task->entries.items[*(const uint32_t *)left],
+                                     &per_task->entries.items[*(const uint32_t *)right]);
 }
 
 void task_totals_gather(struct task_totals *per_task, enum tasks_by by, bool only_latest)
@@ -428,7 +473,7 @@ void task_totals_gather(struct task_totals *per_task, enum tasks_by by, bool onl
         }
         row->process_count +=
             entry->kind == TASK_THREAD &&
-            (!row->member_count || per_task->entries.items[number[-1]].pid != entry->pid);
+            (!row->member_count || compare_processes(&per_task->entries.items[number[-1]], entry));
         row->member_count++;
         if (entry->last_frame >= row->entry->last_frame)
             row->entry = entry;
@@ -485,6 +530,7 @@ void task_totals_free(struct task_totals *per_task)
     vec_free(&per_task->order);
     vec_free(&per_task->rows);
     index_free(&per_task->by_task);
+    index_free(&per_task->births);
     free(per_task->closed);
     memset(per_task, 0, sizeof(*per_task));
 }

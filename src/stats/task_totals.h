@@ -24,6 +24,7 @@ struct task_entry {
     pid_t pid, tid;
     char comm[COMM_SIZE], process_comm[COMM_SIZE]; /* the latest names of thread and process */
     char *cgroup;                                  /* NULL when not known */
+    uint32_t birth, process_birth;
     uint64_t last_frame;
 };
 
@@ -71,6 +72,7 @@ struct task_totals {
     VEC(struct task_column) columns;
     VEC(size_t) aggr_ids; /* where set, only tasks at these aggregation ids are taken */
     struct index by_task; /* positions in `entries` */
+    struct index births;  /* by pid or tid, the latest */
     uint8_t *closed;      /* a bit for the hash of each row that lost an entry; or NULL */
     VEC(uint32_t) order;  /* behind `rows` */
     VEC(struct task_row) rows;
@@ -85,8 +87,9 @@ void task_totals_restart(struct task_totals *per_task, const size_t *aggr_ids, s
 /* NULL for a counter that the latest frame lacked. */
 const struct task_column *task_totals_find(const struct task_totals *per_task, uint32_t counter);
 
-/* Fills `rows`, by rising pid, cgroup or name, then idle and unattributed. With `only_latest`, only
- * for the entries in the latest frame. They last until the per-task totals changes. */
+/* Fills `rows`, by rising pid, cgroup or name, then idle and unattributed. Tasks that had the same
+ * id one after another have a row each. With `only_latest`, only for the entries in the latest
+ * frame. They last until the per-task totals changes. */
 void task_totals_gather(struct task_totals *per_task, enum tasks_by by, bool only_latest);
 
 /* A row's part of a column, in the latest frame or in all. Two columns' parts cover the same

@@ -2,8 +2,9 @@
 
 import collections
 import shutil
+import subprocess
 
-from support import TestCase, one_row, total, wait_until
+from support import TestCase, csv_rows, one_row, total, wait_until
 
 COUNTS = {"one": 1000, "two": 2000, "three": 3000, "four": 4000, "five": 5000}
 START_UP = 300
@@ -63,6 +64,23 @@ class Owners(TestCase):
         enough = collections.Counter(row["value"] >= 10 for row in rows
                                      if row["comm"] == "job-storm")
         self.assertEqual(enough, {True: 501})
+
+    def test_two_processes_that_had_one_pid_keep_their_own_counts_in_a_replay_too(self):
+        own_pids = ["unshare", "--pid", "--fork", "--mount-proc"]
+        if subprocess.run([*own_pids, "true"], check=False).returncode:
+            self.skipTest("no pid namespace can be made")
+        self.five()
+        script = "".join(f"echo 499 >/proc/sys/kernel/ns_last_pid; ./job-{name} {COUNTS[name]}; "
+                         for name in ("one", "five"))
+        self.command([*own_pids, self.program(), "stat", "--per-process", "-e", "faults",
+                      "--format", "csv", "-o", "live", "--record", "run", "--",
+                      "sh", "-c", script + "true"])
+        replayed = self.pmtop("replay", "run", "--per-process", "--format", "csv").stdout
+        for text in (self.tmp / "live").read_text(), replayed:
+            rows = csv_rows(text)
+            for name in "one", "five":
+                one_row(rows, scope="pid500", comm=f"job-{name}")
+                self.check_row(rows, COUNTS[name], comm=f"job-{name}")
 
     def test_the_rows_of_a_clock_add_up_to_the_time_of_the_cpu(self):
         rows = self.stat("-C", 0, "--per-process", "-e", "cpu-clock", "-I", 200, "-n", 2)

@@ -14,7 +14,7 @@ static uint64_t add_frame(struct task_totals *per_task, struct frame_task *owner
     struct column column = {
         .counter = 1, .span_ns = 10, .readings = readings, .task_counts = counts};
     task_totals_add(per_task,
-                    &(struct frame){10, 10, cpus, 2, &column, 1, true, owners, count, false});
+                    &(struct frame){10, 10, .aggr_ids = cpus, 2, &column, 1, true, owners, count});
     free(counts);
     return readings[0].count + readings[1].count;
 }
@@ -39,9 +39,9 @@ static uint64_t whole(struct task_totals *per_task, enum tasks_by by, bool lates
 }
 
 static struct frame_task few[] = {
-    {TASK_THREAD, 20, 21, 0, "worker", "server", "/a"},
-    {TASK_THREAD, 20, 20, 1, "server", "server", "/a"},
-    {TASK_THREAD, 10, 10, 1, "shell", "shell", NULL},
+    {TASK_THREAD, 20, 21, 0, "worker", "server", .cgroup = "/a"},
+    {TASK_THREAD, 20, 20, 1, "server", "server", .cgroup = "/a"},
+    {TASK_THREAD, 10, 10, 1, "shell", "shell", .cgroup = NULL},
     {.kind = TASK_IDLE},
     {.kind = TASK_UNATTRIBUTED, .aggr = 1},
 };
@@ -110,13 +110,15 @@ static void a_frame_without_shares_leaves_the_total_partial(void **state)
     add_frame(&per_task, few, 5);
     struct reading readings[2] = {{.state = STATE_EXACT}, {.state = STATE_EXACT}};
     struct column column = {.counter = 1, .readings = readings, .unattributed_reason = "why"};
-    task_totals_add(&per_task, &(struct frame){10, 10, cpus, 2, &column, 1, true, few, 5, false});
+    task_totals_add(&per_task,
+                    &(struct frame){10, 10, .aggr_ids = cpus, 2, &column, 1, true, few, 5});
     assert_int_equal(task_totals_find(&per_task, 1)->latest.whole.state, STATE_NOT_COUNTED);
     assert_string_equal(task_totals_find(&per_task, 1)->unattributed_reason, "why");
     add_frame(&per_task, few, 5);
     assert_int_equal(task_totals_find(&per_task, 1)->total.whole.state, STATE_PARTIAL);
     column.counter = 2;
-    task_totals_add(&per_task, &(struct frame){10, 10, cpus, 2, &column, 1, true, few, 5, false});
+    task_totals_add(&per_task,
+                    &(struct frame){10, 10, .aggr_ids = cpus, 2, &column, 1, true, few, 5});
     assert_null(task_totals_find(&per_task, 1));
     task_totals_free(&per_task);
 }
@@ -138,14 +140,16 @@ static void a_frame_without_owners_is_a_gap_wherever_it_comes(void **state)
     struct reading readings[2] = {{.state = STATE_EXACT}, {.state = STATE_EXACT}};
     struct column column = {.counter = 1, .readings = readings};
     struct task_totals per_task = {0};
-    task_totals_add(&per_task, &(struct frame){10, 10, cpus, 2, &column, 1, true, few, 5, false});
+    task_totals_add(&per_task,
+                    &(struct frame){10, 10, .aggr_ids = cpus, 2, &column, 1, true, few, 5});
     add_frame(&per_task, few, 5);
     assert_int_equal(total_state(&per_task, TASKS_BY_THREAD, 10), STATE_PARTIAL);
     task_totals_free(&per_task);
 
     add_frame(&per_task, few, 5);
     assert_int_equal(total_state(&per_task, TASKS_BY_THREAD, 10), STATE_EXACT);
-    task_totals_add(&per_task, &(struct frame){10, 10, cpus, 2, &column, 1, .has_tasks = false});
+    task_totals_add(&per_task,
+                    &(struct frame){10, 10, .aggr_ids = cpus, 2, &column, 1, .has_tasks = false});
     assert_int_equal(whole(&per_task, TASKS_BY_THREAD, true), 0);
     add_frame(&per_task, few, 5);
     assert_int_equal(total_state(&per_task, TASKS_BY_THREAD, 10), STATE_PARTIAL);
@@ -182,6 +186,30 @@ static void a_row_that_lost_an_entry_has_a_partial_total(void **state)
     task_totals_free(&copy);
 }
 
+static void tasks_that_had_one_id_have_a_row_each(void **state)
+{
+    struct frame_task tasks[] = {
+        {TASK_THREAD, 10, 10, 0, "new", "new", .birth = 7, .process_birth = 7},
+        {TASK_THREAD, 10, 10, 0, "old", "old", .birth = 0},
+        {TASK_THREAD, 10, 11, 0, "first", "new", .birth = 8, .process_birth = 7},
+        {TASK_THREAD, 10, 11, 0, "second", "new", .birth = 9, .process_birth = 7},
+    };
+    struct task_totals per_task = {0}, copy = {0};
+    add_frame(&per_task, tasks, 4);
+    task_totals_copy(&copy, &per_task);
+    /* The source has forgotten when it was born. */
+    add_frame(&copy, &(struct frame_task){TASK_THREAD, 10, 10, 0, "new", "new", .birth = 0}, 1);
+
+    task_totals_gather(&copy, TASKS_BY_PROCESS, false);
+    assert_int_equal(copy.rows.count, 3);
+    assert_int_equal(row_total(&copy, &copy.rows.items[0], false), 2);
+    assert_int_equal(row_total(&copy, &copy.rows.items[1], false), 1 + 3 + 4 + 1);
+    task_totals_gather(&copy, TASKS_BY_THREAD, false);
+    assert_int_equal(copy.rows.count, 5);
+    task_totals_free(&copy);
+    task_totals_free(&per_task);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -190,6 +218,7 @@ int main(void)
         cmocka_unit_test(past_the_limit_the_quiet_make_room_and_no_count_is_lost),
         cmocka_unit_test(a_frame_without_shares_leaves_the_total_partial),
         cmocka_unit_test(a_frame_without_owners_is_a_gap_wherever_it_comes),
+        cmocka_unit_test(tasks_that_had_one_id_have_a_row_each),
         cmocka_unit_test(a_row_that_lost_an_entry_has_a_partial_total),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

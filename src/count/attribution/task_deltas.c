@@ -39,8 +39,13 @@ size_t task_deltas_task_row(struct task_deltas *task_deltas, const struct task *
         if (row == task_deltas->aggr_count * (task_deltas->has_idle ? 2 : 1) + TASK_DELTAS_LIMIT)
             return task_deltas_unattributed_row(aggr);
         index_add(&task_deltas->by_task, key, row);
-        vec_add(&task_deltas->rows)->task = (struct frame_task){
-            .kind = TASK_THREAD, .pid = task->pid, .tid = task->tid, .aggr = aggr};
+        vec_add(&task_deltas->rows)->task =
+            (struct frame_task){.kind = TASK_THREAD,
+                                .pid = task->pid,
+                                .tid = task->tid,
+                                .aggr = aggr,
+                                .birth = task->birth,
+                                .process_birth = task->process_birth};
     }
     take_names(&task_deltas->rows.items[row], task);
     return row;

@@ -30,7 +30,7 @@ struct recipient {
 };
 
 static struct recipient recipient_for(struct slicer *slicer, const struct open_group *open,
-                                      const struct task_id *id)
+                                      const struct task_id *id, uint64_t time_ns)
 {
     struct recipient recipient = {.slicer = slicer, .aggr = open->where.aggr};
     if (!id)
@@ -49,7 +49,7 @@ static struct recipient recipient_for(struct slicer *slicer, const struct open_g
                             : tasks_get(tasks, (pid_t)id->pid, (pid_t)id->tid);
     if (task)
         task->seen = true;
-    recipient.task = task;
+    recipient.task = tasks_holder_at(tasks, task, time_ns);
     return recipient;
 }
 
@@ -117,9 +117,9 @@ static struct time_slice begin_slice(struct slicer *slicer, struct open_group *o
     switches->overflowed = false;
     /* Looking one task up can move another, so the one that might be new goes first. */
     const struct task_id *before = slice.unsampled == 1 && runner ? &switches->previous : NULL;
-    recipient_for(slicer, open, before);
-    slice.runner = recipient_for(slicer, open, runner);
-    slice.before = recipient_for(slicer, open, before);
+    recipient_for(slicer, open, before, end_ns);
+    slice.runner = recipient_for(slicer, open, runner, end_ns);
+    slice.before = recipient_for(slicer, open, before, end_ns);
     slice.own_ns = end_ns > switches->entered_ns ? end_ns - switches->entered_ns : 0;
     const bool knows_entry = switches->saw_entry && switches->entered_ns >= switches->flushed_ns;
     slice.before_ns = knows_entry ? switches->entered_ns - switches->flushed_ns : UINT64_MAX;
@@ -180,7 +180,8 @@ static void attribute_slice(struct time_slice *slice, struct event_fd *event_fd,
 
 static void note_cgroup(struct slicer *slicer, const struct sample_record *sample)
 {
-    struct task *task = tasks_find(slicer->tasks, (pid_t)sample->task.tid);
+    struct task *task = tasks_holder_at(
+        slicer->tasks, tasks_find(slicer->tasks, (pid_t)sample->task.tid), sample->time_ns);
     if (task)
         record_sample_cgroup(sample, &task->cgroup);
 }
@@ -219,7 +220,7 @@ static bool take_sample(struct slicer *slicer, struct open_group *open,
     const struct event_fd *leader = &open->fds.items[0];
     if (sample->members[0].id != leader->id) {
         set_current(open->switches, sample->task);
-        recipient_for(slicer, open, &sample->task);
+        recipient_for(slicer, open, &sample->task, sample->time_ns);
         note_cgroup(slicer, sample);
     } else if (flushing && sample->members[0].value > leader->value) {
         if (sample->members[0].value == leader->value + 1)

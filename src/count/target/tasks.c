@@ -33,6 +33,19 @@ struct task *tasks_get(struct tasks *tasks, pid_t pid, pid_t tid)
     return task;
 }
 
+struct task *tasks_holder_at(const struct tasks *tasks, struct task *task, uint64_t time_ns)
+{
+    if (!task || time_ns >= task->born_ns)
+        return task;
+    struct task *holder = NULL;
+    vec_each(old, &tasks->predecessors) {
+        if (old->tid == task->tid && old->born_ns <= time_ns &&
+            (!holder || old->born_ns > holder->born_ns))
+            holder = old;
+    }
+    return holder ? holder : task;
+}
+
 /* Copies of the tasks that wait for a name. */
 struct unnamed {
     VEC_OF(struct task);
@@ -119,6 +132,14 @@ void tasks_note(struct tasks *tasks, const struct perf_event_header *record)
         vec_push(&tasks->news, decoded);
 }
 
+static void keep_predecessor(struct tasks *tasks, const struct task *task)
+{
+    if (tasks->predecessors.count < PREDECESSOR_LIMIT)
+        vec_push(&tasks->predecessors, *task);
+    else
+        tasks->predecessors.items[tasks->next_predecessor++ % PREDECESSOR_LIMIT] = *task;
+}
+
 static void apply_fork(struct tasks *tasks, const struct task_record *news)
 {
     const struct task parent = *tasks_get(tasks, news->parent_pid, news->parent_tid);
@@ -129,13 +150,18 @@ static void apply_fork(struct tasks *tasks, const struct task_record *news)
         vec_push(&tasks->detached, news->pid);
     if (child->named_ns > news->time_ns)
         return;
+    if (child->is_named || child->named_ns)
+        keep_predecessor(tasks, child);
     *child = parent;
     child->pid = news->pid;
     child->tid = news->tid;
     child->born_ns = child->named_ns = news->time_ns;
     child->exited = child->was_exited = child->in_exec = false;
-    if (child->pid == child->tid)
-        memcpy(child->process_comm, child->comm, COMM_SIZE);
+    child->birth = ++tasks->fork_count;
+    if (child->pid != child->tid)
+        return;
+    child->process_birth = child->birth;
+    memcpy(child->process_comm, child->comm, COMM_SIZE);
 }
 
 static void apply_name(struct tasks *tasks, const struct task_record *news)
@@ -256,6 +282,7 @@ void tasks_free(struct tasks *tasks)
 {
     vec_free(&tasks->known);
     index_free(&tasks->by_tid);
+    vec_free(&tasks->predecessors);
     vec_free(&tasks->news);
     vec_free(&tasks->detached);
     vec_free(&tasks->births);

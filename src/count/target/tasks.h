@@ -9,16 +9,18 @@
 #include "proc/proc.h"
 
 enum {
-    TASK_LIMIT = 65536
+    TASK_LIMIT = 65536,
+    PREDECESSOR_LIMIT = 256
 };
 
 struct task {
     pid_t pid, tid;
     char comm[COMM_SIZE], process_comm[COMM_SIZE];
-    uint64_t born_ns;  /* tells apart tasks that had the same id; 0 when not known */
-    uint64_t named_ns; /* the time of the record that the name came from */
-    uint64_t cgroup;   /* its id; 0 when not known */
-    bool is_named;     /* or /proc has been asked in vain */
+    uint64_t born_ns;              /* tells apart tasks that had the same id; 0 when not known */
+    uint32_t birth, process_birth; /* as in struct frame_task */
+    uint64_t named_ns;             /* the time of the record that the name came from */
+    uint64_t cgroup;               /* its id; 0 when not known */
+    bool is_named;                 /* or /proc has been asked in vain */
     pid_t
         named_after; /* whose name /proc is to give it: its own, or an ancestor's; 0 for no need */
     bool in_exec;    /* it has begun an exec, and has not yet mapped the program */
@@ -36,7 +38,13 @@ struct tasks {
     VEC(struct task) known;
     struct index by_tid;
     VEC(struct task_record) news;
-    bool lacks_names;    /* tasks_read_names() may have something to do */
+    bool lacks_names; /* tasks_read_names() may have something to do */
+    uint32_t fork_count;
+
+    /* The latest tasks whose ids have passed on, since their last samples may still be unread. */
+    VEC(struct task) predecessors;
+    size_t next_predecessor;
+
     size_t tidied_count; /* how many were known after the last tidying */
 
     bool only_descendants; /* takes in only what the known tasks start */
@@ -64,6 +72,9 @@ void tasks_apply_notes(struct tasks *tasks);
  * and leaves its name to tasks_read_names(). */
 struct task *tasks_find(const struct tasks *tasks, pid_t tid);
 struct task *tasks_get(struct tasks *tasks, pid_t pid, pid_t tid);
+
+/* `task`, or the one that still had its id at that time. */
+struct task *tasks_holder_at(const struct tasks *tasks, struct task *task, uint64_t time_ns);
 
 /* Asks /proc for the names that no record gave. It takes the lock that covers the tasks, but not
  * while it reads. Returns whether any were lacking. */

@@ -46,6 +46,7 @@ struct user_processes {
     struct thread_rows rows;
     bool leaving[USER_AGGR_COUNT];
     char *cgroups[USER_AGGR_COUNT];
+    uint32_t births[USER_AGGR_COUNT], last_birth;
 };
 
 static const struct failure picked_up = {
@@ -157,6 +158,7 @@ static void take_aggr_id(struct user_processes *users, struct user_process *proc
         process->aggr = at;
         aggr_ids[at].id = process->pid;
         memcpy(aggr_ids[at].comm, comm, COMM_SIZE);
+        users->births[at] = ++users->last_birth;
         char *old = users->cgroups[at];
         users->cgroups[at] = cgroup;
         cgroup = old;
@@ -472,6 +474,7 @@ static const struct frame_task *list_tasks(struct live_target *live, size_t *cou
         if (task->tid == task->pid || task->comm[0] == '\0')
             memcpy(task->comm, task->process_comm, COMM_SIZE);
         task->cgroup = users->cgroups[task->aggr];
+        task->process_birth = users->births[task->aggr];
     }
     *count = users->rows.rows.count;
     return users->rows.rows.items;
