@@ -229,12 +229,36 @@ bool proc_ended_child_time(pid_t child, struct mode_times *time)
     return true;
 }
 
-bool proc_belongs_to(pid_t process, uid_t user)
+bool proc_user(pid_t process, uid_t *user)
 {
     char path[PATH_SIZE];
     snprintf(path, sizeof path, "/proc/%d", (int)process);
     struct stat folder;
-    return stat(path, &folder) == 0 && folder.st_uid == user;
+    if (stat(path, &folder) != 0)
+        return false;
+    *user = folder.st_uid;
+    return true;
+}
+
+bool proc_belongs_to(pid_t process, uid_t user)
+{
+    uid_t owner = 0;
+    return proc_user(process, &owner) && owner == user;
+}
+
+void proc_command_line(pid_t process, char *out, size_t size)
+{
+    const int fd = proc_open(process, "cmdline");
+    ssize_t length = fd < 0 ? 0 : read(fd, out, size - 1);
+    if (fd >= 0)
+        close(fd);
+    while (length > 0 && (out[length - 1] == '\0' || out[length - 1] == ' '))
+        length--;
+    for (ssize_t i = 0; i < length; i++) {
+        if (out[i] == '\0')
+            out[i] = ' ';
+    }
+    out[length > 0 ? length : 0] = '\0';
 }
 
 /* The thread's own file, since its process's would add up all the threads first. */

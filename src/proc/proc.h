@@ -66,6 +66,13 @@ bool proc_cpu_time(pid_t process, uint64_t *cpu_ns);
 /* Its effective user, which is known even where it may not be traced. */
 bool proc_belongs_to(pid_t process, uid_t user);
 
+/* The same user by number. False if the process has gone. */
+bool proc_user(pid_t process, uid_t *user);
+
+/* Its arguments with blanks between them, or as many as fit; outside text. Empty for a kernel
+ * thread, and for a process that has ended. */
+void proc_command_line(pid_t process, char *out, size_t size);
+
 /* Whether the thread is in an interruptible sleep or stopped, and so not in the middle of a fork.
  */
 bool proc_is_asleep(pid_t tid);
