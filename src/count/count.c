@@ -30,6 +30,10 @@ struct counting *count_create(const struct machine *machine, const struct target
     counting->requests.machine = machine;
     vec_each(aggr, &counting->engine.scope.aggr_ids)
         vec_push(&counting->aggr_ids, *aggr);
+    struct cpu_accounts *accounts = &counting->engine.interval.accounts;
+    cpu_accounts_init(accounts, &counting->engine.scope);
+    for (size_t i = 0; accounts->follow_processes && i < accounts->cpus.count; i++)
+        vec_push(&counting->aggr_ids, accounts->cpus.items[i]);
     counting->wake_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
     if (counting->wake_fd < 0)
         error_set(err, "cannot start counting: %s", strerror(errno));
@@ -63,10 +67,31 @@ const struct aggr_id *count_aggr_ids(const struct counting *counting, size_t *co
     return counting->aggr_ids.items;
 }
 
+/* Only a target with `accounts_only` gets this far without the rights for it. */
+static bool has_only_accounts(const struct counting *counting)
+{
+    const struct scope *scope = &counting->engine.scope;
+    return scope->whole_cpus && !scope->machine->permission.cpu_wide;
+}
+
 void count_judge(const struct counting *counting, struct event *event)
 {
     if (event->state != STATE_AVAILABLE)
         return;
+    if (cpu_account_named(event->canonical) != CPU_ACCOUNT_NONE) {
+        if (!counting->engine.interval.accounts.cpus.count)
+            event_refuse(event, STATE_UNSUPPORTED,
+                         "the kernel keeps it for whole CPUs, and not for a process or a cgroup; "
+                         "use -a, or task-clock for the target's own CPU time");
+        return;
+    }
+    if (has_only_accounts(counting)) {
+        const struct permission *permission = &counting->engine.scope.machine->permission;
+        event_refuse(event, STATE_NO_PERMISSION,
+                     "you may not count whole CPUs (%s); to allow it: %s", permission->cause,
+                     permission->fix);
+        return;
+    }
     struct error reason;
     const enum state state = failure_foresee(&counting->engine.scope, event, &reason);
     if (state != STATE_AVAILABLE)
@@ -76,17 +101,35 @@ void count_judge(const struct counting *counting, struct event *event)
 void count_add(struct counting *counting, const struct event *const events[], size_t count,
                bool together, uint32_t ids[])
 {
-    requested_events_add(&counting->requests, events, count, together, ids);
+    const struct event **counted = mem_array(count, sizeof(const struct event *));
+    uint32_t *counted_ids = mem_array(count, sizeof(*counted_ids));
+    size_t counted_count = 0;
+    for (size_t i = 0; i < count; i++) {
+        const enum cpu_account_kind account = cpu_account_named(events[i]->canonical);
+        ids[i] = 0;
+        if (account == CPU_ACCOUNT_NONE)
+            counted[counted_count++] = events[i];
+        else
+            ids[i] = cpu_accounts_add(&counting->engine.interval.accounts, account,
+                                      &counting->requests.last_id);
+    }
+    requested_events_add(&counting->requests, counted, counted_count, together, counted_ids);
+    for (size_t i = 0, next = 0; i < count; i++)
+        ids[i] = ids[i] ? ids[i] : counted_ids[next++];
+    free(counted);
+    free(counted_ids);
 }
 
 void count_remove(struct counting *counting, const uint32_t ids[], size_t count)
 {
     requested_events_remove(&counting->requests, ids, count);
+    for (size_t i = 0; i < count; i++)
+        cpu_accounts_remove(&counting->engine.interval.accounts, ids[i]);
 }
 
 void count_set_attribution(struct counting *counting, bool on)
 {
-    if (counting->requests.per_task == on)
+    if (counting->requests.per_task == on || has_only_accounts(counting))
         return;
     counting->requests.per_task = on;
     count_commit(counting);

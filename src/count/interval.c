@@ -318,6 +318,7 @@ void interval_start(struct interval *interval, uint64_t start_ns)
 {
     interval->start_ns = interval->began_ns = start_ns;
     read_used_time(interval, false);
+    cpu_accounts_start(&interval->accounts);
 }
 
 void interval_look_for_outage(const struct interval *interval)
@@ -361,6 +362,7 @@ bool interval_end(struct interval *interval, struct frame_store *store, bool is_
     group_set_unlock(set);
 
     store->frame.is_last = is_last;
+    cpu_accounts_finish_frame(&interval->accounts, store);
     add_late_names(target, store);
     add_cgroups(interval, store);
     return needs_maintenance;
@@ -370,5 +372,6 @@ void interval_free(struct interval *interval)
 {
     vec_free(&interval->cgroup_ids);
     cgroup_names_free(&interval->cgroups);
+    cpu_accounts_free(&interval->accounts);
     used_time_free(&interval->used_time);
 }

@@ -4,6 +4,7 @@
 #define PMTOP_COUNT_INTERVAL_H
 
 #include "count/attribution/attribution.h"
+#include "count/cpu_accounts.h"
 #include "count/target/used_time.h"
 #include "proc/cgroup.h"
 #include "stats/frame_store.h"
@@ -14,6 +15,7 @@ struct interval {
     uint64_t began_ns;               /* of the current interval */
     VEC(uint64_t) cgroup_ids;        /* of the latest frame's tasks */
     struct cgroup_names cgroups;
+    struct cpu_accounts accounts;
     struct used_time used_time;
 };
 

@@ -56,7 +56,8 @@ bool scope_init_on_cpus(struct scope *scope, const struct target *target, const 
     if (!init(scope, target, err))
         return false;
     add_cpus(scope);
-    return scope->machine->permission.cpu_wide || refuse(scope->machine, what, err);
+    return scope->machine->permission.cpu_wide || target->accounts_only ||
+           refuse(scope->machine, what, err);
 }
 
 bool scope_init_on_threads(struct scope *scope, const struct target *target, bool by_cpu,

@@ -21,6 +21,7 @@ struct target {
     bool by_cpu; /* for processes and a command: an aggregation id for each CPU, not one for all */
     VEC(pid_t) pids;    /* the processes, or the command's one */
     bool no_standby;    /* context switches are read only once a setuid program has been seen */
+    bool accounts_only; /* of CPUs: needs no rights, and has only the kernel's accounts of time */
     const char *cgroup; /* as the user wrote it */
 };
 

@@ -1,7 +1,9 @@
 #include "machine/reader.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <sys/utsname.h>
+#include <unistd.h>
 
 #if defined(__x86_64__) || defined(__i386__)
 #include <cpuid.h>
@@ -25,6 +27,7 @@ struct reader {
     bool is_live;
     struct utsname host;
     struct description description;
+    bool (*write_changing_file)(const char *path, struct strbuf *text);
 };
 
 struct reader *reader_live(void)
@@ -138,6 +141,27 @@ char *reader_text(const struct reader *reader, const char *path)
         return mem_strdup(file->text);
     errno = file ? EISDIR : ENOENT;
     return NULL;
+}
+
+bool reader_reread(const struct reader *reader, const char *path, int *fd, struct strbuf *text)
+{
+    strbuf_truncate(text, 0);
+    if (!reader->is_live)
+        return reader->write_changing_file && reader->write_changing_file(path, text);
+    if (*fd < 0)
+        *fd = open(path, O_RDONLY | O_CLOEXEC);
+    /* The kernel writes the text anew for a read at 0, and serves the rest from that copy. */
+    char piece[16 * 1024];
+    ssize_t length = 0;
+    while ((length = pread(*fd, piece, sizeof(piece), (off_t)text->length)) > 0)
+        strbuf_add_bytes(text, piece, (size_t)length);
+    return length == 0;
+}
+
+void reader_set_changing_files(struct reader *reader,
+                               bool (*write)(const char *path, struct strbuf *text))
+{
+    reader->write_changing_file = write;
 }
 
 bool reader_number(const struct reader *reader, const char *path, uint64_t *value)

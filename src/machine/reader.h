@@ -8,6 +8,7 @@
 #include "base/containers/cpuset.h"
 #include "base/containers/strlist.h"
 #include "base/json.h"
+#include "base/strbuf.h"
 #include "machine/sources.h"
 
 /* Safe to use from several threads. */
@@ -37,6 +38,14 @@ const char *reader_description(const struct reader *reader);
 /* The file without its trailing white space, for the caller to free. NULL, with errno set, when
  * it cannot be read. */
 char *reader_text(const struct reader *reader, const char *path);
+
+/* For a file that is read on every tick: replaces `text`, and keeps the file open in `*fd`, which
+ * starts as -1 and is the caller's to close. False when it cannot be read. */
+bool reader_reread(const struct reader *reader, const char *path, int *fd, struct strbuf *text);
+
+/* A description stands still. This gives its machine such files: `write` appends the text. */
+void reader_set_changing_files(struct reader *reader,
+                               bool (*write)(const char *path, struct strbuf *text));
 
 bool reader_number(const struct reader *reader, const char *path, uint64_t *value);
 bool reader_exists(const struct reader *reader, const char *path);

@@ -246,6 +246,15 @@ void results_bind(const struct results *results, struct evaluator *evaluator,
         results->machine);
 }
 
+enum standing results_judge(const struct results *results, const struct evaluator *evaluator,
+                            const struct aggr_group *group, struct value value, bool is_total)
+{
+    if (evaluator->watch->kind != KIND_METRIC)
+        return STANDING_UNJUDGED;
+    return alarm_judge(evaluator, selection_find(results->selection, CPU_BUSY_METRIC),
+                       (struct value_origin){group, results_shown_frame(results), is_total}, value);
+}
+
 const struct aggr_group *results_all(const struct results *results)
 {
     return results->groupings[BY_ALL].items;

@@ -3,7 +3,7 @@
 #define PMTOP_SESSION_RESULTS_H
 
 #include "session/selection.h"
-#include "stats/evaluator.h"
+#include "stats/alarm.h"
 
 struct results;
 
@@ -50,6 +50,10 @@ const struct grouping *results_rows(const struct results *results, const struct 
 /* evaluator_bind() to the history on show, with the checks that need the other watches. */
 void results_bind(const struct results *results, struct evaluator *evaluator,
                   const struct watch *watch);
+
+/* alarm_judge() for a value of the frame on show, or of the totals up to it. */
+enum standing results_judge(const struct results *results, const struct evaluator *evaluator,
+                            const struct aggr_group *group, struct value value, bool is_total);
 
 /* The one group of all aggregation ids. */
 const struct aggr_group *results_all(const struct results *results);

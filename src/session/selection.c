@@ -122,6 +122,18 @@ static void declare(struct selection *selection, const char *name, const char *f
     free(definition);
 }
 
+/* PMUs come in the order of their names, which has cpu_atom first. */
+static void put_before_e_cores(struct selection *selection, const struct watch *watch)
+{
+    vec_each(other, &selection->watches) {
+        if ((*other)->choice == watch->choice && text_equal((*other)->core_type, "cpu_atom") &&
+            text_equal((*other)->name, watch->name)) {
+            selection_swap(selection, *other, watch);
+            return;
+        }
+    }
+}
+
 static void append(struct selection *selection, struct watch *watch)
 {
     struct choice *choice = &selection->choices.items[selection->choices.count - 1];
@@ -129,6 +141,8 @@ static void append(struct selection *selection, struct watch *watch)
     choice->watch_count++;
     selection_judge(selection, watch);
     *vec_add(&selection->watches) = watch;
+    if (selection->for_screen && text_equal(watch->core_type, "cpu_core"))
+        put_before_e_cores(selection, watch);
     if (watch->is_users)
         declare(selection, watch->name, watch->formula);
 }
@@ -152,6 +166,43 @@ void selection_adopt(struct selection *selection, const char *choice, struct wat
         vec_push(&selection->choices,
                  (struct choice){++selection->last_choice, mem_strdup(choice), 0});
     append(selection, watch);
+}
+
+const struct watch *selection_find(const struct selection *selection, const char *name)
+{
+    for (size_t i = 0; i < selection_count_all(selection); i++) {
+        const struct watch *watch = selection_watch_at(selection, i);
+        if (watch->state == STATE_AVAILABLE && !watch->is_users && !watch_pmu(watch) &&
+            text_equal_any_case(watch->name, name))
+            return watch;
+    }
+    return NULL;
+}
+
+struct watch *selection_make_builtin(const struct selection *selection, const char *name)
+{
+    struct selection plain = *selection;
+    plain.user_metrics = (struct strlist){0};
+    struct set_item item = {mem_strdup(name), NULL};
+    struct found found = {0};
+    struct error ignored;
+    struct watch *watch = NULL;
+    look_up(&plain, catalogs_at_hand(selection->catalogs), &item, WANT_ANY, &found, &ignored);
+    if (found.recalled.count)
+        watch = found.recalled.items[--found.recalled.count];
+    else if (found.events.count)
+        watch = watch_from_event(found.events.items);
+    else if (found.metrics.count)
+        watch = watch_from_metric(found.metrics.items);
+    found_free(&found);
+    free(item.name);
+    if (watch)
+        selection_judge(selection, watch);
+    if (watch && (watch->state != STATE_AVAILABLE || watch->is_users)) {
+        watch_free(watch);
+        return NULL;
+    }
+    return watch;
 }
 
 static bool is_defined(const struct selection *selection, const char *name)
@@ -323,6 +374,19 @@ static bool preset_can_use(const struct selection *selection, const struct set_i
     return known && !tells_time;
 }
 
+/* The overview shows the clock rate while running. For tasks that is effective_frequency, which on
+ * a whole CPU falls as it idles and looks like throttling. Scripts read that row, so `stat` has
+ * both. */
+static bool is_other_frequency(const struct selection *selection, const struct set *set,
+                               const struct set_item *item)
+{
+    if (!text_equal(set->name, SET_DEFAULT_PRESET))
+        return false;
+    if (!selection->context.counts_cpus)
+        return text_equal(item->name, BUSY_FREQUENCY_METRIC);
+    return selection->for_screen && text_equal(item->name, "effective_frequency");
+}
+
 bool selection_add_set(struct selection *selection, const struct set *set, struct error *err)
 {
     const size_t first = selection->watches.count;
@@ -335,7 +399,8 @@ bool selection_add_set(struct selection *selection, const struct set *set, struc
     for (size_t i = 0; fits && i < set->items.count; i++) {
         const struct set_item *item = &set->items.items[i];
         struct error why;
-        if ((set->is_preset && !preset_can_use(selection, item)) ||
+        if ((set->is_preset &&
+             (is_other_frequency(selection, set, item) || !preset_can_use(selection, item))) ||
             add_item(selection, item, WANT_ANY, &why))
             continue;
         fits = open_choice(selection, item->name, 1, err);

@@ -7,6 +7,12 @@
 #include "session/catalogs.h"
 #include "stats/watch.h"
 
+/* The built-in names that the monitor reads for itself. */
+#define CPU_BUSY_METRIC "cpu_busy"
+#define BUSY_FREQUENCY_METRIC "busy_frequency"
+#define POWER_METRIC "package_power"
+#define CPU_TIME_EVENT "task-clock"
+
 /* A name as given, which may stand for several watches: "sched:*", "TopdownL1". */
 struct choice {
     uint32_t number;
@@ -24,6 +30,8 @@ struct selection {
     /* Takes the quick catalog's word even where an import might overrule it. Such watches are fit
      * for a picture without numbers; session_load_set() puts the real ones in their place. */
     bool quick;
+    bool
+        for_screen; /* the monitor's: P cores come before E cores, and the overview has one clock */
 
     VEC(struct watch *) watches;    /* in the order shown */
     struct watch_list view_watches; /* counted like those, but owned by a view and not saved */
@@ -53,6 +61,14 @@ void selection_declare_metrics(struct selection *selection, const char *list);
 
 /* Takes over a watch that was made elsewhere. It joins the last choice if that has this name. */
 void selection_adopt(struct selection *selection, const char *choice, struct watch *watch);
+
+/* A watch that counts under that name and is not the user's own formula, chosen or a view's; or
+ * NULL. */
+const struct watch *selection_find(const struct selection *selection, const char *name);
+
+/* A judged watch for a built-in name, which is not part of the selection; NULL if it cannot count.
+ * It never loads the full catalog. */
+struct watch *selection_make_builtin(const struct selection *selection, const char *name);
 
 /* The name that a watch of the selection came from. */
 const char *selection_choice_of(const struct selection *selection, const struct watch *watch);

@@ -18,7 +18,7 @@ struct session {
     struct live *live;
     struct replay *replay;
     struct child child; /* its pid is above 0 if there is a COMMAND */
-    bool interactive;
+    bool interactive, watches_vitals;
     struct recording *recording;
     bool recording_failed;
     struct error recording_error;
@@ -57,7 +57,11 @@ bool session_set_target(struct session *session, const struct target *target, st
 {
     struct target split = *target;
     split.by_cpu |= session->interactive && is_cheap_by_cpu(target, session->source->machine);
-    return live_set_target(session->live, &split, err);
+    if (!live_set_target(session->live, &split, err))
+        return false;
+    if (session->watches_vitals)
+        session_watch_vitals(session);
+    return true;
 }
 
 bool session_open_live(struct session *session, const struct session_settings *settings,
@@ -67,6 +71,8 @@ bool session_open_live(struct session *session, const struct session_settings *s
                                 settings->interactive ? HISTORY_MOST_FRAMES : 1);
     session->source = &session->live->source;
     session->interactive = settings->interactive;
+    session->source->selection.for_screen = settings->interactive;
+    session->source->selection.context.with_threshold = settings->interactive;
     if (!settings->target)
         return true;
     if (settings->command &&
@@ -243,6 +249,7 @@ bool session_load_set(struct session *session, const struct set *set, struct err
                               .context = old.context,
                               .counting = old.counting,
                               .recorded = old.recorded,
+                              .for_screen = old.for_screen,
                               .view_watches = old.view_watches};
     if (!selection_add_set(&fresh, set, err)) {
         selection_clear(&fresh);
@@ -262,6 +269,25 @@ void session_add_view_watch(struct session *session, struct watch *watch)
 {
     selection_judge(&session->source->selection, watch);
     vec_push(&session->source->selection.view_watches, watch);
+}
+
+struct watch *session_add_builtin(struct session *session, const char *name)
+{
+    if (!session->replay && !session_is_counting(session))
+        return NULL;
+    struct watch *watch = selection_make_builtin(&session->source->selection, name);
+    if (watch)
+        vec_push(&session->source->selection.view_watches, watch);
+    return watch;
+}
+
+void session_watch_vitals(struct session *session)
+{
+    session->watches_vitals = true;
+    session_add_builtin(session, CPU_BUSY_METRIC);
+    if (session_target(session)->kind == TARGET_CPUS)
+        session_add_builtin(session, POWER_METRIC);
+    session_apply(session);
 }
 
 void session_remove_view_watch(struct session *session, struct watch *watch)

@@ -75,6 +75,13 @@ void session_remove(struct session *session, size_t index);
 /* Replaces the selection. Counters that both need go on. */
 bool session_load_set(struct session *session, const struct set *set, struct error *err);
 
+/* Adds a view's watch for a built-in name, and returns it; NULL if it cannot count. */
+struct watch *session_add_builtin(struct session *session, const char *name);
+
+/* Has the load and the power counted beside the selection where they can be, for any target from
+ * now on. selection_find() gives them. */
+void session_watch_vitals(struct session *session);
+
 /* The session frees a view's watch when it is removed. Call session_apply() after the last. */
 void session_add_view_watch(struct session *session, struct watch *watch);
 void session_remove_view_watch(struct session *session, struct watch *watch);

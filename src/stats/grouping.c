@@ -29,6 +29,16 @@ enum aggr_kind group_kind(const struct aggr_group *group)
     return group->by == BY_AGGR_ID ? group->aggr.kind : kinds[group->by];
 }
 
+const char *grouping_noun(const struct aggr_group *group)
+{
+    static const char *const nouns[] = {
+        [AGGR_CPU] = "CPUs",     [AGGR_ANYWHERE] = "rows",  [AGGR_PROCESS] = "processes",
+        [AGGR_CORE] = "cores",   [AGGR_DIE] = "dies",       [AGGR_CLUSTER] = "clusters",
+        [AGGR_CACHE] = "caches", [AGGR_SOCKET] = "sockets", [AGGR_NODE] = "nodes",
+    };
+    return group->instance ? "units" : nouns[group_kind(group)];
+}
+
 static void label_group(struct aggr_group *group)
 {
     const struct aggr_id *aggr = &group->aggr;

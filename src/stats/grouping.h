@@ -71,6 +71,9 @@ void grouping_free(struct grouping *grouping);
 /* What the group is: a CPU, a core, a process; AGGR_ANYWHERE for the one of all. */
 enum aggr_kind group_kind(const struct aggr_group *group);
 
+/* What several such groups are called: "CPUs", "cores". */
+const char *grouping_noun(const struct aggr_group *group);
+
 /* For BY_AGGR_ID, after the process at an aggregation id has changed. */
 void group_set_aggr_id(struct aggr_group *group, const struct aggr_id *aggr);
 

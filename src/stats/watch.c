@@ -1,6 +1,7 @@
 #include "stats/watch.h"
 
 #include "base/text.h"
+#include "event/cpu_account.h"
 
 struct watch *watch_from_event(struct event *event)
 {
@@ -38,6 +39,7 @@ struct watch *watch_from_metric(struct metric *metric)
         .formula = metric->formula,
         .program = metric->program,
         .threshold = metric->threshold,
+        .low_is_bad = metric->low_is_bad,
         .ungrouped = metric->ungrouped,
         .counts_units = metric->counts_units,
     };
@@ -118,6 +120,15 @@ bool watch_is_entry(const struct watch *watch, const struct entry *entry)
     return watch->inputs.count && event->mode == MODE_ALL && event->canonical &&
            (text_equal(event->canonical, definition->name) ||
             has_alias(definition, event->canonical));
+}
+
+bool watch_reads_accounts(const struct watch *watch)
+{
+    for (size_t i = 0; i < watch->value_input_count; i++) {
+        if (cpu_account_named(watch->inputs.items[i].canonical) != CPU_ACCOUNT_NONE)
+            return true;
+    }
+    return false;
 }
 
 bool watch_is_uncore(const struct watch *watch)

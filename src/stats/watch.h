@@ -35,6 +35,7 @@ struct watch {
     size_t value_input_count; /* the first ones; the rest serve only the threshold */
     char *formula;
     struct program *program, *threshold;
+    bool low_is_bad; /* by the threshold */
     bool ungrouped;
     bool counts_units;        /* as in struct metric */
     struct topdown_node node; /* its place in a top-down tree that is printed; else zeroed */
@@ -76,6 +77,9 @@ static inline const char *watch_pmu(const struct watch *watch)
 {
     return watch->instance ? watch->instance : watch->core_type;
 }
+
+/* Whether it has an input from the kernel's accounts of CPU time, which belongs to no task. */
+bool watch_reads_accounts(const struct watch *watch);
 
 /* Whether it has an uncore input, whose counts belong to no task. */
 bool watch_is_uncore(const struct watch *watch);

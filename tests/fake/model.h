@@ -131,6 +131,8 @@ bool tasks_counts(const struct fake_event *leader, pid_t tid);
 /* Whether the group has gained a member since a living thread inherited it. */
 bool tasks_copies_differ(const struct fake_event *leader);
 
+double rates_steady_load(int cpu, int seed);
+bool accounts_reread(const char *path, struct strbuf *text);
 double rates_default(const struct fake_event *event);
 double rates_load(const struct fake_event *event, int cpu);
 

@@ -63,16 +63,21 @@ static double scatter(uint64_t seed)
     return (double)(seed >> 40) / (double)(1 << 24);
 }
 
+double rates_steady_load(int cpu, int seed)
+{
+    if (cpu == fake.hot_cpu)
+        return 2;
+    if (!fake.varied)
+        return 1;
+    return 0.05 + 0.75 * scatter((uint64_t)seed) * scatter((uint64_t)seed / 4 + CPU_LIMIT);
+}
+
 double rates_load(const struct fake_event *event, int cpu)
 {
     if (event->attr.type == PERF_TYPE_SOFTWARE && event->config <= PERF_COUNT_SW_TASK_CLOCK)
         return 1;
     const uint64_t seed = event->pid > 0 ? (uint64_t)event->pid : (uint64_t)cpu;
-    double load = 1;
-    if (cpu == fake.hot_cpu)
-        load = 2;
-    else if (fake.varied)
-        load = 0.05 + 0.75 * scatter(seed) * scatter(seed / 4 + CPU_LIMIT);
+    double load = rates_steady_load(cpu, (int)seed);
     if (fake.waves) {
         const double phase = (double)model.now_ns / 1e9 * (1 + 2 * scatter(seed)) + (double)seed;
         load *= 0.75 + 0.2 * sin(phase) + 0.05 * sin(3 * phase + (double)(event->config % 251));

@@ -101,5 +101,6 @@ struct reader *fake_run_script(const json_t *script, bool own_clock)
     struct error error;
     struct reader *reader = reader_from_json(description, "the fake machine", &error);
     json_decref(description);
+    reader_set_changing_files(reader, accounts_reread);
     return reader;
 }

@@ -15,6 +15,7 @@
 #include "catalog/load/host/kernel.h"
 #include "catalog/resolve.h"
 #include "catalog/search/search.h"
+#include "event/cpu_account.h"
 
 static const char *const examples[] = {"skylake", "alderlake", "zen5", "z15", "neoverse-n2"};
 
@@ -178,6 +179,10 @@ static void assert_survives_spelling(const struct catalog *catalog, const char *
     vec_each(event, &events) {
         if (event->state != STATE_AVAILABLE)
             continue;
+        if (cpu_account_named(event->canonical) != CPU_ACCOUNT_NONE) {
+            assert_null(event->perf);
+            continue;
+        }
 
         struct event_list again = resolve(catalog, event->perf);
 

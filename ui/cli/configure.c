@@ -68,7 +68,8 @@ static bool open_on(struct session *session, const struct configuration *config,
                     const struct target *target, struct error *err)
 {
     const struct machine *machine = config->machine;
-    const bool impossible = !machine->kernel || !machine->permission.own_tasks;
+    const bool impossible =
+        !machine->kernel || (!machine->permission.own_tasks && !target->accounts_only);
     const bool only_browses = impossible && style->interactive && !names_a_target(options);
     if (!machine->kernel && !only_browses)
         return error_set(err,
@@ -86,6 +87,27 @@ static bool open_on(struct session *session, const struct configuration *config,
     return session_open_live(session, &settings, err);
 }
 
+/* Whole CPUs need no rights if nothing but the kernel's accounts is asked for. */
+static bool asks_only_for_accounts(const struct configuration *config,
+                                   const struct options *options, const struct target *target)
+{
+    const struct permission *permission = &config->machine->permission;
+    const bool is_refused = target->kind == TARGET_CPUS
+                                ? !permission->cpu_wide
+                                : target->kind == TARGET_USER && !permission->own_tasks;
+    if (!is_refused || !config->machine->kernel || !options->requests.count)
+        return false;
+    struct selection trial = {.catalogs = config->catalogs, .context.counts_cpus = true};
+    struct set set = {0};
+    struct error ignored;
+    bool has_only_accounts = requests_apply(options, NULL, &trial, &set, &ignored);
+    vec_each(watch, &trial.watches)
+        has_only_accounts &= watch_reads_accounts(*watch);
+    selection_free(&trial);
+    set_free(&set);
+    return has_only_accounts;
+}
+
 bool configure_session(struct session *session, struct configuration *config,
                        const struct invocation *call, const struct command_style *style,
                        struct error *err)
@@ -95,8 +117,11 @@ bool configure_session(struct session *session, struct configuration *config,
     config->catalogs =
         config->machine ? catalogs_open(config->machine, &options->catalog, err) : NULL;
     struct target target = {0};
-    const bool opened = config->catalogs && parse_target(options, config->machine, &target, err) &&
-                        open_on(session, config, options, style, &target, err);
+    bool opened = config->catalogs && parse_target(options, config->machine, &target, err);
+    target.accounts_only = opened && asks_only_for_accounts(config, options, &target);
+    if (target.accounts_only)
+        target.kind = TARGET_CPUS;
+    opened = opened && open_on(session, config, options, style, &target, err);
     vec_free(&target.pids);
     if (!opened)
         return false;

@@ -34,6 +34,7 @@ bool interactive_attach(struct interactive *ui, const struct options *options,
                         struct session *session, struct error *err)
 {
     struct app *app = &ui->app;
+    session_watch_vitals(session);
     app_init(app, session, all_views);
     app->settings = &ui->settings;
     app->style = ui->settings.pane_style;

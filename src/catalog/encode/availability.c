@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "catalog/encode/platform.h"
 #include "catalog/load/host/tracepoints.h"
+#include "event/cpu_account.h"
 
 static enum state refuse_foreign(const struct catalog *catalog, const struct parsed_event *parsed,
                                  struct error *why)
@@ -141,6 +142,15 @@ static enum state judge_device(const struct catalog *catalog, const struct parse
     return platform_judge(catalog, parsed, encoded, why);
 }
 
+static enum state judge_account(const struct encoding *encoding, struct error *why)
+{
+    if (encoding->exclude_user || encoding->exclude_kernel || encoding->exclude_guest ||
+        encoding->exclude_host || encoding->exclude_idle)
+        return availability_refuse(why, STATE_UNSUPPORTED,
+                                   "the kernel's accounts take no modifier; leave it out");
+    return STATE_AVAILABLE;
+}
+
 enum state availability_judge(const struct catalog *catalog, const struct parsed_event *parsed,
                               const struct encoded *encoded, struct error *why)
 {
@@ -148,6 +158,9 @@ enum state availability_judge(const struct catalog *catalog, const struct parsed
 
     if (parsed->unit->foreign)
         return refuse_foreign(catalog, parsed, why);
+    if (parsed->record &&
+        cpu_account_named(parsed->record->entry.definition.name) != CPU_ACCOUNT_NONE)
+        return judge_account(&encoded->encoding, why);
 
     enum state state = judge_device(catalog, parsed, encoded, why);
 

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/text.h"
+#include "event/cpu_account.h"
 
 static void spell_terms(const struct parsed_event *parsed, const struct encoding *encoding,
                         struct strbuf *out)
@@ -38,6 +39,8 @@ static const char *spell(const struct catalog *catalog, const struct parsed_even
     enum origin origin = parsed->record ? parsed->record->origin : ORIGIN_PATH;
     bool unchanged = !parsed->terms || parsed->terms->count == 0;
 
+    if (cpu_account_named(name) != CPU_ACCOUNT_NONE)
+        return NULL;
     if (origin == ORIGIN_TRACEFS || (parsed_is_generic(parsed) && !unit->core_type)) {
         strbuf_add(out, name);
         return ":";

@@ -75,6 +75,21 @@ static struct program *build_threshold(struct expansion *expansion, const struct
     return program;
 }
 
+/* A threshold begins by comparing its own metric. A built-in one that does no more takes no further
+ * event, so it always comes. */
+static void add_threshold(struct expansion *expansion, const struct subject *subject,
+                          struct metric *metric)
+{
+    const char *text = subject->entry ? subject->entry->definition.metric.threshold : NULL;
+    if (text_is_empty(text))
+        return;
+    const bool is_free =
+        subject->entry->definition.source == SOURCE_BUILTIN && !strpbrk(text, "&|");
+    if (is_free || expansion->context->with_threshold)
+        metric->threshold = build_threshold(expansion, subject);
+    metric->low_is_bad = text[strcspn(text, "<>")] == '<';
+}
+
 static enum state verdict(const struct expansion *expansion, char **reason)
 {
     *reason = mem_strdup(expansion->obstacle.reason);
@@ -120,9 +135,7 @@ bool metric_build(struct expansion *expansion, const struct subject *subject, st
     check_borrowed_cpus(expansion);
     metric->state = verdict(expansion, &metric->reason);
     metric->value_input_count = expansion->inputs.count;
-    if (expansion->context->with_threshold && subject->entry &&
-        !text_is_empty(subject->entry->definition.metric.threshold))
-        metric->threshold = build_threshold(expansion, subject);
+    add_threshold(expansion, subject, metric);
     metric->counts_units = expansion->counts_units;
     metric->provisional = expansion->provisional;
     metric->inputs = expansion->inputs;

@@ -17,6 +17,7 @@ struct metric {
     size_t value_input_count;  /* the first ones; the rest serve only the threshold */
     struct program *program;   /* NULL when it could not be built; the state says why */
     struct program *threshold; /* NULL without one; not 0 when the metric deserves a look */
+    bool low_is_bad;           /* by the threshold */
     bool ungrouped;            /* a constraint forbids counting the inputs as one group */
     bool counts_units;         /* it asks how many instances, cores or sockets there are */
     bool provisional;          /* the full catalog might define it otherwise */

@@ -63,6 +63,7 @@ static void put_metric(json_t *json, const struct watch *watch)
     put_text(json, "unit", watch->unit);
     put_text(json, "description", watch->description);
     put_text(json, "formula", watch->formula);
+    put_flag(json, "low_is_bad", watch->low_is_bad);
     put_flag(json, "users", watch->is_users);
     json_object_set_new(json, "value_inputs", json_integer((json_int_t)watch->value_input_count));
     if (watch->program)
@@ -167,6 +168,7 @@ static bool read_metric(const json_t *json, struct watch *watch, struct error *e
     watch->description = mem_strdup(text_of(json, "description"));
     watch->unit = mem_strdup(text_of(json, "unit"));
     watch->formula = mem_strdup(text_of(json, "formula"));
+    watch->low_is_bad = flag_of(json, "low_is_bad");
     watch->is_users = watch->formula && flag_of(json, "users");
     watch->scale = scale_of(json);
     watch->value_input_count = (size_t)number_of(json, "value_inputs", watch->inputs.count);

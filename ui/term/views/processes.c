@@ -154,7 +154,9 @@ static void draw_row(struct app *app, const struct owners *owners, struct rect l
         const bool is_quiet = is_unowned || (state_has_value(value.state) && value.number == 0);
         figure_short(text, app->canvas.glyphs, watch, value, app->figures);
         if (is_unowned)
-            text_copy(text, sizeof(text), watch_is_uncore(watch) ? "no owner" : "left out");
+            text_copy(text, sizeof(text),
+                      watch_is_uncore(watch) || watch_reads_accounts(watch) ? "no owner"
+                                                                            : "left out");
         canvas_text_right(&app->canvas, columns_field(columns, line, i), text,
                           (is_quiet ? ROLE_MUTED : figure_style(value)) | (is_total ? BOLD : 0));
     }
@@ -198,7 +200,7 @@ static void draw_unowned(struct app *app, struct rect *area)
     vec_each(watch, &app->selection->watches) {
         const char *reason =
             evaluator_unattributed_reason(results_shown_tasks(app->results), *watch);
-        if (reason && !strlist_has(&said, reason)) {
+        if (reason && !watch_reads_accounts(*watch) && !strlist_has(&said, reason)) {
             strlist_add(&said, reason);
             document_addf(&text, NULL, ROLE_WARN, "%s: %s", (*watch)->name, reason);
         }

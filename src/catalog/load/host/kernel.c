@@ -16,6 +16,7 @@ static const struct generic_table tables[] = {
     {"events/kernel/hardware.json", "hardware", NULL, PERF_TYPE_HARDWARE},
     {"events/kernel/cache.json", "hardware cache", NULL, PERF_TYPE_HW_CACHE},
     {"events/kernel/software.json", "software", "software", PERF_TYPE_SOFTWARE},
+    {"events/kernel/accounts.json", "software", "software", PERF_TYPE_SOFTWARE},
     {"events/kernel/tool.json", "software", "software", TYPE_UNKNOWN},
 };
 

@@ -1,0 +1,16 @@
+#include "event/cpu_account.h"
+
+#include "base/text.h"
+
+enum cpu_account_kind cpu_account_named(const char *canonical)
+{
+    static const char *const names[CPU_ACCOUNT_COUNT] = {
+        [CPU_ACCOUNT_BUSY] = "cpu-busy-time",
+        [CPU_ACCOUNT_STEAL] = "cpu-steal-time",
+        [CPU_ACCOUNT_TOTAL] = "cpu-total-time",
+    };
+    enum cpu_account_kind kind = 0;
+    while (kind < CPU_ACCOUNT_COUNT && !text_equal(canonical, names[kind]))
+        kind++;
+    return kind;
+}
