@@ -18,10 +18,11 @@ def history_length(screen):
 
 
 class FirstScreen(ScreenCase):
-    def test_counts_with_no_options_and_leads_with_ipc(self):
+    def test_counts_with_no_options_and_leads_with_the_load(self):
         terminal = self.faked(interval=None, size=(80, 24))
-        screen = terminal.wait_for(near("› ipc", 1.5))
-        self.assertRegex(screen, r"pmtop .*all CPUs +every 1.0 s +set: overview\n\[1 Live\]")
+        screen = terminal.wait_for(near("ipc", 1.5))
+        self.assertAlmostEqual(figure(screen, "› cpu_busy"), 50, delta=2)
+        self.assertRegex(screen, r"pmtop .*all CPUs +busy \S+%.* every 1.0 s +set: overview\n\[1 Live\]")
 
     def test_without_a_pmu_one_line_says_why(self):
         self.require_counting("cpus")
@@ -80,11 +81,11 @@ class Selection(ScreenCase):
 
 
 class Shapes(ScreenCase):
-    def test_256_cpus_name_the_hottest_at_80x24(self):
-        for arguments in ([], ["-e", "cs"]):
+    def test_256_cpus_name_the_busiest_at_80x24(self):
+        for arguments, word in (([], "busiest"), (["-e", "cs"], "highest")):
             terminal = self.faked(*arguments, size=(80, 24), interval=200, cpus=256, sockets=2,
                                   varied=True, hot_cpu=201)
-            terminal.wait_for(in_order("socket0", "socket1", "hottest  cpu201 "))
+            terminal.wait_for(in_order("socket0", "socket1", f"{word} cpu201 "))
 
     def test_sparse_cpus_keep_their_numbers(self):
         terminal = self.faked("-e", "cs", "-C", "1,5-6", cpus=8, hot_cpu=5)
@@ -125,7 +126,7 @@ class Shapes(ScreenCase):
     def test_styles(self):
         terminal = self.faked("-e", "cs,faults", hot_cpu=2)
         terminal.keys("v")
-        terminal.wait_for("hottest  cpu2")
+        terminal.wait_for("highest cpu2")
         terminal.keys("v")
         terminal.wait_for(near("cpu2", 10000, column=1))
         terminal.keys("v")

@@ -137,7 +137,7 @@ class Settings(ScreenCase):
         terminal.wait_for("Saved")
         self.assertLessEqual({"interval_ms": 100, "pane_style": "heat", "theme": "light"}.items(),
                              self.settings().items())
-        self.faked("-e", "cs", interval=None).wait_for(in_order("every 100 ms", "hottest"))
+        self.faked("-e", "cs", interval=None).wait_for(in_order("every 100 ms", "highest"))
 
     def test_broken_ones_do_not_lock_the_user_out_and_are_not_replaced(self):
         path = self.write(self.config_dir / "config.json", '{"theme": ')

@@ -16,6 +16,7 @@ enum {
 enum part {
     PART_MACHINE,
     PART_TARGET,
+    PART_VITALS,
     PART_PACE,
     PART_SET,
     PART_COUNT
@@ -96,6 +97,33 @@ static void name_target(const struct app *app, char out[static PART_SIZE])
         snprintf(out, PART_SIZE, "%zu processes", target->pids.count);
 }
 
+/* "busy 71%  3.4 GHz  212 W", as far as they are known in the frame on show. */
+static void name_vitals(const struct app *app, char out[static PART_SIZE])
+{
+    static const struct {
+        const char *metric, *before, *after;
+        int decimals;
+    } vitals[] = {
+        {CPU_BUSY_METRIC, "busy ", "%", 0},
+        {BUSY_FREQUENCY_METRIC, "", " GHz", 1},
+        {POWER_METRIC, "", " W", 0},
+    };
+    for (size_t i = 0; i < COUNT_OF(vitals); i++) {
+        const struct watch *watch = selection_find(app->selection, vitals[i].metric);
+        if (!watch)
+            continue;
+        struct evaluator evaluator;
+        app_bind(app, &evaluator, watch);
+        const struct value value = evaluator_read(&evaluator, results_all(app->results),
+                                                  results_shown_frame(app->results));
+        const size_t used = strlen(out);
+        if (value.state == STATE_EXACT || value.state == STATE_ESTIMATED)
+            snprintf(out + used, PART_SIZE - used, "%s%s%s%.*f%s", used ? "  " : "",
+                     vitals[i].before, value.state == STATE_EXACT ? "" : "~", vitals[i].decimals,
+                     value.number, vitals[i].after);
+    }
+}
+
 static int total_width(const int widths[static PART_COUNT])
 {
     int total = 0;
@@ -104,13 +132,14 @@ static int total_width(const int widths[static PART_COUNT])
     return total;
 }
 
-/* The machine's name is cut first, and what is counted goes last. */
+/* The machine's name is cut first, and what is counted never goes. */
 static void fit_parts(int widths[static PART_COUNT], int room)
 {
+    static const enum part expendable[] = {PART_SET, PART_VITALS};
     const int cut = widths[PART_MACHINE] - max_int(total_width(widths) - room, 0);
     widths[PART_MACHINE] = cut >= min_int(SHORTEST_PART, widths[PART_MACHINE]) ? cut : 0;
-    if (total_width(widths) > room)
-        widths[PART_SET] = 0;
+    for (size_t i = 0; i < COUNT_OF(expendable) && total_width(widths) > room; i++)
+        widths[expendable[i]] = 0;
 }
 
 /* A file may hold one total, and a log may not tell how long an interval was. */
@@ -128,6 +157,7 @@ void header_draw(struct app *app, struct rect line)
     char parts[PART_COUNT][PART_SIZE] = {{0}}, pace[FIGURE_SIZE];
     name_machine(app, parts[PART_MACHINE]);
     name_target(app, parts[PART_TARGET]);
+    name_vitals(app, parts[PART_VITALS]);
     if (has_pace(app))
         snprintf(parts[PART_PACE], PART_SIZE, "every %s",
                  figure_duration(pace, session_interval_ms(app->session) * NS_PER_MS));
@@ -142,8 +172,9 @@ void header_draw(struct app *app, struct rect line)
         widths[i] = columns_of(parts[i]);
     fit_parts(widths, line.width + GAP);
 
-    const enum style styles[PART_COUNT] = {
-        BOLD, app_has_numbers(app) ? ROLE_PLAIN : ROLE_WARN | BOLD, ROLE_MUTED, ROLE_MUTED};
+    const enum style styles[PART_COUNT] = {BOLD,
+                                           app_has_numbers(app) ? ROLE_PLAIN : ROLE_WARN | BOLD,
+                                           ROLE_ACCENT, ROLE_MUTED, ROLE_MUTED};
     for (size_t i = 0; i < PART_COUNT; i++) {
         canvas_text(&app->canvas, rect_take_left(&line, widths[i]), parts[i], styles[i]);
         rect_take_left(&line, widths[i] ? GAP : 0);

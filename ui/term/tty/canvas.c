@@ -197,12 +197,15 @@ void canvas_title_right(struct canvas *canvas, struct rect *edge, const char *te
         write_padded(canvas, rect_take_right(edge, max_int(columns_of(text), 2) + 2), text, style);
 }
 
-void canvas_footnote(struct canvas *canvas, struct rect box, const char *text, enum style style)
+bool canvas_footnote(struct canvas *canvas, struct rect box, const char *text, enum style style)
 {
     struct rect edge = canvas_bottom_edge(box);
     const struct cell *before = cell_at(canvas, edge.x + edge.width - columns_of(text) - 2, edge.y);
-    if (before && before->character == canvas->glyphs->across && edge.width >= columns_of(text) + 2)
+    const bool fits =
+        before && before->character == canvas->glyphs->across && edge.width >= columns_of(text) + 2;
+    if (fits)
         canvas_title_right(canvas, &edge, text, style);
+    return fits;
 }
 
 void canvas_hot_key(struct canvas *canvas, struct rect area, int key)

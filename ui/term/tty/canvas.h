@@ -69,8 +69,8 @@ void canvas_title(struct canvas *canvas, struct rect *edge, const char *text, en
 void canvas_title_right(struct canvas *canvas, struct rect *edge, const char *text,
                         enum style style);
 
-/* At the right of the bottom border, if what stands there already leaves room. */
-void canvas_footnote(struct canvas *canvas, struct rect box, const char *text, enum style style);
+/* At the right of the bottom border, if what stands there already leaves room; else false. */
+bool canvas_footnote(struct canvas *canvas, struct rect box, const char *text, enum style style);
 
 void canvas_hot_key(struct canvas *canvas, struct rect area, int key);
 void canvas_hot_item(struct canvas *canvas, struct rect area, int item);

@@ -28,16 +28,18 @@ static const struct {
     [ROLE_WARN] = {166, 215, 130, YELLOW},
     [ROLE_BAD] = {167, 203, 160, RED},
     [ROLE_MATCH] = {134, 221, 91, MAGENTA},
-    [ROLE_HEAT] = {31, 31, 74, BLUE},
-    [ROLE_HEAT + 1] = {36, 43, 36, CYAN},
-    [ROLE_HEAT + 2] = {178, 220, 172, YELLOW},
-    [ROLE_HEAT + 3] = {203, 203, 160, RED},
+
+    /* Red, orange and yellow mean "look here", so ramps and graphs do without them. */
+    [ROLE_HEAT] = {60, 60, 146, BLUE},
+    [ROLE_HEAT + 1] = {67, 67, 110, BLUE},
+    [ROLE_HEAT + 2] = {32, 74, 32, CYAN},
+    [ROLE_HEAT + 3] = {39, 117, 19, CYAN},
     [ROLE_SERIES] = {32, 75, 26, BLUE},
     [ROLE_SERIES + 1] = {35, 78, 29, GREEN},
-    [ROLE_SERIES + 2] = {134, 141, 97, MAGENTA},
-    [ROLE_SERIES + 3] = {172, 215, 166, YELLOW},
-    [ROLE_SERIES + 4] = {37, 80, 30, CYAN},
-    [ROLE_SERIES + 5] = {168, 211, 161, RED},
+    [ROLE_SERIES + 2] = {98, 141, 97, MAGENTA},
+    [ROLE_SERIES + 3] = {37, 80, 30, CYAN},
+    [ROLE_SERIES + 4] = {69, 111, 61, BLUE},
+    [ROLE_SERIES + 5] = {72, 115, 65, GREEN},
 
     /* These are backgrounds, under black text. */
     [ROLE_FLAME_USER] = {209, 209, 216, YELLOW},

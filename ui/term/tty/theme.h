@@ -24,7 +24,7 @@ enum style {
     ROLE_CURSOR,                 /* the row under the cursor */
     ROLE_BADGE,                  /* the name of the program, the open view */
     ROLE_ALERT,                  /* a badge that must be noticed */
-    ROLE_HEAT,                   /* and the three after it, from cool to hot */
+    ROLE_HEAT,                   /* and the three after it, from low to high */
     ROLE_SERIES = ROLE_HEAT + 4, /* one for each pane in turn */
 
     /* The frames of a flame graph. The C library and the kernel have two shades each. */

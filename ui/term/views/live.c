@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "base/text.h"
+#include "session/verdict.h"
 #include "term/app/layout.h"
 #include "term/app/watching.h"
 #include "term/views/row_actions.h"
@@ -14,6 +15,7 @@
 enum {
     PROCESS_ROWS = 5,
     IDLE_ROWS = 2,
+    ROOM_FOR_VERDICT = 8,
     ROOM_FOR_BANNER = 12
 };
 
@@ -75,16 +77,31 @@ static void draw_banners(struct app *app, struct rect *area)
                            : permission->kernel_mode          ? "Only your own processes: "
                                                      : "Only your own processes, in user mode: ";
         if (roomy)
-            banner_cause(app, area, ROLE_WARN, lead, permission->cause);
+            banner_cause(app, area, session_is_counting(app->session) ? BOLD : ROLE_WARN, lead,
+                         permission->cause);
         banner_line(app, area, ROLE_PLAIN, "To count every CPU: ", permission->fix);
     }
     if (machine->no_pmu_reason && roomy && session_is_counting(app->session))
         banner_cause(app, area, ROLE_PLAIN, "No hardware counters: ", machine->no_pmu_reason);
 }
 
+/* Returns what is left of its line, which is empty where there is none. */
+static struct rect draw_verdict(struct app *app, struct rect *area)
+{
+    if (!app_has_numbers(app) || area->height < ROOM_FOR_VERDICT ||
+        !verdict_is_possible(app->selection))
+        return (struct rect){0};
+    struct rect line = rect_inset(rect_take_top(area, 1), 1, 0);
+    const bool alarms =
+        verdict_write(&app->scratch, app->results, app->selection, app->figures == AS_TOTAL);
+    canvas_write(&app->canvas, &line, strbuf_text(&app->scratch),
+                 alarms ? ROLE_WARN | BOLD : ROLE_MUTED);
+    return line;
+}
+
 static int rows_wanted(const struct app *app)
 {
-    if (rows_are_processes(app))
+    if (rows_can_be_processes(app))
         return PROCESS_ROWS;
     int rows = app_has_numbers(app) ? 1 : IDLE_ROWS;
     vec_each(watch, &app->selection->watches)
@@ -104,7 +121,9 @@ static struct layout plan(const struct app *app, struct rect area)
     });
 }
 
-static void draw_grid(struct app *app, const struct layout *layout, int first_line)
+/* Which panes show is said in `spare` if it fits, and else in place of the last one's scale. */
+static void draw_grid(struct app *app, const struct layout *layout, int first_line,
+                      struct rect spare)
 {
     struct live *live = app->states[VIEW_LIVE];
     const int first = first_line * layout->columns;
@@ -121,6 +140,10 @@ static void draw_grid(struct app *app, const struct layout *layout, int first_li
     const struct glyphs *glyphs = app->canvas.glyphs;
     snprintf(text, sizeof(text), "%s%d-%d of %d%s", first ? glyphs->up : "", first + 1, end,
              layout->panes, end < layout->panes ? glyphs->down_arrow : "");
+    if (spare.width > columns_of(text)) {
+        canvas_text_right(&app->canvas, spare, text, ROLE_ACCENT);
+        return;
+    }
     struct rect edge = canvas_bottom_edge(layout_pane(layout, first_line, end - 1));
     canvas_fill(&app->canvas,
                 rect_take_right(&(struct rect){edge.x, edge.y, edge.width, 1}, edge.width / 2),
@@ -134,7 +157,7 @@ void live_draw_panes(struct app *app, struct rect area)
     if (!pane_count(app))
         return;
     const struct layout layout = plan(app, area);
-    draw_grid(app, &layout, layout_scroll(&layout, 0, layout.panes - 1));
+    draw_grid(app, &layout, layout_scroll(&layout, 0, layout.panes - 1), (struct rect){0});
 }
 
 static bool shows_table(const struct app *app)
@@ -160,6 +183,7 @@ static void draw(struct app *app, struct rect area)
     if (!results_offer(app->results, app->by))
         app->by = BY_AGGR_ID;
     draw_banners(app, &area);
+    const struct rect spare = draw_verdict(app, &area);
     app->pane = clamp_int(app->pane, 0, pane_count(app) - 1);
     if (!pane_count(app)) {
         canvas_message(&app->canvas, area,
@@ -169,7 +193,7 @@ static void draw(struct app *app, struct rect area)
     } else {
         live->layout = plan(app, area);
         live->first_line = layout_scroll(&live->layout, live->first_line, app->pane);
-        draw_grid(app, &live->layout, live->first_line);
+        draw_grid(app, &live->layout, live->first_line, spare);
     }
 }
 

@@ -106,7 +106,7 @@ static void draw_graph(struct app *app, struct rect area, const struct evaluator
     const struct rect axis = rect_take_left(&area, AXIS_WIDTH);
     struct trace trace;
     trace_read(&trace, evaluator, group, results_shown_frame(app->results), area.width);
-    const double top = round_top(trace_peak(&trace));
+    const double top = round_top(rows_scale(evaluator->watch, trace_peak(&trace)));
     draw_value_axis(app, axis, evaluator->watch, top);
     graph_draw(&app->canvas, area, &trace, top, pane_colour(app->pane));
     rect_take_left(&times, AXIS_WIDTH);
@@ -145,16 +145,20 @@ static void draw_row(struct app *app, struct rect line, const struct evaluator *
     if (watch_is_count(watch) || watch->kind == KIND_METRIC)
         figure_short(texts[MEAN], canvas->glyphs, watch, total, AS_RATE);
     if (trace_has_value(&trace))
-        figure_plain(texts[PEAK], watch, trace_peak(&trace));
+        figure_marked(texts[PEAK], canvas->glyphs, watch, trace_peak(&trace),
+                      trace_peak_state(&trace));
     if (watch_is_count(watch))
         figure_short(texts[TOTAL], canvas->glyphs, watch, total, AS_TOTAL);
+    const enum standing standing = results_judge(app->results, evaluator, group, now, false);
     for (int column = columns_shown(line, label_width); column-- > 0;)
         canvas_text_right(canvas, rect_take_right(&line, COLUMN_WIDTH), texts[column],
-                          figure_style(column == NOW ? now : total));
+                          column == NOW ? figure_judged_style(now, standing) : figure_style(total));
 
     rect_take_left(&line, 2);
     canvas_text(canvas, rect_take_left(&line, label_width - 2), rows_label(label, app, group),
-                group->by == BY_ALL ? BOLD : ROLE_PLAIN);
+                standing == STANDING_ALARM ? ROLE_ALERT | BOLD
+                : group->by == BY_ALL      ? BOLD
+                                           : ROLE_PLAIN);
     if (line.width >= NARROWEST_SPARKLINE && group->by != BY_ALL)
         graph_draw(canvas, line, &trace, top, pane_colour(app->pane));
 }
@@ -168,15 +172,22 @@ static void draw_rows(struct app *app, struct rect area, const struct evaluator 
         label_width = max_int(label_width, columns_of(rows_label(label, app, row->group)));
     }
     label_width += 3;
-    draw_headings(app, rect_take_top(&area, 1), evaluator->watch, label_width);
+    const struct rect headings = rect_take_top(&area, 1);
+    draw_headings(app, headings, evaluator->watch, label_width);
     list_fit(&zoom->list, (int)zoom->rows.count + 1, area.height);
 
     const int end = min_int(zoom->list.count, zoom->list.top + area.height);
     const int first_row = max_int(zoom->list.top - 1, 0);
     const struct pane_rows shown = {zoom->rows.items + first_row,
                                     (size_t)max_int(end - 1 - first_row, 0), 0};
-    const double top =
-        rows_peak(&shown, app, evaluator, area.width - label_width - COLUMN_COUNT * COLUMN_WIDTH);
+    const int graph_width = area.width - label_width - COLUMN_COUNT * COLUMN_WIDTH;
+    const double top = rows_scale(evaluator->watch, rows_peak(&shown, app, evaluator, graph_width));
+    char scale[FIGURE_SIZE];
+    if (shown.count && top > 0 && graph_width >= NARROWEST_SPARKLINE)
+        canvas_printf(
+            &app->canvas,
+            &(struct rect){headings.x + label_width, headings.y, graph_width, headings.height},
+            ROLE_MUTED, "%s%s", app->canvas.glyphs->up, figure_plain(scale, evaluator->watch, top));
     list_draw_scrollbar(&app->canvas, (struct rect){area.x, area.y, area.width + 2, area.height},
                         zoom->list.top, zoom->list.count);
     for (int row = zoom->list.top; row < end; row++) {

@@ -35,6 +35,15 @@ static const char *mark_of(const struct glyphs *glyphs, const struct watch *watc
     return state == STATE_ESTIMATED ? "~" : state == STATE_SUSPECT ? "!" : "";
 }
 
+const char *figure_marked(char out[static FIGURE_SIZE], const struct glyphs *glyphs,
+                          const struct watch *watch, double number, enum state state)
+{
+    char plain[FIGURE_SIZE];
+    snprintf(out, FIGURE_SIZE, "%s%.80s", mark_of(glyphs, watch, state),
+             figure_plain(plain, watch, number));
+    return out;
+}
+
 static const char *write_figure(char out[static FIGURE_SIZE], const struct glyphs *glyphs,
                                 const struct watch *watch, struct value value, enum value_kind kind,
                                 const char *unit)
@@ -93,6 +102,14 @@ enum style figure_style(struct value value)
     default:
         return ROLE_WARN;
     }
+}
+
+enum style figure_judged_style(struct value value, enum standing standing)
+{
+    if (standing == STANDING_ALARM)
+        return ROLE_ALERT | BOLD;
+    return standing == STANDING_IDLE && value.state != STATE_SUSPECT ? ROLE_MUTED
+                                                                     : figure_style(value);
 }
 
 const char *figure_core_type(const char *pmu_name)

@@ -2,6 +2,7 @@
 #ifndef PMTOP_TERM_WIDGETS_FIGURE_H
 #define PMTOP_TERM_WIDGETS_FIGURE_H
 
+#include "stats/alarm.h"
 #include "stats/units.h"
 #include "term/tty/canvas.h"
 
@@ -16,6 +17,10 @@ enum {
 /* A bare number, such as a peak, with its unit if that is "%". Returns `out`. */
 const char *figure_plain(char out[static FIGURE_SIZE], const struct watch *watch, double number);
 
+/* The same after the mark of a state that has a value. */
+const char *figure_marked(char out[static FIGURE_SIZE], const struct glyphs *glyphs,
+                          const struct watch *watch, double number, enum state state);
+
 /* "~30.5 M", "offline". Returns `out`. */
 const char *figure_short(char out[static FIGURE_SIZE], const struct glyphs *glyphs,
                          const struct watch *watch, struct value value, enum value_kind kind);
@@ -28,6 +33,9 @@ const char *figure_long(char out[static FIGURE_SIZE], const struct glyphs *glyph
 const char *figure_caveat(char out[static FIGURE_SIZE], struct value value, enum mode mode);
 
 enum style figure_style(struct value value);
+
+/* For a value that has been judged: an alarm stands out, and an idle CPU's ratio recedes. */
+enum style figure_judged_style(struct value value, enum standing standing);
 
 /* A core PMU's short name: "P", "E", "a53". */
 const char *figure_core_type(const char *pmu_name);

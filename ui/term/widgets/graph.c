@@ -12,9 +12,11 @@ void trace_read(struct trace *trace, const struct evaluator *evaluator,
     const struct history *history = evaluator->history;
     const uint64_t held = frame < history->frame_count ? frame + 1 - history_oldest(history) : 0;
     trace->count = clamp_int(count, 0, (int)held);
-    for (int age = 0; age < trace->count; age++)
-        trace->numbers[age] = units_number(
-            evaluator->watch, evaluator_read(evaluator, group, frame - (uint64_t)age), AS_RATE);
+    for (int age = 0; age < trace->count; age++) {
+        const struct value value = evaluator_read(evaluator, group, frame - (uint64_t)age);
+        trace->numbers[age] = units_number(evaluator->watch, value, AS_RATE);
+        trace->states[age] = value.state;
+    }
 }
 
 bool trace_has_value(const struct trace *trace)
@@ -34,6 +36,16 @@ double trace_peak(const struct trace *trace)
     return peak;
 }
 
+enum state trace_peak_state(const struct trace *trace)
+{
+    const double peak = trace_peak(trace);
+    for (int age = 0; age < trace->count; age++) {
+        if (trace->numbers[age] >= peak)
+            return trace->states[age];
+    }
+    return STATE_EXACT;
+}
+
 /* How many of `steps` a number fills: at least one unless it is zero or less. */
 static int steps_filled(double number, double top, int steps)
 {
@@ -47,6 +59,15 @@ static void draw_column(struct canvas *canvas, int x, int y, int steps, const ui
 {
     for (; steps > 0; y--, steps -= GRAPH_STEPS)
         canvas_put(canvas, x, y, fill[min_int(steps, GRAPH_STEPS) - 1], style);
+}
+
+static void mark_unsure(struct canvas *canvas, int x, int bottom, int steps, bool tall,
+                        enum style style)
+{
+    const bool can_dot = !tall && canvas->glyphs == &unicode_glyphs;
+    const int last = max_int(steps, 1) - 1;
+    canvas_put(canvas, x, bottom - last / GRAPH_STEPS, can_dot ? canvas->glyphs->dotted[last] : '?',
+               style);
 }
 
 void graph_draw(struct canvas *canvas, struct rect area, const struct trace *trace, double top,
@@ -64,6 +85,8 @@ void graph_draw(struct canvas *canvas, struct rect area, const struct trace *tra
             draw_column(canvas, x, bottom, steps, fill, style);
         else if (!isnan(trace->numbers[age]))
             canvas_put(canvas, x, bottom, fill[0], ROLE_BORDER);
+        if (!isnan(trace->numbers[age]) && trace->states[age] > STATE_ESTIMATED)
+            mark_unsure(canvas, x, bottom, steps, tall, style);
     }
 }
 

@@ -1,5 +1,6 @@
 /* Graphs of the history, a frame to a column with the latest on the right. They start at zero and
- * leave a gap where nothing was counted. */
+ * leave a gap where nothing was counted. A partial or suspect frame has a ? on its column, or in a
+ * graph of one line is dotted. */
 #ifndef PMTOP_TERM_WIDGETS_GRAPH_H
 #define PMTOP_TERM_WIDGETS_GRAPH_H
 
@@ -8,6 +9,7 @@
 struct trace {
     int count;
     double numbers[HISTORY_MOST_FRAMES]; /* the latest first; NaN for a gap */
+    enum state states[HISTORY_MOST_FRAMES];
 };
 
 /* Reads up to `count` frames, back from `frame`. */
@@ -18,6 +20,9 @@ bool trace_has_value(const struct trace *trace);
 
 /* The greatest number, or 0. */
 double trace_peak(const struct trace *trace);
+
+/* That of the frame with the greatest number. */
+enum state trace_peak_state(const struct trace *trace);
 
 /* `top` is the number that fills the area's height. */
 void graph_draw(struct canvas *canvas, struct rect area, const struct trace *trace, double top,

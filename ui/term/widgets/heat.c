@@ -3,11 +3,12 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "base/text.h"
 #include "term/app/layout.h"
 #include "term/widgets/graph.h"
 
 enum {
-    MOST_CORE_TYPES = 8,
+    MOST_CORE_TYPES = 9,
     MOST_NAMED = 8
 };
 
@@ -24,7 +25,7 @@ static enum group_by domain_of(const struct app *app)
 
 int heat_sections(const struct app *app)
 {
-    if (rows_are_processes(app) || results_shown_history(app->results)->aggr_count < 2)
+    if (rows_can_be_processes(app) || results_shown_history(app->results)->aggr_count < 2)
         return 0;
     return (int)results_grouping(app->results, domain_of(app))->count *
            max_int((int)app->machine->core_pmu_count, 1);
@@ -77,15 +78,40 @@ static struct heat_grid plan_grid(const struct pane_rows *rows, struct rect area
     return layout_heat(max_int(sections, 1), longest, area.width - HEAT_LABEL_WIDTH, area.height);
 }
 
-/* A value beats the lack of one, so that folding never hides a hot CPU. */
-static const struct pane_row *hottest_of(const struct pane_row *rows, size_t count)
+/* An alarm comes first, so that folding never hides one, and an idle CPU's ratio after any other.
+ */
+static int claim_on_attention(const struct pane_row *row)
 {
-    const struct pane_row *hottest = rows;
+    if (isnan(row->number))
+        return 0;
+    return row->standing == STANDING_ALARM ? 3 : row->standing == STANDING_IDLE ? 1 : 2;
+}
+
+static const struct pane_row *worst_of(const struct watch *watch, const struct pane_row *rows,
+                                       size_t count)
+{
+    const struct pane_row *worst = rows;
     for (size_t i = 1; i < count; i++) {
-        if (isnan(hottest->number) || rows[i].number > hottest->number)
-            hottest = &rows[i];
+        const int lead = claim_on_attention(&rows[i]) - claim_on_attention(worst);
+        if (lead > 0 || (!lead && alarm_is_worse(watch, rows[i].number, worst->number)))
+            worst = &rows[i];
     }
-    return hottest;
+    return worst;
+}
+
+/* What the map is drawn against. */
+struct ramp {
+    const struct watch *watch;
+    double top;
+};
+
+/* An idle CPU's ratio can be anything, and would flatten the others. */
+static struct ramp ramp_for(const struct watch *watch, const struct pane_rows *rows)
+{
+    double peak = 0;
+    vec_each(row, rows)
+        peak = row->standing == STANDING_IDLE ? peak : fmax(peak, row->number);
+    return (struct ramp){watch, rows_scale(watch, peak)};
 }
 
 static enum style heat_style(int step)
@@ -107,13 +133,18 @@ static void draw_cell(struct app *app, struct rect cell, const struct pane_row *
         canvas_text(canvas, rect_take_bottom(&cell, 1), rows_label(label, app, row->group),
                     ROLE_MUTED);
 
-    const int step = graph_heat_step(row->number, top);
-    if (!isnan(row->number))
+    const int step = row->standing == STANDING_IDLE ? 0 : graph_heat_step(row->number, top);
+    if (row->standing == STANDING_ALARM)
+        canvas_fill(canvas, cell, '!', ROLE_ALERT | BOLD);
+    else if (!isnan(row->number) && row->value.state > STATE_ESTIMATED)
+        canvas_fill(canvas, cell, '?', heat_style(max_int(step, 1)));
+    else if (!isnan(row->number))
         canvas_fill(canvas, cell, heat_glyph(app, step), heat_style(step));
     else if (row->value.state == STATE_OFFLINE)
         canvas_fill(canvas, cell, canvas->glyphs->offline, ROLE_MUTED);
     else if (row->value.state != STATE_ABSENT)
-        canvas_fill(canvas, cell, '?', figure_style(row->value));
+        canvas_fill(canvas, cell, row->value.state == STATE_UNDEFINED ? canvas->glyphs->track : '?',
+                    figure_style(row->value));
 }
 
 static void draw_section_label(struct app *app, struct rect field, const struct aggr_group *group)
@@ -125,7 +156,7 @@ static void draw_section_label(struct app *app, struct rect field, const struct 
         canvas_text(&app->canvas, field, "offline", ROLE_MUTED);
     else if (!has_domain(app, group))
         canvas_printf(&app->canvas, &field, ROLE_MUTED, "%s%s", tag,
-                      *tag ? " cores" : rows_noun(group));
+                      *tag ? " cores" : grouping_noun(group));
     else if (*tag)
         canvas_printf(&app->canvas, &field, ROLE_MUTED, "%c%d %s",
                       domain_of(app) == BY_SOCKET ? 's' : 'n', domain, tag);
@@ -140,7 +171,7 @@ static int section_lines(const struct heat_grid *grid, size_t rows)
 }
 
 static void draw_section(struct app *app, struct rect area, const struct heat_grid *grid,
-                         const struct pane_row *rows, size_t count, double top)
+                         const struct pane_row *rows, size_t count, struct ramp ramp)
 {
     const struct rect label = rect_take_left(&area, HEAT_LABEL_WIDTH);
     if (grid->by_section)
@@ -152,8 +183,10 @@ static void draw_section(struct app *app, struct rect area, const struct heat_gr
                                   area.y + index / grid->per_line * grid->cell_height,
                                   grid->cell_width, grid->cell_height};
         if (rect_has(area, cell.x + cell.width - 1, cell.y + cell.height - 1))
-            draw_cell(app, cell,
-                      hottest_of(rows + first, count - first < fold ? count - first : fold), top);
+            draw_cell(
+                app, cell,
+                worst_of(ramp.watch, rows + first, count - first < fold ? count - first : fold),
+                ramp.top);
     }
 }
 
@@ -168,28 +201,43 @@ static void draw_legend(struct app *app, struct rect *line, const struct watch *
     canvas_write_right(canvas, line, " 0 ", ROLE_MUTED);
 }
 
-static void draw_hottest(struct app *app, struct rect line, const struct watch *watch,
-                         struct pane_rows *rows, double top)
+static const char *word_for_worst(const struct watch *watch)
+{
+    if (watch->low_is_bad)
+        return "lowest";
+    return watch_reads_accounts(watch) && text_equal_any_case(watch->name, CPU_BUSY_METRIC)
+               ? "busiest"
+               : "highest";
+}
+
+static void draw_worst(struct app *app, struct rect line, struct pane_rows *rows, struct ramp ramp)
 {
     enum {
-        ROOM_FOR_LEGEND = 52,
-        ROOM_FOR_WORD = 24
+        ROOM_FOR_LEGEND = 26
     };
     struct canvas *canvas = &app->canvas;
-    if (line.width >= ROOM_FOR_LEGEND && top > 0)
-        draw_legend(app, &line, watch, top);
-    if (line.width >= ROOM_FOR_WORD)
-        canvas_text(canvas, rect_take_left(&line, HEAT_LABEL_WIDTH), "hottest", ROLE_MUTED);
+    const struct watch *watch = ramp.watch;
+    if (line.width >= ROOM_FOR_LEGEND && ramp.top > 0)
+        draw_legend(app, &line, watch, ramp.top);
+    if (worst_of(watch, rows->items, rows->count)->standing == STANDING_IDLE) {
+        canvas_text(canvas, line, "too idle to tell", ROLE_MUTED);
+        return;
+    }
     for (size_t named = 0; named < MOST_NAMED && named < rows->count; named++) {
-        struct pane_row *row = &rows->items[hottest_of(rows->items, rows->count) - rows->items];
+        struct pane_row *row =
+            &rows->items[worst_of(watch, rows->items, rows->count) - rows->items];
         char label[ROW_LABEL_SIZE], figure[FIGURE_SIZE];
         rows_label(label, app, row->group);
         figure_short(figure, canvas->glyphs, watch, row->value, app->figures);
-        if (!(row->number > 0) ||
-            (named && columns_of(label) + 1 + columns_of(figure) > line.width))
+        const int width = columns_of(label) + 1 + columns_of(figure);
+        if (!(row->number > 0 || (watch->low_is_bad && row->number >= 0)) ||
+            row->standing == STANDING_IDLE || (named && width > line.width))
             break;
-        canvas_printf(canvas, &line, heat_style(graph_heat_step(row->number, top)), "%s ", label);
-        canvas_write(canvas, &line, figure, ROLE_PLAIN);
+        if (!named && line.width >= HEAT_LABEL_WIDTH - 1 + width)
+            canvas_printf(canvas, &line, ROLE_MUTED, "%-7s ", word_for_worst(watch));
+        const bool alarms = row->standing == STANDING_ALARM;
+        canvas_printf(canvas, &line, alarms ? ROLE_ALERT | BOLD : ROLE_ACCENT, "%s ", label);
+        canvas_write(canvas, &line, figure, figure_judged_style(row->value, row->standing));
         rect_take_left(&line, 2);
         row->number = NAN;
     }
@@ -201,10 +249,16 @@ static void draw_total(struct app *app, struct rect area, const struct evaluator
     struct rect line = {area.x, area.y + area.height - 1, area.width, 1};
     canvas_text(&app->canvas, line, "all", BOLD);
     rect_take_left(&area, HEAT_LABEL_WIDTH);
+    const struct rect axis = rect_take_right(&area, NUMBER_WIDTH + 1);
     struct trace trace;
     trace_read(&trace, evaluator, results_all(app->results), results_shown_frame(app->results),
                area.width);
-    graph_draw(&app->canvas, area, &trace, trace_peak(&trace), colour);
+    const double top = rows_scale(evaluator->watch, trace_peak(&trace));
+    graph_draw(&app->canvas, area, &trace, top, colour);
+    char number[FIGURE_SIZE], text[2 * FIGURE_SIZE];
+    snprintf(text, sizeof(text), "%s%s", app->canvas.glyphs->up,
+             figure_plain(number, evaluator->watch, top));
+    canvas_text_right(&app->canvas, axis, top > 0 ? text : "", ROLE_MUTED);
 }
 
 void heat_draw(struct app *app, struct rect area, const struct evaluator *evaluator,
@@ -213,8 +267,7 @@ void heat_draw(struct app *app, struct rect area, const struct evaluator *evalua
     if (!rows->count)
         return;
     arrange(app, rows);
-    const double hottest = hottest_of(rows->items, rows->count)->number,
-                 top = hottest > 0 ? hottest : 0;
+    const struct ramp ramp = ramp_for(evaluator->watch, rows);
     const struct rect named = rect_take_bottom(&area, 1);
 
     /* The map is as large as it can use, up to four fifths of a tall pane; the total has the rest.
@@ -235,9 +288,9 @@ void heat_draw(struct app *app, struct rect area, const struct evaluator *evalua
     for (size_t start = 0, end = 0; start < rows->count; start = end) {
         end = grid.by_section ? section_end(rows, start) : rows->count;
         draw_section(app, rect_take_top(&map, section_lines(&grid, end - start)), &grid,
-                     rows->items + start, end - start, top);
+                     rows->items + start, end - start, ramp);
     }
     if (area.height)
         draw_total(app, area, evaluator, colour);
-    draw_hottest(app, named, evaluator->watch, rows, top);
+    draw_worst(app, named, rows, ramp);
 }

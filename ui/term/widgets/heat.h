@@ -1,4 +1,4 @@
-/* A cell for each row of a pane, laid out by topology, with the hottest named under it. */
+/* A cell for each row of a pane, laid out by topology, with the worst named under it. */
 #ifndef PMTOP_TERM_WIDGETS_HEAT_H
 #define PMTOP_TERM_WIDGETS_HEAT_H
 

@@ -48,6 +48,18 @@ static void draw_name(struct canvas *canvas, struct rect *edge, const char *name
     canvas_title(canvas, edge, title, colour | BOLD);
 }
 
+static bool alarms_anywhere(const struct app *app, const struct evaluator *evaluator)
+{
+    const struct watch *watch = evaluator->watch;
+    if (!watch->threshold)
+        return false;
+    vec_each(group, results_rows(app->results, watch, BY_AGGR_ID)) {
+        if (rows_read(app, evaluator, group).standing == STANDING_ALARM)
+            return true;
+    }
+    return false;
+}
+
 struct rect pane_draw_frame(struct app *app, struct rect area, const struct evaluator *evaluator,
                             enum style colour, bool chosen)
 {
@@ -56,8 +68,13 @@ struct rect pane_draw_frame(struct app *app, struct rect area, const struct eval
     };
     struct canvas *canvas = &app->canvas;
     const struct watch *watch = evaluator->watch;
-    const struct rect inside = canvas_box(canvas, area, chosen ? colour : ROLE_BORDER);
-    const struct value total = app_value(app, evaluator, results_all(app->results));
+    const bool alarms = alarms_anywhere(app, evaluator);
+    const struct rect inside = canvas_box(canvas, area,
+                                          alarms   ? ROLE_WARN
+                                          : chosen ? colour
+                                                   : ROLE_BORDER);
+    const struct pane_row all = rows_read(app, evaluator, results_all(app->results));
+    const struct value total = all.value;
     struct rect top = canvas_top_edge(area), bottom = canvas_bottom_edge(area);
     char name[TITLE_SIZE], text[FIGURE_SIZE];
     figure_title(name, sizeof(name), watch);
@@ -70,12 +87,16 @@ struct rect pane_draw_frame(struct app *app, struct rect area, const struct eval
     if (unit_below)
         canvas_title(canvas, &bottom, unit + 1, ROLE_MUTED);
     (unit_below ? figure_short : figure_long)(text, canvas->glyphs, watch, total, app->figures);
-    canvas_title_right(canvas, &top, app_has_numbers(app) ? text : "", figure_style(total) | BOLD);
-    draw_name(canvas, &top, name, colour, chosen);
+    canvas_title_right(canvas, &top, app_has_numbers(app) ? text : "",
+                       all.standing == STANDING_ALARM ? ROLE_ALERT | BOLD
+                                                      : figure_style(total) | BOLD);
+    draw_name(canvas, &top, name, alarms ? ROLE_WARN : colour, chosen);
 
     if (session_counts_machine(app->session, watch))
         canvas_title(canvas, &bottom, "whole machine", ROLE_ACCENT);
-    canvas_title(canvas, &bottom, figure_caveat(text, total, evaluator_mode(evaluator)),
+    const bool is_coarse = watch_reads_accounts(watch) && total.state == STATE_ESTIMATED;
+    canvas_title(canvas, &bottom,
+                 is_coarse ? "10 ms steps" : figure_caveat(text, total, evaluator_mode(evaluator)),
                  total.state > STATE_ESTIMATED ? ROLE_WARN : ROLE_MUTED);
     return inside;
 }
@@ -108,7 +129,7 @@ static struct band_style measure_bands(const struct app *app, const struct evalu
             evaluator->watch->kind == KIND_METRIC ? columns_of(state_label(STATE_UNDEFINED)) : 0;
         style.figure_width = max_int(style.figure_width, max_int(least, columns_of(text)));
     }
-    if (rows_are_processes(app))
+    if (rows_are_processes(app, evaluator->watch))
         style.label_width = min_int(COMM_SIZE + 7, width * 2 / 5);
     style.graph_width = width - style.label_width - style.figure_width - 2;
     return style;
@@ -122,25 +143,55 @@ static void draw_band(struct app *app, struct rect band, const struct evaluator 
     char text[FIGURE_SIZE];
     const bool is_all = row->group->by == BY_ALL;
     canvas_text(canvas, rect_take_left(&line, style->label_width),
-                rows_label(text, app, row->group), is_all ? BOLD : ROLE_MUTED);
+                rows_label(text, app, row->group),
+                row->standing == STANDING_ALARM ? ROLE_ALERT | BOLD
+                : is_all                        ? BOLD
+                                                : ROLE_MUTED);
     canvas_text_right(
         canvas, line,
         figure_short(text, canvas->glyphs, evaluator->watch, row->value, app->figures),
-        figure_style(row->value) | (is_all ? BOLD : 0));
+        figure_judged_style(row->value, row->standing) | (is_all ? BOLD : 0));
     if (style->graph_width < NARROWEST_GRAPH)
         return;
     struct trace trace;
     trace_read(&trace, evaluator, row->group, results_shown_frame(app->results),
                style->graph_width);
     graph_draw(canvas, (struct rect){line.x + 1, band.y, style->graph_width, band.height}, &trace,
-               is_all ? trace_peak(&trace) : top, style->colour);
+               top, row->standing == STANDING_ALARM ? ROLE_WARN : style->colour);
 }
 
-/* The rows share a scale, and the lines that are left over show the total. Returns the scale. */
-static double draw_bands(struct app *app, struct rect area, const struct evaluator *evaluator,
-                         struct pane_rows *rows, enum style colour)
+/* The numbers that fill the graphs. A count's total needs one of its own. */
+struct scales {
+    double rows, all;
+};
+
+static void draw_scales(struct canvas *canvas, struct rect box, const struct watch *watch,
+                        struct scales scales)
 {
-    const bool of_processes = rows_are_processes(app);
+    char rows[FIGURE_SIZE], all[FIGURE_SIZE], text[3 * FIGURE_SIZE];
+    const char *up = canvas->glyphs->up;
+    figure_plain(rows, watch, scales.rows);
+    figure_plain(all, watch, scales.all);
+    if (!(scales.rows > 0 || scales.all > 0))
+        return;
+    if (!(scales.all > 0) || !(scales.rows > 0) || text_equal(rows, all)) {
+        snprintf(text, sizeof(text), "%s%s", up, scales.all > 0 ? all : rows);
+        canvas_footnote(canvas, box, text, ROLE_MUTED);
+        return;
+    }
+    snprintf(text, sizeof(text), "all %s%s, rows %s%s", up, all, up, rows);
+    if (canvas_footnote(canvas, box, text, ROLE_MUTED))
+        return;
+    snprintf(text, sizeof(text), "%s%s %s%s", up, all, up, rows);
+    canvas_footnote(canvas, box, text, ROLE_MUTED);
+}
+
+/* The rows share a scale, and the lines that are left over show the total. */
+static struct scales draw_bands(struct app *app, struct rect area,
+                                const struct evaluator *evaluator, struct pane_rows *rows,
+                                enum style colour)
+{
+    const bool of_processes = rows_are_processes(app, evaluator->watch);
     const int most = of_processes ? area.height - area.height / 4 : area.height;
     rows->count = (size_t)min_int((int)rows->count, most);
     const int count = (int)rows->count;
@@ -150,16 +201,21 @@ static double draw_bands(struct app *app, struct rect area, const struct evaluat
 
     struct band_style style = measure_bands(app, evaluator, rows, area.width);
     style.colour = colour;
-    const double top = rows_peak(rows, app, evaluator, style.graph_width);
+    const struct watch *watch = evaluator->watch;
+    struct scales scales = {
+        .rows = rows_scale(watch, rows_peak(rows, app, evaluator, style.graph_width))};
     if (with_total) {
-        const struct aggr_group *all = results_all(app->results);
-        const struct pane_row total = {.group = all, .value = app_value(app, evaluator, all)};
+        struct pane_row total = rows_read(app, evaluator, results_all(app->results));
+        scales.all =
+            rows_peak(&(struct pane_rows){&total, 1, 0}, app, evaluator, style.graph_width);
+        if (!watch_is_count(watch))
+            scales.all = scales.rows = fmax(scales.all, scales.rows);
         draw_band(app, rect_take_top(&area, area.height - count * height), evaluator, &total,
-                  &style, 0);
+                  &style, scales.all);
     }
     vec_each(row, rows)
-        draw_band(app, rect_take_top(&area, height), evaluator, row, &style, top);
-    return top;
+        draw_band(app, rect_take_top(&area, height), evaluator, row, &style, scales.rows);
+    return scales;
 }
 
 static bool idles_for(const struct watch *watch, const char *reason)
@@ -246,14 +302,12 @@ void pane_draw_watch(struct app *app, struct rect area, const struct watch *watc
     rows_collect(scratch, app, &evaluator);
     const bool rows_serve =
         (int)scratch->count <= inside.height && (app->style != STYLE_HEAT || scratch->count < 2);
+    /* Beside processes, the layout has made no room for a row for each CPU. */
+    if (rows_can_be_processes(app))
+        heat = !rows_are_processes(app, watch);
     if (heat && !rows_serve) {
         heat_draw(app, inside, &evaluator, scratch, colour);
         return;
     }
-    char peak[FIGURE_SIZE], text[2 * FIGURE_SIZE];
-    const double top = draw_bands(app, inside, &evaluator, scratch, colour);
-    snprintf(text, sizeof(text), "%speak %s", scratch->count > 1 ? "row " : "",
-             figure_plain(peak, watch, top));
-    if (top > 0)
-        canvas_footnote(&app->canvas, area, text, ROLE_MUTED);
+    draw_scales(&app->canvas, area, watch, draw_bands(app, inside, &evaluator, scratch, colour));
 }

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "base/text.h"
 #include "term/widgets/graph.h"
 
 /* Processes are ranked over a few frames, so that their rows do not swap on every tick. */
@@ -10,17 +11,40 @@ enum {
     RANKED_FRAMES = 5
 };
 
-bool rows_are_processes(const struct app *app)
+bool rows_can_be_processes(const struct app *app)
 {
     return results_shown_history(app->results)->aggr_ids[0].kind == AGGR_PROCESS;
 }
 
-static bool has_row(const struct app *app, const struct pmu *core_type,
+bool rows_are_processes(const struct app *app, const struct watch *watch)
+{
+    return rows_can_be_processes(app) && !watch_reads_accounts(watch);
+}
+
+struct pane_row rows_read(const struct app *app, const struct evaluator *evaluator,
+                          const struct aggr_group *group)
+{
+    const struct value value = app_value(app, evaluator, group);
+    return (struct pane_row){
+        .group = group,
+        .value = value,
+        .standing = results_judge(app->results, evaluator, group, value, app->figures == AS_TOTAL),
+        .number = units_number(evaluator->watch, value, app->figures),
+    };
+}
+
+double rows_scale(const struct watch *watch, double peak)
+{
+    const bool is_share_of_cpu = watch_reads_accounts(watch) && units_are_percent(watch);
+    return is_share_of_cpu ? fmax(peak, 100) : fmax(peak, 0);
+}
+
+static bool has_row(const struct app *app, bool of_processes, const struct pmu *core_type,
                     const struct aggr_group *group)
 {
     const enum aggr_kind kind = group_kind(group);
-    if (kind == AGGR_PROCESS)
-        return group->aggr.id != 0;
+    if (kind == AGGR_PROCESS || of_processes)
+        return kind == AGGR_PROCESS && of_processes && group->aggr.id != 0;
     if (!core_type || group->aggr.kind != AGGR_CPU)
         return true;
     for (size_t i = 0; i < group->member_count; i++) {
@@ -43,9 +67,10 @@ int rows_count(const struct app *app, const struct watch *watch)
     if (watch_is_uncore(watch) && watch_finest_rows(watch) == BY_AGGR_ID &&
         groups->items[0].by <= BY_CORE)
         return (int)watch->inputs.items[0].units;
+    const bool of_processes = rows_are_processes(app, watch);
     int count = 0;
     vec_each(group, groups)
-        count += has_row(app, core_type, group);
+        count += has_row(app, of_processes, core_type, group);
     return count;
 }
 
@@ -80,13 +105,13 @@ static void collect(struct pane_rows *rows, const struct app *app,
     const struct pmu *core_type = every ? NULL : core_type_of(app, evaluator->watch);
     const bool has_begun =
         app_value(app, evaluator, results_all(app->results)).state != STATE_ABSENT;
+    const bool of_processes = rows_are_processes(app, evaluator->watch);
     vec_reserve(rows, groups->count);
     rows->count = 0;
     vec_each(group, groups) {
-        if (!has_row(app, core_type, group))
+        if (!has_row(app, of_processes, core_type, group))
             continue;
-        struct pane_row row = {.group = group, .value = app_value(app, evaluator, group)};
-        row.number = units_number(evaluator->watch, row.value, app->figures);
+        struct pane_row row = rows_read(app, evaluator, group);
         row.rank = rank_of(app, evaluator, &row);
         if (row.value.state != STATE_ABSENT || !has_begun || every)
             *vec_add(rows) = row;
@@ -150,7 +175,7 @@ int rows_core_type(const struct app *app, const struct aggr_group *group, const 
         const struct pmu *pmu = machine_core_pmu(machine, i);
         if (cpuset_has(&pmu->cpus, group->aggr.id)) {
             *tag = figure_core_type(pmu->name);
-            return (int)i;
+            return text_equal(*tag, "P") ? 0 : (int)i + 1;
         }
     }
     return 0;
@@ -168,14 +193,4 @@ const char *rows_label(char out[static ROW_LABEL_SIZE], const struct app *app,
     else
         snprintf(out, ROW_LABEL_SIZE, "%s%s%.6s", label, *tag ? " " : "", tag);
     return out;
-}
-
-const char *rows_noun(const struct aggr_group *group)
-{
-    static const char *const nouns[] = {
-        [AGGR_CPU] = "CPUs",     [AGGR_ANYWHERE] = "rows",  [AGGR_PROCESS] = "processes",
-        [AGGR_CORE] = "cores",   [AGGR_DIE] = "dies",       [AGGR_CLUSTER] = "clusters",
-        [AGGR_CACHE] = "caches", [AGGR_SOCKET] = "sockets", [AGGR_NODE] = "nodes",
-    };
-    return group->instance ? "units" : nouns[group_kind(group)];
 }

@@ -11,6 +11,7 @@ enum {
 struct pane_row {
     const struct aggr_group *group;
     struct value value;
+    enum standing standing;
     double number; /* as shown; NaN without a value */
     double rank;   /* what the rows are sorted by, rising */
     int section;   /* in a heat map */
@@ -38,16 +39,23 @@ double rows_peak(const struct pane_rows *rows, const struct app *app,
 /* By rising rank, and then by number. */
 void rows_sort(struct pane_rows *rows);
 
-bool rows_are_processes(const struct app *app);
+/* Whether a user's own processes are counted one by one. Then they are the rows of any watch but
+ * one from the kernel's accounts, which has the CPUs. */
+bool rows_can_be_processes(const struct app *app);
+bool rows_are_processes(const struct app *app, const struct watch *watch);
+
+/* The row of a group, with its value as the user wants it. */
+struct pane_row rows_read(const struct app *app, const struct evaluator *evaluator,
+                          const struct aggr_group *group);
+
+/* The number that fills a graph or tops a heat map, where `peak` is the greatest in it. */
+double rows_scale(const struct watch *watch, double peak);
 
 /* "cpu3", with its core type on a hybrid CPU: "cpu3 P"; "core3"; "make 4711". Returns `out`. */
 const char *rows_label(char out[static ROW_LABEL_SIZE], const struct app *app,
                        const struct aggr_group *group);
 
-/* The number of the group's core PMU on a hybrid CPU, and its short name; else 0 and "". */
+/* The rank of the group's core type on a hybrid CPU, P first, and its short name; else 0 and "". */
 int rows_core_type(const struct app *app, const struct aggr_group *group, const char **tag);
-
-/* "CPUs", "cores" */
-const char *rows_noun(const struct aggr_group *group);
 
 #endif

@@ -111,9 +111,12 @@ static void draw_column(const struct table *table, struct app *app, struct rect 
     for (size_t i = (size_t)table->top; i < table->rows.count && field.height; i++) {
         const struct rect line = rect_take_top(&field, 1);
         const struct aggr_group *group = group_in_row(app, watch, table->rows.items[i].group);
-        const struct value value = group ? app_value(app, &evaluator, group) : (struct value){0};
-        const bool is_hottest = peak > 0 && units_number(watch, value, app->figures) >= peak;
-        const enum style style = is_hottest ? colour | BOLD : figure_style(value);
+        const struct pane_row row =
+            group ? rows_read(app, &evaluator, group) : (struct pane_row){0};
+        const struct value value = row.value;
+        const bool is_highest = watch_is_count(watch) && peak > 0 && row.number >= peak;
+        const enum style style =
+            is_highest ? colour | BOLD : figure_judged_style(value, row.standing);
         if (value.state != STATE_ABSENT)
             canvas_text_right(canvas, line,
                               figure_short(text, canvas->glyphs, watch, value, app->figures),
@@ -138,7 +141,7 @@ void table_draw(struct table *table, struct app *app, struct rect area)
     struct evaluator chosen;
     app_bind(app, &chosen, pane_watch(app, app->pane));
     rows_collect_every(&table->rows, app, &chosen);
-    int label_width = rows_are_processes(app) ? COMM_SIZE + 6 : 3;
+    int label_width = rows_are_processes(app, chosen.watch) ? COMM_SIZE + 6 : 3;
     vec_each(row, &table->rows) {
         char label[ROW_LABEL_SIZE];
         label_width = max_int(label_width, columns_of(rows_label(label, app, row->group)));
