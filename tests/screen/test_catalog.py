@@ -130,7 +130,8 @@ class TopDown(ScreenCase):
             {"pmu": "cpu", "config": code, "rate": rate}
             for code, rate in ((0x11, 1e8), (0x12, 6e8), (0x13, 4e8))])
         terminal.keys("3")
-        exact = re.compile(r"Frontend bound[^~\n]* 10.0% *\n.*Backend bound[^~\n]* 60.0% ◆", re.S)
+        exact = re.compile(
+            r"Frontend bound[^~\n]* 10.0% [^◆\n]*\n.*Backend bound[^~\n]* 60.0% ◆", re.S)
         terminal.wait_for(exact)
         terminal.wait_for(in_order("Bottleneck: Backend bound 60%", "All about tma_backend_bound"))
         terminal.keys("Down", "Enter")
