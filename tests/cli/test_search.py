@@ -49,6 +49,10 @@ class Words(Searching):
                              (["GIRAFFE"], f"pmtop: read '{typed}' as 'giraffe'\n"))
         self.assertEqual(self.names("zebra7", event("ZEBRA8")), [])
 
+    def test_another_first_letter_makes_another_word(self):
+        self.assertEqual(self.search("zebra cold", event("ZEBRA"), event("ZEBRA.HOLD"))[1],
+                         "pmtop: left out 'cold'\n")
+
     def test_other_forms_of_a_word(self):
         for query, name in (("grazing", "GRAZE"), ("trot", "TROTTED"), ("ponies", "PONY"),
                             ("hibernation", "HIBERNATES"), ("zebraherd", "ZEBRA.HERD")):
@@ -91,6 +95,19 @@ class Ranking(Searching):
         events = event("ZEBRA.A", Unit="L3PMC"), event("ZEBRA.WITH_A_LONG_NAME")
         self.assertEqual(self.names("zebra", *events), ["ZEBRA.WITH_A_LONG_NAME", "ZEBRA.A"])
 
+    def test_a_subject_beats_a_word_that_a_name_has_by_chance(self):
+        self.assertEqual(self.search("zebra swapping", event("ZEBRA"))[0][0], "major-faults")
+
+    def test_most_of_a_subjects_words_are_enough(self):
+        machine = self.real("zen4")
+        self.assertEqual(self.names("imbalance of memory channels", machine=machine)[0],
+                         self.names("memory bandwidth", machine=machine)[0])
+
+    def test_a_doubtful_match_is_followed_by_the_answers_to_a_part(self):
+        names = self.names("zebra branches", event("ZEBRA", "It branches"))
+        self.assertEqual(names[:2], ["ZEBRA", "branches"])
+        self.assertEqual(self.names("zebra branches", event("ZEBRA.BRANCHES")), ["ZEBRA.BRANCHES"])
+
     def test_a_subject_is_answered_on_each_cpu_even_while_it_is_typed(self):
         for machine, name in (("sapphirerapids", "MEM_INST_RETIRED.LOCK_LOADS"),
                               ("neoverse-v2", "STREX_FAIL_SPEC")):
@@ -102,6 +119,7 @@ class Vocabulary(TestCase):
     def test_the_data_keeps_to_its_format(self):
         words = json.loads((tables.EVENTS / "search/words.json").read_text())
         synonyms = [text for row in words["Synonyms"] for text in row.split(", ")]
+        fillers = set(words["Fillers"].split())
         self.assertEqual(len(synonyms), len(set(synonyms)))
         self.assertLessEqual(max(len(text.split()) for text in synonyms), 4)
         self.assertLessEqual(len(words["Qualifiers"].split()), 14)
@@ -110,7 +128,7 @@ class Vocabulary(TestCase):
                 self.assertLessEqual(set(row), {"Ask", "With", "Answers", "Words"})
                 self.assertTrue(row["Answers"])
                 self.assertRegex(row["Ask"], r"^[a-z0-9]+(( |/|, )[a-z0-9]+)*$")
-                self.assertFalse(set(re.findall(r"\w+", row["Ask"])) & set(words["Fillers"].split()))
+                self.assertFalse(set(re.findall(r"\w+", row["Ask"])) & fillers)
 
 
 class Groups(Searching):

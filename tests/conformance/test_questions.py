@@ -1,8 +1,8 @@
 """Plain questions find the right event or metric.
 
-questions.tsv is model-labelled, and was written before the search was tuned. `accepted` is a
-pattern for the names of right answers. Every third question is held out: only its totals are ever
-printed, so that the search cannot be fitted to it. Mend causes that the others show.
+questions.tsv is model-labelled, and each question was written before it was run. `accepted` is a
+pattern for the names of right answers. More than a third are held out: only their totals are ever
+printed, so that the search cannot be fitted to them. Mend causes that the others show.
 """
 
 import collections

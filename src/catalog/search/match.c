@@ -21,6 +21,7 @@ static const uint8_t points[FIT_NONE][FIELD_COUNT] = {
 
 enum {
     POINTS_ANSWER = 96, /* for a subject's answer */
+    POINTS_GUESSED_ANSWER = 70,
     LEAST_START_IN_PROSE = 3,
     LEAST_INSIDE_IN_PROSE = 5, /* "miss" in "permission" is worth nothing */
 };
@@ -66,12 +67,14 @@ static void award_term(uint8_t *best, const struct query_term *term,
     }
 }
 
-static void award_subject(uint8_t *best, const struct subject *subject,
+static void award_subject(uint8_t *best, const struct asked_subject *asked,
                           const struct dictionary *dictionary, const struct catalog *catalog)
 {
+    const struct subject *subject = asked->subject;
+    const uint8_t earned = asked->is_guess ? POINTS_GUESSED_ANSWER : POINTS_ANSWER;
     struct entry_list answers = {0};
 
-    for (struct text_word text = {0}; words_next(subject->words, &text);) {
+    for (struct text_word text = {0}; !asked->is_guess && words_next(subject->words, &text);) {
         const struct word *word = strmap_get(&dictionary->by_text, text.text);
 
         if (word)
@@ -81,7 +84,7 @@ static void award_subject(uint8_t *best, const struct subject *subject,
     vec_each(answer, &answers) {
         uint8_t *held = &best[catalog_position(*answer)];
 
-        *held = *held > POINTS_ANSWER ? *held : POINTS_ANSWER;
+        *held = *held > earned ? *held : earned;
     }
     vec_free(&answers);
 }
@@ -96,10 +99,11 @@ static bool note_term(struct term_matches *matches, const struct query *query, s
     matches->phrase = term->phrase;
     for (size_t i = 0; i < QUERY_SUBJECT_LIMIT; i++) {
         const bool asks = i < query->subject_count && query->subjects[i].terms >> index & 1;
-        const struct subject *subject = asks ? query->subjects[i].subject : NULL;
+        const struct asked_subject asked = asks ? query->subjects[i] : (struct asked_subject){0};
 
-        changed = changed || matches->subjects[i] != subject;
-        matches->subjects[i] = subject;
+        changed = changed || matches->subjects[i].subject != asked.subject ||
+                  matches->subjects[i].is_guess != asked.is_guess;
+        matches->subjects[i] = asked;
     }
     return changed;
 }
@@ -120,8 +124,8 @@ void match_term(struct term_matches *matches, const struct query *query, size_t 
 
     award_term(best, &query->terms[index], dictionary);
     for (size_t i = 0; i < QUERY_SUBJECT_LIMIT; i++)
-        if (matches->subjects[i])
-            award_subject(best, matches->subjects[i], dictionary, catalog);
+        if (matches->subjects[i].subject)
+            award_subject(best, &matches->subjects[i], dictionary, catalog);
     for (size_t i = 0; i < entry_count; i++) {
         count += best[i] > 0;
         most = best[i] > most ? best[i] : most;

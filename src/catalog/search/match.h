@@ -17,7 +17,7 @@ struct term_matches {
     /* What they were worked out for: */
     char text[WORD_SIZE];
     const struct phrase *phrase;
-    const struct subject *subjects[QUERY_SUBJECT_LIMIT];
+    struct asked_subject subjects[QUERY_SUBJECT_LIMIT]; /* zeroed where it is not among the terms */
 };
 
 void match_term(struct term_matches *matches, const struct query *query, size_t index,

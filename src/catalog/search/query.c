@@ -4,6 +4,7 @@
 
 enum {
     LEAST_CORRECTED = 4,
+    LEAST_WITH_WRONG_START = 6,
     LEAST_WITH_TWO_TYPOS = 8,
     LEAST_HALF = 3, /* of two words that were run together */
 };
@@ -41,6 +42,13 @@ static const struct word *find_completion(const struct dictionary *dictionary, c
     return best;
 }
 
+/* With another first letter a word is mostly another word: "cold" is no typo for "hold". */
+static bool may_be_typo(const char *text, const char *word, size_t distance)
+{
+    return text[0] == word[0] || (text[0] == word[1] && text[1] == word[0]) ||
+           (distance == 1 && strlen(text) >= LEAST_WITH_WRONG_START);
+}
+
 /* The nearest word, and of several the most used. Digits are never taken for typos: l4 is not l3.
  */
 static const struct word *find_correction(const struct dictionary *dictionary, const char *text)
@@ -57,7 +65,9 @@ static const struct word *find_correction(const struct dictionary *dictionary, c
 
         size_t distance = text_distance(text, (*word)->text, least);
 
-        if (distance < least || (distance == least && (!best || uses_of(*word) > uses_of(best)))) {
+        if (distance > least || !may_be_typo(text, (*word)->text, distance))
+            continue;
+        if (distance < least || !best || uses_of(*word) > uses_of(best)) {
             best = *word;
             least = distance;
         }
@@ -185,20 +195,25 @@ static term_set terms_with_key(const struct query *query, const struct word *key
     return found;
 }
 
-/* Gathers the terms of all the subject's asks that the query has in full. */
+static int count_terms(term_set terms)
+{
+    return __builtin_popcount(terms);
+}
+
+/* Gathers the terms of all the subject's asks that the query has in full. If there is none, it is a
+ * guess, with the terms of the ask that the query has most of. */
 static struct asked_subject try_subject(const struct query *query, const struct subject *subject)
 {
     struct asked_subject asked = {.subject = subject};
-    term_set in_ask = 0, in_choice = 0;
+    term_set in_ask = 0, in_choice = 0, nearest = 0;
     bool complete = true, in_order = true;
 
     for (size_t i = 0; i < subject->asks.count; i++) {
         const struct ask_word *word = &subject->asks.items[i];
 
-        if (complete)
-            in_choice |= terms_with_key(query, word->key);
+        in_choice |= terms_with_key(query, word->key);
         if (word->ends_choice) {
-            complete = (in_choice & ~in_ask) != 0;
+            complete = complete && (in_choice & ~in_ask) != 0;
             in_order = in_order && in_choice > in_ask;
             in_ask |= in_choice;
             in_choice = 0;
@@ -206,10 +221,13 @@ static struct asked_subject try_subject(const struct query *query, const struct 
         if (word->ends_ask) {
             asked.terms |= complete ? in_ask : 0;
             asked.in_order = asked.in_order || (complete && in_order);
+            nearest = count_terms(in_ask) > count_terms(nearest) ? in_ask : nearest;
             in_ask = 0;
             complete = in_order = true;
         }
     }
+    asked.is_guess = !asked.terms;
+    asked.terms = asked.is_guess ? nearest : asked.terms;
     for (size_t i = 0; asked.terms && i < subject->with.count; i++)
         asked.terms |= terms_with_key(query, subject->with.items[i].key);
     return asked;
@@ -236,6 +254,36 @@ static void add_subject(struct query *query, struct asked_subject asked)
     query->subject_count = kept;
 }
 
+/* A guess must explain more words than any subject that is asked about in full, and a single word
+ * only if no entry has it. */
+static bool is_worth_guessing(const struct query *query, const struct dictionary *dictionary,
+                              term_set terms)
+{
+    for (size_t i = 0; i < query->subject_count; i++)
+        if (count_terms(query->subjects[i].terms) >= count_terms(terms))
+            return false;
+    return count_terms(terms) > 1 ||
+           (terms && !is_fragment(dictionary, query->terms[__builtin_ctz(terms)].stem->text));
+}
+
+static void find_subjects(struct query *query, const struct dictionary *dictionary,
+                          const struct vocabulary *vocabulary)
+{
+    struct asked_subject guess = {0};
+
+    vec_each(subject, &vocabulary->subjects) {
+        const struct asked_subject asked = try_subject(query, subject);
+
+        if (!asked.is_guess)
+            add_subject(query, asked);
+        else if (count_terms(asked.terms) > count_terms(guess.terms))
+            guess = asked;
+    }
+    if (query->subject_count < QUERY_SUBJECT_LIMIT &&
+        is_worth_guessing(query, dictionary, guess.terms))
+        query->subjects[query->subject_count++] = guess;
+}
+
 void query_read(struct query *query, const char *text, const struct dictionary *dictionary,
                 const struct vocabulary *vocabulary)
 {
@@ -244,10 +292,5 @@ void query_read(struct query *query, const char *text, const struct dictionary *
     if (query->term_count == 0)
         read_terms(query, text, dictionary, true);
     find_phrases(query);
-    vec_each(subject, &vocabulary->subjects) {
-        const struct asked_subject asked = try_subject(query, subject);
-
-        if (asked.terms)
-            add_subject(query, asked);
-    }
+    find_subjects(query, dictionary, vocabulary);
 }

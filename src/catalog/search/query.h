@@ -28,6 +28,7 @@ struct query {
         const struct subject *subject;
         term_set terms; /* that ask for it */
         bool in_order;  /* as in its ask, which tells "instructions per cycle" from the inverse */
+        bool is_guess;  /* the query has some of its words, but no ask in full */
     } subjects[QUERY_SUBJECT_LIMIT];
     size_t subject_count;
 };

@@ -2,7 +2,10 @@
  * for the points that it earned less than the best, and for being a special case. */
 #include "catalog/search/search.h"
 
+#include <limits.h>
+
 #include "base/text.h"
+#include "catalog/load/host/kernel.h"
 #include "catalog/search/match.h"
 
 enum penalty {
@@ -23,6 +26,7 @@ enum penalty {
     PENALTY_GENERIC = 6,
     PENALTY_VENDOR_METRIC = 4,
     PENALTY_NAME_WORD = 2,
+    PENALTY_NEXT_RUNNER_UP = 6,
 };
 
 enum {
@@ -32,6 +36,11 @@ enum {
     COMMON_WEIGHT = 8,
     MISSING_PERCENT = 60,   /* of the most that a term earns anywhere, taken off for lacking it */
     CONVINCING_POINTS = 60, /* a match of every term with this mean keeps them all */
+    CERTAIN_POINTS = 85,    /* below it, the answers to a part of the query stay in the list */
+
+    /* In the choice of which words to leave out: */
+    TRUSTED_POINTS = 20, /* more for a subject's answer, or a certain match */
+    OBSCURE_POINTS = 20, /* less */
 };
 
 /* The lowest bits of `qualifiers`; one for each of the vocabulary's follows. */
@@ -47,6 +56,7 @@ struct summary {
     uint16_t qualifiers;
     uint8_t penalty, length, source;
     bool available, metric, deprecated;
+    bool obscure; /* one of thousands, whose names have nearly any word by chance */
 };
 
 struct candidate {
@@ -75,7 +85,8 @@ struct search {
     struct term_matches matches[TERM_LIMIT];
     struct candidate *candidates, *spare;
     size_t candidate_count;
-    uint8_t *places; /* for each entry: 1 if named exactly, from 2 up for answers, else 0 */
+    uint8_t *places;       /* for each entry: 1 if named exactly, from 2 up for answers, else 0 */
+    uint8_t *answer_ranks; /* for each entry: from 1 up among the answers of any subject, else 0 */
     term_set dropped;
     struct entry_list results;
 };
@@ -90,6 +101,15 @@ static bool is_variant(const struct entry *entry)
         return text_starts_with(definition->name, "syscalls:sys_exit_");
     return text_starts_with(entry->pmu, "uncore_") || text_starts_with(definition->name, "OCR.") ||
            text_starts_with(definition->name, "OFFCORE_RESPONSE");
+}
+
+/* A tracepoint that is neither well known nor a system call. */
+static bool is_kernel_detail(const struct catalog *catalog, const struct entry *entry)
+{
+    const char *name = entry->definition.name;
+
+    return entry->section == SECTION_TRACEPOINTS && !text_starts_with(name, "syscalls:") &&
+           !kernel_description(catalog, name);
 }
 
 static uint8_t penalty_of(const struct entry *entry)
@@ -161,6 +181,7 @@ static void index_entry(struct search *search, const struct entry *entry, uint32
     *summary = summarize(entry);
     summary->qualifiers = qualifiers_in(search, definition->name);
     summary->penalty = penalty_of(entry);
+    summary->obscure = is_variant(entry) || is_kernel_detail(search->catalog, entry);
     search->cpu_counts =
         search->cpu_counts || (entry->section == SECTION_CPU && summary->available);
     summary->length = (uint8_t)strnlen(definition->name, (1 << LENGTH_BITS) - 1);
@@ -186,6 +207,7 @@ struct search *search_create(const struct catalog *catalog)
     search->candidates = mem_array(entries->count, sizeof *search->candidates);
     search->spare = mem_array(entries->count, sizeof *search->spare);
     search->places = mem_alloc(entries->count);
+    search->answer_ranks = mem_alloc(entries->count);
     vec_reserve(&search->results, entries->count);
     for (uint32_t i = 0; i < entries->count; i++)
         index_entry(search, entries->items[i], i);
@@ -204,6 +226,7 @@ void search_free(struct search *search)
     free(search->candidates);
     free(search->spare);
     free(search->places);
+    free(search->answer_ranks);
     vec_free(&search->results);
     free(search);
 }
@@ -261,30 +284,48 @@ static void score_candidates(struct search *search, term_set telling)
     }
 }
 
+static int merit_of(const struct search *search, struct candidate candidate)
+{
+    if (candidate.score >= CERTAIN_POINTS * SCORE_UNIT || search->answer_ranks[candidate.position])
+        return candidate.score + TRUSTED_POINTS * SCORE_UNIT;
+    return candidate.score -
+           search->summaries[candidate.position].obscure * OBSCURE_POINTS * SCORE_UNIT;
+}
+
 /* The entry whose terms all the results must have. One that lacks a word wins only over those that
  * have them all scattered through their prose. Its terms are empty when nothing matches. */
 static struct candidate find_best(const struct search *search, term_set telling)
 {
-    struct candidate best = {.score = INT16_MIN}, complete = best;
+    struct candidate best = {0}, complete = {0};
+    int best_merit = INT_MIN, complete_merit = INT_MIN;
 
     for (size_t i = 0; i < search->candidate_count; i++) {
         const struct candidate candidate = search->candidates[i];
 
-        if (candidate.score > best.score && candidate.terms & telling)
+        if (!(candidate.terms & telling))
+            continue;
+
+        const int merit = merit_of(search, candidate);
+
+        if (merit > best_merit) {
             best = candidate;
-        if (candidate.score > complete.score && (candidate.terms & telling) == telling)
+            best_merit = merit;
+        }
+        if (merit > complete_merit && (candidate.terms & telling) == telling) {
             complete = candidate;
+            complete_merit = merit;
+        }
     }
-    return complete.score >= CONVINCING_POINTS * SCORE_UNIT ? complete : best;
+    return complete_merit >= CONVINCING_POINTS * SCORE_UNIT ? complete : best;
 }
 
 /* Gives the entries the places from `first` on, `step` apart, unless they have better ones. */
-static void give_places(struct search *search, const struct entry_list *entries, size_t first,
+static void give_places(uint8_t *places, const struct entry_list *entries, size_t first,
                         size_t step)
 {
     for (size_t i = 0; i < entries->count; i++) {
         const size_t place = first + i * step;
-        uint8_t *held = &search->places[catalog_position(entries->items[i])];
+        uint8_t *held = &places[catalog_position(entries->items[i])];
 
         if (place < PENALTY_NOT_AN_ANSWER && (*held == 0 || place < *held))
             *held = (uint8_t)place;
@@ -309,21 +350,36 @@ static void collect_named(const struct catalog *catalog, const char *text, struc
     free(copy);
 }
 
-/* A subject's answers lead only when the query asks for nothing more. */
-static void place_leaders(struct search *search, const char *text, term_set required)
+static void rank_answers(struct search *search)
+{
+    struct entry_list answers = {0};
+
+    memset(search->answer_ranks, 0, catalog_entries(search->catalog)->count);
+    for (size_t i = 0; i < search->query.subject_count; i++) {
+        answers.count = 0;
+        subject_collect_answers(search->query.subjects[i].subject, search->catalog, &answers);
+        give_places(search->answer_ranks, &answers, 1, 1);
+    }
+    vec_free(&answers);
+}
+
+/* A subject's answers lead only when the query asks for nothing more, and those of a guess only
+ * when nothing else fits better. */
+static void place_leaders(struct search *search, const char *text, term_set required,
+                          bool best_is_answer)
 {
     struct entry_list entries = {0};
 
     memset(search->places, 0, catalog_entries(search->catalog)->count);
     collect_named(search->catalog, text, &entries);
-    give_places(search, &entries, 1, 0);
+    give_places(search->places, &entries, 1, 0);
     for (size_t i = 0; i < search->query.subject_count; i++) {
         const struct asked_subject *asked = &search->query.subjects[i];
 
         entries.count = 0;
-        if ((asked->terms & required) == required)
+        if ((asked->terms & required) == required && (!asked->is_guess || best_is_answer))
             subject_collect_answers(asked->subject, search->catalog, &entries);
-        give_places(search, &entries, asked->in_order ? 2 : 3, 1);
+        give_places(search->places, &entries, asked->in_order ? 2 : 3, 1);
     }
     vec_free(&entries);
 }
@@ -349,10 +405,15 @@ static unsigned qualifiers_sought(const struct search *search)
                                                    : sought;
 }
 
-/* Keeps the candidates that have the required terms, and gives each its key; the least wins. */
-static void set_keys(struct search *search, term_set required, int best_score)
+/* Keeps the candidates that have the telling terms of the best, and gives each its key; the least
+ * wins. Unless the best match is certain, the answers that lack some of those terms follow close
+ * behind it. */
+static void set_keys(struct search *search, term_set telling, struct candidate best)
 {
+    const term_set required = best.terms & telling;
     const unsigned sought = qualifiers_sought(search);
+    const bool has_runners_up = best.score < CERTAIN_POINTS * SCORE_UNIT;
+    const unsigned best_penalty = PENALTY_NOT_AN_ANSWER + search->summaries[best.position].penalty;
     const unsigned cannot_count =
         search->cpu_counts ? PENALTY_CANNOT_COUNT : PENALTY_ONLY_LOOKED_UP;
     const unsigned answer_cannot_count =
@@ -361,17 +422,21 @@ static void set_keys(struct search *search, term_set required, int best_score)
 
     for (size_t i = 0, count = search->candidate_count; i < count; i++) {
         const struct candidate candidate = search->candidates[i];
+        const unsigned answer_rank = search->answer_ranks[candidate.position];
+        const bool is_runner_up = (candidate.terms & required) != required;
 
-        if ((candidate.terms & required) != required)
+        if (is_runner_up && !(has_runners_up && answer_rank && candidate.terms & telling))
             continue;
 
         const struct summary *summary = &search->summaries[candidate.position];
-        const int behind = best_score > candidate.score ? best_score - candidate.score : 0;
+        const int behind = best.score > candidate.score ? best.score - candidate.score : 0;
         unsigned penalty = search->places[candidate.position], extra = 0;
 
         if (penalty != 1 && !summary->available)
             extra = penalty ? answer_cannot_count : cannot_count;
-        if (penalty == 0)
+        if (is_runner_up)
+            penalty = best_penalty + answer_rank * PENALTY_NEXT_RUNNER_UP;
+        else if (penalty == 0)
             penalty = PENALTY_NOT_AN_ANSWER + (unsigned)behind / SCORE_UNIT + summary->penalty +
                       qualifier_penalty(summary->qualifiers, sought);
         search->candidates[kept].position = candidate.position;
@@ -424,6 +489,7 @@ static void rank(struct search *search, const char *text)
     const term_set telling = telling_terms(search);
 
     score_candidates(search, telling);
+    rank_answers(search);
 
     const struct candidate best = find_best(search, telling);
     const term_set required = best.terms & telling;
@@ -432,9 +498,10 @@ static void rank(struct search *search, const char *text)
         search->candidate_count = 0;
         return;
     }
-    place_leaders(search, text, required | terms_in_name(search, best.position));
+    place_leaders(search, text, required | terms_in_name(search, best.position),
+                  search->answer_ranks[best.position]);
     search->dropped = (term_set)~best.terms;
-    set_keys(search, required, best.score);
+    set_keys(search, telling, best);
     sort_by_key(search);
 }
 
