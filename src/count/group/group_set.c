@@ -7,6 +7,10 @@
 enum {
     FROZEN_AFTER_MS = 5,
 
+    /* A pass was held up if it took this much longer than twice the one before it. */
+    HELD_UP_NS = 500000,
+    MOST_PASSES = 3,
+
     /* Rotation takes a kernel tick for each group, which is 10 ms at most. */
     STARVED_AFTER_MS = 40,
     STARVED_AFTER_MS_PER_GROUP = 20,
@@ -372,7 +376,7 @@ static void compare_with_pmu_times(struct group_set *set)
     }
 }
 
-void group_set_read(struct group_set *set)
+static void make_pass(struct group_set *set)
 {
     const uint64_t now = clock_now_ns();
     const bool time_has_passed =
@@ -395,6 +399,16 @@ void group_set_read(struct group_set *set)
     compare_with_pmu_times(set);
     if (set->reference && set->reference->gap)
         set->reference_is_whole = false;
+}
+
+/* If pmtop loses its CPU in the middle of a pass, the groups that it reads late cover more time
+ * than the others, and their rates and ratios are off. Another pass brings them level. */
+void group_set_read(struct group_set *set)
+{
+    const uint64_t longest_ns = 2 * set->skew_ns + HELD_UP_NS;
+    make_pass(set);
+    for (int passes = 1; set->skew_ns > longest_ns && passes < MOST_PASSES; passes++)
+        make_pass(set);
 }
 
 void group_set_publish(struct group_set *set)

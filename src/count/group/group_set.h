@@ -34,8 +34,8 @@ struct group_set {
     uint64_t buffer[READ_WORDS];
 };
 
-/* Makes a pass. A thread's group cannot be read in the middle of a fork. This then sleeps, and as
- * with a condition variable the lock is released meanwhile. */
+/* Makes a pass, and another if that was held up. A thread's group cannot be read in the middle of
+ * a fork. This then sleeps, and as with a condition variable the lock is released meanwhile. */
 void group_set_read(struct group_set *set);
 
 /* How much of what was counted since the last read goes into the deltas. */
