@@ -1,6 +1,7 @@
 #include "catalog/load/cpu_id.h"
 
 #include <ctype.h>
+#include <errno.h>
 #include <inttypes.h>
 #include <regex.h>
 #include <stdio.h>
@@ -43,7 +44,12 @@ static bool is_cheap(const char *pattern)
 
 static bool compile(regex_t *regex, const char *pattern)
 {
-    return is_cheap(pattern) && regcomp(regex, pattern, REG_EXTENDED) == 0;
+    if (!is_cheap(pattern))
+        return false;
+    const int result = regcomp(regex, pattern, REG_EXTENDED);
+    if (result == REG_ESPACE)
+        mem_exhausted();
+    return result == 0;
 }
 
 bool pattern_is_valid(const char *pattern)
@@ -55,7 +61,7 @@ bool pattern_is_valid(const char *pattern)
     return true;
 }
 
-static bool matches_any(const char *pattern, const char *const *texts, size_t count)
+static bool try_to_match(const char *pattern, const char *const *texts, size_t count)
 {
     regex_t regex;
     if (!compile(&regex, pattern))
@@ -68,6 +74,19 @@ static bool matches_any(const char *pattern, const char *const *texts, size_t co
     }
     regfree(&regex);
     return found;
+}
+
+/* glibc's regexec() answers "no match" when memory runs out. An allocation that succeeds may leave
+ * ENOMEM behind too, so only a second one is believed. */
+static bool matches_any(const char *pattern, const char *const *texts, size_t count)
+{
+    for (int tries = 0; tries < 2; tries++) {
+        errno = 0;
+        const bool found = try_to_match(pattern, texts, count);
+        if (errno != ENOMEM)
+            return found;
+    }
+    mem_exhausted();
 }
 
 bool pattern_matches(const char *pattern, const char *text)
