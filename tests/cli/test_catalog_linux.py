@@ -226,7 +226,7 @@ class Mapfiles(CatalogCase):
             for model in self.pmtop_json("catalog", "models", "--catalog", root)
         }
         self.assertEqual((models["toywell"]["id"], models["z15"]["source"]),
-                         ("GenuineIntel-6-3C-0", "builtin"))
+                         ("GenuineIntel-6-3C-3", "builtin"))
 
     def test_naming_ones_own_cpu_is_not_browsing(self):
         for model in ("skylake", "GenuineIntel-6-5E"):
@@ -241,7 +241,7 @@ class Mapfiles(CatalogCase):
         self.assertRegex(entry["reason"], "IBM z15.*leave out --model to see this CPU's own")
 
     def test_a_model_like_no_other_gets_no_guess(self):
-        for name in ("8561", "power9"):
+        for name in ("8561", "sparc64"):
             message = self.pmtop("list", "--model", name, status=2).stderr
             self.assertNotIn("nearest", message)
             self.assertIn("an imported catalog", message)

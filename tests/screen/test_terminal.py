@@ -71,13 +71,13 @@ class JobControl(ScreenCase):
         terminal, _ = self.suspended()
         self.assertEqual([terminal.state(mode) for mode in ("alternate_on", "mouse_any_flag")],
                          ["0", "0"])
-        terminal.resize(70, 20)
+        terminal.resize(84, 20)
         terminal.type("fg\n")
-        terminal.wait_for(fills(70, 20))
+        terminal.wait_for(fills(84, 20))
         terminal.click(*terminal.locate("Sets"))
         terminal.wait_for("[6 Sets]")
         terminal.keys("Down")
-        terminal.wait_for(re.compile("› +branches"))
+        terminal.wait_for(re.compile("› +bandwidth"))
         terminal.keys("q")
         terminal.wait_for("ready>")
 

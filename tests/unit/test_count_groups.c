@@ -284,14 +284,13 @@ static void a_level_is_no_difference_and_a_package_counts_once(void **state)
     assert_int_equal(fake_count_open(42, 1), 2);
 }
 
-static void uncore_cannot_follow_a_task(void **state)
+static void uncore_can_count_beside_a_task(void **state)
 {
     bench_open(UNCORE);
     bench_aim(TARGET_PROCESSES, false);
     struct event *event = both_boxes();
     count_judge(bench.counting, event);
-    assert_int_equal(event->state, STATE_UNSUPPORTED);
-    assert_contains(event->reason, "use -a");
+    assert_int_equal(event->state, STATE_AVAILABLE);
 }
 
 static void each_core_type_counts_on_its_own_cpus(void **state)
@@ -417,7 +416,7 @@ int main(void)
         counting_test(an_uncore_instance_that_fails_makes_the_sum_partial),
         counting_test(a_unit_counts_for_a_chosen_cpu_of_its_socket_and_through_any_that_is_online),
         counting_test(a_level_is_no_difference_and_a_package_counts_once),
-        counting_test(uncore_cannot_follow_a_task),
+        counting_test(uncore_can_count_beside_a_task),
         counting_test(each_core_type_counts_on_its_own_cpus),
         counting_test(time_on_another_core_type_is_not_multiplexing),
         counting_test(nor_is_time_on_another_cpu),

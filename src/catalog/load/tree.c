@@ -2,7 +2,6 @@
 
 #include "base/text.h"
 #include "catalog/load/table_file.h"
-#include "catalog/load/tree.h"
 
 enum {
     LEVELS_UP = 3,   /* from arm64/VENDOR/SOC/sys to arm64 */
