@@ -162,4 +162,4 @@ class Processes(ScreenCase):
         self.answer(terminal, "f", "")
         self.require_cgroups()
         terminal.keys("a", "a")
-        terminal.wait_for(re.compile(r"Cgroups.*\n│[› ]+/\S* +\d", re.DOTALL))
+        terminal.wait_for(re.compile(r"Cgroups.*\n│[› ]+/\S* +≥?\d", re.DOTALL))

@@ -1,4 +1,6 @@
 /* Which events share a group or a counter, and what each kind of PMU needs. */
+#include <unistd.h>
+
 #include "support/counting.h"
 
 #define UNCORE                                                                                        \
@@ -293,6 +295,19 @@ static void uncore_can_count_beside_a_task(void **state)
     assert_int_equal(event->state, STATE_AVAILABLE);
 }
 
+static void uncore_cannot_follow_a_task_on_some_cpus(void **state)
+{
+    bench_open(UNCORE);
+    pid_t self = getpid();
+    struct target target = {.kind = TARGET_PROCESSES, .pids = {.items = &self, .count = 1}};
+    cpuset_add(&target.cpus, 0);
+    bench_aim_at(&target);
+    struct event *event = both_boxes();
+    count_judge(bench.counting, event);
+    assert_int_equal(event->state, STATE_UNSUPPORTED);
+    assert_contains(event->reason, "use -a");
+}
+
 static void each_core_type_counts_on_its_own_cpus(void **state)
 {
     for (int old = 0; old < 2; old++) {
@@ -417,6 +432,7 @@ int main(void)
         counting_test(a_unit_counts_for_a_chosen_cpu_of_its_socket_and_through_any_that_is_online),
         counting_test(a_level_is_no_difference_and_a_package_counts_once),
         counting_test(uncore_can_count_beside_a_task),
+        counting_test(uncore_cannot_follow_a_task_on_some_cpus),
         counting_test(each_core_type_counts_on_its_own_cpus),
         counting_test(time_on_another_core_type_is_not_multiplexing),
         counting_test(nor_is_time_on_another_cpu),

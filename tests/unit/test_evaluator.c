@@ -80,9 +80,9 @@ static void feed_spans(uint64_t first_ns, uint64_t second_ns)
     struct column columns[] = {{.counter = 1, .span_ns = first_ns, .readings = readings[0]},
                                {.counter = 2, .span_ns = second_ns, .readings = readings[1]}};
     const struct history *history = results_history(results);
-    results_add(results,
-                &(struct frame){(history->frame_count + 1) * first_ns, first_ns, aggr_ids,
-                                history->aggr_count, columns, .column_count = second_ns ? 2 : 1});
+    results_add(results, &(struct frame){(history->frame_count + 1) * first_ns, first_ns,
+                                         .aggr_ids = aggr_ids, history->aggr_count, columns,
+                                         .column_count = second_ns ? 2 : 1});
 }
 
 static void feed(void)

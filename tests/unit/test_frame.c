@@ -67,8 +67,8 @@ static void add_frame(struct history *history, uint32_t counter, uint64_t count,
                                  {2 * count, 1, 1, STATE_EXACT, .is_scaled = false}};
     struct column column = {
         .counter = counter, .span_ns = 10, .reason = reason, .readings = readings};
-    history_add(history, &(struct frame){10 * (history->frame_count + 1), 10, processes, 2, &column,
-                                         .column_count = 1});
+    history_add(history, &(struct frame){10 * (history->frame_count + 1), 10, .aggr_ids = processes,
+                                         2, &column, .column_count = 1});
 }
 
 static double value_at(const struct history *history, uint32_t counter, uint64_t frame, size_t aggr)
