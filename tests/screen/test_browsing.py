@@ -17,6 +17,13 @@ class Browsing(ScreenCase):
         terminal.keys("Space")
         self.assertNotIn("[x]", terminal.wait_for(in_order("[ ] Are branches", "[ ] branch_mpki")))
 
+    def test_a_question_says_why_an_answer_is_missing(self):
+        terminal = self.faked("-e", "cs", machine="zen5", size=(120, 50))
+        terminal.keys("2")
+        terminal.wait_for("Is the CPU throttled")
+        terminal.click(*terminal.locate("Is the CPU throttled"))
+        terminal.wait_for(re.compile(r"core_sleep_share +Cannot count: .*Intel CPUs only"))
+
     def test_metrics_are_folded_by_group(self):
         terminal = self.faked("-e", "cs", machine="skylake")
         terminal.keys("2", "f", "f")

@@ -21,11 +21,22 @@ static void add_first(const struct catalog *catalog, const char *alternatives, b
     strlist_free(&names);
 }
 
-static void add_answers(const struct catalog *catalog, const json_t *rows, bool must_count,
-                        struct entry_list *answers)
+static void add_answers(const struct catalog *catalog, const json_t *rows,
+                        struct question *question)
 {
-    for (size_t i = 0; i < json_array_size(rows); i++)
-        add_first(catalog, json_string_value(json_array_get(rows, i)), must_count, answers);
+    for (size_t i = 0; i < json_array_size(rows); i++) {
+        const char *alternatives = json_string_value(json_array_get(rows, i));
+        const size_t before = question->answers.count;
+
+        add_first(catalog, alternatives, true, &question->answers);
+        if (question->answers.count == before)
+            add_first(catalog, alternatives, false, &question->idle);
+    }
+    if (question->answers.count == 0) {
+        vec_free(&question->answers);
+        question->answers = question->idle;
+        question->idle = (struct entry_list){0};
+    }
 }
 
 void questions_load(const struct catalog *catalog, struct questions *questions)
@@ -36,9 +47,7 @@ void questions_load(const struct catalog *catalog, struct questions *questions)
         const json_t *row = json_array_get(rows, i), *names = json_object_get(row, "Answers");
         struct question question = {0};
 
-        add_answers(catalog, names, true, &question.answers);
-        if (question.answers.count == 0)
-            add_answers(catalog, names, false, &question.answers);
+        add_answers(catalog, names, &question);
         if (question.answers.count == 0)
             continue;
         question.text = mem_strdup(json_string_value(json_object_get(row, "Question")));
@@ -54,6 +63,7 @@ void questions_free(struct questions *questions)
         free(question->text);
         free(question->explanation);
         vec_free(&question->answers);
+        vec_free(&question->idle);
     }
     vec_free(questions);
 }

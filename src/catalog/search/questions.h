@@ -8,6 +8,7 @@ struct question {
     char *text, *explanation;
     /* Those that can count. If none can, those that would, each with its reason. */
     struct entry_list answers;
+    struct entry_list idle; /* the further ones that would answer it, if they could count */
 };
 
 struct questions {

@@ -269,6 +269,12 @@ static void describe_question(struct app *app, const struct question *question,
             document_add(text, definition->name, definition->description, ROLE_MUTED);
         last = definition->name;
     }
+    vec_each(answer, &question->idle) {
+        const char *name = (*answer)->definition.name;
+        if (!app->replay && !text_equal(name, last))
+            document_addf(text, name, ROLE_WARN, "Cannot count: %s", (*answer)->reason);
+        last = name;
+    }
 }
 
 static void draw_details(struct app *app, struct outline_row row, struct rect box)
