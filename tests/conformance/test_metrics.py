@@ -31,7 +31,7 @@ TRANSACTION_EVENTS = {"cycles-t": "event=0x3c,umask=0xf1", "cycles-ct": "event=0
 # What may keep a metric from counting, by the start of the model's path: a latency that only
 # sampling gives, transactions on a machine without them, names that are defined nowhere, and perf's
 # default metrics on a CPU without them.
-EXCUSES = {"": r"needs \S+[:@]R: only sampling",
+EXCUSES = {"": r"needs \S+[:/]R: only sampling",
            "x86": r"needs (cycles-t|el-start): unknown event",
            "x86/graniterapids": r"needs PEBS: unknown event",
            "intel-perfmon": r"needs (UNC|FREERUN)_PKG_ENERGY_STATUS: unknown event",

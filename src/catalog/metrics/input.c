@@ -60,6 +60,15 @@ static void take_latency(const struct expansion *expansion, struct metric_input 
     input->event.name = mem_strdup(input->identifier);
 }
 
+/* The formula's msr@aperf@ is msr/aperf/ everywhere else. */
+static const char *as_event(struct expansion *expansion, const char *identifier)
+{
+    char *name = arena_strdup(&expansion->arena, identifier);
+    for (char *at = name; (at = strchr(at, '@')) != NULL;)
+        *at = '/';
+    return name;
+}
+
 static void resolve_input(struct expansion *expansion, struct metric_input *input)
 {
     struct event *event = &input->event;
@@ -82,7 +91,7 @@ static void resolve_input(struct expansion *expansion, struct metric_input *inpu
     if (event->state != STATE_AVAILABLE && input->operand.kind != OPERAND_CONSTANT)
         input->obstacle = (struct obstacle){
             state_for_metric(event->state),
-            arena_printf(&expansion->arena, "needs %s: %s", input->identifier,
+            arena_printf(&expansion->arena, "needs %s: %s", as_event(expansion, input->identifier),
                          event->reason ? event->reason : state_label(event->state))};
 }
 
