@@ -44,9 +44,15 @@ static void add_legend(struct document *text, const struct glyphs *glyphs)
     document_add(text, "~", "An estimate: the event shared its counter, and was scaled up",
                  ROLE_PLAIN);
     document_add(text, glyphs->at_least, "A sum with a part missing", ROLE_PLAIN);
-    document_add(text, "?", "A metric over such a sum; in a heat map, a CPU with no value",
-                 ROLE_PLAIN);
-    document_add(text, "!", "From a counter that seems stuck", ROLE_PLAIN);
+    document_add(
+        text, "?",
+        "A metric over such a sum; in a graph or a heat map, a partial or suspect value, or none",
+        ROLE_PLAIN);
+    document_add(
+        text, "!",
+        "From a counter that seems stuck; in a heat map, a CPU past the metric's threshold",
+        ROLE_PLAIN);
+    document_add(text, glyphs->up, "The number that fills a graph", ROLE_PLAIN);
     document_add(text, "not counted",
                  "The event got no counter in this interval. A graph has a gap there, and a grey "
                  "floor where the count was zero",

@@ -31,12 +31,28 @@ struct zoom {
     const struct aggr_group *chosen; /* stays under the cursor when the rows are sorted anew */
 };
 
+/* The worst row that is past the threshold, or NULL. */
+static const struct aggr_group *row_to_look_at(struct app *app, const struct watch *watch)
+{
+    struct zoom *zoom = app->states[VIEW_ZOOM];
+    struct evaluator evaluator;
+    app_bind(app, &evaluator, watch);
+    rows_collect(&zoom->rows, app, &evaluator);
+    const struct pane_row *worst = NULL;
+    vec_each(row, &zoom->rows) {
+        if (row->standing == STANDING_ALARM &&
+            (!worst || alarm_is_worse(watch, row->number, worst->number)))
+            worst = row;
+    }
+    return worst ? worst->group : NULL;
+}
+
 void zoom_open(struct app *app)
 {
     struct zoom *zoom = app->states[VIEW_ZOOM];
     if (pane_watch(app, app->pane)) {
         zoom->list = (struct list){0};
-        zoom->chosen = NULL;
+        zoom->chosen = row_to_look_at(app, pane_watch(app, app->pane));
         app_show(app, VIEW_ZOOM);
     } else if (pane_count(app)) {
         pane_describe_idle(app, page_open(app, "Cannot count here"));

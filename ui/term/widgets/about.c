@@ -35,9 +35,10 @@ void about_watch(const struct app *app, const struct watch *watch, struct docume
     struct evaluator evaluator;
     app_bind(app, &evaluator, watch);
     document_add(text, NULL, watch->description, ROLE_PLAIN);
-    document_add(text, NULL, app_value(app, &evaluator, results_all(app->results)).reason,
-                 ROLE_WARN);
-    document_add(text, NULL, evaluator_reason(&evaluator), ROLE_WARN);
+    const struct value total = app_value(app, &evaluator, results_all(app->results));
+    document_add(text, NULL, total.reason, ROLE_WARN);
+    document_add(text, NULL, evaluator_reason(&evaluator),
+                 total.state == STATE_ESTIMATED ? ROLE_MUTED : ROLE_WARN);
     document_add(text, "Formula", watch->formula, ROLE_PLAIN);
 }
 

@@ -103,15 +103,19 @@ static const struct pane_row *worst_of(const struct watch *watch, const struct p
 struct ramp {
     const struct watch *watch;
     double top;
+    bool has_idle; /* then the lowest step means idle, and nothing else */
 };
 
 /* An idle CPU's ratio can be anything, and would flatten the others. */
 static struct ramp ramp_for(const struct watch *watch, const struct pane_rows *rows)
 {
     double peak = 0;
-    vec_each(row, rows)
+    bool has_idle = false;
+    vec_each(row, rows) {
+        has_idle |= row->standing == STANDING_IDLE;
         peak = row->standing == STANDING_IDLE ? peak : fmax(peak, row->number);
-    return (struct ramp){watch, rows_scale(watch, peak)};
+    }
+    return (struct ramp){watch, rows_scale(watch, peak), has_idle};
 }
 
 static enum style heat_style(int step)
@@ -124,7 +128,8 @@ static uint32_t heat_glyph(const struct app *app, int step)
     return (app->theme == THEME_MONO ? app->canvas.glyphs->heat : app->canvas.glyphs->tiles)[step];
 }
 
-static void draw_cell(struct app *app, struct rect cell, const struct pane_row *row, double top)
+static void draw_cell(struct app *app, struct rect cell, const struct pane_row *row,
+                      struct ramp ramp)
 {
     struct canvas *canvas = &app->canvas;
     char label[ROW_LABEL_SIZE];
@@ -133,7 +138,9 @@ static void draw_cell(struct app *app, struct rect cell, const struct pane_row *
         canvas_text(canvas, rect_take_bottom(&cell, 1), rows_label(label, app, row->group),
                     ROLE_MUTED);
 
-    const int step = row->standing == STANDING_IDLE ? 0 : graph_heat_step(row->number, top);
+    const int step = row->standing == STANDING_IDLE
+                         ? 0
+                         : max_int(graph_heat_step(row->number, ramp.top), ramp.has_idle);
     if (row->standing == STANDING_ALARM)
         canvas_fill(canvas, cell, '!', ROLE_ALERT | BOLD);
     else if (!isnan(row->number) && row->value.state > STATE_ESTIMATED)
@@ -186,19 +193,33 @@ static void draw_section(struct app *app, struct rect area, const struct heat_gr
             draw_cell(
                 app, cell,
                 worst_of(ramp.watch, rows + first, count - first < fold ? count - first : fold),
-                ramp.top);
+                ramp);
     }
 }
 
-static void draw_legend(struct app *app, struct rect *line, const struct watch *watch, double top)
+static void draw_steps(struct app *app, struct rect *line, int from, int to)
 {
+    const struct rect field = rect_take_right(line, to - from + 1);
+    for (int step = from; step < to; step++)
+        canvas_put(&app->canvas, field.x + step - from, field.y, heat_glyph(app, step),
+                   heat_style(step));
+}
+
+static void draw_legend(struct app *app, struct rect *line, struct ramp ramp)
+{
+    enum {
+        ROOM_FOR_IDLE = 34
+    };
     struct canvas *canvas = &app->canvas;
     char text[FIGURE_SIZE];
-    canvas_write_right(canvas, line, figure_plain(text, watch, top), ROLE_MUTED);
-    const struct rect ramp = rect_take_right(line, HEAT_STEPS + 1);
-    for (int step = 0; step < HEAT_STEPS; step++)
-        canvas_put(canvas, ramp.x + step, ramp.y, heat_glyph(app, step), heat_style(step));
+    canvas_write_right(canvas, line, figure_plain(text, ramp.watch, ramp.top), ROLE_MUTED);
+    draw_steps(app, line, ramp.has_idle, HEAT_STEPS);
     canvas_write_right(canvas, line, " 0 ", ROLE_MUTED);
+    if (ramp.has_idle && line->width >= ROOM_FOR_IDLE) {
+        canvas_write_right(canvas, line, "idle ", ROLE_MUTED);
+        draw_steps(app, line, 0, 1);
+        rect_take_right(line, 2);
+    }
 }
 
 static const char *word_for_worst(const struct watch *watch)
@@ -218,7 +239,7 @@ static void draw_worst(struct app *app, struct rect line, struct pane_rows *rows
     struct canvas *canvas = &app->canvas;
     const struct watch *watch = ramp.watch;
     if (line.width >= ROOM_FOR_LEGEND && ramp.top > 0)
-        draw_legend(app, &line, watch, ramp.top);
+        draw_legend(app, &line, ramp);
     if (worst_of(watch, rows->items, rows->count)->standing == STANDING_IDLE) {
         canvas_text(canvas, line, "too idle to tell", ROLE_MUTED);
         return;
