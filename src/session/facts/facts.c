@@ -150,8 +150,13 @@ static void add_pmus(const struct machine *machine, struct facts *facts)
     struct fact_panel *panel = facts_add_panel(facts, "PMUs", NULL);
     if (machine->no_pmu_reason)
         facts_add_row(panel, FACT_NO, "hardware PMU", "%s", machine->no_pmu_reason);
-    for (size_t i = 0; i < machine->core_pmu_count; i++)
-        add_pmu(panel, machine_core_pmu(machine, i), 1);
+    for (int of_p_cores = 1; of_p_cores >= 0; of_p_cores--) {
+        for (size_t i = 0; i < machine->core_pmu_count; i++) {
+            const struct pmu *pmu = machine_core_pmu(machine, i);
+            if (text_equal(pmu->name, "cpu_core") == of_p_cores)
+                add_pmu(panel, pmu, 1);
+        }
+    }
     if (machine->core_pmu_count && machine->nmi_watchdog && machine->arch != ARCH_S390)
         add_text(panel, "NMI watchdog",
                  "on, and may hold a counter; `sudo sysctl kernel.nmi_watchdog=0` frees it");

@@ -60,7 +60,8 @@ static const struct selection *preview_of(struct app *app)
     shelf->preview = (struct selection){.catalogs = live->catalogs,
                                         .context = live->context,
                                         .counting = live->counting,
-                                        .recorded = live->recorded};
+                                        .recorded = live->recorded,
+                                        .for_screen = true};
     struct set whole = chosen(app)->set;
     whole.is_preset = false;
     struct error err;

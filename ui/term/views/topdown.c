@@ -1,5 +1,7 @@
 #include "term/views/topdown.h"
 
+#include <stdio.h>
+
 #include "base/text.h"
 #include "catalog/metrics/metric_group.h"
 #include "catalog/metrics/topdown.h"
@@ -40,10 +42,11 @@ struct pipeline {
     struct pane_rows rows;
 };
 
-static void build(struct app *app, struct pipeline *pipeline)
+static void add_branches(struct pipeline *pipeline, bool of_p_cores)
 {
-    topdown_build(app_catalog(app), &pipeline->forest);
     vec_each(tree, &pipeline->forest) {
+        if (text_equal(tree->core_type, "cpu_core") != of_p_cores)
+            continue;
         if (pipeline->forest.count > 1)
             *vec_add(&pipeline->branches) =
                 (struct branch){.core_type = tree->core_type, .depth = -1, .open = true};
@@ -51,6 +54,13 @@ static void build(struct app *app, struct pipeline *pipeline)
             *vec_add(&pipeline->branches) =
                 (struct branch){.node = node, .depth = (int)node->depth};
     }
+}
+
+static void build(struct app *app, struct pipeline *pipeline)
+{
+    topdown_build(app_catalog(app), &pipeline->forest);
+    add_branches(pipeline, true);
+    add_branches(pipeline, false);
     pipeline->list.cursor = pipeline->forest.count > 1;
     pipeline->built = true;
 }
@@ -109,21 +119,54 @@ static struct value share_of(const struct app *app, const struct watch *watch)
     return value;
 }
 
-static void draw_history(struct app *app, struct rect line, const struct watch *watch,
-                         enum style colour)
+/* Whether the node has values, and none from a CPU or process that ran enough to be judged. */
+static bool is_idle(const struct app *app, const struct watch *watch)
 {
     struct evaluator evaluator;
     app_bind(app, &evaluator, watch);
+    bool has_idle = false;
+    vec_each(group, results_rows(app->results, watch, BY_AGGR_ID)) {
+        const struct pane_row row = rows_read(app, &evaluator, group);
+        if (state_has_value(row.value.state) && row.standing != STANDING_IDLE)
+            return false;
+        has_idle |= row.standing == STANDING_IDLE;
+    }
+    return has_idle;
+}
+
+static void read_history(struct trace *trace, const struct app *app, const struct watch *watch,
+                         int frames)
+{
+    struct evaluator evaluator;
+    app_bind(app, &evaluator, watch);
+    trace_read(trace, &evaluator, results_all(app->results), results_shown_frame(app->results),
+               frames);
+}
+
+/* The percentage that fills every node's history. */
+static int history_scale(const struct app *app, const struct pipeline *pipeline)
+{
+    vec_each(branch, &pipeline->shown) {
+        if (!(*branch)->node)
+            continue;
+        struct trace trace;
+        read_history(&trace, app, (*branch)->view_watch, WIDEST_HISTORY);
+        if (level_one_percent((*branch)->view_watch, trace_peak(&trace)) > 50)
+            return 100;
+    }
+    return 50;
+}
+
+static void draw_history(struct app *app, struct rect line, const struct watch *watch, int scale,
+                         enum style colour)
+{
     struct trace trace;
-    trace_read(&trace, &evaluator, results_all(app->results), results_shown_frame(app->results),
-               line.width);
-    /* A share of a few percent must not look as tall as one of fifty. */
-    const double least_top = 50 / level_one_percent(watch, 1), peak = trace_peak(&trace);
-    graph_draw(&app->canvas, line, &trace, peak > least_top ? peak : least_top, colour);
+    read_history(&trace, app, watch, line.width);
+    graph_draw(&app->canvas, line, &trace, scale / level_one_percent(watch, 1), colour);
 }
 
 static void draw_branch(struct app *app, struct rect line, const struct branch *branch,
-                        int title_width, int level_one)
+                        int title_width, int level_one, int scale)
 {
     struct canvas *canvas = &app->canvas;
     const struct glyphs *glyphs = canvas->glyphs;
@@ -150,14 +193,16 @@ static void draw_branch(struct app *app, struct rect line, const struct branch *
         draw_history(
             app,
             rect_take_right(&line, line.width * WIDEST_HISTORY / (WIDEST_BAR + WIDEST_HISTORY)),
-            branch->view_watch, colour);
+            branch->view_watch, scale, colour);
         rect_take_right(&line, 1);
     }
+    const enum style flagged =
+        value.over_threshold && !is_idle(app, branch->view_watch) ? ROLE_BAD | BOLD : ROLE_MUTED;
     canvas_text_right(canvas, rect_take_right(&line, FLAG_WIDTH),
-                      value.over_threshold ? glyphs->flag : "", ROLE_BAD | BOLD);
-    canvas_text_right(canvas, rect_take_right(&line, NUMBER_WIDTH + 1),
+                      value.over_threshold ? glyphs->flag : "", flagged);
+    canvas_text_right(canvas, rect_take_right(&line, NUMBER_WIDTH + 2),
                       figure_short(text, glyphs, &in_percent, value, AS_RATE),
-                      value.over_threshold ? ROLE_BAD | BOLD : figure_style(value));
+                      value.over_threshold ? flagged : figure_style(value));
     graph_draw_bar(canvas, line, state_has_value(value.state) ? value.number / 100 : 0, colour);
 }
 
@@ -170,6 +215,15 @@ static void draw_tree(struct app *app, struct pipeline *pipeline, struct rect ar
                                                                  columns_of((*branch)->node->title)
                                                            : 0);
     title_width = min_int(title_width, min_int(WIDEST_TITLE, area.width / 2));
+    const int scale = history_scale(app, pipeline);
+    const int graphs_width = min_int(area.width - 1 - title_width, WIDEST_BAR + WIDEST_HISTORY);
+    if (app_has_numbers(app) && graphs_width >= HISTORY_FROM && area.height > 1) {
+        struct rect line = rect_take_bottom(&area, 1);
+        char text[FIGURE_SIZE];
+        snprintf(text, sizeof(text), "history %s%d%%", app->canvas.glyphs->up, scale);
+        canvas_text_right(&app->canvas, rect_take_left(&line, title_width + graphs_width), text,
+                          ROLE_MUTED);
+    }
     const int spacing = 1 + (2 * (int)pipeline->shown.count <= area.height);
     list_fit(list, (int)pipeline->shown.count, area.height / spacing);
     list_draw_scrollbar(&app->canvas, area, list->top, list->count);
@@ -183,7 +237,7 @@ static void draw_tree(struct app *app, struct pipeline *pipeline, struct rect ar
         rect_take_top(&area, spacing - 1);
         const struct rect line = rect_take_top(&area, 1);
         if (branch->node)
-            draw_branch(app, line, branch, title_width, level_one);
+            draw_branch(app, line, branch, title_width, level_one, scale);
         else
             canvas_text(&app->canvas, rect_inset(line, 2, 0),
                         branch->core_type ? branch->core_type : "", ROLE_ACCENT | BOLD);
@@ -290,7 +344,10 @@ static void describe_bottleneck(const struct app *app, struct pipeline *pipeline
                       next_step(pipeline, deepest));
     else if (!pipeline->verdict.lacks_values)
         document_add(text, NULL, "No stall is over its threshold.", ROLE_GOOD);
-    if (deepest)
+    /* The details already describe the node under the cursor. */
+    if (deepest && is_idle(app, first))
+        document_add(text, NULL, "Little is running, so these shares tell little.", ROLE_MUTED);
+    else if (deepest && deepest != pipeline->shown.items[pipeline->list.cursor])
         document_add(text, NULL, deepest->node->entry->definition.description, ROLE_MUTED);
     strbuf_free(&path);
 }
@@ -334,7 +391,7 @@ static void draw_split(struct app *app, struct pipeline *pipeline, const struct 
 static int details_height(const struct pipeline *pipeline, int room)
 {
     const int rows = (int)pipeline->shown.count, least = room * 2 / 5;
-    const bool is_spaced = 2 * rows <= room - least;
+    const bool is_spaced = 2 * rows < room - least;
     return max_int(least, room - (is_spaced ? 2 * rows : rows) - 1);
 }
 
