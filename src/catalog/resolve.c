@@ -1,6 +1,7 @@
 #include "catalog/resolve.h"
 
 #include "base/text.h"
+#include "catalog/encode/breakpoint.h"
 #include "catalog/encode/request.h"
 #include "catalog/encode/request_terms.h"
 
@@ -28,10 +29,14 @@ static bool split(const char *list, struct strlist *specs, struct error *err)
 {
     struct nesting nesting = {0};
     const char *start = list;
+    bool in_breakpoint = false;
     size_t first = specs->count;
 
     for (const char *at = list; at == list || at[-1]; at++) {
-        if (!follow(&nesting, *at, err))
+        if (at == list || at[-1] == ',' || at[-1] == '{')
+            in_breakpoint = breakpoint_is_spec(at);
+        /* The slash before a breakpoint's length has no partner. */
+        if (!(in_breakpoint && *at == '/') && !follow(&nesting, *at, err))
             return false;
         if (*at == '\0' || (*at == ',' && !nesting.in_slashes && !nesting.in_braces)) {
             char *spec = mem_strndup(start, (size_t)(at - start));
@@ -155,6 +160,8 @@ static enum resolution resolve_plain(struct event_request *request, const char *
 static enum resolution resolve_one(struct event_request *request, const char *spec)
 {
     text_copy(request->unknown, sizeof request->unknown, spec);
+    if (breakpoint_is_spec(spec))
+        return breakpoint_resolve(request, spec);
     return strchr(spec, '/') ? request_resolve_terms(request, spec) : resolve_plain(request, spec);
 }
 

@@ -192,6 +192,21 @@ static const struct {
 enum state failure_explain(const struct scope *scope, const struct refused_open *open,
                            struct error *reason)
 {
+    if (open->error == EBADMSG && open->event->filter) {
+        error_set(reason,
+                  "the kernel refuses the filter '%.200s'; write it as FIELD == VALUE, with the "
+                  "fields in the tracepoint's format file under /sys/kernel/tracing/events",
+                  open->event->filter);
+        return STATE_UNSUPPORTED;
+    }
+    if (open->encoding->type == PERF_TYPE_BREAKPOINT && open->error == ENOSPC)
+        return say(reason, STATE_NOT_COUNTED,
+                   "the CPU has no debug register left; watch fewer addresses");
+    if (open->encoding->type == PERF_TYPE_BREAKPOINT && open->error != EACCES &&
+        open->error != EPERM && open->error != EMFILE)
+        return say(reason, STATE_UNSUPPORTED,
+                   "the CPU has no such breakpoint; the address must be a multiple of the length, "
+                   "and x86 cannot watch reads alone, so use :rw");
     if (open->error == EACCES || open->error == EPERM)
         return explain_refusal(scope, open, reason);
     if (open->error == ENOENT)

@@ -14,11 +14,23 @@ void event_refuse(struct event *event, enum state state, const char *format, ...
     event->state = state;
 }
 
+void event_restrict_mode(struct event *event, enum mode mode)
+{
+    if (mode == MODE_ALL || event->class == PMU_UNCORE || event->class == PMU_OTHER)
+        return;
+    event->mode = mode;
+    vec_each(part, &event->parts) {
+        part->encoding.exclude_user = mode == MODE_KERNEL;
+        part->encoding.exclude_kernel = mode == MODE_USER;
+    }
+}
+
 bool event_same_counter(const struct event *a, const struct event *b)
 {
     if (a->state != STATE_AVAILABLE || b->state != STATE_AVAILABLE || a->class != b->class ||
         a->mode != b->mode || a->is_level != b->is_level || a->per_package != b->per_package ||
-        !text_equal(a->core_type, b->core_type) || a->parts.count != b->parts.count)
+        !text_equal(a->core_type, b->core_type) || !text_equal(a->filter, b->filter) ||
+        a->parts.count != b->parts.count)
         return false;
     for (size_t i = 0; i < a->parts.count; i++) {
         const struct event_part *left = &a->parts.items[i], *right = &b->parts.items[i];
@@ -57,6 +69,7 @@ void event_copy(struct event *copy, const struct event *event)
     copy->core_type = mem_strdup(event->core_type);
     copy->description = mem_strdup(event->description);
     copy->perf = mem_strdup(event->perf);
+    copy->filter = mem_strdup(event->filter);
     copy->unit = mem_strdup(event->unit);
     copy->reason = mem_strdup(event->reason);
     memset(&copy->parts, 0, sizeof(copy->parts));
@@ -71,6 +84,7 @@ void event_free(struct event *event)
     free(event->core_type);
     free(event->description);
     free(event->perf);
+    free(event->filter);
     free(event->unit);
     free(event->reason);
     vec_free(&event->parts);

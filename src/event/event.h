@@ -22,6 +22,7 @@ struct event {
     char *description; /* may be NULL */
     char *perf;        /* a spelling that `perf stat -e` takes; may be NULL */
     enum pmu_class class;
+    char *filter;                 /* the kernel's filter, for a tracepoint; or NULL */
     VEC(struct event_part) parts; /* at least one when available */
     enum mode mode;               /* as asked for */
     double scale;                 /* from a count to `unit` */
@@ -44,6 +45,9 @@ struct event_list {
 
 /* Replaces the state and the reason. */
 void event_refuse(struct event *event, enum state state, const char *format, ...) PRINTF_LIKE(3, 4);
+
+/* Has it count in that mode alone, whatever its modifiers say, if its PMU tells modes apart. */
+void event_restrict_mode(struct event *event, enum mode mode);
 
 /* Whether one counter can serve both. */
 bool event_same_counter(const struct event *a, const struct event *b);

@@ -13,7 +13,7 @@ const struct encoding encoding_dummy = {
 bool encoding_equal(const struct encoding *a, const struct encoding *b)
 {
     return a->type == b->type && a->config == b->config && a->config1 == b->config1 &&
-           a->config2 == b->config2 && a->config3 == b->config3 &&
+           a->config2 == b->config2 && a->config3 == b->config3 && a->bp_type == b->bp_type &&
            a->exclude_user == b->exclude_user && a->exclude_kernel == b->exclude_kernel &&
            a->exclude_hv == b->exclude_hv && a->exclude_guest == b->exclude_guest &&
            a->exclude_host == b->exclude_host && a->exclude_idle == b->exclude_idle;
@@ -29,6 +29,7 @@ void encoding_to_attr(const struct encoding *encoding, union perf_attr *attr)
     attr->fields.config1 = encoding->config1;
     attr->fields.config2 = encoding->config2;
     attr->words[CONFIG3_WORD] = encoding->config3;
+    attr->fields.bp_type = encoding->bp_type;
     attr->fields.exclude_user = encoding->exclude_user;
     attr->fields.exclude_kernel = encoding->exclude_kernel;
     attr->fields.exclude_hv = encoding->exclude_hv;

@@ -10,6 +10,7 @@
 struct encoding {
     uint32_t type;
     uint64_t config, config1, config2, config3;
+    uint32_t bp_type; /* of a breakpoint, whose address and length are config1 and config2 */
     bool exclude_user, exclude_kernel, exclude_hv, exclude_guest, exclude_host, exclude_idle;
 };
 

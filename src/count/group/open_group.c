@@ -33,6 +33,15 @@ static struct opening opening_in(const struct event_group *group, const struct o
                             .sampled = group->kind == GROUP_ATTRIBUTION};
 }
 
+/* A refusal gets an errno that no open gives, so that it is not taken for one of the group's. */
+static int set_filter(const struct opener *opener, const struct event_fd *event_fd, int fd)
+{
+    const char *filter = event_fd->member ? event_fd->member->counter->event.filter : NULL;
+    const bool is_set =
+        !filter || opener->kernel->ioctl(fd, PERF_EVENT_IOC_SET_FILTER, (unsigned long)filter) == 0;
+    return is_set ? 0 : -EBADMSG;
+}
+
 static int open_event_fd(struct opener *opener, const struct event_group *group,
                          const struct open_group *open, struct event_fd *event_fd)
 {
@@ -50,7 +59,9 @@ static int open_event_fd(struct opener *opener, const struct event_group *group,
         fd = open_dummy(opener, &opening);
     if (fd < 0)
         return fd;
-    const int result = opener->kernel->ioctl(fd, PERF_EVENT_IOC_ID, (unsigned long)&event_fd->id);
+    int result = set_filter(opener, event_fd, fd);
+    if (result == 0)
+        result = opener->kernel->ioctl(fd, PERF_EVENT_IOC_ID, (unsigned long)&event_fd->id);
     if (result < 0) {
         open_close(opener, fd);
         return result;

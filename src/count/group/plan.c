@@ -207,6 +207,8 @@ static const char *why_never_attributed(const struct group_set *set, const struc
         return "it counts for a whole unit, such as a socket, so it has no owner";
     if (event->is_level)
         return "it is a level and not a count, so it has no owner";
+    if (member->encoding.type == PERF_TYPE_BREAKPOINT)
+        return "the CPU has too few debug registers to read breakpoints at context switches";
     if (is_topdown_kind(set, member))
         return "top-down events cannot be read at context switches, so it is left out";
     if (event->class != PMU_CORE && !event_is_software(event))
