@@ -112,6 +112,9 @@ bool child_release(struct child *child, struct error *err)
         return true;
     child_reap(child, true);
     child->status = error == ENOENT ? STATUS_NOT_FOUND : STATUS_NOT_RUNNABLE;
+    if (error == ENOENT && child->name[strcspn(child->name, "=/")] == '=')
+        return error_set(err, "%s: command not found; to set a variable, put env before it",
+                         child->name);
     if (error == ENOENT && !strchr(child->name, '/'))
         return error_set(err, "%s: command not found; check its spelling and PATH", child->name);
     return error_set(err, "cannot run '%s': %s", child->name, strerror(error));

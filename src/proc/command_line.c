@@ -20,6 +20,8 @@ static bool read_word(const char *line, const char **cursor, struct strbuf *word
 {
     const char *at = *cursor;
     char quote = '\0';
+    if (*at == '~')
+        return needs_shell(line, *at, err);
     for (; *at && (quote || !strchr(BLANKS, *at)); at++) {
         if (*at == '\\' && at[1] && (!quote || (quote == '"' && strchr("$`\"\\\n", at[1])))) {
             if (*++at != '\n')
