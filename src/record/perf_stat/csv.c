@@ -284,8 +284,9 @@ static enum perf_line read_with(struct perf_dialect *dialect, const char *separa
     struct csv_fields fields = {.separator = separator};
     split(&fields, &dialect->copy, line);
     if (text_equal(ahead(&fields, 0), "summary"))
-        return PERF_NOTHING;
-    read_time(&fields, row);
+        fields.next++; /* in place of a time, with or without -I */
+    else
+        read_time(&fields, row);
     const bool has_perfs_time = row->has_time && perf_time_length(fields.items[0]);
     read_scope(&fields, row);
     fields.is_of_thread = row->kind == AGGR_PROCESS;
