@@ -144,7 +144,7 @@ static void add_options(struct strbuf *out, const struct markup *markup)
         const struct option_spec *spec = option_specs;
         while (spec->commands != leader->commands)
             spec++;
-        if (spec != leader)
+        if (spec != leader || !leader->name)
             continue;
         struct strbuf title = {0};
         name_commands(&title, leader);

@@ -5,9 +5,10 @@
 #include "base/text.h"
 #include "config/stored.h"
 
-void set_items_add(struct set_items *items, const char *name, const char *formula)
+struct set_item *set_items_add(struct set_items *items, const char *name, const char *formula)
 {
-    vec_push(items, (struct set_item){mem_strdup(name), mem_strdup(formula)});
+    vec_push(items, (struct set_item){.name = mem_strdup(name), .formula = mem_strdup(formula)});
+    return &items->items[items->count - 1];
 }
 
 void set_items_free(struct set_items *items)
@@ -15,6 +16,7 @@ void set_items_free(struct set_items *items)
     vec_each(item, items) {
         free(item->name);
         free(item->formula);
+        free(item->filter);
     }
     vec_free(items);
 }
@@ -38,7 +40,9 @@ static const char *trimmed(struct arena *arena, const json_t *value)
 
 static const char *item_name(struct arena *arena, const json_t *item)
 {
-    return trimmed(arena, json_is_object(item) ? json_member(item, "name") : item);
+    if (!json_is_object(item))
+        return trimmed(arena, item);
+    return trimmed(arena, json_member(item, json_member(item, "name") ? "name" : "event"));
 }
 
 static bool parse_item(struct set *set, const json_t *item, size_t number, struct error *err)
@@ -47,16 +51,21 @@ static bool parse_item(struct set *set, const json_t *item, size_t number, struc
     const char *name = item_name(&arena, item);
     const json_t *written = json_member(item, "formula");
     const char *formula = trimmed(&arena, written);
+    const json_t *written_filter = json_member(item, "filter");
+    const char *filter = trimmed(&arena, written_filter);
     bool ok = true;
     if (!name)
         ok = error_set(err,
-                       "item %zu of \"events\" must be a name in quotes, or "
-                       "{\"name\": ..., \"formula\": ...}",
+                       "item %zu of \"events\" must be a name in quotes, "
+                       "{\"name\": ..., \"formula\": ...} or {\"event\": ..., \"filter\": ...}",
                        number);
     else if (written && !json_is_null(written) && !formula)
         ok = error_set(err, "the \"formula\" of %.200s must be a formula in quotes", name);
+    else if (written_filter && !json_is_null(written_filter) && !filter)
+        ok = error_set(err, "the \"filter\" of %.200s must be text in quotes, such as \"fd == 1\"",
+                       name);
     else
-        set_items_add(&set->items, name, formula);
+        set_items_add(&set->items, name, formula)->filter = mem_strdup(filter);
     arena_free(&arena);
     return ok;
 }
@@ -141,7 +150,9 @@ static void remember_items(struct old_items *old, const json_t *root)
 static json_t *item_to_json(const struct set_item *item, const json_t *old)
 {
     json_t *object = old ? json_deep_copy(old) : json_object();
-    stored_put(object, "name", json_text(item->name));
+    stored_put(object, "name", item->filter ? NULL : json_text(item->name));
+    stored_put(object, "event", item->filter ? json_text(item->name) : NULL);
+    stored_put(object, "filter", item->filter ? json_text(item->filter) : NULL);
     stored_put(object, "formula", item->formula ? json_text(item->formula) : NULL);
     if (json_object_size(object) > 1)
         return object;

@@ -14,13 +14,15 @@ enum {
 struct set_item {
     char *name;    /* anything that -e or -M takes */
     char *formula; /* of the user's own metric; else NULL */
+    char *filter;  /* the kernel's, for a tracepoint; else NULL */
 };
 
 struct set_items {
     VEC_OF(struct set_item);
 };
 
-void set_items_add(struct set_items *items, const char *name, const char *formula);
+/* Returns the new item, which has no filter. */
+struct set_item *set_items_add(struct set_items *items, const char *name, const char *formula);
 void set_items_free(struct set_items *items);
 
 /* A zeroed one is empty. */

@@ -237,5 +237,8 @@ const struct frame *count_wait(struct counting *counting, int stop_fd)
 
 const struct frame *count_now(struct counting *counting)
 {
-    return cut_here(counting, engine_has_ended(&counting->engine));
+    const struct frame *frame = cut_here(counting, engine_has_ended(&counting->engine));
+    counting->ticker.last_ns = counting->engine.interval.began_ns;
+    counting->ticker.armed = false;
+    return frame;
 }

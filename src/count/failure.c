@@ -79,7 +79,8 @@ enum state failure_foresee(const struct scope *scope, const struct event *event,
     }
     if (event->kernel_only && event->mode == MODE_USER)
         return say(reason, STATE_UNSUPPORTED,
-                   "it happens in kernel mode only, so it would always read 0; leave out :u");
+                   "it happens in kernel mode only, so it would always read 0; leave out :u or "
+                   "--all-user");
     return STATE_AVAILABLE;
 }
 
@@ -195,8 +196,8 @@ enum state failure_explain(const struct scope *scope, const struct refused_open 
     if (open->error == EBADMSG && open->event->filter) {
         error_set(reason,
                   "the kernel refuses the filter '%.200s'; write it as FIELD == VALUE, with the "
-                  "fields in the tracepoint's format file under /sys/kernel/tracing/events",
-                  open->event->filter);
+                  "fields that 'pmtop describe %.200s' lists",
+                  open->event->filter, open->event->name);
         return STATE_UNSUPPORTED;
     }
     if (open->encoding->type == PERF_TYPE_BREAKPOINT && open->error == ENOSPC)

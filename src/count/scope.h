@@ -25,6 +25,7 @@ struct scope {
     struct cpuset cpus;
     bool whole_cpus;     /* all that happens on them counts */
     bool on_threads;     /* groups are opened on threads, and their children inherit them */
+    bool no_inherit;     /* or rather do not */
     bool split;          /* and on each CPU apart */
     bool by_cpu;         /* each CPU has an aggregation id */
     bool user_mode_only; /* for want of rights */

@@ -22,6 +22,7 @@ struct target {
     VEC(pid_t) pids;    /* the processes, or the command's one */
     bool no_standby;    /* context switches are read only once a setuid program has been seen */
     bool accounts_only; /* of CPUs: needs no rights, and has only the kernel's accounts of time */
+    bool no_inherit; /* only the threads that are there at the start, and none of their children */
     const char *cgroup; /* as the user wrote it */
 };
 

@@ -63,15 +63,29 @@ static void add_metric(struct strlist *specs, const struct watch *watch)
     strbuf_free(&leader);
 }
 
+/* perf's --filter is for all events of the -e before it. */
+static void add_filtered(struct strbuf *out, const struct watch *watch)
+{
+    strbuf_add(out, " -e ");
+    text_add_shell_word(out, watch->inputs.items[0].perf);
+    strbuf_add(out, " --filter ");
+    text_add_shell_word(out, watch_filter(watch));
+}
+
 bool perf_command_write(struct strbuf *out, const struct selection *selection, uint32_t interval_ms,
                         struct strlist *left_out)
 {
     struct strlist specs = {0}, members = {0};
+    struct strbuf filtered = {0};
     const struct watch *previous = NULL;
     vec_each(item, &selection->watches) {
         const struct watch *watch = *item;
         if (!perf_can_take(watch)) {
             add_once(left_out, watch->name);
+            continue;
+        }
+        if (watch_filter(watch)) {
+            add_filtered(&filtered, watch);
             continue;
         }
         if (!previous || !watch_in_same_braces(previous, watch))
@@ -84,16 +98,19 @@ bool perf_command_write(struct strbuf *out, const struct selection *selection, u
     }
     close_group(&specs, &members);
 
-    const bool any = specs.count > 0;
-    if (any) {
-        char *list = strlist_join(&specs, ",");
+    const bool any = specs.count > 0 || filtered.length > 0;
+    if (any)
         strbuf_add(out, "perf stat -a");
-        if (interval_ms)
-            strbuf_addf(out, " -I %u", interval_ms);
+    if (any && interval_ms)
+        strbuf_addf(out, " -I %u", interval_ms);
+    if (specs.count) {
+        char *list = strlist_join(&specs, ",");
         strbuf_add(out, " -e ");
         text_add_shell_word(out, list);
         free(list);
     }
+    strbuf_add(out, strbuf_text(&filtered));
+    strbuf_free(&filtered);
     strlist_free(&specs);
     return any;
 }

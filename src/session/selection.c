@@ -147,24 +147,31 @@ static void append(struct selection *selection, struct watch *watch)
         declare(selection, watch->name, watch->formula);
 }
 
-static bool open_choice(struct selection *selection, const char *name, size_t watch_count,
-                        struct error *err)
+static void push_choice(struct selection *selection, const char *name, const char *filter)
+{
+    vec_push(&selection->choices, (struct choice){.number = ++selection->last_choice,
+                                                  .name = mem_strdup(name),
+                                                  .filter = mem_strdup(filter)});
+}
+
+static bool open_choice(struct selection *selection, const char *name, const char *filter,
+                        size_t watch_count, struct error *err)
 {
     if (selection->watches.count + watch_count > SELECTION_LIMIT)
         return error_usage(err,
                            "with '%s' there would be more than %d events and metrics; choose "
                            "fewer",
                            name, SELECTION_LIMIT);
-    *vec_add(&selection->choices) = (struct choice){++selection->last_choice, mem_strdup(name), 0};
+    push_choice(selection, name, filter);
     return true;
 }
 
 void selection_adopt(struct selection *selection, const char *choice, struct watch *watch)
 {
     const size_t count = selection->choices.count;
-    if (!count || !text_equal(selection->choices.items[count - 1].name, choice))
-        vec_push(&selection->choices,
-                 (struct choice){++selection->last_choice, mem_strdup(choice), 0});
+    if (!count || !text_equal(selection->choices.items[count - 1].name, choice) ||
+        !text_equal(selection->choices.items[count - 1].filter, watch_filter(watch)))
+        push_choice(selection, choice, watch_filter(watch));
     append(selection, watch);
 }
 
@@ -183,7 +190,7 @@ struct watch *selection_make_builtin(const struct selection *selection, const ch
 {
     struct selection plain = *selection;
     plain.user_metrics = (struct strlist){0};
-    struct set_item item = {mem_strdup(name), NULL};
+    struct set_item item = {.name = mem_strdup(name)};
     struct found found = {0};
     struct error ignored;
     struct watch *watch = NULL;
@@ -214,6 +221,32 @@ static bool is_defined(const struct selection *selection, const char *name)
     return false;
 }
 
+/* A file holds the counts under the filter that they were recorded with, and under no other. */
+static bool apply_filter(const struct selection *selection, const struct set_item *item,
+                         struct found *found, struct error *err)
+{
+    if (!item->filter)
+        return true;
+    for (size_t i = found->recalled.count; i-- > 0;) {
+        if (text_equal(watch_filter(found->recalled.items[i]), item->filter))
+            continue;
+        watch_free(found->recalled.items[i]);
+        vec_remove(&found->recalled, i);
+    }
+    if (selection->recorded)
+        return found->recalled.count || error_set(err, "it was not recorded with that filter");
+    bool are_tracepoints = !found->metrics.count;
+    vec_each(event, &found->events) {
+        are_tracepoints = are_tracepoints && event->class == PMU_TRACEPOINT;
+        event->filter = mem_strdup(item->filter);
+    }
+    return are_tracepoints ||
+           error_usage(err,
+                       "a filter is for tracepoints, and %s is none; give the tracepoint an -e of "
+                       "its own, with --filter right after it",
+                       item->name);
+}
+
 static bool add_item(struct selection *selection, const struct set_item *item, enum wanted wanted,
                      struct error *err)
 {
@@ -225,8 +258,8 @@ static bool add_item(struct selection *selection, const struct set_item *item, e
 
     struct found found = {0};
     const bool added =
-        find(selection, item, wanted, &found, err) &&
-        open_choice(selection, item->name,
+        find(selection, item, wanted, &found, err) && apply_filter(selection, item, &found, err) &&
+        open_choice(selection, item->name, item->filter,
                     found.events.count + found.metrics.count + found.recalled.count, err);
     for (size_t i = 0; added && i < found.recalled.count; i++)
         append(selection, found.recalled.items[i]);
@@ -264,21 +297,31 @@ bool selection_add_metric(struct selection *selection, const char *name, struct 
     return add_named(selection, name, NULL, WANT_METRIC, err);
 }
 
-static bool add_each(struct selection *selection, struct strlist *names, enum wanted wanted,
-                     struct error *err)
+static bool add_each(struct selection *selection, struct strlist *names, const char *filter,
+                     enum wanted wanted, struct error *err)
 {
+    char *own_filter = mem_strdup(filter);
     bool added = names->count || error_usage(err, "the list names no event or metric");
     for (size_t i = 0; added && i < names->count; i++)
-        added = add_named(selection, names->items[i], NULL, wanted, err);
+        added =
+            add_item(selection, &(struct set_item){.name = names->items[i], .filter = own_filter},
+                     wanted, err);
+    free(own_filter);
     strlist_free(names);
     return added;
 }
 
 bool selection_add_events(struct selection *selection, const char *list, struct error *err)
 {
+    return selection_add_filtered(selection, list, NULL, err);
+}
+
+bool selection_add_filtered(struct selection *selection, const char *list, const char *filter,
+                            struct error *err)
+{
     struct strlist specs = {0};
     if (resolve_split(list, &specs, err))
-        return add_each(selection, &specs, WANT_ANY, err);
+        return add_each(selection, &specs, filter, WANT_ANY, err);
     strlist_free(&specs);
     return false;
 }
@@ -292,7 +335,8 @@ static struct set_item split_definition(const char *definition)
 {
     char *copy = mem_strdup(definition), *formula = copy;
     const char *name = text_trim(strsep(&formula, "="));
-    const struct set_item item = {mem_strdup(name), mem_strdup(text_trim(formula))};
+    const struct set_item item = {.name = mem_strdup(name),
+                                  .formula = mem_strdup(text_trim(formula))};
     free(copy);
     return item;
 }
@@ -302,7 +346,7 @@ bool selection_add_metrics(struct selection *selection, const char *list, struct
     if (!strchr(list, '=')) {
         struct strlist names = {0};
         strlist_split(&names, list, ",");
-        return add_each(selection, &names, WANT_METRIC, err);
+        return add_each(selection, &names, NULL, WANT_METRIC, err);
     }
     struct set_item item = split_definition(list);
     const bool added = add_item(selection, &item, WANT_ANY, err);
@@ -323,7 +367,7 @@ bool selection_add_topdown(struct selection *selection, unsigned levels, struct 
         vec_each(node, &tree->nodes) {
             if (!added || node->depth >= levels)
                 continue;
-            added = open_choice(selection, node->entry->definition.name, 1, err);
+            added = open_choice(selection, node->entry->definition.name, NULL, 1, err);
             if (!added)
                 break;
             struct metric metric = {0};
@@ -403,7 +447,7 @@ bool selection_add_set(struct selection *selection, const struct set *set, struc
              (is_other_frequency(selection, set, item) || !preset_can_use(selection, item))) ||
             add_item(selection, item, WANT_ANY, &why))
             continue;
-        fits = open_choice(selection, item->name, 1, err);
+        fits = open_choice(selection, item->name, item->filter, 1, err);
         if (fits)
             append(selection, watch_from_unknown(item->name, item->formula, why.text));
     }
@@ -452,6 +496,7 @@ void selection_remove(struct selection *selection, size_t index)
     if (!count_watches(selection, watch->choice)) {
         const size_t choice = choice_index(selection, watch->choice);
         free(selection->choices.items[choice].name);
+        free(selection->choices.items[choice].filter);
         vec_remove(&selection->choices, choice);
         if (watch->is_users)
             forget_definition(selection, watch->name);
@@ -484,10 +529,11 @@ void selection_to_items(const struct selection *selection, struct set_items *ite
             &selection->choices.items[choice_index(selection, watch->choice)];
         const bool whole = count_watches(selection, watch->choice) == choice->watch_count;
         const char *name = whole ? choice->name : watch->name;
-        if (strlist_has(&named, name))
-            continue;
-        strlist_add(&named, name);
-        set_items_add(items, name, watch->is_users ? watch->formula : NULL);
+        char *key = mem_printf("%s\n%s", name, choice->filter ? choice->filter : "");
+        if (!strlist_has(&named, key))
+            set_items_add(items, name, watch->is_users ? watch->formula : NULL)->filter =
+                mem_strdup(choice->filter);
+        vec_push(&named, key);
     }
     strlist_free(&named);
 }
@@ -496,8 +542,10 @@ void selection_clear(struct selection *selection)
 {
     vec_each(watch, &selection->watches)
         watch_free(*watch);
-    vec_each(choice, &selection->choices)
+    vec_each(choice, &selection->choices) {
         free(choice->name);
+        free(choice->filter);
+    }
     vec_free(&selection->watches);
     vec_free(&selection->choices);
     strlist_free(&selection->user_metrics);

@@ -17,6 +17,7 @@
 struct choice {
     uint32_t number;
     char *name;
+    char *filter;       /* or NULL */
     size_t watch_count; /* as it was resolved */
 };
 
@@ -33,7 +34,7 @@ struct selection {
     bool
         for_screen; /* the monitor's: P cores come before E cores, and the overview has one clock */
 
-    VEC(struct watch *) watches;    /* in the order shown */
+    struct watch_list watches;      /* in the order shown */
     struct watch_list view_watches; /* counted like those, but owned by a view and not saved */
     VEC(struct choice) choices;
     struct strlist user_metrics; /* each "NAME=FORMULA" */
@@ -52,6 +53,10 @@ bool selection_add_metric(struct selection *selection, const char *name, struct 
 /* The arguments of -e and of -M. */
 bool selection_add_events(struct selection *selection, const char *list, struct error *err);
 bool selection_add_metrics(struct selection *selection, const char *list, struct error *err);
+
+/* The argument of -e with the kernel's filter, or NULL. With one, all must be tracepoints. */
+bool selection_add_filtered(struct selection *selection, const char *list, const char *filter,
+                            struct error *err);
 
 /* The top-down tree down to that level, each node followed by its descendants. */
 bool selection_add_topdown(struct selection *selection, unsigned levels, struct error *err);

@@ -19,6 +19,9 @@ struct session {
     struct replay *replay;
     struct child child; /* its pid is above 0 if there is a COMMAND */
     bool interactive, watches_vitals;
+    bool switches, keeps_sum;
+    struct enabling enabling;
+    struct frame_sum sum;
     struct recording *recording;
     bool recording_failed;
     struct error recording_error;
@@ -39,6 +42,8 @@ void session_close(struct session *session)
     child_reap(&session->child, false);
     if (session->source)
         session->source->ops->close(session->source);
+    enabling_free(&session->enabling);
+    frame_sum_free(&session->sum);
     free(session);
 }
 
@@ -154,7 +159,10 @@ static bool has_outlasted_command(const struct session *session)
 /* Hands a frame to the session's own listeners. */
 static void deliver(struct session *session, const struct frame *frame)
 {
+    const struct watch_list *watches = &session->source->selection.watches;
     results_add(session->source->results, frame);
+    if (session->keeps_sum)
+        frame_sum_add(&session->sum, frame, watches);
     if (session->recording &&
         !recording_add(session->recording, frame, &session->recording_error)) {
         struct error ignored;
@@ -165,6 +173,20 @@ static void deliver(struct session *session, const struct frame *frame)
         live_end(session->live);
 }
 
+/* Returns whether the frame led to a delivery. After one that `is_cut` no more are asked for. */
+static bool take_frame(struct session *session, const struct frame *frame, bool is_cut)
+{
+    const struct frame_source *source = session->source;
+    const bool is_final = is_cut || frame->is_last || has_outlasted_command(session);
+    if (session->switches && source->interval_ms)
+        frame = enabling_take_interval(&session->enabling, frame, is_final);
+    else if (session->switches)
+        frame = enabling_take_part(&session->enabling, frame, &source->selection.watches, is_final);
+    if (frame)
+        deliver(session, frame);
+    return frame != NULL;
+}
+
 enum source_step session_run(struct session *session, int stop_fd, session_listener *listener,
                              void *data, struct error *err)
 {
@@ -172,8 +194,7 @@ enum source_step session_run(struct session *session, int stop_fd, session_liste
     enum source_step step;
     while ((step = session->source->ops->next(session->source, stop_fd, &frame, err)) ==
            SOURCE_FRAME) {
-        deliver(session, frame);
-        if (listener && !listener(data))
+        if (take_frame(session, frame, false) && listener && !listener(data))
             break;
     }
     return step;
@@ -186,7 +207,35 @@ int session_wake_fd(const struct session *session)
 
 void session_end_interval(struct session *session)
 {
-    deliver(session, count_now(session->live->counting));
+    take_frame(session, count_now(session->live->counting), true);
+}
+
+void session_allow_switching(struct session *session, enum enabling_state state)
+{
+    session->switches = true;
+    session->enabling.state = state;
+}
+
+bool session_set_enabled(struct session *session, bool on)
+{
+    const enum enabling_state state = on ? ENABLING_ON : ENABLING_OFF;
+    const bool has_frame = state != session->enabling.state &&
+                           take_frame(session, count_now(session->live->counting), false);
+    session->enabling.state = state;
+    return has_frame;
+}
+
+void session_keep_sum(struct session *session)
+{
+    session->keeps_sum = true;
+}
+
+bool session_show_sum(struct session *session)
+{
+    const struct frame *sum = frame_sum_result(&session->sum);
+    if (sum->column_count)
+        results_add(session->source->results, sum);
+    return sum->column_count > 0;
 }
 
 static void update_instance_rows(struct session *session)

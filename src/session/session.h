@@ -7,6 +7,7 @@
 #define PMTOP_SESSION_SESSION_H
 
 #include "proc/child.h"
+#include "session/enabling.h"
 #include "session/recording.h"
 #include "session/replay.h"
 
@@ -65,6 +66,17 @@ int session_wake_fd(const struct session *session);
 
 /* At COUNT_IN_CALLER: makes a frame of the interval so far, for the results and the recording. */
 void session_end_interval(struct session *session);
+
+/* For COUNT_IN_CALLER, before the start: counting begins in that state, and can be switched. */
+void session_allow_switching(struct session *session, enum enabling_state state);
+
+/* A change ends the interval. Returns whether that gave the results a frame. */
+bool session_set_enabled(struct session *session, bool on);
+
+/* Adds up the frames from now on. The second gives the results their sum as one more frame, which
+ * is not recorded, and returns whether there was one. */
+void session_keep_sum(struct session *session);
+bool session_show_sum(struct session *session);
 
 /* Has the watches that were added counted, and lets go of those removed. */
 void session_apply(struct session *session);

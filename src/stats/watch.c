@@ -110,7 +110,7 @@ static bool has_alias(const struct definition *definition, const char *name)
 bool watch_is_entry(const struct watch *watch, const struct entry *entry)
 {
     const struct definition *definition = &entry->definition;
-    if (watch->kind != definition->kind || watch->is_users ||
+    if (watch->kind != definition->kind || watch->is_users || watch_filter(watch) ||
         !text_equal(watch->core_type, entry->core_type))
         return false;
     if (watch->kind == KIND_METRIC)

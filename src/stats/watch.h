@@ -81,6 +81,12 @@ static inline const char *watch_pmu(const struct watch *watch)
 /* Whether it has an input from the kernel's accounts of CPU time, which belongs to no task. */
 bool watch_reads_accounts(const struct watch *watch);
 
+/* The kernel's filter on a tracepoint; else NULL. */
+static inline const char *watch_filter(const struct watch *watch)
+{
+    return watch->kind == KIND_EVENT && watch->inputs.count ? watch->inputs.items[0].filter : NULL;
+}
+
 /* Whether it has an uncore input, whose counts belong to no task. */
 bool watch_is_uncore(const struct watch *watch);
 

@@ -1,5 +1,6 @@
 #include "cli/batch.h"
 
+#include <poll.h>
 #include <signal.h>
 #include <sys/signalfd.h>
 #include <unistd.h>
@@ -7,11 +8,17 @@
 #include "cli/output/console.h"
 #include "cli/signals.h"
 
+bool batch_take_signals(struct batch *batch, struct error *err)
+{
+    if (batch->signal_fd < 0)
+        batch->signal_fd = signals_open_for_batch(err);
+    return batch->signal_fd >= 0;
+}
+
 bool batch_start(struct batch *batch, struct error *err)
 {
     const struct permission *permission = &session_machine(batch->session)->permission;
-    batch->signal_fd = signals_open_for_batch(err);
-    if (batch->signal_fd < 0)
+    if (!batch_take_signals(batch, err))
         return false;
     if (session_target(batch->session)->kind == TARGET_USER)
         console_say("counting only your own processes%s: %s\nTo count every CPU: %s",
@@ -32,6 +39,7 @@ bool batch_should_stop(struct batch *batch)
     const int number = (int)signal.ssi_signo;
     if (number == SIGCHLD)
         return session_reap_command(batch->session);
+    batch->signal = number;
     const bool stops = !child || (batch->interrupted && number != SIGHUP);
     if (stops || number == SIGTERM)
         signals_hurry();
@@ -41,6 +49,21 @@ bool batch_should_stop(struct batch *batch)
     if (signal.ssi_code != SI_KERNEL)
         session_signal_command(batch->session, number);
     return false;
+}
+
+bool batch_is_told_to_end(struct batch *batch)
+{
+    struct signalfd_siginfo signal;
+    while (read(batch->signal_fd, &signal, sizeof(signal)) == sizeof(signal))
+        batch->signal = signal.ssi_signo == SIGCHLD ? batch->signal : (int)signal.ssi_signo;
+    return batch->signal != 0;
+}
+
+void batch_await_command(struct batch *batch)
+{
+    while (session_command(batch->session) && !session_reap_command(batch->session) &&
+           !batch_should_stop(batch))
+        poll(&(struct pollfd){.fd = batch->signal_fd, .events = POLLIN}, 1, -1);
 }
 
 /* As with perf, a COMMAND that outlasts the counting is told to end; that is no failure of its. */

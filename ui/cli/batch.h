@@ -9,13 +9,23 @@ struct batch {
     struct session *session;
     int signal_fd;
     bool interrupted; /* the COMMAND has been told to end */
+    int signal;       /* the latest that told pmtop to end; or 0 */
 };
+
+/* Opens `signal_fd`, unless it is open. */
+bool batch_take_signals(struct batch *batch, struct error *err);
 
 /* Takes over the signals, and says so if the target is less than the user may expect. */
 bool batch_start(struct batch *batch, struct error *err);
 
 /* Call it when `signal_fd` is readable. */
 bool batch_should_stop(struct batch *batch);
+
+/* Whether a signal has told pmtop to end, even one that has not been read yet. */
+bool batch_is_told_to_end(struct batch *batch);
+
+/* Waits for the end of a COMMAND that was told to end, or for a second signal. */
+void batch_await_command(struct batch *batch);
 
 /* Returns the COMMAND's exit status. */
 int batch_finish(struct batch *batch);

@@ -50,6 +50,7 @@ static bool parse_target(const struct options *options, const struct machine *ma
         return error_usage(err, "-p counts processes, and cannot go with %s; choose one",
                            options->cgroup ? "-G" : "-a");
     target->kind = kind_of_target(options, machine);
+    target->no_inherit = options->stat.no_inherit;
     target->cgroup = options->cgroup;
     target->by_cpu = splits_by_cpu(options);
     return (!options->cpus || parse_cpus(options->cpus, target, err)) &&
@@ -113,9 +114,10 @@ bool configure_session(struct session *session, struct configuration *config,
                        struct error *err)
 {
     const struct options *options = &call->options;
-    config->machine = cli_open_machine(call, err);
-    config->catalogs =
-        config->machine ? catalogs_open(config->machine, &options->catalog, err) : NULL;
+    if (!config->machine)
+        config->machine = cli_open_machine(call, err);
+    if (config->machine && !config->catalogs)
+        config->catalogs = catalogs_open(config->machine, &options->catalog, err);
     struct target target = {0};
     bool opened = config->catalogs && parse_target(options, config->machine, &target, err);
     target.accounts_only = opened && asks_only_for_accounts(config, options, &target);

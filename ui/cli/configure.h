@@ -21,7 +21,8 @@ struct configuration {
     struct set set; /* the last one loaded; else zeroed */
 };
 
-/* Opens the session, and gives it its selection and interval. Counting has not started. */
+/* Opens the session, and gives it its selection and interval. Counting has not started. A
+ * configuration may serve one session after another. */
 bool configure_session(struct session *session, struct configuration *config,
                        const struct invocation *call, const struct command_style *style,
                        struct error *err);

@@ -57,7 +57,7 @@ void open_fill_attr(const struct opener *opener, const struct encoding *encoding
         fields->pinned = opening->pinned;
         fields->enable_on_exec = on_task && opener->awaits_exec;
     }
-    fields->inherit = on_task;
+    fields->inherit = on_task && !opener->scope->no_inherit;
     if (opening->sampled)
         attr_use_monotonic_clock(attr);
 }

@@ -28,6 +28,7 @@ struct audit {
     struct pids processes, reapers;
     struct pids doubtful, newly_doubtful;
     bool knows_processes, sees_detached, sees_starters;
+    bool no_descendants;
     bool had_births, had_doubtful;
     char *detached_reason;
 };
@@ -87,6 +88,11 @@ void audit_destroy(struct audit *audit)
     free(audit);
 }
 
+void audit_leave_out_descendants(struct audit *audit)
+{
+    audit->no_descendants = true;
+}
+
 void audit_doubt(struct audit *audit, const struct pids *threads)
 {
     vec_each(tid, threads)
@@ -102,6 +108,10 @@ void audit_take_tasks(struct audit *audit, struct tasks *tasks, bool is_complete
     vec_each(tid, &audit->newly_doubtful)
         vec_push(&audit->doubtful, *tid);
     audit->newly_doubtful.count = 0;
+    for (size_t i = tasks->detached.count; audit->no_descendants && i-- > 0;) {
+        if (!family_watches(audit->family, tasks->detached.items[i]))
+            vec_remove(&tasks->detached, i);
+    }
     vec_each(pid, &tasks->detached)
         usage_add(&audit->usage, *pid, USAGE_UNCOUNTED);
     if (tasks->detached.count > 0 && !audit->detached_reason)
@@ -181,6 +191,8 @@ const char *audit_judge(struct audit *audit, const struct usage_amount *counted)
         return started_by_others;
     if (report->uncounted_ran)
         return by_owner ? untraceable : audit->detached_reason;
+    if (audit->no_descendants)
+        return NULL;
     if (audit->had_doubtful)
         return born_meanwhile;
     return shows_more ? unaccounted : NULL;

@@ -22,6 +22,10 @@ struct audit *audit_create(const struct machine *machine, const struct family *f
                            bool is_own_child);
 void audit_destroy(struct audit *audit);
 
+/* For counters that are not inherited. The accounts take in children, and so can check nothing;
+ * what is left to notice is a named process that runs a setuid program. */
+void audit_leave_out_descendants(struct audit *audit);
+
 /* These three are called in turn, when counting starts and at the end of each interval. */
 
 /* Takes the target's processes from the tasks, and empties their list of detached ones. With

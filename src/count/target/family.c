@@ -60,5 +60,6 @@ void family_free(struct family *family)
             close(watched->fd);
     }
     vec_free(&family->watched);
+    vec_free(&family->first_threads);
     vec_free(&family->strangers);
 }

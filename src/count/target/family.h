@@ -14,7 +14,8 @@ struct watched {
 /* A zeroed one is empty. */
 struct family {
     VEC(struct watched) watched;
-    struct pids strangers; /* children that the processes had before counting began */
+    struct pids first_threads; /* without inheritance, the only ones that count */
+    struct pids strangers;     /* children that the processes had before counting began */
 };
 
 bool family_watches(const struct family *family, pid_t process);

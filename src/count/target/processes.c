@@ -40,6 +40,8 @@ static bool watch_running(struct family *family, const struct scope *scope, pid_
 
 static const char *why_no_attribution(const struct scope *scope)
 {
+    if (scope->no_inherit)
+        return "a target's tasks are told apart only with all that they start; leave out -i";
     if (!scope->machine->permission.cpu_wide)
         return "telling a target's processes apart needs the right to count whole CPUs; run pmtop "
                "with sudo";
@@ -78,10 +80,15 @@ static bool init(struct live_target *live, const struct target *target, struct e
     }
     if (family->watched.count == 0)
         return error_usage(err, "no process was named");
+    scope->no_inherit = target->no_inherit;
+    for (size_t i = 0; scope->no_inherit && i < family->watched.count; i++)
+        proc_threads(family->watched.items[i].pid, &family->first_threads);
     wake_at_exits(live, family);
     live->no_attribution = why_no_attribution(scope);
     live->tasks.only_descendants = true;
     live->audit = audit_create(scope->machine, family, is_command);
+    if (live->audit && scope->no_inherit)
+        audit_leave_out_descendants(live->audit);
     return true;
 }
 
@@ -93,6 +100,16 @@ static void free_processes(struct live_target *live)
     free(live->state);
 }
 
+static void list_first_threads(const struct family *family, struct cpu_threads *threads)
+{
+    vec_each(watched, &family->watched)
+        scope_list_threads(watched->pid, 0, threads);
+    for (size_t i = threads->count; i-- > 0;) {
+        if (!pids_have(&family->first_threads, threads->items[i].tid))
+            vec_remove(threads, i);
+    }
+}
+
 /* Orphans too, which only the side band knows of. */
 static void list_threads(struct live_target *live, struct cpu_threads *threads)
 {
@@ -100,6 +117,10 @@ static void list_threads(struct live_target *live, struct cpu_threads *threads)
     if (live->set->opener->awaits_exec) {
         const pid_t command = family->watched.items[0].pid;
         vec_push(threads, (struct cpu_thread){.tid = command, .cpu = -1, .process = command});
+        return;
+    }
+    if (live->set->scope->no_inherit) {
+        list_first_threads(family, threads);
         return;
     }
     struct pids processes = {0};

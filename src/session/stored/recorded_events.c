@@ -48,8 +48,8 @@ static bool load_list(struct recorded_events *recorded, const json_t *list, stru
         *vec_add(&recorded->watches) =
             (struct recorded_watch){json_incref(json), watch, choice ? choice : watch->name};
         for (size_t input = 0; watch->counters && input < watch->inputs.count; input++) {
-            /* In a formula an event's name means the sum of its instances. */
-            if (watch->counters[input] && !watch->instance)
+            /* In a formula an event's name means the sum of its instances, unfiltered. */
+            if (watch->counters[input] && !watch->instance && !watch_filter(watch))
                 add_event(recorded, &watch->inputs.items[input], watch->counters[input]);
         }
     }
@@ -183,6 +183,7 @@ static bool has_twin(const struct watch_list *watches, const struct watch *watch
     vec_each(other, watches) {
         if (text_equal_any_case((*other)->name, watch->name) &&
             text_equal((*other)->core_type, watch->core_type) &&
+            text_equal(watch_filter(*other), watch_filter(watch)) &&
             (!(*other)->instance || text_equal((*other)->instance, watch->instance)))
             return true;
     }

@@ -39,6 +39,7 @@ static json_t *event_to_json(const struct event *event, uint32_t counter)
         json_object_set_new(json, "counter", json_integer(counter));
     put_text(json, "canonical", event->canonical);
     put_text(json, "perf", event->perf);
+    put_text(json, "filter", event->filter);
     put_text(json, "core_type", event->core_type);
     put_text(json, "class", class_names[event->class]);
     put_text(json, "mode", mode_name(event->mode));
@@ -128,6 +129,7 @@ static void event_from_json(const json_t *json, struct event *event)
         .name = mem_strdup(text_of(json, "name") ? text_of(json, "name") : "?"),
         .canonical = mem_strdup(text_of(json, "canonical")),
         .perf = mem_strdup(text_of(json, "perf")),
+        .filter = mem_strdup(text_of(json, "filter")),
         .core_type = mem_strdup(text_of(json, "core_type")),
         .description = mem_strdup(text_of(json, "description")),
         .class = PMU_OTHER,

@@ -27,16 +27,22 @@ static size_t widen(size_t width, const char *name)
     return own > width && own <= NAME_WIDTH_LIMIT ? own : width;
 }
 
-/* `events` has the form that it has in a set's file. */
+/* It has the form that it has in a set's file. */
+static json_t *item_json(const struct set_item *item)
+{
+    json_t *name = json_text(item->name);
+    if (item->filter)
+        return json_pack("{s:o, s:o}", "event", name, "filter", json_text(item->filter));
+    return item->formula
+               ? json_pack("{s:o, s:o}", "name", name, "formula", json_text(item->formula))
+               : name;
+}
+
 static json_t *set_json(const struct set *set)
 {
     json_t *events = json_array();
-    vec_each(item, &set->items) {
-        json_t *name = json_text(item->name);
-        json_array_append_new(events, item->formula ? json_pack("{s:o, s:o}", "name", name,
-                                                                "formula", json_text(item->formula))
-                                                    : name);
-    }
+    vec_each(item, &set->items)
+        json_array_append_new(events, item_json(item));
     return json_pack("{s:o, s:b, s:o, s:o, s:o}", "name", json_text(set->name), "preset",
                      set->is_preset, "description", json_text(set->description), "interval_ms",
                      set->interval_ms ? json_integer(set->interval_ms) : json_null(), "events",
@@ -106,9 +112,10 @@ static void add_watch(struct strbuf *out, const struct watch *watch, size_t widt
     text_add_padded(out, title, width);
     strbuf_addf(out, "  %s", state_label(watch->state));
     free(title);
-    if (watch->is_users) {
-        strbuf_add(out, "  = ");
-        console_add_wrapped(out, watch->formula, text_width(out->text + start), console_width());
+    const char *more = watch->is_users ? watch->formula : watch_filter(watch);
+    if (more) {
+        strbuf_add(out, watch->is_users ? "  = " : "  if ");
+        console_add_wrapped(out, more, text_width(out->text + start), console_width());
     } else {
         strbuf_add_char(out, '\n');
     }

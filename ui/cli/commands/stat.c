@@ -1,26 +1,41 @@
 #include "cli/commands/stat.h"
 
+#include <inttypes.h>
 #include <unistd.h>
 
 #include "base/clock.h"
 #include "cli/batch.h"
 #include "cli/configure.h"
+#include "cli/options/perf_advice.h"
 #include "cli/options/split.h"
+#include "cli/options/stat_options.h"
 #include "cli/out_of_memory.h"
 #include "cli/output/console.h"
 #include "cli/output/destination.h"
 #include "cli/output/report.h"
 #include "cli/signals.h"
+#include "cli/stat/control.h"
+#include "cli/stat/events.h"
+#include "cli/stat/hook.h"
+
+enum {
+    EXIT_NOT_FOUND = 127
+};
 
 struct run {
+    const struct invocation *call;
     const struct options *options;
+    struct command_style style;
+    struct control control;
     struct configuration config;
     struct batch batch;
     struct report *report;
     struct destination *destination;
-    uint64_t frames;
-    bool printing; /* until a write fails, or the reader goes */
-    bool failed;   /* a write did, and that has been said */
+    uint64_t frames, whole_runs;
+    bool prints_means; /* at the end, and no rows before */
+    bool was_enabled;  /* at some time in this run */
+    bool printing;     /* until a write fails, or the reader goes */
+    bool failed;       /* a write did, and that has been said */
 };
 
 static void fail(struct run *run, const struct error *err)
@@ -36,6 +51,17 @@ static bool must_give_up(const struct run *run)
     return !session_command(run->batch.session) && (run->failed || !run->printing);
 }
 
+static void write_rows(struct run *run, const struct strbuf *(*compose)(struct report *))
+{
+    if (!run->printing || must_give_up(run))
+        return;
+    struct error err;
+    const enum delivery result = destination_write(run->destination, compose(run->report), &err);
+    run->printing = result == DELIVERED;
+    if (result == DELIVERY_FAILED)
+        fail(run, &err);
+}
+
 /* The session's listener. */
 static bool print(void *data)
 {
@@ -43,42 +69,87 @@ static bool print(void *data)
     struct error err;
     if (!session_check_recording(run->batch.session, &err))
         fail(run, &err);
-    if (run->printing && !must_give_up(run)) {
-        const enum delivery result =
-            destination_write(run->destination, report_frame(run->report), &err);
-        run->printing = result == DELIVERED;
-        if (result == DELIVERY_FAILED)
-            fail(run, &err);
-    }
+    if (!run->prints_means)
+        write_rows(run, report_frame);
     return !must_give_up(run) && ++run->frames != run->options->interval_count;
 }
 
-static void run_through_signals(struct run *run)
+static void end_interval(struct run *run)
 {
-    struct error cannot_fail;
-    while (session_run(run->batch.session, run->batch.signal_fd, print, run, &cannot_fail) ==
-           SOURCE_WAITING) {
-        if (batch_should_stop(&run->batch)) {
-            session_end_interval(run->batch.session);
-            print(run);
-            return;
+    session_end_interval(run->batch.session);
+    print(run);
+}
+
+/* The sender goes on before any rows are printed. Returns whether counting does. */
+static bool set_enabled(struct run *run, enum control_step step)
+{
+    const bool has_frame = session_set_enabled(run->batch.session, step != CONTROL_DISABLE);
+    run->was_enabled |= step != CONTROL_DISABLE;
+    if (step != CONTROL_END_DELAY)
+        control_acknowledge(&run->control);
+    return (!has_frame || print(run)) && !session_has_ended(run->batch.session);
+}
+
+/* Takes the signals, timers and commands that wait. Returns whether counting goes on. */
+static bool attend(struct run *run)
+{
+    for (;;) {
+        const enum control_step step = control_next(&run->control);
+        const bool is_switch = step != CONTROL_NOTHING && step != CONTROL_TIME_OUT;
+        if (is_switch && !set_enabled(run, step))
+            return false;
+        if (step == CONTROL_TIME_OUT || batch_should_stop(&run->batch)) {
+            end_interval(run);
+            return false;
         }
+        if (step == CONTROL_NOTHING)
+            return true;
     }
+}
+
+static void count(struct run *run)
+{
+    struct session *session = run->batch.session;
+    struct error cannot_fail;
+    run->frames = 0;
+    control_start(&run->control);
+    while (session_run(session, run->control.wake_fd, print, run, &cannot_fail) == SOURCE_WAITING &&
+           attend(run))
+        continue;
+    if (session_show_sum(session))
+        write_rows(run, report_sum);
+    if (!run->was_enabled)
+        console_say("nothing was counted: %s", run->options->stat.starts_disabled
+                                                   ? "no 'enable' came through --control"
+                                                   : "the run ended within the delay of -D");
 }
 
 static bool start(struct run *run, struct error *err)
 {
-    if (!report_check_sort(run->options, session_selection(run->batch.session), err) ||
-        !batch_start(&run->batch, err))
+    struct session *session = run->batch.session;
+    const struct stat_options *stat = &run->options->stat;
+    const bool is_first = !run->report, has_intervals = session_interval_ms(session) > 0;
+    if (is_first && (!batch_start(&run->batch, err) ||
+                     !control_watch_signals(&run->control, run->batch.signal_fd, err)))
         return false;
-    session_set_attribution(run->batch.session, split_is_by_task(run->options->split));
-    if (!session_start(run->batch.session, COUNT_IN_CALLER, err))
+    session_set_attribution(session, split_is_by_task(run->options->split));
+    run->was_enabled = !stat->delay_ms && !stat->starts_disabled;
+    if (!run->was_enabled || stat->control)
+        session_allow_switching(session, stat->delay_ms     ? ENABLING_DELAYED
+                                         : run->was_enabled ? ENABLING_ON
+                                                            : ENABLING_OFF);
+    if (stat->summary && has_intervals)
+        session_keep_sum(session);
+    if (!session_start(session, COUNT_IN_CALLER, err))
         return false;
-    if (!report_idle_watches(session_selection(run->batch.session)))
+    if (is_first && !report_idle_watches(session_selection(session)))
         return error_set(err,
                          "there is nothing to count; 'pmtop list --available' shows what can be");
-    run->report =
-        report_open(run->options, run->batch.session, session_interval_ms(run->batch.session) > 0);
+    if (is_first)
+        run->report = report_open(run->options, session, has_intervals);
+    else
+        report_follow(run->report, session);
+    run->prints_means = run->options->repeat.number > 1 && !has_intervals;
     return true;
 }
 
@@ -92,22 +163,113 @@ static void start_files(struct run *run)
         fail(run, &err);
 }
 
-static int count_and_print(struct run *run)
+static bool configure(struct run *run, struct session *session, struct error *err)
+{
+    const struct options *options = run->options;
+    const bool is_first = !run->config.catalogs;
+    const bool is_configured =
+        configure_session(session, &run->config, run->call, &run->style, err) &&
+        events_adjust(session, options, err) &&
+        report_check_sort(options, session_selection(session), err);
+    if (is_first && run->config.catalogs)
+        console_warn(catalogs_warnings(run->config.catalogs));
+    return is_configured;
+}
+
+/* Returns whether the run took place, and sets `status` either way. */
+static bool count_and_print(struct run *run, int *status)
 {
     struct error err;
+    if (!configure(run, run->batch.session, &err) || !start(run, &err)) {
+        *status = console_fail(&err);
+        return false;
+    }
     const struct child *child = session_command(run->batch.session);
-    if (!start(run, &err))
-        return console_fail(&err);
     if (!session_release_command(run->batch.session, &err)) {
         console_fail(&err);
-        return child->status;
+        *status = child->status;
+        return false;
     }
     out_of_memory_outlast(child ? child->pid : 0, NULL);
-    start_files(run);
+    if (!run->whole_runs)
+        start_files(run);
     if (!must_give_up(run))
-        run_through_signals(run);
+        count(run);
     out_of_memory_outlast(0, NULL);
-    return batch_finish(&run->batch);
+    *status = batch_finish(&run->batch);
+    return true;
+}
+
+/* A wrong name should come to light before --pre has done its work. */
+static int rehearse(struct run *run)
+{
+    struct error err;
+    struct session *session = session_create();
+    const int status = configure(run, session, &err) ? EXIT_SUCCESS : console_fail(&err);
+    session_close(session);
+    return status;
+}
+
+static int run_hook(struct run *run, const char *option, const char *command)
+{
+    return command ? hook_run(&run->batch, option, command, run->style.child_stdio) : EXIT_SUCCESS;
+}
+
+static bool has_more_runs(const struct run *run)
+{
+    const struct run_count *repeat = &run->options->repeat;
+    return repeat->is_given && (repeat->number ? run->whole_runs < repeat->number : run->printing);
+}
+
+/* A run that a signal cut short is left out of the means, unless it is the only one. Returns the
+ * status of --post. */
+static int finish_run(struct run *run, int status)
+{
+    const bool is_whole = !batch_is_told_to_end(&run->batch);
+    if (run->prints_means && (is_whole || !run->whole_runs))
+        report_add_run(run->report);
+    if (!is_whole)
+        return EXIT_SUCCESS;
+    run->whole_runs++;
+    if (status && run->options->repeat.is_given)
+        console_say("run %" PRIu64 " ended with status %d", run->whole_runs, status);
+    if (has_more_runs(run) || run->options->stat.post)
+        batch_await_command(&run->batch);
+    return status ? EXIT_SUCCESS : run_hook(run, "--post", run->options->stat.post);
+}
+
+/* Each run has a session of its own, which stays until the next begins. */
+static int run_all(struct run *run)
+{
+    const struct stat_options *stat = &run->options->stat;
+    int status = EXIT_SUCCESS, hook_status = stat->pre ? rehearse(run) : EXIT_SUCCESS;
+    while (!hook_status) {
+        hook_status = run_hook(run, "--pre", stat->pre);
+        if (hook_status || batch_is_told_to_end(&run->batch))
+            break;
+        if (stat->sync)
+            sync();
+        if (run->report) {
+            session_close(run->batch.session);
+            run->batch.session = session_create();
+        }
+        int latest = EXIT_SUCCESS;
+        if (!count_and_print(run, &latest))
+            return latest;
+        status = latest ? latest : status;
+        hook_status = finish_run(run, latest);
+        if (!has_more_runs(run) || batch_is_told_to_end(&run->batch))
+            break;
+    }
+    const bool is_cut_short = !run->report || has_more_runs(run);
+    if (run->prints_means && is_cut_short)
+        console_say("stopped after %" PRIu64 " of %" PRIu64 " runs", run->whole_runs,
+                    run->options->repeat.number);
+    if (run->prints_means)
+        write_rows(run, report_means);
+    if (is_cut_short && run->batch.signal)
+        return EXIT_SIGNALLED + run->batch.signal;
+    return hook_status ? hook_status : status;
 }
 
 /* Before signals are blocked, since a named pipe opens only once it has a reader. */
@@ -133,29 +295,48 @@ static void close_files(struct run *run)
         fail(run, &err);
 }
 
+static struct command_style style_of(const struct options *options)
+{
+    const struct stat_options *stat = &options->stat;
+    const bool rows_need_stdout =
+        options->format > FORMAT_WIDE &&
+        (stat->has_log_fd ? stat->log_fd == STDOUT_FILENO : !options->output);
+    const bool one_total =
+        (options->word_count || stat->timeout_ms || stat->control) && !options->interval_count;
+    return (struct command_style){
+        .child_stdio = {-1, rows_need_stdout ? STDERR_FILENO : -1, -1},
+        .start_set = stat->is_null ? NULL : SET_DEFAULT_PRESET,
+        .interval_ms = one_total ? 0 : INTERVAL_DEFAULT_MS,
+    };
+}
+
+/* Unless there is a program of that name. */
+static void advise_on_missing(const struct options *options, int status)
+{
+    struct error err;
+    if (status == EXIT_NOT_FOUND && options->word_count &&
+        perf_advice_on_stat_command(options->words[0], &err))
+        console_fail(&err);
+}
+
 int command_stat(const struct invocation *call)
 {
     const struct options *options = &call->options;
-    const bool rows_need_stdout = options->format > FORMAT_WIDE && !options->output;
-    const bool one_total = options->word_count && !options->interval_count;
-    const struct command_style style = {
-        .child_stdio = {-1, rows_need_stdout ? STDERR_FILENO : -1, -1},
-        .start_set = SET_DEFAULT_PRESET,
-        .interval_ms = one_total ? 0 : INTERVAL_DEFAULT_MS,
-    };
-
-    struct run run = {.options = options, .batch = {.session = session_create(), .signal_fd = -1}};
+    struct run run = {.call = call,
+                      .options = options,
+                      .style = style_of(options),
+                      .batch = {.session = session_create(), .signal_fd = -1}};
     struct error err;
     console_start_spooling();
-    const bool opened = open_files(&run, &err) &&
-                        configure_session(run.batch.session, &run.config, call, &style, &err);
-    if (run.config.catalogs)
-        console_warn(catalogs_warnings(run.config.catalogs));
-    const int status = opened ? count_and_print(&run) : console_fail(&err);
+    const bool opened = control_open(&run.control, &options->stat, &err) &&
+                        stat_options_check(options, &err) && open_files(&run, &err);
+    const int status = opened ? run_all(&run) : console_fail(&err);
+    advise_on_missing(options, status);
     report_close(run.report);
     close_files(&run);
     console_stop_spooling();
+    control_close(&run.control);
     batch_close(&run.batch);
     configuration_free(&run.config);
-    return run.failed ? EXIT_FAILURE : status;
+    return run.failed || run.control.has_refused ? EXIT_FAILURE : status;
 }

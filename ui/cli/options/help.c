@@ -23,6 +23,22 @@ static void add_option(struct strbuf *out, const struct option_spec *spec)
     strbuf_free(&left);
 }
 
+static void add_options(struct strbuf *out, enum command_id command)
+{
+    const char *heading = "Options";
+    for (size_t i = 0; i < option_spec_count; i++) {
+        const struct option_spec *spec = &option_specs[i];
+        if (!spec->name)
+            heading = spec->help;
+        if (!option_serves(spec, command))
+            continue;
+        if (heading)
+            strbuf_addf(out, "\n%s:\n", heading);
+        heading = NULL;
+        add_option(out, spec);
+    }
+}
+
 static void add_commands(struct strbuf *out)
 {
     strbuf_add(out, "\nCommands:\n");
@@ -54,11 +70,7 @@ void help_write(struct strbuf *out, enum command_id command)
     if (is_main)
         add_commands(out);
 
-    strbuf_add(out, "\nOptions:\n");
-    for (size_t i = 0; i < option_spec_count; i++) {
-        if (option_serves(&option_specs[i], command))
-            add_option(out, &option_specs[i]);
-    }
+    add_options(out, command);
     if (is_main)
         strbuf_add(out, "\nEach command has its own --help. In the monitor, ? shows the keys.\n");
 }

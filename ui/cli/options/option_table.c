@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/number.h"
 #include "base/text.h"
+#include "cli/options/stat_options.h"
 
 const struct command_spec command_specs[COMMAND_COUNT] = {
     [COMMAND_MONITOR] = {"", "[OPTIONS] [-- COMMAND...]", "Watch counters in the terminal", NULL},
@@ -49,10 +50,7 @@ static void *field_of(struct options *options, const struct option_spec *spec)
     return (char *)options + spec->field;
 }
 
-#define TAKER(function)                                                           \
-    static bool function(struct options *options, const struct option_spec *spec, \
-                         __attribute__((unused)) const char *value,               \
-                         __attribute__((unused)) struct error *err)
+#define TAKER(function) static OPTION_TAKER(function)
 
 TAKER(take_flag)
 {
@@ -78,7 +76,8 @@ TAKER(take_each)
 
 TAKER(take_request)
 {
-    *vec_add(&options->requests) = (struct request){(enum request_kind)spec->field, value};
+    *vec_add(&options->requests) =
+        (struct request){.kind = (enum request_kind)spec->field, .text = value};
     return true;
 }
 
@@ -95,7 +94,8 @@ TAKER(take_count)
 {
     uint64_t *count = field_of(options, spec);
     return (number_parse(value, count) && *count) ||
-           error_usage(err, "-n takes a number of intervals, 1 or more, not '%s'", value);
+           error_usage(err, "-n takes a number of intervals, 1 or more, not '%s'%s", value,
+                       options->command == COMMAND_STAT ? "; perf's -n is --null here" : "");
 }
 
 TAKER(take_top)
@@ -233,6 +233,8 @@ const struct option_spec option_specs[] = {
      "Metrics or groups of them; or one NAME=FORMULA", take_request, REQUEST_METRICS},
     {'s', "set", NULL, "NAME", WATCHING | COMPARE | SETS,
      "A saved set, a preset, or a set's file", take_request, REQUEST_SET},
+    {0, "filter", NULL, "EXPR", COUNTING | COMPARE | SETS,
+     "Count the tracepoints of the last -e only where EXPR holds", take_filter, 0},
 
     {'e', "event", NULL, "EVENT", PROFILE,
      "The event to sample (cycles, or else cpu-clock)", take_request, REQUEST_EVENTS},
@@ -317,6 +319,39 @@ const struct option_spec option_specs[] = {
     {'h', "help", NULL, NULL, EVERY, "Show this help", FLAG(help)},
     {'v', "version", NULL, NULL, CPUMF, "Show the version", FLAG(version)},
     {0, "version", NULL, NULL, EVERY & ~CPUMF, "Show the version", FLAG(version)},
+
+    {.help = "As in perf stat"},
+    {'d', "detailed", NULL, NULL, STAT,
+     "Add cache events; -dd adds TLBs, -ddd prefetches", take_detail, 0},
+    {0, "null", NULL, NULL, STAT, "Only time the COMMAND", FLAG(stat.is_null)},
+    {0, "pfm-events", NULL, "LIST", STAT, "The same as -e", take_request, REQUEST_EVENTS},
+    {0, "all-user", NULL, NULL, STAT, "Count user mode only", take_mode, MODE_USER},
+    {0, "all-kernel", NULL, NULL, STAT, "Count kernel mode only", take_mode, MODE_KERNEL},
+    {0, "cputype", NULL, "TYPE", STAT, "Count on one core type, such as atom", TEXT(stat.cputype)},
+    {'i', "no-inherit", NULL, NULL, STAT,
+     "Leave out new threads and children", FLAG(stat.no_inherit)},
+    {'D', "delay", NULL, "MS", STAT, "Start counting after MS; -1: on --control", take_delay, 0},
+    {0, "timeout", NULL, "MS", STAT, "Stop after MS, and print one total", take_timeout, 0},
+    {0, "control", NULL, "CHANNEL", STAT,
+     "Take enable and disable from fifo:CTL[,ACK] or fd:CTL[,ACK]", TEXT(stat.control)},
+    {0, "pre", NULL, "COMMAND", STAT, "Run this in a shell before each run", TEXT(stat.pre)},
+    {0, "post", NULL, "COMMAND", STAT, "And this after each that succeeds", TEXT(stat.post)},
+    {'S', "sync", NULL, NULL, STAT, "Flush the disk caches before each run", FLAG(stat.sync)},
+    {0, "summary", NULL, NULL, STAT, "Print the totals after the intervals", FLAG(stat.summary)},
+    {0, "no-csv-summary", NULL, NULL, STAT,
+     "With -x, do not start those with 'summary'", FLAG(stat.no_csv_summary)},
+    {0, "append", NULL, NULL, STAT, "Add to the file of -o", FLAG(stat.append)},
+    {0, "log-fd", NULL, "N", STAT, "Write the rows to that file descriptor", take_log_fd, 0},
+
+    {.help = "Taken from perf stat, and without effect"},
+    {'B', "big-num", NULL, NULL, STAT, "The table always groups digits", take_nothing, 0},
+    {0, "no-big-num", NULL, NULL, STAT, "The other formats never do", take_nothing, 0},
+    {'v', "verbose", NULL, NULL, STAT, "Reasons are always given", take_nothing, 0},
+    {0, "scale", NULL, NULL, STAT, "Multiplexed counts are always scaled", take_nothing, 0},
+    {0, "metric-no-group", NULL, NULL, STAT, "pmtop plans the groups itself", take_nothing, 0},
+    {0, "metric-no-merge", NULL, NULL, STAT, "And which counters are shared", take_nothing, 0},
+    {0, "metric-no-threshold", NULL, NULL, STAT,
+     "Only --topdown counts for thresholds", take_nothing, 0},
 };
 /* clang-format on */
 

@@ -2,7 +2,7 @@
 #ifndef PMTOP_CLI_OPTIONS_OPTION_TABLE_H
 #define PMTOP_CLI_OPTIONS_OPTION_TABLE_H
 
-#include "cli/options/options.h"
+#include "cli/options/option_spec.h"
 
 struct command_spec {
     const char *word; /* "" for the monitor */
@@ -12,20 +12,6 @@ struct command_spec {
 
 /* By enum command_id. */
 extern const struct command_spec command_specs[COMMAND_COUNT];
-
-struct option_spec {
-    char letter;       /* or 0 */
-    const char *name;  /* without its dashes */
-    const char *alias; /* another long name, or NULL */
-    const char *value; /* what it takes, or NULL */
-    unsigned commands; /* a bit for each enum command_id */
-    const char *help;
-
-    /* `field` is an offset in struct options, or the enumerator that `take` stores. */
-    bool (*take)(struct options *options, const struct option_spec *spec, const char *value,
-                 struct error *err);
-    size_t field;
-};
 
 extern const struct option_spec option_specs[];
 extern const size_t option_spec_count;

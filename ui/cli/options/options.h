@@ -60,12 +60,25 @@ enum request_kind {
 struct request {
     enum request_kind kind;
     const char *text;
+    char *filter; /* of the --filter that follow it; or NULL */
 };
 
 /* For an option of which 0 is a value. */
 struct run_count {
     bool is_given;
     uint64_t number;
+};
+
+/* The flags that `stat` shares with perf stat. */
+struct stat_options {
+    unsigned detail;               /* how often -d was given */
+    uint64_t delay_ms, timeout_ms; /* 0 when not given */
+    bool starts_disabled;          /* -D -1 */
+    bool no_inherit, is_null, summary, no_csv_summary, append, sync;
+    bool has_log_fd;
+    int log_fd;
+    enum mode mode;
+    const char *control, *pre, *post, *cputype;
 };
 
 /* Strings point into argv. */
@@ -83,6 +96,7 @@ struct options {
     const char *sort;
     uint64_t top; /* 0 when not given */
 
+    struct stat_options stat;
     struct run_count repeat, warmup;
     struct strlist limits;
     uint64_t duration_ms; /* of a profile; 0 when not given */

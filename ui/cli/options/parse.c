@@ -4,9 +4,10 @@
 
 #include "base/text.h"
 #include "cli/options/option_table.h"
+#include "cli/options/perf_advice.h"
 
 enum {
-    OPTION_LIMIT = 64,
+    OPTION_LIMIT = 96,
     FIRST_LONG_CODE = 256,
     TYPO_LIMIT = 2
 };
@@ -63,6 +64,8 @@ static bool fail_with_help(enum command_id command, struct error *err)
 static bool unknown_option(const char *written, enum command_id command, struct error *err)
 {
     const bool is_long = written[1] == '-';
+    if (command == COMMAND_STAT && perf_advice_on_flag(written, err))
+        return false;
     error_usage(err, "unknown option %s", written);
     for (size_t i = 0; i < option_spec_count; i++) {
         const struct option_spec *spec = &option_specs[i];
@@ -118,6 +121,8 @@ static bool refuse_word(const char *word, struct error *err)
 {
     if (find_command(word, 0) != COMMAND_MONITOR)
         return error_usage(err, "options follow the command word: write 'pmtop %s OPTIONS'", word);
+    if (perf_advice_on_command(word, err))
+        return false;
     const enum command_id near = find_command(word, strlen(word) > 4 ? TYPO_LIMIT : 1);
     if (near != COMMAND_MONITOR)
         return error_usage(err, "unknown command '%s'; did you mean '%s'?", word,
@@ -164,6 +169,8 @@ bool options_parse(struct options *options, int argc, char **argv, struct error 
 
 void options_free(struct options *options)
 {
+    vec_each(request, &options->requests)
+        free(request->filter);
     vec_free(&options->requests);
     strlist_free(&options->limits);
     strlist_free(&options->catalog.paths);

@@ -4,7 +4,7 @@ static bool apply(const struct request *request, struct selection *selection, st
                   struct error *err)
 {
     if (request->kind == REQUEST_EVENTS)
-        return selection_add_events(selection, request->text, err);
+        return selection_add_filtered(selection, request->text, request->filter, err);
     if (request->kind == REQUEST_METRICS)
         return selection_add_metrics(selection, request->text, err);
     set_free(last_set);
@@ -16,7 +16,8 @@ bool requests_apply(const struct options *options, const char *fallback,
                     struct selection *selection, struct set *last_set, struct error *err)
 {
     if (!options->requests.count && fallback)
-        return apply(&(struct request){REQUEST_SET, fallback}, selection, last_set, err);
+        return apply(&(struct request){.kind = REQUEST_SET, .text = fallback}, selection, last_set,
+                     err);
     vec_each(request, &options->requests) {
         if (request->kind == REQUEST_METRICS)
             selection_declare_metrics(selection, request->text);

@@ -24,6 +24,10 @@ struct destination {
     bool ended;        /* by a write, which told the caller why */
     int start_failure; /* an errno */
     uint64_t left_out; /* intervals */
+
+    /* Of the file that --append adds to, until the first write. */
+    char old_start[256];
+    bool lacks_newline;
 };
 
 static bool has_file(const struct options *options)
@@ -33,6 +37,8 @@ static bool has_file(const struct options *options)
 
 static const char *name_of(const struct options *options)
 {
+    if (options->stat.has_log_fd)
+        return "the descriptor of --log-fd";
     return has_file(options) ? options->output : "standard output";
 }
 
@@ -88,9 +94,28 @@ static bool check_replaceable(const struct options *options, struct error *err)
     return !failure || fail_to_write(options, failure, err);
 }
 
+static bool prepare_to_append(struct destination *destination, struct error *err)
+{
+    const struct options *options = destination->options;
+    const bool has_rows = destination->file.must_empty;
+    destination->file.must_empty = false;
+    if (fcntl(destination->fd, F_SETFL, O_APPEND) < 0)
+        return fail_to_write(options, errno, err);
+    const int fd = has_rows ? open(options->output, O_RDONLY | O_CLOEXEC) : -1;
+    if (fd < 0)
+        return true;
+    char last = '\n';
+    (void)!read(fd, destination->old_start, sizeof(destination->old_start) - 1);
+    (void)!pread(fd, &last, 1, lseek(fd, -1, SEEK_END));
+    destination->lacks_newline = last != '\n';
+    close(fd);
+    return true;
+}
+
 struct destination *destination_open(const struct options *options, struct error *err)
 {
-    struct destination opened = {.options = options, .fd = STDOUT_FILENO};
+    struct destination opened = {
+        .options = options, .fd = options->stat.has_log_fd ? options->stat.log_fd : STDOUT_FILENO};
     if (has_file(options) && is_replaced_each_time(options)) {
         if (!check_replaceable(options, err))
             return NULL;
@@ -99,6 +124,10 @@ struct destination *destination_open(const struct options *options, struct error
         if (!output_file_open(&opened.file, options->output, flags_of(options), err))
             return NULL;
         opened.fd = opened.file.fd;
+        if (options->stat.append && !prepare_to_append(&opened, err)) {
+            output_file_close(&opened.file);
+            return NULL;
+        }
     }
     struct destination *destination = mem_alloc(sizeof(*destination));
     *destination = opened;
@@ -133,20 +162,34 @@ static bool replace_file(struct destination *destination, const struct strbuf *t
 }
 
 /* Returns 0 or an errno. */
-static int append(struct destination *destination, const struct strbuf *text)
+static int append(struct destination *destination, const char *text, size_t length)
 {
     if (!destination->started)
         start(destination);
     if (destination->start_failure)
         return destination->start_failure;
     if (!destination->spool)
-        return save_write_all(destination->fd, text->text, text->length);
+        return save_write_all(destination->fd, text, length);
     if (spool_backlog(destination->spool) <= SPOOL_LIMIT)
-        return spool_write(destination->spool, text->text, text->length);
+        return spool_write(destination->spool, text, length);
     if (!destination->left_out++)
         console_say("the reader of %s is %d MiB behind, so intervals are being left out",
                     name_of(destination->options), SPOOL_LIMIT / MIB);
     return 0;
+}
+
+/* A table that is added to keeps its one header. Returns 0 or an errno. */
+static int append_rows(struct destination *destination, const struct strbuf *text)
+{
+    const char *rows = strbuf_text(text);
+    const size_t header = *destination->old_start ? strcspn(rows, "\n") + 1 : 0;
+    const bool has_header = destination->options->format == FORMAT_CSV && header <= text->length &&
+                            strncmp(rows, destination->old_start, header) == 0;
+    const int failure = destination->lacks_newline ? append(destination, "\n", 1) : 0;
+    const size_t skipped = has_header ? header : 0;
+    *destination->old_start = '\0';
+    destination->lacks_newline = false;
+    return failure ? failure : append(destination, rows + skipped, text->length - skipped);
 }
 
 enum delivery destination_write(struct destination *destination, const struct strbuf *text,
@@ -154,7 +197,7 @@ enum delivery destination_write(struct destination *destination, const struct st
 {
     if (destination->fd < 0)
         return replace_file(destination, text, err) ? DELIVERED : DELIVERY_FAILED;
-    const int failure = append(destination, text);
+    const int failure = append_rows(destination, text);
     if (!failure)
         return DELIVERED;
     destination->ended = true;

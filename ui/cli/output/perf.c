@@ -38,12 +38,18 @@ static void add_percent_running(struct strbuf *out, const struct value *value, c
 /* Counts are shared out among processes, but the counters' time is not. */
 static void add_running_ns(struct strbuf *out, const struct row *row, const char *unknown)
 {
-    const uint64_t running_ns =
-        row->group ? evaluator_running_ns(row->evaluator, row->group) : UINT64_MAX;
+    const uint64_t running_ns = row->mean    ? row->mean->running_ns
+                                : row->group ? evaluator_running_ns(row->evaluator, row->group)
+                                             : UINT64_MAX;
     if (running_ns != UINT64_MAX)
         number_add_integer(out, running_ns);
     else
         strbuf_add(out, unknown);
+}
+
+static void add_spread(struct strbuf *out, const struct mean *mean)
+{
+    number_add_fixed(out, isfinite(mean->spread) ? 100 * mean->spread : 0, 2);
 }
 
 /* perf shows in the name what we show in columns: the core type, and a fallback to user mode. */
@@ -214,8 +220,11 @@ static void add_csv_value(struct strbuf *out, const struct row *row)
 static void csv_row(struct sheet *sheet, const struct row *row)
 {
     struct strbuf *out = &sheet->text;
-    if (sheet->has_intervals)
+    const struct stat_options *stat = &sheet->options->stat;
+    if (sheet->has_intervals && !sheet->is_sum)
         add_csv_time(sheet);
+    else if (stat->summary && !stat->no_csv_summary)
+        strbuf_addf(out, "%*s%s", TIME_WIDTH, "summary", sheet->options->separator);
     add_csv_scope(sheet, row);
     add_csv_value(out, row);
     end_cell(sheet);
@@ -226,6 +235,11 @@ static void csv_row(struct sheet *sheet, const struct row *row)
     end_cell(sheet);
     if (cgroup_of(sheet, row))
         add_outside_cell(sheet, cgroup_of(sheet, row));
+    if (row->mean) {
+        add_spread(out, row->mean);
+        strbuf_add_char(out, '%');
+        end_cell(sheet);
+    }
     add_running_ns(out, row, "");
     end_cell(sheet);
     add_percent_running(out, &row->value, "");
@@ -260,7 +274,7 @@ static void json_row(struct sheet *sheet, const struct row *row)
 {
     struct strbuf *out = &sheet->text;
     strbuf_add_char(out, '{');
-    if (sheet->has_intervals) {
+    if (sheet->has_intervals && !sheet->is_sum) {
         strbuf_add(out, "\"interval\" : ");
         cell_add_time(sheet);
         strbuf_add(out, ", ");
@@ -278,6 +292,10 @@ static void json_row(struct sheet *sheet, const struct row *row)
     if (cgroup_of(sheet, row)) {
         strbuf_add(out, ", \"cgroup\" : ");
         json_add_quoted(out, cgroup_of(sheet, row));
+    }
+    if (row->mean) {
+        strbuf_add(out, ", \"variance\" : ");
+        add_spread(out, row->mean);
     }
     strbuf_add(out, ", \"event-runtime\" : ");
     add_running_ns(out, row, "null");

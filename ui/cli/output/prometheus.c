@@ -11,7 +11,8 @@ static bool repeats_earlier_watch(const struct sheet *sheet, const struct watch 
         if (*other == watch)
             break;
         if (text_equal((*other)->name, watch->name) &&
-            text_equal((*other)->core_type, watch->core_type))
+            text_equal((*other)->core_type, watch->core_type) &&
+            text_equal(watch_filter(*other), watch_filter(watch)))
             return true;
     }
     return false;
@@ -60,6 +61,8 @@ static void begin_sample(struct sheet *sheet, const char *family, const char *la
         add_label(out, ",", "cgroup", row->cgroup);
     if (watch_pmu(row->watch))
         add_label(out, ",", "pmu", watch_pmu(row->watch));
+    if (watch_filter(row->watch))
+        add_label(out, ",", "filter", watch_filter(row->watch));
     if (row->mode != MODE_ALL)
         add_label(out, ",", "mode", mode_name(row->mode));
 }

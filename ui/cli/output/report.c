@@ -11,6 +11,7 @@ struct report {
     struct sheet sheet;
     const struct writer *writer;
     bool started;
+    struct repeats repeats;
     struct strlist said; /* the reasons given so far */
 };
 
@@ -62,14 +63,20 @@ struct report *report_open(const struct options *options, const struct session *
 {
     struct report *report = mem_alloc(sizeof(*report));
     *report = (struct report){
-        .sheet = {.options = options,
-                  .session = session,
-                  .selection = session_selection(session),
-                  .results = session_results(session),
-                  .has_intervals = has_intervals},
+        .sheet = {.options = options, .has_intervals = has_intervals},
         .writer = writer_of(options->format),
     };
+    report_follow(report, session);
     return report;
+}
+
+void report_follow(struct report *report, const struct session *session)
+{
+    report->sheet.session = session;
+    report->sheet.selection = session_selection(session);
+    report->sheet.results = session_results(session);
+    vec_each(watch, &report->sheet.selection->watches)
+        report->sheet.has_filters |= watch_filter(*watch) != NULL;
 }
 
 void report_close(struct report *report)
@@ -81,6 +88,7 @@ void report_close(struct report *report)
     row_list_free(&report->sheet.rows);
     strbuf_free(&report->sheet.text);
     strbuf_free(&report->sheet.time);
+    repeats_free(&report->repeats);
     strlist_free(&report->said);
     free(report);
 }
@@ -136,9 +144,12 @@ static void spell_time(struct report *report)
 {
     const struct history *history = results_shown_history(report->sheet.results);
     const struct moment *moment = history_moment(history, history->frame_count - 1);
-    const uint64_t time_ns = moment->time_ns;
+    const struct repeats *repeats = report->sheet.rows.repeats;
+    const uint64_t time_ns = repeats ? repeats->total_ns / repeats->run_count : moment->time_ns;
     time_of_day_text(report->sheet.timestamp, moment->wall_ns, TIME_ISO);
     strbuf_truncate(&report->sheet.time, 0);
+    if (report->sheet.is_sum)
+        return;
     if (!time_ns && !report->sheet.has_intervals) /* a log that does not tell */
         return;
     number_add_fixed(&report->sheet.time, (double)time_ns / (double)NS_PER_SECOND,
@@ -176,6 +187,41 @@ static void compose(struct report *report)
 const struct strbuf *report_frame(struct report *report)
 {
     say_troubles(report);
+    compose(report);
+    return &report->sheet.text;
+}
+
+const struct strbuf *report_sum(struct report *report)
+{
+    report->sheet.is_sum = true;
+    compose(report);
+    report->sheet.is_sum = false;
+    return &report->sheet.text;
+}
+
+static void add_time(struct report *report, const char *name, uint64_t ns)
+{
+    repeats_add(&report->repeats, name, &(struct value){STATE_EXACT, .number = (double)ns}, 0);
+}
+
+void report_add_run(struct report *report)
+{
+    const struct history *history = results_shown_history(report->sheet.results);
+    const struct child *command = session_command(report->sheet.session);
+    const uint64_t elapsed_ns = history_moment(history, history->frame_count - 1)->time_ns;
+    say_troubles(report);
+    repeats_begin_run(&report->repeats, elapsed_ns);
+    row_list_add_run(report->sheet.options, report->sheet.session, &report->repeats);
+    add_time(report, REPEATS_ELAPSED, elapsed_ns);
+    if (command->ended) {
+        add_time(report, REPEATS_USER, command->times.user_ns);
+        add_time(report, REPEATS_SYSTEM, command->times.system_ns);
+    }
+}
+
+const struct strbuf *report_means(struct report *report)
+{
+    report->sheet.rows.repeats = &report->repeats;
     compose(report);
     return &report->sheet.text;
 }

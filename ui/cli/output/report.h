@@ -25,6 +25,17 @@ struct report *report_open(const struct options *options, const struct session *
  * watch has no value. */
 const struct strbuf *report_frame(struct report *report);
 
+/* The same for a frame that is the sum of those before it. */
+const struct strbuf *report_sum(struct report *report);
+
+/* For -r. The report goes on with the next run's session. */
+void report_follow(struct report *report, const struct session *session);
+
+/* Takes the session's latest frame as one run's total. The text of their means has the rows of
+ * the session that is followed, whether or not its run was added. */
+void report_add_run(struct report *report);
+const struct strbuf *report_means(struct report *report);
+
 /* Takes NULL. */
 void report_close(struct report *report);
 

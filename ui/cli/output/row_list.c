@@ -210,8 +210,8 @@ static void put_in_order(const struct filling *filling, bool groups_first)
         keep_first_scopes(list, options->top);
 }
 
-void row_list_fill(struct row_list *list, const struct options *options,
-                   const struct session *session, bool groups_first)
+static void add_all(struct row_list *list, const struct options *options,
+                    const struct session *session)
 {
     const struct filling filling = {list, options, session, session_results(session)};
     const __auto_type watches = &session_selection(session)->watches;
@@ -234,7 +234,47 @@ void row_list_fill(struct row_list *list, const struct options *options,
         else
             add_groups(&filling, row);
     }
-    put_in_order(&filling, groups_first && split_grouping(options->split) > BY_AGGR_ID);
+}
+
+/* What tells the row from the others, in any run. */
+static char *name_of(const struct row *row)
+{
+    return mem_printf("%zu %s", row->watch_number, row->scope);
+}
+
+void row_list_add_run(const struct options *options, const struct session *session,
+                      struct repeats *repeats)
+{
+    struct row_list list = {0};
+    add_all(&list, options, session);
+    vec_each(row, &list) {
+        char *name = name_of(row);
+        repeats_add(repeats, name, &row->value, evaluator_running_ns(row->evaluator, row->group));
+        free(name);
+    }
+    row_list_free(&list);
+}
+
+static void take_means(struct row_list *list)
+{
+    vec_reserve(&list->means, list->count + 1);
+    for (size_t i = 0; i < list->count; i++) {
+        char *name = name_of(&list->items[i]);
+        list->means.items[i] = repeats_mean(list->repeats, name);
+        list->items[i].mean = &list->means.items[i];
+        list->items[i].value = list->means.items[i].value;
+        free(name);
+    }
+}
+
+void row_list_fill(struct row_list *list, const struct options *options,
+                   const struct session *session, bool groups_first)
+{
+    add_all(list, options, session);
+    if (list->repeats)
+        take_means(list);
+    put_in_order(&(struct filling){list, options, session, session_results(session)},
+                 groups_first && split_grouping(options->split) > BY_AGGR_ID);
 }
 
 void row_list_free(struct row_list *list)
@@ -242,6 +282,7 @@ void row_list_free(struct row_list *list)
     vec_each(scope, &list->scopes)
         strbuf_free(&scope->label);
     vec_free(&list->scopes);
+    vec_free(&list->means);
     vec_free(&list->evaluators);
     index_free(&list->by_label);
     vec_free(list);

@@ -4,6 +4,7 @@
 
 #include "cli/options/options.h"
 #include "session/session.h"
+#include "stats/repeats.h"
 
 struct row {
     const char *scope;
@@ -14,6 +15,7 @@ struct row {
     const struct aggr_group *group; /* NULL in a row of tasks */
     const struct task_entry *entry; /* in a row of tasks; else NULL */
     struct value value;
+    const struct mean *mean; /* of which `value` is a copy, with -r; else NULL */
     enum mode mode;
     size_t watch_number; /* its place in the selection */
     size_t scope_number; /* the same for all the rows of one scope; below `scope_count` */
@@ -27,12 +29,19 @@ struct row_list {
     VEC(struct evaluator) evaluators; /* by watch */
     VEC(struct row_scope) scopes;
     struct index by_label;
+
+    const struct repeats *repeats; /* if set, the rows have its means for their values */
+    VEC(struct mean) means;        /* by row, before they are put in order */
 };
 
 /* Replaces the rows by those of the session's latest frame: watch by watch, or as --sort and --top
  * say. With `groups_first` the rows of a core, a socket or a node stand together. */
 void row_list_fill(struct row_list *list, const struct options *options,
                    const struct session *session, bool groups_first);
+
+/* Adds the rows of the session's latest frame to the repeats, as one run's. */
+void row_list_add_run(const struct options *options, const struct session *session,
+                      struct repeats *repeats);
 
 /* Whether all rows have the same scope whatever is counted, so that --sort orders the events. */
 bool row_list_has_one_scope(const struct options *options, const struct session *session);

@@ -60,27 +60,40 @@ static void add_row(struct sheet *sheet, const struct spelling *spelling, const 
         strbuf_add(out, *lead++);
         spelling->add_text(out, texts[i]);
     }
+    if (row->mean) {
+        strbuf_add(out, lead[0]);
+        number_add_integer(out, row->mean->runs);
+        strbuf_add(out, lead[1]);
+        add_number(out, spelling, known, row->mean->spread);
+    }
+    if (sheet->has_filters) {
+        strbuf_add(out, lead[2]);
+        spelling->add_text(out, watch_filter(watch) ? watch_filter(watch) : "");
+    }
     strbuf_add(out, spelling->end);
 }
 
 static void csv_start(struct sheet *sheet)
 {
     strbuf_add(&sheet->text,
-               "time,scope,name,value,unit,rate,coverage,state,mode,pmu,comm,timestamp\n");
+               "time,scope,name,value,unit,rate,coverage,state,mode,pmu,comm,timestamp");
+    strbuf_add(&sheet->text, sheet->rows.repeats ? ",runs,spread" : "");
+    strbuf_add(&sheet->text, sheet->has_filters ? ",filter\n" : "\n");
 }
 
 static void csv_row(struct sheet *sheet, const struct row *row)
 {
-    static const char *const lead[] = {"", ",", ",", ",", ",", ",", ",", ",", ",", ",", ",", ","};
+    static const char *const lead[] = {"",  ",", ",", ",", ",", ",", ",", ",",
+                                       ",", ",", ",", ",", ",", ",", ","};
     add_row(sheet, &(struct spelling){lead, "\n", "", cell_add_csv}, row);
 }
 
 static void jsonl_row(struct sheet *sheet, const struct row *row)
 {
     static const char *const lead[] = {
-        "{\"time\":", ",\"scope\":", ",\"name\":",     ",\"value\":",
-        ",\"unit\":", ",\"rate\":",  ",\"coverage\":", ",\"state\":",
-        ",\"mode\":", ",\"pmu\":",   ",\"comm\":",     ",\"timestamp\":",
+        "{\"time\":", ",\"scope\":",     ",\"name\":",  ",\"value\":",  ",\"unit\":",
+        ",\"rate\":", ",\"coverage\":",  ",\"state\":", ",\"mode\":",   ",\"pmu\":",
+        ",\"comm\":", ",\"timestamp\":", ",\"runs\":",  ",\"spread\":", ",\"filter\":",
     };
     add_row(sheet, &(struct spelling){lead, "}\n", "null", json_add_quoted}, row);
 }

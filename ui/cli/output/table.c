@@ -105,6 +105,15 @@ static void add_rate(struct strbuf *out, const struct row *row)
     }
 }
 
+static void add_spread(struct strbuf *out, const struct mean *mean)
+{
+    if (!mean || !isfinite(mean->spread))
+        return;
+    strbuf_add(out, "  (+- ");
+    number_add_fixed(out, 100 * mean->spread, 2);
+    strbuf_add(out, "%)");
+}
+
 static void add_notes(struct strbuf *out, const struct row *row)
 {
     const struct value *value = &row->value;
@@ -113,8 +122,13 @@ static void add_notes(struct strbuf *out, const struct row *row)
         text_add_printable(out, row->watch->core_type);
         strbuf_add(out, "]");
     }
+    if (watch_filter(row->watch)) {
+        strbuf_add(out, " if ");
+        text_add_printable(out, watch_filter(row->watch));
+    }
     if (!state_has_value(value->state))
         return;
+    add_spread(out, row->mean);
     if (value->state == STATE_SUSPECT || isnan(value->coverage))
         strbuf_addf(out, "  (%s)", state_label(value->state));
     else if (value->state != STATE_EXACT)
@@ -129,6 +143,7 @@ static void table_row(struct sheet *sheet, const struct row *row)
     struct strbuf *out = &sheet->text;
     size_t start = out->length;
     if (!is_summary(sheet)) {
+        strbuf_add(out, sheet->is_sum ? "summary" : "");
         cell_add_time(sheet);
         align_right(out, start, TIME_WIDTH);
     }
@@ -157,14 +172,35 @@ static void table_row(struct sheet *sheet, const struct row *row)
     strbuf_add_char(out, '\n');
 }
 
-static void add_seconds(struct sheet *sheet, uint64_t ns, const char *what)
+static void add_seconds(struct sheet *sheet, double ns, const char *what, const struct mean *mean)
 {
     struct strbuf *out = &sheet->text;
     const size_t start = out->length;
     const size_t indent = shows_scope(sheet) ? 2 + sheet->scope_width + comm_width(sheet) : 0;
-    number_add_grouped(out, (double)ns / (double)NS_PER_SECOND, SUMMARY_DECIMALS);
+    number_add_grouped(out, ns / (double)NS_PER_SECOND, SUMMARY_DECIMALS);
     align_right(out, start, indent + VALUE_WIDTH + 1);
-    strbuf_addf(out, " seconds %s\n", what);
+    strbuf_addf(out, " seconds %s", what);
+    add_spread(out, mean);
+    strbuf_add_char(out, '\n');
+}
+
+/* With --control, rates are over the time for which counting was enabled. */
+static const char *name_elapsed(const struct sheet *sheet)
+{
+    return sheet->options->stat.control ? "enabled" : "elapsed";
+}
+
+static void add_mean_times(struct sheet *sheet, const struct repeats *repeats, bool of_command)
+{
+    static const char *const names[] = {REPEATS_ELAPSED, REPEATS_USER, REPEATS_SYSTEM};
+    for (size_t i = 0; i < (of_command ? COUNT_OF(names) : 1); i++) {
+        const struct mean mean = repeats_mean(repeats, names[i]);
+        if (mean.runs == repeats->run_count)
+            add_seconds(sheet, mean.value.number, i ? names[i] : name_elapsed(sheet), &mean);
+    }
+    if (repeats->run_count > 1)
+        strbuf_addf(&sheet->text, "\nMeans of %zu runs, with their standard error.\n",
+                    repeats->run_count);
 }
 
 /* As in perf, the user and system time are given only where the COMMAND is what was counted. */
@@ -175,10 +211,16 @@ static void add_times(struct sheet *sheet)
     if (!is_summary(sheet) || !sheet->time.length)
         return;
     strbuf_add_char(&sheet->text, '\n');
-    add_seconds(sheet, history_moment(history, history->frame_count - 1)->time_ns, "elapsed");
-    if (command && command->ended && session_target(sheet->session)->kind == TARGET_COMMAND) {
-        add_seconds(sheet, command->times.user_ns, "user");
-        add_seconds(sheet, command->times.system_ns, "system");
+    const bool of_command = command && session_target(sheet->session)->kind == TARGET_COMMAND;
+    if (sheet->rows.repeats) {
+        add_mean_times(sheet, sheet->rows.repeats, of_command);
+        return;
+    }
+    add_seconds(sheet, (double)history_moment(history, history->frame_count - 1)->time_ns,
+                name_elapsed(sheet), NULL);
+    if (of_command && command->ended) {
+        add_seconds(sheet, (double)command->times.user_ns, "user", NULL);
+        add_seconds(sheet, (double)command->times.system_ns, "system", NULL);
     }
 }
 

@@ -78,6 +78,8 @@ static const char *spell_scope(struct wide *wide, const struct row *row)
 static const char *spell_time(struct wide *wide, const struct sheet *sheet)
 {
     const char *date_end = strchr(sheet->timestamp, 'T');
+    if (sheet->is_sum)
+        return "summary";
     if (!date_end)
         return strbuf_text(&sheet->time);
     const size_t length = strspn(date_end + 1, "0123456789:."), most = strlen("23:59:59.999");
@@ -94,6 +96,8 @@ static const char *spell_unit(struct wide *wide, const struct row *row)
     strbuf_add(out, text_trim(label));
     if (watch_pmu(row->watch))
         strbuf_addf(out, "%s[%s]", out->length ? " " : "", watch_pmu(row->watch));
+    if (watch_filter(row->watch))
+        strbuf_addf(out, "%sif %s", out->length ? " " : "", watch_filter(row->watch));
     if (row->mode != MODE_ALL)
         strbuf_addf(out, "%s(%s)", out->length ? " " : "", mode_name(row->mode));
     return out->text;

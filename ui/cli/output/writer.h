@@ -18,7 +18,14 @@ struct sheet {
     const struct selection *selection;
     struct results *results;
     bool has_intervals; /* else there is one total */
+    bool is_sum;        /* of the intervals before it, for --summary; it has no time */
+    bool has_filters;   /* some event has */
 };
+
+/* With -r, the times of the runs are among the repeats under these names. */
+#define REPEATS_ELAPSED "elapsed"
+#define REPEATS_USER "user"
+#define REPEATS_SYSTEM "system"
 
 enum {
     WRITER_PASS_LIMIT = 4

@@ -130,6 +130,8 @@ const char *figure_title(char *out, size_t size, const struct watch *watch)
         snprintf(out, size, "%s (%s)", watch->name, watch->instance);
     else if (watch->core_type)
         snprintf(out, size, "%s (%s)", watch->name, figure_core_type(watch->core_type));
+    else if (watch_filter(watch))
+        snprintf(out, size, "%s if %s", watch->name, watch_filter(watch));
     else
         text_copy(out, size, watch->name);
     return out;
