@@ -22,6 +22,11 @@ static size_t add_event(struct event_list *choices, const struct event *event)
 bool profiling_add_watch(struct event_list *choices, const struct machine *machine,
                          const struct watch *watch, size_t *position, struct error *err)
 {
+    if (watch_reads_accounts(watch))
+        return error_set(err,
+                         "%s comes from the kernel's accounts, which cannot be sampled; cpu-clock "
+                         "tells where CPU time goes",
+                         watch->name);
     bool any = false;
     error_set(err, "%s rests on no event that can be sampled%s%s", watch->name,
               watch->reason ? ": " : "", watch->reason ? watch->reason : "");
