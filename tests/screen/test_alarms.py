@@ -69,7 +69,8 @@ class Order(ScreenCase):
     def test_p_cores_come_before_e_cores(self):
         terminal = self.faked(machine="alderlake", size=(200, 60))
         for key, first, second in (("1", "ipc (P)", "ipc (E)"), ("3", "  cpu_core", "  cpu_atom"),
-                                   ("5", "✓ cpu_core", "✓ cpu_atom"), ("6", "✓ ipc (P)", "ipc (E)")):
+                                   ("5", "✓ cpu_core", "✓ cpu_atom"),
+                                   ("6", "✓ ipc (P)", "ipc (E)")):
             terminal.keys(key)
             terminal.wait_for(in_order(f"[{key} ", first, second))
 
@@ -78,4 +79,5 @@ class StoredSets(ScreenCase):
     def test_a_formula_of_ones_own_keeps_a_name_that_is_now_built_in(self):
         self.write_set("mine", ["effective_frequency", {"name": "cpu_busy", "formula": "7"}])
         terminal = self.faked("-s", "mine")
-        terminal.wait_for(re.compile(r"busy ~?\d\d%.*effective_frequency.*cpu_busy\W+7\.00", re.DOTALL))
+        terminal.wait_for(
+            re.compile(r"busy ~?\d\d%.*effective_frequency.*cpu_busy\W+7\.00", re.DOTALL))

@@ -22,7 +22,8 @@ class FirstScreen(ScreenCase):
         terminal = self.faked(interval=None, size=(80, 24))
         screen = terminal.wait_for(near("ipc", 1.5))
         self.assertAlmostEqual(figure(screen, "› cpu_busy"), 50, delta=2)
-        self.assertRegex(screen, r"pmtop .*all CPUs +busy \S+%.* every 1.0 s +set: overview\n\[1 Live\]")
+        self.assertRegex(screen,
+                         r"pmtop .*all CPUs +busy \S+%.* every 1.0 s +set: overview\n\[1 Live\]")
 
     def test_without_a_pmu_one_line_says_why(self):
         self.require_counting("cpus")

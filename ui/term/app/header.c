@@ -171,6 +171,10 @@ void header_draw(struct app *app, struct rect line)
     for (size_t i = 0; i < PART_COUNT; i++)
         widths[i] = columns_of(parts[i]);
     fit_parts(widths, line.width + GAP);
+    if (widths[PART_MACHINE] && widths[PART_MACHINE] < columns_of(parts[PART_MACHINE])) {
+        parts[PART_MACHINE][strcspn(parts[PART_MACHINE], ",")] = '\0';
+        widths[PART_MACHINE] = min_int(widths[PART_MACHINE], columns_of(parts[PART_MACHINE]));
+    }
 
     const enum style styles[PART_COUNT] = {BOLD,
                                            app_has_numbers(app) ? ROLE_PLAIN : ROLE_WARN | BOLD,

@@ -63,6 +63,20 @@ static void banner_ended(struct app *app, struct rect *area)
                                 : "");
 }
 
+/* What the user's rights leave to count; NULL where they are not in the way. */
+static const char *name_limit(const struct app *app)
+{
+    const struct target *target = session_target(app->session);
+    if (!session_is_counting(app->session))
+        return "Nothing may be counted: ";
+    if (target->accounts_only)
+        return "Only how busy the CPUs are: ";
+    if (target->kind != TARGET_USER)
+        return NULL;
+    return app->machine->permission.kernel_mode ? "Only your own processes: "
+                                                : "Only your own processes, in user mode: ";
+}
+
 static void draw_banners(struct app *app, struct rect *area)
 {
     const struct machine *machine = app->machine;
@@ -72,13 +86,10 @@ static void draw_banners(struct app *app, struct rect *area)
         return;
     if (session_has_ended(app->session) || (app->child && app->child->ended))
         banner_ended(app, area);
-    if (!session_is_counting(app->session) || session_target(app->session)->kind == TARGET_USER) {
-        const char *lead = !session_is_counting(app->session) ? "Nothing may be counted: "
-                           : permission->kernel_mode          ? "Only your own processes: "
-                                                     : "Only your own processes, in user mode: ";
+    const char *limit = name_limit(app);
+    if (limit) {
         if (roomy)
-            banner_cause(app, area, session_is_counting(app->session) ? BOLD : ROLE_WARN, lead,
-                         permission->cause);
+            banner_cause(app, area, BOLD, limit, permission->cause);
         banner_line(app, area, ROLE_PLAIN, "To count every CPU: ", permission->fix);
     }
     if (machine->no_pmu_reason && roomy && session_is_counting(app->session))

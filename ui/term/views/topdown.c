@@ -314,6 +314,16 @@ static const char *next_step(const struct pipeline *pipeline, const struct branc
     return deepest->node->has_children && !deepest->open ? " Open it to see why." : "";
 }
 
+/* For the tree that the cursor is in; NULL if it counts. */
+static const char *why_not_counting(const struct pipeline *pipeline)
+{
+    const struct span tree = tree_at_cursor(pipeline);
+    if (tree.start == tree.end)
+        return NULL;
+    const struct watch *first = pipeline->shown.items[tree.start]->view_watch;
+    return first->state == STATE_AVAILABLE ? NULL : first->reason;
+}
+
 static void describe_bottleneck(const struct app *app, struct pipeline *pipeline,
                                 struct document *text)
 {
@@ -352,7 +362,9 @@ static void describe_bottleneck(const struct app *app, struct pipeline *pipeline
     strbuf_free(&path);
 }
 
-static void draw_details(struct app *app, const struct branch *branch, struct rect box)
+/* `said` is a reason that stands above the tree, or NULL. */
+static void draw_details(struct app *app, const struct branch *branch, const char *said,
+                         struct rect box)
 {
     struct rect edge = canvas_top_edge(box);
     const struct rect inside = canvas_box(&app->canvas, box, ROLE_BORDER);
@@ -368,7 +380,8 @@ static void draw_details(struct app *app, const struct branch *branch, struct re
     document_add(&text, NULL, definition->description, ROLE_PLAIN);
     if (!text_equal(definition->description, definition->long_description))
         document_add(&text, NULL, definition->long_description, ROLE_MUTED);
-    document_add(&text, "Why not", evaluator_reason(&evaluator), ROLE_WARN);
+    const char *reason = evaluator_reason(&evaluator);
+    document_add(&text, "Why not", text_equal(reason, said) ? NULL : reason, ROLE_WARN);
 
     document_add(&text, "Marked when", counted->threshold, ROLE_PLAIN);
     document_add(&text, "Formula", counted->formula, ROLE_PLAIN);
@@ -418,7 +431,7 @@ static void draw(struct app *app, struct rect area)
         chosen->view_watch->state == STATE_AVAILABLE)
         draw_split(app, pipeline, chosen->view_watch, details);
     else
-        draw_details(app, chosen, details);
+        draw_details(app, chosen, why_not_counting(pipeline), details);
     struct document text = {0};
     describe_bottleneck(app, pipeline, &text);
     document_draw(&text, &app->canvas, verdict, 0);

@@ -94,6 +94,8 @@ static double rank_of(const struct app *app, const struct evaluator *evaluator,
     double rank = 0;
     if (app->order != ORDER_NUMBER)
         rank = app->order == ORDER_HIGHEST ? -row->number : row->number;
+    else if (rows_are_processes(app, evaluator->watch) != (group_kind(row->group) == AGGR_PROCESS))
+        rank = INFINITY;
     else if (group_kind(row->group) == AGGR_PROCESS)
         rank = -recent_activity(app, evaluator, row);
     return isnan(rank) ? INFINITY : rank;
@@ -109,7 +111,8 @@ static void collect(struct pane_rows *rows, const struct app *app,
     vec_reserve(rows, groups->count);
     rows->count = 0;
     vec_each(group, groups) {
-        if (!has_row(app, of_processes, core_type, group))
+        const bool is_process = group_kind(group) == AGGR_PROCESS;
+        if (!has_row(app, every ? is_process : of_processes, core_type, group))
             continue;
         struct pane_row row = rows_read(app, evaluator, group);
         row.rank = rank_of(app, evaluator, &row);
