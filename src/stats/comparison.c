@@ -20,19 +20,20 @@ void comparison_put(struct comparison *comparison, size_t measure, size_t comman
 {
     struct run_values *values = &comparison->measures.items[measure].by_command[command];
     while (values->count <= comparison->rounds)
-        vec_push(values, NAN);
+        vec_push(values, (struct run_value){NAN, false});
     if (state_has_value(state) && !isfinite(value))
         state = STATE_UNDEFINED;
-    values->items[comparison->rounds] = state_has_value(state) ? value : NAN;
+    values->items[comparison->rounds] = (struct run_value){
+        state_has_value(state) ? value : NAN, state == STATE_EXACT || state == STATE_ESTIMATED};
     if (state_has_value(state) == state_has_value(values->state))
         values->state = state_weakest(state, values->state);
     else if (state_has_value(state) || values->state == STATE_ABSENT)
         values->state = state;
 }
 
-static double value_in(const struct run_values *values, size_t round)
+static struct run_value value_in(const struct run_values *values, size_t round)
 {
-    return round < values->count ? values->items[round] : NAN;
+    return round < values->count ? values->items[round] : (struct run_value){NAN, false};
 }
 
 struct comparison_row comparison_row(const struct comparison *comparison, size_t measure,
@@ -45,11 +46,12 @@ struct comparison_row comparison_row(const struct comparison *comparison, size_t
     double *before = values + rounds, *after = before + rounds;
     size_t pairs = 0;
     for (size_t round = 0; round < rounds; round++) {
-        if (isnan(value_in(own, round)))
+        const struct run_value run = value_in(own, round), baseline = value_in(first, round);
+        if (isnan(run.number))
             continue;
-        values[row.runs++] = after[pairs] = value_in(own, round);
-        before[pairs] = value_in(first, round);
-        pairs += isnan(before[pairs]) ? 0 : 1;
+        values[row.runs++] = after[pairs] = run.number;
+        before[pairs] = baseline.number;
+        pairs += run.is_whole && baseline.is_whole;
     }
     row.summary = runs_summarize(values, row.runs);
     const double one = row.runs ? 1 : NAN;

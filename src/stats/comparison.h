@@ -6,10 +6,15 @@
 #include "base/state.h"
 #include "stats/runs.h"
 
+struct run_value {
+    double number; /* NaN where the run gave none */
+    bool is_whole; /* exact or estimated */
+};
+
 /* One event or metric of one command. */
 struct run_values {
-    VEC_OF(double);   /* by round; NaN where the run gave none */
-    enum state state; /* the weakest of the runs with a value, or else why there is none */
+    VEC_OF(struct run_value); /* by round */
+    enum state state;         /* the weakest of the runs with a value, or else why there is none */
 };
 
 struct compared {
@@ -41,7 +46,7 @@ struct comparison_row {
     enum state state;
     size_t runs; /* that gave a value */
     struct run_summary summary;
-    struct run_change change; /* over the rounds in which the first command has a value too */
+    struct run_change change; /* over the rounds in which it and the first are whole */
 };
 
 struct comparison_row comparison_row(const struct comparison *comparison, size_t measure,

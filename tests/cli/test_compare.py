@@ -165,7 +165,18 @@ class Standby(FamilyCase):
     def test_until_a_setuid_program_needs_that(self):
         commands = [shlex.join(map(str, self.family(steps))) for steps in ("x f3000", "u f3000")]
         rows = jsonl_rows(self.pmtop("compare", "-r6", "-e", "faults", "--format", "jsonl", *commands).stdout)
-        self.assertAlmostEqual(rows[1]["min"], rows[0]["min"], delta=150)
+        # A run is partial if a task whose switches the kernel hides came between.
+        whole = "min" if rows[1]["state"] == "exact" else "max"
+        self.assertAlmostEqual(rows[1][whole], rows[0][whole], delta=150)
+
+    def test_what_was_missed_is_no_change(self):
+        commands = [shlex.join(map(str, self.family(steps))) for steps in ("x f3000", "u f3000")]
+        result = self.command([*self.user, self.program(), "compare", "-r6", "--format", "jsonl",
+                               "-e", "faults", "--limit", "faults=-5%", *commands], status=1)
+        row = jsonl_rows(result.stdout)[1]
+        self.assertEqual((row["state"], row["ratio"], row["verdict"]),
+                         ("partial", None, "undecided"))
+        self.assertIn("cannot be judged", result.stderr)
 
 
 class Faults(SweepCase):

@@ -100,8 +100,9 @@ static int judge(const struct limit *limit, const struct comparison *comparison,
         }
     }
     if (!is_judged)
-        console_say("--limit %s cannot be judged, since fewer than %d rounds have a value for: %s",
-                    limit->text, RUNS_LEAST_ROUNDS, comparison->commands[command]);
+        console_say(
+            "--limit %s cannot be judged, since fewer than %d rounds have a whole value for: %s",
+            limit->text, RUNS_LEAST_ROUNDS, comparison->commands[command]);
     return is_past ? EXIT_PAST_LIMIT : is_judged ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 

@@ -143,7 +143,8 @@ static void add_doubts(struct table *table, struct strbuf *name, enum state stat
         add_note(table, "~ Estimated: it needs more counters than there are, so they took turns.");
     if (state > STATE_ESTIMATED) {
         strbuf_add_char(name, '*');
-        add_note(table, "* Some runs were partial or suspect, or had no value.");
+        add_note(table,
+                 "* Some runs were partial or suspect, or had no value. Those are not compared.");
     }
     if (mode == MODE_USER && !strpbrk(name->text, ":/"))
         add_note(table, "Some events were counted in user mode only.");
