@@ -302,7 +302,8 @@ def false_alarms(bench):
             for line in subprocess.check_output(command).splitlines()]
     for name in names:
         alarms = sum(row["name"] == name and row["verdict"] in ("higher", "lower") for row in rows)
-        yield Figure(f"compare calls equal commands different: {name}", "%", 100 * alarms / trials, 8)
+        yield Figure(f"compare calls equal commands different: {name}", "%", 100 * alarms / trials,
+                     8)
 
 
 LINES = {"tick": tick, "refresh": refresh, "start": start, "list": listing, "screen": first_screen,

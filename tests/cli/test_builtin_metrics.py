@@ -16,9 +16,10 @@ class BuiltinMetrics(TestCase):
         survey = json.loads(self.command([self.built("tests/tools/show_metrics"), path]).stdout)
         names = {metric["name"] for metric in survey["metrics"]}
         self.assertLessEqual({"ipc", "cpi", "effective_frequency", *chain}, names)
-        self.assertEqual([f"{metric['name']}: {metric['reason']}" for metric in survey["metrics"]
-                          if metric["reason"] and metric["name"] not in {*may_lack, *WHOLE_MACHINE}],
-                         [])
+        self.assertEqual([
+            f"{metric['name']}: {metric['reason']}" for metric in survey["metrics"]
+            if metric["reason"] and metric["name"] not in {*may_lack, *WHOLE_MACHINE}
+        ], [])
         for nodes in survey["topdown"].values():
             self.assertEqual([name for name, depth, _ in nodes if depth == 0][:4], LEVEL_1)
         self.assertEqual(bool(survey["topdown"]), "retiring" in names)

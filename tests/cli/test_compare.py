@@ -1,9 +1,7 @@
 """pmtop compare, and stat -r."""
 
-import json
 import shlex
 import signal
-import statistics
 import subprocess
 
 from support import TestCase, csv_rows, jsonl_rows, one_row, wait_until
@@ -41,7 +39,8 @@ class Changes(CompareCase):
         old, new = self.faults(5000), self.faults(6000)
         rows = self.compare("-e", "faults", "--limit", "faults=+5%", old, new, status=3)
         self.assertEqual([list(row)[:len(COLUMNS)] for row in rows], [COLUMNS] * 2)
-        self.assertEqual([(row["command"], row["verdict"], row["runs"], row["state"]) for row in rows],
+        self.assertEqual([(row["command"], row["verdict"], row["runs"], row["state"])
+                          for row in rows],
                          [(old, "baseline", 6, "exact"), (new, "higher", 6, "exact")])
         self.assertAlmostEqual(rows[1]["median"] - rows[0]["median"], 1000, delta=20)
         self.assertTrue(1.18 < rows[1]["low"] <= rows[1]["ratio"] <= rows[1]["high"] < 1.21, rows)
@@ -49,7 +48,8 @@ class Changes(CompareCase):
 
     def test_limits_have_a_side_and_take_any_name(self):
         old, new = self.faults(1000), self.faults(2000)
-        for limit, commands, status in (("faults=+150%", (old, new), 0), ("faults=-3%", (old, new), 0),
+        for limit, commands, status in (("faults=+150%", (old, new), 0),
+                                        ("faults=-3%", (old, new), 0),
                                         ("Faults = -3.5 %", (new, new, old), 3),
                                         ("minor-faults=+0%", (old, new), 3)):
             with self.subTest(limit):
@@ -70,7 +70,8 @@ class Changes(CompareCase):
         self.assertLessEqual({"task-clock", "page-faults"}, {row["name"] for row in rows})
 
     def test_the_table_and_csv(self):
-        options = ["compare", "-r6", "-e", "faults,alignment-faults", self.faults(5000), self.faults(6000)]
+        options = ["compare", "-r6", "-e", "faults,alignment-faults",
+                   self.faults(5000), self.faults(6000)]
         table = self.pmtop(*options).stdout
         self.assertRegex(table, r"faults +5,\d+ +6,\d+ +\+19.\d% +\+\S+% to \+\S+% +higher")
         self.assertRegex(table, r"alignment-faults +0 +0 +equal")
@@ -84,20 +85,23 @@ class Changes(CompareCase):
         fake = on_fake(self, counters=4, events=[{"type": RAW, "config": code, "rate": code * 1e6}
                                                  for code in codes])
         events = ",".join(f"r{code:x}" for code in codes)
-        self.assertNotEqual({row["state"] for row in self.stat("-e", events, "sleep", "0.01", **fake)},
-                            {"exact"})
+        self.assertNotEqual(
+            {row["state"]
+             for row in self.stat("-e", events, "sleep", "0.01", **fake)}, {"exact"})
         rows = self.compare("-e", events, "sleep 0.01", "true", **fake)
         self.assertEqual([(row["state"], row["runs"]) for row in rows], [("exact", 6)] * 20)
 
     def test_core_types_have_rows_of_their_own(self):
-        rows = self.compare("-e", "instructions", "sleep 0.01", "true", **on_fake(self, machine="alderlake"))
+        rows = self.compare("-e", "instructions", "sleep 0.01", "true",
+                            **on_fake(self, machine="alderlake"))
         self.assertEqual(sorted(row["pmu"] for row in rows), ["cpu_atom"] * 2 + ["cpu_core"] * 2)
 
 
 class Running(CompareCase):
     def test_each_round_runs_each_command_once_in_a_fresh_order(self):
-        self.compare("-e", "faults", "-r", "28", "--warmup", "2",
-                     *(shell(f"echo {name} >> order; echo out; echo err >&2; cat") for name in "ab"))
+        self.compare(
+            "-e", "faults", "-r", "28", "--warmup", "2",
+            *(shell(f"echo {name} >> order; echo out; echo err >&2; cat") for name in "ab"))
         order = self.lines("order")
         self.assertEqual(len(order), 60)
         self.assertEqual(set(zip(order[::2], order[1::2])), {("a", "b"), ("b", "a")})
@@ -114,7 +118,8 @@ class Running(CompareCase):
         self.assertEqual((self.tmp / "words").read_text(), theirs)
 
     def test_a_failure_stops_it_with_the_commands_message(self):
-        late = shell("echo . >> runs; test $(wc -l < runs) -lt 4 && exit; seq 99999 >&2; echo oh no >&2; exit 7")
+        late = shell("echo . >> runs; test $(wc -l < runs) -lt 4 && exit; "
+                     "seq 99999 >&2; echo oh no >&2; exit 7")
         for command, message in ((late, r"(?s)status 7.*\n99999\noh no\n$"),
                                  ("no-such-program", "no-such-program: command not found"),
                                  (shell("kill -SEGV $$"), "Segmentation fault")):
@@ -135,13 +140,17 @@ class Running(CompareCase):
         self.assertEqual(process.returncode, 130)
 
     def test_wrong_calls_run_nothing(self):
-        for args, message in ((["-r5", "true"], "6 or more"), ([], "two or more"), (["a | b"], "sh -c 'a | b'"),
-                              (["a $N"], "no shell"), (["a 'b"], "not closed"), ([" "], "empty"),
-                              (["-r", "9" * 12, "true"], "up to"), (["-e", "nonsense", "true"], "nonsense"),
-                              (["--format", "prometheus", "true"], "table, csv or jsonl"),
-                              *((["--limit", limit, "true"], "--limit") for limit in (
-                                  "faults", "faults=5%", "faults=+5", "=+5%", "faults=+2,5%", "faults=+.%",
-                                  "faults=-100%", "nonsense=+5%"))):
+        for args, message in ((["-r5", "true"], "6 or more"), ([], "two or more"),
+                              (["a | b"], "sh -c 'a | b'"), (["a $N"], "no shell"),
+                              (["a 'b"], "not closed"), ([" "], "empty"), (["-r", "9" * 12,
+                                                                            "true"], "up to"),
+                              (["-e", "nonsense",
+                                "true"], "nonsense"), (["--format", "prometheus",
+                                                        "true"], "table, csv or jsonl"),
+                              *((["--limit", limit, "true"], "--limit")
+                                for limit in ("faults", "faults=5%", "faults=+5", "=+5%",
+                                              "faults=+2,5%", "faults=+.%", "faults=-100%",
+                                              "nonsense=+5%"))):
             with self.subTest(args):
                 self.assertIn(message, self.pmtop("compare", "touch ran", *args, status=2).stderr)
         self.assertFalse((self.tmp / "ran").exists())
@@ -154,8 +163,10 @@ class Standby(FamilyCase):
         self.require_program("strace")
 
         def reads_switches(*args):
-            self.command(["strace", "-v", "-o", "calls", "-e", "trace=perf_event_open", self.program(), *args],
-                         env={"ASAN_OPTIONS": "detect_leaks=0"})
+            self.command([
+                "strace", "-v", "-o", "calls", "-e", "trace=perf_event_open",
+                self.program(), *args
+            ], env={"ASAN_OPTIONS": "detect_leaks=0"})
             return (self.tmp / "calls").read_text().count("PERF_COUNT_SW_CONTEXT_SWITCHES")
         once = reads_switches("stat", "-e", "faults", "true")
         self.assertGreater(once, 0)
@@ -164,7 +175,8 @@ class Standby(FamilyCase):
 
     def test_until_a_setuid_program_needs_that(self):
         commands = [shlex.join(map(str, self.family(steps))) for steps in ("x f3000", "u f3000")]
-        rows = jsonl_rows(self.pmtop("compare", "-r6", "-e", "faults", "--format", "jsonl", *commands).stdout)
+        rows = jsonl_rows(
+            self.pmtop("compare", "-r6", "-e", "faults", "--format", "jsonl", *commands).stdout)
         # A run is partial if a task whose switches the kernel hides came between.
         whole = "min" if rows[1]["state"] == "exact" else "max"
         self.assertAlmostEqual(rows[1][whole], rows[0][whole], delta=150)

@@ -37,7 +37,10 @@ class Layers(TestCase):
     def test_refuses_a_definition_of_what_another_header_declares(self):
         header = {"src/base/a.h": "const char *name_of(int a,\n    void (*b)(void));"}
         definition = "const char *name_of(int a, void (*b)(void))\n{\n    return 0;\n}\n"
-        self.check({**header, "src/base/a.c": definition, "src/base/b.c": "static " + definition}, 0)
+        self.check({
+            **header, "src/base/a.c": definition,
+            "src/base/b.c": "static " + definition
+        }, 0)
         self.assertEqual(self.check({"src/base/b.c": "\n" + definition}),
                          "src/base/b.c:2: name_of() is declared in another module's src/base/a.h\n")
 

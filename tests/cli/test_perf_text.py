@@ -70,7 +70,8 @@ class Totals(TextCase):
         self.assertEqual(self.values(TOTALS), WANTED)
         self.assertNotIn("passed over", self.said)
         cycles = one_row(self.replay(TOTALS), name="cycles")
-        self.assertEqual((cycles["time"], cycles["rate"], cycles["state"]), (0.5, 1.5e9, "estimated"))
+        self.assertEqual((cycles["time"], cycles["rate"], cycles["state"]),
+                         (0.5, 1.5e9, "estimated"))
         self.assertEqual(self.values(TOTALS, "-M", "ipc"), [("ipc", 2, 0.5)])
 
     def test_no_running_time_is_made_up(self):
@@ -84,20 +85,28 @@ class Totals(TextCase):
                       ("'", "."), ("\u2019", "."), ("\u066c", "\u066b")):
             with self.subTest(marks):
                 self.assertEqual(self.values(in_locale(TOTALS, *marks)), WANTED)
-                self.assertEqual(self.values(in_locale(HEADER + intervals(ROWS), *marks)), WANTED * 3)
+                self.assertEqual(self.values(in_locale(HEADER + intervals(ROWS), *marks)),
+                                 WANTED * 3)
         self.assertEqual(self.values(totals("  1,50,00,000      a", "  1500,0000      b")),
                          [("a", 15e6, 1), ("b", 15e6, 1)])
 
     def test_as_people_paste_it(self):
         for name, text in {
-                "quoted": re.sub("(?m)^", "> ", TOTALS), "crlf": TOTALS.replace("\n", "\r\n"),
-                "collapsed": re.sub(" +", " ", TOTALS), "flush": re.sub("(?m)^ +", "", TOTALS),
+                "quoted": re.sub("(?m)^", "> ", TOTALS),
+                "crlf": TOTALS.replace("\n", "\r\n"),
+                "collapsed": re.sub(" +", " ", TOTALS),
+                "flush": re.sub("(?m)^ +", "", TOTALS),
                 "from a web page": TOTALS.replace(" ", "\xa0"),
-                "double spaced": TOTALS.replace("\n", "\n\n"), "tabs": TOTALS.replace(" " * 6, "\t"),
-                "wrapped": TOTALS.replace("0.600 GHz", "\n0.600 GHz").replace("per cycle", "\nper cycle"),
+                "double spaced": TOTALS.replace("\n", "\n\n"),
+                "tabs": TOTALS.replace(" " * 6, "\t"),
+                "wrapped": TOTALS.replace("0.600 GHz",
+                                          "\n0.600 GHz").replace("per cycle", "\nper cycle"),
                 "fenced": f"I ran:\n```\n$ perf stat ./toy{TOTALS}```\n2 questions\n",
-                "no heading": ROWS + FOOTER, "no footer": HEADING + ROWS + "\n   3      more\n",
-                "rows alone": ROWS, "no last newline": HEADING + ROWS.rstrip()}.items():
+                "no heading": ROWS + FOOTER,
+                "no footer": HEADING + ROWS + "\n   3      more\n",
+                "rows alone": ROWS,
+                "no last newline": HEADING + ROWS.rstrip()
+        }.items():
             with self.subTest(name):
                 self.assertEqual(self.values(text), WANTED)
 
@@ -124,44 +133,52 @@ class Totals(TextCase):
             [("task-clock:u", 1249.5, 1), ("cycles:u", 3e6, 0.8325), ("r1a8:u", 12, 1)])
 
     def test_units_cgroups_and_uncore_names(self):
-        rows = self.replay(totals("        12.50 Joules power/energy-pkg/", "     3.25 mW   odd/draw/",
-                                  "           40        cas_count [uncore_imc_0]",
-                                  "            5        cs         a/b #  1.0 /sec",
-                                  "            6        cs         /"))
+        rows = self.replay(
+            totals("        12.50 Joules power/energy-pkg/", "     3.25 mW   odd/draw/",
+                   "           40        cas_count [uncore_imc_0]",
+                   "            5        cs         a/b #  1.0 /sec",
+                   "            6        cs         /"))
         self.assertEqual([(row["name"], row["value"], row["unit"]) for row in rows],
                          [("power/energy-pkg/", 12.5, "Joules"), ("odd/draw/", 3.25, "mW"),
-                          ("cas_count [uncore_imc_0]", 40, ""), ("cs (a/b)", 5, ""), ("cs (/)", 6, "")])
+                          ("cas_count [uncore_imc_0]", 40, ""), ("cs (a/b)", 5, ""),
+                          ("cs (/)", 6, "")])
 
     def test_hybrid_rows_and_perfs_own_top_down(self):
-        text = totals("     4,000      cpu_core/cycles/", "     4,000      cpu_atom/cycles/    (25.00%)",
+        text = totals("     4,000      cpu_core/cycles/",
+                      "     4,000      cpu_atom/cycles/    (25.00%)",
                       "     6,000      cpu_core/instructions/  #  1.50  insn per cycle",
                       "         TopdownL1 (cpu_core)           #  32.0 %  tma_backend_bound",
                       "                                        #   8.0 %  tma_retiring   (10.00%)",
                       "     2,000      cpu_atom/instructions/    (25.00%)")
-        self.assertEqual([(row["pmu"], row["value"], row["coverage"]) for row in self.replay(text, "-M", "ipc")],
-                         [("cpu_atom", 0.5, 0.25), ("cpu_core", 1.5, 1)])
+        self.assertEqual([(row["pmu"], row["value"], row["coverage"])
+                          for row in self.replay(text, "-M", "ipc")], [("cpu_atom", 0.5, 0.25),
+                                                                       ("cpu_core", 1.5, 1)])
         self.assertEqual(self.said, "")
 
     def test_gives_top_down(self):
         shares = {"retiring": 4, "bad-spec": 1, "fe-bound": 2, "be-bound": 3}
-        text = totals("    10,000,000      slots", "     0      INT_MISC.UOP_DROPPING",
-                      *(f"     {share},000,000      topdown-{name}" for name, share in shares.items()))
+        text = totals(
+            "    10,000,000      slots", "     0      INT_MISC.UOP_DROPPING",
+            *(f"     {share},000,000      topdown-{name}" for name, share in shares.items()))
         rows = self.replay(text, "--model", "sapphirerapids", "-M", "TopdownL1")
         self.assertEqual(sorted(round(row["value"]) for row in rows), [10, 20, 30, 40])
 
     def test_scopes(self):
-        for option, scopes, wanted in (
-                ("-A", ["CPU0   ", "CPU1   "], ["cpu0", "cpu1"]),
-                ("--per-core", ["S0-D0-C0     2", "S0-D0-C1     2"], ["socket0-core0", "socket0-core1"]),
-                ("--per-socket", ["S0     4", "S1     4"], ["socket0", "socket1"]),
-                ("--per-node", ["N0     4", "N1     4"], ["node0", "node1"]),
-                ("--per-process", ["    Web Content-41  ", "   7 up-2-42  "], ["pid41", "pid42"])):
+        for option, scopes, wanted in (("-A", ["CPU0   ", "CPU1   "], ["cpu0", "cpu1"]),
+                                       ("--per-core", ["S0-D0-C0     2", "S0-D0-C1     2"],
+                                        ["socket0-core0", "socket0-core1"
+                                         ]), ("--per-socket", ["S0     4",
+                                                               "S1     4"], ["socket0", "socket1"]),
+                                       ("--per-node", ["N0     4", "N1     4"], ["node0", "node1"]),
+                                       ("--per-process", ["    Web Content-41  ",
+                                                          "   7 up-2-42  "], ["pid41", "pid42"])):
             rows = "".join(f"{scope}         {count} 000      cs     #  1,0 /sec\n"
                            f"{scope}                            #  2,0 other   (50,00%)\n"
                            for scope, count in zip(scopes, (2, 1)))
             for text in (HEADING + rows, HEADER + intervals(rows, 1)):
                 with self.subTest(text):
-                    self.assertEqual([(row["scope"], row["value"]) for row in self.replay(text, option)][:2],
+                    self.assertEqual([(row["scope"], row["value"])
+                                      for row in self.replay(text, option)][:2],
                                      list(zip(wanted, (2000, 1000))))
                     self.assertEqual(self.values(text), [("cs", 3000, 0.5)])
 
@@ -200,12 +217,16 @@ class OtherText(TextCase):
             self.assertEqual(self.values(before + TOTALS + after), WANTED, before + after)
         lines = (HEADER + intervals(ROWS)).splitlines()
         for output in self.OUTPUT[:5] + self.OUTPUT[6:]:
-            self.assertEqual(self.values(f"\n{output}\n".join(["", *lines, ""])), WANTED * 3, output)
-        self.assertEqual(self.values("".join(f"step 12{line}\n" for line in lines if "  #" in line[40:]
-                                             and "cycles  " in line)), [("cycles", 750e6, 0.8)] * 3)
+            self.assertEqual(self.values(f"\n{output}\n".join(["", *lines, ""])), WANTED * 3,
+                             output)
+        self.assertEqual(
+            self.values("".join(f"step 12{line}\n" for line in lines
+                                if "  #" in line[40:] and "cycles  " in line)),
+            [("cycles", 750e6, 0.8)] * 3)
 
     def test_nor_does_the_command_in_the_heading(self):
-        self.assertEqual(self.values(TOTALS.replace("./toy", "sh -c echo\n  5      lines\nexit")), WANTED)
+        self.assertEqual(self.values(TOTALS.replace("./toy", "sh -c echo\n  5      lines\nexit")),
+                         WANTED)
 
     def test_rows_without_their_heading_need_it_among_other_text(self):
         self.refused("hello\n" + ROWS + FOOTER, "log:2: .*Performance counter stats")
@@ -228,7 +249,9 @@ class OtherText(TextCase):
                 self.refused(text, "log:4: cannot tell whether '[0-9.,]+' has decimals")
         for count in ("1,23,4567", "1.234,567", "0,123", "9" * 30, "n/a", "1.2e9"):
             with self.subTest(count):
-                self.refused(totals("     1      a", f"     {count}      cs    # 1.0 /sec"), "log:5: ")
+                self.refused(totals("     1      a", f"     {count}      cs    # 1.0 /sec"),
+                             "log:5: ")
 
     def test_a_log_without_counts_says_so(self):
-        self.refused(totals("       GHz   insn per cycle", "       2.5              1.5"), "--metric-only")
+        self.refused(totals("       GHz   insn per cycle", "       2.5              1.5"),
+                     "--metric-only")

@@ -126,8 +126,10 @@ class OtherEncodings(SweepCase):
         self.pmtop("catalog", "import", tree, "--name", "old")
         [listed] = [each for each in self.pmtop_json("catalog", "list") if each["name"] == "old"]
         folder = pathlib.Path(listed["path"])
-        texts = {folder / path: re.sub(r'(?<="BriefDescription": ")', "\u20ac\u00b5 ", data.decode())
-                 for path, data in files_under(folder).items() if path != "catalog.json"}
+        texts = {
+            folder / path: re.sub(r'(?<="BriefDescription": ")', "\u20ac\u00b5 ", data.decode())
+            for path, data in files_under(folder).items() if path != "catalog.json"
+        }
 
         def entries(encode):
             for path, text in texts.items():

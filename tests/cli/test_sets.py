@@ -139,7 +139,8 @@ class Loading(SetsCase):
     def test_a_wrong_value_is_named(self):
         for text, message in [('{\n"events": "cs"}', ': a set needs a list of "events"'),
                               ('{"events": [\n"cs",\n7]}', ': item 2 of "events"'),
-                              ('{"events": [{"name": "a",\n"formula": 1}]}', ': the "formula" of a'),
+                              ('{"events": [{"name": "a",\n"formula": 1}]}',
+                               ': the "formula" of a'),
                               ('{"events": [],\n\n"interval_ms": 5}', ': "interval_ms"'),
                               ('{"events": [],\n"description": 5}', ': "description"')]:
             path = self.put("bad", text)

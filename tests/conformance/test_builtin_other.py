@@ -173,10 +173,12 @@ class Power(unittest.TestCase):
 
     def test_every_version_finds_ibms_model(self):
         def model(rows, cpu_id):
-            return next((name for pattern, name in rows if tables.x86_matches(pattern, cpu_id)), None)
+            return next((name for pattern, name in rows if tables.x86_matches(pattern, cpu_id)),
+                        None)
 
         ours = [(row.pattern, row.name) for row in tables.rows("powerpc")]
-        theirs = [(line[0], line[2]) for line in tables.mapfile_lines(linux() / "powerpc/mapfile.csv")
+        theirs = [(line[0], line[2])
+                  for line in tables.mapfile_lines(linux() / "powerpc/mapfile.csv")
                   if line[2] in ("power9", "power10")]
         for cpu_id in (f"0x{version:04x}0200" for version in range(256)):
             self.assertEqual(model(ours, cpu_id), model(theirs, cpu_id), cpu_id)

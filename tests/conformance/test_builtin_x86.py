@@ -246,9 +246,10 @@ class Codes(unittest.TestCase):
 
 def amd_name(name, vendors):
     """AMD's name for a share of level 2, which differs between generations."""
-    return next((other for other in vendors if other.endswith(AMD_LEVEL_2.get(name, " "))
-                 and other.startswith(("frontend_bound_", "bad_spec", "backend_bound_", "retiring_"))),
-                name)
+    return next(
+        (other
+         for other in vendors if other.endswith(AMD_LEVEL_2.get(name, " ")) and other.startswith((
+             "frontend_bound_", "bad_spec", "backend_bound_", "retiring_"))), name)
 
 
 class TopDown(unittest.TestCase):
@@ -256,7 +257,8 @@ class TopDown(unittest.TestCase):
         compared = set()
         for row, folder, _ in cases():
             ours = tables.metrics(tables.chained("x86", row.chain))
-            theirs = tables.metrics(tables.table("x86", folder, linux_root(folder))) if folder else []
+            theirs = tables.metrics(tables.table("x86", folder,
+                                                 linux_root(folder))) if folder else []
             for metric in (m for m in ours if m["MetricGroup"].startswith("TopdownL")):
                 name, unit = metric["MetricName"], metric.get("Unit")
                 mine, vendors = formulas(ours, unit), formulas(theirs, unit)

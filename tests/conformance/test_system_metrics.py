@@ -21,7 +21,8 @@ class Vendors(TestCase):
             rows = self.count(family, [*family.vendor, *theirs])
             for name in family.vendor:
                 with self.subTest(model=model, metric=name):
-                    ours, vendors = (one_row(rows, name=n)["value"] for n in (name, f"their_{name}"))
+                    ours, vendors = (one_row(rows, name=n)["value"]
+                                     for n in (name, f"their_{name}"))
                     self.assertAlmostEqual(ours / vendors, 1, delta=0.02)
                     compared += 1
         self.assertGreaterEqual(compared, 45)

@@ -30,19 +30,27 @@ class TextLayout(TestCase):
     def check(self, options, env):
         """Returns the log, whose counts of faults are its witness."""
         script = 'echo "  3  apples" >&2; exec "$@"'
-        log = self.command(["perf", "stat", "-e", "faults,task-clock,cycles", *options, "--", "sh", "-c",
-                            script, "sh", *self.workload("faults", 5000)], tracefs=True, env=env).stderr
+        log = self.command([
+            "perf", "stat", "-e", "faults,task-clock,cycles", *options, "--", "sh", "-c", script,
+            "sh", *self.workload("faults", 5000)
+        ], tracefs=True, env=env).stderr
         self.write("log", log)
         rows = jsonl_rows(self.pmtop("replay", "log", "--format", "jsonl").stdout)
         self.assertEqual({row["name"] for row in rows},
                          set(re.findall("faults(?=  )|task-clock|cycles", log)), log)
         lines = log.split("Performance counter")[0] if "-I" in options else log
-        counts = [int(re.sub(r"\D", "", count)) for count in re.findall(r" (\d\S*(?:\u202f\d+)*) +faults", lines)]
-        self.assertEqual(sum(row["value"] or 0 for row in rows if row["name"] == "faults"), sum(counts), log)
+        counts = [
+            int(re.sub(r"\D", "", count))
+            for count in re.findall(r" (\d\S*(?:\u202f\d+)*) +faults", lines)
+        ]
+        self.assertEqual(sum(row["value"] or 0 for row in rows if row["name"] == "faults"),
+                         sum(counts), log)
         self.assertTrue(sum(counts) > 4000 or "--per-thread" in options, log)
         if not options:
             clock = re.search(r"(\d+)[.,](\d\d) msec", log)
-            self.assertAlmostEqual(total(rows, name="task-clock") % 1000, float(f"{clock[1]}.{clock[2]}") % 1000)
+            self.assertAlmostEqual(
+                total(rows, name="task-clock") % 1000,
+                float(f"{clock[1]}.{clock[2]}") % 1000)
         return log
 
     def test_every_mode(self):
@@ -55,4 +63,5 @@ class TextLayout(TestCase):
         for name, (_, thousands, _) in NUMBERS.items():
             with self.subTest(name):
                 mark = re.sub("<U(.*)>", lambda code: chr(int(code[1], 16)), thousands)
-                self.assertRegex(self.check([], self.locale(name)), rf" 5{re.escape(mark)}\d\d\d +faults")
+                self.assertRegex(self.check([], self.locale(name)),
+                                 rf" 5{re.escape(mark)}\d\d\d +faults")

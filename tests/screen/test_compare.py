@@ -23,7 +23,8 @@ class OnATerminal(TestCase):
             self.assertNotIn("round 1", screen)
             lines = terminal.capture(colors=True).splitlines()
             red = [line for line in lines if re.search(r"\x1b\[(\d+;)?31m", line)]
-            self.assertEqual([bool(re.search(r"faults .*\+9\d.\d%", line)) for line in red], [True] * colours)
+            self.assertEqual([bool(re.search(r"faults .*\+9\d.\d%", line)) for line in red],
+                             [True] * colours)
 
     def test_shows_progress_and_stops_at_ctrl_c(self):
         terminal = self.terminal([self.program(), "compare", "-e", "faults", "true", "sleep 600"])

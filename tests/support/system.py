@@ -114,8 +114,14 @@ def zen_4_on(model, first_link=0, links=0, controllers=True):
     machine, events, expected = zen(model)
     counts = {fabric_code(first_link + 0x40 * link, 0xf3e): FLITS for link in range(links)}
     if controllers:
-        events += add_units(machine, "amd_umc", 12, {"event": "config:0-7", "rdwrmask": "config:8-9"},
-                            {0x10a: READS, 0x20a: WRITES, 0xa: READS + WRITES})
+        events += add_units(machine, "amd_umc", 12, {
+            "event": "config:0-7",
+            "rdwrmask": "config:8-9"
+        }, {
+            0x10a: READS,
+            0x20a: WRITES,
+            0xa: READS + WRITES
+        })
     else:
         counts.update({fabric_code(0x1f + 0x40 * channel, mask): rate for channel in range(12)
                        for mask, rate in ((0xffe, READS), (0xfff, WRITES))})
