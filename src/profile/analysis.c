@@ -19,8 +19,9 @@ static const struct {
                             "--period; in the monitor, z chooses it again."},
     [GAP_KERNEL] = {"[kernel]",
                     "Time in the kernel, which you may not sample; sudo shows its functions."},
-    [GAP_UNSAMPLED] = {"[unsampled]", "Counted, but without a sample: what follows each thread's "
-                                      "last sample, and the times when the kernel took none."},
+    [GAP_UNSAMPLED] = {"[unsampled]",
+                       "Counted, in any function, but without a sample: mostly what follows each "
+                       "thread's last one. For short threads, give a shorter --period, or use -a."},
 };
 
 void analysis_init(struct analysis *analysis, const struct sampler *sampler,
@@ -87,9 +88,9 @@ static void take_task(struct analysis *analysis, const struct task_record *task)
 {
     struct maps *maps = &analysis->stacks.maps;
     if (task->type == PERF_RECORD_FORK) {
+        analysis->new_threads++;
         maps_fork(maps, task->pid, task->parent_pid);
     } else if (task->type == PERF_RECORD_EXIT) {
-        analysis->ended_threads++;
         if (task->pid == task->tid)
             maps_exit(maps, task->pid);
     } else if (task->is_exec) {
@@ -128,6 +129,7 @@ void analysis_take(struct analysis *analysis, const struct perf_event_header *re
         if (record->size >= 3 * sizeof(uint64_t))
             analysis->lost_records += ((const uint64_t *)(const void *)record)[2];
         maps_doubt(&analysis->stacks.maps);
+        waits_doubt(&analysis->waits);
         break;
     case PERF_RECORD_THROTTLE:
         analysis->was_throttled = true;
@@ -151,6 +153,17 @@ static uint64_t excess(uint64_t more, uint64_t less)
     return more > less ? more - less : 0;
 }
 
+/* The most that the unfinished periods can hold. Each thread has one on each CPU where it ran. */
+static double most_unfinished(const struct analysis *analysis, const struct sampler_counts *counts,
+                              double period)
+{
+    const struct sampler *sampler = analysis->sampler;
+    const size_t cpus =
+        counts->busy_sites < sampler->cpus.count ? counts->busy_sites : sampler->cpus.count;
+    const uint64_t inherited = sampler->threads.count ? analysis->new_threads * cpus : 0;
+    return period * (double)(counts->busy_sites + inherited);
+}
+
 static void fill_gaps(const struct analysis *analysis, const struct sampler_counts *counts,
                       struct profile *profile)
 {
@@ -163,12 +176,11 @@ static void fill_gaps(const struct analysis *analysis, const struct sampler_coun
     uint64_t left = excess(counts->sampled, sampled.weight);
     rows[GAP_LOST].self.weight = take_from(&left, (double)profile->lost_samples * period);
 
-    /* The clock counts both modes, whichever it samples. A thread's last period is never complete,
-     * so on average half a period of each is not the other mode's. The rest is known as well as
-     * the samples are, and so has their error. */
+    /* The clock counts both modes, whichever it samples. What no unfinished period can hold is the
+     * other mode's. It is known as well as the samples are, and so has their error. */
     if (sampler->is_clock && (sampler->lacks_kernel || analysis->excludes_a_mode)) {
-        const double tails = period * (double)(analysis->ended_threads + 1) / 2;
-        const uint64_t other = take_from(&left, (double)left - tails);
+        const uint64_t other =
+            take_from(&left, (double)left - most_unfinished(analysis, counts, period));
         if (!analysis->excludes_a_mode)
             rows[GAP_KERNEL].self =
                 (struct amount){.weight = other, .squares = (double)other * period};
@@ -183,6 +195,9 @@ void analysis_report(struct analysis *analysis, const struct sampler_counts *cou
                      uint64_t time_ns, struct profile *profile)
 {
     const struct sampler *sampler = analysis->sampler;
+    /* The record of a loss is written only when there is room again. */
+    if (counts->lost > analysis->lost_records)
+        waits_doubt(&analysis->waits);
     waits_flush(&analysis->waits, time_ns);
     maps_sweep(&analysis->stacks.maps, true);
     profile_copy(profile, &analysis->profile);
@@ -191,8 +206,8 @@ void analysis_report(struct analysis *analysis, const struct sampler_counts *cou
     if (!profile->off_cpu)
         fill_gaps(analysis, counts, profile);
     else if (profile->lost_samples)
-        strlist_add(&profile->notes, "Records were lost, so some waits are missing or too long. "
-                                     "Sample fewer processes.");
+        strlist_add(&profile->notes,
+                    "Records were lost, so some waits are missing. Sample fewer processes.");
     if (counts->displaced)
         strlist_add(&profile->notes,
                     "On some CPUs other programs hold every counter, and nothing is sampled.");

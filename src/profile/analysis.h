@@ -11,7 +11,7 @@ struct analysis {
     struct stacks stacks;
     struct waits waits;
     uint64_t start_ns;
-    uint64_t lost_records, ended_threads, inexact_samples;
+    uint64_t lost_records, new_threads, inexact_samples;
     bool was_throttled;
     bool excludes_a_mode; /* the event has the modifier u or k */
 };

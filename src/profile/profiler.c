@@ -259,9 +259,11 @@ void profiler_stop(struct profiler *profiler)
 unsigned profiler_counters(const struct profiler *profiler)
 {
     const struct sampler *sampler = &profiler->sampler;
-    if (!sampler->is_hardware || !sampler->sites.count)
-        return 0;
-    return sampler->sites.items[0].check_fd >= 0 ? 2 : 1;
+    vec_each(site, &sampler->sites) {
+        if (sampler->is_hardware && !site->only_listens)
+            return site->check_fd >= 0 ? 2 : 1;
+    }
+    return 0;
 }
 
 static enum lines_outcome open_lines(struct profiler *profiler, uint32_t object, uint64_t limit)
@@ -297,6 +299,13 @@ enum lines_outcome profiler_find_lines(struct profiler *profiler, struct profile
         found |= spot->file != NULL;
     }
     return too_large ? LINES_TOO_LARGE : found ? LINES_FOUND : LINES_NONE;
+}
+
+const char *profiler_lines_advice(enum lines_outcome outcome)
+{
+    return outcome == LINES_TOO_LARGE
+               ? "Its debug information is past the limit of 1 GiB."
+               : "For source lines, build with -g, or install its debug symbols.";
 }
 
 void profiler_destroy(struct profiler *profiler)

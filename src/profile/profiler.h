@@ -37,6 +37,9 @@ enum {
 enum lines_outcome profiler_find_lines(struct profiler *profiler, struct profile *profile,
                                        uint32_t function, uint64_t limit);
 
+/* Why there are no lines after a search up to LINES_LIMIT, as a sentence. */
+const char *profiler_lines_advice(enum lines_outcome outcome);
+
 /* Takes NULL. */
 void profiler_destroy(struct profiler *profiler);
 

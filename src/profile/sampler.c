@@ -17,9 +17,11 @@ enum {
     SLOWEST_HZ = 47,
     MACHINE_HZ = 8000, /* over all CPUs */
     COMMAND_THREADS = 32,
-    EVENTS_HZ = 2000,   /* for the events that are sampled by their number */
-    FAULT_PERIOD = 31,  /* where their rate is not known */
-    RATE_TRIAL_MS = 50, /* for how long a rate is measured */
+    EVENTS_HZ = 2000,              /* for the events that are sampled by their number */
+    EVERY_EVENT_HZ = 4000,         /* up to this rate, each of them is sampled */
+    SHORTEST_PERIOD = 31,          /* many loops repeat after 3, 5 or 7 events */
+    SHORTEST_CLOCK_PERIOD = 10000, /* the kernel takes a shorter one, and uses this */
+    RATE_TRIAL_MS = 50,            /* for how long a rate is measured */
     RINGS_TOTAL = 64 * MIB,
     SMALLEST_RING = 64 * KIB,
     LARGEST_RING = 4 * MIB,
@@ -56,7 +58,8 @@ bool sampler_takes(const struct machine *machine, const struct event *event, str
         (event->state != STATE_SAMPLING_ONLY || !event->parts.count))
         return error_set(why, "%s cannot be sampled (%s): %s", event->name,
                          state_label(event->state), event->reason);
-    if (event_is_uncore(event) || event->is_level || event->parts.count != 1)
+    if (event_is_uncore(event) || event->is_level || event->parts.count != 1 ||
+        event_tool(event) != TOOL_NONE)
         return error_set(why, "%s is not counted for the code that causes it, so it has no profile",
                          event->name);
     if (event->state == STATE_SAMPLING_ONLY && writes_traces(event->parts.items[0].pmu))
@@ -230,9 +233,11 @@ static uint64_t choose_period(const struct opener *opener)
     const struct profile_request *request = opener->request;
     const struct encoding *encoding = &request->events->parts.items[0].encoding;
     if (request->awaits_exec)
-        return counts_faults(encoding) ? FAULT_PERIOD : 1;
+        return counts_faults(encoding) ? SHORTEST_PERIOD : 1;
     const double rate = request->rate > 0 ? request->rate : measure_rate(opener, encoding);
-    return rate > EVENTS_HZ ? prime_from((uint64_t)(rate / EVENTS_HZ) + 2) : 1;
+    const uint64_t period = (uint64_t)(rate / EVENTS_HZ);
+    return rate > EVERY_EVENT_HZ ? prime_from(period > SHORTEST_PERIOD ? period : SHORTEST_PERIOD)
+                                 : 1;
 }
 
 /* The clock and the hardware are sampled at a frequency. Faults, switches and tracepoints come in
@@ -256,34 +261,53 @@ static void choose_pace(struct opener *opener)
 }
 
 /* The rings belong to events on our own thread, which outlives any of the target's. */
+static bool open_ring(struct sampler *sampler, int cpu, size_t size, struct error *err)
+{
+    union perf_attr attr;
+    encoding_to_attr(&encoding_dummy, &attr);
+    attr.fields.use_clockid = attr.fields.watermark = 1;
+    attr.fields.clockid = CLOCK_MONOTONIC;
+    attr.fields.wakeup_watermark = (uint32_t)(size / 8);
+    const int fd = sampler->kernel->open(&attr, 0, cpu, -1, 0);
+    if (fd < 0)
+        return error_set(err, "cannot prepare to sample on CPU %d: %s", cpu, strerror(-fd));
+    struct sampled_cpu *added = vec_add(&sampler->cpus);
+    *added = (struct sampled_cpu){.cpu = cpu, .fd = fd};
+    const int result = ring_map(&added->ring, sampler->kernel, fd, SMALLEST_RING, size);
+    return result >= 0 ||
+           error_set(err,
+                     "cannot map a buffer for the samples of CPU %d (%s); raise ulimit -l, "
+                     "or kernel.perf_event_mlock_kb",
+                     cpu, strerror(-result));
+}
+
+/* A process may start or load a library on any CPU, and then come to one that is sampled. So every
+ * CPU has a ring. */
 static bool open_rings(struct opener *opener, struct error *err)
 {
     struct sampler *sampler = opener->sampler;
+    cpuset_each(cpu, &opener->machine->topology.online) {
+        if (!cpuset_has(&opener->cpus, cpu) && !open_ring(sampler, cpu, SMALLEST_RING, err))
+            return false;
+    }
     const size_t count = cpuset_count(&opener->cpus);
     const size_t wanted =
         ring_share(RINGS_TOTAL, count, SMALLEST_RING,
                    sampler->is_clock && opener->has_tasks ? LARGEST_RING / 2 : LARGEST_RING);
     opener->ring_size = ring_fit_size(sampler->kernel, count, SMALLEST_RING, wanted);
+    cpuset_each(cpu, &opener->cpus) {
+        if (!open_ring(sampler, cpu, opener->ring_size, err))
+            return false;
+    }
+    return true;
+}
+
+/* An old kernel refuses what it does not know. */
+static void probe_kernel(struct opener *opener)
+{
+    struct sampler *sampler = opener->sampler;
     union perf_attr attr;
     encoding_to_attr(&encoding_dummy, &attr);
-    attr.fields.use_clockid = attr.fields.watermark = 1;
-    attr.fields.clockid = CLOCK_MONOTONIC;
-    attr.fields.wakeup_watermark = (uint32_t)(opener->ring_size / 8);
-    cpuset_each(cpu, &opener->cpus) {
-        const int fd = sampler->kernel->open(&attr, 0, cpu, -1, 0);
-        if (fd < 0)
-            return error_set(err, "cannot prepare to sample on CPU %d: %s", cpu, strerror(-fd));
-        struct sampled_cpu *added = vec_add(&sampler->cpus);
-        *added = (struct sampled_cpu){.cpu = cpu, .fd = fd};
-        const int result =
-            ring_map(&added->ring, sampler->kernel, fd, SMALLEST_RING, opener->ring_size);
-        if (result < 0)
-            return error_set(err,
-                             "cannot map a buffer for the samples of CPU %d (%s); raise ulimit -l, "
-                             "or kernel.perf_event_mlock_kb",
-                             cpu, strerror(-result));
-    }
-    /* An old kernel refuses what it does not know. */
     attr.fields.read_format = FORMAT_LOST;
     int fd = sampler->kernel->open(&attr, 0, -1, -1, 0);
     sampler->reads_lost = fd >= 0 && sampler->kernel->close(fd) == 0;
@@ -291,7 +315,6 @@ static bool open_rings(struct opener *opener, struct error *err)
     attr.fields.build_id = 1;
     fd = sampler->kernel->open(&attr, 0, -1, -1, 0);
     opener->has_build_ids = fd >= 0 && sampler->kernel->close(fd) == 0;
-    return true;
 }
 
 static void fill_sampling(const struct opener *opener, const struct encoding *encoding,
@@ -357,9 +380,12 @@ bool sampler_can_interrupt(const struct machine *machine, const struct event *ev
     return fd >= 0;
 }
 
-/* NULL on a CPU whose core type lacks the event. Its mappings must still be heard of. */
-static const struct encoding *encoding_on(const struct profile_request *request, int cpu)
+/* NULL on a CPU that was not chosen, or whose core type lacks the event. */
+static const struct encoding *encoding_on(const struct opener *opener, int cpu)
 {
+    const struct profile_request *request = opener->request;
+    if (!cpuset_has(&opener->cpus, cpu))
+        return NULL;
     for (size_t i = 0; i < request->event_count; i++) {
         const struct event_part *part = request->events[i].parts.items;
         if (!part->pmu || cpuset_has(&part->pmu->cpus, cpu))
@@ -387,7 +413,7 @@ static bool explain(const struct opener *opener, int failure, struct error *err)
         return error_set(err,
                          "sampling %s takes a file for each of %zu threads on each of %zu CPUs; "
                          "raise ulimit -n, or sample with -a or -G",
-                         name, sites_per_cpu(opener), cpuset_count(&opener->cpus));
+                         name, sites_per_cpu(opener), opener->sampler->cpus.count);
     case EOPNOTSUPP:
     case EINVAL:
     case ENOENT:
@@ -414,7 +440,7 @@ static int open_check(const struct opener *opener, const struct encoding *encodi
 static bool open_cpu(struct opener *opener, const struct sampled_cpu *cpu, struct error *err)
 {
     struct sampler *sampler = opener->sampler;
-    const struct encoding *encoding = encoding_on(opener->request, cpu->cpu);
+    const struct encoding *encoding = encoding_on(opener, cpu->cpu);
     const bool is_hardware = encoding && sampler->is_hardware;
     union perf_attr attr;
     fill_sampling(opener, encoding ? encoding : &encoding_dummy, &attr);
@@ -429,7 +455,7 @@ static bool open_cpu(struct opener *opener, const struct sampled_cpu *cpu, struc
         proven = true;
         const bool can_count = is_hardware && opener->request->events->state == STATE_AVAILABLE;
         const int check_fd = can_count ? open_check(opener, encoding, &attr, site, cpu->cpu) : -1;
-        vec_push(&sampler->sites, (struct sampled_site){fd, check_fd});
+        vec_push(&sampler->sites, (struct sampled_site){fd, check_fd, !encoding});
         const int result =
             sampler->kernel->ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, (unsigned long)cpu->fd);
         if (result < 0)
@@ -461,12 +487,16 @@ static bool open_all(struct opener *opener, struct error *err)
     choose_pace(opener);
     if (!open_rings(opener, err))
         return false;
+    probe_kernel(opener);
     vec_each(cpu, &sampler->cpus) {
         if (!open_cpu(opener, cpu, err))
             return false;
     }
     if (!sampler->sites.count)
-        return error_set(err, "there is nothing to sample: the target has ended");
+        return error_set(err, "there is nothing to sample: %s",
+                         opener->request->target->kind == TARGET_USER
+                             ? "you run no other process; name a COMMAND"
+                             : "the target has ended");
     if (!opener->request->awaits_exec)
         control(sampler, PERF_EVENT_IOC_ENABLE);
     return true;
@@ -488,6 +518,9 @@ bool sampler_open(struct sampler *sampler, const struct machine *machine,
         if (!sampler_takes(machine, &request->events[i], err))
             return false;
     }
+    if (event && event->is_clock && request->period && request->period < SHORTEST_CLOCK_PERIOD)
+        return error_usage(err, "the period of %s is in nanoseconds; give --period %d or more",
+                           event->name, SHORTEST_CLOCK_PERIOD);
     struct opener opener = {
         .sampler = sampler, .machine = machine, .request = request, .cgroup_fd = -1};
     const bool opened = find_target(&opener, err) && open_all(&opener, err);
@@ -502,10 +535,13 @@ struct sampler_counts sampler_read(const struct sampler *sampler)
 {
     struct sampler_counts counts = {0};
     vec_each(site, &sampler->sites) {
+        if (site->only_listens)
+            continue;
         struct counter_value own, check;
         const bool has_counter = read_counter(sampler->kernel, site->fd, &own);
         counts.displaced |= !has_counter;
         counts.sampled += own.count;
+        counts.busy_sites += own.count > 0;
         counts.lost += own.lost;
         if (read_counter(sampler->kernel, site->check_fd, &check) && check.running_ns)
             counts.whole += has_counter ? (uint64_t)((double)check.count * (double)own.running_ns /

@@ -15,13 +15,14 @@ struct profile_request {
     /* The event, or on a hybrid CPU one for each core type. With none, waiting is measured. */
     const struct event *events;
     size_t event_count;
-    double rate; /* events a second on the target, where they are counted already; else 0 */
+    double rate;     /* events a second on the target, where they are counted already; else 0 */
     uint64_t period; /* events for each sample; 0 to have it chosen */
 };
 
 struct sampled_site {
     int fd;
     int check_fd; /* counts a hardware event beside it, as throttling stops its own count; or -1 */
+    bool only_listens; /* for mappings and tasks, on a CPU that is not sampled */
 };
 
 struct sampled_cpu {
@@ -47,10 +48,11 @@ bool sampler_open(struct sampler *sampler, const struct machine *machine,
                   const struct profile_request *request, struct error *err);
 
 struct sampler_counts {
-    uint64_t sampled; /* what the sampling events have counted */
-    uint64_t whole;   /* the same, with what throttling may have hidden from them */
-    uint64_t lost;    /* records, if `reads_lost` */
-    bool displaced;   /* on some CPU, others have taken every counter */
+    uint64_t sampled;  /* what the sampling events have counted */
+    uint64_t whole;    /* the same, with what throttling may have hidden from them */
+    uint64_t lost;     /* records, if `reads_lost` */
+    bool displaced;    /* on some CPU, others have taken every counter */
+    size_t busy_sites; /* those that have counted anything */
 };
 
 struct sampler_counts sampler_read(const struct sampler *sampler);

@@ -11,7 +11,7 @@ enum thread_state {
 };
 
 struct thread_wait {
-    pid_t tid;
+    pid_t pid, tid;
     enum thread_state state;
     bool was_gone; /* at the last flush; its records may have lagged behind */
     uint64_t since_ns;
@@ -44,12 +44,19 @@ static struct placed_sample place_in_gap(struct waits *waits, pid_t pid, pid_t t
     return (struct placed_sample){.stack = stacks_under_process(waits->stacks, pid, tid, gap)};
 }
 
+static struct placed_sample place_as_lost(struct waits *waits, const struct thread_wait *thread)
+{
+    return place_in_gap(
+        waits, thread->pid, thread->tid, "[lost]",
+        "Waits whose stack or end was lost. The threads may have run for a part of this time.");
+}
+
 void waits_add_sleeper(struct waits *waits, pid_t pid, pid_t tid, uint64_t time_ns)
 {
     const struct placed_sample place = place_in_gap(
         waits, pid, tid, "[unsampled]",
         "Threads that were already waiting at the start, so their stacks are not known.");
-    *thread_of(waits, tid) = (struct thread_wait){tid, THREAD_WAITING, false, time_ns, place};
+    *thread_of(waits, tid) = (struct thread_wait){pid, tid, THREAD_WAITING, false, time_ns, place};
 }
 
 void waits_sample(struct waits *waits, const struct sample *sample)
@@ -67,6 +74,7 @@ static void leave(struct waits *waits, struct thread_wait *thread, pid_t pid, bo
 {
     struct profile *profile = waits->stacks->profile;
     const bool has_stack = thread->state == THREAD_LEAVING;
+    thread->pid = pid;
     if (preempted) {
         static const char name[] = "[preempted]";
         static const char remark[] = "Threads that were ready to run, and waited for a CPU.";
@@ -79,8 +87,7 @@ static void leave(struct waits *waits, struct thread_wait *thread, pid_t pid, bo
         thread->place = place_in_gap(waits, pid, thread->tid, "[kernel]",
                                      "Waits, whose stacks you may not sample; use sudo.");
     } else if (!has_stack) {
-        thread->place = place_in_gap(waits, pid, thread->tid, "[lost]",
-                                     "Waits for which the kernel delivered no stack.");
+        thread->place = place_as_lost(waits, thread);
     }
     profile->stacks.items[thread->place.stack].self.samples++;
 }
@@ -110,6 +117,16 @@ void waits_fork(struct waits *waits, pid_t tid)
 void waits_exit(struct waits *waits, pid_t tid)
 {
     thread_of(waits, tid)->state = THREAD_EXITED;
+}
+
+void waits_doubt(struct waits *waits)
+{
+    vec_each(thread, &waits->threads) {
+        if (thread->state == THREAD_WAITING)
+            thread->place = place_as_lost(waits, thread);
+        else if (thread->state == THREAD_LEAVING)
+            thread->state = THREAD_RUNNING;
+    }
 }
 
 void waits_flush(struct waits *waits, uint64_t time_ns)

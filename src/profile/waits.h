@@ -20,6 +20,9 @@ void waits_switch(struct waits *waits, const struct record_trailer *origin, uint
 void waits_fork(struct waits *waits, pid_t tid);
 void waits_exit(struct waits *waits, pid_t tid);
 
+/* After records were lost: any wait may have ended unseen, so the rest of each is [lost]. */
+void waits_doubt(struct waits *waits);
+
 /* Charges the waits that have not ended, up to this time, and forgets the threads that are gone. */
 void waits_flush(struct waits *waits, uint64_t time_ns);
 

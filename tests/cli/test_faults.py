@@ -127,6 +127,19 @@ class Recording(SweepsAndKills, SweepCase):
             self.assertEqual(again[:len(outcome.output)], outcome.output)
 
 
+class Profiling(Sweeps, SweepCase):
+    most = 30
+
+    def job(self, env):
+        self.require_counting("user")
+        return self.batch("profile", "-e", "faults", "--format", "csv", "--",
+                          "env", "-u", "LD_PRELOAD", *self.workload("hot", "faults", 2), env=env)
+
+    def check(self, outcome, clean):
+        if outcome.status == 0:
+            self.assertAlmostEqual(sum(float(row["self"]) for row in csv_rows(outcome.output)), 1)
+
+
 class Replaying(Sweeps, SweepCase):
     most = 30
 

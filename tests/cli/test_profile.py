@@ -26,6 +26,13 @@ class Shares(ProfileCase):
                 self.assertEqual(rows["many_faults"]["module"], "hot")
                 self.assertAlmostEqual(sum(row["value"] for row in rows.values()), 30000, delta=200)
 
+    def test_a_short_loop_does_not_fall_into_step_with_the_period(self):
+        """Some 4,500 faults a second, in rounds of five."""
+        process = self.start(self.hot("paced", 0))
+        wait_until(lambda: int(open(f"/proc/{process.pid}/stat").read().split()[9]) > 500)
+        rows, _ = self.profile("-e", "faults", "-p", process.pid, "--duration", "1")
+        self.assertAlmostEqual(share_of_samples(rows, "many_faults"), 0.8, delta=0.1)
+
     def test_the_error_is_that_of_so_many_samples(self):
         rows, _ = self.profile("-e", "faults", "--", *self.hot("faults", 30))
         samples, share = sum(row["samples"] for row in rows.values()), rows["many_faults"]["self"]
@@ -84,6 +91,17 @@ class Gaps(ProfileCase):
         self.assertGreater(rows["[kernel]"]["self"], 0.8)
         self.assertGreater(rows["[kernel]"]["value"], 120)
         self.assertIn("sudo", said)
+
+    def test_threads_too_short_for_a_sample_are_not_called_kernel_time(self):
+        self.require_counting("user", unprivileged=True)
+        pmtop = self.start_pmtop("profile", "-e", "cpu-clock", "--format", "jsonl", "-o", "rows",
+                                 "--", *self.hot("threads", 200), unprivileged=True)
+        self.assertEqual(pmtop.stdout.readline(), "spun\n")
+        pmtop.terminate()
+        pmtop.wait(60)
+        rows = by_function((self.tmp / "rows").read_text())
+        self.assertLess(rows.get("[kernel]", {"self": 0})["self"], 0.25)
+        self.assertGreater(rows["[unsampled]"]["value"], 20)
 
     def test_a_users_waits_have_their_time_and_say_why_no_stack(self):
         self.require_counting("user", unprivileged=True)
@@ -159,6 +177,19 @@ class Targets(ProfileCase):
         rows, _ = self.profile("-a", "-e", "cpu-clock", "--", *self.hot("spin", 100))
         self.assertIn("hot", [row["module"] for row in rows.values()])
 
+    def test_a_program_that_starts_on_another_cpu_has_names(self):
+        self.require_counting("cpus")
+        cpus = sorted(os.sched_getaffinity(0))
+        if len(cpus) < 2:
+            self.skipTest("there is one CPU")
+        # It is forked on the sampled CPU, execs on another, and comes back.
+        script = (f"mkfifo go ready; HOT_WAIT=1 taskset -c {cpus[1]} {' '.join(self.hot('faults', 20))} "
+                  f"<>go >ready & read word <ready; taskset -pc {cpus[0]} $! >&2; echo >go; wait")
+        stacks = self.stacks("-e", "faults", "--period", 101, "-C", cpus[0], "--",
+                             "taskset", "-c", cpus[0], "sh", "-c", script)
+        named = [weight for stack, weight in stacks.items() if stack.endswith(";many_faults")]
+        self.assertGreater(sum(named), 8000)
+
     def test_ctrl_c_prints_what_there_is(self):
         process = self.start(self.hot("spin", 0))
         pmtop = self.start_pmtop("profile", "-e", "cpu-clock", "-p", process.pid)
@@ -203,6 +234,10 @@ class Formats(ProfileCase):
         rows, _ = self.profile("-e", "faults:upp", "--", *self.hot("faults", 2))
         self.assertIn("many_faults", rows)
 
+    def test_a_time_that_no_counter_counts_has_no_profile(self):
+        self.assertIn("has no profile",
+                      self.pmtop("profile", "-e", "user_time", "--", "true", status=1).stderr)
+
     def test_wrong_calls_name_the_fix(self):
         for arguments, wanted in (
                 (["-e", "faults,cpu-clock"], "choose among faults, cpu-clock"),
@@ -210,6 +245,7 @@ class Formats(ProfileCase):
                 (["-e", "faults", "--off-cpu"], "leave out -e"),
                 (["-e", "fautls"], "faults"),
                 (["--off-cpu", "--period", "7"], "leave out -e and --period"),
+                (["-e", "cpu-clock", "--period", "1000"], "give --period 10000 or more"),
                 (["--period", "0"], "--period takes"),
                 (["--duration", "0"], "--duration takes"),
                 (["--format", "prometheus"], "folded or pprof")):

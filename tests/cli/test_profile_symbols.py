@@ -83,6 +83,30 @@ class Programs(SymbolCase):
         rows, _ = self.profile(*SPIN, "--", program, "spin", 40)
         self.assertLessEqual(set(MANGLED.values()), set(rows))
 
+    def test_a_name_that_would_take_years_to_demangle_stays_as_it_is(self):
+        if b"__tsan_init" in pathlib.Path(self.program()).read_bytes():
+            self.skipTest("TSan holds a signal back until the next call of the C library")
+        doubling = "".join(f"S{digit}_E" for digit in [*"123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ",
+                                                       *range(10, 20)])
+        for name in ("_RNvC1a1bINvC1a1bFGzzzzzzzzzz_EuE",
+                     f"_Z1fIDp1PI{'S0_I' * 45}iiE{doubling}Evv"):
+            with self.subTest(name[:2]):
+                program = self.copy_of_hot()
+                self.command(["objcopy", f"--redefine-sym=spin_here={name}",
+                              "--redefine-sym=main=_ZN3app4mainEv", program])
+                rows, _ = self.profile(*SPIN, "--", program, "spin", 40)
+                self.assertLessEqual({name, "app::main"}, set(rows))
+
+    def test_the_table_reads_much_dwarf_and_says_when_there_is_none(self):
+        program = self.copy_of_hot()
+        self.write("ballast", bytes(4 << 20))
+        self.command(["objcopy", "--add-section=.debug_macinfo=ballast", program])
+        self.assertRegex(self.pmtop("profile", *SPIN, "--", program, "spin", 50).stdout,
+                         r"lines .* hot\.c:\d+")
+        self.command(["objcopy", "--strip-debug", program])
+        self.assertIn("build with -g",
+                      self.pmtop("profile", *SPIN, "--", program, "spin", 50).stdout)
+
     def test_a_hostile_name_stays_text(self):
         program = self.copy_of_hot()
         self.command(["objcopy", '--redefine-sym=spin_here=+x,"y";\x1b[2J\nz', program])

@@ -168,13 +168,42 @@ static void assert_gaps(struct sampler sampler, bool throttled, struct sampler_c
 static void what_was_counted_and_not_sampled_has_rows(void **state)
 {
     const struct sampler hardware = {.is_hardware = true};
-    assert_gaps(hardware, false, (struct sampler_counts){1000, 1020, 0, false}, "");
-    assert_gaps(hardware, true, (struct sampler_counts){1350, 2000, 3, false},
+    assert_gaps(hardware, false, (struct sampler_counts){1000, 1020, 0, false, 1}, "");
+    assert_gaps(hardware, true, (struct sampler_counts){1350, 2000, 3, false, 1},
                 "[throttled] 650\n[lost] 300\n[unsampled] 50\n");
-    assert_gaps(hardware, false, (struct sampler_counts){1100, 1100, 50, false}, "[lost] 100\n");
-    assert_gaps(hardware, false, (struct sampler_counts){1000, 1700, 0, true}, "[unsampled] 700\n");
+    assert_gaps(hardware, false, (struct sampler_counts){1100, 1100, 50, false, 1}, "[lost] 100\n");
+    assert_gaps(hardware, false, (struct sampler_counts){1000, 1700, 0, true, 1},
+                "[unsampled] 700\n");
     assert_gaps((struct sampler){.is_clock = true, .lacks_kernel = true}, false,
-                (struct sampler_counts){5000, 5000, 0, false}, "[kernel] 3950\n[unsampled] 50\n");
+                (struct sampler_counts){5000, 5000, 0, false, 2},
+                "[kernel] 3800\n[unsampled] 200\n");
+}
+
+static void take_switch(struct analysis *analysis, uint16_t misc, uint64_t time_ns)
+{
+    const struct {
+        struct perf_event_header header;
+        struct record_trailer origin;
+    } record = {{PERF_RECORD_SWITCH, misc, sizeof(record)}, {{INT32_MAX, INT32_MAX}, time_ns}};
+    analysis_take(analysis, &record.header);
+}
+
+static void a_wait_that_is_open_while_records_are_lost_is_lost(void **state)
+{
+    const struct sampler sampler = {.lacks_kernel = true};
+    struct analysis *analysis = mem_alloc(sizeof(*analysis));
+    analysis_init(analysis, &sampler, &(struct profile_request){.target = &(struct target){0}}, 0);
+    take_switch(analysis, PERF_RECORD_MISC_SWITCH_OUT, 100);
+    take_switch(analysis, 0, 130);
+    take_switch(analysis, PERF_RECORD_MISC_SWITCH_OUT, 200);
+    analysis_take(analysis, &(struct perf_event_header){PERF_RECORD_LOST, 0, 8});
+    take_switch(analysis, 0, 900);
+    struct strbuf text = {0};
+    export_folded(&analysis->profile, &text);
+    assert_string_equal(text.text, "(unknown);[kernel] 30\n(unknown);[lost] 700\n");
+    strbuf_free(&text);
+    analysis_free(analysis);
+    free(analysis);
 }
 
 static void a_new_mapping_replaces_what_it_covers(void **state)
@@ -287,6 +316,7 @@ int main(void)
         cmocka_unit_test(the_error_covers_the_truth_19_times_in_20),
         cmocka_unit_test(a_full_profile_stops_growing_and_keeps_its_total),
         cmocka_unit_test(what_was_counted_and_not_sampled_has_rows),
+        cmocka_unit_test(a_wait_that_is_open_while_records_are_lost_is_lost),
         cmocka_unit_test(a_new_mapping_replaces_what_it_covers),
         cmocka_unit_test(a_name_that_doubles_thirty_times_is_cut),
         cmocka_unit_test(the_browser_takes_any_keys_at_any_size),

@@ -1,5 +1,7 @@
 /* hot WHAT N: functions with known shares, called through qsort() and without frame pointers.
  *   faults N   N rounds of 1,000 page faults: 800 in many_faults(), 200 in few_faults()
+ *   paced N    N rounds, 1 ms apart, of 5 faults: 4 in many_faults(), 1 in few_faults()
+ *   threads N  N threads, each of which spins for half a millisecond and sleeps; then says "spun"
  *   spin MS    MS of CPU time in spin_here()
  *   deep MS    the same, under more stack than a sample holds
  *   signal MS  the same, in a signal handler
@@ -11,6 +13,7 @@
 #include "workload.h"
 
 #include <fcntl.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
@@ -21,43 +24,48 @@
 #define APART __attribute__((noinline))
 #endif
 
-enum {
-    PAGES = 1000,
-    MANY = 800
-};
-
 static uint64_t amount;
 static volatile uint64_t sink;
 static volatile char *memory;
-static size_t page_size;
+static size_t page_size, page_count = 1000;
+static useconds_t pause_us;
 
 static APART void many_faults(void)
 {
-    for (size_t page = 0; page < MANY; page++)
+    for (size_t page = 0; page < page_count * 4 / 5; page++)
         memory[page * page_size] = 1; /* the hot line */
 }
 
 static APART void few_faults(void)
 {
-    for (size_t page = MANY; page < PAGES; page++)
+    for (size_t page = page_count * 4 / 5; page < page_count; page++)
         memory[page * page_size] = 2;
 }
 
 static APART void run_faults(void)
 {
     page_size = (size_t)sysconf(_SC_PAGESIZE);
-    void *pages =
-        mmap(NULL, PAGES * page_size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    void *pages = mmap(NULL, page_count * page_size, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (pages == MAP_FAILED)
         err(WORKLOAD_BROKEN, "mmap");
-    (void)madvise(pages, PAGES * page_size, MADV_NOHUGEPAGE);
+    (void)madvise(pages, page_count * page_size, MADV_NOHUGEPAGE);
     memory = pages;
     for (uint64_t round = 0; !amount || round < amount; round++) {
         many_faults();
         few_faults();
-        madvise(pages, PAGES * page_size, MADV_DONTNEED);
+        madvise(pages, page_count * page_size, MADV_DONTNEED);
+        if (pause_us)
+            usleep(pause_us);
     }
     sink++;
+}
+
+static APART void run_paced(void)
+{
+    page_count = 5;
+    pause_us = 1000;
+    run_faults();
 }
 
 static int has_time_left(void)
@@ -77,6 +85,32 @@ static APART void run_spin(void)
         spin_here(3000000);
 }
 
+static pthread_barrier_t all_have_spun;
+
+static APART void *spin_briefly(void *unused)
+{
+    for (struct timespec used = {0}; used.tv_nsec < 500000;
+         clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used))
+        spin_here(100000);
+    pthread_barrier_wait(&all_have_spun);
+    pause();
+    return NULL;
+}
+
+static APART void run_threads(void)
+{
+    pthread_t thread;
+    pthread_barrier_init(&all_have_spun, NULL, (unsigned)amount + 1);
+    for (uint64_t i = 0; i < amount; i++) {
+        if ((errno = pthread_create(&thread, NULL, spin_briefly, NULL)))
+            err(WORKLOAD_BROKEN, "pthread_create");
+    }
+    pthread_barrier_wait(&all_have_spun);
+    puts("spun");
+    fflush(stdout);
+    pause();
+}
+
 static APART void run_deep(void)
 {
     volatile char ballast[96 * 1024];
@@ -93,7 +127,7 @@ static APART void on_signal(int number)
 
 static APART void run_signal(void)
 {
-    signal(SIGUSR1, on_signal);
+    sigaction(SIGUSR1, &(struct sigaction){.sa_handler = on_signal}, NULL);
     raise(SIGUSR1);
     sink++;
 }
@@ -157,13 +191,13 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*run)(void);
-    } kinds[] = {{"faults", run_faults}, {"spin", run_spin}, {"deep", run_deep},
-                 {"signal", run_signal}, {"jit", run_jit},   {"kernel", run_kernel},
-                 {"waits", run_waits}};
+    } kinds[] = {{"faults", run_faults}, {"spin", run_spin},   {"deep", run_deep},
+                 {"signal", run_signal}, {"jit", run_jit},     {"kernel", run_kernel},
+                 {"waits", run_waits},   {"paced", run_paced}, {"threads", run_threads}};
     for (size_t i = 0; argc == 3 && i < sizeof(kinds) / sizeof(kinds[0]); i++)
         chosen = strcmp(argv[1], kinds[i].name) == 0 ? kinds[i].run : chosen;
     if (!chosen)
-        errx(WORKLOAD_BROKEN, "usage: hot faults|spin|deep|signal|jit|kernel|waits N");
+        errx(WORKLOAD_BROKEN, "usage: hot WHAT N");
     amount = count_argument(2, argv + 1);
     if (getenv("HOT_WAIT") && (puts("ready") < 0 || fflush(stdout) || getchar() < 0))
         return WORKLOAD_BROKEN;

@@ -6,7 +6,8 @@ enum {
     DEMANGLED_SIZE = 2048
 };
 
-/* Without parameters and hashes. Returns `out`, or `name` if that is not mangled. */
+/* Without parameters and hashes. Returns `out`, or `name` if that is not mangled or takes too long.
+ * It uses SIGVTALRM, in the calling thread. */
 const char *demangle(char out[static DEMANGLED_SIZE], const char *name);
 
 #endif

@@ -66,7 +66,8 @@ static void add_heading(struct strbuf *out, const struct summary *summary)
     text_add_printable(out, profile->unit ? profile->unit : "");
     strbuf_addf(out, " in %.2f s, ", (double)profile->duration_ns / NS_PER_SECOND);
     number_add_grouped(out, (double)summary->total.samples, 0);
-    strbuf_add(out, " samples, ");
+    strbuf_addf(out, " %s%s, ", profile->off_cpu ? "wait" : "sample",
+                summary->total.samples == 1 ? "" : "s");
     number_add_grouped(out, (double)profile->lost_samples, 0);
     strbuf_add(out, " lost\n\n");
 }
@@ -129,8 +130,11 @@ static void add_details(struct strbuf *out, const struct summary *summary, struc
         strbuf_add_char(out, '\n');
         summary_callers(summary, row->function, &portions);
         add_portions(out, profile, &portions, row->total, false);
-        if (profiler)
-            profiler_find_lines(profiler, profile, row->function, LINES_QUICK_LIMIT);
+        const enum lines_outcome outcome =
+            profiler ? profiler_find_lines(profiler, profile, row->function, LINES_LIMIT)
+                     : LINES_FOUND;
+        if (outcome != LINES_FOUND && function->kind < FUNCTION_KERNEL && !function->remark)
+            strbuf_addf(out, "  %-12s%s\n", "lines", profiler_lines_advice(outcome));
         summary_lines(summary, row->function, &portions);
         add_portions(out, profile, &portions, row->self.weight, true);
     }

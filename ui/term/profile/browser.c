@@ -63,12 +63,11 @@ static void update_details(struct browser *browser)
     browser->has_details = true;
     inspector->why_no_lines = NULL;
     if (outcome == LINES_TOO_LARGE)
-        inspector->why_no_lines = browser->is_open
-                                      ? "Its debug information is past the limit of 1 GB."
-                                      : "Enter finds the source lines.";
+        inspector->why_no_lines =
+            browser->is_open ? profiler_lines_advice(outcome) : "Enter finds the source lines.";
     else if (outcome == LINES_NONE && inspector->sum.self.weight &&
              scene_function(&browser->scene, function)->kind < FUNCTION_KERNEL)
-        inspector->why_no_lines = "For source lines, build with -g, or install its debug symbols.";
+        inspector->why_no_lines = profiler_lines_advice(outcome);
 }
 
 static void draw_titles(const struct browser *browser, struct canvas *canvas, struct rect box,
