@@ -269,6 +269,8 @@ bool session_set_instance_rows(struct session *session, bool on)
 bool session_counts_machine(const struct session *session, const struct watch *watch)
 {
     const enum target_kind kind = session_target(session)->kind;
+    if (kind == TARGET_USER)
+        return watch_reads_accounts(watch);
     return (kind == TARGET_PROCESSES || kind == TARGET_COMMAND) && watch_is_uncore(watch);
 }
 

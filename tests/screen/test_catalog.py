@@ -48,9 +48,10 @@ class Browsing(ScreenCase):
         self.assertEqual(sorted(re.findall(r"\[.\] (\S+)", screen)),
                          ["context-switches", "page-faults"])
 
-    def test_where_nothing_is_allowed_it_opens_with_the_fix(self):
+    def test_where_nothing_is_allowed_it_opens_with_the_load_and_the_fix(self):
         terminal = self.faked(allow="nothing")
-        terminal.wait_for(in_order("counting not allowed", "[2 Catalog]", "sudo "))
+        terminal.wait_for(in_order("Only how busy the CPUs are: perf_event_paranoid", "sudo "))
+        terminal.wait_for(near("› cpu_busy", 50))
         self.answer(terminal, "/", "minor-faults")
         terminal.keys("Space")
         terminal.wait_for(in_order("[-] minor-faults", "cannot count", "paranoid"))

@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 #include "cli/options/requests.h"
+#include "cli/options/split.h"
 
 static bool parse_pids(const char *list, struct target *target, struct error *err)
 {
@@ -88,16 +89,9 @@ static bool open_on(struct session *session, const struct configuration *config,
     return session_open_live(session, &settings, err);
 }
 
-/* Whole CPUs need no rights if nothing but the kernel's accounts is asked for. */
 static bool asks_only_for_accounts(const struct configuration *config,
-                                   const struct options *options, const struct target *target)
+                                   const struct options *options)
 {
-    const struct permission *permission = &config->machine->permission;
-    const bool is_refused = target->kind == TARGET_CPUS
-                                ? !permission->cpu_wide
-                                : target->kind == TARGET_USER && !permission->own_tasks;
-    if (!is_refused || !config->machine->kernel || !options->requests.count)
-        return false;
     struct selection trial = {.catalogs = config->catalogs, .context.counts_cpus = true};
     struct set set = {0};
     struct error ignored;
@@ -107,6 +101,34 @@ static bool asks_only_for_accounts(const struct configuration *config,
     selection_free(&trial);
     set_free(&set);
     return has_only_accounts;
+}
+
+/* Whole CPUs need no rights if nothing but the kernel's accounts is asked for. A monitor that may
+ * count nothing else shows those too. */
+static bool counts_only_accounts(const struct configuration *config, const struct options *options,
+                                 const struct command_style *style, const struct target *target)
+{
+    const struct permission *permission = &config->machine->permission;
+    if (!config->machine->kernel || permission->cpu_wide ||
+        (target->kind != TARGET_CPUS && target->kind != TARGET_USER))
+        return false;
+    if (style->interactive && target->kind == TARGET_USER)
+        return !permission->own_tasks && !options->record;
+    return options->requests.count && asks_only_for_accounts(config, options);
+}
+
+/* Beside rows that are about tasks, the machine's load would be taken for theirs. */
+static void drop_accounts_of_preset(struct session *session, const struct options *options,
+                                    const struct set *set)
+{
+    const struct selection *selection = session_selection(session);
+    if (!set->is_preset || options->requests.count > 1 ||
+        (!split_is_by_task(options->split) && session_target(session)->kind != TARGET_USER))
+        return;
+    for (size_t i = selection->watches.count; i-- > 0;) {
+        if (watch_reads_accounts(selection->watches.items[i]))
+            session_remove(session, i);
+    }
 }
 
 bool configure_session(struct session *session, struct configuration *config,
@@ -120,7 +142,7 @@ bool configure_session(struct session *session, struct configuration *config,
         config->catalogs = catalogs_open(config->machine, &options->catalog, err);
     struct target target = {0};
     bool opened = config->catalogs && parse_target(options, config->machine, &target, err);
-    target.accounts_only = opened && asks_only_for_accounts(config, options, &target);
+    target.accounts_only = opened && counts_only_accounts(config, options, style, &target);
     if (target.accounts_only)
         target.kind = TARGET_CPUS;
     opened = opened && open_on(session, config, options, style, &target, err);
@@ -130,6 +152,8 @@ bool configure_session(struct session *session, struct configuration *config,
     session_selection(session)->quick = style->quick;
     if (!requests_apply(options, style->start_set, session_selection(session), &config->set, err))
         return false;
+    if (!style->interactive)
+        drop_accounts_of_preset(session, options, &config->set);
 
     uint32_t interval_ms = style->interval_ms;
     if (interval_ms && config->set.interval_ms)

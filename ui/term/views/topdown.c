@@ -143,6 +143,15 @@ static void read_history(struct trace *trace, const struct app *app, const struc
                frames);
 }
 
+static bool has_history(const struct app *app, const struct pipeline *pipeline)
+{
+    vec_each(branch, &pipeline->shown) {
+        if ((*branch)->node && (*branch)->view_watch->state == STATE_AVAILABLE)
+            return app_has_numbers(app);
+    }
+    return false;
+}
+
 /* The percentage that fills every node's history. */
 static int history_scale(const struct app *app, const struct pipeline *pipeline)
 {
@@ -217,7 +226,7 @@ static void draw_tree(struct app *app, struct pipeline *pipeline, struct rect ar
     title_width = min_int(title_width, min_int(WIDEST_TITLE, area.width / 2));
     const int scale = history_scale(app, pipeline);
     const int graphs_width = min_int(area.width - 1 - title_width, WIDEST_BAR + WIDEST_HISTORY);
-    if (app_has_numbers(app) && graphs_width >= HISTORY_FROM && area.height > 1) {
+    if (has_history(app, pipeline) && graphs_width >= HISTORY_FROM && area.height > 1) {
         struct rect line = rect_take_bottom(&area, 1);
         char text[FIGURE_SIZE];
         snprintf(text, sizeof(text), "history %s%d%%", app->canvas.glyphs->up, scale);
