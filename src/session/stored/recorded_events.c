@@ -21,13 +21,15 @@ void recorded_clear(struct recorded_events *recorded)
     recorded->selected_count = 0;
 }
 
-static void add_event(struct recorded_events *recorded, const struct event *event, uint32_t counter)
+static void add_event(struct recorded_events *recorded, const struct watch *watch, size_t input)
 {
+    const struct event *event = &watch->inputs.items[input];
     struct event_name spelling;
     event_name_parse(&spelling, event->name);
     *vec_add(&recorded->events) = (struct recorded_event){
         .event = event,
-        .counter = counter,
+        .counter = watch->counters[input],
+        .is_part = watch->instance || watch_filter(watch),
         .name = mem_strdup(spelling.name),
         .core_type = mem_strdup(event->core_type ? event->core_type : spelling.core_type),
         .mode = event->mode,
@@ -48,9 +50,8 @@ static bool load_list(struct recorded_events *recorded, const json_t *list, stru
         *vec_add(&recorded->watches) =
             (struct recorded_watch){json_incref(json), watch, choice ? choice : watch->name};
         for (size_t input = 0; watch->counters && input < watch->inputs.count; input++) {
-            /* In a formula an event's name means the sum of its instances, unfiltered. */
-            if (watch->counters[input] && !watch->instance && !watch_filter(watch))
-                add_event(recorded, &watch->inputs.items[input], watch->counters[input]);
+            if (watch->counters[input])
+                add_event(recorded, watch, input);
         }
     }
     return true;
@@ -148,7 +149,7 @@ static const struct recorded_event *find(struct recorded_events *recorded, const
         vec_each(item, &recorded->events) {
             const bool fits_type = !*item->core_type ||
                                    (core_type ? text_equal(item->core_type, core_type) : any_type);
-            if (fits_type && item->mode == wanted.mode &&
+            if (!item->is_part && fits_type && item->mode == wanted.mode &&
                 has_name(recorded, item, sought, likeness))
                 return item;
         }

@@ -15,6 +15,7 @@ struct recorded_watch {
 struct recorded_event {
     const struct event *event;
     uint32_t counter;
+    bool is_part; /* one uncore instance, or filtered, so not what its name means in a formula */
     char *name, *core_type; /* as event_name_parse() leaves them */
     enum mode mode;
     const char *identity; /* the catalog's main name; NULL until it is needed */
