@@ -7,6 +7,7 @@ struct repeated_row {
     enum state state; /* the weakest of the runs with a value; without one, the latest's */
     double coverage;  /* these are sums over the runs with a value */
     uint64_t running_ns, duration_ns;
+    size_t runs_over_threshold;
     bool has_rate;
 };
 
@@ -35,6 +36,7 @@ void repeats_add(struct repeats *repeats, const char *key, const struct value *v
     row->coverage += value->coverage;
     row->running_ns += running_ns;
     row->duration_ns += repeats->latest_ns;
+    row->runs_over_threshold += value->over_threshold;
     row->has_rate = !isnan(value->rate);
 }
 
@@ -49,6 +51,7 @@ struct mean repeats_mean(const struct repeats *repeats, const char *key)
     mean.spread = summary.spread;
     mean.running_ns = row->running_ns / mean.runs;
     mean.value.number = summary.mean;
+    mean.value.over_threshold = 2 * row->runs_over_threshold >= mean.runs;
     mean.value.coverage = row->coverage / (double)repeats->run_count;
     mean.value.rate =
         row->has_rate ? summary.mean * (double)mean.runs * 1e9 / (double)row->duration_ns : NAN;

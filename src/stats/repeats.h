@@ -16,7 +16,7 @@ struct repeats {
 };
 
 struct mean {
-    struct value value; /* partial if some runs gave none */
+    struct value value; /* partial if some runs gave none; over its threshold if half were */
     uint64_t running_ns;
     size_t runs;   /* that gave a value */
     double spread; /* see struct run_summary */

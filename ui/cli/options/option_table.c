@@ -116,11 +116,28 @@ TAKER(take_run_count)
                        value);
 }
 
+/* --td-level has a value, and --topdown none. */
+TAKER(take_topdown)
+{
+    enum {
+        USUAL_LEVELS = 2,
+        MOST_LEVELS = 99
+    };
+    if (!options->topdown_levels) {
+        *vec_add(&options->requests) = (struct request){.kind = REQUEST_TOPDOWN};
+        options->topdown_levels = USUAL_LEVELS;
+    }
+    uint64_t *levels = &options->topdown_levels;
+    return !value || (number_parse(value, levels) && *levels && *levels <= MOST_LEVELS) ||
+           error_usage(err, "--%s takes a number of levels from 1 to %d, not '%s'", spec->name,
+                       MOST_LEVELS, value);
+}
+
 TAKER(take_split)
 {
     if (options->split != SPLIT_NONE && options->split != spec->field)
-        return error_usage(err, "choose one of -A, --per-core, --per-socket, --per-node and "
-                                "--per-process");
+        return error_usage(err, "choose one of -A and the --per- options; --%s is the second",
+                           spec->name);
     options->split = (enum row_split)spec->field;
     return true;
 }
@@ -233,6 +250,8 @@ const struct option_spec option_specs[] = {
      "Metrics or groups of them; or one NAME=FORMULA", take_request, REQUEST_METRICS},
     {'s', "set", NULL, "NAME", WATCHING | COMPARE | SETS,
      "A saved set, a preset, or a set's file", take_request, REQUEST_SET},
+    {0, "topdown", NULL, NULL, PRINTING, "The top-down tree, with its bottleneck", take_topdown, 0},
+    {0, "td-level", NULL, "N", PRINTING, "The same, to that many levels (2)", take_topdown, 0},
     {0, "filter", NULL, "EXPR", COUNTING | COMPARE | SETS,
      "Count the tracepoints of the last -e only where EXPR holds", take_filter, 0},
 
@@ -267,9 +286,14 @@ const struct option_spec option_specs[] = {
 
     {'A', "no-aggr", "per-cpu", NULL, WATCHING, "A row for each CPU", take_split, SPLIT_CPU},
     {0, "per-core", NULL, NULL, WATCHING, "A row for each core", take_split, SPLIT_CORE},
+    {0, "per-cluster", NULL, NULL, WATCHING, "A row for each cluster", take_split, SPLIT_CLUSTER},
+    {0, "per-cache", NULL, NULL, WATCHING,
+     "A row for each last-level cache", take_split, SPLIT_CACHE},
+    {0, "per-die", NULL, NULL, WATCHING, "A row for each die", take_split, SPLIT_DIE},
     {0, "per-socket", NULL, NULL, WATCHING, "A row for each socket", take_split, SPLIT_SOCKET},
     {0, "per-node", NULL, NULL, WATCHING, "A row for each NUMA node", take_split, SPLIT_NODE},
     {0, "per-process", NULL, NULL, WATCHING, "A row for each process", take_split, SPLIT_PROCESS},
+    {0, "no-merge", NULL, NULL, STAT, "A row for each instance of an uncore PMU", FLAG(no_merge)},
     {0, "sort", NULL, "NAME", PRINTING, "Order the rows by this event, largest first", TEXT(sort)},
     {0, "top", NULL, "N", PRINTING, "Only the N largest rows, or events", take_top, 0},
 

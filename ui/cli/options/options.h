@@ -42,6 +42,9 @@ enum row_split {
     SPLIT_NONE,
     SPLIT_CPU,
     SPLIT_CORE,
+    SPLIT_CLUSTER,
+    SPLIT_CACHE,
+    SPLIT_DIE,
     SPLIT_SOCKET,
     SPLIT_NODE,
     SPLIT_PROCESS, /* this and those after it are by task */
@@ -53,10 +56,11 @@ enum row_split {
 enum request_kind {
     REQUEST_EVENTS,
     REQUEST_METRICS,
-    REQUEST_SET
+    REQUEST_SET,
+    REQUEST_TOPDOWN
 };
 
-/* One -e, -M or -s. */
+/* One -e, -M or -s, or --topdown, which has no text. */
 struct request {
     enum request_kind kind;
     const char *text;
@@ -93,6 +97,8 @@ struct options {
     const char *cpus, *pids, *cgroup;
     uint64_t interval_ms, interval_count; /* 0 when not given */
     enum row_split split;
+    bool no_merge;
+    uint64_t topdown_levels; /* 0 without --topdown */
     const char *sort;
     uint64_t top; /* 0 when not given */
 

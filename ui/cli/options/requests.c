@@ -1,8 +1,12 @@
 #include "cli/options/requests.h"
 
-static bool apply(const struct request *request, struct selection *selection, struct set *last_set,
-                  struct error *err)
+#include "session/instances.h"
+
+static bool apply(const struct options *options, const struct request *request,
+                  struct selection *selection, struct set *last_set, struct error *err)
 {
+    if (request->kind == REQUEST_TOPDOWN)
+        return selection_add_topdown(selection, (unsigned)options->topdown_levels, err);
     if (request->kind == REQUEST_EVENTS)
         return selection_add_filtered(selection, request->text, request->filter, err);
     if (request->kind == REQUEST_METRICS)
@@ -15,16 +19,16 @@ static bool apply(const struct request *request, struct selection *selection, st
 bool requests_apply(const struct options *options, const char *fallback,
                     struct selection *selection, struct set *last_set, struct error *err)
 {
-    if (!options->requests.count && fallback)
-        return apply(&(struct request){.kind = REQUEST_SET, .text = fallback}, selection, last_set,
-                     err);
+    const struct request instead = {.kind = REQUEST_SET, .text = fallback};
+    if (!options->requests.count && fallback && !apply(options, &instead, selection, last_set, err))
+        return false;
     vec_each(request, &options->requests) {
         if (request->kind == REQUEST_METRICS)
             selection_declare_metrics(selection, request->text);
     }
     vec_each(request, &options->requests) {
-        if (!apply(request, selection, last_set, err))
+        if (!apply(options, request, selection, last_set, err))
             return false;
     }
-    return true;
+    return !options->no_merge || instances_replace_watches(selection, err);
 }

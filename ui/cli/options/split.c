@@ -4,7 +4,8 @@ enum group_by split_grouping(enum row_split split)
 {
     static const enum group_by groupings[] = {
         [SPLIT_NONE] = BY_ALL,      [SPLIT_CPU] = BY_AGGR_ID, [SPLIT_CORE] = BY_CORE,
-        [SPLIT_SOCKET] = BY_SOCKET, [SPLIT_NODE] = BY_NODE,
+        [SPLIT_SOCKET] = BY_SOCKET, [SPLIT_NODE] = BY_NODE,   [SPLIT_CLUSTER] = BY_CLUSTER,
+        [SPLIT_CACHE] = BY_CACHE,   [SPLIT_DIE] = BY_DIE,
     };
     return split_is_by_task(split) ? BY_ALL : groupings[split];
 }

@@ -11,7 +11,7 @@ static bool repeats_earlier_watch(const struct sheet *sheet, const struct watch 
         if (*other == watch)
             break;
         if (text_equal((*other)->name, watch->name) &&
-            text_equal((*other)->core_type, watch->core_type) &&
+            text_equal(watch_pmu(*other), watch_pmu(watch)) &&
             text_equal(watch_filter(*other), watch_filter(watch)))
             return true;
     }
@@ -57,6 +57,8 @@ static void begin_sample(struct sheet *sheet, const char *family, const char *la
     strbuf_add(out, family);
     add_label(out, "{", label, row->watch->name);
     add_place_labels(out, row->group);
+    if (session_counts_machine(sheet->session, row->watch))
+        add_label(out, ",", "scope", "machine");
     if (row->cgroup)
         add_label(out, ",", "cgroup", row->cgroup);
     if (watch_pmu(row->watch))

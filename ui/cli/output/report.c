@@ -38,6 +38,9 @@ bool report_replaces_file(const struct options *options)
 
 bool report_check(const struct options *options, struct error *err)
 {
+    if (options->topdown_levels && (options->sort || options->top))
+        return error_usage(err, "--topdown keeps the tree's order, and cannot go with --sort or "
+                                "--top; sort the rows of -M TopdownL1 instead");
     if (options->format == FORMAT_PROMETHEUS && split_is_by_task(options->split))
         return error_usage(err, "--per-process would give Prometheus a series for every process "
                                 "that ever ran; count a service with -G or -p instead");

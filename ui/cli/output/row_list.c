@@ -60,9 +60,12 @@ static void add_row(struct row_list *list, struct row *row)
 
 static void add_groups(const struct filling *filling, struct row row)
 {
-    const struct target *target = session_target(filling->session);
-    vec_each(group,
-             results_rows(filling->results, row.watch, split_grouping(filling->options->split))) {
+    const enum group_by by = split_grouping(filling->options->split);
+    const char *all = session_counts_machine(filling->session, row.watch)     ? "machine"
+                      : session_target(filling->session)->kind == TARGET_USER ? "user"
+                                                                              : NULL;
+    results_offer(filling->results, by);
+    vec_each(group, results_rows(filling->results, row.watch, by)) {
         row.group = group;
         row.value = evaluator_read(row.evaluator, group, results_shown_frame(filling->results));
         const bool is_all = group->by == BY_ALL;
@@ -70,8 +73,7 @@ static void add_groups(const struct filling *filling, struct row row)
             continue;
         if (row.value.state == STATE_ABSENT)
             row.value.state = STATE_NOT_COUNTED;
-        strbuf_add(start_label(filling->list),
-                   is_all && target->kind == TARGET_USER ? "user" : group->label);
+        strbuf_add(start_label(filling->list), is_all && all ? all : group->label);
         add_row(filling->list, &row);
     }
 }

@@ -52,7 +52,7 @@ static void add_row(struct sheet *sheet, const struct spelling *spelling, const 
     const char *const texts[] = {
         state_name(row->value.state),
         mode_name(row->mode),
-        watch->core_type ? watch->core_type : "",
+        watch_pmu(watch) ? watch_pmu(watch) : "",
         row->comm,
         sheet->timestamp,
     };

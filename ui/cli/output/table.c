@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "cli/options/split.h"
 #include "cli/output/cell.h"
+#include "cli/output/tree.h"
 #include "cli/output/writer.h"
 #include "stats/units.h"
 
@@ -50,8 +51,19 @@ static void measure_columns(struct sheet *sheet)
     }
 }
 
+static bool has_only_trees(const struct sheet *sheet)
+{
+    vec_each(watch, &sheet->selection->watches) {
+        if (!tree_has(sheet, *watch))
+            return false;
+    }
+    return true;
+}
+
 static void table_start(struct sheet *sheet)
 {
+    if (sheet->options->topdown_levels && has_only_trees(sheet))
+        return;
     if (is_summary(sheet))
         strbuf_add_char(&sheet->text, '\n');
     else
@@ -117,9 +129,9 @@ static void add_spread(struct strbuf *out, const struct mean *mean)
 static void add_notes(struct strbuf *out, const struct row *row)
 {
     const struct value *value = &row->value;
-    if (row->watch->core_type) {
+    if (watch_pmu(row->watch)) {
         strbuf_add(out, " [");
-        text_add_printable(out, row->watch->core_type);
+        text_add_printable(out, watch_pmu(row->watch));
         strbuf_add(out, "]");
     }
     if (watch_filter(row->watch)) {
@@ -169,6 +181,8 @@ static void table_row(struct sheet *sheet, const struct row *row)
     strbuf_add(out, "  ");
     text_add_printable(out, row->watch->name);
     add_notes(out, row);
+    if (session_counts_machine(sheet->session, row->watch))
+        strbuf_add(out, "  (whole machine)");
     strbuf_add_char(out, '\n');
 }
 
@@ -224,8 +238,16 @@ static void add_times(struct sheet *sheet)
     }
 }
 
+static void table_finish(struct sheet *sheet)
+{
+    tree_add(sheet);
+    add_times(sheet);
+}
+
 const struct writer table_writer = {.measure = measure_columns,
                                     .start = table_start,
-                                    .finish = add_times,
+                                    .finish = table_finish,
+                                    .free = tree_free,
+                                    .leaves_out = tree_has,
                                     .passes = {{.row = table_row}},
                                     .time_decimals = 3};
