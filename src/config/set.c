@@ -45,10 +45,7 @@ static bool check_new_name(const char *name, struct error *err)
 
 static char *saved_path(const char *name, struct error *err)
 {
-    char *leaf = mem_printf("sets/%s" SUFFIX, name);
-    char *path = places_config(leaf, err);
-    free(leaf);
-    return path;
+    return places_config(PATH_OF("sets/%s" SUFFIX, name), err);
 }
 
 /* The path of a set that exists, if only as a link that leads nowhere; else NULL. */
@@ -73,11 +70,9 @@ bool set_is_saved(const char *name)
 
 static const char *preset_text(const char *name)
 {
-    char *path = mem_printf(PRESET_FOLDER "/%s" SUFFIX, name);
+    char *path = PATH_OF(PRESET_FOLDER "/%s" SUFFIX, name);
     text_lower(path);
-    const char *text = embedded_text(path);
-    free(path);
-    return text;
+    return embedded_text(path);
 }
 
 static char *name_of_file(const char *path)

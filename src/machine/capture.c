@@ -34,14 +34,6 @@ PRINTF_LIKE(2, 3) static void copy_file(const struct capture *capture, const cha
     free(path);
 }
 
-static void list_folder(const struct capture *capture, const char *folder, const char *name,
-                        const char *inner, struct strlist *names)
-{
-    char *path = mem_printf("%s/%s%s", folder, name, inner);
-    reader_list(capture->reader, path, names);
-    free(path);
-}
-
 /* Copies the first line of each of `labels`, which ends in NULL. */
 static void copy_fields(const struct capture *capture, const char *path, const char *const *labels)
 {
@@ -98,7 +90,7 @@ static void copy_pmu(const struct capture *capture, const char *pmu)
         copy_file(capture, PMU_FOLDER "/%s/%s", pmu, files[i]);
     for (size_t i = 0; i < COUNT_OF(folders); i++) {
         struct strlist names = {0};
-        list_folder(capture, PMU_FOLDER, pmu, folders[i], &names);
+        reader_list(capture->reader, PATH_OF(PMU_FOLDER "/%s%s", pmu, folders[i]), &names);
         vec_each(name, &names)
             copy_file(capture, PMU_FOLDER "/%s%s/%s", pmu, folders[i], *name);
         strlist_free(&names);
@@ -107,31 +99,28 @@ static void copy_pmu(const struct capture *capture, const char *pmu)
 
 static void copy_tracepoints(const struct capture *capture, const char *tracefs)
 {
-    char *events = mem_printf("%s/events", tracefs);
+    const char *events = PATH_OF("%s/events", tracefs);
     struct strlist systems = {0};
     reader_list(capture->reader, events, &systems);
     vec_each(system, &systems) {
         struct strlist names = {0};
-        list_folder(capture, events, *system, "", &names);
+        reader_list(capture->reader, PATH_OF("%s/%s", events, *system), &names);
         vec_each(name, &names)
             copy_file(capture, "%s/%s/%s/id", events, *system, *name);
         strlist_free(&names);
     }
     copy_file(capture, "%s/available_events", tracefs);
     strlist_free(&systems);
-    free(events);
 }
 
 static void note_lacking_events(const struct capture *capture, const struct machine *machine)
 {
     for (size_t i = 0; i < machine->core_pmu_count; i++) {
         const struct pmu *pmu = machine_core_pmu(machine, i);
-        char *path = mem_printf(GENERIC_LACKING_FILE, pmu->name);
         char *text = generic_list_lacking(machine, pmu);
         if (!text_is_empty(text))
-            put_file(capture, path, text);
+            put_file(capture, PATH_OF(GENERIC_LACKING_FILE, pmu->name), text);
         free(text);
-        free(path);
     }
 }
 

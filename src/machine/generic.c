@@ -28,10 +28,8 @@ enum generic_answer generic_try(const struct machine *machine, const struct enco
 
 static char *read_lacking(const struct machine *machine, const struct pmu *pmu)
 {
-    char *path = mem_printf(GENERIC_LACKING_FILE, pmu->name);
-    char *text = reader_is_live(machine->reader) ? NULL : reader_text(machine->reader, path);
-    free(path);
-    return text;
+    const char *path = PATH_OF(GENERIC_LACKING_FILE, pmu->name);
+    return reader_is_live(machine->reader) ? NULL : reader_text(machine->reader, path);
 }
 
 char *generic_list_lacking(const struct machine *machine, const struct pmu *pmu)
@@ -68,10 +66,7 @@ static bool lacks_cache_event(const struct machine *machine, const struct pmu *p
 
 static bool lists_event(const struct machine *machine, const struct pmu *pmu, const char *name)
 {
-    char *path = mem_printf(PMU_FOLDER "/%s/events/%s", pmu->name, name);
-    const bool exists = reader_exists(machine->reader, path);
-    free(path);
-    return exists;
+    return reader_exists(machine->reader, PATH_OF(PMU_FOLDER "/%s/events/%s", pmu->name, name));
 }
 
 bool generic_files_show_lacking(const struct machine *machine, const struct pmu *pmu, uint32_t type,

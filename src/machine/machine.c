@@ -73,11 +73,8 @@ static void identify_s390(struct machine *machine)
 static char *read_midr(const struct reader *reader, const struct cpuset *cpus)
 {
     cpuset_each(cpu, cpus) {
-        char *path = mem_printf(CPU_FOLDER "/cpu%d/" MIDR_FILE, cpu);
         uint64_t midr = 0;
-        bool known = reader_number(reader, path, &midr);
-        free(path);
-        if (known)
+        if (reader_number(reader, PATH_OF(CPU_FOLDER "/cpu%d/" MIDR_FILE, cpu), &midr))
             return mem_printf("0x%016" PRIx64, midr);
     }
     return NULL;

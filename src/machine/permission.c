@@ -150,13 +150,10 @@ static void probe_counting(struct permission *permission, const struct reader *r
 /* The folder can be open to all while the ids in it are not, so read one. */
 static enum tracefs_access tracefs_access_at(const struct reader *reader, const char *folder)
 {
-    char *path = mem_printf("%s/events/sched/sched_switch/id", folder);
-    char *id = reader_text(reader, path);
+    char *id = reader_text(reader, PATH_OF("%s/events/sched/sched_switch/id", folder));
     bool forbidden = !id && (errno == EACCES || errno == EPERM);
-    path[strlen(folder) + strlen("/events")] = '\0';
-    bool mounted = id || reader_exists(reader, path);
+    bool mounted = id || reader_exists(reader, PATH_OF("%s/events", folder));
     free(id);
-    free(path);
     if (forbidden)
         return TRACEFS_FORBIDDEN;
     return mounted ? TRACEFS_READABLE : TRACEFS_UNMOUNTED;

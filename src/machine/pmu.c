@@ -71,21 +71,15 @@ uint64_t pmu_format_get(const struct pmu_format *format, const struct encoding *
     return value;
 }
 
-/* The path of one of a PMU's files, which lasts until `path` is used again. */
-static const char *path_of(struct strbuf *path, const char *pmu, const char *file, const char *leaf)
-{
-    strbuf_truncate(path, 0);
-    strbuf_addf(path, PMU_FOLDER "/%s/%s%s", pmu, file, leaf);
-    return strbuf_text(path);
-}
+#define PMU_FILE(pmu, file) PATH_OF(PMU_FOLDER "/%s/%s", pmu, file)
 
 /* A format that cannot be understood is left out, so only the events that need it fail. */
-static void read_formats(struct pmu *pmu, const struct reader *reader, struct strbuf *path)
+static void read_formats(struct pmu *pmu, const struct reader *reader)
 {
     struct strlist names = {0};
-    reader_list(reader, path_of(path, pmu->name, "format", ""), &names);
+    reader_list(reader, PMU_FILE(pmu->name, "format"), &names);
     vec_each(name, &names) {
-        char *text = reader_text(reader, path_of(path, pmu->name, "format/", *name));
+        char *text = reader_text(reader, PATH_OF(PMU_FOLDER "/%s/format/%s", pmu->name, *name));
         struct pmu_format format = {0};
         struct error ignored;
         if (text && pmu_format_parse(text, &format, &ignored)) {
@@ -126,7 +120,7 @@ static bool is_same_kind_of_box(const char *name, const char *other)
            strncmp(name, other, length + 1) == 0;
 }
 
-static enum pmu_class read_class(struct pmu *pmu, const struct reader *reader, struct strbuf *path,
+static enum pmu_class read_class(struct pmu *pmu, const struct reader *reader,
                                  const struct cpuset *present)
 {
     const char *name = pmu->name;
@@ -136,48 +130,43 @@ static enum pmu_class read_class(struct pmu *pmu, const struct reader *reader, s
     if (text_equal(name, "tracepoint"))
         return PMU_TRACEPOINT;
     bool named_core = text_equal(name, "cpu") || text_equal(name, "cpum_cf");
-    if (!named_core && reader_cpus(reader, path_of(path, name, "cpumask", ""), &pmu->cpus))
+    if (!named_core && reader_cpus(reader, PMU_FILE(name, "cpumask"), &pmu->cpus))
         return PMU_UNCORE;
-    if (reader_cpus(reader, path_of(path, name, "cpus", ""), &pmu->cpus))
+    if (reader_cpus(reader, PMU_FILE(name, "cpus"), &pmu->cpus))
         return PMU_CORE;
     pmu->cpus = *present;
     return named_core ? PMU_CORE : PMU_OTHER;
 }
 
-static void read_details(struct pmu *pmu, const struct reader *reader, struct strbuf *path,
-                         const struct pmu *previous)
+static void read_details(struct pmu *pmu, const struct reader *reader, const struct pmu *previous)
 {
     if (previous && reader_is_live(reader) && is_same_kind_of_box(pmu->name, previous->name)) {
         vec_each(format, &previous->formats)
             vec_push(&pmu->formats,
                      (struct pmu_format){mem_strdup(format->name), format->word, format->mask});
     } else {
-        read_formats(pmu, reader, path);
+        read_formats(pmu, reader);
     }
-    pmu->identifier = reader_text(reader, path_of(path, pmu->name, "identifier", ""));
+    pmu->identifier = reader_text(reader, PMU_FILE(pmu->name, "identifier"));
     uint64_t slots = 0;
-    if (pmu->class == PMU_CORE &&
-        reader_number(reader, path_of(path, pmu->name, "caps/slots", ""), &slots))
+    if (pmu->class == PMU_CORE && reader_number(reader, PMU_FILE(pmu->name, "caps/slots"), &slots))
         pmu->slots = (unsigned)slots;
 }
 
 bool pmu_read(struct pmu *pmu, const struct reader *reader, const char *name,
               const struct cpuset *present, const struct pmu *previous)
 {
-    struct strbuf path = {0};
     uint64_t type = 0;
-    bool exists = reader_number(reader, path_of(&path, name, "type", ""), &type);
-    if (exists) {
-        *pmu = (struct pmu){.name = mem_strdup(name), .type = (uint32_t)type};
-        pmu->class = read_class(pmu, reader, &path, present);
-        /* Intel's driver registers cpu_atom even on an Alder Lake that has no efficiency cores. */
-        exists = pmu->class != PMU_CORE || cpuset_count(&pmu->cpus) > 0;
-        if (!exists)
-            pmu_free(pmu);
-        else if (pmu->class != PMU_SOFTWARE && pmu->class != PMU_TRACEPOINT)
-            read_details(pmu, reader, &path, previous);
-    }
-    strbuf_free(&path);
+    if (!reader_number(reader, PMU_FILE(name, "type"), &type))
+        return false;
+    *pmu = (struct pmu){.name = mem_strdup(name), .type = (uint32_t)type};
+    pmu->class = read_class(pmu, reader, present);
+    /* Intel's driver registers cpu_atom even on an Alder Lake that has no efficiency cores. */
+    const bool exists = pmu->class != PMU_CORE || cpuset_count(&pmu->cpus) > 0;
+    if (!exists)
+        pmu_free(pmu);
+    else if (pmu->class != PMU_SOFTWARE && pmu->class != PMU_TRACEPOINT)
+        read_details(pmu, reader, previous);
     return exists;
 }
 
@@ -206,17 +195,9 @@ static bool is_attribute(const char *file)
            text_ends_with(file, ".per-pkg") || text_ends_with(file, ".snapshot");
 }
 
-static char *read_attribute(const struct reader *reader, const char *event_path, const char *suffix)
+static bool read_flag(const struct reader *reader, const char *path)
 {
-    char *path = mem_printf("%s%s", event_path, suffix);
     char *text = reader_text(reader, path);
-    free(path);
-    return text;
-}
-
-static bool read_flag(const struct reader *reader, const char *event_path, const char *suffix)
-{
-    char *text = read_attribute(reader, event_path, suffix);
     bool set = text && !text_equal(text, "0");
     free(text);
     return set;
@@ -224,26 +205,25 @@ static bool read_flag(const struct reader *reader, const char *event_path, const
 
 static void read_attributes(struct pmu_alias *alias, const struct reader *reader, const char *path)
 {
-    char *scale = read_attribute(reader, path, ".scale");
+    char *scale = reader_text(reader, PATH_OF("%s.scale", path));
     if (!scale || !number_parse_real(scale, &alias->scale))
         alias->scale = 1;
     free(scale);
-    alias->unit = read_attribute(reader, path, ".unit");
-    alias->per_package = read_flag(reader, path, ".per-pkg");
-    alias->snapshot = read_flag(reader, path, ".snapshot");
+    alias->unit = reader_text(reader, PATH_OF("%s.unit", path));
+    alias->per_package = read_flag(reader, PATH_OF("%s.per-pkg", path));
+    alias->snapshot = read_flag(reader, PATH_OF("%s.snapshot", path));
 }
 
 void pmu_read_aliases(const struct reader *reader, const struct pmu *pmu, struct pmu_aliases *out)
 {
-    struct strbuf path = {0};
     struct strlist files = {0};
-    reader_list(reader, path_of(&path, pmu->name, "events", ""), &files);
+    reader_list(reader, PMU_FILE(pmu->name, "events"), &files);
     bool any_attributes = false;
     vec_each(file, &files)
         any_attributes |= is_attribute(*file);
 
     vec_each(file, &files) {
-        const char *event_path = path_of(&path, pmu->name, "events/", *file);
+        const char *event_path = PATH_OF(PMU_FOLDER "/%s/events/%s", pmu->name, *file);
         char *terms = is_attribute(*file) ? NULL : reader_text(reader, event_path);
         if (!terms)
             continue;
@@ -253,7 +233,6 @@ void pmu_read_aliases(const struct reader *reader, const struct pmu *pmu, struct
         vec_push(out, alias);
     }
     strlist_free(&files);
-    strbuf_free(&path);
 }
 
 void pmu_aliases_free(struct pmu_aliases *aliases)

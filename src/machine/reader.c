@@ -11,7 +11,6 @@
 #endif
 
 #include "base/files/embedded.h"
-#include "base/files/file.h"
 #include "base/number.h"
 #include "base/text.h"
 #include "machine/description.h"
@@ -66,10 +65,9 @@ void reader_list_examples(struct strlist *names)
 
 static struct reader *from_example(const char *name, struct error *err)
 {
-    char *path = mem_printf(EXAMPLE_FOLDER "/%s.json", name);
+    char *path = PATH_OF(EXAMPLE_FOLDER "/%s.json", name);
     text_lower(path);
     const char *text = embedded_text(path);
-    free(path);
     if (text)
         return from_text(text, name, err);
 

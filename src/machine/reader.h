@@ -7,6 +7,7 @@
 
 #include "base/containers/cpuset.h"
 #include "base/containers/strlist.h"
+#include "base/files/file.h"
 #include "base/json.h"
 #include "base/strbuf.h"
 #include "machine/sources.h"

@@ -1,13 +1,11 @@
 #include "machine/topology.h"
 
-#include <stdio.h>
 #include <unistd.h>
 
 #include "base/number.h"
 #include "base/text.h"
 
 enum {
-    PATH_SIZE = 128,
     UNREAD = -2,
 };
 
@@ -17,21 +15,14 @@ struct topology_survey {
     int first_sibling; /* names its core for certain; -1 when the kernel does not tell */
 };
 
-static const char *topology_path(char path[static PATH_SIZE], int cpu, const char *file)
-{
-    (void)snprintf(path, PATH_SIZE, CPU_FOLDER "/cpu%d/topology/%s", cpu, file);
-    return path;
-}
-
 /* Returns the id in `id_file`, and the CPUs that share it, so that it is read once for them all. */
 static int read_shared_id(const struct reader *reader, int cpu, const char *id_file,
                           const char *list_file, struct cpuset *sharers)
 {
-    char path[PATH_SIZE];
     uint64_t id = 0;
-    reader_cpus(reader, topology_path(path, cpu, list_file), sharers);
-    bool known = reader_number(reader, topology_path(path, cpu, id_file), &id) && id <= INT32_MAX;
-    return known ? (int)id : -1;
+    reader_cpus(reader, PATH_OF(CPU_FOLDER "/cpu%d/topology/%s", cpu, list_file), sharers);
+    const char *path = PATH_OF(CPU_FOLDER "/cpu%d/topology/%s", cpu, id_file);
+    return reader_number(reader, path, &id) && id <= INT32_MAX ? (int)id : -1;
 }
 
 static void survey_cpu(struct topology_survey *cpus, int end, const struct reader *reader, int cpu)
@@ -178,11 +169,9 @@ static void read_nodes(struct topology *topology, const struct reader *reader)
         if (!text_starts_with(*name, "node") || !number_parse(*name + strlen("node"), &node) ||
             node >= CPU_LIMIT)
             continue;
-        char *path = mem_printf(NODE_FOLDER "/%s/cpulist", *name);
         struct cpuset cpus;
-        reader_cpus(reader, path, &cpus);
+        reader_cpus(reader, PATH_OF(NODE_FOLDER "/%s/cpulist", *name), &cpus);
         put_on_node(topology, cpus, (int)node);
-        free(path);
     }
     strlist_free(&names);
     if (!topology->node_count) /* a kernel without NUMA has the one node */

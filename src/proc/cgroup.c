@@ -70,10 +70,9 @@ int cgroup_open(const char *name, struct error *err)
                        "mount -t cgroup2 none /sys/fs/cgroup");
         return -1;
     }
-    char *inside = mem_printf("%s/%s", root, name);
+    const char *inside = PATH_OF("%s/%s", root, name);
     const bool whole_path = name[0] == '/' && !file_exists(inside) && file_is_folder(name);
     const int fd = open_within(root, whole_path ? name : inside, name, err);
-    free(inside);
     free(root);
     return fd;
 }
@@ -86,10 +85,8 @@ bool cgroup_is_removed(int fd)
 
 char *cgroup_of_process(pid_t pid)
 {
-    char *path = mem_printf("/proc/%d/cgroup", (int)pid);
     struct strbuf text = {0};
-    file_read_bytes(path, MIB, &text);
-    free(path);
+    file_read_bytes(PATH_OF("/proc/%d/cgroup", (int)pid), MIB, &text);
     const char *found = NULL;
     char *cursor = text.text;
     for (char *line = cursor ? text_next_line(&cursor) : NULL; line;

@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
-#include <stdio.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
@@ -17,7 +16,6 @@
 #define FIRST_PID_NAMESPACE 0xEFFFFFFCU /* the inode number that the kernel fixes for it */
 
 enum {
-    PATH_SIZE = 64,
     PF_EXITING = 0x4,
     PF_KTHREAD = 0x200000,
 };
@@ -74,18 +72,14 @@ void proc_processes(struct pids *processes)
 
 void proc_threads(pid_t process, struct pids *threads)
 {
-    char path[PATH_SIZE];
-    snprintf(path, sizeof path, "/proc/%d/task", (int)process);
-    list_path(path, threads);
+    list_path(PATH_OF("/proc/%d/task", (int)process), threads);
 }
 
 /* The number after `label` in the task's status, or 0. A name there has its newlines escaped. */
 static long status_number(pid_t tid, const char *label, char *state)
 {
-    char path[PATH_SIZE];
-    snprintf(path, sizeof path, "/proc/%d/status", (int)tid);
     struct strbuf text = {0};
-    file_read_bytes(path, MIB, &text);
+    file_read_bytes(PATH_OF("/proc/%d/status", (int)tid), MIB, &text);
     const char *line = strstr(strbuf_text(&text), label);
     const long number = line ? strtol(line + strlen(label), NULL, 10) : 0;
     line = strstr(strbuf_text(&text), "\nState:\t");
@@ -122,8 +116,7 @@ void proc_children(pid_t process, struct pids *children)
     struct strbuf text = {0};
     proc_threads(process, &threads);
     vec_each(tid, &threads) {
-        char path[PATH_SIZE];
-        snprintf(path, sizeof path, "/proc/%d/task/%d/children", (int)process, (int)*tid);
+        const char *path = PATH_OF("/proc/%d/task/%d/children", (int)process, (int)*tid);
         file_read_bytes(path, (size_t)64 * MIB, &text);
     }
     char *end = NULL;
@@ -231,10 +224,8 @@ bool proc_ended_child_time(pid_t child, struct mode_times *time)
 
 bool proc_user(pid_t process, uid_t *user)
 {
-    char path[PATH_SIZE];
-    snprintf(path, sizeof path, "/proc/%d", (int)process);
     struct stat folder;
-    if (stat(path, &folder) != 0)
+    if (stat(PATH_OF("/proc/%d", (int)process), &folder) != 0)
         return false;
     *user = folder.st_uid;
     return true;
@@ -264,8 +255,7 @@ void proc_command_line(pid_t process, char *out, size_t size)
 /* The thread's own file, since its process's would add up all the threads first. */
 bool proc_is_asleep(pid_t tid)
 {
-    char leaf[PATH_SIZE / 2];
-    snprintf(leaf, sizeof leaf, "task/%d/stat", (int)tid);
+    const char *leaf = PATH_OF("task/%d/stat", (int)tid);
     struct proc_stat stat;
     return read_stat(tid, leaf, &stat) && (stat.state == 'S' || stat.state == 'T');
 }
@@ -299,9 +289,7 @@ bool proc_births_happened(struct proc_births *births)
 
 int proc_open(pid_t tid, const char *leaf)
 {
-    char path[PATH_SIZE];
-    snprintf(path, sizeof path, "/proc/%d/%s", (int)tid, leaf);
-    return open(path, O_RDONLY | O_CLOEXEC);
+    return open(PATH_OF("/proc/%d/%s", (int)tid, leaf), O_RDONLY | O_CLOEXEC);
 }
 
 bool proc_read_comm(int fd, char comm[static COMM_SIZE])

@@ -4,12 +4,22 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/files/decode.h"
 
 static _Thread_local struct error trouble;
+
+char *file_format_path(char out[static PATH_ROOM], const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(out, PATH_ROOM, format, arguments);
+    va_end(arguments);
+    return out;
+}
 
 /* Returns `failure`, and leaves it in errno. */
 static int note(int failure, const char *path)

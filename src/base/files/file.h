@@ -2,6 +2,7 @@
 #ifndef PMTOP_BASE_FILES_FILE_H
 #define PMTOP_BASE_FILES_FILE_H
 
+#include <limits.h>
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -11,8 +12,14 @@
 
 enum {
     KIB = 1024,
-    MIB = 1024 * 1024
+    MIB = 1024 * 1024,
+    PATH_ROOM = PATH_MAX + NAME_MAX,
 };
+
+/* A path from a printf format, which lasts to the end of the enclosing block. One that does not fit
+ * is still too long for the kernel, so it never names another file. */
+#define PATH_OF(...) file_format_path((char[PATH_ROOM]){0}, __VA_ARGS__)
+char *file_format_path(char out[static PATH_ROOM], const char *format, ...) PRINTF_LIKE(2, 3);
 
 /* Appends the file's bytes. Returns 0 or an errno: EFBIG past `limit`. */
 int file_read_bytes(const char *path, size_t limit, struct strbuf *out);

@@ -1,5 +1,6 @@
 #include "base/files/places.h"
 
+#include "base/files/file.h"
 #include "base/text.h"
 
 /* The rules say to ignore a relative path. */
@@ -41,10 +42,9 @@ void places_data_search(const char *leaf, struct strlist *paths)
     struct strlist bases = {0};
     strlist_split(&bases, text_is_empty(shared) ? "/usr/local/share:/usr/share" : shared, ":");
     vec_each(base, &bases) {
-        char *path = mem_printf("%s/pmtop/%s", *base, leaf);
+        const char *path = PATH_OF("%s/pmtop/%s", *base, leaf);
         if (is_absolute(path) && !strlist_has(paths, path))
             strlist_add(paths, path);
-        free(path);
     }
     strlist_free(&bases);
 }

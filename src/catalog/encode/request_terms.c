@@ -1,5 +1,6 @@
 #include "catalog/encode/request_terms.h"
 
+#include "base/files/file.h"
 #include "base/number.h"
 #include "base/text.h"
 #include "catalog/load/host/kernel.h"
@@ -208,7 +209,7 @@ static enum resolution add_absent(struct event_request *request, const struct un
     /* One command line serves all models of a hybrid CPU, those without efficiency cores too. */
     const bool lacks_core_type =
         text_equal(unit->name, "cpu_atom") && machine_find_pmu(machine, "cpu_core");
-    char *key = mem_printf("%s/%s", unit->class == PMU_CORE ? "cpu" : unit->name, body->event);
+    const char *key = PATH_OF("%s/%s", unit->class == PMU_CORE ? "cpu" : unit->name, body->event);
     const char *description = kernel_description(request->catalog, key);
     const struct record record = {
         .entry.definition = {.name = request->name, .description = description},
@@ -217,7 +218,6 @@ static enum resolution add_absent(struct event_request *request, const struct un
     bool plausible = description || (unit->class != PMU_CORE && unit->class != PMU_SOFTWARE &&
                                      request->catalog->depth == CATALOG_FULL);
 
-    free(key);
     if (unit->class == PMU_CORE && machine->core_pmu_count > 0)
         plausible = lacks_core_type;
     if (unit->instances.count > 0 || !plausible)

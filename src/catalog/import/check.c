@@ -131,9 +131,8 @@ static void check_unmapped(const struct tree *tree, const struct strlist *done,
     struct strlist folders = {0};
     tree_list_folders(tree, LINUX_TREE_DEPTH, &folders);
     vec_each(folder, &folders) {
-        char *path = mem_printf("%s/%s", tree->root, *folder);
         if (tree_covers(tree, *folder) && !strlist_has(done, *folder) &&
-            tree_folder_has_json(path)) {
+            tree_folder_has_json(PATH_OF("%s/%s", tree->root, *folder))) {
             if (!text_ends_with(*folder, "/sys"))
                 strlist_addf(&report->notes, "no row of the mapfile names %s", *folder);
             struct pass pass;
@@ -141,7 +140,6 @@ static void check_unmapped(const struct tree *tree, const struct strlist *done,
             linux_tree_load_folder(tree, *folder, &pass.sink);
             pass_end(&pass);
         }
-        free(path);
     }
     strlist_free(&folders);
 }

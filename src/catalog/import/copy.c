@@ -76,10 +76,8 @@ static const char *read_data(const struct copy *copy, const char *path, struct s
             break;
         }
         char *folder = file_parent(real);
-        char *next = mem_printf("%s/%s", folder, bytes->text);
         free(real);
-        real = resolve_inside(next, copy->boundary);
-        free(next);
+        real = resolve_inside(PATH_OF("%s/%s", folder, bytes->text), copy->boundary);
         free(folder);
     }
     free(real);
@@ -124,7 +122,7 @@ static bool copy_file(struct copy *copy, const char *path, const char *inside, s
     struct strbuf bytes = {0};
     int failure = 0;
     const char *fault = read_data(copy, path, &bytes, &failure);
-    char *target = mem_printf("%s/%s", copy->target, inside);
+    const char *target = PATH_OF("%s/%s", copy->target, inside);
     bool ok = true;
     if (fault)
         leave_out(copy, inside, fault);
@@ -132,7 +130,6 @@ static bool copy_file(struct copy *copy, const char *path, const char *inside, s
         ok = error_set(err, "cannot read %s: %s", path, strerror(failure));
     else
         ok = count_file(copy, bytes.length, err) && write_data(target, &bytes, err);
-    free(target);
     strbuf_free(&bytes);
     return ok;
 }
@@ -157,7 +154,7 @@ static bool copy_entry(struct copy *copy, const char *inside, int depth, struct 
 {
     if (++copy->visit_count > VISIT_LIMIT)
         return error_set(err, "it holds more than %d files and folders", VISIT_LIMIT);
-    char *path = mem_printf("%s/%s", copy->boundary, inside);
+    const char *path = PATH_OF("%s/%s", copy->boundary, inside);
     bool is_folder = file_is_folder(path);
     bool wanted = is_wanted(copy->tree, inside, is_folder);
     char *real = is_folder ? resolve_inside(path, copy->boundary) : NULL;
@@ -169,22 +166,18 @@ static bool copy_entry(struct copy *copy, const char *inside, int depth, struct 
     else if (ok && wanted && is_folder && depth < DEPTH_LIMIT && !leads_back_up(path, real))
         ok = copy_folder(copy, inside, depth + 1, err);
     free(real);
-    free(path);
     return ok;
 }
 
 static bool copy_folder(struct copy *copy, const char *inside, int depth, struct error *err)
 {
     struct strlist names = {0};
-    char *path = mem_printf("%s/%s", copy->boundary, inside);
+    const char *path = PATH_OF("%s/%s", copy->boundary, inside);
     int failure = file_list(path, &names);
     bool ok = !failure || error_set(err, "cannot read %s: %s", path, strerror(failure));
-    for (size_t i = 0; ok && i < names.count; i++) {
-        char *child = mem_printf("%s%s%s", inside, *inside ? "/" : "", names.items[i]);
-        ok = copy_entry(copy, child, depth, err);
-        free(child);
-    }
-    free(path);
+    for (size_t i = 0; ok && i < names.count; i++)
+        ok = copy_entry(copy, PATH_OF("%s%s%s", inside, *inside ? "/" : "", names.items[i]), depth,
+                        err);
     strlist_free(&names);
     return ok;
 }
@@ -222,12 +215,11 @@ static void add_common(struct trees *trees)
         if (tree->format != SOURCE_PMU_EVENTS || *tree->part)
             continue;
         char *parent = file_parent(tree->root);
-        char *common = mem_printf("%s/common", parent);
+        const char *common = PATH_OF("%s/common", parent);
         free(parent);
         if (file_is_folder(common))
-            vec_push(trees, (struct tree){SOURCE_PMU_EVENTS, common, mem_strdup("common")});
-        else
-            free(common);
+            vec_push(trees,
+                     (struct tree){SOURCE_PMU_EVENTS, mem_strdup(common), mem_strdup("common")});
         return;
     }
 }

@@ -38,7 +38,7 @@ static bool gather(const struct import_job *job, const struct import_origin *ori
                    const char *scratch, const char *copy, struct import_result *result,
                    struct error *err)
 {
-    char *raw = mem_printf("%s/raw", scratch);
+    const char *raw = PATH_OF("%s/raw", scratch);
     bool ok = true;
     if (origin->kind == FROM_ARCHIVE)
         ok = import_unpack(job, origin->place, raw, err);
@@ -47,7 +47,6 @@ static bool gather(const struct import_job *job, const struct import_origin *ori
     size_t tree_count = 0;
     ok = ok && import_copy(job, origin->kind == FROM_FOLDER ? origin->place : raw, copy,
                            &result->skipped, &tree_count, err);
-    free(raw);
     if (ok && tree_count == 0)
         return error_set(err, "no catalog in it: pmtop looks for Linux's or FreeBSD's pmu-events "
                               "and Intel's perfmon, each with its mapfile.csv, and for OProfile's "
@@ -142,9 +141,8 @@ static bool write_record(const char *copy, const struct import_origin *origin,
     json_object_set_new(record, "encoding", json_string("UTF-8"));
     struct strbuf text = {0};
     json_add_pretty(&text, record);
-    char *path = mem_printf("%s/" STORE_RECORD, copy);
-    bool ok = save_file(path, text.text, text.length, SAVE_REFRESH, err);
-    free(path);
+    bool ok =
+        save_file(PATH_OF("%s/" STORE_RECORD, copy), text.text, text.length, SAVE_REFRESH, err);
     strbuf_free(&text);
     json_decref(record);
     free(formats);
@@ -174,12 +172,11 @@ static bool import_from(const struct import_job *job, const struct import_origin
     file_forget_trouble();
     bool ok = store_begin(&change, say_waiting, &waiter, err);
     if (ok) {
-        char *copy = mem_printf("%s/new", change.scratch);
+        const char *copy = PATH_OF("%s/new", change.scratch);
         ok = (gather(job, origin, change.scratch, copy, result, err) &&
               check_copy(job, origin, copy, &result->report, err) &&
               install(job, origin, &change, copy, result, err)) ||
              error_prefix(err, "cannot import %s", origin->shown);
-        free(copy);
     }
     store_end(&change);
     return ok;

@@ -120,14 +120,6 @@ static void find_lost_models(const struct mapped_tree *old, const struct mapped_
     strlist_free(&done);
 }
 
-static bool has_tables(const char *catalog, const char *folder)
-{
-    char *path = mem_printf("%s/%s", catalog, folder);
-    const bool found = tree_folder_has_json(path);
-    free(path);
-    return found;
-}
-
 /* No row of a mapfile names the tables of a chip's system PMUs, or the metrics of every CPU. */
 static void find_lost_folders(const char *old, const char *new, struct strlist *lost)
 {
@@ -136,7 +128,8 @@ static void find_lost_folders(const char *old, const char *new, struct strlist *
     tree_list_folders(&(struct tree){.root = root}, LINUX_TREE_DEPTH + 1, &folders);
     vec_each(folder, &folders) {
         if ((text_ends_with(*folder, "/sys") || text_equal(*folder, "common/common")) &&
-            has_tables(old, *folder) && !has_tables(new, *folder))
+            tree_folder_has_json(PATH_OF("%s/%s", old, *folder)) &&
+            !tree_folder_has_json(PATH_OF("%s/%s", new, *folder)))
             strlist_add(lost, *folder);
     }
     strlist_free(&folders);

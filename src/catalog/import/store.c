@@ -32,12 +32,11 @@ void store_list(struct strlist *paths)
         struct strlist names = {0};
         file_list(*home, &names);
         vec_each(name, &names) {
-            char *path = mem_printf("%s/%s", *home, *name);
+            const char *path = PATH_OF("%s/%s", *home, *name);
             if (!strlist_has(&seen, *name) && file_is_folder(path)) {
                 strlist_add(&seen, *name);
                 strlist_add(paths, path);
             }
-            free(path);
         }
         strlist_free(&names);
     }
@@ -60,7 +59,7 @@ char *store_find(const char *name)
 
 json_t *store_read_record(const char *path, struct error *err)
 {
-    char *file = mem_printf("%s/" STORE_RECORD, path);
+    const char *file = PATH_OF("%s/" STORE_RECORD, path);
     json_t *record = file_is_regular(file) ? json_read(file, RECORD_LIMIT, err) : NULL;
     if (!json_is_object(record)) {
         json_decref(record);
@@ -69,7 +68,6 @@ json_t *store_read_record(const char *path, struct error *err)
         json_decref(record);
         record = NULL;
     }
-    free(file);
     return record;
 }
 
@@ -117,18 +115,16 @@ static void delete_tree(const char *path)
 
 static void clear_leftover(const char *home, const char *name)
 {
-    char *path = mem_printf("%s/%s", home, name);
+    const char *path = PATH_OF("%s/%s", home, name);
     if (text_starts_with(name, RETIRED_PREFIX)) {
-        char *original = mem_printf("%s/%s", home, name + strlen(RETIRED_PREFIX));
+        const char *original = PATH_OF("%s/%s", home, name + strlen(RETIRED_PREFIX));
         if (file_exists(original))
             delete_tree(path);
         else
             (void)rename(path, original);
-        free(original);
     } else if (text_starts_with(name, SCRATCH_PREFIX)) {
         delete_tree(path);
     }
-    free(path);
 }
 
 static void clear_leftovers(const char *home)
@@ -163,14 +159,12 @@ bool store_begin(struct store_change *change, void (*waiting)(void *context), vo
     if (!take_lock(change, waiting, context))
         return error_set(err, "cannot lock %s: %s", change->home, strerror(errno));
     clear_leftovers(change->home);
-    char *scratch = mem_printf("%s/" SCRATCH_PREFIX "XXXXXX", change->home);
-    bool made = mkdtemp(scratch) != NULL;
-    change->scratch = made ? file_real_path(scratch) : NULL;
+    const char *scratch = mkdtemp(PATH_OF("%s/" SCRATCH_PREFIX "XXXXXX", change->home));
+    change->scratch = scratch ? file_real_path(scratch) : NULL;
     if (change->scratch)
         save_adopt_owner(change->scratch);
     else
         error_set(err, "cannot write in %s: %s", change->home, strerror(errno));
-    free(scratch);
     return change->scratch != NULL;
 }
 
@@ -179,11 +173,10 @@ bool store_begin(struct store_change *change, void (*waiting)(void *context), vo
 static bool replace_in_two_steps(const struct store_change *change, const char *folder,
                                  const char *target)
 {
-    char *retired = mem_printf("%s/" RETIRED_PREFIX "%s", change->home, file_base_name(target));
+    const char *retired = PATH_OF("%s/" RETIRED_PREFIX "%s", change->home, file_base_name(target));
     bool ok = rename(target, retired) == 0 && rename(folder, target) == 0;
     int cause = errno;
     clear_leftover(change->home, file_base_name(retired));
-    free(retired);
     errno = cause;
     return ok;
 }
@@ -191,7 +184,7 @@ static bool replace_in_two_steps(const struct store_change *change, const char *
 bool store_install(struct store_change *change, const char *folder, const char *name,
                    struct error *err)
 {
-    char *target = mem_printf("%s/%s", change->home, name);
+    const char *target = PATH_OF("%s/%s", change->home, name);
     struct stat status;
     bool ok = syncfs(change->lock) == 0;
     if (ok && lstat(target, &status) != 0)
@@ -202,7 +195,6 @@ bool store_install(struct store_change *change, const char *folder, const char *
         (void)fsync(change->lock);
     else
         error_set(err, "cannot put the catalog at %s: %s", target, strerror(errno));
-    free(target);
     return ok;
 }
 
@@ -244,12 +236,8 @@ static bool discard(const char *path, struct error *err)
 {
     struct store_change change;
     bool ok = store_begin(&change, NULL, NULL, err);
-    if (ok) {
-        char *bin = mem_printf("%s/removed", change.scratch);
-        ok =
-            rename(path, bin) == 0 || error_set(err, "cannot remove %s: %s", path, strerror(errno));
-        free(bin);
-    }
+    if (ok && rename(path, PATH_OF("%s/removed", change.scratch)) != 0)
+        ok = error_set(err, "cannot remove %s: %s", path, strerror(errno));
     store_end(&change);
     return ok;
 }
@@ -260,9 +248,8 @@ bool store_remove(const char *name, struct error *err)
     if (!home)
         return false;
     struct stat status;
-    char *path = mem_printf("%s/%s", home, name);
+    const char *path = PATH_OF("%s/%s", home, name);
     bool ok = lstat(path, &status) == 0 ? discard(path, err) : explain_absence(name, err);
-    free(path);
     free(home);
     return ok;
 }

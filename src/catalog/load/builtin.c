@@ -78,9 +78,8 @@ static void load_chain(struct pmu_events_loader *tables, struct map_choice choic
         char *unit = strchr(chain.items[i], '@');
         if (unit)
             *unit++ = '\0';
-        char *folder = mem_printf("%s/%s", tables->root, chain.items[i]);
-        pmu_events_load_folder(tables, folder, unit ? unit : choice.pmu);
-        free(folder);
+        pmu_events_load_folder(tables, PATH_OF("%s/%s", tables->root, chain.items[i]),
+                               unit ? unit : choice.pmu);
     }
     strlist_free(&chain);
 }
@@ -112,8 +111,8 @@ static void load_for_unnamed_core(struct pmu_events_loader *tables, struct map_c
     struct table_load filter = *core.sink->load;
     filter.add = add_for_unnamed_core;
     filter.context = &core;
-    char *folder = mem_printf(PMU_FOLDER "/%s/events", pmu->name);
-    reader_list(filter.machine->reader, folder, &core.published);
+    reader_list(filter.machine->reader, PATH_OF(PMU_FOLDER "/%s/events", pmu->name),
+                &core.published);
 
     struct sink filtered;
     sink_open(&filtered, &filter);
@@ -122,7 +121,6 @@ static void load_for_unnamed_core(struct pmu_events_loader *tables, struct map_c
     tables->sink = core.sink;
     sink_close(&filtered);
     strlist_free(&core.published);
-    free(folder);
 }
 
 static void load_choice(struct pmu_events_loader *tables, struct map_choice choice)

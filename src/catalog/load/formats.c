@@ -30,15 +30,12 @@ void tree_read_map(const struct tree *tree, struct mapfile *map, struct sink *si
 void tree_load_row(const struct tree *tree, const struct mapfile *map, const struct map_row *row,
                    struct sink *sink)
 {
-    if (tree->format == SOURCE_PERFMON) {
+    if (tree->format == SOURCE_PERFMON)
         perfmon_load_row(tree, map, row, sink);
-    } else if (tree->format == SOURCE_OPROFILE) {
-        char *path = mem_printf("%s/%s/events", tree->root, row->target);
-        oprofile_load(path, NULL, sink);
-        free(path);
-    } else {
+    else if (tree->format == SOURCE_OPROFILE)
+        oprofile_load(PATH_OF("%s/%s/events", tree->root, row->target), NULL, sink);
+    else
         linux_tree_load_folder(tree, row->target, sink);
-    }
 }
 
 /* The row of the one model that the user pointed into; NULL when there are none or several. */
@@ -60,7 +57,6 @@ static void load_for_other_cpu(const struct tree *tree, const struct mapfile *ma
                                struct sink *sink)
 {
     const struct map_row *row = only_row(tree, map);
-    char *folder = mem_printf("%s/%s", tree->root, tree->part);
     size_t before = sink->count;
     /* Where no CPU is known for the folder, --model says whose it is. */
     sink->other_cpu = (row && *row->pattern) || !sink->load->model->chosen;
@@ -69,12 +65,11 @@ static void load_for_other_cpu(const struct tree *tree, const struct mapfile *ma
     else if (tree->format == SOURCE_PMU_EVENTS && *tree->part)
         linux_tree_load_folder(tree, tree->part, sink);
     if (sink->count > before && sink->other_cpu)
-        sink_warn(sink, (struct place){folder, 0},
+        sink_warn(sink, (struct place){PATH_OF("%s/%s", tree->root, tree->part), 0},
                   "these tables are not known to be for this CPU, so they are only listed; "
                   "browse them with --model%s%s",
                   row ? " " : "", row ? row->name : "");
     sink->other_cpu = false;
-    free(folder);
 }
 
 void tree_load(const struct tree *tree, struct sink *sink)
@@ -162,7 +157,7 @@ static bool load_if_json(const char *path, const char *text, struct sink *sink, 
 static void load_other_file(const char *path, const char *text, struct sink *sink)
 {
     char *folder = file_parent(path);
-    char *events = mem_printf("%s/events", folder);
+    const char *events = PATH_OF("%s/events", folder);
     if (oprofile_recognise(text) && !text_equal(file_base_name(path), "unit_masks"))
         load_oprofile_file(path, text, sink);
     else if (text_equal(file_base_name(path), "unit_masks") && file_exists(events))
@@ -172,7 +167,6 @@ static void load_other_file(const char *path, const char *text, struct sink *sin
                   "%s; a catalog's file is JSON from pmu-events or Intel's perfmon, or OProfile's "
                   "\"events\"",
                   text[strspn(text, JSON_BLANKS)] ? "not in a known format" : "the file is empty");
-    free(events);
     free(folder);
 }
 
@@ -182,14 +176,13 @@ static enum source load_loose_folder(const char *folder, struct sink *sink)
     enum source format = SOURCE_PMU_EVENTS;
     file_list(folder, &names);
     vec_each(name, &names) {
-        char *path = mem_printf("%s/%s", folder, *name);
+        const char *path = PATH_OF("%s/%s", folder, *name);
         char *text = tree_is_table_name(*name) ? entries_read_file(sink, path) : NULL;
         if (text) {
             format = format_of_json(text);
             load_json_file(path, text, format, sink);
         }
         free(text);
-        free(path);
     }
     strlist_free(&names);
     return format;

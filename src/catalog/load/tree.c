@@ -19,23 +19,14 @@ static const char *const usual_places[] = {
     "events",
 };
 
-static bool has_file(const char *folder, const char *name)
-{
-    char *path = mem_printf("%s/%s", folder, name);
-    bool found = file_is_regular(path);
-    free(path);
-    return found;
-}
-
 static void list_folders(const char *folder, struct strlist *paths)
 {
     struct strlist names = {0};
     file_list(folder, &names);
     vec_each(name, &names) {
-        char *path = mem_printf("%s/%s", folder, *name);
+        const char *path = PATH_OF("%s/%s", folder, *name);
         if (file_is_folder(path))
             strlist_add(paths, path);
-        free(path);
     }
     strlist_free(&names);
 }
@@ -87,20 +78,20 @@ static void add_tree(struct trees *trees, enum source format, const char *root, 
 
 static bool add_mapped(struct trees *trees, const char *root, const char *part)
 {
-    if (!has_file(root, "mapfile.csv"))
+    const char *path = PATH_OF("%s/mapfile.csv", root);
+    if (!file_is_regular(path))
         return false;
     struct error ignored;
-    char *path = mem_printf("%s/mapfile.csv", root);
     char *text = table_file_read(path, CATALOG_FILE_LIMIT, &ignored);
     add_tree(trees, text && map_is_perfmon(text) ? SOURCE_PERFMON : SOURCE_PMU_EVENTS, root, part);
     free(text);
-    free(path);
     return true;
 }
 
 static bool is_oprofile_cpu(const char *folder)
 {
-    return has_file(folder, "events") && has_file(folder, "unit_masks");
+    return file_is_regular(PATH_OF("%s/events", folder)) &&
+           file_is_regular(PATH_OF("%s/unit_masks", folder));
 }
 
 static bool any_child_is(const char *folder, bool (*test)(const char *folder))
@@ -143,14 +134,12 @@ static bool add_oprofile_root(struct trees *trees, const char *folder)
 
 static bool add_at_usual_place(struct trees *trees, const char *folder)
 {
-    bool found = false;
-    for (size_t i = 0; i < COUNT_OF(usual_places) && !found; i++) {
-        char *place = mem_printf("%s/%s", folder, usual_places[i]);
-        found =
-            file_is_folder(place) && (add_root(trees, place) || add_oprofile_root(trees, place));
-        free(place);
+    for (size_t i = 0; i < COUNT_OF(usual_places); i++) {
+        const char *place = PATH_OF("%s/%s", folder, usual_places[i]);
+        if (file_is_folder(place) && (add_root(trees, place) || add_oprofile_root(trees, place)))
+            return true;
     }
-    return found;
+    return false;
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): as deep as `levels` */
@@ -239,8 +228,5 @@ bool tree_covers(const struct tree *tree, const char *target)
 
 bool tree_holds(const struct tree *tree, const struct map_row *row)
 {
-    char *path = mem_printf("%s/%s", tree->root, row->target);
-    bool held = tree_covers(tree, row->target) && file_exists(path);
-    free(path);
-    return held;
+    return tree_covers(tree, row->target) && file_exists(PATH_OF("%s/%s", tree->root, row->target));
 }

@@ -1,5 +1,6 @@
 #include "catalog/load/host/sysfs.h"
 
+#include "base/files/file.h"
 #include "base/text.h"
 #include "catalog/encode/terms.h"
 #include "catalog/load/host/kernel.h"
@@ -33,22 +34,11 @@ bool sysfs_lacks_arm_event(const struct unit *unit, uint64_t code)
            !(unit->listed[code >= ARM_SECOND_RANGE] >> code % ARM_RANGE_SIZE & 1);
 }
 
-static char *describe(const struct catalog *catalog, const struct pmu *pmu, const char *stem,
-                      const char *alias)
-{
-    char *key = mem_printf("%s/%s", pmu->class == PMU_CORE ? "cpu" : stem, alias);
-    char *text = mem_strdup(kernel_description(catalog, key));
-
-    free(key);
-    return text;
-}
-
 static void add_event(struct catalog *catalog, const struct pmu *pmu, const char *stem,
                       const struct pmu_alias *alias)
 {
     bool is_core = pmu->class == PMU_CORE;
     char *name = is_core ? mem_strdup(alias->name) : mem_printf("%s/%s/", stem, alias->name);
-    char *description = describe(catalog, pmu, stem, alias->name);
     char *scale = mem_printf("%.17g %s", alias->scale, alias->unit ? alias->unit : "");
     const struct definition definition = {
         .source = SOURCE_KERNEL,
@@ -56,14 +46,14 @@ static void add_event(struct catalog *catalog, const struct pmu *pmu, const char
         .aliases = is_core ? NULL : alias->name,
         .pmu = stem,
         .topic = is_core ? "kernel" : stem,
-        .description = description,
+        .description =
+            kernel_description(catalog, PATH_OF("%s/%s", is_core ? "cpu" : stem, alias->name)),
         .scale_unit = text_equal(scale, "1 ") ? NULL : scale,
         .event = {.terms = alias->terms, .per_package = alias->per_package},
     };
 
     catalog_add(catalog, &definition, ORIGIN_SYSFS)->is_level = alias->snapshot;
     free(name);
-    free(description);
     free(scale);
 }
 
@@ -105,10 +95,6 @@ bool sysfs_has_event(const struct machine *machine, const struct pmu *pmu, const
 {
     const char *slash = strchr(name, '/');
     const char *alias = slash ? slash + 1 : name;
-    char *path =
-        mem_printf(PMU_FOLDER "/%s/events/%.*s", pmu->name, (int)strcspn(alias, "/"), alias);
-    bool exists = reader_exists(machine->reader, path);
-
-    free(path);
-    return exists;
+    return reader_exists(machine->reader, PATH_OF(PMU_FOLDER "/%s/events/%.*s", pmu->name,
+                                                  (int)strcspn(alias, "/"), alias));
 }

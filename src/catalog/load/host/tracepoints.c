@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <stdio.h>
 
+#include "base/files/file.h"
 #include "base/text.h"
 #include "catalog/load/host/kernel.h"
 #include "catalog/load/host/tracepoint_fields.h"
@@ -65,28 +66,24 @@ static void list_well_known(const struct catalog *catalog, struct strlist *names
 static void list_subsystem(const struct reader *reader, const char *root, const char *subsystem,
                            struct strlist *names)
 {
-    char *folder = mem_printf("%s/events/%s", root, subsystem);
     struct strlist events = {0};
 
-    (void)reader_list(reader, folder, &events);
+    (void)reader_list(reader, PATH_OF("%s/events/%s", root, subsystem), &events);
     vec_each(event, &events)
         if (!text_equal(*event, "enable") && !text_equal(*event, "filter"))
             strlist_addf(names, "%s:%s", subsystem, *event);
     strlist_free(&events);
-    free(folder);
 }
 
 /* The slow way, for a description that was written without the kernel's own list. */
 static void list_folders(const struct reader *reader, const char *root, struct strlist *names)
 {
-    char *folder = mem_printf("%s/events", root);
     struct strlist subsystems = {0};
 
-    (void)reader_list(reader, folder, &subsystems);
+    (void)reader_list(reader, PATH_OF("%s/events", root), &subsystems);
     vec_each(subsystem, &subsystems)
         list_subsystem(reader, root, *subsystem, names);
     strlist_free(&subsystems);
-    free(folder);
 }
 
 void tracepoints_list(const struct catalog *catalog, struct strlist *names)
@@ -98,15 +95,14 @@ void tracepoints_list(const struct catalog *catalog, struct strlist *names)
         return;
     }
 
-    char *path = mem_printf("%s/available_events", machine->permission.tracefs_path);
-    char *text = reader_text(machine->reader, path);
+    const char *root = machine->permission.tracefs_path;
+    char *text = reader_text(machine->reader, PATH_OF("%s/available_events", root));
 
     if (text)
         strlist_split(names, text, "\n");
     else
-        list_folders(machine->reader, machine->permission.tracefs_path, names);
+        list_folders(machine->reader, root, names);
     free(text);
-    free(path);
 }
 
 void tracepoints_list_uprobes(const struct machine *machine, struct strlist *names)
@@ -114,7 +110,7 @@ void tracepoints_list_uprobes(const struct machine *machine, struct strlist *nam
     if (machine->permission.tracefs != TRACEFS_READABLE)
         return;
 
-    char *path = mem_printf("%s/uprobe_events", machine->permission.tracefs_path);
+    const char *path = PATH_OF("%s/uprobe_events", machine->permission.tracefs_path);
     char *text = reader_text(machine->reader, path);
     struct strlist lines = {0};
 
@@ -132,7 +128,6 @@ void tracepoints_list_uprobes(const struct machine *machine, struct strlist *nam
     }
     strlist_free(&lines);
     free(text);
-    free(path);
 }
 
 bool tracepoint_is_syscall(const char *name)

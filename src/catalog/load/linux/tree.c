@@ -21,18 +21,11 @@ void linux_tree_set_arch(const struct tree *tree, struct mapfile *map)
         row->arch = arch;
 }
 
-static void load_folder(struct pmu_events_loader *tables, const char *target, const char *pmu)
-{
-    char *folder = mem_printf("%s/%s", tables->root, target);
-    pmu_events_load_folder(tables, folder, pmu);
-    free(folder);
-}
-
 void linux_tree_load_folder(const struct tree *tree, const char *target, struct sink *sink)
 {
     struct pmu_events_loader tables = {
         .sink = sink, .source = SOURCE_PMU_EVENTS, .root = tree->root};
-    load_folder(&tables, target, NULL);
+    pmu_events_load_folder(&tables, PATH_OF("%s/%s", tree->root, target), NULL);
     pmu_events_close(&tables);
 }
 
@@ -66,10 +59,9 @@ static void load_system(const struct tree *tree, struct sink *sink)
 static void load_common(const struct tree *tree, struct pmu_events_loader *tables)
 {
     char *parent = file_parent(tree->root);
-    char *folder = mem_printf("%s/common/common", parent);
+    const char *folder = PATH_OF("%s/common/common", parent);
     if (!*tree->part && file_is_folder(folder))
         pmu_events_load_folder(tables, folder, NULL);
-    free(folder);
     free(parent);
 }
 
@@ -82,7 +74,8 @@ void linux_tree_load(const struct tree *tree, const struct mapfile *map, struct 
     mapfile_choose(map, sink->load, &choices);
     vec_each(choice, &choices) {
         if (sink->imported ? tree_holds(tree, choice->row) : tree_covers(tree, choice->row->target))
-            load_folder(&tables, choice->row->target, choice->pmu);
+            pmu_events_load_folder(&tables, PATH_OF("%s/%s", tree->root, choice->row->target),
+                                   choice->pmu);
     }
     if (sink->count > before)
         load_common(tree, &tables);

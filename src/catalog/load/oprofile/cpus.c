@@ -108,10 +108,8 @@ void oprofile_make_map(const struct tree *tree, struct mapfile *map)
     struct strlist folders = {0};
     tree_list_folders(tree, 2, &folders);
     vec_each(folder, &folders) {
-        char *events = mem_printf("%s/%s/events", tree->root, *folder);
-        if (strchr(*folder, '/') && file_is_regular(events))
+        if (strchr(*folder, '/') && file_is_regular(PATH_OF("%s/%s/events", tree->root, *folder)))
             add_row(map, arena_strdup(&map->arena, *folder));
-        free(events);
     }
     strlist_free(&folders);
 }

@@ -77,7 +77,7 @@ static void read_file(const struct oprofile_reading *reading, const struct inclu
 static void include(const struct oprofile_reading *reading, const struct included_file *includer,
                     const char *name, struct place place)
 {
-    char *path = mem_printf("%s/%s/%s", reading->root, name, reading->kind);
+    const char *path = PATH_OF("%s/%s/%s", reading->root, name, reading->kind);
     struct included_file file = {path, identity_of(path), includer, includer->include_count};
     if (strstr(name, ".."))
         sink_warn(reading->sink, place, "include:%.100s leads out of the catalog and is skipped",
@@ -92,7 +92,6 @@ static void include(const struct oprofile_reading *reading, const struct include
     else
         read_file(reading, &file, NULL);
     free(file.identity);
-    free(path);
 }
 
 static void read_file(const struct oprofile_reading *reading, const struct included_file *file,

@@ -78,8 +78,8 @@ void perfmon_load_file(const struct perfmon_file *file, struct sink *sink)
 static void load_converted_metrics(const char *path, const char *pmu, struct sink *sink)
 {
     const char *name = file_base_name(path);
-    char *converted = mem_printf("%.*sperf/%.*s_perf.json", (int)(name - path), path,
-                                 (int)strcspn(name, "."), name);
+    const char *converted =
+        PATH_OF("%.*sperf/%.*s_perf.json", (int)(name - path), path, (int)strcspn(name, "."), name);
     char *text = file_exists(converted) ? entries_read_file(sink, converted) : NULL;
     if (text) {
         struct pmu_events_loader tables = {.sink = sink, .source = SOURCE_PERFMON};
@@ -87,7 +87,6 @@ static void load_converted_metrics(const char *path, const char *pmu, struct sin
         pmu_events_close(&tables);
     }
     free(text);
-    free(converted);
 }
 
 static void load_listed_file(const struct tree *tree, const struct map_row *row,
@@ -96,7 +95,7 @@ static void load_listed_file(const struct tree *tree, const struct map_row *row,
     bool is_metrics = has_type(row, "metrics");
     if (!is_core(row) && !is_metrics && !text_starts_with(row->columns[TYPE_COLUMN], "uncore"))
         return;
-    char *path = mem_printf("%s/%s", tree->root, row->target);
+    const char *path = PATH_OF("%s/%s", tree->root, row->target);
     const char *pmu = pmu_of_row(row);
     if (row->columns[ROLE_COLUMN][0] && !pmu) {
         sink_warn(sink, (struct place){path, 0},
@@ -110,19 +109,17 @@ static void load_listed_file(const struct tree *tree, const struct map_row *row,
             perfmon_load_file(&(struct perfmon_file){path, text, pmu, latencies}, sink);
         free(text);
     }
-    free(path);
 }
 
 static json_t *read_latencies(const struct tree *tree, const struct map_row *row, struct sink *sink)
 {
     struct error err;
-    char *path = mem_printf("%s/%s", tree->root, row->target);
+    const char *path = PATH_OF("%s/%s", tree->root, row->target);
     char *text = entries_read_file(sink, path);
     json_t *root = text ? json_parse(text, path, &err) : NULL;
     if (text && !root)
         sink_lose(sink, (struct place){0}, err.text);
     free(text);
-    free(path);
     return root;
 }
 
@@ -144,10 +141,9 @@ static bool is_present(const struct tree *tree, const struct map_row *row, const
 {
     if (sink->imported)
         return tree_holds(tree, row);
-    char *folder = mem_printf("%s/%.*s", tree->root, (int)strcspn(row->target, "/"), row->target);
-    bool present = tree_covers(tree, row->target) && file_exists(folder);
-    free(folder);
-    return present;
+    const char *folder =
+        PATH_OF("%s/%.*s", tree->root, (int)strcspn(row->target, "/"), row->target);
+    return tree_covers(tree, row->target) && file_exists(folder);
 }
 
 void perfmon_load_model(const struct tree *tree, const struct mapfile *map, struct sink *sink)
