@@ -3,7 +3,10 @@
 #include "base/number.h"
 #include "base/text.h"
 
-static const char *const word_names[] = {"config", "config1", "config2", "config3"};
+const struct pmu_format pmu_config_words[] = {{"config", 0, UINT64_MAX},
+                                              {"config1", 1, UINT64_MAX},
+                                              {"config2", 2, UINT64_MAX},
+                                              {"config3", 3, UINT64_MAX}};
 
 /* Adds "7" or "0-7" to the mask. */
 static bool parse_bit_range(char *range, uint64_t *mask)
@@ -22,12 +25,12 @@ static bool parse_bit_range(char *range, uint64_t *mask)
 bool pmu_format_parse(const char *text, struct pmu_format *format, struct error *err)
 {
     const char *colon = strchr(text, ':');
-    size_t length = colon ? (size_t)(colon - text) : 0;
     unsigned word = 0;
-    while (word < COUNT_OF(word_names) &&
-           (strlen(word_names[word]) != length || !text_starts_with(text, word_names[word])))
+    while (word < COUNT_OF(pmu_config_words) &&
+           (colon != text + strlen(pmu_config_words[word].name) ||
+            !text_starts_with(text, pmu_config_words[word].name)))
         word++;
-    if (!colon || word == COUNT_OF(word_names))
+    if (word == COUNT_OF(pmu_config_words))
         return error_set(err, "'%.80s' does not start with config: or config1: to config3:", text);
 
     struct strlist ranges = {0};
@@ -76,19 +79,15 @@ uint64_t pmu_format_get(const struct pmu_format *format, const struct encoding *
 /* A format that cannot be understood is left out, so only the events that need it fail. */
 static void read_formats(struct pmu *pmu, const struct reader *reader)
 {
-    struct strlist names = {0};
-    reader_list(reader, PMU_FILE(pmu->name, "format"), &names);
-    vec_each(name, &names) {
+    reader_list(reader, PMU_FILE(pmu->name, "format"), &pmu->format_names);
+    vec_each(name, &pmu->format_names) {
         char *text = reader_text(reader, PATH_OF(PMU_FOLDER "/%s/format/%s", pmu->name, *name));
-        struct pmu_format format = {0};
+        struct pmu_format format = {.name = *name};
         struct error ignored;
-        if (text && pmu_format_parse(text, &format, &ignored)) {
-            format.name = mem_strdup(*name);
+        if (text && pmu_format_parse(text, &format, &ignored))
             vec_push(&pmu->formats, format);
-        }
         free(text);
     }
-    strlist_free(&names);
 }
 
 bool pmu_is_instance_number(const char *text)
@@ -142,8 +141,7 @@ static void read_details(struct pmu *pmu, const struct reader *reader, const str
 {
     if (previous && reader_is_live(reader) && is_same_kind_of_box(pmu->name, previous->name)) {
         vec_each(format, &previous->formats)
-            vec_push(&pmu->formats,
-                     (struct pmu_format){mem_strdup(format->name), format->word, format->mask});
+            vec_push(&pmu->formats, *format);
     } else {
         read_formats(pmu, reader);
     }
@@ -172,8 +170,7 @@ bool pmu_read(struct pmu *pmu, const struct reader *reader, const char *name,
 
 void pmu_free(struct pmu *pmu)
 {
-    vec_each(format, &pmu->formats)
-        free(format->name);
+    strlist_free(&pmu->format_names);
     vec_free(&pmu->formats);
     free(pmu->name);
     free(pmu->identifier);

@@ -17,13 +17,9 @@ enum pmu_class {
 
 /* Where a term's bits go. */
 struct pmu_format {
-    char *name;
+    const char *name;
     unsigned word; /* 0 for config, up to 3 for config3 */
     uint64_t mask;
-};
-
-struct pmu_formats {
-    VEC_OF(struct pmu_format);
 };
 
 struct pmu {
@@ -31,9 +27,10 @@ struct pmu {
     uint32_t type;
     enum pmu_class class;
     struct cpuset cpus; /* `cpumask`, else `cpus`, else every present CPU */
-    struct pmu_formats formats;
-    char *identifier; /* NULL without that file */
-    char *cpu_id;     /* of a core PMU: perf's id of its CPUs, which differs by cluster on Arm */
+    VEC(struct pmu_format) formats;
+    struct strlist format_names; /* owns the names, unless they are those of an earlier PMU */
+    char *identifier;            /* NULL without that file */
+    char *cpu_id; /* of a core PMU: perf's id of its CPUs, which differs by cluster on Arm */
     unsigned general_counters, fixed_counters; /* of a core PMU; 0 when not known */
     bool counters_assumed; /* those are the architecture's usual ones: plan by them, show neither */
     unsigned slots;        /* on Arm: caps/slots, else its model's, else 0 */
@@ -64,6 +61,9 @@ const char *pmu_class_name(enum pmu_class class);
 
 /* Parses a format file's text, "config:0-7,32-35", leaving `name` alone. */
 bool pmu_format_parse(const char *text, struct pmu_format *format, struct error *err);
+
+/* The whole words config to config3, which every PMU takes. */
+extern const struct pmu_format pmu_config_words[4];
 
 /* Replaces the format's bits in `encoding` by `value`. False when it is too wide for them. */
 bool pmu_format_put(const struct pmu_format *format, uint64_t value, struct encoding *encoding);

@@ -69,7 +69,7 @@ static struct encoded encode(const struct parsed_event *parsed, const struct pmu
 {
     struct encoded out = {.state = STATE_AVAILABLE, .known = true};
     const struct term_layout layout =
-        pmu ? (struct term_layout){.formats = &pmu->formats} : parsed->unit->layout;
+        pmu ? (struct term_layout){pmu->formats.items, pmu->formats.count} : parsed->unit->layout;
 
     out.encoding.type = pmu ? pmu->type : parsed->unit->usual_type;
     if (parsed_is_generic(parsed))
@@ -102,7 +102,7 @@ bool encode_check_terms(const struct parsed_event *parsed, struct error *err)
                            "CPU's own event or its code",
                            parsed->record->entry.definition.name, parsed->terms->items[0].name);
     /* An absent PMU may have terms that the usual layout does not know. */
-    if (!layout->formats && parsed->unit->class == PMU_UNCORE)
+    if (!first_instance(parsed->unit) && parsed->unit->class == PMU_UNCORE)
         return true;
     return terms_encode(parsed->terms, layout, TERMS_REPLACE, &scratch, err);
 }

@@ -79,7 +79,6 @@ static bool read_per_core(struct body *body, const char *text, struct error *err
 static bool read_piece(struct event_request *request, struct body *body, const char *piece,
                        const struct term_layout *layout)
 {
-    struct field field;
     uint64_t period;
 
     if (value_of(piece, "name")) {
@@ -102,7 +101,7 @@ static bool read_piece(struct event_request *request, struct body *body, const c
     if (value_of(piece, "metric-id"))
         return error_usage(request->err,
                            "metric-id= serves perf's own metrics; leave it out, or write name=");
-    if (layout && !body->event && !strchr(piece, '=') && !terms_field(layout, piece, &field)) {
+    if (layout && !body->event && !strchr(piece, '=') && !terms_field(layout, piece)) {
         if (names_find(request->catalog, piece) || !request_parse_raw(piece, &body->terms))
             body->event = piece;
         return true;

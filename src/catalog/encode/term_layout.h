@@ -4,24 +4,17 @@
 
 #include "machine/machine.h"
 
-struct field {
-    const char *name;
-    unsigned word;
-    uint64_t mask;
-};
-
 /* A zeroed one has no fields. */
 struct term_layout {
-    const struct pmu_formats *formats;
-    const struct field *usual; /* without `formats`; ends with a NULL name */
+    const struct pmu_format *items;
+    size_t count;
 };
 
 /* For a PMU of that name on the CPU with perf's id `cpu_id`, which may be NULL. */
 struct term_layout term_layout_usual(enum arch arch, const char *cpu_id, const char *pmu,
                                      bool is_core);
 
-/* Step from 0 until it returns false. */
-bool term_layout_at(const struct term_layout *layout, size_t index, struct field *field);
-bool term_layout_find(const struct term_layout *layout, const char *name, struct field *field);
+/* NULL when it has none of that name. */
+const struct pmu_format *term_layout_find(struct term_layout layout, const char *name);
 
 #endif

@@ -6,10 +6,8 @@
 #include "base/number.h"
 #include "base/text.h"
 
-static const char *const word_names[] = {"config", "config1", "config2", "config3"};
-
 enum {
-    WORD_COUNT = COUNT_OF(word_names),
+    WORD_COUNT = COUNT_OF(pmu_config_words),
     VALUE_SIZE = 32
 };
 
@@ -75,27 +73,20 @@ const struct term *terms_find(const struct terms *terms, const char *name)
     return NULL;
 }
 
-bool terms_field(const struct term_layout *layout, const char *name, struct field *field)
+const struct pmu_format *terms_field(const struct term_layout *layout, const char *name)
 {
-    if (term_layout_find(layout, name, field))
-        return true;
-    for (unsigned word = 0; word < WORD_COUNT; word++) {
-        if (text_equal(name, word_names[word])) {
-            *field = (struct field){word_names[word], word, UINT64_MAX};
-            return true;
-        }
-    }
-    return false;
+    const struct pmu_format *field = term_layout_find(*layout, name);
+    return field ? field
+                 : term_layout_find((struct term_layout){pmu_config_words, WORD_COUNT}, name);
 }
 
 static bool refuse_unknown(const struct term *term, const struct term_layout *layout,
                            struct error *err)
 {
     struct strbuf known = {0};
-    struct field field;
 
-    for (size_t i = 0; term_layout_at(layout, i, &field); i++)
-        strbuf_addf(&known, "%s, ", field.name);
+    vec_each(field, layout)
+        strbuf_addf(&known, "%s, ", field->name);
     error_usage(err, "the PMU has no term '%s'; it takes %sconfig, config1 and config2", term->name,
                 strbuf_text(&known));
     strbuf_free(&known);
@@ -105,21 +96,20 @@ static bool refuse_unknown(const struct term *term, const struct term_layout *la
 static bool encode_term(const struct term *term, const struct term_layout *layout,
                         enum terms_mode mode, struct encoding *encoding, struct error *err)
 {
-    struct field field;
+    const struct pmu_format *field = terms_field(layout, term->name);
 
-    if (!terms_field(layout, term->name, &field)) {
+    if (!field) {
         bool idle = term->value == 0 || text_equal(term->name, "period");
 
         return (mode == TERMS_COMBINE && idle) || refuse_unknown(term, layout, err);
     }
 
-    const struct pmu_format format = {.word = field.word, .mask = field.mask};
-    uint64_t kept = pmu_format_get(&format, encoding);
-    int width = __builtin_popcountll(field.mask);
+    uint64_t kept = pmu_format_get(field, encoding);
+    int width = __builtin_popcountll(field->mask);
 
     if (term->bare && width > 1 && mode == TERMS_REPLACE)
         return error_usage(err, "the term '%s' needs a value, as in %s=1", term->name, term->name);
-    if (!pmu_format_put(&format, term->value | kept, encoding))
+    if (!pmu_format_put(field, term->value | kept, encoding))
         return error_usage(err, "%s=0x%" PRIx64 " is too wide for the PMU's %d-bit field",
                            term->name, term->value, width);
     return true;
@@ -128,13 +118,12 @@ static bool encode_term(const struct term *term, const struct term_layout *layou
 bool terms_encode(const struct terms *terms, const struct term_layout *layout, enum terms_mode mode,
                   struct encoding *encoding, struct error *err)
 {
-    struct field field;
-
     /* First, so that where the terms overlap, none of them undoes another. */
-    for (size_t i = 0; mode == TERMS_REPLACE && i < terms->count; i++)
-        if (terms_field(layout, terms->items[i].name, &field))
-            (void)pmu_format_put(&(struct pmu_format){.word = field.word, .mask = field.mask}, 0,
-                                 encoding);
+    for (size_t i = 0; mode == TERMS_REPLACE && i < terms->count; i++) {
+        const struct pmu_format *field = terms_field(layout, terms->items[i].name);
+        if (field)
+            (void)pmu_format_put(field, 0, encoding);
+    }
     for (size_t i = 0; i < terms->count; i++)
         if (!encode_term(&terms->items[i], layout, mode, encoding, err))
             return false;
@@ -144,17 +133,17 @@ bool terms_encode(const struct terms *terms, const struct term_layout *layout, e
 /* Fields chosen to spell an encoding, and the bits that they do not cover yet. */
 struct cover {
     struct piece {
-        struct field field;
+        struct pmu_format field;
         uint64_t bits;
     } pieces[TERM_LIMIT - WORD_COUNT];
     size_t count;
     uint64_t left[WORD_COUNT];
 };
 
-/* The field takes those of the bits left that lie in it and in `allowed`. */
-static void cover_with(struct cover *cover, const struct field *field, uint64_t allowed)
+/* The field takes those of the bits left that lie in it and in `allowed`. It may be NULL. */
+static void cover_with(struct cover *cover, const struct pmu_format *field, uint64_t allowed)
 {
-    if (cover->count == COUNT_OF(cover->pieces) || field->word >= WORD_COUNT)
+    if (!field || cover->count == COUNT_OF(cover->pieces) || field->word >= WORD_COUNT)
         return;
     for (size_t i = 0; i < cover->count; i++)
         if (text_equal(cover->pieces[i].field.name, field->name))
@@ -173,31 +162,26 @@ static void cover_with(struct cover *cover, const struct field *field, uint64_t 
 static uint64_t bits_beside_umask(const struct term_layout *layout, const struct terms *hints)
 {
     uint64_t bits = 0;
-    struct field field;
 
-    for (size_t i = 0; i < hints->count; i++)
-        if (term_layout_find(layout, hints->items[i].name, &field) && field.word == 0 &&
-            !text_equal(field.name, "umask"))
-            bits |= field.mask;
+    for (size_t i = 0; i < hints->count; i++) {
+        const struct pmu_format *field = term_layout_find(*layout, hints->items[i].name);
+        if (field && field->word == 0 && !text_equal(field->name, "umask"))
+            bits |= field->mask;
+    }
     return bits;
 }
 
 static void choose_fields(struct cover *cover, const struct term_layout *layout,
                           const struct terms *hints)
 {
-    struct field field;
-
-    if (term_layout_find(layout, "event", &field))
-        cover_with(cover, &field, UINT64_MAX);
-    if (term_layout_find(layout, "umask", &field))
-        cover_with(cover, &field, ~bits_beside_umask(layout, hints));
+    cover_with(cover, term_layout_find(*layout, "event"), UINT64_MAX);
+    cover_with(cover, term_layout_find(*layout, "umask"), ~bits_beside_umask(layout, hints));
     for (size_t i = 0; i < hints->count; i++)
-        if (term_layout_find(layout, hints->items[i].name, &field))
-            cover_with(cover, &field, UINT64_MAX);
+        cover_with(cover, term_layout_find(*layout, hints->items[i].name), UINT64_MAX);
     /* The other words hold registers that share their bits, so a guess could misname them. */
-    for (size_t i = 0; term_layout_at(layout, i, &field); i++)
-        if (field.word == 0)
-            cover_with(cover, &field, UINT64_MAX);
+    vec_each(field, layout)
+        if (field->word == 0)
+            cover_with(cover, field, UINT64_MAX);
 }
 
 static uint64_t value_of(const struct piece *piece)
@@ -224,7 +208,7 @@ void terms_spell(const struct encoding *encoding, const struct term_layout *layo
     choose_fields(&cover, layout, hints);
     for (unsigned word = 0; word < WORD_COUNT; word++) {
         if (cover.left[word]) {
-            spell_term(out, start, word_names[word], words[word]);
+            spell_term(out, start, pmu_config_words[word].name, words[word]);
             continue;
         }
         for (size_t i = 0; i < cover.count; i++)
@@ -232,5 +216,5 @@ void terms_spell(const struct encoding *encoding, const struct term_layout *layo
                 spell_term(out, start, cover.pieces[i].field.name, value_of(&cover.pieces[i]));
     }
     if (out->length == start)
-        spell_term(out, start, word_names[0], 0);
+        spell_term(out, start, "config", 0);
 }

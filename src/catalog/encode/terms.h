@@ -28,8 +28,8 @@ bool terms_parse(struct terms *terms, const char *text, struct error *err);
 
 const struct term *terms_find(const struct terms *terms, const char *name);
 
-/* The field of a format, or of a whole word such as "config1". */
-bool terms_field(const struct term_layout *layout, const char *name, struct field *field);
+/* The field of a format, or of a whole word such as "config1"; or NULL. */
+const struct pmu_format *terms_field(const struct term_layout *layout, const char *name);
 
 enum terms_mode {
     TERMS_COMBINE, /* ORed, as a definition's terms are */

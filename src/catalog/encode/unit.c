@@ -97,7 +97,7 @@ void unit_match(struct unit *unit, const struct machine *machine, const struct m
         const struct pmu *first = unit->instances.items[0];
 
         unit->class = first->class;
-        unit->layout = (struct term_layout){.formats = &first->formats};
+        unit->layout = (struct term_layout){first->formats.items, first->formats.count};
         if (unit->class == PMU_CORE && machine->core_pmu_count > 1)
             unit->core_type = unit->name;
     } else {
