@@ -51,15 +51,6 @@ static void take_stdio(const int stdio[static 3])
     }
 }
 
-static ssize_t read_through_signals(int fd, void *buffer, size_t size)
-{
-    ssize_t got = 0;
-    do
-        got = read(fd, buffer, size);
-    while (got < 0 && errno == EINTR);
-    return got;
-}
-
 static _Noreturn void await_release(int link_fd, char *const argv[], const int stdio[static 3])
 {
     take_stdio(stdio);
@@ -69,7 +60,7 @@ static _Noreturn void await_release(int link_fd, char *const argv[], const int s
     setrlimit(RLIMIT_NOFILE, &inherited.descriptors);
 
     char go = 0;
-    if (read_through_signals(link_fd, &go, 1) == 1) {
+    if (TEMP_FAILURE_RETRY(read(link_fd, &go, 1)) == 1) {
         execvp(argv[0], argv);
         const int error = errno;
         send(link_fd, &error, sizeof error, MSG_NOSIGNAL);
@@ -105,7 +96,8 @@ bool child_release(struct child *child, struct error *err)
 {
     int error = 0;
     send(child->link_fd, "", 1, MSG_NOSIGNAL);
-    const bool failed = read_through_signals(child->link_fd, &error, sizeof error) == sizeof error;
+    const bool failed =
+        TEMP_FAILURE_RETRY(read(child->link_fd, &error, sizeof error)) == sizeof error;
     close(child->link_fd);
     child->link_fd = -1;
     if (!failed)
@@ -122,22 +114,18 @@ bool child_release(struct child *child, struct error *err)
 
 bool child_reap(struct child *child, bool wait)
 {
-    while (!child->ended && child->pid > 0) {
-        int status = 0;
-        const struct mode_times before = proc_own_children_time();
-        const pid_t reaped = waitpid(child->pid, &status, wait ? 0 : WNOHANG);
-        if (reaped == 0)
-            break;
-        if (reaped < 0 && errno == EINTR)
-            continue;
-        const struct mode_times after = proc_own_children_time();
-        child->times =
-            (struct mode_times){after.user_ns - before.user_ns, after.system_ns - before.system_ns};
-        child->ended = true;
-        child->status =
-            WIFSIGNALED(status) ? STATUS_SIGNAL_BASE + WTERMSIG(status) : WEXITSTATUS(status);
-    }
-    return child->ended;
+    int status = 0;
+    const struct mode_times before = proc_own_children_time();
+    if (child->ended || child->pid <= 0 ||
+        TEMP_FAILURE_RETRY(waitpid(child->pid, &status, wait ? 0 : WNOHANG)) == 0)
+        return child->ended;
+    const struct mode_times after = proc_own_children_time();
+    child->times =
+        (struct mode_times){after.user_ns - before.user_ns, after.system_ns - before.system_ns};
+    child->status =
+        WIFSIGNALED(status) ? STATUS_SIGNAL_BASE + WTERMSIG(status) : WEXITSTATUS(status);
+    child->ended = true;
+    return true;
 }
 
 void child_abandon(struct child *child)

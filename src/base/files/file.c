@@ -52,9 +52,7 @@ static int read_to_end(int fd, size_t limit, struct strbuf *out)
     char block[16 * KIB];
     strbuf_add(out, "");
     for (size_t total = 0;;) {
-        const ssize_t got = read(fd, block, sizeof(block));
-        if (got < 0 && errno == EINTR)
-            continue;
+        const ssize_t got = TEMP_FAILURE_RETRY(read(fd, block, sizeof(block)));
         if (got <= 0)
             return got < 0 ? errno : 0;
         total += (size_t)got;

@@ -153,8 +153,7 @@ static int finish(struct running *run, struct error *err)
     strbuf_free(&run->line);
     close(run->pipe);
     int status = 0;
-    while (waitpid(run->pid, &status, 0) < 0 && errno == EINTR)
-        continue;
+    TEMP_FAILURE_RETRY(waitpid(run->pid, &status, 0));
     if (ok && !WIFEXITED(status))
         ok = error_set(err, "%s was ended by signal %d", run->tool->argv[0], WTERMSIG(status));
     return ok ? WEXITSTATUS(status) : -1;

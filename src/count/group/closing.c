@@ -64,8 +64,7 @@ static _Noreturn void linger(const struct opener *opener, sem_t *let_go)
         struct timespec deadline;
         clock_gettime(CLOCK_REALTIME, &deadline);
         deadline.tv_sec += PATIENCE_SECONDS;
-        while (sem_timedwait(let_go, &deadline) != 0 && errno == EINTR)
-            continue;
+        TEMP_FAILURE_RETRY(sem_timedwait(let_go, &deadline));
     }
     _exit(0);
 }

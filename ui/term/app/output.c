@@ -18,8 +18,7 @@ enum {
 static _Noreturn void relay(int read_fd, int lifeline_fd)
 {
     char block[BLOCK_SIZE];
-    while (read(lifeline_fd, block, 1) < 0 && errno == EINTR)
-        continue;
+    TEMP_FAILURE_RETRY(read(lifeline_fd, block, 1));
     for (;;) {
         poll(&(struct pollfd){read_fd, POLLIN, 0}, 1, -1);
         const ssize_t got = read(read_fd, block, sizeof(block));
