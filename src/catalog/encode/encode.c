@@ -157,8 +157,6 @@ static void copy_definition(const struct record *record, struct event *event)
     event->canonical = mem_strdup(definition->name);
     event->description = mem_strdup(definition->description);
     event->scale = number_parse_scale(definition->scale_unit, &unit);
-    if (unit)
-        unit += strspn(unit, " ");
     event->unit = text_is_empty(unit) ? NULL : mem_strdup(unit);
     event->is_level = record->is_level;
     event->per_package = definition->event.per_package;

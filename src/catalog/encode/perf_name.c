@@ -37,7 +37,6 @@ static const char *spell(const struct catalog *catalog, const struct parsed_even
     const char *pmu = unit->instances.count == 1 ? unit->instances.items[0]->name : unit->name;
     const char *name = parsed->record ? parsed->record->entry.definition.name : "";
     enum origin origin = parsed->record ? parsed->record->origin : ORIGIN_PATH;
-    bool unchanged = !parsed->terms || parsed->terms->count == 0;
 
     if (cpu_account_named(name) != CPU_ACCOUNT_NONE)
         return NULL;
@@ -56,7 +55,7 @@ static const char *spell(const struct catalog *catalog, const struct parsed_even
         return ":";
     }
     strbuf_addf(out, "%s/", pmu);
-    if (origin == ORIGIN_SYSFS && unchanged && strchr(name, '/')) {
+    if (origin == ORIGIN_SYSFS && !parsed_has_terms(parsed) && strchr(name, '/')) {
         /* By its name, perf also applies its scale and unit. */
         strbuf_add(out, strchr(name, '/') + 1);
     } else {

@@ -276,15 +276,11 @@ enum resolution request_resolve_libpfm(struct event_request *request, const char
 
     if (request->catalog->depth == CATALOG_QUICK || !strchr(spec, ':'))
         return RESOLVE_UNKNOWN;
-    switch (libpfm_encode(request->catalog->machine, spec, &event, request->err)) {
-    case LIBPFM_ENCODED:
-        return check_libpfm_modifiers(spec, &event, request->err)
-                   ? add_libpfm_event(request, &event)
-                   : RESOLVE_FAILED;
-    case LIBPFM_REFUSED:
+    const enum libpfm_answer answer =
+        libpfm_encode(request->catalog->machine, spec, &event, request->err);
+    if (answer == LIBPFM_UNKNOWN)
+        return RESOLVE_UNKNOWN;
+    if (answer == LIBPFM_REFUSED || !check_libpfm_modifiers(spec, &event, request->err))
         return RESOLVE_FAILED;
-    case LIBPFM_UNKNOWN:
-        break;
-    }
-    return RESOLVE_UNKNOWN;
+    return add_libpfm_event(request, &event);
 }

@@ -122,10 +122,7 @@ void sink_add(struct sink *sink, struct definition *definition, struct place pla
     }
 }
 
-static char *with_place(struct place place, const char *format, va_list arguments)
-    PRINTF_LIKE(2, 0);
-
-static char *with_place(struct place place, const char *format, va_list arguments)
+PRINTF_LIKE(2, 0) static char *with_place(struct place place, const char *format, va_list arguments)
 {
     char *text = mem_vprintf(format, arguments);
     if (!place.file)
