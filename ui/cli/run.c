@@ -69,9 +69,7 @@ static int print_about(const struct options *options)
         help_write(&text, options->command);
     else
         strbuf_add(&text, "pmtop " PMTOP_VERSION "\n");
-    const int status = console_print(&text);
-    strbuf_free(&text);
-    return status;
+    return console_print(&text);
 }
 
 int cli_run(int argc, char **argv, const struct host *host)

@@ -86,7 +86,7 @@ static int delete_set(struct job *job)
     if (!set_delete(job->name, &err))
         return console_fail(&err);
     if (job->options->json)
-        return sets_print_json(json_pack("{s:o}", "deleted", json_text(job->name)));
+        return console_print_json(json_pack("{s:o}", "deleted", json_text(job->name)));
     return 0;
 }
 
@@ -106,15 +106,13 @@ static int print_command(const struct job *job, const char *command, const struc
         json_t *names = json_array();
         vec_each(name, left_out)
             json_array_append_new(names, json_text(*name));
-        return sets_print_json(
+        return console_print_json(
             json_pack("{s:o, s:o}", "command", json_text(command), "left_out", names));
     }
     struct strbuf line = {0};
     text_add_printable(&line, command);
     strbuf_add_char(&line, '\n');
-    int status = console_print(&line);
-    strbuf_free(&line);
-    return status;
+    return console_print(&line);
 }
 
 static int print_perf(struct job *job)

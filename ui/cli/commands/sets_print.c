@@ -7,20 +7,6 @@ enum {
     NAME_WIDTH_LIMIT = 40,
 };
 
-int sets_print_json(json_t *value)
-{
-    int status = console_print_json(value);
-    json_decref(value);
-    return status;
-}
-
-static int print_text(struct strbuf *text)
-{
-    int status = console_print(text);
-    strbuf_free(text);
-    return status;
-}
-
 static size_t widen(size_t width, const char *name)
 {
     size_t own = text_width(name);
@@ -74,7 +60,7 @@ int sets_print_list(const struct set_listings *listings, bool as_json)
             json_object_set_new(object, "problem", json_text(listing->problem));
             json_array_append_new(array, object);
         }
-        return sets_print_json(array);
+        return console_print_json(array);
     }
     size_t width = 0;
     vec_each(listing, listings)
@@ -82,7 +68,7 @@ int sets_print_list(const struct set_listings *listings, bool as_json)
     struct strbuf text = {0};
     vec_each(listing, listings)
         add_listing(&text, listing, width);
-    return print_text(&text);
+    return console_print(&text);
 }
 
 static json_t *states_json(const struct selection *selection)
@@ -165,7 +151,7 @@ int sets_print_set(const struct set *set, const struct selection *selection, boo
     if (as_json) {
         json_t *object = set_json(set);
         json_object_set_new(object, "states", states_json(selection));
-        return sets_print_json(object);
+        return console_print_json(object);
     }
     struct strbuf text = {0};
     text_add_printable(&text, set->name);
@@ -177,5 +163,5 @@ int sets_print_set(const struct set *set, const struct selection *selection, boo
         console_add_wrapped(&text, set->description, 0, console_width());
     strbuf_add_char(&text, '\n');
     add_watches(&text, selection);
-    return print_text(&text);
+    return console_print(&text);
 }

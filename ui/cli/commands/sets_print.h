@@ -9,7 +9,4 @@ int sets_print_list(const struct set_listings *listings, bool as_json);
 /* The set, and what its items come to on the selection's machine. */
 int sets_print_set(const struct set *set, const struct selection *selection, bool as_json);
 
-/* Takes over `value`. */
-int sets_print_json(json_t *value);
-
 #endif

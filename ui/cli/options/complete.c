@@ -267,11 +267,8 @@ int complete_line(const char *line, const struct host *host)
     text_add_printable(&answer, offers->typed);
     strbuf_addf(&answer, "\n%s",
                 strbuf_text(offers->exact.length ? &offers->exact : &offers->any_case));
-    const int status = console_print(&answer);
-
-    strbuf_free(&answer);
     offers_free(&completion.offers);
     options_free(&completion.call.options);
     strlist_free(&completion.words);
-    return status;
+    return console_print(&answer);
 }

@@ -62,22 +62,22 @@ int console_fail(const struct error *err)
     return err->kind == ERROR_USAGE ? EXIT_USAGE : EXIT_FAILURE;
 }
 
-int console_print(const struct strbuf *text)
+int console_print(struct strbuf *text)
 {
     const int failure = save_write_all(STDOUT_FILENO, text->text, text->length);
+    strbuf_free(text);
     if (!failure || failure == EPIPE)
         return EXIT_SUCCESS;
     console_say("cannot write to standard output: %s%s", strerror(failure), save_advice(failure));
     return EXIT_FAILURE;
 }
 
-int console_print_json(const json_t *value)
+int console_print_json(json_t *value)
 {
     struct strbuf text = {0};
     json_add_pretty(&text, value);
-    const int status = console_print(&text);
-    strbuf_free(&text);
-    return status;
+    json_decref(value);
+    return console_print(&text);
 }
 
 size_t console_width(void)

@@ -31,9 +31,10 @@ void console_warn(struct strlist *warnings);
 int console_fail(const struct error *err);
 
 /* Write as they stand, so outside text must have been made printable. They return the exit
- * status: 0, also when the reader has gone, or 1 after saying why the write failed. */
-int console_print(const struct strbuf *text);
-int console_print_json(const json_t *value);
+ * status: 0, also when the reader has gone, or 1 after saying why the write failed. The first
+ * leaves `text` freed, and the second takes over `value`. */
+int console_print(struct strbuf *text);
+int console_print_json(json_t *value);
 
 /* The columns of the terminal on standard output, or 0 when it is not one. */
 size_t console_width(void);

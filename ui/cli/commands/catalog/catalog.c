@@ -8,20 +8,6 @@
 #include "cli/commands/catalog/catalog_import.h"
 #include "cli/output/console.h"
 
-static int print_text(struct strbuf *text)
-{
-    int status = console_print(text);
-    strbuf_free(text);
-    return status;
-}
-
-static int print_json(json_t *value)
-{
-    int status = console_print_json(value);
-    json_decref(value);
-    return status;
-}
-
 static void add_cell(struct strbuf *out, const json_t *value)
 {
     if (json_is_integer(value))
@@ -69,7 +55,7 @@ static int print_table(json_t *rows, const char *const keys[static COLUMN_COUNT]
     }
     strbuf_free(&cell);
     json_decref(rows);
-    return print_text(&out);
+    return console_print(&out);
 }
 
 static int list_catalogs(const struct options *options)
@@ -83,7 +69,7 @@ static int list_catalogs(const struct options *options)
     bool none = paths.count == 0;
     strlist_free(&paths);
     if (options->json)
-        return print_json(rows);
+        return console_print_json(rows);
     if (!none)
         return print_table(rows, keys);
     json_decref(rows);
@@ -111,7 +97,7 @@ static int list_models(const struct options *options)
                             json_text(model->id), "source", source_name(known->source)));
     }
     models_free(&models);
-    return options->json ? print_json(rows) : print_table(rows, keys);
+    return options->json ? console_print_json(rows) : print_table(rows, keys);
 }
 
 static int remove_catalog(const struct options *options)
@@ -121,10 +107,10 @@ static int remove_catalog(const struct options *options)
     if (!store_remove(name, &err))
         return console_fail(&err);
     if (options->json)
-        return print_json(json_pack("{s:s}", "removed", name));
+        return console_print_json(json_pack("{s:s}", "removed", name));
     struct strbuf out = {0};
     strbuf_addf(&out, "Removed %s.\n", name);
-    return print_text(&out);
+    return console_print(&out);
 }
 
 static void add_lines(struct strbuf *out, const char *lead, const struct strlist *lines)
@@ -147,7 +133,7 @@ static int print_report(const struct check_report *report)
                     report->fault_count == 1 ? "fault" : "faults");
     else
         strbuf_add(&out, "; no faults.\n");
-    return print_text(&out);
+    return console_print(&out);
 }
 
 static int check_path(const struct options *options)
@@ -159,7 +145,7 @@ static int check_path(const struct options *options)
         status = console_fail(&err);
     } else if (options->json) {
         char *formats = strlist_join(&report.formats, ",");
-        status = print_json(json_pack(
+        status = console_print_json(json_pack(
             "{s:o, s:o, s:I, s:I, s:I, s:o, s:o}", "path", json_text(options->words[1]), "format",
             json_text(*formats ? formats : NULL), "models", (json_int_t)report.model_count,
             "events", (json_int_t)report.event_count, "metrics", (json_int_t)report.metric_count,

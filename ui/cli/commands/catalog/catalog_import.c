@@ -146,9 +146,7 @@ static int print_result(const struct import_result *result, bool as_json)
         json_object_set_new(row, "replaced", json_boolean(result->replaced));
         json_object_set_new(row, "faults", catalog_json_lines(&result->report.faults));
         json_object_set_new(row, "left_out", catalog_json_lines(&result->skipped));
-        int status = console_print_json(row);
-        json_decref(row);
-        return status;
+        return console_print_json(row);
     }
     struct strbuf out = {0};
     strbuf_addf(&out, "%s %s: ", result->replaced ? "Replaced" : "Imported",
@@ -157,9 +155,7 @@ static int print_result(const struct import_result *result, bool as_json)
     strbuf_add(&out, ", in ");
     text_add_printable(&out, result->path);
     strbuf_add_char(&out, '\n');
-    int status = console_print(&out);
-    strbuf_free(&out);
-    return status;
+    return console_print(&out);
 }
 
 static int run_import(const struct options *options, const char *source,

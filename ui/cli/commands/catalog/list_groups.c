@@ -72,10 +72,7 @@ int list_groups(const struct options *options, const struct catalog *catalog)
     else if (count == 0)
         console_say("no group has those words in its name and a metric that passes the filters");
 
-    int status = console_print(&out);
-
-    strbuf_free(&out);
     metric_groups_free(&groups);
     vec_free(&metrics);
-    return status;
+    return console_print(&out);
 }

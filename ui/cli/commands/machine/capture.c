@@ -23,11 +23,11 @@ static bool check_not_newer(const char *path, struct error *err)
     return !newer || error_prefix(err, "not overwritten");
 }
 
-static int write_description(const json_t *description, const struct options *options)
+static int write_description(json_t *description, const struct options *options)
 {
     const char *path = options->output;
     if (!path || text_equal(path, "-"))
-        return console_print_json(description);
+        return console_print_json(json_incref(description));
     struct strbuf text = {0};
     struct error err;
     json_add_pretty(&text, description);

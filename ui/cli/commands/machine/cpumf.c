@@ -161,10 +161,8 @@ static int print_facilities(const struct options *options, const struct catalog 
         add_counters(&text, catalog, options);
     if (options->cpumf.sampling)
         add_sampling_events(&text, catalog, options->cpumf.names);
-    int status = console_print(&text);
-    strbuf_free(&text);
     facts_free(&facts);
-    return status;
+    return console_print(&text);
 }
 
 static bool check_facilities(const struct options *options, const struct machine *machine,

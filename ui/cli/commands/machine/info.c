@@ -165,20 +165,14 @@ static json_t *info_json(const struct catalog *catalog)
 
 static int print_info(const struct options *options, const struct catalog *catalog)
 {
-    if (options->json) {
-        json_t *root = info_json(catalog);
-        int status = console_print_json(root);
-        json_decref(root);
-        return status;
-    }
+    if (options->json)
+        return console_print_json(info_json(catalog));
     struct facts facts = {0};
     struct strbuf text = {0};
     facts_collect(catalog, &facts);
     info_add_facts(&text, &facts, options->ascii);
-    int status = console_print(&text);
-    strbuf_free(&text);
     facts_free(&facts);
-    return status;
+    return console_print(&text);
 }
 
 int command_info(const struct invocation *call)

@@ -48,9 +48,7 @@ static int print_json(const struct checks *checks)
     json_t *array = json_array();
     vec_each(check, checks)
         json_array_append_new(array, check_json(check));
-    const int status = console_print_json(array);
-    json_decref(array);
-    return status;
+    return console_print_json(array);
 }
 
 static const char *hypervisor_of(const struct machine *machine)
@@ -194,10 +192,8 @@ static int print_report(const struct checks *checks, const struct catalog *catal
     strbuf_addf(&text, "\n%zu passed, %zu failed, %zu skipped. %s\n",
                 count_results(checks, CHECK_PASSED), count_results(checks, CHECK_FAILED),
                 count_results(checks, CHECK_SKIPPED), conclusion(checks));
-    const int status = console_print(&text);
-    strbuf_free(&text);
     facts_free(&facts);
-    return status;
+    return console_print(&text);
 }
 
 static int test_and_print(const struct options *options, const struct machine *machine,
