@@ -80,18 +80,6 @@ void scope_add_aggr_ids(struct scope *scope, enum aggr_kind kind, size_t count)
                  (struct aggr_id){.kind = kind, .socket = -1, .core = -1, .node = -1});
 }
 
-int scope_try_open(const struct scope *scope, pid_t pid, int cpu, unsigned long flags)
-{
-    union perf_attr attr;
-    encoding_to_attr(&encoding_dummy, &attr);
-    attr.fields.disabled = 1;
-    const int fd = scope->machine->kernel->open(&attr, pid, cpu, -1, flags);
-    if (fd < 0)
-        return -fd;
-    scope->machine->kernel->close(fd);
-    return 0;
-}
-
 static int compare_cpu_to_aggr(const void *cpu, const void *aggr)
 {
     return *(const int *)cpu - ((const struct aggr_id *)aggr)->id;

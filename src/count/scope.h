@@ -42,9 +42,6 @@ bool scope_init_on_threads(struct scope *scope, const struct target *target, boo
 /* For a scope that is not by CPU. */
 void scope_add_aggr_ids(struct scope *scope, enum aggr_kind kind, size_t count);
 
-/* Returns the errno with which the kernel refuses the least demanding event, or 0. */
-int scope_try_open(const struct scope *scope, pid_t pid, int cpu, unsigned long flags);
-
 /* The aggregation id that a CPU's counts go to. False for a CPU that is not counted. */
 bool scope_aggr_of_cpu(const struct scope *scope, int cpu, size_t *aggr);
 

@@ -14,16 +14,12 @@ enum generic_answer generic_try(const struct machine *machine, const struct enco
         .exclude_kernel = !machine->permission.kernel_mode,
         .exclude_hv = !machine->permission.kernel_mode,
     };
-    union perf_attr attr;
-    encoding_to_attr(&plain, &attr);
-    attr.fields.disabled = 1;
-    const int fd = machine->kernel->open(&attr, 0, -1, -1, 0);
-    if (fd >= 0)
-        machine->kernel->close(fd);
-    if (fd == -ENOENT || (fd == -EINVAL && plain.type == PERF_TYPE_HW_CACHE))
+    const int error = kernel_try_open(machine->kernel, &plain, 0, -1, 0);
+
+    if (error == ENOENT || (error == EINVAL && plain.type == PERF_TYPE_HW_CACHE))
         return GENERIC_LACKING;
     /* Any other failure says nothing of the event, and is explained when it is counted. */
-    return fd == -ENXIO && machine->arch == ARCH_X86 ? GENERIC_HIDDEN : GENERIC_MAPPED;
+    return error == ENXIO && machine->arch == ARCH_X86 ? GENERIC_HIDDEN : GENERIC_MAPPED;
 }
 
 static char *read_lacking(const struct machine *machine, const struct pmu *pmu)

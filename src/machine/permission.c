@@ -53,13 +53,8 @@ static int try_open(const struct kernel *kernel, pid_t pid, int cpu, bool user_o
                                    .config = PERF_COUNT_SW_CPU_CLOCK,
                                    .exclude_kernel = user_only,
                                    .exclude_hv = user_only};
-    union perf_attr attr;
-    encoding_to_attr(&clock, &attr);
-    attr.fields.disabled = 1;
-    int fd = kernel->open(&attr, pid, cpu, -1, 0);
-    if (fd >= 0)
-        kernel->close(fd);
-    return fd == -EACCES || fd == -EPERM || fd == -ENOSYS ? -fd : 0;
+    const int error = kernel_try_open(kernel, &clock, pid, cpu, 0);
+    return error == EACCES || error == EPERM || error == ENOSYS ? error : 0;
 }
 
 static void explain(struct permission *permission, const char *cause, const char *fix)

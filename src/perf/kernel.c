@@ -37,3 +37,15 @@ void encoding_to_attr(const struct encoding *encoding, union perf_attr *attr)
     attr->fields.exclude_host = encoding->exclude_host;
     attr->fields.exclude_idle = encoding->exclude_idle;
 }
+
+int kernel_try_open(const struct kernel *kernel, const struct encoding *encoding, pid_t pid,
+                    int cpu, unsigned long flags)
+{
+    union perf_attr attr;
+    encoding_to_attr(encoding, &attr);
+    attr.fields.disabled = 1;
+    const int fd = kernel->open(&attr, pid, cpu, -1, flags);
+    if (fd >= 0)
+        kernel->close(fd);
+    return fd < 0 ? -fd : 0;
+}

@@ -42,4 +42,8 @@ struct kernel {
 
 extern const struct kernel kernel_linux;
 
+/* Opens the event, switched off, and closes it again. Returns 0, or the errno of the refusal. */
+int kernel_try_open(const struct kernel *kernel, const struct encoding *encoding, pid_t pid,
+                    int cpu, unsigned long flags);
+
 #endif

@@ -38,7 +38,8 @@ static const struct failure cgroup_gone = {
 static bool check_cgroup(const struct scope *scope, const char *name, struct error *err)
 {
     const int cpu = cpuset_next(&scope->machine->topology.online, -1);
-    const int error = scope_try_open(scope, scope->cgroup_fd, cpu, PERF_FLAG_PID_CGROUP);
+    const int error = kernel_try_open(scope->machine->kernel, &encoding_dummy, scope->cgroup_fd,
+                                      cpu, PERF_FLAG_PID_CGROUP);
     if (error == EINVAL)
         return error_set(err, "this kernel cannot count by cgroup; it needs CONFIG_CGROUP_PERF=y");
     return error != ENOENT || error_set(err,

@@ -12,7 +12,7 @@
 /* Only an open tells: the rules cover users, groups, capabilities and dumpability. */
 static bool check_access(const struct scope *scope, pid_t pid, struct error *err)
 {
-    const int error = scope_try_open(scope, pid, -1, 0);
+    const int error = kernel_try_open(scope->machine->kernel, &encoding_dummy, pid, -1, 0);
     if (error != EACCES && error != EPERM)
         return true;
     return error_set(err,
