@@ -89,10 +89,8 @@ void catalogs_close(struct catalogs *catalogs)
         return;
     await_loader(catalogs);
     search_free(catalogs->search);
-    if (catalogs->full)
-        catalog_free(catalogs->full);
-    if (catalogs->quick)
-        catalog_free(catalogs->quick);
+    catalog_free(catalogs->full);
+    catalog_free(catalogs->quick);
     strlist_free(&catalogs->warnings);
     strlist_free(&catalogs->quick_warnings);
     strlist_free(&catalogs->full_warnings);

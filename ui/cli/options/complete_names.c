@@ -77,9 +77,7 @@ void offer_entries(struct offers *offers, const struct invocation *call, unsigne
 {
     struct error err;
     struct machine *machine = cli_open_machine(call, &err);
-    if (!machine)
-        return;
-    struct catalog *catalog = cli_load_catalog(call, machine, &err);
+    struct catalog *catalog = machine ? cli_load_catalog(call, machine, &err) : NULL;
     if (catalog) {
         vec_each(entry, catalog_entries(catalog))
             if (search_filter_passes(&call->options.filter, *entry))

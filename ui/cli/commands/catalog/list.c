@@ -239,10 +239,7 @@ int command_list(const struct invocation *call)
     struct error err;
     struct machine *machine = cli_open_machine(call, &err);
 
-    if (!machine)
-        return console_fail(&err);
-
-    struct catalog *catalog = cli_load_catalog(call, machine, &err);
+    struct catalog *catalog = machine ? cli_load_catalog(call, machine, &err) : NULL;
     int status;
 
     if (!catalog)

@@ -195,8 +195,7 @@ int command_cpumf(const struct invocation *call)
                                   ? cli_load_catalog(call, machine, &err)
                                   : NULL;
     int status = catalog ? print_facilities(&call->options, catalog) : console_fail(&err);
-    if (catalog)
-        catalog_free(catalog);
+    catalog_free(catalog);
     machine_close(machine);
     return status;
 }

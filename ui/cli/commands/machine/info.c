@@ -181,8 +181,7 @@ int command_info(const struct invocation *call)
     struct machine *machine = info_open_machine(call, &err);
     struct catalog *catalog = machine ? cli_load_catalog(call, machine, &err) : NULL;
     int status = catalog ? print_info(&call->options, catalog) : console_fail(&err);
-    if (catalog)
-        catalog_free(catalog);
+    catalog_free(catalog);
     machine_close(machine);
     return status;
 }
