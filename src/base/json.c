@@ -140,11 +140,17 @@ json_t *json_text(const char *text)
     return string;
 }
 
+json_t *json_texts(const struct strlist *texts)
+{
+    json_t *array = json_array();
+    vec_each(text, texts)
+        json_array_append_new(array, json_text(*text));
+    return array;
+}
+
 json_t *json_hex(uint64_t value)
 {
-    char text[sizeof("0x") + 16];
-    snprintf(text, sizeof(text), "0x%" PRIx64, value);
-    return json_string(text);
+    return json_sprintf("0x%" PRIx64, value);
 }
 
 /* jansson leaves DEL as it is, and it can only stand inside a string. */

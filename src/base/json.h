@@ -6,6 +6,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "base/containers/strlist.h"
 #include "base/error.h"
 #include "base/strbuf.h"
 
@@ -42,6 +43,9 @@ bool json_check_version(const json_t *root, uint64_t newest, const char *name, s
 
 /* A JSON string from outside text, whose invalid bytes are replaced; null for NULL. */
 json_t *json_text(const char *text);
+
+/* An array of those. */
+json_t *json_texts(const struct strlist *texts);
 
 /* "0x1a8" */
 json_t *json_hex(uint64_t value);

@@ -56,7 +56,7 @@ bool pmu_is_instance_number(const char *text);
 /* How much of the name is left without that number: "uncore_imc" of "uncore_imc_0". */
 size_t pmu_stem_length(const struct pmu *pmu);
 
-/* For programs: "core", "uncore". */
+/* For programs and recordings: "core", "uncore". */
 const char *pmu_class_name(enum pmu_class class);
 
 /* Parses a format file's text, "config:0-7,32-35", leaving `name` alone. */

@@ -8,11 +8,6 @@ enum {
     SOURCE_LIMIT = 1024
 };
 
-static const char *const class_names[] = {
-    [PMU_SOFTWARE] = "software", [PMU_TRACEPOINT] = "tracepoint", [PMU_CORE] = "core",
-    [PMU_UNCORE] = "uncore",     [PMU_OTHER] = "other",
-};
-
 static void put_text(json_t *object, const char *key, const char *text)
 {
     if (text)
@@ -41,7 +36,7 @@ static json_t *event_to_json(const struct event *event, uint32_t counter)
     put_text(json, "perf", event->perf);
     put_text(json, "filter", event->filter);
     put_text(json, "core_type", event->core_type);
-    put_text(json, "class", class_names[event->class]);
+    put_text(json, "class", pmu_class_name(event->class));
     put_text(json, "mode", mode_name(event->mode));
     json_object_set_new(json, "sources", json_integer((json_int_t)event->parts.count));
     json_object_set_new(json, "scale", json_real(event->scale));
@@ -142,9 +137,9 @@ static void event_from_json(const json_t *json, struct event *event)
         .units = (unsigned)number_of(json, "units", 0),
         .state = STATE_AVAILABLE,
     };
-    for (size_t i = 0; i < COUNT_OF(class_names); i++) {
-        if (text_equal(text_of(json, "class"), class_names[i]))
-            event->class = (enum pmu_class)i;
+    for (enum pmu_class class = PMU_SOFTWARE; class < PMU_OTHER; class ++) {
+        if (text_equal(text_of(json, "class"), pmu_class_name(class)))
+            event->class = class;
     }
     mode_from_name(text_of(json, "mode"), &event->mode);
     read_state(json, &event->state, &event->reason);

@@ -102,13 +102,9 @@ static void explain_left_out(const struct selection *selection, const struct str
 
 static int print_command(const struct job *job, const char *command, const struct strlist *left_out)
 {
-    if (job->options->json) {
-        json_t *names = json_array();
-        vec_each(name, left_out)
-            json_array_append_new(names, json_text(*name));
-        return console_print_json(
-            json_pack("{s:o, s:o}", "command", json_text(command), "left_out", names));
-    }
+    if (job->options->json)
+        return console_print_json(json_pack("{s:o, s:o}", "command", json_text(command), "left_out",
+                                            json_texts(left_out)));
     struct strbuf line = {0};
     text_add_printable(&line, command);
     strbuf_add_char(&line, '\n');

@@ -149,8 +149,7 @@ static int check_path(const struct options *options)
             "{s:o, s:o, s:I, s:I, s:I, s:o, s:o}", "path", json_text(options->words[1]), "format",
             json_text(*formats ? formats : NULL), "models", (json_int_t)report.model_count,
             "events", (json_int_t)report.event_count, "metrics", (json_int_t)report.metric_count,
-            "faults", catalog_json_lines(&report.faults), "notes",
-            catalog_json_lines(&report.notes)));
+            "faults", json_texts(&report.faults), "notes", json_texts(&report.notes)));
         free(formats);
     } else {
         status = print_report(&report);

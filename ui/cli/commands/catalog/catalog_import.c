@@ -11,13 +11,13 @@
 #include "catalog/import/import.h"
 #include "catalog/import/store.h"
 #include "cli/output/console.h"
+#include "cli/signals.h"
 
 enum {
     TERMINAL_PROGRESS_MS = 100,
     LOGGED_PROGRESS_MS = 2000,
     SHOWN_FAULT_LIMIT = 20,
     USUAL_COLUMNS = 80,
-    EXIT_SIGNALLED = 128,
 };
 
 static volatile sig_atomic_t caught_signal;
@@ -89,14 +89,6 @@ static void catch_signals(void)
     sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
 }
 
-json_t *catalog_json_lines(const struct strlist *lines)
-{
-    json_t *array = json_array();
-    vec_each(line, lines)
-        json_array_append_new(array, json_text(*line));
-    return array;
-}
-
 json_t *catalog_describe_stored(const char *path)
 {
     static const char *const keys[] = {"format", "origin", "imported",
@@ -144,8 +136,8 @@ static int print_result(const struct import_result *result, bool as_json)
     if (as_json) {
         json_t *row = catalog_describe_stored(result->path);
         json_object_set_new(row, "replaced", json_boolean(result->replaced));
-        json_object_set_new(row, "faults", catalog_json_lines(&result->report.faults));
-        json_object_set_new(row, "left_out", catalog_json_lines(&result->skipped));
+        json_object_set_new(row, "faults", json_texts(&result->report.faults));
+        json_object_set_new(row, "left_out", json_texts(&result->skipped));
         return console_print_json(row);
     }
     struct strbuf out = {0};

@@ -12,8 +12,6 @@ int catalog_update(const struct options *options);
 /* An imported catalog as --json shows it. */
 json_t *catalog_describe_stored(const char *path);
 
-json_t *catalog_json_lines(const struct strlist *lines);
-
 /* "12 events and 1 metric for 2 models" */
 void catalog_add_totals(struct strbuf *out, const struct check_report *report);
 

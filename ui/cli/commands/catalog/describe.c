@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "catalog/details.h"
 #include "catalog/metrics/metric.h"
+#include "catalog/metrics/metric_group.h"
 #include "catalog/resolve.h"
 #include "cli/commands/catalog/list_json.h"
 #include "cli/output/console.h"
@@ -174,13 +175,8 @@ static bool describe_group(struct report *report, const char *name)
 
     vec_each(entry, catalog_entries(report->catalog)) {
         const struct definition *definition = &(*entry)->definition;
-        struct strlist groups = {0};
-
-        if (definition->kind == KIND_METRIC)
-            strlist_split(&groups, definition->metric.groups, ";");
-        if (strlist_has_any_case(&groups, name))
+        if (definition->kind == KIND_METRIC && metric_groups_have(definition->metric.groups, name))
             describe_entry(report, *entry, definition->name);
-        strlist_free(&groups);
     }
     return report->count > before;
 }

@@ -18,16 +18,6 @@ static bool has_every_word(const struct options *options, const char *name)
     return true;
 }
 
-static void add_json(struct strbuf *out, size_t index, const char *group,
-                     const struct strlist *names)
-{
-    json_t *metrics = json_array();
-
-    vec_each(name, names)
-        json_array_append_new(metrics, json_text(*name));
-    list_json_add(out, index, json_pack("{so so}", "name", json_text(group), "metrics", metrics));
-}
-
 static void add_text(struct strbuf *out, const char *group, const struct strlist *names)
 {
     char *joined = strlist_join(names, ", ");
@@ -61,7 +51,9 @@ int list_groups(const struct options *options, const struct catalog *catalog)
             if (!strlist_has(&names, (*member)->definition.name))
                 strlist_add(&names, (*member)->definition.name);
         if (options->json)
-            add_json(&out, count, group->name, &names);
+            list_json_add(&out, count,
+                          json_pack("{so so}", "name", json_text(group->name), "metrics",
+                                    json_texts(&names)));
         else
             add_text(&out, group->name, &names);
         count++;

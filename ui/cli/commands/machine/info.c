@@ -142,7 +142,7 @@ static void add_identity(json_t *root, const struct catalog *catalog)
 static json_t *info_json(const struct catalog *catalog)
 {
     const struct machine *machine = catalog_machine(catalog);
-    json_t *root = json_object(), *sources = json_array();
+    json_t *root = json_object();
     add_identity(root, catalog);
     json_object_set_new(root, "virtual", json_boolean(machine->under_hypervisor));
     json_object_set_new(root, "online", cpus_json(&machine->topology.online));
@@ -156,9 +156,7 @@ static json_t *info_json(const struct catalog *catalog)
         json_object_set_new(root, "x86", x86_json(machine));
     if (machine->arch == ARCH_S390 && !catalog_model(catalog)->foreign)
         json_object_set_new(root, "s390", s390_json(catalog));
-    vec_each(source, catalog_sources(catalog))
-        json_array_append_new(sources, json_text(*source));
-    json_object_set_new(root, "catalogs", sources);
+    json_object_set_new(root, "catalogs", json_texts(catalog_sources(catalog)));
     json_object_set_new(root, "catalog_hint", json_text(catalog_hint(catalog)));
     return root;
 }
