@@ -60,8 +60,8 @@ static bool start(const struct measure_request *request, pid_t pid, struct sessi
 }
 
 /* Running a session lets it empty the buffers of attribution meanwhile. */
-static bool run(const struct worker *worker, const struct sessions *sessions, struct usage *usage,
-                struct error *err)
+static bool run(const struct worker *worker, const struct sessions *sessions,
+                struct work_done *usage, struct error *err)
 {
     worker_release(worker);
     const bool ended =

@@ -32,7 +32,7 @@ struct measured {
 };
 
 struct measurement {
-    struct usage usage;
+    struct work_done usage;
 
     /* One for each metric, or for each copy that had a turn on a counter. Never empty. */
     VEC(struct measured) values;

@@ -78,18 +78,18 @@ static uint64_t run_queue_ns(void)
     return ns;
 }
 
-static struct usage usage_so_far(void)
+static struct work_done usage_so_far(void)
 {
     struct rusage usage;
     getrusage(RUSAGE_SELF, &usage);
-    return (struct usage){.faults = (uint64_t)(usage.ru_minflt + usage.ru_majflt),
-                          .switches = (uint64_t)(usage.ru_nvcsw + usage.ru_nivcsw),
-                          .cpu_ns = cpu_time_ns()};
+    return (struct work_done){.faults = (uint64_t)(usage.ru_minflt + usage.ru_majflt),
+                              .switches = (uint64_t)(usage.ru_nvcsw + usage.ru_nivcsw),
+                              .cpu_ns = cpu_time_ns()};
 }
 
-static bool work(const struct workload *workload, struct usage *usage)
+static bool work(const struct workload *workload, struct work_done *usage)
 {
-    const struct usage before = usage_so_far();
+    const struct work_done before = usage_so_far();
     const uint64_t start_ns = clock_now_ns(), waited_before_ns = run_queue_ns();
 
     if (workload->kind == WORKLOAD_TOUCH_PAGES && !touch_pages(workload->amount))
@@ -100,12 +100,12 @@ static bool work(const struct workload *workload, struct usage *usage)
 
     const uint64_t waited_ns = run_queue_ns() - waited_before_ns;
     const uint64_t wall_ns = clock_now_ns() - start_ns;
-    const struct usage after = usage_so_far();
-    *usage = (struct usage){.faults = after.faults - before.faults,
-                            .switches = after.switches - before.switches,
-                            .rounds = rounds,
-                            .cpu_ns = after.cpu_ns - before.cpu_ns,
-                            .scheduled_ns = wall_ns > waited_ns ? wall_ns - waited_ns : 0};
+    const struct work_done after = usage_so_far();
+    *usage = (struct work_done){.faults = after.faults - before.faults,
+                                .switches = after.switches - before.switches,
+                                .rounds = rounds,
+                                .cpu_ns = after.cpu_ns - before.cpu_ns,
+                                .scheduled_ns = wall_ns > waited_ns ? wall_ns - waited_ns : 0};
     return true;
 }
 
@@ -118,7 +118,7 @@ static bool receive(int fd, void *message, size_t size)
 static _Noreturn void serve(int fd, const struct workload *workload)
 {
     const struct workload warm_up = {.kind = workload->kind, .amount = 1};
-    struct usage usage;
+    struct work_done usage;
     char go = 0;
     for (const struct workload *next = &warm_up; work(next, &usage); next = workload) {
         send(fd, &usage, sizeof(usage), MSG_NOSIGNAL);
@@ -158,7 +158,7 @@ bool worker_start(struct worker *worker, const struct workload *workload, struct
         close(link[0]);
         return error_set(err, "cannot start the workload: %s", strerror(error));
     }
-    struct usage warm_up;
+    struct work_done warm_up;
     if (worker_wait(worker, &warm_up, err) &&
         (!workload->cpus || confine(worker->pid, workload->cpus, err)))
         return true;
@@ -171,7 +171,7 @@ void worker_release(const struct worker *worker)
     send(worker->fd, "", 1, MSG_NOSIGNAL);
 }
 
-bool worker_wait(const struct worker *worker, struct usage *usage, struct error *err)
+bool worker_wait(const struct worker *worker, struct work_done *usage, struct error *err)
 {
     return receive(worker->fd, usage, sizeof(*usage)) ||
            error_set(err, "the workload was killed or ran out of memory; try again");

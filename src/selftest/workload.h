@@ -27,7 +27,7 @@ struct workload {
 };
 
 /* What the work came to, by the child's own account and the scheduler's: perf has no part in it. */
-struct usage {
+struct work_done {
     uint64_t faults, switches, rounds;
     uint64_t cpu_ns;       /* may leave out interrupts, and time that a hypervisor took */
     uint64_t scheduled_ns; /* the wall time less the wait for a CPU, so it includes those */
@@ -45,7 +45,7 @@ bool worker_start(struct worker *worker, const struct workload *workload, struct
 void worker_release(const struct worker *worker);
 
 /* Waits for the end of the work. */
-bool worker_wait(const struct worker *worker, struct usage *usage, struct error *err);
+bool worker_wait(const struct worker *worker, struct work_done *usage, struct error *err);
 
 /* Ends and reaps a child that was started. */
 void worker_stop(const struct worker *worker);

@@ -30,7 +30,7 @@
 
 static struct {
     struct workload workload;
-    struct usage usage;
+    struct work_done usage;
     pid_t credited;     /* the task that the kernel's records name; 0 for the right one */
     double stolen;      /* the share of the time that a hypervisor takes */
     unsigned loops_off; /* so many of the coming long loops do only half their rounds */
@@ -50,11 +50,11 @@ void worker_release(const struct worker *worker)
     const double per_second[] = {
         [WORKLOAD_TOUCH_PAGES] = FAULT_RATE, [WORKLOAD_SLEEP] = SWITCH_RATE, [WORKLOAD_LOOP] = 1e3};
     const double seconds = work.workload.amount / per_second[work.workload.kind];
-    work.usage = (struct usage){.faults = (uint64_t)llround(seconds * FAULT_RATE),
-                                .switches = (uint64_t)llround(seconds * SWITCH_RATE),
-                                .rounds = (uint64_t)llround(seconds * ROUND_RATE),
-                                .cpu_ns = (uint64_t)(seconds * 1e9 * (1 - work.stolen)),
-                                .scheduled_ns = (uint64_t)(seconds * 1e9)};
+    work.usage = (struct work_done){.faults = (uint64_t)llround(seconds * FAULT_RATE),
+                                    .switches = (uint64_t)llround(seconds * SWITCH_RATE),
+                                    .rounds = (uint64_t)llround(seconds * ROUND_RATE),
+                                    .cpu_ns = (uint64_t)(seconds * 1e9 * (1 - work.stolen)),
+                                    .scheduled_ns = (uint64_t)(seconds * 1e9)};
     if (work.loops_off && work.workload.kind == WORKLOAD_LOOP && seconds > 0.2) {
         work.loops_off--;
         work.usage.rounds /= 2;
@@ -72,7 +72,7 @@ void worker_release(const struct worker *worker)
     eventfd_write(worker->fd, 1);
 }
 
-bool worker_wait(const struct worker *worker, struct usage *usage, struct error *err)
+bool worker_wait(const struct worker *worker, struct work_done *usage, struct error *err)
 {
     *usage = work.usage;
     return true;
