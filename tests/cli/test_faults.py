@@ -229,6 +229,10 @@ class PerfCalls(SweepCase):
         self.fail_each(8, check)
         self.assertGreater(states, {"exact"}, "no fault reached a row")
 
+    def test_the_top_down_tree_for_each_die(self):
+        self.fail_each(3, lambda options: self.assert_orderly(self.batch(
+            "stat", "-a", "--topdown", "--per-die", "--no-merge", "-I10", "-n2", **options)))
+
     def test_attribution(self):
         self.fail_each(3, lambda options: self.assert_orderly(self.batch(
             "stat", "-a", "-e", "cs,cycles", "--per-process", "-I10", "-n2", **options)))
