@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
-#include "cli/output/report.h"
+#include "cli/options/split.h"
 #include "cli/signals.h"
 #include "term/app/chrome.h"
 #include "term/app/loop.h"
@@ -41,7 +41,7 @@ bool interactive_attach(struct interactive *ui, const struct options *options,
     app->theme =
         options->no_color || !text_is_empty(getenv("NO_COLOR")) ? THEME_MONO : ui->settings.theme;
     app->by =
-        report_grouping(options->split) == BY_ALL ? BY_AGGR_ID : report_grouping(options->split);
+        split_grouping(options->split) == BY_ALL ? BY_AGGR_ID : split_grouping(options->split);
     app->always_attributing = options->split == SPLIT_PROCESS;
     ui->signal_fd = signals_open_for_terminal(err);
     return ui->signal_fd >= 0;

@@ -15,11 +15,6 @@ struct report {
     struct strlist said; /* the reasons given so far */
 };
 
-enum group_by report_grouping(enum row_split split)
-{
-    return split_grouping(split);
-}
-
 static const struct writer *writer_of(enum output_format format)
 {
     static const struct writer *const writers[] = {

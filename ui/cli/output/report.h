@@ -42,6 +42,4 @@ void report_close(struct report *report);
 /* Says why each watch that cannot count cannot, and returns how many can. */
 size_t report_idle_watches(const struct selection *selection);
 
-enum group_by report_grouping(enum row_split split);
-
 #endif
