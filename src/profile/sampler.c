@@ -505,20 +505,21 @@ static bool open_all(struct opener *opener, struct error *err)
 bool sampler_open(struct sampler *sampler, const struct machine *machine,
                   const struct profile_request *request, struct error *err)
 {
-    const struct event *event = request->event_count ? request->events : NULL;
+    const bool has_event = request->event_count > 0;
+    const struct event *event = request->events;
     *sampler = (struct sampler){
         .kernel = machine->kernel,
         .fields = SAMPLE_FIELDS |
                   (UNWIND_REGISTER_MASK ? PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER : 0),
-        .is_clock = event && event->is_clock,
-        .is_hardware = event && event->class != PMU_SOFTWARE && event->class != PMU_TRACEPOINT,
+        .is_clock = has_event && event->is_clock,
+        .is_hardware = has_event && event->class != PMU_SOFTWARE && event->class != PMU_TRACEPOINT,
         .lacks_kernel = !machine->permission.kernel_mode,
     };
     for (size_t i = 0; i < request->event_count; i++) {
         if (!sampler_takes(machine, &request->events[i], err))
             return false;
     }
-    if (event && event->is_clock && request->period && request->period < SHORTEST_CLOCK_PERIOD)
+    if (has_event && event->is_clock && request->period && request->period < SHORTEST_CLOCK_PERIOD)
         return error_usage(err, "the period of %s is in nanoseconds; give --period %d or more",
                            event->name, SHORTEST_CLOCK_PERIOD);
     struct opener opener = {

@@ -174,6 +174,24 @@ class Damage(SymbolCase):
         self.assertRegex(next(iter(rows)), r"^prog\+0x")
         self.assertIn("is too large to read", said)
 
+    def test_what_follows_the_index_of_functions_is_not_taken_for_more(self):
+        def enlarge(data, sections):
+            names = struct.unpack_from("<Q", data, sections[data[0x3E]] + 24)[0]
+            for at in sections:
+                if data.startswith(b".eh_frame_hdr", names + struct.unpack_from("<I", data, at)[0]):
+                    struct.pack_into("<Q", data, at + 32, 8 << 20)
+                elif data[at + 4] == 2:
+                    data[at + 4] = 1
+            # Entries that would cut the code into pieces of one byte.
+            data += b"".join(struct.pack("<i", -distance) * 2 for distance in range(1 << 14))
+
+        program = self.damaged(enlarge)
+        os.truncate(program, 9 << 20)
+        symbols = self.command(["nm", self.hot()[0]]).stdout.splitlines()
+        address = next(int(line.split()[0], 16) for line in symbols if line.endswith(" spin_here"))
+        rows, _ = self.profile(*SPIN, "--", program, "spin", 30)
+        self.assertGreater(share_of_samples(rows, f"prog+{address:#x}"), 0.7)
+
     def test_a_damaged_header_gives_addresses_and_a_reason(self):
         program = self.damaged(lambda data, _: struct.pack_into("<H", data, 0x3C, 0))
         rows, said = self.profile(*SPIN, "--", program, "spin", 30)

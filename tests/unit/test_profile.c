@@ -244,6 +244,22 @@ static void a_name_that_doubles_thirty_times_is_cut(void **state)
     strbuf_free(&name);
 }
 
+static void a_name_that_does_not_fit_loses_its_template_arguments(void **state)
+{
+    static const char *const pairs[][2] = {
+        {"set<int>::at", "set<int>::at"},
+        {"std::map<int, std::less<int> >::find<long>", "std::map<>::find<>"},
+        {"std::ostream<char>::operator<<", "std::ostream<>::operator<<"},
+        {"std::unique_ptr<int>::operator->", "std::unique_ptr<>::operator->"},
+        {"<Vec<fn() -> u8> as Drop>::drop::<u8>", "<Vec<> as Drop>::drop::<>"},
+        {"JS:*a<b is never closed", "JS:*a<b is never closed"},
+    };
+    char room[DEMANGLED_SIZE];
+    for (size_t i = 0; i < COUNT_OF(pairs); i++)
+        assert_string_equal(scene_short_name(room, &(struct function){.name = pairs[i][0]}, 12),
+                            pairs[i][1]);
+}
+
 static void grow_at_random(struct profile *profile, unsigned short seed[3])
 {
     static const char *const names[] = {"main",
@@ -287,7 +303,8 @@ static void the_browser_takes_any_keys_at_any_size(void **state)
                           4 + (int)(nrand48(seed) % 30));
         if (step % 20 == 19) {
             grow_at_random(&browser.profile, seed);
-            strcpy(browser.filter, (const char *[]){"", "", "", "a", "none"}[nrand48(seed) % 5]);
+            text_copy(browser.filter, sizeof(browser.filter),
+                      (const char *[]){"", "", "", "a", "none"}[nrand48(seed) % 5]);
             browser_update(&browser);
         }
         browser_draw(&browser, &canvas, canvas_clear(&canvas), "path", "waiting");
@@ -319,6 +336,7 @@ int main(void)
         cmocka_unit_test(a_wait_that_is_open_while_records_are_lost_is_lost),
         cmocka_unit_test(a_new_mapping_replaces_what_it_covers),
         cmocka_unit_test(a_name_that_doubles_thirty_times_is_cut),
+        cmocka_unit_test(a_name_that_does_not_fit_loses_its_template_arguments),
         cmocka_unit_test(the_browser_takes_any_keys_at_any_size),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -133,14 +133,17 @@ static void add_symbols(struct object *object, const struct elf_file *file, Elf_
 }
 
 /* .eh_frame_hdr lists where every function starts, so that the samples of a stripped one can still
- * be added up. Linkers write it in one way: two 4-byte words a function, from the 12th byte on. */
+ * be added up. Linkers write it in one way: their number, and from the 12th byte on two 4-byte
+ * words for each. */
 static void add_nameless(struct object *object, Elf_Scn *section, uint64_t address)
 {
     static const unsigned char usual[] = {1, 0x1B, 0x03, 0x3B};
     const Elf_Data *data = libdw.elf_getdata(section, NULL);
     if (!data || !data->d_buf || data->d_size < 12 || memcmp(data->d_buf, usual, 4) != 0)
         return;
-    for (size_t at = 12; at + 8 <= data->d_size; at += 8) {
+    uint32_t left;
+    memcpy(&left, (const char *)data->d_buf + 8, sizeof(left));
+    for (size_t at = 12; left && at + 8 <= data->d_size; at += 8, left--) {
         int32_t distance;
         memcpy(&distance, (const char *)data->d_buf + at, sizeof(distance));
         const struct symbol symbol = {.start = address + (uint64_t)(int64_t)distance,

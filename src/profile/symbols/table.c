@@ -5,6 +5,7 @@
 enum {
     NAME_LIMIT = 1024,       /* libiberty demangles nothing longer */
     NAMES_LIMIT = 256 * MIB, /* many symbols of a damaged file may share one long name */
+    SYMBOL_LIMIT = 4000000,  /* these are sorted in a second */
     NESTING_LIMIT = 8,
     LINE_SIZE = 2048,
 };
@@ -12,7 +13,7 @@ enum {
 void symbol_table_add(struct symbol_table *table, struct symbol symbol, const char *name,
                       size_t length)
 {
-    if (table->names.length > NAMES_LIMIT)
+    if (table->names.length > NAMES_LIMIT || table->count >= SYMBOL_LIMIT)
         return;
     symbol.name = (uint32_t)table->names.length;
     strbuf_add_bytes(&table->names, name, length < NAME_LIMIT ? length : NAME_LIMIT);

@@ -95,9 +95,10 @@ static void draw_frame(const struct scene *scene, struct canvas *canvas, struct 
     canvas_fill(canvas, field, ' ', style);
     canvas_write(canvas, &field, is_chosen ? canvas->glyphs->pointer : canvas->glyphs->frame_edge,
                  style);
-    const char *name = scene_function(scene, function)->name;
+    char room[DEMANGLED_SIZE];
     if (field.width >= 3)
-        canvas_write(canvas, &field, name, style);
+        canvas_write(canvas, &field,
+                     scene_short_name(room, scene_function(scene, function), field.width), style);
     if (field.width >= 9)
         canvas_printf(canvas, &field, style & ROLE_MASK, "  %.1f%%",
                       100 * summary_share(&scene->summary, scene->summary.branches[stack].total));

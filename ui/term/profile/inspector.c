@@ -63,7 +63,8 @@ static struct rect draw_box(const struct inspector *inspector, const struct scen
              self->weight ? margin : "");
     canvas_title_right(canvas, &edge, text, ROLE_ACCENT);
     const struct function *function = scene_function(scene, scene->function);
-    canvas_title(canvas, &edge, function->name, BOLD);
+    char room[DEMANGLED_SIZE];
+    canvas_title(canvas, &edge, scene_short_name(room, function, edge.width - 3), BOLD);
     canvas_title(canvas, &edge, function->module, ROLE_MUTED);
     struct strbuf samples = {0};
     number_add_grouped(&samples, (double)self->samples, 0);
@@ -110,7 +111,9 @@ static void draw_brief_calls(const struct inspector *inspector, const struct sce
     struct rect line = rect_take_top(area, 1);
     canvas_text(canvas, rect_take_left(&line, LABEL_WIDTH), labels[kind], ROLE_MUTED);
     vec_each(portion, &inspector->portions[kind]) {
-        const char *name = scene_function(scene, portion->item)->name;
+        char room[DEMANGLED_SIZE];
+        const char *name =
+            scene_short_name(room, scene_function(scene, portion->item), line.width - 5);
         const double share = share_of(inspector, kind, portion);
         if (portion != inspector->portions[kind].items &&
             (columns_of(name) + 5 > line.width || share < 0.005))

@@ -1,5 +1,6 @@
 #include "term/profile/scene.h"
 
+#include <ctype.h>
 #include <stdio.h>
 
 bool scene_matches(const struct scene *scene, uint32_t function)
@@ -30,6 +31,33 @@ void scene_choose_stack(struct scene *scene, uint32_t stack)
     scene->stack = stack;
     scene->function = scene_stack(scene, stack)->function;
     scene->has_moved = true;
+}
+
+/* Not the sign of an operator, nor that of Rust's <Type as Trait>::method. */
+static bool opens_arguments(const char *name, const char *sign)
+{
+    const size_t word = strlen("operator"), before = (size_t)(sign - name);
+    return before && (isalnum((unsigned char)sign[-1]) || sign[-1] == '_' || sign[-1] == ':') &&
+           (before < word || memcmp(sign - word, "operator", word) != 0);
+}
+
+const char *scene_short_name(char out[static DEMANGLED_SIZE], const struct function *function,
+                             int width)
+{
+    const char *name = function->name;
+    if (columns_of(name) <= width || strlen(name) >= DEMANGLED_SIZE)
+        return name;
+    size_t length = 0, depth = 0;
+    for (const char *at = name; *at; at++) {
+        if (depth && *at == '>' && at[-1] != '-')
+            depth--;
+        if (!depth)
+            out[length++] = *at;
+        if (*at == '<' && (depth || opens_arguments(name, at)))
+            depth++;
+    }
+    out[length] = '\0';
+    return depth ? name : out;
 }
 
 enum style scene_name_style(const struct function *function)
@@ -83,6 +111,7 @@ void scene_draw_function(struct canvas *canvas, struct rect line, int indent,
         rect_take_right(&line, 2);
     }
     rect_take_left(&line, indent);
-    canvas_text(canvas, line, function ? function->name : "function",
+    char room[DEMANGLED_SIZE];
+    canvas_text(canvas, line, function ? scene_short_name(room, function, line.width) : "function",
                 function ? scene_name_style(function) : ROLE_MUTED);
 }

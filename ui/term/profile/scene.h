@@ -3,6 +3,7 @@
 #define PMTOP_TERM_PROFILE_SCENE_H
 
 #include "profile/summary.h"
+#include "profile/symbols/demangle.h"
 #include "term/tty/canvas.h"
 
 enum {
@@ -35,6 +36,11 @@ bool scene_matches(const struct scene *scene, uint32_t function);
 /* Choosing a function also chooses its largest stack. */
 void scene_choose_function(struct scene *scene, uint32_t function);
 void scene_choose_stack(struct scene *scene, uint32_t stack);
+
+/* The function's name. If that is wider than `width`, `out` gets it without its template arguments,
+ * which would hide its end: std::vector<>::resize. */
+const char *scene_short_name(char out[static DEMANGLED_SIZE], const struct function *function,
+                             int width);
 
 /* The colours of a function's name, and of its bar. */
 enum style scene_name_style(const struct function *function);
