@@ -171,7 +171,7 @@ static void take_input(struct inputs *inputs, size_t input, struct scaled_count 
 }
 
 static struct value value_without(const struct evaluator *evaluator, const struct aggr_group *group,
-                                  const struct gaps *gaps)
+                                  const struct gaps *gaps, struct input_counts *counts)
 {
     struct inputs inputs;
     inputs.group = group;
@@ -180,6 +180,14 @@ static struct value value_without(const struct evaluator *evaluator, const struc
     for (size_t i = 0; i < evaluator->watch->inputs.count; i++)
         take_input(&inputs, i, scaled_of(evaluator, i, group, gaps),
                    evaluator->series[i] ? evaluator->series[i]->spans_ns[gaps->slot] : 0);
+    if (counts) {
+        counts->span_ns = inputs.span_ns;
+        counts->state = STATE_EXACT;
+        for (size_t i = 0; i < evaluator->watch->value_input_count; i++) {
+            counts->values[i] = inputs.scaled_counts[i].value;
+            counts->state = state_weakest(counts->state, inputs.scaled_counts[i].state);
+        }
+    }
     return watch_value(evaluator->watch, &inputs);
 }
 
@@ -191,6 +199,7 @@ struct question {
     const struct task_totals *per_task;
     const struct task_row *row;
     bool total;
+    struct input_counts *counts; /* to be filled; or NULL */
 };
 
 /* The row of an uncore instance has counters of its own. */
@@ -216,10 +225,12 @@ static struct value ask(const struct evaluator *evaluator, const struct question
 
     double percent = 0;
     bool is_estimate = false;
+    struct question of_part = *question;
+    of_part.counts = NULL;
     for (size_t i = 0; i < level->count; i++) {
         struct evaluator other;
         evaluator_bind(&other, evaluator->history, level->parts[i]);
-        const struct value part = question->answer(&other, question);
+        const struct value part = question->answer(&other, &of_part);
         if (!state_has_value(part.state))
             return value;
         percent += level_one_percent(level->parts[i], part.number);
@@ -238,12 +249,12 @@ static struct value in_one_frame(const struct evaluator *evaluator, const struct
     if (!is_held(evaluator->history, question->frame))
         return absent;
     struct gaps gaps = gaps_in(evaluator, question->frame);
-    const struct value value = value_without(evaluator, question->group, &gaps);
+    const struct value value = value_without(evaluator, question->group, &gaps, question->counts);
     if (value.state != STATE_NOT_COUNTED || !gaps.any)
         return value;
     /* Where no aggregation id is whole, a value that is marked partial is better than none. */
     gaps.keeps_partial = true;
-    return value_without(evaluator, question->group, &gaps);
+    return value_without(evaluator, question->group, &gaps, question->counts);
 }
 
 struct value evaluator_read(const struct evaluator *evaluator, const struct aggr_group *group,
@@ -251,6 +262,37 @@ struct value evaluator_read(const struct evaluator *evaluator, const struct aggr
 {
     return ask(evaluator,
                &(struct question){.answer = in_one_frame, .group = group, .frame = frame});
+}
+
+struct value evaluator_read_counts(const struct evaluator *evaluator,
+                                   const struct aggr_group *group, uint64_t frame,
+                                   struct input_counts *counts)
+{
+    const struct value value =
+        ask(evaluator, &(struct question){in_one_frame, group, frame, .counts = counts});
+    if (value.state != STATE_UNDEFINED)
+        counts->state = value.state;
+    return value;
+}
+
+struct value evaluator_from_counts(const struct evaluator *evaluator,
+                                   const struct aggr_group *group,
+                                   const struct input_counts *counts)
+{
+    const struct watch *watch = group->instance ? group->instance : evaluator->watch;
+    if (!state_has_value(counts->state))
+        return (struct value){.state = counts->state};
+    struct inputs inputs;
+    inputs.group = group;
+    inputs.span_ns = counts->span_ns;
+    inputs.scaled_counts[0] = (struct scaled_count){0};
+    const float coverage = counts->state == STATE_EXACT ? 1 : NAN;
+    for (size_t i = 0; i < watch->inputs.count; i++)
+        inputs.scaled_counts[i] =
+            i < watch->value_input_count
+                ? (struct scaled_count){counts->values[i], coverage, counts->state}
+                : (struct scaled_count){0};
+    return watch_value(watch, &inputs);
 }
 
 struct value evaluator_input(const struct evaluator *evaluator, size_t input,

@@ -35,7 +35,22 @@ void evaluator_bind(struct evaluator *evaluator, const struct history *history,
 struct value evaluator_read(const struct evaluator *evaluator, const struct aggr_group *group,
                             uint64_t frame);
 
-/* The same over every frame since the totals were zeroed, up to and with `frame`. */
+/* What a value is worked out from: each input's count, before its scale. */
+struct input_counts {
+    enum state state; /* it may have a value where the formula has none */
+    uint64_t span_ns;
+    double values[WATCH_INPUT_LIMIT];
+};
+
+/* evaluator_read() that also gives those; and the value for such counts, or sums of them. */
+struct value evaluator_read_counts(const struct evaluator *evaluator,
+                                   const struct aggr_group *group, uint64_t frame,
+                                   struct input_counts *counts);
+struct value evaluator_from_counts(const struct evaluator *evaluator,
+                                   const struct aggr_group *group,
+                                   const struct input_counts *counts);
+
+/* A value over every frame since the totals were zeroed, up to and with `frame`. */
 struct value evaluator_total(const struct evaluator *evaluator, const struct aggr_group *group,
                              uint64_t frame);
 

@@ -197,6 +197,14 @@ void history_add(struct history *history, const struct frame *frame)
     }
 }
 
+void history_go_to(struct history *history, uint64_t frame, bool keeps)
+{
+    const uint64_t oldest = history_oldest(history);
+    history->held_from = keeps && oldest <= frame && frame <= history->frame_count ? oldest : frame;
+    history->frame_count = frame;
+    history->zeroed_at = UINT64_MAX;
+}
+
 static void fill_column(const struct history *history, struct series *series,
                         const struct frame *frame, const struct column *column, size_t slot)
 {

@@ -58,6 +58,10 @@ const struct series *history_find(const struct history *history, uint32_t counte
 /* An aggregation id whose process has changed starts afresh. */
 void history_add(struct history *history, const struct frame *frame);
 
+/* For a replay: the next frame is to have this number. With `keeps`, those that are held from just
+ * before it stay. There are no totals until `zeroed_at` is set again. */
+void history_go_to(struct history *history, uint64_t frame, bool keeps);
+
 /* For a replay, which reads the past after the present: stores an older frame that the ring has
  * room for, and leaves the totals alone. The caller then lowers `held_from`. */
 void history_fill(struct history *history, uint64_t number, const struct frame *frame);
