@@ -212,6 +212,14 @@ void text_add_padded(struct strbuf *out, const char *text, size_t width)
     strbuf_repeat(out, ' ', width - least(width, text_width(text)));
 }
 
+uint64_t text_hash(uint64_t hash, const char *text)
+{
+    const uint64_t prime = UINT64_C(0x100000001b3);
+    for (; text && *text; text++)
+        hash = (hash ^ (uint8_t)*text) * prime;
+    return hash * prime;
+}
+
 size_t text_valid_length(const char *text)
 {
     const char *at = text;

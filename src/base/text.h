@@ -51,6 +51,10 @@ void text_add_printable(struct strbuf *out, const char *text);
 /* The same, with blanks added up to `width` columns. */
 void text_add_padded(struct strbuf *out, const char *text, size_t width);
 
+/* FNV-1a, going on from `hash`, over the text and its end. NULL counts as empty. */
+#define TEXT_HASH_START UINT64_C(0xcbf29ce484222325)
+uint64_t text_hash(uint64_t hash, const char *text);
+
 /* How many bytes at the start of `text` are valid UTF-8. */
 size_t text_valid_length(const char *text);
 

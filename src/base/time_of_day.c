@@ -7,12 +7,11 @@
 
 #include "base/clock.h"
 
-uint64_t time_of_day_at(uint64_t monotonic_ns)
+uint64_t time_of_day_now(void)
 {
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
-    return (uint64_t)now.tv_sec * NS_PER_SECOND + (uint64_t)now.tv_nsec -
-           (clock_now_ns() - monotonic_ns);
+    return (uint64_t)now.tv_sec * NS_PER_SECOND + (uint64_t)now.tv_nsec;
 }
 
 const char *time_of_day_text(char out[static TIME_OF_DAY_SIZE], uint64_t wall_ns,

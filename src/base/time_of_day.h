@@ -16,9 +16,8 @@ enum time_style {
     TIME_ISO,   /* "2026-12-29T14:02:31.250+01:00" */
 };
 
-/* The wall time of a recent reading of clock_now_ns(). It asks the system's clock each time, and so
- * follows a suspend or a step of that clock. */
-uint64_t time_of_day_at(uint64_t monotonic_ns);
+/* From the system's clock, so that it follows a suspend or a step of that clock. */
+uint64_t time_of_day_now(void);
 
 /* Empty for 0. Returns `out`. */
 const char *time_of_day_text(char out[static TIME_OF_DAY_SIZE], uint64_t wall_ns,

@@ -1,6 +1,7 @@
 #include "count/interval.h"
 
 #include "base/clock.h"
+#include "base/time_of_day.h"
 #include "count/event_class.h"
 
 enum {
@@ -268,6 +269,7 @@ static void fill_frame(struct interval *interval, struct frame_store *store)
     store->frame = (struct frame){
         .time_ns = set->pass_ns - interval->start_ns,
         .duration_ns = set->pass_ns - interval->began_ns,
+        .wall_ns = time_of_day_now(),
         .aggr_ids = store->aggr_ids.items,
         .aggr_count = store->aggr_ids.count,
         .columns = store->columns.items,

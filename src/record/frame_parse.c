@@ -9,7 +9,8 @@ struct parse {
     struct record_header *header;
     struct frame_store *store;
     const char *cause; /* of the failure, where it is not one of syntax */
-    bool has_time, has_target, has_aggr_ids;
+    bool has_time, has_target, has_aggr_ids, keeps_spelled;
+    size_t repeated_bytes; /* that the numbers of owners stood for */
 
     /* Of the columns that have counts by task: how many counts the first has, or SIZE_MAX, and what
      * their `task_counts` point to until the arrays stop moving. */
@@ -18,6 +19,12 @@ struct parse {
 };
 
 static const char wrong_share_count[] = "a column without one share for each owner";
+static const char wrong_reading_count[] = "a column without one reading for each place";
+
+static bool is_digit(char character)
+{
+    return character >= '0' && character <= '9';
+}
 
 static void require(struct parse *parse, bool holds, const char *cause)
 {
@@ -133,13 +140,44 @@ static struct reading read_reading(struct parse *parse)
     return reading;
 }
 
+/* Most of a large recording is runs of bare counts, so they have a loop of their own. Returns how
+ * many it read, and stops after the last of them. */
+static size_t read_bare_counts(struct scan *scan, struct reading *readings,
+                               const struct reading *before, size_t room)
+{
+    size_t count = 0;
+    for (; count < room; count++) {
+        readings[count] = (struct reading){scan_unsigned(scan), before[count].enabled_ns,
+                                           before[count].running_ns, .state = before[count].state};
+        scan->failed |= !state_has_value(before[count].state);
+        if (scan->failed || count + 1 == room || scan->at[0] != ',' || !is_digit(scan->at[1]))
+            return count + 1;
+        scan->at++;
+    }
+    return count;
+}
+
 static void read_readings(struct parse *parse)
 {
     struct scan *scan = &parse->scan;
+    __auto_type readings = &parse->store->readings;
+    const size_t places = parse->header->aggr_ids.count, end = readings->count + places;
+    require(parse, end <= RECORDING_READING_LIMIT, "more readings than the limit of 2097152");
+    if (!scan->failed)
+        vec_reserve(readings, end);
     for (bool more = scan_open(scan, "[]"); more; more = scan_more(scan, "[]")) {
-        vec_push(&parse->store->readings, read_reading(parse));
-        require(parse, parse->store->readings.count <= RECORDING_READING_LIMIT,
-                "more readings than the limit of 2097152");
+        const bool is_bare = is_digit(scan_peek(scan));
+        require(parse, readings->count < end, wrong_reading_count);
+        require(parse, !is_bare || readings->count >= places, "a count without its times");
+        if (scan->failed)
+            return;
+        struct reading *next = &readings->items[readings->count];
+        if (is_bare) {
+            readings->count += read_bare_counts(scan, next, next - places, end - readings->count);
+        } else {
+            *next = read_reading(parse);
+            readings->count++;
+        }
     }
 }
 
@@ -243,7 +281,7 @@ static void read_column(struct parse *parse)
     require(parse, store->columns.count <= RECORDING_COUNTER_LIMIT,
             "more columns than the limit of 16384");
     require(parse, store->readings.count == store->columns.count * parse->header->aggr_ids.count,
-            "a column without one reading for each place");
+            wrong_reading_count);
     read_put_off(parse, counted, read_counted_share);
     read_put_off(parse, lost_attribution, read_lost_attribution);
 }
@@ -304,6 +342,47 @@ static void read_task(struct parse *parse)
     require(parse, task->aggr < parse->header->aggr_ids.count, "an owner at no known place");
 }
 
+/* A number stands for an item that was spelt out before. Reading changes the text, so that is read
+ * from a copy. */
+static void read_spelled(struct parse *parse, void (*read_item)(struct parse *))
+{
+    struct scan *scan = &parse->scan;
+    struct spelled *spelled = &parse->header->spelled;
+    if (!is_digit(scan_peek(scan))) {
+        char *start = put_off(scan);
+        require(parse, spelled->text.length < RECORDING_LINE_LIMIT, "too many owners to keep");
+        if (scan->failed)
+            return;
+        spelled_add(spelled, start, (size_t)(scan->at - start));
+        scan->at = start;
+        read_item(parse);
+        return;
+    }
+    const char *text = spelled_text(spelled, scan_unsigned(scan));
+    require(parse, text != NULL, "the number of an owner that no line has named");
+    parse->repeated_bytes += text ? strlen(text) : 0;
+    require(parse, parse->repeated_bytes < RECORDING_LINE_LIMIT, "more owners than fit in a line");
+    if (scan->failed)
+        return;
+    char *rest = scan->at;
+    scan->at = arena_strdup(&parse->store->texts, text);
+    read_item(parse);
+    scan->at = rest;
+}
+
+static void read_each_spelled(struct parse *parse, void (*read_item)(struct parse *))
+{
+    for (bool more = scan_open(&parse->scan, "[]"); more; more = scan_more(&parse->scan, "[]"))
+        read_spelled(parse, read_item);
+}
+
+static bool read_flag(struct scan *scan)
+{
+    const bool flag = scan_peek(scan) == 't';
+    scan_skip(scan);
+    return flag;
+}
+
 static bool read_frame_member(struct parse *parse, const char *key)
 {
     struct scan *scan = &parse->scan;
@@ -316,18 +395,18 @@ static bool read_frame_member(struct parse *parse, const char *key)
     } else if (is(key, "wall_ns")) {
         frame->wall_ns = scan_unsigned(scan);
     } else if (is(key, "firing")) {
-        frame->is_firing = scan_peek(scan) == 't';
-        scan_skip(scan);
+        frame->is_firing = read_flag(scan);
+    } else if (is(key, "keep")) {
+        parse->keeps_spelled = read_flag(scan);
     } else if (is(key, "columns")) {
         read_each(parse, read_column);
     } else if (is(key, "owners")) {
-        read_each(parse, read_task);
+        read_each_spelled(parse, read_task);
         frame->has_tasks = true;
     } else if (is(key, "processes")) {
-        read_each(parse, read_process);
+        read_each_spelled(parse, read_process);
     } else if (is(key, "last")) {
-        frame->is_last = scan_peek(scan) == 't';
-        scan_skip(scan);
+        frame->is_last = read_flag(scan);
     } else {
         return false;
     }
@@ -403,6 +482,8 @@ bool frame_parse(char *line, struct record_header *header, struct frame_store *s
     require(&parse, parse.has_time ? !parse.has_aggr_ids : !store->columns.count,
             "readings that belong to no frame");
     link_frame(&parse);
+    if (parse.has_time && !parse.keeps_spelled)
+        spelled_clear(&header->spelled);
     *is_frame = parse.has_time;
     if (parse.cause)
         return error_set(err, "the recording is damaged: this line has %s", parse.cause);

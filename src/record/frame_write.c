@@ -56,8 +56,15 @@ void frame_write_aggr(struct strbuf *out, const struct aggr_id *aggr, size_t ind
     strbuf_add_char(out, '}');
 }
 
-static void add_reading(struct strbuf *out, const struct reading *reading)
+/* The counters of one group have the same times, which are written once. */
+static void add_reading(struct strbuf *out, const struct reading *reading,
+                        const struct reading *before)
 {
+    if (before && state_has_value(reading->state) && reading->state == before->state &&
+        reading->enabled_ns == before->enabled_ns && reading->running_ns == before->running_ns) {
+        number_add_integer(out, reading->count);
+        return;
+    }
     if (!state_has_value(reading->state)) {
         add_text(out, "", reading->state == STATE_ABSENT ? NULL : state_name(reading->state));
         strbuf_add(out, reading->state == STATE_ABSENT ? "null" : "");
@@ -71,8 +78,7 @@ static void add_reading(struct strbuf *out, const struct reading *reading)
     strbuf_add_char(out, ']');
 }
 
-/* What only a few readings have is listed by aggregation id, under keys that an older reader passes
- * over. */
+/* What only a few readings have is listed by aggregation id. */
 static void add_gaps(struct strbuf *out, const struct frame *frame, const struct column *column)
 {
     size_t listed = 0;
@@ -104,7 +110,8 @@ static void add_column(struct strbuf *out, const struct frame *frame, const stru
     strbuf_add(out, ",\"readings\":[");
     for (size_t i = 0; i < frame->aggr_count; i++) {
         strbuf_add(out, i ? "," : "");
-        add_reading(out, &column->readings[i]);
+        add_reading(out, &column->readings[i],
+                    column == frame->columns ? NULL : &column[-1].readings[i]);
     }
     strbuf_add_char(out, ']');
     add_gaps(out, frame, column);
@@ -144,13 +151,24 @@ static void add_process(struct strbuf *out, const struct frame_process *process)
     strbuf_add_char(out, '}');
 }
 
-void frame_write(struct strbuf *out, const struct frame *frame)
+/* For the item that `out` has from `start` on. */
+static void shorten(struct strbuf *out, size_t start, struct spelled *spelled)
+{
+    size_t number = 0;
+    if (!spelled || !spelled_find_or_add(spelled, out->text + start, &number))
+        return;
+    strbuf_truncate(out, start);
+    number_add_integer(out, number);
+}
+
+void frame_write(struct strbuf *out, const struct frame *frame, struct spelled *spelled, bool keeps)
 {
     add_unsigned(out, "{\"time_ns\":", frame->time_ns);
     add_unsigned(out, ",\"duration_ns\":", frame->duration_ns);
     if (frame->wall_ns)
         add_unsigned(out, ",\"wall_ns\":", frame->wall_ns);
     strbuf_add(out, frame->is_firing ? ",\"firing\":true" : "");
+    strbuf_add(out, keeps ? ",\"keep\":true" : "");
     strbuf_add(out, ",\"columns\":[");
     for (size_t i = 0; i < frame->column_count; i++) {
         strbuf_add(out, i ? "," : "");
@@ -160,12 +178,18 @@ void frame_write(struct strbuf *out, const struct frame *frame)
         strbuf_add(out, "],\"owners\":[");
         for (size_t i = 0; i < frame->task_count; i++) {
             strbuf_add(out, i ? "," : "");
+            const size_t start = out->length;
             add_task(out, &frame->tasks[i]);
+            shorten(out, start, spelled);
         }
     }
     for (size_t i = 0; i < frame->process_count; i++) {
         strbuf_add(out, i ? "," : "],\"processes\":[");
+        const size_t start = out->length;
         add_process(out, &frame->processes[i]);
+        shorten(out, start, spelled);
     }
     strbuf_add(out, frame->is_last ? "],\"last\":true}\n" : "]}\n");
+    if (spelled && !keeps)
+        spelled_clear(spelled);
 }

@@ -4,8 +4,10 @@
 
 #include "record/header.h"
 
-/* A whole line. */
-void frame_write(struct strbuf *out, const struct frame *frame);
+/* A whole line. Owners and processes that are in `spelled` become numbers, and with `keeps` the
+ * next line may refer to these too. With NULL and false the line stands by itself. */
+void frame_write(struct strbuf *out, const struct frame *frame, struct spelled *spelled,
+                 bool keeps);
 
 void frame_write_aggr(struct strbuf *out, const struct aggr_id *aggr, size_t index);
 

@@ -71,6 +71,20 @@ static bool find_end(const struct lines *lines, size_t *length)
     return *length < held;
 }
 
+/* Nearly every line is, and this is many times as quick as decoding it. */
+static bool is_ascii(const char *line, size_t length)
+{
+    uint64_t bits = 0, word = 0;
+    size_t at = 0;
+    for (; at + sizeof(word) <= length; at += sizeof(word)) {
+        memcpy(&word, line + at, sizeof(word));
+        bits |= word;
+    }
+    for (; at < length; at++)
+        bits |= (uint8_t)line[at];
+    return !(bits & UINT64_C(0x8080808080808080));
+}
+
 static enum line_result take_line(struct lines *lines, char *line, size_t length, struct error *err)
 {
     /* A NUL so early is no stray byte: UTF-16 and compressed files start that way. */
@@ -85,7 +99,7 @@ static enum line_result take_line(struct lines *lines, char *line, size_t length
         line[i] = line[i] ? line[i] : '\xFF';
     line[length] = '\0';
     lines->text = line;
-    if (text_valid_length(line) < length) {
+    if (!is_ascii(line, length) && text_valid_length(line) < length) {
         strbuf_truncate(&lines->mended, 0);
         text_add_valid(&lines->mended, line);
         lines->text = lines->mended.text;

@@ -111,17 +111,31 @@ void frame_reader_close(struct frame_reader *reader)
     perf_log_free(reader->log);
     record_header_free(&reader->file.header);
     frame_store_free(&reader->file.store);
+    vec_free(&reader->profiles);
     free(reader->file.warning);
     free(reader);
+}
+
+static void note_profile(struct frame_reader *reader, struct line_mark line)
+{
+    const size_t count = reader->profiles.count;
+    if (count < RECORDING_PROFILE_LIMIT &&
+        (!count || reader->profiles.items[count - 1].line.offset < line.offset))
+        vec_push(&reader->profiles, (struct profile_mark){line, reader->file.time_ns});
 }
 
 static enum read_result next_recorded(struct frame_reader *reader, struct error *err)
 {
     struct lines *lines = &reader->file.lines;
     for (bool is_frame = false; !is_frame;) {
+        const struct line_mark start = lines->mark;
         const enum line_result result = next_line(lines, err);
         if (result != LINE_READ)
             return result == LINE_END ? READ_END : READ_FAILED;
+        if (text_starts_with(lines->text, RECORDING_PROFILE_START) && !lines->unterminated) {
+            note_profile(reader, start);
+            continue;
+        }
         if (frame_parse(lines->text, &reader->file.header, &reader->file.store, &is_frame, err))
             continue;
         if (!lines->unterminated) {
@@ -164,4 +178,22 @@ bool frame_reader_return(struct frame_reader *reader, const struct frame_reader_
     if (reader->log)
         perf_log_forget_row(reader->log);
     return lines_seek(&reader->file.lines, mark->line, err);
+}
+
+json_t *frame_reader_profile(struct frame_reader *reader, const struct profile_mark *mark,
+                             struct error *err)
+{
+    struct lines *lines = &reader->file.lines;
+    error_set(err, "%s has become shorter; open it again", lines->name);
+    if (!lines_seek(lines, mark->line, err) || next_line(lines, err) != LINE_READ)
+        return NULL;
+    json_error_t why;
+    json_t *line = json_load_bounded(lines->text, strlen(lines->text), 0, &why);
+    json_t *profile = json_incref(json_object_get(line, "profile"));
+    if (!profile) {
+        error_set(err, "the profile is damaged: %s", line ? "it is not there" : why.text);
+        lines_blame(lines, err);
+    }
+    json_decref(line);
+    return profile;
 }

@@ -5,9 +5,15 @@
 #include "machine/topology.h"
 #include "record/open_file.h"
 
+struct profile_mark {
+    struct line_mark line;
+    uint64_t time_ns; /* of the frame before it, with which the sampling ended */
+};
+
 struct frame_reader {
     struct open_file file;
-    struct perf_log *log; /* NULL for a recording */
+    struct perf_log *log;              /* NULL for a recording */
+    VEC(struct profile_mark) profiles; /* those that it has passed */
 };
 
 /* "-" is standard input. The topology, if not NULL, locates the CPUs of a log. Both must
@@ -32,5 +38,9 @@ struct frame_reader_mark {
 void frame_reader_mark(const struct frame_reader *reader, struct frame_reader_mark *mark);
 bool frame_reader_return(struct frame_reader *reader, const struct frame_reader_mark *mark,
                          struct error *err);
+
+/* For the caller to release, or NULL. Return to a mark before reading on. */
+json_t *frame_reader_profile(struct frame_reader *reader, const struct profile_mark *mark,
+                             struct error *err);
 
 #endif

@@ -10,7 +10,11 @@
 #include "record/frame_write.h"
 
 enum {
-    CLOSING_PATIENCE_MS = 100
+    CLOSING_PATIENCE_MS = 100,
+
+    /* A replay can start to read only where no owners are kept, so that must be often enough. */
+    MOST_KEEPING_FRAMES = 120,
+    MOST_KEEPING_BYTES = MIB
 };
 
 static bool fail_to_write(const char *path, int failure, struct error *err)
@@ -60,13 +64,13 @@ static void add_changes(struct recorder *recorder, const struct record_header *h
     add_if_new(out, "guests", &written->view_watches, header->view_watches);
 }
 
-static void add_moved_aggr_ids(struct recorder *recorder, const struct frame *frame)
+static void add_moved_aggr_ids(struct recorder *recorder, const struct record_header *header)
 {
     struct strbuf *out = &recorder->text;
     size_t moved = 0;
-    for (size_t i = 0; i < frame->aggr_count; i++) {
+    for (size_t i = 0; i < header->aggr_ids.count; i++) {
         struct aggr_id *old = &recorder->written.aggr_ids.items[i];
-        const struct aggr_id *now = &frame->aggr_ids[i];
+        const struct aggr_id *now = &header->aggr_ids.items[i];
         if (old->id == now->id && old->socket == now->socket && old->core == now->core &&
             old->node == now->node && text_equal(old->comm, now->comm))
             continue;
@@ -122,13 +126,47 @@ bool recorder_start(struct recorder *recorder, const struct machine *machine,
     return failure ? fail_to_write(recorder->file.path, failure, err) : flush(recorder, err);
 }
 
+static void add_line_of_changes(struct recorder *recorder, const struct record_header *header)
+{
+    add_changes(recorder, header);
+    add_moved_aggr_ids(recorder, header);
+    strbuf_add(&recorder->text, recorder->text.length ? "}\n" : "");
+}
+
 bool recorder_add(struct recorder *recorder, const struct record_header *header,
                   const struct frame *frame, struct error *err)
 {
-    add_changes(recorder, header);
-    add_moved_aggr_ids(recorder, frame);
-    strbuf_add(&recorder->text, recorder->text.length ? "}\n" : "");
-    frame_write(&recorder->text, frame);
+    struct spelled *spelled = &recorder->written.spelled;
+    if (!spelled->starts.count) {
+        recorder->keeping_frames = 0;
+        recorder->keeping_from = recorder->bytes;
+    }
+    const bool keeps = frame->task_count && ++recorder->keeping_frames < MOST_KEEPING_FRAMES &&
+                       recorder->bytes - recorder->keeping_from < MOST_KEEPING_BYTES;
+    add_line_of_changes(recorder, header);
+    frame_write(&recorder->text, frame, spelled, keeps);
+    return flush(recorder, err);
+}
+
+bool recorder_add_line(struct recorder *recorder, const struct record_header *header,
+                       const struct strbuf *line, struct error *err)
+{
+    spelled_clear(&recorder->written.spelled);
+    add_line_of_changes(recorder, header);
+    strbuf_add_bytes(&recorder->text, line->text, line->length);
+    return flush(recorder, err);
+}
+
+void recorder_leave_gap(struct recorder *recorder)
+{
+    record_header_replace(&recorder->written.target, NULL);
+}
+
+bool recorder_add_profile(struct recorder *recorder, const json_t *profile, struct error *err)
+{
+    strbuf_add(&recorder->text, RECORDING_PROFILE_START);
+    json_add_compact(&recorder->text, profile);
+    strbuf_add(&recorder->text, "}\n");
     return flush(recorder, err);
 }
 

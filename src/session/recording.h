@@ -16,14 +16,25 @@ struct recording *recording_open(const char *path, unsigned flags, struct error 
 bool recording_attach(struct recording *recording, const struct frame_source *source,
                       struct error *err);
 
-/* Once for each frame. Changes of selection, views' watches,
- * interval and target are noticed here. After a failure, stop: the frames before it can be
- * replayed. */
+enum {
+    FLIGHT_DEFAULT_AROUND = 30,
+    FLIGHT_MOST_AROUND = 100000,
+    FLIGHT_RING_BYTES = 64 * 1024 * 1024
+};
+
+/* Makes it a flight recorder, before it is attached: it writes only the frames that are
+ * `is_triggered`, and `around` more on each side, as far as those before fit in the ring. With
+ * `profiles` a firing is sampled too. */
+void recording_keep_only_triggered(struct recording *recording, size_t around, bool profiles);
+
+/* Once for each frame. Changes of selection, views' watches, interval and target are noticed here.
+ * After a failure, stop: the frames before it can be replayed. */
 bool recording_add(struct recording *recording, const struct frame *frame, struct error *err);
 
 struct recording_status {
     const char *path;
     uint64_t frames, bytes, time_ns;
+    bool is_flight_recorder;
 };
 
 struct recording_status recording_status(const struct recording *recording);

@@ -1,24 +1,28 @@
 #include "session/replay.h"
 
+#include "base/clock.h"
 #include "base/text.h"
-#include "session/stored/checkpoint.h"
-#include "session/stored/replay_source.h"
+#include "profile/profile_json.h"
+#include "session/stored/file_index.h"
 #include "stats/baseline.h"
 
 enum {
-    PROGRESS_STEP = 4 * MIB
+    FIRST_READ = 4 * MIB,
+    FURTHER_READ = 256 * KIB,
+    PROFILE_REACH_MS = 60 * 1000
 };
 
 struct replay {
-    struct replay_source base;
-    struct frame_reader *reader;
+    struct file_cursor cursor; /* the position is the frame before its own */
+    struct shared_file file;
     struct machine *own_machine;
     struct catalogs *catalogs;
-    struct checkpoints checkpoints;
 
-    uint64_t frames_fed; /* the position is one less */
-    uint64_t frame_count, time_ns, length_ns;
-    bool loaded, has_tasks;
+    bool is_seekable;
+    struct file_index index;
+    struct checkpoints nearby; /* from the last long way to a frame, for steps back from it */
+    struct replay_needs needs;
+    bool has_totals;
     char *warning; /* stands for the reader's */
 };
 
@@ -62,53 +66,61 @@ static struct machine *open_machine(const struct frame_reader *reader, struct er
     return described ? machine_open(described, NULL) : NULL;
 }
 
-static bool follow(struct replay *replay, bool afresh, struct error *err)
-{
-    return replay_source_follow(&replay->base, &replay->reader->file.header, afresh, err) ||
-           lines_blame(&replay->reader->file.lines, err);
-}
-
 static enum source_step next(struct frame_source *source, int stop_fd, const struct frame **frame,
                              struct error *err)
 {
     (void)stop_fd;
     struct replay *replay = (struct replay *)source;
-    if (replay->loaded && replay->frames_fed == replay->frame_count)
+    if (replay->is_seekable && replay->cursor.position.frame == replay->index.frame_count)
         return SOURCE_END;
-    const enum read_result result = frame_reader_next(replay->reader, err);
-    if (result != READ_FRAME)
-        return result == READ_END ? SOURCE_END : SOURCE_FAILED;
-    if (!follow(replay, false, err))
-        return SOURCE_FAILED;
+    enum source_step step = file_cursor_hold(&replay->cursor, err) ? SOURCE_FRAME : SOURCE_FAILED;
+    for (*frame = NULL; step == SOURCE_FRAME && !*frame;)
+        step = file_cursor_next(&replay->cursor, frame, err);
+    return step;
+}
 
-    const struct frame *read = *frame = &replay->reader->file.store.frame;
-    struct task_totals *tasks = results_tasks(source->results);
-    if (!read->has_tasks && tasks->frame_count)
-        task_totals_restart(tasks, tasks->aggr_ids.items, tasks->aggr_ids.count);
-    replay->has_tasks |= read->has_tasks;
-    replay->time_ns = read->time_ns;
-    if (++replay->frames_fed > replay->frame_count) {
-        replay->frame_count = replay->frames_fed;
-        replay->length_ns = read->time_ns;
+static void restart_index(struct replay *replay)
+{
+    struct error err;
+    if (!file_index_restart(&replay->index, &replay->cursor.base, &err))
+        replay->index.damage = err;
+}
+
+static bool lacks_timeline(const struct replay *replay)
+{
+    const struct frame_source *source = &replay->cursor.base.source;
+    struct timeline_row row;
+    vec_each(watch, &source->selection.watches) {
+        if (!timeline_frames(replay->index.timeline).end ||
+            ((*watch)->state == STATE_AVAILABLE &&
+             !timeline_find_row(replay->index.timeline, source->results, *watch,
+                                results_all(source->results), &row)))
+            return true;
     }
-    return SOURCE_FRAME;
+    return false;
 }
 
 /* A new watch has its counters already, and their past. */
 static void apply(struct frame_source *source)
 {
+    struct replay *replay = (struct replay *)source;
     for (size_t i = 0; i < selection_count_all(&source->selection); i++)
         baseline_align(selection_watch_at(&source->selection, i), results_history(source->results));
+    checkpoints_free(&replay->nearby);
+    if (replay->is_seekable && replay_source_is_chosen(&replay->cursor.base) &&
+        lacks_timeline(replay))
+        restart_index(replay);
 }
 
 static void close_replay(struct frame_source *source)
 {
     struct replay *replay = (struct replay *)source;
-    checkpoints_free(&replay->checkpoints);
-    replay_source_free(&replay->base);
+    checkpoints_free(&replay->nearby);
+    file_index_free(&replay->index);
+    file_cursor_free(&replay->cursor);
     catalogs_close(replay->catalogs);
     machine_close(replay->own_machine);
-    frame_reader_close(replay->reader);
+    frame_reader_close(replay->file.reader);
     free(replay->warning);
     free(replay);
 }
@@ -117,7 +129,9 @@ static bool prepare(struct replay *replay, const char *path, const struct replay
                     struct error *err)
 {
     const struct machine *machine = options->machine;
-    struct frame_reader *reader = replay->reader =
+    if (!time_range_init(&replay->file.range, options->from, options->to, err))
+        return false;
+    struct frame_reader *reader = replay->file.reader =
         frame_reader_open(path, machine ? &machine->topology : NULL, err);
     if (!reader)
         return false;
@@ -127,17 +141,18 @@ static bool prepare(struct replay *replay, const char *path, const struct replay
     if (reader->file.machine || !machine)
         machine = replay->own_machine = open_machine(reader, err);
     replay->catalogs = machine ? catalogs_open(machine, options->catalog, err) : NULL;
-    if (!replay->catalogs)
-        return false;
     static const struct source_ops ops = {next, apply, close_replay};
-    source_init(&replay->base.source, &ops, machine, replay->catalogs,
-                options->seekable ? HISTORY_MOST_FRAMES : 1);
-    replay_source_init(&replay->base, reader->log != NULL);
-    replay->base.source.selection.context.machine_is_unknown =
-        reader->log && !reader_exists(machine->reader, "/sys/devices/system/cpu/online");
+    if (!replay->catalogs ||
+        !file_cursor_init(&replay->cursor, &replay->file, &ops, replay->catalogs,
+                          options->seekable ? HISTORY_MOST_FRAMES : 1, err))
+        return false;
     if (reader->file.size && !reader->log && !text_equal(path, "-"))
-        replay->base.recorded.path = path;
-    return follow(replay, false, err);
+        replay->cursor.base.recorded.path = path;
+    replay->is_seekable = options->seekable;
+    replay->has_totals = true;
+    replay->needs = (struct replay_needs){true, HISTORY_MOST_FRAMES};
+    return !options->seekable ||
+           file_index_init(&replay->index, &replay->file, replay->catalogs, err);
 }
 
 struct replay *replay_open(const char *path, const struct replay_options *options,
@@ -146,149 +161,268 @@ struct replay *replay_open(const char *path, const struct replay_options *option
     struct replay *replay = mem_alloc(sizeof(*replay));
     if (prepare(replay, path, options, err))
         return replay;
-    close_replay(&replay->base.source);
+    close_replay(&replay->cursor.base.source);
     return NULL;
 }
 
 struct frame_source *replay_as_source(struct replay *replay)
 {
-    return &replay->base.source;
+    return &replay->cursor.base.source;
 }
 
 void replay_choose(struct replay *replay)
 {
-    replay->base.chosen = true;
-    selection_clear(&replay->base.source.selection);
+    replay->cursor.base.chosen = true;
+    selection_clear(&replay->cursor.base.source.selection);
 }
 
-static enum source_step add_next(struct replay *replay, struct error *err)
+static struct history *history_of(const struct replay *replay)
 {
-    const struct frame *frame = NULL;
-    const enum source_step step = next(&replay->base.source, -1, &frame, err);
-    if (step == SOURCE_FRAME)
-        results_add(replay->base.source.results, frame);
-    return step;
+    return results_history(replay->cursor.base.source.results);
 }
 
-/* Seeking. A frame's numbers depend on all those before it, through the running totals, so loading
- * leaves checkpoints along the file: a position, the header in force there, and the totals so far.
- * To reach a frame, we return to the last checkpoint that lies a whole history before it, restore
- * the totals, and read on; from a position already between the two we just read on. When the
- * checkpoints outgrow their memory, every second one is dropped. */
-static bool go_to(struct replay *replay, const struct checkpoint *checkpoint, struct error *err)
+static bool fail_shorter(const struct replay *replay, struct error *err)
 {
-    if (!frame_reader_return(replay->reader, &checkpoint->mark, err) || !follow(replay, true, err))
-        return false;
-    checkpoint_restore(checkpoint, &replay->base.source);
-    replay->frames_fed = checkpoint->frame;
-    return true;
+    return error_set(err, "%s has become shorter; open it again",
+                     replay->file.reader->file.lines.name);
 }
 
-static bool run_to(struct replay *replay, uint64_t frame, struct error *err)
+static bool run_to(struct replay *replay, uint64_t wanted, struct error *err)
 {
-    while (replay->frames_fed <= frame) {
-        const enum source_step step = add_next(replay, err);
+    struct frame_source *source = &replay->cursor.base.source;
+    while (replay->cursor.position.frame <= wanted) {
+        const struct frame *frame = NULL;
+        const enum source_step step = next(source, -1, &frame, err);
         if (step != SOURCE_FRAME)
-            return step == SOURCE_END && error_set(err, "%s has become shorter; open it again",
-                                                   replay->reader->file.lines.name);
+            return step == SOURCE_END && fail_shorter(replay, err);
+        results_add(source->results, frame);
+        if (replay->needs.totals && replay->cursor.position.frame < wanted &&
+            !results_tasks(source->results)->aggr_ids.count)
+            checkpoints_offer(&replay->nearby, &replay->cursor);
     }
     return true;
 }
 
-/* The history before the frame has to be read too. No checkpoint has per-task totals of some
- * aggregation ids. */
-static const struct checkpoint *start_for(const struct replay *replay, uint64_t frame)
+/* No checkpoint has per-task totals of only some aggregation ids. */
+static const struct checkpoint *checkpoint_for(const struct replay *replay, uint64_t frame)
 {
-    if (results_tasks(replay->base.source.results)->aggr_ids.count)
-        return checkpoints_before(&replay->checkpoints, 0);
-    const struct checkpoint *near = checkpoints_before(&replay->checkpoints, frame);
-    const struct history *history = results_history(replay->base.source.results);
-    const bool same_depth = near->mark.header.aggr_ids.count == history->aggr_count;
-    const uint64_t depth = same_depth ? history->depth : HISTORY_MOST_FRAMES;
-    return checkpoints_before(&replay->checkpoints, frame < depth ? 0 : frame + 1 - depth);
+    if (results_tasks(replay->cursor.base.source.results)->aggr_ids.count)
+        return checkpoints_before(&replay->index.checkpoints, 0);
+    const struct checkpoint *far = checkpoints_before(&replay->index.checkpoints, frame);
+    const struct checkpoint *near =
+        replay->nearby.count ? checkpoints_before(&replay->nearby, frame) : far;
+    return near->position.frame <= frame && near->position.frame > far->position.frame ? near : far;
+}
+
+/* Totals depend on all the frames before, so for them we start at a checkpoint, which has those so
+ * far. Else a waypoint serves, of which there are many more. */
+static bool reach(struct replay *replay, uint64_t frame, bool afresh, struct error *err)
+{
+    struct frame_source *source = &replay->cursor.base.source;
+    const struct checkpoint *checkpoint =
+        replay->needs.totals ? checkpoint_for(replay, frame) : NULL;
+    const struct file_position start =
+        checkpoint ? checkpoint->position : waypoints_before(&replay->index.waypoints, frame);
+    const uint64_t here = replay->cursor.position.frame;
+    if (!afresh && here && start.frame <= here && here <= frame + 1 &&
+        (replay->has_totals || !checkpoint))
+        return run_to(replay, frame, err);
+    replay->has_totals = false;
+    if (!file_cursor_go_to(&replay->cursor, &start, err))
+        return false;
+    if (checkpoint)
+        checkpoint_restore(checkpoint, source);
+    replay->has_totals = checkpoint != NULL;
+    if (checkpoint == checkpoints_before(&replay->index.checkpoints, frame))
+        checkpoints_free(&replay->nearby);
+    return run_to(replay, frame, err);
+}
+
+/* Reads the frames before those that the history holds, as far back as they are needed. */
+static bool fill_history(struct replay *replay, struct error *err)
+{
+    struct history *history = history_of(replay);
+    struct frame_reader *reader = replay->file.reader;
+    const uint64_t held = history_oldest(history), start = replay->cursor.position.start;
+    const uint64_t needed =
+        replay->needs.frames < history->depth ? replay->needs.frames : history->depth;
+    const uint64_t first =
+        history->frame_count - start > needed ? history->frame_count - needed : start;
+    if (first >= held)
+        return true;
+    const struct file_position from = waypoints_before(&replay->index.waypoints, first);
+    shared_file_release(&replay->file);
+    if (!frame_reader_return(reader, &from.mark, err))
+        return false;
+    const struct frame *frame = &reader->file.store.frame;
+    for (uint64_t number = from.frame; number < held;) {
+        const enum read_result result = frame_reader_next(reader, err);
+        if (result != READ_FRAME)
+            return result == READ_END && fail_shorter(replay, err);
+        if (!number && time_range_is_before(&replay->file.range, frame))
+            continue;
+        if (number >= first && frame->aggr_count != history->aggr_count)
+            return error_set(err, "%s has changed; open it again", reader->file.lines.name);
+        if (number >= first)
+            history_fill(history, number, frame);
+        number++;
+    }
+    history->held_from = first;
+    return true;
+}
+
+static bool move_to(struct replay *replay, uint64_t frame, bool afresh, struct error *err)
+{
+    return reach(replay, frame, afresh, err) && fill_history(replay, err);
+}
+
+static uint64_t position_of(const struct replay *replay)
+{
+    return replay->cursor.position.frame ? replay->cursor.position.frame - 1 : 0;
+}
+
+static void read_index(struct replay *replay, uint64_t bytes)
+{
+    file_index_read(&replay->index, bytes);
+    if (replay->index.damage.text[0] && !replay->warning)
+        replay->warning =
+            mem_printf("%s; the frames before it are shown", replay->index.damage.text);
 }
 
 bool replay_load(struct replay *replay, replay_progress *progress, void *data, struct error *err)
 {
-    const struct frame_reader *reader = replay->reader;
-    enum source_step step = SOURCE_FRAME;
-    for (uint64_t told = 0; step == SOURCE_FRAME && !replay->warning;) {
-        checkpoints_offer(&replay->checkpoints, replay->frames_fed, reader, &replay->base.source);
-        step = add_next(replay, err);
-        const uint64_t offset = reader->file.lines.mark.offset;
-        if (!progress || offset < told + PROGRESS_STEP)
-            continue;
-        told = offset;
-        if (!progress(data, offset < reader->file.size ? offset : reader->file.size,
-                      reader->file.size))
-            replay->warning = mem_printf("only the start of %s was read", reader->file.lines.name);
+    const struct file_index *index = &replay->index;
+    const struct open_file *file = &replay->file.reader->file;
+    for (read_index(replay, FIRST_READ); !index->frame_count && !index->is_whole;
+         read_index(replay, FIRST_READ)) {
+        if (progress &&
+            !progress(data, index->bytes_read < file->size ? index->bytes_read : file->size,
+                      file->size))
+            return error_set(err, "stopped before the time of --from was reached");
     }
-    if (!replay->frame_count)
-        return step != SOURCE_FAILED &&
-               error_set(err, "%s has no whole frame", reader->file.lines.name);
-    replay->loaded = true;
-    if (step != SOURCE_FAILED)
-        return true;
-    free(replay->warning);
-    replay->warning = mem_printf("%s; the frames before it are shown", err->text);
-    const uint64_t last = replay->frame_count - 1;
-    return go_to(replay, start_for(replay, last), err) && run_to(replay, last, err);
+    if (index->frame_count)
+        return replay_seek(replay, INT64_MAX, err);
+    *err = index->damage;
+    if (index->damage.text[0])
+        return false;
+    return error_set(err, "%s has no %s", file->lines.name,
+                     replay->file.range.is_settled ? "interval that ends in that time"
+                                                   : "whole frame");
+}
+
+void replay_read_on(struct replay *replay)
+{
+    read_index(replay, FURTHER_READ);
+}
+
+void replay_keep_rows(struct replay *replay, enum group_by by)
+{
+    if (timeline_keep_rows(replay->index.timeline, by))
+        restart_index(replay);
+}
+
+bool replay_set_trigger(struct replay *replay, const char *formula, struct trigger_rows rows,
+                        struct error *err)
+{
+    struct watch_list watches = {0};
+    if (formula && !trigger_build(&replay->cursor.base.source.selection, formula, &watches, err))
+        return false;
+    file_index_set_trigger(&replay->index, formula, rows, &watches);
+    restart_index(replay);
+    return true;
+}
+
+const struct timeline *replay_timeline(const struct replay *replay)
+{
+    return replay->index.timeline;
 }
 
 bool replay_seek(struct replay *replay, int64_t frame, struct error *err)
 {
-    const uint64_t last = replay->frame_count - 1;
-    const uint64_t wanted = frame < 0 ? 0 : (uint64_t)frame < last ? (uint64_t)frame : last;
-    const struct checkpoint *start = start_for(replay, wanted);
-    const bool is_on_the_way =
-        replay->frames_fed <= wanted + 1 && replay->frames_fed >= start->frame;
-    return (is_on_the_way || go_to(replay, start, err)) && run_to(replay, wanted, err);
+    const uint64_t last = replay->index.frame_count - 1;
+    return move_to(replay,
+                   frame < 0                ? 0
+                   : (uint64_t)frame < last ? (uint64_t)frame
+                                            : last,
+                   false, err);
+}
+
+bool replay_provide(struct replay *replay, struct replay_needs needs, struct error *err)
+{
+    replay->needs = needs;
+    return !replay->index.frame_count || move_to(replay, position_of(replay), false, err);
 }
 
 bool replay_reread(struct replay *replay, struct error *err)
 {
-    const uint64_t frame = replay->frames_fed - 1;
-    return go_to(replay, start_for(replay, frame), err) && run_to(replay, frame, err);
+    return move_to(replay, position_of(replay), true, err);
 }
 
-bool replay_seek_time(struct replay *replay, uint64_t time_ns, struct error *err)
+static uint64_t time_of(const struct replay *replay)
 {
-    const struct checkpoint *near = checkpoints_before_time(&replay->checkpoints, time_ns);
-    if ((replay->time_ns >= time_ns || replay->frames_fed < near->frame) &&
-        !replay_seek(replay, (int64_t)near->frame, err))
-        return false;
-    while (replay->time_ns < time_ns && replay->frames_fed < replay->frame_count) {
-        if (!run_to(replay, replay->frames_fed, err))
-            return false;
+    const struct history *history = history_of(replay);
+    return history->frame_count > history->held_from
+               ? history_moment(history, history->frame_count - 1)->time_ns
+               : 0;
+}
+
+bool replay_find_profile(struct replay *replay, struct profile *profile, uint64_t *wall_ns,
+                         struct error *err)
+{
+    struct frame_reader *reader = replay->file.reader;
+    const uint64_t now_ns = time_of(replay);
+    uint64_t nearest_ns =
+        (PROFILE_REACH_MS + (uint64_t)replay->cursor.base.source.interval_ms) * NS_PER_MS;
+    const struct profile_mark *nearest = NULL;
+    vec_each(mark, &reader->profiles) {
+        const uint64_t apart_ns =
+            mark->time_ns > now_ns ? mark->time_ns - now_ns : now_ns - mark->time_ns;
+        nearest = apart_ns < nearest_ns ? mark : nearest;
+        nearest_ns = apart_ns < nearest_ns ? apart_ns : nearest_ns;
     }
-    return true;
+    if (!nearest)
+        return error_set(err, "The file holds no profile of this moment. %s",
+                         reader->profiles.count ? "n and N go to the firings, which have theirs."
+                                                : "Record with --when and --profile to have some.");
+    shared_file_release(&replay->file);
+    json_t *json = frame_reader_profile(reader, nearest, err);
+    const bool is_read =
+        json && (profile_from_json(profile, json, err) || lines_blame(&reader->file.lines, err));
+    *wall_ns = (uint64_t)json_integer_value(json_object_get(json, "wall_ns"));
+    json_decref(json);
+    return is_read;
 }
 
 struct replay_status replay_status(const struct replay *replay)
 {
-    const struct frame_reader *reader = replay->reader;
+    const struct frame_reader *reader = replay->file.reader;
+    const struct file_index *index = &replay->index;
+    const bool is_reading = replay->is_seekable && !index->is_whole;
     return (struct replay_status){
         .path = reader->file.lines.name,
+        .program = replay->cursor.base.source.program,
+        .trigger = index->trigger.formula,
         .is_perf_log = reader->log != NULL,
         .has_intervals = reader->file.header.interval_ms > 0,
-        .has_tasks = replay->has_tasks,
-        .frame = replay->frames_fed ? replay->frames_fed - 1 : 0,
-        .frame_count = replay->frame_count,
-        .time_ns = replay->time_ns,
-        .length_ns = replay->length_ns,
+        .frame = position_of(replay),
+        .frame_count = replay->is_seekable ? index->frame_count : replay->cursor.position.frame,
+        .time_ns = time_of(replay),
+        .is_reading = is_reading,
+        .share_read =
+            is_reading ? fmin((double)index->bytes_read / (double)reader->file.size, 1) : 1,
         .warning = replay->warning ? replay->warning : reader->file.warning,
     };
 }
 
 bool replay_has_entry(struct replay *replay, const struct entry *entry)
 {
-    struct recorded_events *recorded = &replay->base.recorded;
+    struct recorded_events *recorded = &replay->cursor.base.recorded;
     if (entry->definition.kind == KIND_EVENT)
         return recorded_find(recorded, entry->definition.name, entry->core_type) != NULL;
     struct metric metric = {0};
     recorded->rebuilding = true;
     metric_from_entry(catalogs_at_hand(replay->catalogs), entry,
-                      &replay->base.source.selection.context, &metric);
+                      &replay->cursor.base.source.selection.context, &metric);
     recorded->rebuilding = false;
     const bool available = metric.state == STATE_AVAILABLE;
     metric_free(&metric);

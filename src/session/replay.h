@@ -7,7 +7,9 @@
 #ifndef PMTOP_SESSION_REPLAY_H
 #define PMTOP_SESSION_REPLAY_H
 
-#include "session/source.h"
+#include "profile/profile.h"
+#include "session/timeline.h"
+#include "session/trigger.h"
 
 struct replay;
 
@@ -15,7 +17,8 @@ struct replay_options {
     /* Where a log of perf's came from: --machine, or NULL. A recording has its own. */
     const struct machine *machine;
     const struct catalog_options *catalog;
-    bool seekable; /* for the screens: keeps history, and needs a regular file */
+    bool seekable;         /* for the screens: keeps history, and needs a regular file */
+    const char *from, *to; /* as for time_range_init(); the replay has only those frames */
 };
 
 /* Reads the start of the file; "-" is standard input. What the options point to must outlive the
@@ -33,28 +36,55 @@ void replay_choose(struct replay *replay);
 /* Called every few megabytes; false cancels. */
 typedef bool replay_progress(void *data, uint64_t bytes_read, uint64_t bytes_in_all);
 
-/* For a seekable one, once: reads to the last frame. If cancelled, the replay ends at the frame
- * reached, with a warning. Fails when there is no frame. `progress` may be NULL. */
+/* For a seekable one, once: reads the first few megabytes, and goes to the last frame of those.
+ * Fails when there is no frame, or `progress`, which may be NULL, cancels the search for one. */
 bool replay_load(struct replay *replay, replay_progress *progress, void *data, struct error *err);
 
-/* After replay_load(): to that frame, or the nearest that there is, with the running totals since
- * the start and the history before it. */
+/* Reads a little further for the timeline, unless the status says that all has been read. That
+ * begins again when the selection gains a watch, and after the two calls that follow. */
+void replay_read_on(struct replay *replay);
+
+/* Has the timeline keep these rows too. */
+void replay_keep_rows(struct replay *replay, enum group_by by);
+
+/* The timeline gets this formula's firings; with NULL, those that were recorded. */
+bool replay_set_trigger(struct replay *replay, const char *formula, struct trigger_rows rows,
+                        struct error *err);
+
+const struct timeline *replay_timeline(const struct replay *replay);
+
+/* After replay_load(): to that frame, or the nearest that has been read. */
 bool replay_seek(struct replay *replay, int64_t frame, struct error *err);
 
-/* The same, to where it is: fills per-task totals that were restarted. */
+/* What must be true besides the frame at the position; the less, the quicker a move is. At first
+ * that is the totals and the whole history. */
+struct replay_needs {
+    bool totals;   /* the running ones, since the start or the last gap */
+    size_t frames; /* of history */
+};
+
+/* Meets them here, and after each move. */
+bool replay_provide(struct replay *replay, struct replay_needs needs, struct error *err);
+
+/* Fills per-task totals that were restarted. */
 bool replay_reread(struct replay *replay, struct error *err);
 
-/* The same, to the first frame that ends at or after that time. */
-bool replay_seek_time(struct replay *replay, uint64_t time_ns, struct error *err);
+/* Fills a zeroed profile with the one that was sampled nearest to the position, within a minute,
+ * and gives the time of day at which that ended. */
+bool replay_find_profile(struct replay *replay, struct profile *profile, uint64_t *wall_ns,
+                         struct error *err);
 
 struct replay_status {
     const char *path;
+    const char *program; /* that was measured; or empty */
+    const char *trigger; /* the formula of replay_set_trigger(); or NULL */
     bool is_perf_log;
     bool has_intervals;          /* else it is one total */
-    bool has_tasks;              /* some frame so far tells who caused its counts */
     uint64_t frame, frame_count; /* the position, from 0; the length, as far as it was read */
-    uint64_t time_ns, length_ns; /* the ends of that frame and of the last */
-    const char *warning;         /* such as that the last frame was cut off; or NULL */
+    uint64_t time_ns;            /* the end of that frame */
+    bool is_reading;             /* replay_read_on() has more to do */
+    double share_read;
+    const char *warning; /* such as that the last frame was cut off; or NULL */
 };
 
 struct replay_status replay_status(const struct replay *replay);

@@ -62,15 +62,8 @@ bool timeline_keep_rows(struct timeline *timeline, enum group_by by)
 
 static uint64_t hash_watch(const struct watch *watch)
 {
-    const char *const texts[] = {watch->name, watch_pmu(watch),
-                                 watch->is_users ? watch->formula : NULL};
-    uint64_t hash = watch->value_input_count;
-    for (size_t i = 0; i < COUNT_OF(texts); i++) {
-        for (const char *at = texts[i]; at && *at; at++)
-            hash = (hash ^ (uint8_t)*at) * UINT64_C(0x100000001b3);
-        hash = hash * UINT64_C(0x100000001b3) + 1;
-    }
-    return hash;
+    const uint64_t hash = text_hash(TEXT_HASH_START + watch->value_input_count, watch->name);
+    return text_hash(text_hash(hash, watch_pmu(watch)), watch->is_users ? watch->formula : NULL);
 }
 
 static struct track *find_track(const struct timeline *timeline, uint64_t watch,
@@ -156,8 +149,8 @@ static struct track *add_track(struct timeline *timeline, const struct watch *wa
                                const struct grouping *rows, uint64_t frame)
 {
     struct track *track = vec_add(&timeline->tracks);
-    *track = (struct track){hash_watch(watch), rows->items[0].by, rows->count, stretch_size(watch),
-                            .first = frame, .last = UINT64_MAX};
+    *track = (struct track){hash_watch(watch),   rows->items[0].by, rows->count,
+                            stretch_size(watch), .first = frame,    .last = UINT64_MAX};
     while (track->coarseness < MOST_COARSENESS &&
            bucket_count(track) * bucket_bytes(track) > TIMELINE_BYTES_PER_WATCH)
         track->coarseness++;
@@ -172,7 +165,8 @@ static void add_rows(struct timeline *timeline, const struct evaluator *evaluato
     if (!rows->count || group_kind(rows->items) == AGGR_PROCESS)
         return;
     struct track *track = find_track(timeline, hash_watch(evaluator->watch), rows);
-    if (!track && timeline->tracks.count < (size_t)__builtin_popcount(timeline->rows) * TIMELINE_WATCH_LIMIT)
+    if (!track &&
+        timeline->tracks.count < (size_t)__builtin_popcount(timeline->rows) * TIMELINE_WATCH_LIMIT)
         track = add_track(timeline, evaluator->watch, rows, frame);
     if (!track || track->last == frame)
         return;

@@ -5,6 +5,7 @@ void frame_store_clear(struct frame_store *store)
     store->frame = (struct frame){0};
     store->columns.count = store->readings.count = 0;
     store->tasks.count = store->task_counts.count = store->processes.count = 0;
+    arena_free(&store->texts);
 }
 
 void frame_store_free(struct frame_store *store)
@@ -16,4 +17,5 @@ void frame_store_free(struct frame_store *store)
     vec_free(&store->task_counts);
     vec_free(&store->processes);
     strbuf_free(&store->cgroups);
+    arena_free(&store->texts);
 }

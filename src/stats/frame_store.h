@@ -2,6 +2,7 @@
 #ifndef PMTOP_STATS_FRAME_STORE_H
 #define PMTOP_STATS_FRAME_STORE_H
 
+#include "base/containers/arena.h"
 #include "base/strbuf.h"
 #include "stats/frame.h"
 
@@ -15,6 +16,7 @@ struct frame_store {
     VEC(uint64_t) task_counts;
     VEC(struct frame_process) processes;
     struct strbuf cgroups; /* those of the tasks that have one, each with its NUL */
+    struct arena texts;    /* of a recorded frame, where they are not in its line */
 };
 
 /* Empties the frame, its columns and its tasks, and keeps their room. */

@@ -69,8 +69,10 @@ struct value stretch_total(const struct stretch *stretch, const struct evaluator
     const struct watch *watch = evaluator->watch;
     struct input_counts counts;
     counts.state = stretch->state;
-    counts.span_ns = stretch->seconds > 0 ? (uint64_t)(stretch->seconds * (double)NS_PER_SECOND) : 0;
+    counts.span_ns =
+        stretch->seconds > 0 ? (uint64_t)(stretch->seconds * (double)NS_PER_SECOND) : 0;
     for (size_t i = 0; i < watch->value_input_count; i++)
-        counts.values[i] = stretch->sums[i] / (watch->inputs.items[i].is_level ? stretch->seconds : 1);
+        counts.values[i] =
+            stretch->sums[i] / (watch->inputs.items[i].is_level ? stretch->seconds : 1);
     return evaluator_from_counts(evaluator, group, &counts);
 }

@@ -83,8 +83,8 @@ void ui_replay(int frames)
     ui_type("r1");
     app_free(&ui);
     replayed = session_create();
-    assert_true(session_open_replay(replayed, "run",
-                                    &(struct replay_options){NULL, &catalog_options, true}, &err));
+    assert_true(session_open_replay(
+        replayed, "run", &(struct replay_options){NULL, &catalog_options, .seekable = true}, &err));
     assert_true(replay_load(session_replay(replayed), NULL, NULL, &err));
     show(replayed);
 }

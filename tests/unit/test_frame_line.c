@@ -18,7 +18,8 @@ static void gaps_survive_to_the_last_bit(void **state)
     struct strbuf line = {0};
     frame_write(
         &line,
-        &(struct frame){.aggr_count = COUNT_OF(readings), .columns = &column, .column_count = 1});
+        &(struct frame){.aggr_count = COUNT_OF(readings), .columns = &column, .column_count = 1},
+        NULL, false);
     strbuf_truncate(&line, line.length - 1);
 
     struct frame_store room = {0};

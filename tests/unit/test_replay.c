@@ -177,19 +177,22 @@ static int remove_recording(void **state)
     return unlink(path);
 }
 
-static struct replay *load(const char *file, replay_progress *progress)
+static struct replay *load(const char *file)
 {
     struct replay *replay =
-        replay_open(file, &(struct replay_options){NULL, &no_options, true}, &err);
+        replay_open(file, &(struct replay_options){NULL, &no_options, .seekable = true}, &err);
     assert_non_null(replay);
-    assert_true(replay_load(replay, progress, NULL, &err));
+    assert_true(replay_load(replay, NULL, NULL, &err));
+    while (replay_status(replay).is_reading)
+        replay_read_on(replay);
+    assert_true(replay_seek(replay, INT64_MAX, &err));
     return replay;
 }
 
 static void test_any_frame_looks_as_it_did(void **state)
 {
     (void)state;
-    struct replay *replay = load(path, NULL);
+    struct replay *replay = load(path);
     struct frame_source *source = replay_as_source(replay);
     assert_int_equal(replay_status(replay).frame, FRAMES - 1);
     assert_same(look(source), live[FRAMES - 1]);
@@ -204,18 +207,69 @@ static void test_any_frame_looks_as_it_did(void **state)
     replay_close(replay);
 }
 
-static void test_seeking_by_time_and_past_the_ends(void **state)
+/* Steps and leaps in both directions, with the totals wanted only now and then. */
+static void test_a_quick_move_shows_the_same_and_no_false_total(void **state)
 {
     (void)state;
-    struct replay *replay = load(path, NULL);
-    assert_int_equal(replay_next(replay, &err), SOURCE_END);
-    static const uint64_t seconds[] = {1700, 5, 2300, 2299, 1};
-    for (size_t i = 0; i < COUNT_OF(seconds); i++) {
-        assert_true(replay_seek_time(replay, seconds[i] * NS_PER_SECOND - 1, &err));
-        assert_int_equal(replay_status(replay).frame, seconds[i] - 1);
+    struct replay *replay = load(path);
+    struct frame_source *source = replay_as_source(replay);
+    int64_t frame = RETARGET_AT + 5;
+    for (unsigned i = 0, seed = 1; i < 400; i++) {
+        const int dice = rand_r(&seed);
+        frame = dice % 8 ? frame + (dice % 8 > 2 ? -1 : 1) : dice / 8 % FRAMES;
+        frame = frame < 0 || frame >= FRAMES ? CS_UNTIL + 2 : frame;
+        const bool totals = i / 20 % 3 == 2;
+        assert_true(
+            replay_provide(replay, (struct replay_needs){totals, HISTORY_MOST_FRAMES}, &err));
+        assert_true(replay_seek(replay, frame, &err));
+        struct sight sight = look(source);
+        if (!totals && sight.total.state == STATE_ABSENT)
+            sight.total = live[frame].total;
+        sight.share = totals ? sight.share : live[frame].share;
+        assert_same(sight, live[frame]);
     }
-    assert_true(replay_seek(replay, INT64_MAX, &err));
-    assert_int_equal(replay_status(replay).time_ns, replay_status(replay).length_ns);
+    replay_close(replay);
+}
+
+static void test_the_timeline_has_every_count(void **state)
+{
+    (void)state;
+    struct replay *replay = load(path);
+    struct frame_source *source = replay_as_source(replay);
+    assert_true(replay_seek(replay, 0, &err));
+    const struct timeline *timeline = replay_timeline(replay);
+    const struct watch *cs = source->selection.watches.items[0];
+    const struct aggr_group *cpu = &results_grouping(source->results, BY_AGGR_ID)->items[2];
+    double total = 0, peak = 0;
+    uint64_t peak_frame = 0;
+    for (uint64_t number = 0; number < CS_UNTIL; number++) {
+        const double count =
+            round((double)(number * 3 % 1000 + 1) / (number % 3 ? 1 : 700.0 / 900));
+        total += count;
+        peak_frame = count > peak ? number : peak_frame;
+        peak = fmax(peak, count);
+    }
+    struct timeline_row row;
+    struct stretch stretch = {0};
+    assert_true(timeline_find_row(timeline, source->results, cs, cpu, &row));
+    timeline_read(&row, timeline_frames(timeline), &stretch);
+    struct evaluator evaluator;
+    results_bind(source->results, &evaluator, cs);
+    assert_true(stretch_peak(&stretch) == peak);
+    assert_int_equal(timeline_peak_frame(timeline, &stretch), peak_frame);
+    assert_true(stretch_total(&stretch, &evaluator, cpu).number == total);
+    assert_true(stretch_total(&stretch, &evaluator, cpu).rate == total / CS_UNTIL);
+    assert_true(timeline_bucket(timeline, RETARGET_AT)->has_break);
+    assert_false(timeline_bucket(timeline, CS_UNTIL)->has_break);
+    replay_close(replay);
+}
+
+static void test_seeking_past_the_ends(void **state)
+{
+    (void)state;
+    struct replay *replay = load(path);
+    assert_int_equal(replay_next(replay, &err), SOURCE_END);
+    assert_int_equal(replay_status(replay).time_ns, FRAMES * NS_PER_SECOND);
     assert_true(replay_seek(replay, -5, &err));
     assert_int_equal(replay_status(replay).frame, 0);
     replay_close(replay);
@@ -233,7 +287,7 @@ static const struct entry *entry_named(struct frame_source *source, const char *
 static void test_a_choice_has_history_at_once_and_stays(void **state)
 {
     (void)state;
-    struct replay *replay = load(path, NULL);
+    struct replay *replay = load(path);
     struct frame_source *source = replay_as_source(replay);
     assert_true(replay_seek(replay, 2000, &err));
     assert_true(replay_has_entry(replay, entry_named(source, "cpi")));
@@ -261,7 +315,7 @@ static bool cancel(void *data, uint64_t done, uint64_t all)
     return false;
 }
 
-static void test_a_log_can_be_cancelled_damaged_and_sought(void **state)
+static void test_a_log_can_be_searched_damaged_and_sought(void **state)
 {
     (void)state;
     char name[] = "/tmp/pmtop-log-XXXXXX";
@@ -272,12 +326,15 @@ static void test_a_log_can_be_cancelled_damaged_and_sought(void **state)
     fprintf(log, "100001.000000000,many,,cs,1000000000,100.00,,\r\n");
     fclose(log);
 
-    struct replay *replay = load(name, cancel);
-    assert_in_range(replay_status(replay).frame_count, 1, 99000);
-    assert_non_null(strstr(replay_status(replay).warning, "only the start"));
+    struct replay *replay = replay_open(
+        name, &(struct replay_options){NULL, &no_options, true, "99990", "99995"}, &err);
+    assert_false(replay_load(replay, cancel, NULL, &err));
+    assert_true(replay_load(replay, NULL, NULL, &err));
+    assert_int_equal(replay_status(replay).frame_count, 6);
+    assert_int_equal(look(replay_as_source(replay)).total.number, 3 * (99990 + 99995));
     replay_close(replay);
 
-    replay = load(name, NULL);
+    replay = load(name);
     unlink(name);
     assert_non_null(strstr(replay_status(replay).warning, ":100001: 'many'"));
     static const int64_t seconds[] = {70000, 1, 99999, 31234};
@@ -298,7 +355,7 @@ static void test_a_total_over_an_interval_of_unknown_length_has_no_rate(void **s
     for (int second = 1; second <= 30000; second += second == 10 ? 5 : 1)
         fprintf(log, "%d.000000000,sh-7,700,,cs,1000,100.00,,\n", second);
     fclose(log);
-    struct replay *replay = load(name, NULL);
+    struct replay *replay = load(name);
     unlink(name);
 
     static const int64_t frames[] = {29000, 5, 20000, 9, 10};
@@ -317,9 +374,11 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_any_frame_looks_as_it_did),
-        cmocka_unit_test(test_seeking_by_time_and_past_the_ends),
+        cmocka_unit_test(test_a_quick_move_shows_the_same_and_no_false_total),
+        cmocka_unit_test(test_the_timeline_has_every_count),
+        cmocka_unit_test(test_seeking_past_the_ends),
         cmocka_unit_test(test_a_choice_has_history_at_once_and_stays),
-        cmocka_unit_test(test_a_log_can_be_cancelled_damaged_and_sought),
+        cmocka_unit_test(test_a_log_can_be_searched_damaged_and_sought),
         cmocka_unit_test(test_a_total_over_an_interval_of_unknown_length_has_no_rate),
     };
     return cmocka_run_group_tests(tests, record, remove_recording);

@@ -1,12 +1,10 @@
 #include "session/stored/checkpoint.h"
 
-#include "stats/baseline.h"
-
 enum {
     FIRST_STRIDE = 256 * KIB,
     FEWEST = 8,
     MOST = 256,
-    BUDGET = 2 * MIB
+    BUDGET = 16 * MIB
 };
 
 static void *copy_of(const void *items, size_t count, size_t size)
@@ -19,49 +17,13 @@ static size_t row_length(const struct frame_source *source)
     return results_history(source->results)->aggr_count + 1;
 }
 
-void baselines_save(struct baselines *baselines, const struct frame_source *source)
+static void take(struct checkpoint *checkpoint, const struct file_cursor *cursor)
 {
-    vec_each(item, &source->selection.watches) {
-        const struct watch *watch = *item;
-        if (!watch->baseline.sums)
-            continue;
-        struct watch *saved = vec_add(baselines);
-        saved->inputs.count = watch->inputs.count;
-        saved->counters = copy_of(watch->counters, watch->inputs.count, sizeof(uint32_t));
-        baseline_copy(&saved->baseline, &watch->baseline, watch->inputs.count,
-                      results_history(source->results));
-    }
-}
-
-void baselines_restore(const struct baselines *baselines, const struct frame_source *source)
-{
-    vec_each(saved, baselines) {
-        vec_each(item, &source->selection.watches) {
-            struct watch *watch = *item;
-            if (watch->kind == KIND_METRIC && watch->counters &&
-                watch->inputs.count == saved->inputs.count &&
-                !memcmp(watch->counters, saved->counters, saved->inputs.count * sizeof(uint32_t)))
-                baseline_copy(&watch->baseline, &saved->baseline, watch->inputs.count,
-                              results_history(source->results));
-        }
-    }
-}
-
-void baselines_free(struct baselines *baselines)
-{
-    vec_each(saved, baselines) {
-        free(saved->counters);
-        free(saved->baseline.sums);
-    }
-    vec_free(baselines);
-}
-
-static void take(struct checkpoint *checkpoint, const struct frame_reader *reader,
-                 const struct frame_source *source)
-{
+    const struct frame_source *source = &cursor->base.source;
     const struct history *history = results_history(source->results);
-    frame_reader_mark(reader, &checkpoint->mark);
-    checkpoint->history_count = history->frame_count;
+    file_cursor_tell(cursor, &checkpoint->position);
+    if (!checkpoint->position.frame)
+        return;
     checkpoint->timed_from = history->timed_from;
     vec_each(series, &history->series) {
         *vec_add(&checkpoint->totals) = (struct series){
@@ -73,14 +35,15 @@ static void take(struct checkpoint *checkpoint, const struct frame_reader *reade
     const struct task_totals *per_task = results_tasks(source->results);
     task_totals_copy(&checkpoint->per_task, per_task);
     baselines_save(&checkpoint->baselines, source);
-    checkpoint->size = (history->series.count + 1) * row_length(source) * sizeof(struct sum);
+    checkpoint->size = (history->series.count + 1) * row_length(source) * sizeof(struct sum) +
+                       checkpoint->position.mark.header.spelled.text.length;
     if (per_task->entries.count)
         checkpoint->size += (per_task->columns.count + 1) * TASK_ENTRY_LIMIT * sizeof(uint64_t);
 }
 
 static void checkpoint_free(struct checkpoint *checkpoint)
 {
-    record_header_free(&checkpoint->mark.header);
+    record_header_free(&checkpoint->position.mark.header);
     vec_each(series, &checkpoint->totals)
         free(series->totals);
     vec_free(&checkpoint->totals);
@@ -101,17 +64,16 @@ static void thin_out(struct checkpoints *checkpoints)
     checkpoints->stride *= 2;
 }
 
-void checkpoints_offer(struct checkpoints *checkpoints, uint64_t frame,
-                       const struct frame_reader *reader, const struct frame_source *source)
+void checkpoints_offer(struct checkpoints *checkpoints, const struct file_cursor *cursor)
 {
     if (!checkpoints->count)
         checkpoints->stride = FIRST_STRIDE;
-    else if (reader->file.lines.mark.offset <
-             checkpoints->items[checkpoints->count - 1].mark.line.offset + checkpoints->stride)
+    else if (cursor->file->reader->file.lines.mark.offset <
+             checkpoints->items[checkpoints->count - 1].position.mark.line.offset +
+                 checkpoints->stride)
         return;
     struct checkpoint *checkpoint = vec_add(checkpoints);
-    checkpoint->frame = frame;
-    take(checkpoint, reader, source);
+    take(checkpoint, cursor);
     if (checkpoints->count > FEWEST &&
         (checkpoints->count > MOST || checkpoints->count * checkpoint->size > BUDGET))
         thin_out(checkpoints);
@@ -120,16 +82,7 @@ void checkpoints_offer(struct checkpoints *checkpoints, uint64_t frame,
 const struct checkpoint *checkpoints_before(const struct checkpoints *checkpoints, uint64_t frame)
 {
     size_t index = checkpoints->count - 1;
-    while (index && checkpoints->items[index].frame > frame)
-        index--;
-    return &checkpoints->items[index];
-}
-
-const struct checkpoint *checkpoints_before_time(const struct checkpoints *checkpoints,
-                                                 uint64_t time_ns)
-{
-    size_t index = checkpoints->count - 1;
-    while (index && checkpoints->items[index].mark.time_ns >= time_ns)
+    while (index && checkpoints->items[index].position.frame > frame)
         index--;
     return &checkpoints->items[index];
 }
@@ -137,7 +90,8 @@ const struct checkpoint *checkpoints_before_time(const struct checkpoints *check
 void checkpoint_restore(const struct checkpoint *checkpoint, struct frame_source *source)
 {
     struct history *history = results_history(source->results);
-    history->frame_count = checkpoint->history_count;
+    history_zero(history);
+    history->zeroed_at = checkpoint->position.start;
     history->timed_from = checkpoint->timed_from;
     vec_each(saved, &checkpoint->totals) {
         vec_each(series, &history->series) {
@@ -149,8 +103,6 @@ void checkpoint_restore(const struct checkpoint *checkpoint, struct frame_source
     }
     if (!results_tasks(source->results)->aggr_ids.count)
         task_totals_copy(results_tasks(source->results), &checkpoint->per_task);
-    vec_each(watch, &source->selection.watches)
-        baseline_drop(*watch);
     baselines_restore(&checkpoint->baselines, source);
 }
 

@@ -2,22 +2,12 @@
 #ifndef PMTOP_SESSION_STORED_CHECKPOINT_H
 #define PMTOP_SESSION_STORED_CHECKPOINT_H
 
-#include "record/reader.h"
-#include "session/source.h"
-
-/* The metrics' baselines, to be given to whichever watches have the same counters. */
-struct baselines {
-    VEC_OF(struct watch);
-};
-
-void baselines_save(struct baselines *baselines, const struct frame_source *source);
-void baselines_restore(const struct baselines *baselines, const struct frame_source *source);
-void baselines_free(struct baselines *baselines);
+#include "session/stored/baselines.h"
+#include "session/stored/file_cursor.h"
 
 struct checkpoint {
-    uint64_t frame; /* the next one to be read */
-    struct frame_reader_mark mark;
-    uint64_t history_count, timed_from;
+    struct file_position position;
+    uint64_t timed_from;
     VEC(struct series) totals;
     struct task_totals per_task;
     struct baselines baselines;
@@ -30,16 +20,13 @@ struct checkpoints {
     uint64_t stride; /* bytes of the file between two */
 };
 
-/* Takes one before `frame` if it is due, and thins them out when they grow too many. */
-void checkpoints_offer(struct checkpoints *checkpoints, uint64_t frame,
-                       const struct frame_reader *reader, const struct frame_source *source);
+/* Takes one at the cursor if it is due, and thins them out when they grow too many. */
+void checkpoints_offer(struct checkpoints *checkpoints, const struct file_cursor *cursor);
 
-/* The last one that is at or before that frame; or before any frame of that time. */
+/* The last one that is at or before that frame. */
 const struct checkpoint *checkpoints_before(const struct checkpoints *checkpoints, uint64_t frame);
-const struct checkpoint *checkpoints_before_time(const struct checkpoints *checkpoints,
-                                                 uint64_t time_ns);
 
-/* For a source that has the checkpoint's aggregation ids, counters and watches, and no frames. */
+/* For a source whose cursor has just gone to the checkpoint's position. */
 void checkpoint_restore(const struct checkpoint *checkpoint, struct frame_source *source);
 
 void checkpoints_free(struct checkpoints *checkpoints);

@@ -1,6 +1,6 @@
 #include "session/stored/replay_source.h"
 
-#include "session/stored/checkpoint.h"
+#include "session/stored/baselines.h"
 #include "session/stored/recorded_lookup.h"
 #include "session/stored/target_json.h"
 
@@ -47,12 +47,19 @@ static bool keep_counters(struct replay_source *replay, struct error *err)
     return true;
 }
 
-static void rebuild_selection(struct replay_source *replay)
+bool replay_source_is_chosen(const struct replay_source *replay)
+{
+    const struct selection *selection = &replay->source.selection;
+    return replay->chosen || selection->last_choice != replay->own_choice ||
+           selection->watches.count != replay->own_count;
+}
+
+static void rebuild_selection(struct replay_source *replay, const struct selection *like)
 {
     struct selection *selection = &replay->source.selection;
     struct set chosen = {0};
     if (replay->chosen)
-        selection_to_items(selection, &chosen.items);
+        selection_to_items(like, &chosen.items);
     selection_clear(selection);
     struct error past_limit;
     selection_add_set(selection, &chosen, &past_limit);
@@ -64,15 +71,21 @@ static void rebuild_selection(struct replay_source *replay)
     replay->own_count = selection->watches.count;
 }
 
+void replay_source_choose_as(struct replay_source *replay, const struct selection *like)
+{
+    replay->chosen = replay->recorded.rebuilding = true;
+    rebuild_selection(replay, like);
+    replay->recorded.rebuilding = false;
+}
+
 static void rebuild_watches(struct replay_source *replay)
 {
     struct frame_source *source = &replay->source;
-    replay->chosen |= source->selection.last_choice != replay->own_choice ||
-                      source->selection.watches.count != replay->own_count;
+    replay->chosen = replay_source_is_chosen(replay);
     struct baselines baselines = {0};
     baselines_save(&baselines, source);
     replay->recorded.rebuilding = true;
-    rebuild_selection(replay);
+    rebuild_selection(replay, &source->selection);
     vec_each(view_watch, &source->selection.view_watches) {
         if ((*view_watch)->state == STATE_AVAILABLE)
             recorded_find_counters(&replay->recorded, *view_watch);

@@ -19,6 +19,11 @@ struct replay_source {
 void replay_source_init(struct replay_source *replay, bool is_log);
 void replay_source_free(struct replay_source *replay);
 
+bool replay_source_is_chosen(const struct replay_source *replay);
+
+/* Gives it the names of another selection, as the user's. */
+void replay_source_choose_as(struct replay_source *replay, const struct selection *like);
+
 /* Cheap when nothing has changed. With `afresh` the history is emptied even so. */
 bool replay_source_follow(struct replay_source *replay, const struct record_header *header,
                           bool afresh, struct error *err);

@@ -13,9 +13,12 @@ json_t *target_to_json(const struct frame_source *source)
     json_t *pids = json_array();
     vec_each(pid, &target->pids)
         json_array_append_new(pids, json_integer(*pid));
-    return json_pack("{s:s, s:b, s:o, s:o}", "kind", kind_names[target->kind], "core_wide",
-                     source->selection.context.core_wide, "pids", pids, "cgroup",
-                     json_text(target->cgroup));
+    json_t *json = json_pack("{s:s, s:b, s:o, s:o}", "kind", kind_names[target->kind], "core_wide",
+                             source->selection.context.core_wide, "pids", pids, "cgroup",
+                             json_text(target->cgroup));
+    if (source->program[0])
+        json_object_set_new(json, "program", json_text(source->program));
+    return json;
 }
 
 void target_from_json(struct frame_source *source, const json_t *json)
@@ -29,6 +32,8 @@ void target_from_json(struct frame_source *source, const json_t *json)
     const char *cgroup = json_member_text(json, "cgroup");
     target->cgroup = cgroup || target->kind != TARGET_CGROUP ? cgroup : "?";
     target->by_cpu = results_history(source->results)->aggr_ids[0].kind == AGGR_CPU;
+    const char *program = json_member_text(json, "program");
+    text_copy(source->program, sizeof(source->program), program ? program : "");
     target->pids.count = 0;
     const json_t *pids = json_object_get(json, "pids");
     for (size_t i = 0; i < json_array_size(pids); i++)

@@ -16,7 +16,7 @@ static bool init_bound(struct time_bound *bound, const char *option, const char 
         return true;
     }
     bound->is_time_of_day = true;
-    return time_of_day_parse(text, time_of_day_at(clock_now_ns()), &bound->ns) ||
+    return time_of_day_parse(text, time_of_day_now(), &bound->ns) ||
            error_usage(err,
                        "%s takes seconds from the start (90), a time of day (14:02:31) or a date "
                        "with one (2026-12-29T14:02), not '%s'",
@@ -41,7 +41,8 @@ bool time_range_settle(struct time_range *range, const struct frame *first, cons
         return error_usage(err, "%s does not tell the time of day; give seconds from its start",
                            path);
     uint64_t after_ns = first->wall_ns - first->time_ns - 60 * NS_PER_SECOND;
-    if (range->from.is_time_of_day && time_of_day_parse(range->from.text, after_ns, &range->from.ns))
+    if (range->from.is_time_of_day &&
+        time_of_day_parse(range->from.text, after_ns, &range->from.ns))
         after_ns = range->from.ns;
     if (range->to.is_time_of_day)
         time_of_day_parse(range->to.text, after_ns, &range->to.ns);

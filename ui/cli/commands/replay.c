@@ -129,7 +129,7 @@ static bool print_frames(struct run *run, struct error *err)
 static bool open_file(struct run *run, const struct machine *machine, bool seekable,
                       struct error *err)
 {
-    const struct replay_options options = {machine, &run->options->catalog, seekable};
+    const struct replay_options options = {machine, &run->options->catalog, .seekable = seekable};
     const bool opened = session_open_replay(run->session, run->options->words[0], &options, err);
     run->replay = session_replay(run->session);
     return opened;

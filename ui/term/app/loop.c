@@ -16,6 +16,7 @@
 enum {
     FIRST_INTERVAL_MS = 250,
     REDRAW_RETRY_MS = 20,
+    READING_REDRAW_MS = 200,
     INPUT_BURST = 4096
 };
 enum waited {
@@ -32,6 +33,8 @@ struct loop {
     struct app *app;
     const struct loop_options *options;
     uint64_t frames, next_play_ns;
+    uint64_t opened_at; /* the frame where a replay began, until its file has been read */
+    uint64_t next_reading_picture_ns;
     int ending_signal;
     bool stale;
     bool hung_up;    /* the terminal has gone, and the COMMAND is counted to its end unseen */
@@ -109,14 +112,38 @@ static bool count_frame(void *data)
     return !loop->app->quitting;
 }
 
-/* In milliseconds for poll(): for ever, unless a replay is playing or a picture waits. */
+static bool is_reading(const struct app *app)
+{
+    return app->replay && replay_status(app->replay).is_reading;
+}
+
+/* A long file is read between the keys. It then shows its end, unless the user has moved. */
+static void read_on(struct loop *loop)
+{
+    struct app *app = loop->app;
+    replay_read_on(app->replay);
+    if (is_reading(app) && clock_now_ns() < loop->next_reading_picture_ns)
+        return;
+    loop->next_reading_picture_ns = clock_now_ns() + READING_REDRAW_MS * NS_PER_MS;
+    loop->stale = true;
+    const struct replay_status status = replay_status(app->replay);
+    if (status.is_reading || loop->opened_at == UINT64_MAX)
+        return;
+    if (status.frame == loop->opened_at && !app->playing)
+        timeline_go_to(app, status.frame_count - 1);
+    if (status.warning)
+        app_say(app, ROLE_WARN, "%s", status.warning);
+    loop->opened_at = UINT64_MAX;
+}
+
+/* In milliseconds for poll(): for ever, unless a replay is busy or a picture waits. */
 static int time_to_sleep(struct loop *loop)
 {
     const struct app *app = loop->app;
     const uint64_t now_ns = clock_now_ns(), pace_ns = app->play_ms * NS_PER_MS;
     if (!app->playing || loop->next_play_ns > now_ns + pace_ns)
         loop->next_play_ns = now_ns + pace_ns;
-    if (loop->input_left || (app->playing && now_ns >= loop->next_play_ns))
+    if (loop->input_left || is_reading(app) || (app->playing && now_ns >= loop->next_play_ns))
         return 0;
     if (loop->stale && !loop->hung_up)
         return REDRAW_RETRY_MS;
@@ -171,6 +198,8 @@ static void wait_and_take(struct loop *loop)
         lose_terminal(loop);
     else if (waited[ON_INPUT].revents || loop->input_left)
         take_input(loop);
+    else if (is_reading(app))
+        read_on(loop);
 }
 
 static void say_warnings(struct app *app)
@@ -186,6 +215,7 @@ static void say_warnings(struct app *app)
 int loop_run(struct app *app, const struct loop_options *options)
 {
     struct loop loop = {.app = app, .options = options, .stale = true};
+    loop.opened_at = is_reading(app) ? replay_status(app->replay).frame : UINT64_MAX;
     if (options->hurry_first && session_interval_ms(app->session) > 2 * FIRST_INTERVAL_MS)
         session_shorten_interval(app->session, FIRST_INTERVAL_MS);
     while (!app->quitting) {

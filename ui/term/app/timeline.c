@@ -39,6 +39,12 @@ static bool seek(struct app *app, int64_t frame)
     return replay_seek(app->replay, frame, &err) || app_fail(app, &err);
 }
 
+void timeline_go_to(struct app *app, uint64_t frame)
+{
+    seek(app, (int64_t)frame);
+    app->changes++;
+}
+
 static void step(struct app *app, int direction, bool leap)
 {
     const struct history *history = results_shown_history(app->results);

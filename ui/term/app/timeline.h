@@ -10,6 +10,9 @@ bool timeline_act(struct app *app, enum action action);
 /* After each live frame: shows the totals at the end, and tells of a recording that failed. */
 void timeline_notice_frame(struct app *app);
 
+/* In a replay. */
+void timeline_go_to(struct app *app, uint64_t frame);
+
 /* Shows a replay's next frame, and stops playing at its end. */
 void timeline_play_on(struct app *app);
 
