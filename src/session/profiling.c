@@ -27,6 +27,9 @@ bool profiling_add_watch(struct event_list *choices, const struct machine *machi
                          "%s comes from the kernel's accounts, which cannot be sampled; cpu-clock "
                          "tells where CPU time goes",
                          watch->name);
+    if (watch_filter(watch))
+        return error_set(err, "%s has a filter, which a profile cannot apply; watch it without",
+                         watch->name);
     bool any = false;
     error_set(err, "%s rests on no event that can be sampled%s%s", watch->name,
               watch->reason ? ": " : "", watch->reason ? watch->reason : "");

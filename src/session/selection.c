@@ -221,18 +221,27 @@ static bool is_defined(const struct selection *selection, const char *name)
     return false;
 }
 
-/* A file holds the counts under the filter that they were recorded with, and under no other. */
+/* A file holds counts only under the filters that they were recorded with. A plain name gives the
+ * filtered ones if there is nothing else. */
+static void keep_recalled(struct watch_list *recalled, const char *filter)
+{
+    bool has_plain = false;
+    vec_each(watch, recalled)
+        has_plain |= !watch_filter(*watch);
+    for (size_t i = recalled->count; (filter || has_plain) && i-- > 0;) {
+        if (text_equal(watch_filter(recalled->items[i]), filter))
+            continue;
+        watch_free(recalled->items[i]);
+        vec_remove(recalled, i);
+    }
+}
+
 static bool apply_filter(const struct selection *selection, const struct set_item *item,
                          struct found *found, struct error *err)
 {
+    keep_recalled(&found->recalled, item->filter);
     if (!item->filter)
         return true;
-    for (size_t i = found->recalled.count; i-- > 0;) {
-        if (text_equal(watch_filter(found->recalled.items[i]), item->filter))
-            continue;
-        watch_free(found->recalled.items[i]);
-        vec_remove(&found->recalled, i);
-    }
     if (selection->recorded)
         return found->recalled.count || error_set(err, "it was not recorded with that filter");
     bool are_tracepoints = !found->metrics.count;

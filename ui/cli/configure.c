@@ -141,7 +141,8 @@ bool configure_session(struct session *session, struct configuration *config,
     if (config->machine && !config->catalogs)
         config->catalogs = catalogs_open(config->machine, &options->catalog, err);
     struct target target = {0};
-    bool opened = config->catalogs && parse_target(options, config->machine, &target, err);
+    bool opened =
+        config->machine && config->catalogs && parse_target(options, config->machine, &target, err);
     target.accounts_only = opened && counts_only_accounts(config, options, style, &target);
     if (target.accounts_only)
         target.kind = TARGET_CPUS;

@@ -72,7 +72,8 @@ bool destination_check(const struct options *options, const char *recording, str
 
 static unsigned flags_of(const struct options *options)
 {
-    return options->force ? OUTPUT_FORCE : 0;
+    /* Rows at the end of a recording would only spoil it. */
+    return options->force && !options->stat.append ? OUTPUT_FORCE : 0;
 }
 
 static bool is_replaced_each_time(const struct options *options)
