@@ -139,6 +139,11 @@ class Running(CompareCase):
         self.assertIn("after 7 of 30 rounds", said)
         self.assertEqual(process.returncode, 130)
 
+    def test_what_only_a_shell_would_do_is_named(self):
+        self.require_counting("user")
+        self.assertIn("sh -c 'ls ~/a'", self.pmtop("compare", "ls ~/a", "true", status=2).stderr)
+        self.assertIn("put env before", self.pmtop("compare", "A=/b true", "true", status=1).stderr)
+
     def test_wrong_calls_run_nothing(self):
         for args, message in ((["-r5", "true"], "6 or more"), ([], "two or more"),
                               (["a | b"], "sh -c 'a | b'"), (["a $N"], "no shell"),

@@ -21,6 +21,9 @@ static const struct advice flags[] = {
                          "picks one"},
     {" --percore-show-thread ", "use --per-core"},
     {" --bpf-counters --bpf-attr-map ", "leave it out, which gives the same counts"},
+    {" -g --group ", "write the events in braces: -e '{cycles,instructions}'"},
+    {" --no-metric-only ", "name the events that you want to see with -e"},
+    {" -c ", "leave it out, as counts are always scaled"},
     {" -b --bpf-prog --record-tpebs ", NULL},
 };
 
