@@ -148,6 +148,19 @@ class Stacks(ProfileCase):
         self.assertRegex(self.heaviest("-e", "cpu-clock:u", "--", *self.hot("signal", 60)),
                          MAIN_THROUGH_QSORT + "run_signal;.*;on_signal;run_spin;spin_here$")
 
+    def test_a_go_function_without_a_frame_keeps_its_caller(self):
+        self.require_program("go")
+        self.write("leaf.go", """package main
+//go:noinline
+func leaf(n int) (sum int) { for i := 0; i < n; i++ { sum += i * i }; return }
+//go:noinline
+func middle() int { return leaf(200000000) + 1 }
+func main() { println(middle()) }
+""")
+        self.command(["go", "build", "leaf.go"], env={"GOPROXY": "off", "GOTOOLCHAIN": "local"})
+        self.assertRegex(self.heaviest("-e", "cpu-clock:u", "--", "./leaf"),
+                         r"^leaf;runtime\.goexit.*;main\.main;main\.middle;main\.leaf$")
+
     def test_one_that_is_too_deep_is_marked(self):
         result = self.pmtop("profile", "-e", "cpu-clock:u", "--format", "folded", "--",
                             *self.hot("deep", 60))
@@ -183,7 +196,8 @@ class Targets(ProfileCase):
         if len(cpus) < 2:
             self.skipTest("there is one CPU")
         # It is forked on the sampled CPU, execs on another, and comes back.
-        script = (f"mkfifo go ready; HOT_WAIT=1 taskset -c {cpus[1]} {' '.join(self.hot('faults', 20))} "
+        hot = " ".join(self.hot("faults", 20))
+        script = (f"mkfifo go ready; HOT_WAIT=1 taskset -c {cpus[1]} {hot} "
                   f"<>go >ready & read word <ready; taskset -pc {cpus[0]} $! >&2; echo >go; wait")
         stacks = self.stacks("-e", "faults", "--period", 101, "-C", cpus[0], "--",
                              "taskset", "-c", cpus[0], "sh", "-c", script)

@@ -16,7 +16,8 @@
     X(elf_version) X(elf_begin) X(elf_end) X(elf_nextscn) X(elf_getdata) X(elf_strptr)            \
     X(elf_getshdrstrndx) X(gelf_getehdr) X(gelf_getshdr) X(gelf_getphdr) X(gelf_getsym)           \
     X(gelf_getchdr) X(dwelf_elf_gnu_build_id) X(dwelf_elf_gnu_debuglink)                          \
-    X(dwelf_dwarf_gnu_debugaltlink) X(dwarf_getcfi_elf) X(dwarf_cfi_end) X(dwarf_cfi_addrframe)   \
+    X(dwelf_dwarf_gnu_debugaltlink) X(dwarf_getcfi) X(dwarf_getcfi_elf)                           \
+    X(dwarf_cfi_end) X(dwarf_cfi_addrframe)                                                       \
     X(dwarf_frame_info) X(dwarf_frame_cfa) X(dwarf_frame_register) X(dwarf_begin_elf)             \
     X(dwarf_end) X(dwarf_setalt) X(dwarf_get_units) X(dwarf_haspc) X(dwarf_getsrc_die)            \
     X(dwarf_linesrc) X(dwarf_lineno) X(dwarf_attr) X(dwarf_formstring) X(crc32) X(deflateInit2_)  \

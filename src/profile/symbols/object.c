@@ -12,6 +12,7 @@
 
 enum {
     UNUSED_LIMIT = 48,
+    DEBUG_FRAME_LIMIT = 64 * MIB, /* of all of its DWARF, which libdw reads as a whole */
     PLT_RANK = UINT32_MAX - 1,
     NAMELESS_RANK = UINT32_MAX,
 };
@@ -26,6 +27,7 @@ void object_free(struct object *object)
 {
     if (object->cfi)
         libdw.dwarf_cfi_end(object->cfi);
+    line_reader_close(&object->dwarf);
     elf_file_close(&object->file);
     elf_file_close(&object->debug);
     symbol_table_free(&object->symbols);
@@ -284,6 +286,24 @@ void object_load(struct objects *objects, struct object *object, pid_t tid, uint
     object->debug = debug;
     pthread_mutex_unlock(&objects->lock);
     object_read_tables(object);
+}
+
+Dwarf_CFI *object_debug_frame(struct object *object)
+{
+    const struct elf_file *file = object->debug.elf ? &object->debug : &object->file;
+    Elf_Scn *section = NULL;
+    GElf_Shdr header;
+    for (const char *name;
+         !object->has_sought_dwarf && elf_file_next_section(file, &section, &header, &name);) {
+        if (!text_equal(name, ".debug_frame"))
+            continue;
+        const int fd = fcntl(file->fd, F_DUPFD_CLOEXEC, 0);
+        if (fd >= 0 && line_reader_open(&object->dwarf, fd, DEBUG_FRAME_LIMIT) != LINES_FOUND)
+            line_reader_close(&object->dwarf);
+        break;
+    }
+    object->has_sought_dwarf = true;
+    return object->dwarf.dwarf ? libdw.dwarf_getcfi(object->dwarf.dwarf) : NULL;
 }
 
 bool object_address(const struct object *object, uint64_t offset, uint64_t *address)

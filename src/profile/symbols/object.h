@@ -5,7 +5,7 @@
 
 #include <pthread.h>
 
-#include "profile/symbols/elf_file.h"
+#include "profile/symbols/lines.h"
 #include "profile/symbols/table.h"
 
 #define VDSO_NAME "[vdso]"
@@ -29,6 +29,8 @@ struct object {
     VEC(GElf_Phdr) segments;
     struct symbol_table symbols; /* with nameless ones, where only the unwind table knows them */
     Dwarf_CFI *cfi;              /* may be NULL */
+    struct line_reader dwarf;    /* open only for its .debug_frame */
+    bool has_sought_dwarf;
 };
 
 /* For one thread, but for objects_open_debug_info(). */
@@ -53,6 +55,9 @@ void object_load(struct objects *objects, struct object *object, pid_t tid, uint
 /* Reads an object whose `file`, and `debug` if it has one, are open. */
 void object_read_tables(struct object *object);
 void object_free(struct object *object);
+
+/* The rules in .debug_frame, where Go keeps them, or NULL. They are read at the first call. */
+Dwarf_CFI *object_debug_frame(struct object *object);
 
 /* Turns a place in the file into the address that its tables use. */
 bool object_address(const struct object *object, uint64_t offset, uint64_t *address);

@@ -186,6 +186,25 @@ static enum step step_by_frame_pointer(struct walk *walk)
     return STEP_ON;
 }
 
+/* Frame pointers pass over the caller of a function that has made no frame. Go's rules tell when
+ * that is so. They are used for no more, as they restore no frame pointer and follow no change of
+ * stacks. */
+static bool step_if_frameless(struct walk *walk, const struct code_address *code)
+{
+    Dwarf_CFI *cfi =
+        walk->is_interrupted && code->in_tables ? object_debug_frame(code->object) : NULL;
+    Dwarf_Frame *rules = NULL;
+    if (!cfi || libdw.dwarf_cfi_addrframe(cfi, code->address, &rules) != 0)
+        return false;
+    struct walk caller = *walk;
+    const bool is_frameless = step_by_rules(&caller, rules) == STEP_ON &&
+                              caller.cfa - walk->registers[STACK_POINTER] <= sizeof(uint64_t);
+    free(rules);
+    if (is_frameless)
+        *walk = caller;
+    return is_frameless;
+}
+
 static Dwarf_Frame *rules_at(struct unwinder *unwinder, const struct code_address *code)
 {
     if (!code->in_tables || !code->object->cfi)
@@ -216,7 +235,9 @@ bool unwind(struct unwinder *unwinder, struct maps *maps, struct address_space *
             return false;
         vec_push(chain, code);
         Dwarf_Frame *rules = rules_at(unwinder, &code);
-        const enum step step = rules ? step_by_rules(&walk, rules) : step_by_frame_pointer(&walk);
+        const enum step step = rules                             ? step_by_rules(&walk, rules)
+                               : step_if_frameless(&walk, &code) ? STEP_ON
+                                                                 : step_by_frame_pointer(&walk);
         /* A signal handler returns to the first instruction of its caller, which made no call. */
         if (step == STEP_ON && walk.is_interrupted && depth > 0)
             chain->items[chain->count - 1].address++;
