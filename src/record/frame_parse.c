@@ -93,6 +93,15 @@ static struct aggr_id read_aggr(struct parse *parse, uint64_t *index)
     return aggr;
 }
 
+/* Places are of one kind, except that CPUs may follow a user's processes. None changes its kind. */
+static bool kind_fits(const struct record_header *header, uint64_t index, enum aggr_kind kind)
+{
+    if (index < header->aggr_ids.count)
+        return kind == header->aggr_ids.items[index].kind;
+    const enum aggr_kind before = index ? header->aggr_ids.items[index - 1].kind : kind;
+    return kind == before || (before == AGGR_PROCESS && kind == AGGR_CPU);
+}
+
 static void read_aggr_ids(struct parse *parse, bool afresh)
 {
     struct scan *scan = &parse->scan;
@@ -105,7 +114,7 @@ static void read_aggr_ids(struct parse *parse, bool afresh)
         require(parse, afresh ? index == aggr_ids->count : index < aggr_ids->count,
                 "a place with a wrong index");
         require(parse, index < RECORDING_AGGR_ID_LIMIT, "more places than the limit of 65536");
-        require(parse, !aggr_ids->count || aggr.kind == aggr_ids->items[0].kind,
+        require(parse, scan->failed || kind_fits(parse->header, index, aggr.kind),
                 "places of different kinds");
         if (!scan->failed)
             *(afresh ? vec_add(aggr_ids) : &aggr_ids->items[index]) = aggr;
