@@ -3,7 +3,7 @@
 import json
 import re
 
-from support.fake import HARDWARE, INSTRUCTIONS, SOFTWARE, rates
+from support.fake import HARDWARE, INSTRUCTIONS, SOFTWARE, on_fake, rates
 from support.screens import ScreenCase, in_order
 
 BUSY = 0x20000
@@ -73,6 +73,11 @@ class Order(ScreenCase):
                                    ("6", "✓ ipc (P)", "ipc (E)")):
             terminal.keys(key)
             terminal.wait_for(in_order(f"[{key} ", first, second))
+
+    def test_in_a_replay_of_stat_too(self):
+        self.pmtop("stat", "-a", "-n1", "-I20", "-M", "ipc", "--record", "r",
+                   **on_fake(self, machine="alderlake"))
+        self.monitor("replay", "r").wait_for(in_order("ipc (P)", "ipc (E)"))
 
 
 class StoredSets(ScreenCase):

@@ -20,6 +20,7 @@ bool file_cursor_init(struct file_cursor *cursor, struct shared_file *file,
     cursor->file = file;
     source_init(&cursor->base.source, ops, machine, catalogs, most_frames);
     replay_source_init(&cursor->base, reader->log != NULL);
+    cursor->base.source.selection.for_screen = most_frames > 1;
     cursor->base.source.selection.context.machine_is_unknown =
         reader->log && !reader_exists(machine->reader, "/sys/devices/system/cpu/online");
     return follow(cursor, false, err);
