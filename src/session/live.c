@@ -125,6 +125,34 @@ static void apply(struct frame_source *source)
         count_commit(live->counting);
 }
 
+bool live_describes_tasks(const struct live *live)
+{
+    return live->attributing && (live->source.selection.for_screen || live->is_recorded);
+}
+
+/* Births are numbered afresh, so what was known of the processes goes. */
+static void restart_attribution(struct live *live)
+{
+    struct selection *selection = &live->source.selection;
+    struct watch *cpu_time = results_cpu_time(live->source.results);
+    process_table_free(results_processes(live->source.results));
+    if (!cpu_time && live_describes_tasks(live)) {
+        cpu_time = selection_make_builtin(selection, CPU_TIME_EVENT);
+        if (cpu_time)
+            vec_push(&selection->view_watches, cpu_time);
+    } else if (cpu_time && !live_describes_tasks(live)) {
+        size_t index = 0;
+        while (selection->view_watches.items[index] != cpu_time)
+            index++;
+        vec_remove(&selection->view_watches, index);
+        live_release(live, cpu_time);
+        watch_free(cpu_time);
+    }
+    live_plan(live);
+    count_set_attribution(live->counting, live->attributing);
+    apply(&live->source);
+}
+
 bool live_set_target(struct live *live, const struct target *target, struct error *err)
 {
     struct counting *counting =
@@ -153,8 +181,7 @@ bool live_set_target(struct live *live, const struct target *target, struct erro
     struct error past_limit;
     selection_add_set(&live->source.selection, &chosen, &past_limit);
     set_free(&chosen);
-    count_set_attribution(counting, live->attributing);
-    apply(&live->source);
+    restart_attribution(live);
     return true;
 }
 
@@ -214,8 +241,7 @@ void live_set_attribution(struct live *live, bool on)
     if (!live->counting)
         return;
     results_restart_tasks(live->source.results, NULL, 0);
-    count_set_attribution(live->counting, on);
-    apply(&live->source);
+    restart_attribution(live);
 }
 
 void live_set_interval(struct live *live, uint32_t interval_ms)

@@ -9,7 +9,7 @@ struct live {
     struct frame_source source;
     struct counting *counting; /* NULL until there is a target */
     enum count_pace pace;
-    bool started, attributing;
+    bool started, attributing, is_recorded;
     bool shortened; /* the present interval is */
 };
 
@@ -20,6 +20,9 @@ bool live_start(struct live *live, enum count_pace pace, struct error *err);
 void live_set_interval(struct live *live, uint32_t interval_ms);
 void live_shorten_interval(struct live *live, uint32_t interval_ms);
 void live_set_attribution(struct live *live, bool on);
+
+/* Whether a screen or a recording wants each task's CPU time, and who its process is. */
+bool live_describes_tasks(const struct live *live);
 
 /* Gives the new watches counters, which open when the source is applied. */
 void live_plan(struct live *live);

@@ -10,6 +10,7 @@ struct results {
     struct grouping groupings[GROUP_BY_COUNT];
     int *units[GROUP_BY_COUNT]; /* once asked for: each CPU's cluster, cache or die, or -1 */
     struct task_totals per_task;
+    struct process_table processes;
 
     /* While frozen, these paused copies stay on show and counting goes on. */
     bool frozen;
@@ -133,6 +134,7 @@ void results_add(struct results *results, const struct frame *frame)
         regroup(results);
     relabel(results);
     task_totals_add(&results->per_task, frame);
+    process_table_add(&results->processes, frame);
     for (size_t i = 0; i < selection_count_all(results->selection); i++) {
         baseline_align(selection_watch_at(results->selection, i), &results->history);
         if (results->frozen)
@@ -274,6 +276,7 @@ void results_destroy(struct results *results)
     history_free(&results->paused);
     task_totals_free(&results->per_task);
     task_totals_free(&results->paused_tasks);
+    process_table_free(&results->processes);
     for (size_t i = 0; i < GROUP_BY_COUNT; i++)
         grouping_free(&results->groupings[i]);
     forget_units(results);
@@ -288,6 +291,20 @@ struct history *results_history(struct results *results)
 struct task_totals *results_tasks(struct results *results)
 {
     return &results->per_task;
+}
+
+struct process_table *results_processes(struct results *results)
+{
+    return &results->processes;
+}
+
+struct watch *results_cpu_time(const struct results *results)
+{
+    vec_each(watch, &results->selection->view_watches) {
+        if (watch_is_count(*watch) && (*watch)->inputs.items[0].is_clock)
+            return *watch;
+    }
+    return NULL;
 }
 
 const struct grouping *results_grouping(const struct results *results, enum group_by by)

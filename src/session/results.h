@@ -4,6 +4,7 @@
 
 #include "session/selection.h"
 #include "stats/alarm.h"
+#include "stats/process_table.h"
 
 struct results;
 
@@ -18,6 +19,14 @@ void results_restart(struct results *results, const struct aggr_id *aggr_ids, si
 /* For a source, which says what counters to keep and restores totals: never the paused copies. */
 struct history *results_history(struct results *results);
 struct task_totals *results_tasks(struct results *results);
+
+/* Who the tasks' processes are. A recording's frames fill it; live, the session does. */
+struct process_table *results_processes(struct results *results);
+
+/* The view's watch that tells each task's CPU time, whatever is selected; or NULL. A live source
+ * adds it with the attribution. */
+#define CPU_TIME_EVENT "task-clock"
+struct watch *results_cpu_time(const struct results *results);
 
 void results_add(struct results *results, const struct frame *frame);
 

@@ -23,7 +23,7 @@ struct session {
     struct enabling enabling;
     struct frame_sum sum;
     struct recording *recording;
-    bool recording_failed;
+    bool recording_failed, records_command_lines;
     struct error recording_error;
 };
 
@@ -156,6 +156,14 @@ static bool has_outlasted_command(const struct session *session)
     return session->child.ended && session->source->target.kind != TARGET_COMMAND;
 }
 
+static bool record(struct session *session, const struct frame *frame, struct error *err)
+{
+    struct frame described = *frame;
+    process_table_list(results_processes(session->source->results), &described,
+                       session->records_command_lines);
+    return recording_add(session->recording, &described, err);
+}
+
 /* Hands a frame to the session's own listeners. */
 static void deliver(struct session *session, const struct frame *frame)
 {
@@ -163,8 +171,9 @@ static void deliver(struct session *session, const struct frame *frame)
     results_add(session->source->results, frame);
     if (session->keeps_sum)
         frame_sum_add(&session->sum, frame, watches);
-    if (session->recording &&
-        !recording_add(session->recording, frame, &session->recording_error)) {
+    if (session->live && live_describes_tasks(session->live))
+        process_table_read(results_processes(session->source->results), frame);
+    if (session->recording && !record(session, frame, &session->recording_error)) {
         struct error ignored;
         session_stop_recording(session, &ignored);
         session->recording_failed = true;
@@ -366,8 +375,10 @@ void session_shorten_interval(struct session *session, uint32_t interval_ms)
 
 void session_set_attribution(struct session *session, bool on)
 {
-    if (session->live)
-        live_set_attribution(session->live, on);
+    if (!session->live)
+        return;
+    session->live->is_recorded = session->recording != NULL;
+    live_set_attribution(session->live, on);
 }
 
 bool session_is_attributing(const struct session *session)
@@ -404,6 +415,11 @@ bool session_open_recording(struct session *session, const char *path, unsigned 
 {
     session->recording = recording_open(path, flags, err);
     return session->recording != NULL;
+}
+
+void session_record_command_lines(struct session *session, bool on)
+{
+    session->records_command_lines = on;
 }
 
 bool session_start_recording(struct session *session, struct error *err)

@@ -132,6 +132,9 @@ bool session_start_recording(struct session *session, struct error *err);
 bool session_stop_recording(struct session *session, struct error *err);
 const struct recording *session_recording(const struct session *session); /* or NULL */
 
+/* Command lines may hold secrets, so a recording has them only after this. */
+void session_record_command_lines(struct session *session, bool on);
+
 /* False, once, after a failed write has stopped the recording. The frames before can be replayed.
  */
 bool session_check_recording(struct session *session, struct error *err);

@@ -93,16 +93,26 @@ static const char *name_of_user(struct process_table *table, uid_t uid)
     return name;
 }
 
+/* /proc names a kernel worker after its latest work. */
+static bool has_name(pid_t pid, const char *name)
+{
+    char comm[COMM_SIZE];
+    struct proc_stat stat;
+    return proc_comm(pid, comm) &&
+           (text_equal(comm, name) ||
+            (text_starts_with(name, "kworker/") && proc_stat(pid, &stat) && stat.is_kernel_thread));
+}
+
 /* What is known of a process stays when it ends. Under another name, the pid has passed on, or the
  * process has run another program since the frame; the next frame tells which. */
 static void ask_proc(struct process_table *table, struct process *process)
 {
-    char command[COMMAND_LINE_SIZE], comm[COMM_SIZE];
+    char command[COMMAND_LINE_SIZE];
     uid_t uid = 0;
     if (!proc_user(process->pid, &uid))
         return;
     proc_command_line(process->pid, command, sizeof(command));
-    if (!proc_comm(process->pid, comm) || !text_equal(comm, process->comm))
+    if (!has_name(process->pid, process->comm))
         return;
     replace(&process->user, name_of_user(table, uid));
     if (command[0])

@@ -207,13 +207,13 @@ class OwnProcesses(Gaps):
         worker = self.start_family("t4 r s700 t4 r g", self.user)
         terminal = self.opened(self.terminal([*self.user, self.program(), "-I50", "-e", "faults"],
                                              size=(100, 40)))
-        terminal.keys("4", "a", "t")
+        terminal.keys("4", "a", "a", "t")
         worker.stdout.readline()
         terminal.wait_for(lambda screen: screen.count("worker") == 8)
         worker.stdin.close()
 
         def workers(screen):
-            return [int(line.split("worker")[1].split()[0].lstrip("~≥>")) for line in
+            return [int(line.split("worker")[0].split()[-1].lstrip("~≥>")) for line in
                     screen.splitlines() if "worker" in line]
         terminal.wait_for(lambda screen: [100 <= count < 110 for count in workers(screen)]
                           == [True] * 8)

@@ -25,7 +25,7 @@ class Functions(ProfileCase):
         terminal.wait_for("faults")
         terminal.keys("4")
         terminal.wait_for(re.compile(rf"{self.process.pid} +.*hot"))
-        terminal.keys("Enter")
+        terminal.keys(">", "Enter")
         terminal.wait_for(TOP_ROW)
         return terminal
 
@@ -119,7 +119,7 @@ class Functions(ProfileCase):
         terminal.wait_for("per_ms")
         terminal.keys("4")
         terminal.wait_for(re.compile(rf"{process.pid} +.*hot"))
-        terminal.keys("Enter")
+        terminal.keys(">", "Enter")
         terminal.wait_for("an input of per_ms")
         terminal.keys(">")
         terminal.wait_for("› task-clock")

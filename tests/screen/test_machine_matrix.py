@@ -21,7 +21,7 @@ class Matrix(ScreenCase):
 
     def check_processes(self, terminal):
         terminal.keys("4")
-        self.assertNotIn("left out", terminal.wait_for(re.compile(r"worker.* 1\.50 ")))
+        self.assertNotIn("left out", terminal.wait_for(re.compile(r" 1\.50 .*worker")))
 
     def check_top_down(self, terminal, name):
         terminal.keys("3")

@@ -4,7 +4,7 @@ import re
 
 from support import jsonl_rows, wait_until
 from support.fake import on_fake
-from support.screens import ScreenCase, figure, in_order, near
+from support.screens import ScreenCase, figure, in_order, near, task_figures
 
 
 class Recording(ScreenCase):
@@ -38,7 +38,7 @@ class Replay(ScreenCase):
     def recorded(self, *arguments):
         self.pmtop("stat", "-I20", "-n5", "-e", "cs,faults", "--record", "run.jsonl",
                    *arguments, **on_fake(self, cpus=4, hot_cpu=2,
-                                         tasks=[{"comm": "make", "share": 0.5, "pid": 4711}]))
+                                         tasks=[{"comm": "make", "share": 0.5, "pid": 5004711}]))
         return self.tmp / "run.jsonl"
 
     def log(self):
@@ -70,7 +70,7 @@ class Replay(ScreenCase):
         terminal.keys("Enter", "Down", "Enter")
         terminal.wait_for(in_order("Processes on cpu0", "make"))
         terminal.keys("[")
-        self.assertLess(figure(terminal.wait_for("4/5"), "total"), 4000)
+        self.assertLess(task_figures(terminal.wait_for("4/5"), "total")[1], 4000)
         terminal.keys("1", "4")
         terminal.wait_for(in_order("Processes ─", "make"))
 

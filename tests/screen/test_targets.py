@@ -6,7 +6,7 @@ import shutil
 import subprocess
 
 from support import wait_until
-from support.screens import ScreenCase, figure, figures, in_order, near
+from support.screens import ScreenCase, figure, in_order, near, task_figures, task_near
 
 TASKS = [{"comm": "make", "share": 0.5, "pid": 4711},
          {"comm": "linker", "share": 0.2, "pid": 4712, "cpu": 2}]
@@ -84,35 +84,37 @@ class Processes(ScreenCase):
     def processes(self):
         terminal = self.faked("-e", "cs,faults", tasks=TASKS)
         terminal.keys("4")
-        terminal.wait_for(near("make", 4000))
+        terminal.wait_for(task_near("make", 4000, 1))
         return terminal
 
     def test_the_columns_add_up(self):
-        screen = self.processes().wait_for(near("linker", 1000, column=1))
-        for column in range(2):
-            parts = [figures(screen, row)[column]
+        screen = self.processes().wait_for(task_near("linker", 1000, 2))
+        for column in range(3):
+            parts = [task_figures(screen, row)[column]
                      for row in ("make", "linker", "idle", "unattributed")]
-            self.assertAlmostEqual(sum(parts) / figures(screen, "total")[column], 1, delta=0.02)
+            self.assertAlmostEqual(sum(parts) / task_figures(screen, "total")[column], 1,
+                                   delta=0.02)
 
     def test_sorting_filtering_and_grouping(self):
         terminal = self.processes()
         terminal.wait_for(in_order("make", "linker"))
-        terminal.keys("<")
+        terminal.keys(">", ">", ">")
         terminal.wait_for(in_order("linker", "make"))
         self.answer(terminal, "f", "4711")
         terminal.wait_for(lambda screen: "filter: 4711" in screen and "linker" not in screen)
         terminal.keys("Escape")
         terminal.wait_for("linker")
-        terminal.keys("a")
+        terminal.keys("a", "a")
         terminal.wait_for(in_order("Threads", "tid", "linker"))
 
     def test_a_frozen_table_stays_frozen_in_every_form(self):
         terminal = self.processes()
         terminal.keys("t", "p")
-        frozen = figures(self.settle(terminal), "make")
+        frozen = task_figures(self.settle(terminal), "make")
+        self.assertTrue(frozen)
         self.pmtop("stat", "-I100", "-n2", "-e", "cs", fake=True)
         terminal.keys("t", "t", "a")
-        self.assertEqual(figures(self.settle(terminal), "make"), frozen)
+        self.assertEqual(task_figures(self.settle(terminal), "make"), frozen)
 
     def test_an_earlier_interval_is_not_given_the_latest_owners(self):
         terminal = self.processes()
@@ -127,8 +129,9 @@ class Processes(ScreenCase):
         terminal.wait_for("gone")
         terminal.keys("Enter")
         terminal.wait_for(in_order("[4 Processes]", "gone has ended"))
+        self.settle(terminal)
         terminal.keys("F")
-        terminal.wait_for(in_order("all CPUs", "[4 Processes]", "there is no process"))
+        terminal.wait_for(in_order("all CPUs", "[4 Processes]", "gone has ended"))
 
     def test_from_a_cpu_to_a_process_and_back(self):
         process = self.start(["sleep", "600"])
@@ -137,7 +140,7 @@ class Processes(ScreenCase):
             {"comm": "other", "share": 0.9, "pid": 4711, "cpu": 1}])
         terminal.wait_for(near("cpu2", 2000))
         terminal.keys("Enter", "Down", "Down", "Down", "Enter")
-        screen = terminal.wait_for(near("culprit", 1000))
+        screen = terminal.wait_for(task_near("culprit", 1000, 1))
         self.assertIn("Processes on cpu2", screen)
         self.assertNotIn("other", screen)
         terminal.keys("F")
@@ -157,9 +160,9 @@ class Processes(ScreenCase):
         self.command([shutil.copy(self.workload("faults")[0], self.tmp / name), 20000])
         self.answer(terminal, "f", name)
         # A row that a kernel without some samples has left short is marked as partial.
-        terminal.wait_for(lambda screen: near(name, 20100)(screen)
-                          or re.search(rf"{name} +≥", screen))
+        terminal.wait_for(lambda screen: task_near(name, 20100, 1)(screen)
+                          or re.search(rf"≥.*  {name}", screen))
         self.answer(terminal, "f", "")
         self.require_cgroups()
-        terminal.keys("a", "a")
-        terminal.wait_for(re.compile(r"Cgroups.*\n│[› ]+/\S* +≥?\d", re.DOTALL))
+        terminal.keys("a", "a", "a")
+        terminal.wait_for(re.compile(r"Cgroups.*\n│[› ]+×\d+ [^\n]* /", re.DOTALL))

@@ -31,6 +31,21 @@ def near(label, wanted, column=0):
     return holds
 
 
+def task_figures(screen, name):
+    """The numbers of the first row of the Processes view with that name: cpu%, then the events."""
+    row = re.search(rf"^[│|].{{18}}([^a-z\n]*(?: [kMGT]\b[^a-z\n]*)*)  {re.escape(name)}(?!\w)",
+                    screen, re.MULTILINE)
+    return figures(f"row {row[1]}", "row") if row else []
+
+
+def task_near(name, wanted, column):
+    """As near(), for such a row."""
+    def holds(screen):
+        found = task_figures(screen, name)
+        return len(found) > column and abs(found[column] - wanted) <= 0.03 * wanted
+    return holds
+
+
 def in_order(*texts):
     """A condition for wait_for(): the texts stand in this order."""
     return re.compile(".*".join(map(re.escape, texts)), re.DOTALL)

@@ -20,6 +20,7 @@ struct view {
     void (*leave)(struct app *app);
     void (*draw)(struct app *app, struct rect area);
     bool (*act)(struct app *app, enum action action); /* false leaves it to the global actions */
+    bool (*offers)(const struct app *app, enum action action); /* false keeps it off the key bar */
     void (*click)(struct app *app, int item);
     void (*take_frame)(struct app *app);   /* once a new frame is in the results */
     int (*wake_fd)(const struct app *app); /* or -1; while it is readable, `wake` is called */

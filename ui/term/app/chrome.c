@@ -59,8 +59,10 @@ static bool is_offered(const struct app *app, const struct binding *binding)
 {
     const bool needs_numbers = binding->action == DO_FREEZE || binding->action == DO_TOTALS ||
                                binding->action == DO_STEP_BACK || binding->action == DO_STEP_ON;
+    const struct view *view = app->views[app->view];
     return binding->bars & 1U << app->view && binding_applies(binding, app->replay != NULL) &&
-           (!needs_numbers || app_has_numbers(app));
+           (!needs_numbers || app_has_numbers(app)) &&
+           (!view->offers || view->offers(app, binding->action));
 }
 
 /* Help always has its place, at the end. */

@@ -41,11 +41,11 @@ const struct binding bindings[] = {
     {NULL, {' '}, DO_TOGGLE, TOPDOWN, "Watch the node in Live too", "watch", TOPDOWN, 0},
 
     {"Processes", {K_ENTER}, DO_OPEN, PROCESSES, "Its functions, for the sorted column's event", "functions", PROCESSES, 0},
-    {NULL, {'F'}, DO_FOLLOW, PROCESSES, "Count only this process or cgroup; Esc in Live undoes it", "follow", PROCESSES, 0},
-    {NULL, {'a'}, DO_GROUP, PROCESSES, "Rows by process, thread or cgroup", "group", PROCESSES, 0},
+    {NULL, {'F'}, DO_FOLLOW, PROCESSES, "Count only this row's processes; Esc in Live undoes it", "follow", PROCESSES, 0},
+    {NULL, {'a'}, DO_GROUP, PROCESSES, "Rows by process, name, thread or cgroup", "group", PROCESSES, 0},
     {NULL, {'>'}, DO_SORT_ON, PROCESSES, "Sort by the next column", "sort", PROCESSES, 0},
     {NULL, {'<'}, DO_SORT_BACK, PROCESSES, "Sort by the column before", NULL, 0, 0},
-    {NULL, {'f', '/'}, DO_FILTER, PROCESSES, "Filter by name or number", "filter", PROCESSES, 0},
+    {NULL, {'f', '/'}, DO_FILTER, PROCESSES, "Filter by pid, name, user, command line or cgroup", "filter", PROCESSES, 0},
 
     {"Machine", {K_ENTER}, DO_OPEN, MACHINE, "Show the counter set or event in the catalog", "show in catalog", MACHINE, 0},
 

@@ -240,9 +240,14 @@ static bool set_target(struct app *app, const struct target *target)
     return true;
 }
 
-void watching_follow(struct app *app, pid_t pid, const char *name)
+bool watching_can_follow(const struct app *app)
 {
-    if (app->replay || app->child) {
+    return !app->replay && !app->child;
+}
+
+void watching_follow(struct app *app, const struct pids *pids, const char *name)
+{
+    if (!watching_can_follow(app)) {
         app_say(app, ROLE_WARN, "The target cannot change %s.",
                 app->replay ? "in a replay" : "while a COMMAND is counted");
         return;
@@ -251,11 +256,11 @@ void watching_follow(struct app *app, pid_t pid, const char *name)
         vec_free(&app->home_target.pids);
         target_copy(&app->home_target, session_target(app->session));
     }
-    char *label = pid ? mem_printf("%s (%d)", name, (int)pid) : mem_strdup(name);
-    struct target target = {.kind = pid ? TARGET_PROCESSES : TARGET_CGROUP,
-                            .cgroup = pid ? NULL : label};
-    if (pid)
-        *vec_add(&target.pids) = pid;
+    char *label = mem_strdup(name);
+    struct target target = {.kind = pids->count ? TARGET_PROCESSES : TARGET_CGROUP,
+                            .cgroup = pids->count ? NULL : label};
+    vec_each(pid, pids)
+        vec_push(&target.pids, *pid);
     if (set_target(app, &target))
         app->followed = label;
     else

@@ -27,8 +27,12 @@ bool watching_load_set(struct app *app, const char *name);
 /* Names what the selection holds that cannot count here. False when there is none. */
 bool watching_say_idle(struct app *app, const char *lead);
 
-/* Counts only that process, or with a pid of 0 that cgroup; and goes back to the first target. */
-void watching_follow(struct app *app, pid_t pid, const char *name);
+/* Counts only these processes, which the header calls `name`; or without any, the cgroup of that
+ * name. That is not possible in a replay, or while a COMMAND is counted. */
+bool watching_can_follow(const struct app *app);
+void watching_follow(struct app *app, const struct pids *pids, const char *name);
+
+/* Goes back to the first target. */
 void watching_unfollow(struct app *app);
 
 #endif

@@ -12,7 +12,7 @@ const struct glyphs unicode_glyphs = {
     .track = U'·', .offline = U'×', .cut = U'…', .caret = U'▏', .thumb = U'┃',
     .yes = "✓", .no = "✗", .folded = "▸", .unfolded = "▾", .pointer = "›", .flag = "◆",
     .dot = "·", .at_least = "≥", .waiting = "…", .up = "↑", .down_arrow = "↓", .recording = "●",
-    .plus_minus = "±", .frame_edge = "▏",
+    .plus_minus = "±", .frame_edge = "▏", .times = "×",
 };
 
 const struct glyphs ascii_glyphs = {
@@ -26,6 +26,6 @@ const struct glyphs ascii_glyphs = {
     .track = '.', .offline = 'x', .cut = '>', .caret = '_', .thumb = '#',
     .yes = "+", .no = "x", .folded = "+", .unfolded = "-", .pointer = ">", .flag = "!",
     .dot = "-", .at_least = ">", .waiting = "...", .up = "^", .down_arrow = "v", .recording = "*",
-    .plus_minus = "+-", .frame_edge = "|",
+    .plus_minus = "+-", .frame_edge = "|", .times = "x",
 };
 /* clang-format on */

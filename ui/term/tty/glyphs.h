@@ -18,7 +18,7 @@ struct glyphs {
     uint32_t dotted[GRAPH_STEPS];  /* `rising`, but lighter, for tall graphs */
     uint32_t track, offline, cut, caret, thumb;
     const char *yes, *no, *folded, *unfolded, *pointer, *flag, *dot, *at_least, *waiting;
-    const char *up, *down_arrow, *recording, *plus_minus, *frame_edge;
+    const char *up, *down_arrow, *recording, *plus_minus, *frame_edge, *times;
 };
 
 extern const struct glyphs unicode_glyphs, ascii_glyphs;

@@ -27,7 +27,7 @@ struct functions {
     bool off_cpu;
 
     struct target target;
-    bool is_narrowed; /* to one process or cgroup, of all that the session counts */
+    bool is_narrowed; /* to some processes or a cgroup, of all that the session counts */
     char *cgroup;
     char who[PATH_SIZE / 2], where[GROUP_LABEL_SIZE];
     void (*back)(struct app *app);
@@ -121,17 +121,18 @@ static void choose_target(struct app *app, const struct functions_subject *subje
     free(view->cgroup);
     view->cgroup = NULL;
     view->who[0] = view->where[0] = '\0';
-    view->is_narrowed = subject->pid || subject->name;
+    view->is_narrowed = subject->name != NULL;
     target_copy(&view->target, session_target(app->session));
-    if (subject->pid) {
+    if (subject->name)
+        text_copy(view->who, sizeof(view->who), subject->name);
+    if (subject->pids.count) {
         view->target.kind = TARGET_PROCESSES;
         view->target.pids.count = 0;
-        vec_push(&view->target.pids, subject->pid);
-        snprintf(view->who, sizeof(view->who), "%.100s (%d)", subject->name, (int)subject->pid);
+        vec_each(pid, &subject->pids)
+            vec_push(&view->target.pids, *pid);
     } else if (subject->name) {
         view->target.kind = TARGET_CGROUP;
         view->target.cgroup = view->cgroup = mem_strdup(subject->name);
-        text_copy(view->who, sizeof(view->who), subject->name);
     }
     if (!subject->cpus || subject->cpus->by == BY_ALL || subject->cpus->aggr.kind != AGGR_CPU)
         return;
@@ -235,11 +236,20 @@ static int wake_fd(const struct app *app)
                : -1;
 }
 
+static bool subject_has_ended(const struct functions *view)
+{
+    if (!view->is_narrowed || view->target.kind != TARGET_PROCESSES)
+        return false;
+    vec_each(pid, &view->target.pids) {
+        if (!proc_has_ended(*pid))
+            return false;
+    }
+    return true;
+}
+
 static void wake(struct app *app)
 {
-    const struct functions *view = state_of(app);
-    const bool has_pid = view->is_narrowed && view->target.kind == TARGET_PROCESSES;
-    if (session_has_ended(app->session) || (has_pid && proc_has_ended(view->target.pids.items[0])))
+    if (session_has_ended(app->session) || subject_has_ended(state_of(app)))
         stop(app);
     else
         take_profile(app);

@@ -13,8 +13,8 @@ struct functions_subject {
     const char *event;         /* or else the name of either */
     double rate;               /* of that event on this subject, each second; 0 when not known */
 
-    pid_t pid;                     /* only this process, */
-    const char *name;              /* of this name; or without a pid, only this cgroup */
+    struct pids pids;              /* only these processes, */
+    const char *name;              /* called so; or without any, only this cgroup */
     const struct aggr_group *cpus; /* only on these */
 
     void (*back)(struct app *app); /* where Esc leads; NULL for Live */

@@ -6,18 +6,12 @@
 #include "term/app/watching.h"
 #include "term/views/functions.h"
 #include "term/widgets/list.h"
-#include "term/widgets/shares.h"
-#include "term/widgets/table.h"
-
-enum {
-    ID_WIDTH = 9,
-    NAME_WIDTH = COMM_SIZE,
-    CGROUP_WIDTH = 40
-};
+#include "term/widgets/pane.h"
+#include "term/widgets/share_table.h"
 
 struct owners {
     enum tasks_by by;
-    int sorted_by;
+    int sorted_by;    /* a column of the shares */
     bool sort_chosen; /* by the user */
     char filter[EDITOR_SIZE];
     char focus[GROUP_LABEL_SIZE];         /* the CPUs that are looked at; "" for all */
@@ -28,19 +22,10 @@ struct owners {
     bool stale;
     bool has_moved; /* the cursor is on a task, and follows it through the sorting */
     struct share_row chosen;
-    struct columns columns;
+    struct strbuf chosen_cgroup;
+    struct share_table table;
     struct list list;
 };
-
-/* A ratio says nothing about who is busy, so the first count decides the order. */
-static int first_count(const struct app *app)
-{
-    for (int pane = 0; pane_watch(app, pane); pane++) {
-        if (watch_is_count(pane_watch(app, pane)) && !watch_is_uncore(pane_watch(app, pane)))
-            return pane;
-    }
-    return 0;
-}
 
 static void enter(struct app *app)
 {
@@ -48,7 +33,7 @@ static void enter(struct app *app)
     if (!session_is_attributing(app->session))
         session_set_attribution(app->session, true);
     if (!owners->sort_chosen)
-        owners->sorted_by = first_count(app);
+        owners->sorted_by = COLUMN_CPU;
     owners->stale = true;
     owners->has_moved = false;
     owners->list.cursor = 0;
@@ -92,96 +77,81 @@ void processes_view_focus(struct app *app, const struct aggr_group *group)
 {
     struct owners *owners = app->states[VIEW_PROCESSES];
     app_show(app, VIEW_PROCESSES);
-    owners->sorted_by = app->pane;
+    owners->sorted_by = shares_column_of(app, app->pane);
     focus(app, group);
 }
 
-static bool same_task(const struct share_row *a, const struct share_row *b)
+static bool is_chosen(const struct owners *owners, const struct share_row *row)
 {
-    return a->kind == b->kind && a->id == b->id && (a->id || text_equal(a->name, b->name));
+    const struct share_row *chosen = &owners->chosen;
+    if (row->kind != chosen->kind || row->kind != TASK_THREAD)
+        return row->kind == chosen->kind;
+    if (owners->by == TASKS_BY_CGROUP)
+        return text_equal(shares_cgroup(&owners->shares, row), strbuf_text(&owners->chosen_cgroup));
+    if (owners->by == TASKS_BY_NAME)
+        return text_equal(row->name, chosen->name);
+    return row->id == chosen->id && row->birth == chosen->birth;
+}
+
+static void choose(struct owners *owners, const struct share_row *row)
+{
+    owners->chosen = *row;
+    strbuf_truncate(&owners->chosen_cgroup, 0);
+    strbuf_add(&owners->chosen_cgroup, shares_cgroup(&owners->shares, row));
+}
+
+/* Only a file can lack it. */
+static bool has_cpu_time(const struct app *app)
+{
+    const struct watch *watch = results_cpu_time(app->results);
+    return !app->replay ||
+           (watch && task_totals_find(results_shown_tasks(app->results), watch->counters[0]));
+}
+
+/* Without CPU time, the first count decides the order: a ratio says nothing about who is busy. */
+static int sorted_column(const struct app *app, const struct owners *owners)
+{
+    const struct shares *shares = &owners->shares;
+    if (owners->sorted_by != COLUMN_CPU || has_cpu_time(app))
+        return min_int(owners->sorted_by, shares_name_column(shares));
+    for (size_t i = 0; i < shares->panes.count; i++) {
+        const struct watch *watch = pane_watch(app, shares->panes.items[i]);
+        if (watch_is_count(watch) && !watch_is_uncore(watch))
+            return COLUMN_FIRST_WATCH + (int)i;
+    }
+    return COLUMN_FIRST_WATCH;
 }
 
 static void refresh(struct app *app, struct owners *owners)
 {
     if (!owners->stale && owners->built_at == app->changes && owners->built_as == app->figures)
         return;
+    /* A file has it from where the attribution began. */
+    if (app->replay && !results_cpu_time(app->results))
+        session_add_builtin(app->session, CPU_TIME_EVENT);
     shares_build(&owners->shares, app, owners->by, owners->filter);
-    owners->sorted_by = min_int(owners->sorted_by, (int)owners->shares.columns - 1);
-    shares_sort(&owners->shares, owners->sorted_by);
+    shares_sort(&owners->shares, sorted_column(app, owners));
     owners->built_at = app->changes;
     owners->built_as = app->figures;
     owners->stale = false;
     for (size_t i = 0; owners->has_moved && i < owners->shares.rows.count; i++) {
-        if (same_task(&owners->shares.rows.items[i], &owners->chosen))
+        if (is_chosen(owners, &owners->shares.rows.items[i]))
             owners->list.cursor = (int)i;
     }
 }
 
-static int label_width(const struct owners *owners, int room)
+static const struct share_row *row_under_cursor(const struct owners *owners)
 {
-    return min_int(owners->by == TASKS_BY_CGROUP ? CGROUP_WIDTH : ID_WIDTH + 1 + NAME_WIDTH,
-                   room * 3 / 5);
+    return (size_t)owners->list.cursor < owners->shares.rows.count
+               ? &owners->shares.rows.items[owners->list.cursor]
+               : NULL;
 }
 
-static void draw_label(struct app *app, const struct owners *owners, struct rect field,
-                       const char *id, const char *name, enum style style)
-{
-    if (owners->by != TASKS_BY_CGROUP)
-        canvas_text_right(&app->canvas, rect_take_left(&field, ID_WIDTH - 1), id, ROLE_MUTED);
-    rect_take_left(&field, owners->by == TASKS_BY_CGROUP ? 2 : 1);
-    canvas_text(&app->canvas, field, name, style);
-}
-
-static void draw_row(struct app *app, const struct owners *owners, struct rect line,
-                     const struct share_row *row)
-{
-    const bool is_total = row == &owners->shares.total;
-    char text[FIGURE_SIZE] = "";
-    if (row->id)
-        snprintf(text, sizeof(text), "%d", (int)row->id);
-    const char *name = is_total ? "total" : row->name[0] ? row->name : "(unknown)";
-    draw_label(app, owners, rect_take_left(&line, label_width(owners, line.width)), text, name,
-               is_total                   ? BOLD
-               : row->kind == TASK_THREAD ? ROLE_PLAIN
-                                          : ROLE_MUTED);
-
-    const struct columns *columns = &owners->columns;
-    for (int i = columns->first; i < columns->first + columns->shown; i++) {
-        const struct watch *watch = pane_watch(app, i);
-        const struct value value = shares_value(&owners->shares, row, i);
-        const bool is_unowned =
-            evaluator_unattributed_reason(results_shown_tasks(app->results), watch);
-        const bool is_quiet = is_unowned || (state_has_value(value.state) && value.number == 0);
-        figure_short(text, app->canvas.glyphs, watch, value, app->figures);
-        if (is_unowned)
-            text_copy(text, sizeof(text),
-                      watch_is_uncore(watch) || watch_reads_accounts(watch) ? "no owner"
-                                                                            : "left out");
-        canvas_text_right(&app->canvas, columns_field(columns, line, i), text,
-                          (is_quiet ? ROLE_MUTED : figure_style(value)) | (is_total ? BOLD : 0));
-    }
-}
-
-static void draw_headings(struct app *app, struct owners *owners, struct rect area)
-{
-    static const char *const ids[] = {
-        [TASKS_BY_PROCESS] = "pid", [TASKS_BY_THREAD] = "tid", [TASKS_BY_CGROUP] = ""};
-    const char *arrow = app->canvas.glyphs->up;
-    struct rect labels = rect_take_left(&area, label_width(owners, area.width));
-    char id[FIGURE_SIZE], name[FIGURE_SIZE];
-    snprintf(id, sizeof(id), "%s%s", owners->sorted_by == SORT_BY_NUMBER ? arrow : "",
-             ids[owners->by]);
-    snprintf(name, sizeof(name), "%s%s", owners->by == TASKS_BY_CGROUP ? "cgroup" : "name",
-             owners->sorted_by == SORT_BY_NAME ? arrow : "");
-    draw_label(app, owners, rect_take_bottom(&labels, 1), id, name, ROLE_MUTED);
-    columns_fit(&owners->columns, app, area.width, owners->sorted_by);
-    columns_draw_headings(&owners->columns, app, area, owners->sorted_by,
-                          app->canvas.glyphs->down_arrow);
-}
-
-static void draw_title(struct app *app, const struct owners *owners, struct rect box)
+/* Returns what is left of the top edge. */
+static struct rect draw_title(struct app *app, const struct owners *owners, struct rect box)
 {
     static const char *const titles[] = {[TASKS_BY_PROCESS] = "Processes",
+                                         [TASKS_BY_NAME] = "Processes by name",
                                          [TASKS_BY_THREAD] = "Threads",
                                          [TASKS_BY_CGROUP] = "Cgroups"};
     struct rect edge = canvas_top_edge(box);
@@ -191,21 +161,61 @@ static void draw_title(struct app *app, const struct owners *owners, struct rect
     canvas_title(&app->canvas, &edge, text, BOLD);
     snprintf(text, sizeof(text), "filter: %.40s", owners->filter);
     canvas_title_right(&app->canvas, &edge, owners->filter[0] ? text : "", ROLE_ACCENT | BOLD);
+    return edge;
 }
 
-static void draw_unowned(struct app *app, struct rect *area)
+static void draw_position(struct app *app, const struct share_table *table, struct rect edge)
+{
+    const int count = (int)table->shares->panes.count, first = table->first_watch + 1;
+    char text[FIGURE_SIZE];
+    if (!table->watch_count)
+        snprintf(text, sizeof(text), "> for events");
+    else if (table->watch_count == 1)
+        snprintf(text, sizeof(text), "event %d of %d", first, count);
+    else
+        snprintf(text, sizeof(text), "events %d-%d of %d", first, first + table->watch_count - 1,
+                 count);
+    if (table->watch_count < count && columns_of(text) + 2 <= edge.width)
+        canvas_title_right(&app->canvas, &edge, text, ROLE_MUTED);
+}
+
+/* Why a column has no numbers, or some that fall short; else NULL. */
+static const char *why_lacking(const struct app *app, const struct shares *shares,
+                               const struct watch *watch, int column)
+{
+    const char *reason = evaluator_unattributed_reason(results_shown_tasks(app->results), watch);
+    bool is_partial = shares_value(shares, &shares->total, column).state == STATE_PARTIAL;
+    vec_each(row, &shares->rows)
+        is_partial |= shares_value(shares, row, column).state == STATE_PARTIAL;
+    if (reason || !is_partial)
+        return reason;
+    struct evaluator evaluator;
+    app_bind(app, &evaluator, watch);
+    reason = evaluator_reason(&evaluator);
+    return reason ? reason
+                  : "some counts are missing or have no owner, so the marked rows may be too low";
+}
+
+/* What the numbers lack, under the table. */
+static void draw_notes(struct app *app, const struct shares *shares, struct rect *area)
 {
     struct document text = {0};
     struct strlist said = {0};
-    vec_each(watch, &app->selection->watches) {
-        const char *reason =
-            evaluator_unattributed_reason(results_shown_tasks(app->results), *watch);
-        if (reason && !watch_reads_accounts(*watch) && !strlist_has(&said, reason)) {
+    if (!has_cpu_time(app))
+        document_addf(&text, NULL, ROLE_MUTED, "No cpu%%: this file has no task-clock.");
+    for (int column = COLUMN_CPU; column < shares_name_column(shares); column++) {
+        const struct watch *watch = shares_watch(shares, app, column);
+        const char *reason = watch ? why_lacking(app, shares, watch, column) : NULL;
+        if (reason && !strlist_has(&said, reason)) {
             strlist_add(&said, reason);
-            document_addf(&text, NULL, ROLE_WARN, "%s: %s", (*watch)->name, reason);
+            document_addf(&text, NULL, ROLE_WARN, "%s: %s",
+                          column == COLUMN_CPU ? "cpu" : watch->name, reason);
         }
     }
-    const int lines = min_int(document_height(&text, area->width - 2), area->height / 4);
+    if (session_target(app->session)->kind == TARGET_USER)
+        document_addf(&text, NULL, ROLE_MUTED,
+                      "A new process counts in its parent's row until the next interval.");
+    const int lines = min_int(document_height(&text, area->width - 2), area->height / 5);
     document_draw(&text, &app->canvas, rect_inset(rect_take_bottom(area, lines), 1, 0), 0);
     document_free(&text);
     strlist_free(&said);
@@ -215,8 +225,6 @@ static const char *why_empty(const struct app *app)
 {
     if (!app_has_numbers(app))
         return "Nothing is being counted, so there are no processes to show.";
-    if (!pane_watch(app, 0))
-        return "Nothing is watched. Press 2 to find events in the catalog.";
     if (results_show_the_past(app->results))
         return "Who caused the counts is not kept for earlier intervals. ] steps on, and p "
                "resumes. A recording keeps it.";
@@ -233,38 +241,52 @@ static const char *why_empty(const struct app *app)
                : "Reading the counters at each context switch...";
 }
 
+static void draw_rows(struct app *app, struct owners *owners, struct rect box, struct rect inside)
+{
+    const struct share_table *table = &owners->table;
+    share_table_draw_headings(table, app, &inside);
+    share_table_draw_row(table, app, rect_take_top(&inside, 1), &owners->shares.total);
+
+    /* Idle and unattributed stay in sight at the bottom, so that the columns can be seen to add up.
+     */
+    struct list *list = &owners->list;
+    int count = (int)owners->shares.rows.count;
+    while (count && inside.height > 6 && count > inside.height &&
+           owners->shares.rows.items[count - 1].kind != TASK_THREAD)
+        share_table_draw_row(table, app, rect_take_bottom(&inside, 1),
+                             &owners->shares.rows.items[--count]);
+    list_fit(list, count, inside.height);
+    list_draw_scrollbar(&app->canvas, (struct rect){box.x, inside.y, box.width, inside.height},
+                        list->top, count);
+    for (int i = list->top; i < count && inside.height; i++) {
+        const struct rect line = rect_take_top(&inside, 1);
+        share_table_draw_row(table, app, line, &owners->shares.rows.items[i]);
+        list_finish_row(&app->canvas, list, line, i);
+    }
+}
+
 static void draw(struct app *app, struct rect area)
 {
     struct owners *owners = app->states[VIEW_PROCESSES];
     refresh(app, owners);
-    draw_unowned(app, &area);
+    if (!why_empty(app))
+        draw_notes(app, &owners->shares, &area);
     canvas_box(&app->canvas, area, ROLE_BORDER);
-    draw_title(app, owners, area);
+    const struct rect top_edge = draw_title(app, owners, area);
     struct rect inside = rect_inset(area, 1, 1);
     rect_take_right(&inside, 1);
     if (why_empty(app)) {
         canvas_message(&app->canvas, inside, why_empty(app));
         return;
     }
-    draw_headings(app, owners, rect_take_top(&inside, HEADING_LINES));
-    draw_row(app, owners, rect_take_top(&inside, 1), &owners->shares.total);
-    columns_draw_position(&owners->columns, &app->canvas, area);
-
-    /* Idle and unattributed stay in sight at the bottom, so that the columns can be seen to add up.
-     */
-    struct list *list = &owners->list;
-    int count = (int)owners->shares.rows.count;
-    while (count && inside.height > 4 && count > inside.height &&
-           owners->shares.rows.items[count - 1].kind != TASK_THREAD)
-        draw_row(app, owners, rect_take_bottom(&inside, 1), &owners->shares.rows.items[--count]);
-    list_fit(list, count, inside.height);
-    list_draw_scrollbar(&app->canvas, (struct rect){area.x, inside.y, area.width, inside.height},
-                        list->top, count);
-    for (int i = list->top; i < count && inside.height; i++) {
-        const struct rect line = rect_take_top(&inside, 1);
-        draw_row(app, owners, line, &owners->shares.rows.items[i]);
-        list_finish_row(&app->canvas, list, line, i);
-    }
+    share_table_fit(&owners->table, &owners->shares, inside.width, sorted_column(app, owners),
+                    has_cpu_time(app));
+    draw_position(app, &owners->table, top_edge);
+    draw_rows(app, owners, area, inside);
+    struct rect bottom_edge = canvas_bottom_edge(area);
+    if (row_under_cursor(owners))
+        share_table_draw_rest(&owners->table, app, &bottom_edge, row_under_cursor(owners),
+                              inside.width);
 }
 
 static void set_filter(struct app *app, const char *text)
@@ -282,23 +304,56 @@ static bool keep_filter(struct app *app, const char *text)
     return true;
 }
 
-static const struct share_row *row_under_cursor(const struct owners *owners)
+/* The row under the cursor, if it stands for something that can be counted by itself. */
+static const struct share_row *subject_row(const struct app *app)
 {
-    return (size_t)owners->list.cursor < owners->shares.rows.count
-               ? &owners->shares.rows.items[owners->list.cursor]
-               : NULL;
+    const struct owners *owners = app->states[VIEW_PROCESSES];
+    const struct share_row *row = why_empty(app) ? NULL : row_under_cursor(owners);
+    if (!row || row->kind != TASK_THREAD)
+        return NULL;
+    return owners->by != TASKS_BY_CGROUP || shares_cgroup(&owners->shares, row)[0] ? row : NULL;
 }
 
-static bool is_a_task(const struct share_row *row)
+/* A row as a target: a cgroup, or those of its processes that still run. */
+struct subject {
+    char *name;
+    struct pids pids;
+};
+
+static void subject_free(struct subject *subject)
 {
-    return row && row->kind == TASK_THREAD && (row->pid || row->name[0]);
+    free(subject->name);
+    vec_free(&subject->pids);
 }
 
-static void follow(struct app *app, const struct owners *owners)
+/* Says so if they have all ended. */
+static bool find_subject(struct app *app, const struct share_row *row, struct subject *subject)
 {
-    const struct share_row *row = row_under_cursor(owners);
-    if (is_a_task(row))
-        watching_follow(app, row->pid, row->name);
+    const struct owners *owners = app->states[VIEW_PROCESSES];
+    if (owners->by == TASKS_BY_CGROUP) {
+        subject->name = mem_strdup(shares_cgroup(&owners->shares, row));
+        return true;
+    }
+    shares_list_running(app, row, &subject->pids);
+    const char *name = row->process_name;
+    if (subject->pids.count == 1)
+        subject->name = mem_printf("%s (%d)", name, (int)subject->pids.items[0]);
+    else if (subject->pids.count)
+        subject->name =
+            mem_printf("%s %s%zu", name, app->canvas.glyphs->times, subject->pids.count);
+    else
+        app_say(app, ROLE_WARN, "%s%s has ended. 7 samples everything, short-lived processes too.",
+                row->pid ? "" : "Every ", name);
+    return subject->name != NULL;
+}
+
+static void follow(struct app *app)
+{
+    struct subject subject = {0};
+    const struct share_row *row = subject_row(app);
+    if (row && (!watching_can_follow(app) || find_subject(app, row, &subject)))
+        watching_follow(app, &subject.pids, subject.name);
+    subject_free(&subject);
 }
 
 static void come_back(struct app *app)
@@ -313,52 +368,56 @@ static void come_back(struct app *app)
 
 static void open_functions(struct app *app, struct owners *owners)
 {
-    const struct share_row *row = row_under_cursor(owners);
-    if (!is_a_task(row) || why_empty(app))
+    const struct share_row *row = subject_row(app);
+    struct subject subject = {0};
+    if (!row || (!app->replay && !find_subject(app, row, &subject)))
         return;
-    if (row->pid && !app->replay && proc_has_ended(row->pid)) {
-        app_say(app, ROLE_WARN, "%s has ended. 7 samples everything, short-lived processes too.",
-                row->name);
-        return;
-    }
-    const int column = owners->sorted_by >= 0 ? owners->sorted_by : first_count(app);
-    const struct watch *watch = pane_watch(app, column);
-    const struct value value = shares_value(&owners->shares, row, column);
+    const struct shares *shares = &owners->shares;
+    const int column = sorted_column(app, owners);
+    const struct watch *watch = column == COLUMN_CPU ? NULL : shares_watch(shares, app, column);
+    const struct value value = shares_value(shares, row, column);
     /* A thread's row tells too little of its process's rate. */
     const bool has_rate = watch && watch_is_count(watch) && state_has_value(value.state) &&
                           owners->by != TASKS_BY_THREAD;
-    owners->chosen = *row;
+    choose(owners, row);
     owners->focus_group = owners->focus[0] ? owners->focus_group : NULL;
     functions_view_open(app, &(struct functions_subject){
                                  .watch = watch,
                                  .rate = has_rate ? value.rate / watch->scale : 0,
-                                 .pid = row->pid,
-                                 .name = owners->chosen.name,
+                                 .pids = subject.pids,
+                                 .name = subject.name,
                                  .cpus = owners->focus_group,
                                  .back = come_back,
                              });
+    subject_free(&subject);
 }
 
-static void sort_by(struct owners *owners, int column)
+static void sort_by(struct app *app, int column)
 {
-    owners->sorted_by = clamp_int(column, SORT_BY_NUMBER, (int)owners->shares.columns - 1);
-    shares_sort(&owners->shares, owners->sorted_by);
-    owners->sort_chosen = true;
+    struct owners *owners = app->states[VIEW_PROCESSES];
+    owners->sorted_by = clamp_int(column, COLUMN_ID, shares_name_column(&owners->shares));
+    owners->sort_chosen = owners->stale = true;
     owners->has_moved = false;
     owners->list.cursor = 0;
+}
+
+static void sort_by_neighbour(struct app *app, int step)
+{
+    const int column = sorted_column(app, app->states[VIEW_PROCESSES]) + step;
+    sort_by(app, column == COLUMN_CPU && !has_cpu_time(app) ? column + step : column);
 }
 
 static void click(struct app *app, int item)
 {
     struct owners *owners = app->states[VIEW_PROCESSES];
     if (item < 0) {
-        sort_by(owners, -1 - item);
+        sort_by(app, -1 - item);
         return;
     }
     owners->list.cursor = item;
     owners->has_moved = row_under_cursor(owners);
     if (owners->has_moved)
-        owners->chosen = *row_under_cursor(owners);
+        choose(owners, row_under_cursor(owners));
 }
 
 static bool back_out(struct app *app, struct owners *owners)
@@ -372,20 +431,42 @@ static bool back_out(struct app *app, struct owners *owners)
     return true;
 }
 
+static bool offers(const struct app *app, enum action action)
+{
+    switch (action) {
+    case DO_OPEN:
+        return subject_row(app) && !app->replay && !session_has_ended(app->session);
+    case DO_FOLLOW:
+        return subject_row(app) && watching_can_follow(app);
+    case DO_GROUP:
+    case DO_SORT_ON:
+    case DO_FILTER:
+    case DO_TOTALS:
+        return !why_empty(app);
+    default:
+        return true;
+    }
+}
+
 static bool act(struct app *app, enum action action)
 {
+    static const enum tasks_by next_grouping[] = {[TASKS_BY_PROCESS] = TASKS_BY_NAME,
+                                                  [TASKS_BY_NAME] = TASKS_BY_THREAD,
+                                                  [TASKS_BY_THREAD] = TASKS_BY_CGROUP,
+                                                  [TASKS_BY_CGROUP] = TASKS_BY_PROCESS};
     struct owners *owners = app->states[VIEW_PROCESSES];
+    refresh(app, owners); /* keys may come faster than pictures */
     switch (action) {
     case DO_OPEN:
         open_functions(app, owners);
         return true;
     case DO_FOLLOW:
-        follow(app, owners);
+        follow(app);
         return true;
     case DO_BACK:
         return back_out(app, owners);
     case DO_GROUP:
-        owners->by = (owners->by + 1) % TASKS_BY_NAME;
+        owners->by = next_grouping[owners->by];
         set_filter(app, owners->filter);
         return true;
     case DO_FILTER:
@@ -393,11 +474,11 @@ static bool act(struct app *app, enum action action)
         return true;
     case DO_SORT_ON:
     case DO_RIGHT:
-        sort_by(owners, owners->sorted_by + 1);
+        sort_by_neighbour(app, 1);
         return true;
     case DO_SORT_BACK:
     case DO_LEFT:
-        sort_by(owners, owners->sorted_by - 1);
+        sort_by_neighbour(app, -1);
         return true;
     default:
         if (!list_move(&owners->list, action))
@@ -409,7 +490,9 @@ static bool act(struct app *app, enum action action)
 
 static void destroy(struct app *app)
 {
-    shares_free(&((struct owners *)app->states[VIEW_PROCESSES])->shares);
+    struct owners *owners = app->states[VIEW_PROCESSES];
+    shares_free(&owners->shares);
+    strbuf_free(&owners->chosen_cgroup);
 }
 
 const struct view processes_view = {.title = "Processes",
@@ -418,5 +501,6 @@ const struct view processes_view = {.title = "Processes",
                                     .leave = leave,
                                     .draw = draw,
                                     .act = act,
+                                    .offers = offers,
                                     .click = click,
                                     .destroy = destroy};

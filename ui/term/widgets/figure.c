@@ -28,7 +28,7 @@ const char *figure_plain(char out[static FIGURE_SIZE], const struct watch *watch
     return out;
 }
 
-static const char *mark_of(const struct glyphs *glyphs, const struct watch *watch, enum state state)
+const char *figure_mark(const struct glyphs *glyphs, const struct watch *watch, enum state state)
 {
     if (state == STATE_PARTIAL)
         return watch_is_count(watch) ? glyphs->at_least : "?";
@@ -39,7 +39,7 @@ const char *figure_marked(char out[static FIGURE_SIZE], const struct glyphs *gly
                           const struct watch *watch, double number, enum state state)
 {
     char plain[FIGURE_SIZE];
-    snprintf(out, FIGURE_SIZE, "%s%.80s", mark_of(glyphs, watch, state),
+    snprintf(out, FIGURE_SIZE, "%s%.80s", figure_mark(glyphs, watch, state),
              figure_plain(plain, watch, number));
     return out;
 }
@@ -52,7 +52,7 @@ static const char *write_figure(char out[static FIGURE_SIZE], const struct glyph
     if (state_has_value(value.state) && isnan(units_number(watch, value, kind)))
         text_copy(out, FIGURE_SIZE, "no rate"); /* a log does not tell the interval's length */
     else if (state_has_value(value.state))
-        snprintf(out, FIGURE_SIZE, "%s%s%.50s", mark_of(glyphs, watch, value.state),
+        snprintf(out, FIGURE_SIZE, "%s%s%.50s", figure_mark(glyphs, watch, value.state),
                  digits_of(digits, watch, units_number(watch, value, kind)), unit);
     else
         text_copy(out, FIGURE_SIZE,

@@ -17,7 +17,10 @@ enum {
 /* A bare number, such as a peak, with its unit if that is "%". Returns `out`. */
 const char *figure_plain(char out[static FIGURE_SIZE], const struct watch *watch, double number);
 
-/* The same after the mark of a state that has a value. */
+/* What stands before a number in that state, such as "~"; or "". */
+const char *figure_mark(const struct glyphs *glyphs, const struct watch *watch, enum state state);
+
+/* figure_plain() after that mark. */
 const char *figure_marked(char out[static FIGURE_SIZE], const struct glyphs *glyphs,
                           const struct watch *watch, double number, enum state state);
 

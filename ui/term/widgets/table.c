@@ -9,7 +9,8 @@ enum {
     WIDEST_COLUMN = 22
 };
 
-void columns_fit(struct columns *columns, const struct app *app, int room, int chosen)
+/* Scrolls so that the watch `chosen` shows in `room` columns. */
+static void columns_fit(struct columns *columns, const struct app *app, int room, int chosen)
 {
     columns->count = pane_count(app);
     columns->count -= columns->count && !pane_watch(app, columns->count - 1);
@@ -19,7 +20,7 @@ void columns_fit(struct columns *columns, const struct app *app, int room, int c
     columns->first = clamp_int(columns->first, 0, columns->count - columns->shown);
 }
 
-struct rect columns_field(const struct columns *columns, struct rect area, int watch)
+static struct rect columns_field(const struct columns *columns, struct rect area, int watch)
 {
     rect_take_left(&area, (watch - columns->first) * columns->width + 1);
     return rect_take_left(&area, columns->width - 1);
@@ -36,28 +37,35 @@ static size_t name_break(const char *name, int width)
     return at;
 }
 
-void columns_draw_headings(const struct columns *columns, struct app *app, struct rect area,
-                           int chosen, const char *mark)
+void table_draw_heading(struct app *app, struct rect field, int pane, const char *mark)
 {
     struct canvas *canvas = &app->canvas;
-    for (int i = columns->first; i < columns->first + columns->shown; i++) {
-        const struct watch *watch = pane_watch(app, i);
-        struct rect field = columns_field(columns, area, i);
-        canvas_hot_item(canvas, field, -1 - i);
-        const enum style style = pane_colour(i) | BOLD | (i == chosen ? UNDERLINED : 0);
-        char name[TITLE_SIZE], start[TITLE_SIZE], unit[FIGURE_SIZE];
-        const size_t split = name_break(figure_title(name, sizeof(name), watch), field.width);
-        snprintf(start, sizeof(start), "%.*s", (int)split, name);
-        canvas_text_right(canvas, rect_take_top(&field, 1), start, style);
-        canvas_text_right(canvas, rect_take_top(&field, 1), name + split, style);
+    const struct watch *watch = pane_watch(app, pane);
+    const enum style style = pane_colour(pane) | BOLD | (mark ? UNDERLINED : 0);
+    char name[TITLE_SIZE], start[TITLE_SIZE], unit[FIGURE_SIZE];
+    const size_t split = name_break(figure_title(name, sizeof(name), watch), field.width);
+    snprintf(start, sizeof(start), "%.*s", (int)split, name);
+    canvas_text_right(canvas, rect_take_top(&field, 1), start, style);
+    canvas_text_right(canvas, rect_take_top(&field, 1), name + split, style);
 
-        canvas_write_right(canvas, &field, units_label(unit, watch, app->figures), ROLE_MUTED);
-        rect_take_right(&field, unit[0] && unit[0] != ' ');
-        canvas_text_right(canvas, field, i == chosen ? mark : "", pane_colour(i) | BOLD);
+    canvas_write_right(canvas, &field, units_label(unit, watch, app->figures), ROLE_MUTED);
+    rect_take_right(&field, unit[0] && unit[0] != ' ');
+    canvas_text_right(canvas, field, mark ? mark : "", pane_colour(pane) | BOLD);
+}
+
+/* Each heading is a hotspot with the item -1 less its watch's number. */
+static void columns_draw_headings(const struct columns *columns, struct app *app, struct rect area,
+                                  int chosen, const char *mark)
+{
+    for (int i = columns->first; i < columns->first + columns->shown; i++) {
+        const struct rect field = columns_field(columns, area, i);
+        canvas_hot_item(&app->canvas, field, -1 - i);
+        table_draw_heading(app, field, i, i == chosen ? mark : NULL);
     }
 }
 
-void columns_draw_position(const struct columns *columns, struct canvas *canvas, struct rect box)
+static void columns_draw_position(const struct columns *columns, struct canvas *canvas,
+                                  struct rect box)
 {
     char text[FIGURE_SIZE];
     snprintf(text, sizeof(text), "columns %d-%d of %d", columns->first + 1,
