@@ -3,20 +3,23 @@
 #include "base/clock.h"
 #include "count/group/closing.h"
 #include "count/handover.h"
+#include "count/target/cgroups.h"
 #include "count/target/cpus.h"
 #include "count/target/processes.h"
+#include "count/target/threads.h"
 #include "count/target/user.h"
 
 static const struct target_ops *const target_kinds[] = {
-    [TARGET_CPUS] = &cpus_target,           [TARGET_CGROUP] = &cgroup_target,
+    [TARGET_CPUS] = &cpus_target,           [TARGET_CGROUP] = &cgroups_target,
     [TARGET_PROCESSES] = &processes_target, [TARGET_COMMAND] = &command_target,
-    [TARGET_USER] = &user_target,
+    [TARGET_USER] = &user_target,           [TARGET_THREADS] = &threads_target,
+    [TARGET_CGROUPS] = &cgroups_target,
 };
 
 bool engine_init(struct engine *engine, const struct machine *machine, const struct target *target,
                  struct error *err)
 {
-    engine->scope = (struct scope){.machine = machine, .cgroup_fd = -1};
+    engine->scope = (struct scope){.machine = machine};
     engine->set.scope = &engine->scope;
     engine->set.opener = &engine->opener;
     engine->set.counters = &engine->counters;
@@ -207,11 +210,13 @@ bool engine_read_rings(struct engine *engine)
 
 bool engine_inspect(struct engine *engine)
 {
-    interval_look_for_outage(&engine->interval);
+    interval_look_for_removals(&engine->interval);
     group_set_lock(&engine->set);
     if (engine->scope.whole_cpus)
         attribution_read_groups(&engine->attribution);
-    const bool needs_maintenance = engine->set.outage || engine->set.needs_maintenance;
+    bool needs_maintenance = engine->set.needs_maintenance;
+    vec_each(cgroup, &engine->scope.cgroups)
+        needs_maintenance |= cgroup->is_removed;
     group_set_unlock(&engine->set);
     return needs_maintenance;
 }

@@ -58,7 +58,8 @@ enum state failure_foresee(const struct scope *scope, const struct event *event,
     if (event_tool(event) == TOOL_DURATION_TIME)
         return STATE_AVAILABLE;
     if (event_tool(event) && !scope->whole_cpus &&
-        (scope->by_cpu || scope->split || scope->aggr_ids.items[0].kind != AGGR_ANYWHERE))
+        (scope->by_cpu || scope->split || scope->only_named_threads ||
+         scope->aggr_ids.items[0].kind != AGGR_ANYWHERE))
         return say(reason, STATE_UNSUPPORTED,
                    "it is known only for whole CPUs, and for a COMMAND or -p that is not split by "
                    "CPU; use task-clock");

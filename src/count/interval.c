@@ -323,18 +323,16 @@ void interval_start(struct interval *interval, uint64_t start_ns)
     cpu_accounts_start(&interval->accounts);
 }
 
-void interval_look_for_outage(const struct interval *interval)
+void interval_look_for_removals(const struct interval *interval)
 {
     struct live_target *target = interval->attribution->target;
-    struct group_set *set = target->set;
-    const struct failure *outage =
-        target->ops->find_outage && !set->outage ? target->ops->find_outage(target) : NULL;
-    if (!outage)
-        return;
-    group_set_lock(set);
-    attribution_read_groups(interval->attribution);
-    set->outage = outage;
-    group_set_unlock(set);
+    struct scope_cgroup *removed = NULL;
+    while (target->ops->find_removed && (removed = target->ops->find_removed(target))) {
+        group_set_lock(target->set);
+        attribution_read_groups(interval->attribution);
+        removed->is_removed = true;
+        group_set_unlock(target->set);
+    }
 }
 
 bool interval_end(struct interval *interval, struct frame_store *store, bool is_last)
@@ -344,7 +342,7 @@ bool interval_end(struct interval *interval, struct frame_store *store, bool is_
     struct group_set *set = target->set;
     if (target->ops->before_read)
         target->ops->before_read(target);
-    interval_look_for_outage(interval);
+    interval_look_for_removals(interval);
 
     group_set_lock(set);
     attribution_read_groups(attribution);

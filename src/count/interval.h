@@ -22,8 +22,8 @@ struct interval {
 /* Begins the first one, before there is a second thread. */
 void interval_start(struct interval *interval, uint64_t start_ns);
 
-/* If the target has gone for now, reads its last counts and sets the group set's `outage`. */
-void interval_look_for_outage(const struct interval *interval);
+/* Reads the last counts of each cgroup that has just been removed, and marks it. */
+void interval_look_for_removals(const struct interval *interval);
 
 /* Reads every group, makes a frame and begins the next interval. Returns whether engine_maintain()
  * has something to do. */

@@ -101,7 +101,10 @@ void scope_list_cpus(const struct scope *scope, struct cpu_threads *list)
 {
     cpuset_each(cpu, &scope->cpus) {
         struct cpu_thread where = {.tid = -1, .cpu = cpu};
-        if (scope_aggr_of_cpu(scope, cpu, &where.aggr))
+        if (!scope_aggr_of_cpu(scope, cpu, &where.aggr))
+            continue;
+        vec_push(list, where);
+        for (where.aggr = 1; where.aggr < scope->cgroups.count; where.aggr++)
             vec_push(list, where);
     }
 }

@@ -3,7 +3,9 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <fts.h>
+#include <limits.h>
 #include <mntent.h>
+#include <regex.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -77,6 +79,37 @@ int cgroup_open(const char *name, struct error *err)
     return fd;
 }
 
+bool cgroup_add_path(struct strlist *paths, const char *name, struct error *err)
+{
+    const int fd = cgroup_open(name, err);
+    if (fd < 0)
+        return false;
+    char *root = find_hierarchy();
+    char whole[PATH_MAX];
+    const bool is_within =
+        root && realpath(PATH_OF("/proc/self/fd/%d", fd), whole) && text_starts_with(whole, root);
+    const char *path = !is_within ? name : whole[strlen(root)] ? whole + strlen(root) : "/";
+    if (!strlist_has(paths, path))
+        strlist_add(paths, path);
+    free(root);
+    close(fd);
+    return true;
+}
+
+bool cgroup_check_apart(const struct strlist *paths, struct error *err)
+{
+    vec_each(outer, paths) {
+        vec_each(inner, paths) {
+            if (inner != outer && text_starts_with(*inner, *outer) &&
+                (text_equal(*outer, "/") || (*inner)[strlen(*outer)] == '/'))
+                return error_usage(
+                    err, "the cgroup %s lies within %s, so their sum would count it twice", *inner,
+                    *outer);
+        }
+    }
+    return true;
+}
+
 bool cgroup_is_removed(int fd)
 {
     struct stat status;
@@ -139,6 +172,48 @@ static void walk(struct cgroup_names *names)
     if (tree)
         fts_close(tree);
     free(roots[0]);
+}
+
+/* glibc's regexec() answers "no match" when memory runs out, and may leave ENOMEM when it did not.
+ */
+static bool matches_path(const regex_t *compiled, const char *path)
+{
+    for (int tries = 0; tries < 2; tries++) {
+        errno = 0;
+        const bool matches = regexec(compiled, path + 1, 0, NULL, 0) == 0;
+        if (matches || errno != ENOMEM)
+            return matches;
+    }
+    mem_exhausted();
+}
+
+bool cgroup_add_matches(struct strlist *paths, const char *pattern, struct error *err)
+{
+    regex_t compiled;
+    const int error = regcomp(&compiled, pattern, REG_NOSUB);
+    if (error == REG_ESPACE)
+        mem_exhausted();
+    if (error) {
+        char why[100];
+        regerror(error, &compiled, why, sizeof(why));
+        return error_usage(err, "'%s' is not a regular expression: %s", pattern, why);
+    }
+    struct cgroup_names all = {0};
+    struct strlist matches = {0};
+    walk(&all);
+    vec_each(name, &all) {
+        if (matches_path(&compiled, name->path))
+            strlist_add(&matches, name->path);
+    }
+    strlist_sort(&matches);
+    vec_each(path, &matches) {
+        if (!strlist_has(paths, *path))
+            strlist_add(paths, *path);
+    }
+    strlist_free(&matches);
+    cgroup_names_free(&all);
+    regfree(&compiled);
+    return true;
 }
 
 const char *cgroup_names_find(struct cgroup_names *names, uint64_t id)

@@ -5,11 +5,21 @@
 #include <stdint.h>
 #include <sys/types.h>
 
-#include "base/containers/vec.h"
+#include "base/containers/strlist.h"
 #include "base/error.h"
 
 /* Opens a cgroup given by its path in the hierarchy or in the file system; -1 on failure. */
 int cgroup_open(const char *name, struct error *err);
+
+/* Adds the path in the hierarchy of a cgroup that is given in either way, unless `paths` has it. */
+bool cgroup_add_path(struct strlist *paths, const char *name, struct error *err);
+
+/* The same for each cgroup that matches a basic regular expression. As in perf, that may match
+ * anywhere in the path, less its first slash. */
+bool cgroup_add_matches(struct strlist *paths, const char *pattern, struct error *err);
+
+/* Refuses paths of which one lies within another, since their sum would count some tasks twice. */
+bool cgroup_check_apart(const struct strlist *paths, struct error *err);
 
 /* Whether the cgroup that was opened has been removed, even if another now has its name. */
 bool cgroup_is_removed(int fd);

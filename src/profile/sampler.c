@@ -38,8 +38,8 @@ struct opener {
     const struct machine *machine;
     const struct profile_request *request;
     struct cpuset cpus;
-    int cgroup_fd;
-    bool has_tasks;
+    VEC(int) cgroup_fds;
+    bool has_tasks, only_named_threads;
     uint64_t frequency; /* 0 for a fixed period */
     size_t ring_size;
     bool has_build_ids;
@@ -94,6 +94,14 @@ static void list_processes(const struct profile_request *request, struct pids *p
         proc_children(processes->items[i], processes);
 }
 
+static bool add_cgroup(struct opener *opener, const char *name, struct error *err)
+{
+    const int fd = cgroup_open(name, err);
+    if (fd >= 0)
+        vec_push(&opener->cgroup_fds, fd);
+    return fd >= 0;
+}
+
 static bool find_target(struct opener *opener, struct error *err)
 {
     const struct target *target = opener->request->target;
@@ -105,8 +113,23 @@ static bool find_target(struct opener *opener, struct error *err)
         return error_usage(err, "a thread that waits is on no CPU, so waiting cannot be measured "
                                 "on some CPUs only; leave out -C");
     if (target->kind == TARGET_CGROUP)
-        return (opener->cgroup_fd = cgroup_open(target->cgroup, err)) >= 0;
+        return add_cgroup(opener, target->cgroup, err);
+    if (target->kind == TARGET_CGROUPS) {
+        vec_each(path, target->cgroups) {
+            if (!add_cgroup(opener, *path, err))
+                return false;
+        }
+        return cgroup_check_apart(target->cgroups, err);
+    }
     opener->has_tasks = target->kind != TARGET_CPUS;
+    opener->only_named_threads = target->kind == TARGET_THREADS;
+    if (opener->only_named_threads) {
+        vec_each(tid, &target->pids) {
+            if (!pids_have(&opener->sampler->threads, *tid))
+                vec_push(&opener->sampler->threads, *tid);
+        }
+        return true;
+    }
     struct pids processes = {0};
     if (opener->has_tasks)
         list_processes(opener->request, &processes);
@@ -116,17 +139,19 @@ static bool find_target(struct opener *opener, struct error *err)
     return true;
 }
 
-/* A CPU has one site, or one for each thread. */
+/* A CPU has one site, or one for each thread or cgroup. */
 static size_t sites_per_cpu(const struct opener *opener)
 {
+    if (opener->cgroup_fds.count)
+        return opener->cgroup_fds.count;
     return opener->has_tasks ? opener->sampler->threads.count : 1;
 }
 
 static int open_at(const struct opener *opener, const union perf_attr *attr, size_t site, int cpu)
 {
     const struct kernel *kernel = opener->sampler->kernel;
-    if (opener->cgroup_fd >= 0)
-        return kernel->open(attr, opener->cgroup_fd, cpu, -1, PERF_FLAG_PID_CGROUP);
+    if (opener->cgroup_fds.count)
+        return kernel->open(attr, opener->cgroup_fds.items[site], cpu, -1, PERF_FLAG_PID_CGROUP);
     return kernel->open(attr, opener->has_tasks ? opener->sampler->threads.items[site] : -1, cpu,
                         -1, 0);
 }
@@ -137,7 +162,7 @@ static void fill_counting(const struct opener *opener, const struct encoding *en
     encoding_to_attr(encoding, attr);
     struct perf_event_attr *fields = &attr->fields;
     fields->read_format = PERF_FORMAT_TOTAL_TIME_RUNNING;
-    fields->inherit = opener->has_tasks;
+    fields->inherit = opener->has_tasks && !opener->only_named_threads;
     fields->disabled = 1;
     fields->enable_on_exec = opener->request->awaits_exec;
     fields->use_clockid = 1;
@@ -368,7 +393,7 @@ static int open_hardware(const struct opener *opener, union perf_attr *attr, siz
 bool sampler_can_interrupt(const struct machine *machine, const struct event *event)
 {
     struct sampler trial = {.kernel = machine->kernel, .threads = {&(pid_t){0}, 1, 1}};
-    const struct opener opener = {.sampler = &trial, .cgroup_fd = -1, .has_tasks = true};
+    const struct opener opener = {.sampler = &trial, .has_tasks = true};
     union perf_attr attr;
     encoding_to_attr(&event->parts.items[0].encoding, &attr);
     attr.fields.disabled = attr.fields.exclude_kernel = attr.fields.exclude_hv = 1;
@@ -522,11 +547,11 @@ bool sampler_open(struct sampler *sampler, const struct machine *machine,
     if (has_event && event->is_clock && request->period && request->period < SHORTEST_CLOCK_PERIOD)
         return error_usage(err, "the period of %s is in nanoseconds; give --period %d or more",
                            event->name, SHORTEST_CLOCK_PERIOD);
-    struct opener opener = {
-        .sampler = sampler, .machine = machine, .request = request, .cgroup_fd = -1};
+    struct opener opener = {.sampler = sampler, .machine = machine, .request = request};
     const bool opened = find_target(&opener, err) && open_all(&opener, err);
-    if (opener.cgroup_fd >= 0)
-        close(opener.cgroup_fd);
+    vec_each(fd, &opener.cgroup_fds)
+        close(*fd);
+    vec_free(&opener.cgroup_fds);
     return opened;
 }
 

@@ -1,8 +1,9 @@
 #include "record/header.h"
 
 const char *const aggr_kind_names[] = {
-    [AGGR_CPU] = "cpu",   [AGGR_ANYWHERE] = "anywhere", [AGGR_PROCESS] = "process",
-    [AGGR_CORE] = "core", [AGGR_SOCKET] = "socket",     [AGGR_NODE] = "node",
+    [AGGR_CPU] = "cpu",       [AGGR_ANYWHERE] = "anywhere", [AGGR_PROCESS] = "process",
+    [AGGR_CORE] = "core",     [AGGR_SOCKET] = "socket",     [AGGR_NODE] = "node",
+    [AGGR_CGROUP] = "cgroup",
 };
 
 const char *const task_kind_names[] = {

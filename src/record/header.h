@@ -40,7 +40,7 @@ void record_header_free(struct record_header *header);
 /* Releases `*slot`, and takes over `value`. */
 void record_header_replace(json_t **slot, json_t *value);
 
-extern const char *const aggr_kind_names[AGGR_NODE + 1];
+extern const char *const aggr_kind_names[AGGR_CGROUP + 1];
 extern const char *const task_kind_names[TASK_UNATTRIBUTED + 1];
 
 #endif

@@ -21,4 +21,5 @@ void source_free(struct frame_source *source)
         results_destroy(source->results);
     selection_free(&source->selection);
     vec_free(&source->target.pids);
+    strlist_free(&source->cgroups);
 }

@@ -36,6 +36,7 @@ struct frame_source {
     struct results *results;
     size_t most_frames; /* of history */
     struct target target;
+    struct strlist cgroups;          /* behind a recorded target's */
     char program[PROGRAM_NAME_SIZE]; /* the COMMAND, or the one process of -p; else empty */
     uint32_t interval_ms;
     bool ended; /* a live target has, and no more frames will come */

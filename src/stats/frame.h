@@ -35,7 +35,8 @@ enum aggr_kind {
     AGGR_CORE,     /* these three are sums, from a log; `id` is how many CPUs they cover */
     AGGR_SOCKET,
     AGGR_NODE,
-    AGGR_DIE, /* these three are only the kinds of groups of CPUs */
+    AGGR_CGROUP, /* `id` is its place among the target's cgroups */
+    AGGR_DIE,    /* these three are only the kinds of groups of CPUs */
     AGGR_CLUSTER,
     AGGR_CACHE,
 };
@@ -46,7 +47,7 @@ struct aggr_id {
     enum aggr_kind kind;
     int id;
     int socket, core, node; /* of a CPU; -1 when not known */
-    char comm[COMM_SIZE];   /* of a process; outside text */
+    char comm[COMM_SIZE];   /* of a process, or the last part of a cgroup's path; outside text */
 };
 
 /* One counter's readings. */

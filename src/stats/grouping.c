@@ -32,9 +32,10 @@ enum aggr_kind group_kind(const struct aggr_group *group)
 const char *grouping_noun(const struct aggr_group *group)
 {
     static const char *const nouns[] = {
-        [AGGR_CPU] = "CPUs",     [AGGR_ANYWHERE] = "rows",  [AGGR_PROCESS] = "processes",
-        [AGGR_CORE] = "cores",   [AGGR_DIE] = "dies",       [AGGR_CLUSTER] = "clusters",
-        [AGGR_CACHE] = "caches", [AGGR_SOCKET] = "sockets", [AGGR_NODE] = "nodes",
+        [AGGR_CPU] = "CPUs",       [AGGR_ANYWHERE] = "rows",  [AGGR_PROCESS] = "processes",
+        [AGGR_CORE] = "cores",     [AGGR_DIE] = "dies",       [AGGR_CLUSTER] = "clusters",
+        [AGGR_CACHE] = "caches",   [AGGR_SOCKET] = "sockets", [AGGR_NODE] = "nodes",
+        [AGGR_CGROUP] = "cgroups",
     };
     return group->instance ? "units" : nouns[group_kind(group)];
 }
@@ -58,6 +59,8 @@ static void label_group(struct aggr_group *group)
         snprintf(group->label, size, "socket%d", aggr->socket);
     else if (kind == AGGR_NODE)
         snprintf(group->label, size, "node%d", aggr->node);
+    else if (kind == AGGR_CGROUP)
+        snprintf(group->label, size, "%s", aggr->comm);
     else if (kind == AGGR_PROCESS && aggr->id >= 0)
         snprintf(group->label, size, "pid%d", aggr->id);
     else

@@ -1,68 +1,8 @@
 #include "cli/configure.h"
 
-#include "base/number.h"
 #include "cli/options/requests.h"
 #include "cli/options/split.h"
-
-static bool parse_pids(const char *list, struct target *target, struct error *err)
-{
-    struct strlist words = {0};
-    strlist_split(&words, list, ", \n");
-    bool valid = words.count > 0;
-    vec_each(word, &words) {
-        uint64_t pid = 0;
-        valid &= number_parse(*word, &pid) && pid > 0 && pid <= INT32_MAX;
-        *vec_add(&target->pids) = (pid_t)pid;
-    }
-    strlist_free(&words);
-    return valid || error_usage(err, "-p takes process ids, such as 1234,5678, not '%s'", list);
-}
-
-static bool parse_cpus(const char *list, struct target *target, struct error *err)
-{
-    if (!cpuset_parse(&target->cpus, list, err))
-        return error_prefix(err, "-C");
-    return cpuset_count(&target->cpus) ||
-           error_usage(err, "-C takes a list of CPUs, such as 0-3,8");
-}
-
-static bool splits_by_cpu(const struct options *options)
-{
-    return options->split != SPLIT_NONE && options->split != SPLIT_PROCESS;
-}
-
-static enum target_kind kind_of_target(const struct options *options, const struct machine *machine)
-{
-    if (options->pids)
-        return TARGET_PROCESSES;
-    if (options->cgroup)
-        return TARGET_CGROUP;
-    if (options->all_cpus || options->cpus)
-        return TARGET_CPUS;
-    if (options->word_count)
-        return TARGET_COMMAND;
-    return machine->permission.cpu_wide || splits_by_cpu(options) ? TARGET_CPUS : TARGET_USER;
-}
-
-static bool parse_target(const struct options *options, const struct machine *machine,
-                         struct target *target, struct error *err)
-{
-    if (options->pids && (options->all_cpus || options->cgroup))
-        return error_usage(err, "-p counts processes, and cannot go with %s; choose one",
-                           options->cgroup ? "-G" : "-a");
-    target->kind = kind_of_target(options, machine);
-    target->no_inherit = options->stat.no_inherit;
-    target->cgroup = options->cgroup;
-    target->by_cpu = splits_by_cpu(options);
-    return (!options->cpus || parse_cpus(options->cpus, target, err)) &&
-           (!options->pids || parse_pids(options->pids, target, err));
-}
-
-static bool names_a_target(const struct options *options)
-{
-    return options->all_cpus || options->cpus || options->pids || options->cgroup ||
-           options->word_count;
-}
+#include "cli/options/targets.h"
 
 /* Where nothing can be counted, the monitor still has the catalog to show. */
 static bool open_on(struct session *session, const struct configuration *config,
@@ -72,7 +12,7 @@ static bool open_on(struct session *session, const struct configuration *config,
     const struct machine *machine = config->machine;
     const bool impossible =
         !machine->kernel || (!machine->permission.own_tasks && !target->accounts_only);
-    const bool only_browses = impossible && style->interactive && !names_a_target(options);
+    const bool only_browses = impossible && style->interactive && !targets_are_named(options);
     if (!machine->kernel && !only_browses)
         return error_set(err,
                          "%s is a described machine, where nothing can be counted; leave out "
@@ -141,8 +81,8 @@ bool configure_session(struct session *session, struct configuration *config,
     if (config->machine && !config->catalogs)
         config->catalogs = catalogs_open(config->machine, &options->catalog, err);
     struct target target = {0};
-    bool opened =
-        config->machine && config->catalogs && parse_target(options, config->machine, &target, err);
+    bool opened = config->machine && config->catalogs &&
+                  targets_parse(options, config->machine, &target, &config->cgroups, err);
     target.accounts_only = opened && counts_only_accounts(config, options, style, &target);
     if (target.accounts_only)
         target.kind = TARGET_CPUS;
@@ -168,5 +108,6 @@ void configuration_free(struct configuration *config)
 {
     catalogs_close(config->catalogs);
     machine_close(config->machine);
+    strlist_free(&config->cgroups);
     set_free(&config->set);
 }

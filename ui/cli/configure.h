@@ -18,7 +18,8 @@ struct command_style {
 struct configuration {
     struct machine *machine;
     struct catalogs *catalogs;
-    struct set set; /* the last one loaded; else zeroed */
+    struct strlist cgroups; /* behind the target's */
+    struct set set;         /* the last one loaded; else zeroed */
 };
 
 /* Opens the session, and gives it its selection and interval. Counting has not started. A

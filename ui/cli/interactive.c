@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "cli/options/split.h"
 #include "cli/signals.h"
+#include "proc/cgroup.h"
 #include "term/app/chrome.h"
 #include "term/app/loop.h"
 #include "term/tty/screen.h"
@@ -33,6 +34,10 @@ bool interactive_open(struct interactive *ui, const char *instead, struct error 
 bool interactive_attach(struct interactive *ui, const struct options *options,
                         struct session *session, struct error *err)
 {
+    const struct target *target = session_target(session);
+    if (target->kind == TARGET_CGROUPS && !cgroup_check_apart(target->cgroups, err))
+        return error_usage(err, "%s; 'pmtop stat' and 'replay --format' print each one's rows",
+                           err->text);
     struct app *app = &ui->app;
     session_watch_vitals(session);
     app_init(app, session, all_views);

@@ -3,6 +3,10 @@
 const struct failure failure_offline = {STATE_OFFLINE,
                                         "a CPU was offline; it counts again when it returns"};
 
+const struct failure failure_cgroup_removed = {
+    STATE_NOT_COUNTED, "the cgroup was removed, as when its service stops; it counts again when a "
+                       "cgroup of that name returns"};
+
 static bool is_uncore(const struct pmu *pmu)
 {
     return pmu && pmu->class == PMU_UNCORE;

@@ -120,6 +120,6 @@ void event_fd_note_unattributed(const struct event_fd *event_fd, size_t aggr,
  * tasks. */
 void open_group_note_handover(const struct open_group *open, uint64_t took_ns, bool has_detached);
 
-extern const struct failure failure_offline;
+extern const struct failure failure_offline, failure_cgroup_removed;
 
 #endif

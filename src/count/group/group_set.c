@@ -199,7 +199,7 @@ static void read_open_group(struct group_set *set, struct event_group *group,
         return;
     }
     const bool on_cpus = group->on_cpus;
-    if (pass->time_has_passed && on_cpus && set->scope->cgroup_fd < 0 &&
+    if (pass->time_has_passed && on_cpus && !set->scope->cgroups.count &&
         read->enabled_ns == open->enabled_ns) {
         take_down(set, open, &failure_offline);
         return;
@@ -229,14 +229,17 @@ static void visit(struct group_set *set, struct event_group *group, struct open_
     open->is_due = false;
     if (open->status == OPEN_GROUP_WAITING)
         return;
-    if (set->outage) {
-        open_group_note_gap(open, set->outage);
+    const struct scope_cgroup *cgroup = scope_cgroup_at(set->scope, open->where.aggr);
+    if (cgroup && cgroup->is_removed) {
+        open_group_note_gap(open, &failure_cgroup_removed);
         set->needs_maintenance = true;
     } else if (open->status == OPEN_GROUP_DOWN) {
         /* No task runs on a CPU that is offline, so a target's tasks miss nothing there. */
+        const bool follows_tasks = set->scope->on_threads ? group->kind == GROUP_ATTRIBUTION
+                                                          : cgroup && !set->scope->by_cpu;
         if (!group->on_cpus)
             open_group_note_gap(open, &unreadable);
-        else if (!set->scope->on_threads || group->kind != GROUP_ATTRIBUTION)
+        else if (!follows_tasks)
             open_group_note_gap(open, &failure_offline);
         set->needs_maintenance = true;
     } else if (open->leader_fd >= 0) {

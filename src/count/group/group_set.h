@@ -19,9 +19,6 @@ struct group_set {
     bool reference_is_whole;       /* it has counted all of this interval */
     bool needs_maintenance;        /* as when a group starves or a CPU is down */
 
-    /* Why nothing is read, or NULL. The poller sets it, and the worker clears it. */
-    const struct failure *_Atomic outage;
-
     /* Where each thread has a row of its own in the counters' `task_counts`: that row. Or NULL. */
     size_t (*row_of)(void *rows, const struct open_group *open);
     void *rows;

@@ -62,6 +62,13 @@ static void locate(struct group_set *set, struct cpu_thread where)
     group_set_unlock(set);
 }
 
+static const struct scope_cgroup *removed_cgroup(const struct group_set *set,
+                                                 const struct open_group *open)
+{
+    const struct scope_cgroup *cgroup = scope_cgroup_at(set->scope, open->where.aggr);
+    return cgroup && cgroup->is_removed ? cgroup : NULL;
+}
+
 static void reopen(struct group_set *set, const struct event_group *group, struct open_group *open,
                    int cpu)
 {
@@ -84,7 +91,8 @@ static void reopen(struct group_set *set, const struct event_group *group, struc
     *open = fresh;
     open_group_enable(set->opener, open);
     if (!set->scope->on_threads || group->kind != GROUP_ATTRIBUTION)
-        open_group_note_gap(open, set->outage ? set->outage : &failure_offline);
+        open_group_note_gap(open,
+                            removed_cgroup(set, open) ? &failure_cgroup_removed : &failure_offline);
     group_set_unlock(set);
     open_group_close(set->opener, &dead);
 }
@@ -99,7 +107,7 @@ static bool find_down(struct group_set *set, const struct event_group *group, si
     return *at < group->open_groups.count;
 }
 
-bool hotplug_revive(struct group_set *set)
+bool hotplug_revive_cgroup(struct group_set *set, const struct scope_cgroup *returned)
 {
     bool reopened = false;
     struct online_cpus online_cpus = {0};
@@ -108,6 +116,8 @@ bool hotplug_revive(struct group_set *set)
         struct event_group *group = *entry;
         for (size_t at = 0; group->on_cpus && find_down(set, group, &at); at++) {
             struct open_group *open = &group->open_groups.items[at];
+            if (removed_cgroup(set, open) != returned)
+                continue;
             const int cpu = usable_cpu(set, &online_cpus, group->pmu, open->where.cpu);
             if (cpu >= 0)
                 reopen(set, group, open, cpu);
@@ -115,4 +125,9 @@ bool hotplug_revive(struct group_set *set)
         }
     }
     return reopened;
+}
+
+bool hotplug_revive(struct group_set *set)
+{
+    return hotplug_revive_cgroup(set, NULL);
 }

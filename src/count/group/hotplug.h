@@ -8,4 +8,7 @@
  * Returns whether there was any. */
 bool hotplug_revive(struct group_set *set);
 
+/* The same for the groups of a cgroup that has returned, and is still marked as removed. */
+bool hotplug_revive_cgroup(struct group_set *set, const struct scope_cgroup *returned);
+
 #endif

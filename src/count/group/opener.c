@@ -70,12 +70,13 @@ int open_attr(struct opener *opener, const union perf_attr *attr, const struct o
     if (descriptors->open + (descriptors->spare < half ? descriptors->spare : half) >=
         descriptors->limit)
         return -EMFILE;
-    const bool in_cgroup = opener->scope->cgroup_fd >= 0 && !opening->is_probe;
+    const struct scope_cgroup *cgroup =
+        opening->is_probe ? NULL : scope_cgroup_at(opener->scope, opening->where.aggr);
     int fd = -EINTR;
     for (int attempt = 0; fd == -EINTR && attempt < INTERRUPTION_LIMIT; attempt++)
-        fd = opener->kernel->open(attr, in_cgroup ? opener->scope->cgroup_fd : opening->where.tid,
-                                  opening->where.cpu, opening->group_fd,
-                                  in_cgroup ? PERF_FLAG_PID_CGROUP : 0);
+        fd =
+            opener->kernel->open(attr, cgroup ? cgroup->fd : opening->where.tid, opening->where.cpu,
+                                 opening->group_fd, cgroup ? PERF_FLAG_PID_CGROUP : 0);
     descriptors->open += fd >= 0;
     return fd;
 }

@@ -52,7 +52,7 @@ struct target_ops {
 
     /* For the poller. */
     bool (*has_ended)(struct live_target *live);
-    const struct failure *(*find_outage)(struct live_target *live);
+    struct scope_cgroup *(*find_removed)(struct live_target *live); /* one not yet marked so */
     void (*before_read)(struct live_target *live); /* at the start, and as an interval ends */
 
     /* For the poller, with the lock, in this order as an interval ends. `list_tasks` is for a kind

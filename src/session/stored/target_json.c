@@ -4,7 +4,8 @@
 
 static const char *const kind_names[] = {
     [TARGET_CPUS] = "cpus",       [TARGET_CGROUP] = "cgroup", [TARGET_PROCESSES] = "processes",
-    [TARGET_COMMAND] = "command", [TARGET_USER] = "user",
+    [TARGET_COMMAND] = "command", [TARGET_USER] = "user",     [TARGET_THREADS] = "threads",
+    [TARGET_CGROUPS] = "cgroups",
 };
 
 json_t *target_to_json(const struct frame_source *source)
@@ -16,6 +17,12 @@ json_t *target_to_json(const struct frame_source *source)
     json_t *json = json_pack("{s:s, s:b, s:o, s:o}", "kind", kind_names[target->kind], "core_wide",
                              source->selection.context.core_wide, "pids", pids, "cgroup",
                              json_text(target->cgroup));
+    if (target->kind == TARGET_CGROUPS) {
+        json_t *cgroups = json_array();
+        vec_each(path, target->cgroups)
+            json_array_append_new(cgroups, json_text(*path));
+        json_object_set_new(json, "cgroups", cgroups);
+    }
     if (source->program[0])
         json_object_set_new(json, "program", json_text(source->program));
     return json;
@@ -38,6 +45,13 @@ void target_from_json(struct frame_source *source, const json_t *json)
     const json_t *pids = json_object_get(json, "pids");
     for (size_t i = 0; i < json_array_size(pids); i++)
         vec_push(&target->pids, (pid_t)json_integer_value(json_array_get(pids, i)));
+    strlist_free(&source->cgroups);
+    const json_t *cgroups = json_object_get(json, "cgroups");
+    for (size_t i = 0; i < json_array_size(cgroups); i++) {
+        const char *path = json_string_value(json_array_get(cgroups, i));
+        strlist_add(&source->cgroups, path ? path : "unknown");
+    }
+    target->cgroups = &source->cgroups;
 
     struct metric_context *context = &source->selection.context;
     context->counts_cpus = target->kind == TARGET_CPUS;

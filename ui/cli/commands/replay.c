@@ -57,6 +57,10 @@ static const char *split_obstacle(const struct run *run)
     const bool is_log = replay_status(run->replay).is_perf_log;
     if (split == SPLIT_NONE)
         return NULL;
+    if (first->kind == AGGR_CGROUP)
+        return split == SPLIT_CGROUP
+                   ? NULL
+                   : "has only the total of each of its cgroups; record one with -G to split it";
     if (split == SPLIT_CGROUP && is_log)
         return "does not tell its threads' cgroups; leave out --per-cgroup";
     if (split_is_by_task(split) && results_shown_tasks(results)->frame_count)
@@ -196,8 +200,8 @@ int command_replay(const struct invocation *call)
     struct machine *machine = options->machine ? cli_open_machine(call, &err) : NULL;
     if (options->machine && !machine)
         return console_fail(&err);
-    const bool on_screen =
-        options->format == FORMAT_UNSET && !options->output && !options->sort && !options->top;
+    const bool on_screen = options->format == FORMAT_UNSET && !options->output &&
+                           options->split <= SPLIT_PROCESS && !options->sort && !options->top;
     struct run run = {.options = options, .session = session_create()};
     const int status = on_screen ? show(&run, machine) : print(&run, machine);
     session_close(run.session);

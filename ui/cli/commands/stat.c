@@ -13,6 +13,7 @@
 #include "cli/output/console.h"
 #include "cli/output/destination.h"
 #include "cli/output/report.h"
+#include "cli/output/row_list.h"
 #include "cli/signals.h"
 #include "cli/stat/control.h"
 #include "cli/stat/events.h"
@@ -132,7 +133,7 @@ static bool start(struct run *run, struct error *err)
     if (is_first && (!batch_start(&run->batch, err) ||
                      !control_watch_signals(&run->control, run->batch.signal_fd, err)))
         return false;
-    session_set_attribution(session, split_is_by_task(run->options->split));
+    session_set_attribution(session, row_list_is_by_task(run->options, session));
     run->was_enabled = !stat->delay_ms && !stat->starts_disabled;
     if (!run->was_enabled || stat->control)
         session_allow_switching(session, stat->delay_ms     ? ENABLING_DELAYED

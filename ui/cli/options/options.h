@@ -94,7 +94,7 @@ struct options {
     VEC(struct request) requests; /* in the order given */
 
     bool all_cpus;
-    const char *cpus, *pids, *cgroup;
+    const char *cpus, *pids, *tids, *cgroup, *each_cgroup;
     uint64_t interval_ms, interval_count; /* 0 when not given */
     enum row_split split;
     bool no_merge;

@@ -83,10 +83,12 @@ enum {
     SCOPE_SIZE = 64
 };
 
-/* What perf puts after the event's name, or NULL. */
+/* What perf puts after the event's name, where a path has no first slash; or NULL. */
 static const char *cgroup_of(const struct sheet *sheet, const struct row *row)
 {
-    return row->cgroup || sheet->options->split != SPLIT_CGROUP ? row->cgroup : row->scope;
+    if (!row->cgroup)
+        return sheet->options->split == SPLIT_CGROUP ? row->scope : NULL;
+    return row->cgroup + (row->cgroup[0] == '/' && row->cgroup[1]);
 }
 
 /* Writes perf's name for the row's scope and returns its key in JSON; NULL for the one of all. */

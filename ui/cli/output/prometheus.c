@@ -30,6 +30,25 @@ static void add_label(struct strbuf *out, const char *lead, const char *name, co
     strbuf_add_char(out, '"');
 }
 
+/* Two paths must not become one series, so what cannot be printed is not replaced as in other
+ * labels. Its bytes are given in hex, after two slashes, which no path has. */
+static void add_cgroup_label(struct strbuf *out, const char *path)
+{
+    strbuf_add(out, ",cgroup=\"");
+    for (const char *next = path; *path; path = next) {
+        const char *same = path;
+        const uint32_t character = text_next_printable(&next);
+        if (character == '"' || character == '\\')
+            strbuf_add_char(out, '\\');
+        if (character == text_next_char(&same) && character != TEXT_REPLACEMENT)
+            text_add_char(out, character);
+        else
+            for (; path < next; path++)
+                strbuf_addf(out, "//%02x", (uint8_t)*path);
+    }
+    strbuf_add_char(out, '"');
+}
+
 static void add_place_labels(struct strbuf *out, const struct aggr_group *group)
 {
     const enum aggr_kind kind = group_kind(group);
@@ -60,7 +79,7 @@ static void begin_sample(struct sheet *sheet, const char *family, const char *la
     if (session_counts_machine(sheet->session, row->watch))
         add_label(out, ",", "scope", "machine");
     if (row->cgroup)
-        add_label(out, ",", "cgroup", row->cgroup);
+        add_cgroup_label(out, row->cgroup);
     if (watch_pmu(row->watch))
         add_label(out, ",", "pmu", watch_pmu(row->watch));
     if (watch_filter(row->watch))

@@ -36,9 +36,13 @@ bool report_check(const struct options *options, struct error *err)
     if (options->topdown_levels && (options->sort || options->top))
         return error_usage(err, "--topdown keeps the tree's order, and cannot go with --sort or "
                                 "--top; sort the rows of -M TopdownL1 instead");
+    if (options->format == FORMAT_PROMETHEUS && options->split == SPLIT_CGROUP)
+        return error_usage(err, "--per-cgroup would give Prometheus a series for every cgroup that "
+                                "ever ran; name them with -G A,B or --for-each-cgroup instead");
     if (options->format == FORMAT_PROMETHEUS && split_is_by_task(options->split))
-        return error_usage(err, "--per-process would give Prometheus a series for every process "
-                                "that ever ran; count a service with -G or -p instead");
+        return error_usage(err,
+                           "rows by process, thread or name would give Prometheus a series for "
+                           "every one that ever ran; count a service with -G or -p instead");
     return true;
 }
 
@@ -123,7 +127,7 @@ static bool has_troubles(const struct history *history)
 static void say_troubles(struct report *report)
 {
     struct results *results = report->sheet.results;
-    const bool by_task = split_is_by_task(report->sheet.options->split);
+    const bool by_task = row_list_is_by_task(report->sheet.options, report->sheet.session);
     if (!by_task && !has_troubles(results_shown_history(results)))
         return;
     vec_each(watch, &report->sheet.selection->watches) {

@@ -9,8 +9,8 @@
 
 struct row_scope {
     struct strbuf label;
-    const char *comm;
-    double key; /* what it is sorted by; NaN for no value */
+    const struct task_entry *task; /* tells apart those with one label, as when a pid returns */
+    double key;                    /* what it is sorted by; NaN for no value */
 };
 
 struct filling {
@@ -41,21 +41,36 @@ static uint64_t hash_text(uint64_t hash, const char *text)
 static void add_row(struct row_list *list, struct row *row)
 {
     struct row_scope *fresh = &list->scopes.items[list->scope_count];
-    uint64_t key = hash_text(hash_text(1, fresh->label.text), row->comm);
+    const struct task_entry *task =
+        row->entry && row->entry->kind == TASK_THREAD ? row->entry : NULL;
+    uint64_t key = hash_text((uintptr_t)task, fresh->label.text);
     for (;; key++) {
         if (!index_find(&list->by_label, key, &row->scope_number)) {
             row->scope_number = list->scope_count++;
             index_add(&list->by_label, key, row->scope_number);
-            fresh->comm = row->comm;
+            fresh->task = task;
             fresh->key = NAN;
             break;
         }
         const struct row_scope *known = &list->scopes.items[row->scope_number];
-        if (text_equal(known->label.text, fresh->label.text) && text_equal(known->comm, row->comm))
+        if (text_equal(known->label.text, fresh->label.text) && known->task == task)
             break;
     }
     row->scope = list->scopes.items[row->scope_number].label.text;
     vec_push(list, *row);
+}
+
+static void add_cgroups(const struct filling *filling, struct row row)
+{
+    vec_each(group, results_grouping(filling->results, BY_AGGR_ID)) {
+        row.group = group;
+        row.cgroup = target_cgroup_path(session_target(filling->session), group->aggr.id);
+        row.value = evaluator_read(row.evaluator, group, results_shown_frame(filling->results));
+        if (row.value.state == STATE_ABSENT)
+            continue;
+        strbuf_addf(start_label(filling->list), "cgroup:%s", row.cgroup);
+        add_row(filling->list, &row);
+    }
 }
 
 static void add_groups(const struct filling *filling, struct row row)
@@ -91,8 +106,7 @@ static void add_task_row(const struct filling *filling, struct row *row)
         strbuf_add(label, entry->kind == TASK_IDLE ? "idle" : "unattributed");
     } else if (by == TASKS_BY_CGROUP) {
         row->cgroup = entry->cgroup ? entry->cgroup : "unknown";
-        strbuf_add(label, "cgroup:");
-        strbuf_add(label, row->cgroup);
+        strbuf_addf(label, "cgroup:%s", row->cgroup);
     } else if (by == TASKS_BY_NAME) {
         strbuf_add(label, "name");
     } else {
@@ -125,10 +139,9 @@ static void add_tasks(const struct filling *filling, struct row row)
     }
 }
 
-bool row_list_has_one_scope(const struct options *options, const struct session *session)
+bool row_list_is_by_task(const struct options *options, const struct session *session)
 {
-    (void)session;
-    return options->split == SPLIT_NONE;
+    return split_is_by_task(options->split) && session_target(session)->kind != TARGET_CGROUPS;
 }
 
 bool row_list_sorts_by(const struct options *options, const struct watch *watch)
@@ -197,7 +210,8 @@ static void put_in_order(const struct filling *filling, bool groups_first)
     struct row_list *list = filling->list;
     const struct options *options = filling->options;
     const bool sorts = options->sort || options->top;
-    if (sorts && row_list_has_one_scope(options, filling->session)) {
+    if (sorts && options->split == SPLIT_NONE &&
+        session_target(filling->session)->kind != TARGET_CGROUPS) {
         sort_in_place(list->items, list->count, sizeof(*list->items), compare_events, NULL);
         if (options->top && options->top < list->count)
             list->count = (size_t)options->top;
@@ -217,7 +231,7 @@ static void add_all(struct row_list *list, const struct options *options,
 {
     const struct filling filling = {list, options, session, session_results(session)};
     const __auto_type watches = &session_selection(session)->watches;
-    const bool by_task = split_is_by_task(options->split);
+    const bool by_task = row_list_is_by_task(options, session);
     list->count = list->scope_count = 0;
     index_clear(&list->by_label);
     vec_reserve(&list->evaluators, watches->count + 1);
@@ -233,6 +247,8 @@ static void add_all(struct row_list *list, const struct options *options,
                                 .watch_number = i};
         if (by_task)
             add_tasks(&filling, row);
+        else if (session_target(session)->kind == TARGET_CGROUPS)
+            add_cgroups(&filling, row);
         else
             add_groups(&filling, row);
     }

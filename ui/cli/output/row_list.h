@@ -43,8 +43,8 @@ void row_list_fill(struct row_list *list, const struct options *options,
 void row_list_add_run(const struct options *options, const struct session *session,
                       struct repeats *repeats);
 
-/* Whether all rows have the same scope whatever is counted, so that --sort orders the events. */
-bool row_list_has_one_scope(const struct options *options, const struct session *session);
+/* Whether the rows come from the per-task totals. Several cgroups have theirs without them. */
+bool row_list_is_by_task(const struct options *options, const struct session *session);
 
 /* Whether --sort names the watch. */
 bool row_list_sorts_by(const struct options *options, const struct watch *watch);

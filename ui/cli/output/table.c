@@ -26,7 +26,8 @@ static bool is_summary(const struct sheet *sheet)
 
 static bool shows_scope(const struct sheet *sheet)
 {
-    return !is_summary(sheet) || sheet->rows.scope_count > 1 || sheet->options->split != SPLIT_NONE;
+    return !is_summary(sheet) || (sheet->rows.count && sheet->rows.items[0].cgroup) ||
+           sheet->rows.scope_count > 1 || sheet->options->split != SPLIT_NONE;
 }
 
 static size_t comm_width(const struct sheet *sheet)

@@ -87,14 +87,19 @@ static void name_target(const struct app *app, char out[static PART_SIZE])
         name_cpus(&target->cpus, out);
     else if (target->kind == TARGET_CGROUP)
         snprintf(out, PART_SIZE, "cgroup %s", target->cgroup);
+    else if (target->kind == TARGET_CGROUPS)
+        snprintf(out, PART_SIZE, "%zu cgroup%s", target->cgroups->count,
+                 target->cgroups->count > 1 ? "s" : "");
     else if (target->kind == TARGET_COMMAND)
         snprintf(out, PART_SIZE, "command %s", file_base_name(app->child->name));
     else if (target->kind == TARGET_USER)
         snprintf(out, PART_SIZE, "your processes");
     else if (target->pids.count == 1)
-        snprintf(out, PART_SIZE, "process %d", (int)target->pids.items[0]);
+        snprintf(out, PART_SIZE, "%s %d", target->kind == TARGET_THREADS ? "thread" : "process",
+                 (int)target->pids.items[0]);
     else
-        snprintf(out, PART_SIZE, "%zu processes", target->pids.count);
+        snprintf(out, PART_SIZE, "%zu %s", target->pids.count,
+                 target->kind == TARGET_THREADS ? "threads" : "processes");
 }
 
 /* "busy 71%  3.4 GHz  212 W", as far as they are known in the frame on show. */

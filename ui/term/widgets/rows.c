@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "base/files/file.h"
 #include "base/text.h"
 #include "term/widgets/graph.h"
 
@@ -184,6 +185,12 @@ int rows_core_type(const struct app *app, const struct aggr_group *group, const 
     return 0;
 }
 
+/* Where the whole path does not fit, its last part says most. */
+static void name_cgroup(char out[static ROW_LABEL_SIZE], const char *path)
+{
+    text_copy(out, ROW_LABEL_SIZE, strlen(path) < ROW_LABEL_SIZE ? path : file_base_name(path));
+}
+
 const char *rows_label(char out[static ROW_LABEL_SIZE], const struct app *app,
                        const struct aggr_group *group)
 {
@@ -191,7 +198,9 @@ const char *rows_label(char out[static ROW_LABEL_SIZE], const struct app *app,
     rows_core_type(app, group, &tag);
     if (group_kind(group) == AGGR_CORE && results_grouping(app->results, BY_SOCKET)->count == 1)
         label = strchr(label, '-') + 1;
-    if (group_kind(group) == AGGR_PROCESS && group->aggr.id > 0)
+    if (group_kind(group) == AGGR_CGROUP)
+        name_cgroup(out, target_cgroup_path(session_target(app->session), group->aggr.id));
+    else if (group_kind(group) == AGGR_PROCESS && group->aggr.id > 0)
         snprintf(out, ROW_LABEL_SIZE, "%.15s %d", group->aggr.comm, group->aggr.id);
     else
         snprintf(out, ROW_LABEL_SIZE, "%s%s%.6s", label, *tag ? " " : "", tag);
