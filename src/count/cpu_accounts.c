@@ -20,6 +20,7 @@ void cpu_accounts_init(struct cpu_accounts *accounts, const struct scope *scope)
 {
     accounts->reader = scope->machine->reader;
     accounts->fd = -1;
+    accounts->follow_processes = scope->aggr_ids.items[0].kind == AGGR_PROCESS;
     vec_each(place, &scope->machine->topology.places) {
         if ((scope->whole_cpus || accounts->follow_processes) &&
             cpuset_has(&scope->cpus, place->cpu))

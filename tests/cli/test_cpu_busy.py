@@ -3,7 +3,7 @@
 import os
 import pathlib
 
-from support import TestCase, one_row
+from support import TestCase, csv_rows, one_row
 from support.fake import SOFTWARE, on_fake, rates
 
 BUSY, STEAL = 0x20000, 0x20001
@@ -32,10 +32,24 @@ class RealKernel(TestCase):
             self.assertAlmostEqual(busy["value"] + steal["value"], 100, delta=5)
             self.assertTrue(0 < time["value"] <= most + 1e-6, (time, most))
 
+    def test_an_ordinary_users_recording_replays_the_same(self):
+        self.require_counting("user", unprivileged=True)
+        showing = ["--format", "csv"]
+        live = self.pmtop("stat", "-n2", "-I100", "--record", "r", "-M", "cpu_busy", "-e", "faults",
+                          *showing, unprivileged=True)
+        self.assertEqual((csv_rows(live.stdout)[0]["name"], csv_rows(live.stdout)[0]["scope"]),
+                         ("cpu_busy", "machine"))
+        self.assertEqual(self.pmtop("replay", "r", *showing).stdout, live.stdout)
+
     def test_a_command_is_told_what_to_use(self):
         self.require_counting("user")
         result = self.pmtop("stat", "-M", "cpu_busy", "--", "true", status=None)
         self.assertIn("task-clock", result.stdout + result.stderr)
+
+    def test_a_profile_is_told_what_to_sample(self):
+        self.require_counting("cpus")
+        result = self.pmtop("profile", "-a", "-e", "cpu_busy", "--duration", 1, status=1)
+        self.assertIn("cpu-clock", result.stderr)
 
 
 class FakeKernel(TestCase):
@@ -68,3 +82,8 @@ class FakeKernel(TestCase):
     def test_the_overview_of_stat_keeps_both_clocks(self):
         names = [row["name"] for row in self.stat("-a", "-n1", "-I20", **on_fake(self))]
         self.assertEqual(names[:4], ["cpu_busy", "ipc", "busy_frequency", "effective_frequency"])
+
+    def test_the_overview_of_tasks_leaves_the_machines_load_out(self):
+        for arguments, allow in ((["-a", "--per-process"], "all"), ([], "user")):
+            rows = self.stat("-n1", "-I20", *arguments, **on_fake(self, allow=allow))
+            self.assertEqual(rows[0]["name"], "ipc")

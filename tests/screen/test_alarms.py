@@ -42,6 +42,10 @@ class Alarms(ScreenCase):
         self.assertNotIn("cpu37", screen)
         self.assertNotRegex(terminal.capture(colors=True), WARNING)
 
+    def test_a_saturated_cpu_shows_to_an_ordinary_user(self):
+        self.server(hot_cpu=201, allow="user").wait_for(
+            in_order("cpu201 is 100% busy.", "busiest cpu201"))
+
     def test_a_catalogs_threshold_counts(self):
         self.write("catalog/metrics.json", json.dumps([{
             "MetricName": "switching", "MetricExpr": "cs / duration_time",

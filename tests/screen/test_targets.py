@@ -72,7 +72,7 @@ class Targets(ScreenCase):
         terminal.wait_for(in_order("your processes", "Only your own", "To count every CPU: sudo"))
         process = self.start(self.workload("load"), unprivileged=True)
         screen = terminal.wait_for(lambda screen: figure(screen, f"load {process.pid}") > 0)
-        self.assertNotIn("cpu0", screen)
+        self.assertLessEqual(screen.count("cpu0 "), 1, "only cpu_busy has the CPUs")
 
     def test_what_reads_0_in_user_mode_is_refused(self):
         terminal = self.faked("-e", "faults", allow="user")
