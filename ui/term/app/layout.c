@@ -4,7 +4,7 @@ enum {
     NARROWEST_PANE = 38,
     BORDER_LINES = 2,
     BORDER_COLUMNS = 4,
-    HEAT_EXTRA_LINES = 2, /* the total above the map, the hottest below */
+    HEAT_EXTRA_LINES = 2, /* the total above the map, the worst below */
     BEST_ASPECT = 5,      /* columns for each line, at which a graph reads best */
     NAMED_CELL = 9,       /* wide enough for "cpu123 P" under it */
 };

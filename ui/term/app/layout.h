@@ -37,7 +37,7 @@ struct heat_grid {
     int per_line;    /* cells */
     int cell_width;  /* with the gap after it, from 2 up */
     int cell_height; /* 2 with a name under it, else 1 */
-    int fold;        /* a cell shows the hottest of this many rows */
+    int fold;        /* a cell shows the worst of this many rows */
     bool by_section; /* else the sections run on, for want of lines */
 };
 

@@ -76,6 +76,9 @@ static bool can_sample(const struct app *app, struct error *why)
         return error_set(why, "The file holds no profile of this moment.");
     if (!session_is_counting(app->session))
         return error_set(why, "Nothing is being counted, so there are no functions to show.");
+    if (session_target(app->session)->accounts_only)
+        return error_set(why, "You may not sample whole CPUs. To allow it: %s",
+                         app->machine->permission.fix);
     return !session_has_ended(app->session) ||
            error_set(why, "The target has ended. 'pmtop profile COMMAND' samples from the start.");
 }
@@ -443,6 +446,28 @@ static void click(struct app *app, int item)
     browser_click(&state_of(app)->browser, item);
 }
 
+static bool offers(const struct app *app, enum action action)
+{
+    const struct functions *view = state_of(app);
+    struct error why;
+    switch (action) {
+    case DO_OPEN:
+    case DO_STYLE:
+    case DO_FILTER:
+    case DO_EXPORT:
+        return view->browser.profile.duration_ns > 0;
+    case DO_SORT_ON:
+    case DO_OFF_CPU:
+        return !view->is_stored && (view->is_sampling || !view->browser.profiler) &&
+               can_sample(app, &why);
+    case DO_ZERO:
+    case DO_FREEZE:
+        return view->is_sampling;
+    default:
+        return true;
+    }
+}
+
 static void destroy(struct app *app)
 {
     struct functions *view = state_of(app);
@@ -459,6 +484,7 @@ const struct view functions_view = {.title = "Functions",
                                     .leave = leave,
                                     .draw = draw,
                                     .act = act,
+                                    .offers = offers,
                                     .click = click,
                                     .wake_fd = wake_fd,
                                     .wake = wake,

@@ -267,6 +267,15 @@ static void click(struct app *app, int item)
     app->pane = item < 0 ? -1 - item : item;
 }
 
+static bool offers(const struct app *app, enum action action)
+{
+    if (action == DO_OPEN || action == DO_SAVE_SET)
+        return pane_count(app) > 0;
+    if (action == DO_STYLE)
+        return pane_watch(app, 0) && app_has_numbers(app);
+    return row_actions_offer(app, action);
+}
+
 static void destroy(struct app *app)
 {
     struct live *live = app->states[VIEW_LIVE];
@@ -278,5 +287,6 @@ const struct view live_view = {.title = "Live",
                                .state_size = sizeof(struct live),
                                .draw = draw,
                                .act = act,
+                               .offers = offers,
                                .click = click,
                                .destroy = destroy};

@@ -155,17 +155,22 @@ static void draw(struct app *app, struct rect area)
     list_draw_scrollbar(&app->canvas, rect_inset(area, 0, 1), overview->top, height - 2);
 }
 
-static void show_in_catalog(struct app *app, const struct overview *overview)
+/* What the catalog is to show for the row under the cursor, or NULL. */
+static const char *chosen_query(const struct overview *overview)
 {
     size_t row = (size_t)overview->cursor;
     vec_each(panel, &overview->facts) {
-        if (row < panel->rows.count) {
-            if (panel->rows.items[row].query)
-                catalog_view_show_query(app, panel->rows.items[row].query);
-            return;
-        }
+        if (row < panel->rows.count)
+            return panel->rows.items[row].query;
         row -= panel->rows.count;
     }
+    return NULL;
+}
+
+static void show_in_catalog(struct app *app, const struct overview *overview)
+{
+    if (chosen_query(overview))
+        catalog_view_show_query(app, chosen_query(overview));
 }
 
 static bool act(struct app *app, enum action action)
@@ -186,6 +191,11 @@ static void click(struct app *app, int item)
     overview->cursor = item;
 }
 
+static bool offers(const struct app *app, enum action action)
+{
+    return action != DO_OPEN || chosen_query(app->states[VIEW_MACHINE]);
+}
+
 static void destroy(struct app *app)
 {
     facts_free(&((struct overview *)app->states[VIEW_MACHINE])->facts);
@@ -196,5 +206,6 @@ const struct view machine_view = {.title = "Machine",
                                   .enter = enter,
                                   .draw = draw,
                                   .act = act,
+                                  .offers = offers,
                                   .click = click,
                                   .destroy = destroy};

@@ -225,6 +225,9 @@ static const char *why_empty(const struct app *app)
 {
     if (!app_has_numbers(app))
         return "Nothing is being counted, so there are no processes to show.";
+    if (session_target(app->session)->accounts_only)
+        return "You may count only how busy the CPUs are, so there are no processes to show. 5 "
+               "tells how to allow more.";
     if (results_show_the_past(app->results))
         return "Who caused the counts is not kept for earlier intervals. ] steps on, and p "
                "resumes. A recording keeps it.";

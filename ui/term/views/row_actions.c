@@ -50,3 +50,19 @@ bool row_actions_act(struct app *app, enum action action)
         return false;
     }
 }
+
+bool row_actions_offer(const struct app *app, enum action action)
+{
+    const struct watch *watch = pane_watch(app, app->pane);
+    const bool has_rows = watch && app_has_numbers(app);
+    switch (action) {
+    case DO_GROUP:
+        return has_rows && results_grouping(app->results, BY_SOCKET)->count > 0;
+    case DO_SORT_ON:
+        return has_rows && rows_count(app, watch) > 1;
+    case DO_TOGGLE:
+        return pane_count(app) > 0;
+    default:
+        return true;
+    }
+}

@@ -7,4 +7,7 @@
 /* False for any other action. */
 bool row_actions_act(struct app *app, enum action action);
 
+/* False for one of these that has nothing to act on. */
+bool row_actions_offer(const struct app *app, enum action action);
+
 #endif

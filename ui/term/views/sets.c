@@ -275,6 +275,14 @@ static void click(struct app *app, int item)
     shelf->list.cursor = item;
 }
 
+static bool offers(const struct app *app, enum action action)
+{
+    const struct set *set = &chosen(app)->set;
+    if (action == DO_RENAME || action == DO_DELETE)
+        return !set->is_preset;
+    return action != DO_START_WITH || !text_equal(set->name, app->settings->start_set);
+}
+
 static void destroy(struct app *app)
 {
     struct shelf *shelf = app->states[VIEW_SETS];
@@ -287,5 +295,6 @@ const struct view sets_view = {.title = "Sets",
                                .enter = enter,
                                .draw = draw,
                                .act = act,
+                               .offers = offers,
                                .click = click,
                                .destroy = destroy};

@@ -1,0 +1,26 @@
+"""The key bar offers only keys that have something to act on."""
+
+from support.screens import ScreenCase
+
+
+class KeyBar(ScreenCase):
+    def test_live_without_panes(self):
+        terminal = self.faked("-e", "cs")
+        terminal.wait_for("Space remove  Enter zoom  / add  a group")
+        terminal.keys("Space")
+        terminal.wait_for("\n / add  p pause  e type event  q quit  ? help")
+
+    def test_a_preset_cannot_be_renamed_or_deleted(self):
+        self.write_set("mine", ["cs"])
+        terminal = self.faked()
+        terminal.keys("6")
+        terminal.wait_for("Enter load  P perf  W save")
+        terminal = self.faked("-s", "mine")
+        terminal.keys("6")
+        terminal.wait_for("Enter load  R rename  d delete  P perf  * start with")
+
+    def test_views_with_nothing_to_show(self):
+        terminal = self.faked(allow="nothing")
+        for key, text in (("4", "only how busy"), ("5", "architecture"), ("7", "may not sample")):
+            terminal.keys(key)
+            terminal.wait_for(lambda screen, text=text: text in screen and "\n Enter" not in screen)
