@@ -13,8 +13,18 @@
 #ifndef PMTOP_COUNT_ATTRIBUTION_ATTRIBUTION_H
 #define PMTOP_COUNT_ATTRIBUTION_ATTRIBUTION_H
 
-#include "count/attribution/standby.h"
 #include "count/attribution/time_slice.h"
+#include "count/group/plan.h"
+#include "count/target/live.h"
+
+/* Attribution that no view has asked for. A process that runs a setuid program loses its inherited
+ * counters, and only attribution can still count it. That would start too late if it waited for
+ * one, so it runs from the start, for as long as it costs little. */
+struct standby {
+    enum attribution_level level;
+    bool is_off;       /* until such a program has been seen */
+    uint64_t start_ns; /* of counting; 0 before that */
+};
 
 /* Others may read it, under the lock or as the worker. */
 struct attribution {
