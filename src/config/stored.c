@@ -80,7 +80,7 @@ static bool wait_for_lock(int fd)
 
 bool stored_lock(const char *path, int *lock, struct error *err)
 {
-    char *folder = file_parent(path);
+    const char *folder = PARENT_OF(path);
     bool ok = save_make_folders(folder, err);
     *lock = ok ? open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
     if (*lock >= 0 && !wait_for_lock(*lock)) {
@@ -88,7 +88,6 @@ bool stored_lock(const char *path, int *lock, struct error *err)
         *lock = -1;
         ok = error_set(err, "another pmtop is still saving in %s; resume or end it", folder);
     }
-    free(folder);
     return ok;
 }
 

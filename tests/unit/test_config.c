@@ -36,10 +36,9 @@ static int remove_home(void **state)
 
 static void write_settings(const char *text)
 {
-    char *path = places_config("config.json", &err), *folder = file_parent(path);
-    assert_true(save_make_folders(folder, &err));
+    char *path = places_config("config.json", &err);
+    assert_true(save_make_folders(PARENT_OF(path), &err));
     assert_true(save_file(path, text, strlen(text), SAVE_REFRESH, &err));
-    free(folder);
     free(path);
 }
 

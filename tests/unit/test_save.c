@@ -111,11 +111,8 @@ static void a_look_that_failed_is_told_from_an_absent_file(void **state)
 static void a_path_has_a_parent(void **state)
 {
     static const char *const cases[][2] = {{"a", "."}, {"/a", "/"}, {"/", "/"}, {"a//b//", "a"}};
-    for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        char *parent = file_parent(cases[i][0]);
-        assert_string_equal(parent, cases[i][1]);
-        free(parent);
-    }
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_string_equal(PARENT_OF(cases[i][0]), cases[i][1]);
 }
 
 static void places_ignore_relative_and_repeated_folders(void **state)

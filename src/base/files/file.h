@@ -2,6 +2,7 @@
 #ifndef PMTOP_BASE_FILES_FILE_H
 #define PMTOP_BASE_FILES_FILE_H
 
+#include <libgen.h>
 #include <limits.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -49,7 +50,7 @@ bool file_check_trouble(struct error *err);
 /* The last component, inside `path`. */
 const char *file_base_name(const char *path);
 
-/* The folder that holds `path`, for the caller to free. */
-char *file_parent(const char *path);
+/* The folder that holds `path`, which lasts as PATH_OF() does. */
+#define PARENT_OF(path) dirname(PATH_OF("%s", path))
 
 #endif

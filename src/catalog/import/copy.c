@@ -75,10 +75,9 @@ static const char *read_data(const struct copy *copy, const char *path, struct s
             fault = *failure == EFBIG ? "it is larger than 16 MiB" : NULL;
             break;
         }
-        char *folder = file_parent(real);
+        const char *next = PATH_OF("%s/%s", PARENT_OF(real), bytes->text);
         free(real);
-        real = resolve_inside(PATH_OF("%s/%s", folder, bytes->text), copy->boundary);
-        free(folder);
+        real = resolve_inside(next, copy->boundary);
     }
     free(real);
     return fault;
@@ -86,10 +85,7 @@ static const char *read_data(const struct copy *copy, const char *path, struct s
 
 static bool write_data(const char *path, const struct strbuf *bytes, struct error *err)
 {
-    char *folder = file_parent(path);
-    bool ok = save_make_folders(folder, err);
-    free(folder);
-    if (!ok)
+    if (!save_make_folders(PARENT_OF(path), err))
         return false;
     int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     int failure = fd < 0 ? errno : save_write_all(fd, strbuf_text(bytes), bytes->length);
@@ -214,9 +210,7 @@ static void add_common(struct trees *trees)
     vec_each(tree, trees) {
         if (tree->format != SOURCE_PMU_EVENTS || *tree->part)
             continue;
-        char *parent = file_parent(tree->root);
-        const char *common = PATH_OF("%s/common", parent);
-        free(parent);
+        const char *common = PATH_OF("%s/common", PARENT_OF(tree->root));
         if (file_is_folder(common))
             vec_push(trees,
                      (struct tree){SOURCE_PMU_EVENTS, mem_strdup(common), mem_strdup("common")});

@@ -106,8 +106,7 @@ static void load_json_file(const char *path, const char *text, enum source forma
 {
     struct trees trees = {0};
     struct mapfile map = {0};
-    char *folder = file_parent(path);
-    trees_find_around(&trees, folder);
+    trees_find_around(&trees, PARENT_OF(path));
     const struct tree *tree = trees.count && trees.items[0].format == format ? trees.items : NULL;
     if (format == SOURCE_PERFMON) {
         if (tree)
@@ -122,7 +121,6 @@ static void load_json_file(const char *path, const char *text, enum source forma
     }
     mapfile_free(&map);
     trees_free(&trees);
-    free(folder);
 }
 
 static void load_oprofile_file(const char *path, const char *text, struct sink *sink)
@@ -156,8 +154,7 @@ static bool load_if_json(const char *path, const char *text, struct sink *sink, 
 
 static void load_other_file(const char *path, const char *text, struct sink *sink)
 {
-    char *folder = file_parent(path);
-    const char *events = PATH_OF("%s/events", folder);
+    const char *events = PATH_OF("%s/events", PARENT_OF(path));
     if (oprofile_recognise(text) && !text_equal(file_base_name(path), "unit_masks"))
         load_oprofile_file(path, text, sink);
     else if (text_equal(file_base_name(path), "unit_masks") && file_exists(events))
@@ -167,7 +164,6 @@ static void load_other_file(const char *path, const char *text, struct sink *sin
                   "%s; a catalog's file is JSON from pmu-events or Intel's perfmon, or OProfile's "
                   "\"events\"",
                   text[strspn(text, JSON_BLANKS)] ? "not in a known format" : "the file is empty");
-    free(folder);
 }
 
 static enum source load_loose_folder(const char *folder, struct sink *sink)

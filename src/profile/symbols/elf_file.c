@@ -187,11 +187,10 @@ static void list_debug_paths(const struct build_id *id, const char *link, const 
         strbuf_free(&hex);
     }
     if (link && !strchr(link, '/')) {
-        char *folder = file_parent(path);
+        const char *folder = PARENT_OF(path);
         strlist_addf(paths, "%s%s/%s", root, folder, link);
         strlist_addf(paths, "%s%s/.debug/%s", root, folder, link);
         strlist_addf(paths, "%s" DEBUG_FOLDER "%s/%s", root, folder, link);
-        free(folder);
     }
 }
 

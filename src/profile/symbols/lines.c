@@ -48,18 +48,14 @@ enum lines_outcome line_reader_open(struct line_reader *reader, int fd, uint64_t
         return outcome;
 
     /* Left to itself, libdw would open whatever the file names, a FIFO too. */
-    char *link = mem_printf("/proc/self/fd/%d", fd), *own = file_real_path(link);
-    char *folder = file_parent(own ? own : "/");
-    char *whole = path[0] == '/' ? mem_strdup(path) : mem_printf("%s/%s", folder, path);
+    char *own = file_real_path(PATH_OF("/proc/self/fd/%d", fd));
+    const char *whole = path[0] == '/' ? path : PATH_OF("%s/%s", PARENT_OF(own ? own : "/"), path);
     outcome = elf_file_open(&reader->shared, whole)
                   ? LINES_NONE
                   : begin(&reader->shared, limit, &reader->shared_dwarf);
     if (outcome == LINES_FOUND)
         libdw.dwarf_setalt(reader->dwarf, reader->shared_dwarf);
-    free(whole);
-    free(folder);
     free(own);
-    free(link);
     return outcome;
 }
 

@@ -54,13 +54,9 @@ static bool is_same_file(const char *a, const char *b)
     if (stat(a, &first) == 0 && stat(b, &second) == 0)
         return S_ISREG(first.st_mode) && first.st_dev == second.st_dev &&
                first.st_ino == second.st_ino;
-    char *folders[] = {file_parent(a), file_parent(b)};
-    const bool same = text_equal(file_base_name(a), file_base_name(b)) &&
-                      stat(folders[0], &first) == 0 && stat(folders[1], &second) == 0 &&
-                      first.st_dev == second.st_dev && first.st_ino == second.st_ino;
-    free(folders[0]);
-    free(folders[1]);
-    return same;
+    return text_equal(file_base_name(a), file_base_name(b)) && stat(PARENT_OF(a), &first) == 0 &&
+           stat(PARENT_OF(b), &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
 }
 
 bool destination_check(const struct options *options, const char *recording, struct error *err)
@@ -89,9 +85,8 @@ static bool check_replaceable(const struct options *options, struct error *err)
 {
     if (file_exists(options->output))
         return output_file_may_replace(options->output, flags_of(options), err);
-    char *folder = file_parent(options->output);
+    const char *folder = PARENT_OF(options->output);
     const int failure = faccessat(AT_FDCWD, folder, W_OK, AT_EACCESS) < 0 ? errno : 0;
-    free(folder);
     return !failure || fail_to_write(options, failure, err);
 }
 

@@ -58,11 +58,9 @@ static void load_system(const struct tree *tree, struct sink *sink)
 
 static void load_common(const struct tree *tree, struct pmu_events_loader *tables)
 {
-    char *parent = file_parent(tree->root);
-    const char *folder = PATH_OF("%s/common/common", parent);
+    const char *folder = PATH_OF("%s/common/common", PARENT_OF(tree->root));
     if (!*tree->part && file_is_folder(folder))
         pmu_events_load_folder(tables, folder, NULL);
-    free(parent);
 }
 
 void linux_tree_load(const struct tree *tree, const struct mapfile *map, struct sink *sink)

@@ -210,15 +210,14 @@ static enum oprofile_encoding encoding_for(const char *folder, const struct mode
 
 void oprofile_load(const char *path, const char *text, struct sink *sink)
 {
-    char *parent = file_parent(path);
+    const char *parent = PARENT_OF(path);
     char *folder = file_real_path(parent);
     struct event_file file = {
         .sink = sink,
         .encoding = encoding_for(folder ? folder : parent, sink->load->model),
         .terms_by_name.any_case = true,
     };
-    char *arch_folder = file_parent(folder ? folder : parent);
-    char *root = file_parent(arch_folder);
+    const char *root = dirname(PARENT_OF(folder ? folder : parent));
     const char *masks = arena_printf(&file.arena, "%s/unit_masks", parent);
     if (file_exists(masks))
         unit_masks_read(&file.masks, root, masks, sink);
@@ -228,8 +227,5 @@ void oprofile_load(const char *path, const char *text, struct sink *sink)
     unit_masks_free(&file.masks);
     strmap_free(&file.terms_by_name);
     arena_free(&file.arena);
-    free(root);
-    free(arch_folder);
     free(folder);
-    free(parent);
 }
