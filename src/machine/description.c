@@ -1,7 +1,5 @@
 #include "machine/description.h"
 
-#include <inttypes.h>
-
 #include "base/containers/cpuset.h"
 #include "base/files/file.h"
 #include "base/number.h"

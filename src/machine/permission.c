@@ -5,8 +5,6 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "machine/field.h"
-#include "machine/pmu.h"
-#include "machine/topology.h"
 
 #define LOWER_PARANOID "sudo sysctl kernel.perf_event_paranoid=0"
 #define DEBUGFS_TRACING "/sys/kernel/debug/tracing"

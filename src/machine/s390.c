@@ -1,6 +1,5 @@
 #include "machine/s390.h"
 
-#include "base/number.h"
 #include "base/text.h"
 #include "machine/field.h"
 

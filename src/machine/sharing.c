@@ -1,7 +1,6 @@
 #include "machine/sharing.h"
 
 #include "base/text.h"
-#include "machine/topology.h"
 
 /* x86 gives this for a cluster that it does not know. */
 enum {

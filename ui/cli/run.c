@@ -21,7 +21,6 @@
 #include "cli/commands/stat.h"
 #include "cli/options/complete.h"
 #include "cli/options/help.h"
-#include "cli/options/option_table.h"
 #include "cli/options/parse.h"
 #include "cli/out_of_memory.h"
 #include "cli/output/console.h"

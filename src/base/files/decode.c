@@ -1,6 +1,5 @@
 #include "base/files/decode.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/text.h"

@@ -2,12 +2,10 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/files/save.h"
 #include "base/text.h"
-#include "catalog/load/tree.h"
 
 enum {
     DEPTH_LIMIT = 4, /* below a tree's root */

@@ -2,7 +2,6 @@
 
 #include <ctype.h>
 
-#include "base/text.h"
 #include "catalog/load/table_file.h"
 
 void sink_open(struct sink *sink, const struct table_load *load)

@@ -1,7 +1,6 @@
 #include "catalog/search/dictionary.h"
 
 #include "base/containers/strlist.h"
-#include "base/text.h"
 
 enum {
     FIELD_BITS = 3,

@@ -1,10 +1,6 @@
 #include "record/perf_stat/row.h"
 
-#include <ctype.h>
-#include <limits.h>
-
 #include "base/clock.h"
-#include "base/number.h"
 #include "base/text.h"
 
 enum {

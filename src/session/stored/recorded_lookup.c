@@ -1,6 +1,5 @@
 #include "session/stored/recorded_lookup.h"
 
-#include "base/text.h"
 #include "catalog/metrics/resolve.h"
 #include "catalog/resolve.h"
 #include "event/name.h"

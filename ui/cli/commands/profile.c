@@ -9,7 +9,6 @@
 #include "cli/output/console.h"
 #include "cli/output/destination.h"
 #include "cli/output/profile_rows.h"
-#include "cli/signals.h"
 #include "session/profiling.h"
 
 struct run {

@@ -1,7 +1,6 @@
 #include "cli/options/perf_advice.h"
 
 #include "base/containers/vec.h"
-#include "base/text.h"
 
 struct advice {
     const char *words;   /* each between blanks */

@@ -1,8 +1,5 @@
 #include "term/profile/browser.h"
 
-#include <stdio.h>
-
-#include "base/clock.h"
 #include "base/number.h"
 #include "term/widgets/document.h"
 #include "term/widgets/figure.h"

@@ -4,7 +4,6 @@
 #include "base/text.h"
 #include "term/app/watching.h"
 #include "term/views/live.h"
-#include "term/views/page.h"
 #include "term/widgets/about.h"
 #include "term/widgets/entry_page.h"
 #include "term/widgets/entry_row.h"

@@ -1,6 +1,5 @@
 #include "cli/commands/machine/info.h"
 
-#include "base/text.h"
 #include "cli/commands/machine/info_common.h"
 #include "cli/output/console.h"
 #include "session/facts/s390.h"
