@@ -59,11 +59,8 @@ const char *mode_name(enum mode mode)
 
 bool mode_from_name(const char *name, enum mode *mode)
 {
-    for (size_t i = 0; i < COUNT_OF(modes); i++) {
-        if (text_equal(name, modes[i])) {
-            *mode = (enum mode)i;
-            return true;
-        }
-    }
-    return false;
+    const size_t index = text_index(name, modes, COUNT_OF(modes));
+    if (index < COUNT_OF(modes))
+        *mode = (enum mode)index;
+    return index < COUNT_OF(modes);
 }

@@ -53,6 +53,22 @@ bool text_is_empty(const char *text)
     return !text || !*text;
 }
 
+size_t text_index(const char *text, const char *const *names, size_t count)
+{
+    size_t index = 0;
+    while (index < count && !text_equal(text, names[index]))
+        index++;
+    return index;
+}
+
+bool text_starts_with_any(const char *text, const char *const *prefixes, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (text_starts_with(text, prefixes[i]))
+            return true;
+    return false;
+}
+
 void text_lower(char *text)
 {
     for (; *text; text++)

@@ -14,6 +14,10 @@ bool text_equal_any_case(const char *a, const char *b);
 bool text_starts_with(const char *text, const char *prefix);
 bool text_ends_with(const char *text, const char *suffix);
 bool text_is_empty(const char *text); /* NULL or "" */
+
+/* Where `text` stands among `names`, or `count` if it is none of them. */
+size_t text_index(const char *text, const char *const *names, size_t count);
+bool text_starts_with_any(const char *text, const char *const *prefixes, size_t count);
 void text_lower(char *text);
 
 /* Cuts white space off the end in place, and returns the first character that is not white. */

@@ -9,8 +9,5 @@ enum cpu_account_kind cpu_account_named(const char *canonical)
         [CPU_ACCOUNT_STEAL] = "cpu-steal-time",
         [CPU_ACCOUNT_TOTAL] = "cpu-total-time",
     };
-    enum cpu_account_kind kind = 0;
-    while (kind < CPU_ACCOUNT_COUNT && !text_equal(canonical, names[kind]))
-        kind++;
-    return kind;
+    return (enum cpu_account_kind)text_index(canonical, names, CPU_ACCOUNT_COUNT);
 }

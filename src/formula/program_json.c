@@ -73,14 +73,11 @@ static bool read_operand(const struct reading_state *state, const json_t *json,
                          struct operand *operand)
 {
     const char *text = json_string_value(json);
-    for (enum row_share share = 0; share < ROW_SHARE_COUNT; share++) {
-        if (text_equal(text, share_names[share])) {
-            *operand = operand_row_share(share);
-            return true;
-        }
-    }
+    const size_t share = text_index(text, share_names, ROW_SHARE_COUNT);
     size_t index = 0;
-    if (json_is_number(json))
+    if (share < ROW_SHARE_COUNT)
+        *operand = operand_row_share((enum row_share)share);
+    else if (json_is_number(json))
         *operand = operand_constant(json_number_value(json));
     else if (text_equal(text, "nan"))
         *operand = operand_constant((double)NAN);
@@ -99,9 +96,7 @@ static bool read_step(struct reading_state *state, const json_t *words, struct o
                       struct error *err)
 {
     const char *name = json_string_value(json_array_get(words, 0));
-    size_t known = 0;
-    while (known < OPERATION_COUNT && !text_equal(operation_names[known], name))
-        known++;
+    const size_t known = text_index(name, operation_names, OPERATION_COUNT);
     if (known == OPERATION_COUNT)
         return error_set(err, "it does not start with a known operation");
     const enum operation operation = (enum operation)known;

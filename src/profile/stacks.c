@@ -61,11 +61,8 @@ static enum function_kind kind_of_module(const char *name)
 {
     static const char *const libraries[] = {"libc.so", "libc-2.",   "libpthread", "ld-linux",
                                             "ld-musl", "libstdc++", "libc++",     VDSO_NAME};
-    for (size_t i = 0; i < COUNT_OF(libraries); i++) {
-        if (text_starts_with(name, libraries[i]))
-            return FUNCTION_LIBC;
-    }
-    return FUNCTION_USER;
+    return text_starts_with_any(name, libraries, COUNT_OF(libraries)) ? FUNCTION_LIBC
+                                                                      : FUNCTION_USER;
 }
 
 static uint32_t object_function(struct stacks *stacks, const struct code_address *code)

@@ -255,10 +255,7 @@ static bool only_samples(const char *pmu)
     static const char *const prefixes[] = {"cpum_sf",   "cpum_cf_diag", "ibs_",  "intel_pt",
                                            "intel_bts", "arm_spe",      "cs_etm"};
 
-    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
-        if (text_starts_with(pmu, prefixes[i]))
-            return true;
-    return false;
+    return text_starts_with_any(pmu, prefixes, COUNT_OF(prefixes));
 }
 
 enum state platform_judge(const struct catalog *catalog, const struct parsed_event *parsed,

@@ -188,12 +188,9 @@ static bool is_well_known(const struct catalog *catalog, const char *name)
                                            "ibs_", "power_",  "nvidia_"};
     static const char *const names[] = {"cpu", "msr", "power", "software", "tracepoint"};
 
-    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
-        if (text_starts_with(name, prefixes[i]) && !names_find(catalog, name))
-            return true;
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        if (text_equal(name, names[i]))
-            return true;
+    if ((text_starts_with_any(name, prefixes, COUNT_OF(prefixes)) && !names_find(catalog, name)) ||
+        text_index(name, names, COUNT_OF(names)) < COUNT_OF(names))
+        return true;
     vec_each(unit, &catalog->units)
         if (unit_name_covers((*unit)->name, name))
             return true;

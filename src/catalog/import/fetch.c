@@ -43,11 +43,7 @@ static bool is_withheld(const char *variable)
         "GIT_COMMON_DIR=", "GIT_TERMINAL_PROMPT=", "TAR_OPTIONS=",    "LC_ALL=",
         "LANGUAGE=",
     };
-    for (size_t i = 0; i < COUNT_OF(starts); i++) {
-        if (text_starts_with(variable, starts[i]))
-            return true;
-    }
-    return false;
+    return text_starts_with_any(variable, starts, COUNT_OF(starts));
 }
 
 static void make_environment(struct strlist *environment)

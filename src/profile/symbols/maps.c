@@ -94,11 +94,8 @@ static bool is_file(const char *path)
 {
     static const char *const anonymous[] = {"//anon", "/dev/zero", "/anon_hugepage", "/SYSV",
                                             "/memfd:doublemapper"};
-    for (size_t i = 0; i < COUNT_OF(anonymous); i++) {
-        if (text_starts_with(path, anonymous[i]))
-            return false;
-    }
-    return path[0] == '/' || text_equal(path, VDSO_NAME);
+    return !text_starts_with_any(path, anonymous, COUNT_OF(anonymous)) &&
+           (path[0] == '/' || text_equal(path, VDSO_NAME));
 }
 
 /* The kernel tells of no unmapping: a new mapping replaces what it covers. */

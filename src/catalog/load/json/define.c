@@ -36,10 +36,8 @@ static const char *pmu_of_unit(const char *unit, struct arena *arena)
     const char *known = look_up(units, COUNT_OF(units), unit);
     if (known)
         return known;
-    for (size_t i = 0; i < COUNT_OF(pmu_starts); i++) {
-        if (text_starts_with(unit, pmu_starts[i]))
-            return unit;
-    }
+    if (text_starts_with_any(unit, pmu_starts, COUNT_OF(pmu_starts)))
+        return unit;
     char *pmu = arena_printf(arena, "uncore_%s", unit);
     text_lower(pmu);
     return pmu;

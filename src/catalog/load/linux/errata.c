@@ -10,11 +10,7 @@ static bool is_sub_event_with_wide_mask(const char *name)
     static const char *const units[] = {
         "UNC_CHA_",     "UNC_M2M_", "UNC_M2HBM_", "UNC_B2CMI_", "UNC_UPI_TxL_HDR_MATCH",
         "UNC_Q_MESSAGE"};
-    for (size_t i = 0; i < COUNT_OF(units); i++) {
-        if (text_starts_with(name, units[i]))
-            return strchr(name, '.') != NULL;
-    }
-    return false;
+    return text_starts_with_any(name, units, COUNT_OF(units)) && strchr(name, '.');
 }
 
 static bool lacks_a_mask(const struct fields *fields, const char *path)
@@ -45,13 +41,8 @@ bool linux_errata_lacks_ext_sel(const struct fields *fields)
         "RxL_FLITS_G2", "RxL_INSERTS_",          "RxL_OCCUPANCY_", "RxL_STALLS_VN",
         "TxL_FLITS_G1", "TxL_FLITS_G2",          "TxR_",           "VNA_CREDIT_RETURN"};
     const char *name = fields->text[FIELD_EVENT_NAME];
-    if (fields->text[FIELD_EXT_SEL] || !text_starts_with(name, "UNC_Q_"))
-        return false;
-    for (size_t i = 0; i < COUNT_OF(families); i++) {
-        if (text_starts_with(name + strlen("UNC_Q_"), families[i]))
-            return true;
-    }
-    return false;
+    return !fields->text[FIELD_EXT_SEL] && text_starts_with(name, "UNC_Q_") &&
+           text_starts_with_any(name + strlen("UNC_Q_"), families, COUNT_OF(families));
 }
 
 const char *linux_errata_of_event(const struct fields *fields, const char *path)

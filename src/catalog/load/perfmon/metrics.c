@@ -359,11 +359,8 @@ static bool is_tree_node(const struct definition *definition)
 {
     static const char *const roots[] = {"Frontend_Bound", "Bad_Speculation", "Backend_Bound",
                                         "Retiring"};
-    for (size_t i = 0; i < COUNT_OF(roots); i++) {
-        if (text_equal(definition->name, roots[i]))
-            return true;
-    }
-    return definition->metric.parent != NULL;
+    return definition->metric.parent ||
+           text_index(definition->name, roots, COUNT_OF(roots)) < COUNT_OF(roots);
 }
 
 static void place_in_tree(struct definition *definition, const json_t *object, struct arena *arena)
