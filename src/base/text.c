@@ -3,6 +3,7 @@
 #include <iconv.h>
 #include <pthread.h>
 #include <string.h>
+#include <strings.h>
 #include <wchar.h>
 
 /* The C library's own versions follow the locale, and in Turkish `I` is not `i`. */
@@ -66,6 +67,22 @@ bool text_starts_with_any(const char *text, const char *const *prefixes, size_t 
     for (size_t i = 0; i < count; i++)
         if (text_starts_with(text, prefixes[i]))
             return true;
+    return false;
+}
+
+bool text_list_has(const char *list, char separator, const char *item)
+{
+    const size_t length = strlen(item);
+    for (const char *at = list; at && length > 0 && !strchr(item, separator);
+         at = strchr(at, separator)) {
+        at += *at == separator;
+        at += strspn(at, " ");
+        if (strncasecmp(at, item, length) != 0)
+            continue;
+        const char next = at[length + strspn(at + length, " ")];
+        if (next == '\0' || next == separator)
+            return true;
+    }
     return false;
 }
 

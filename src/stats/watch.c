@@ -95,18 +95,6 @@ bool watch_in_same_braces(const struct watch *a, const struct watch *b)
            text_equal(watch_pmu(a), watch_pmu(b));
 }
 
-static bool has_alias(const struct definition *definition, const char *name)
-{
-    const size_t length = strlen(name);
-    for (const char *at = definition->aliases; at && *at; at += strspn(at, ", ")) {
-        const size_t alias_length = strcspn(at, ",");
-        if (alias_length == length && strncasecmp(at, name, length) == 0)
-            return true;
-        at += alias_length;
-    }
-    return false;
-}
-
 bool watch_is_entry(const struct watch *watch, const struct entry *entry)
 {
     const struct definition *definition = &entry->definition;
@@ -115,11 +103,11 @@ bool watch_is_entry(const struct watch *watch, const struct entry *entry)
         return false;
     if (watch->kind == KIND_METRIC)
         return text_equal_any_case(watch->name, definition->name) ||
-               has_alias(definition, watch->name);
+               text_list_has(definition->aliases, ',', watch->name);
     const struct event *event = watch->inputs.items;
     return watch->inputs.count && event->mode == MODE_ALL && event->canonical &&
            (text_equal(event->canonical, definition->name) ||
-            has_alias(definition, event->canonical));
+            text_list_has(definition->aliases, ',', event->canonical));
 }
 
 bool watch_reads_accounts(const struct watch *watch)

@@ -4,22 +4,6 @@
 
 #include "base/text.h"
 
-bool metric_groups_have(const char *groups, const char *group)
-{
-    const size_t length = strlen(group);
-    while (groups && *groups) {
-        groups += strspn(groups, "; ");
-        const size_t whole = strcspn(groups, ";");
-        size_t trimmed = whole;
-        while (trimmed > 0 && groups[trimmed - 1] == ' ')
-            trimmed--;
-        if (length > 0 && trimmed == length && strncasecmp(groups, group, length) == 0)
-            return true;
-        groups += whole;
-    }
-    return false;
-}
-
 void metric_collect_all(const struct catalog *catalog, struct entry_list *metrics)
 {
     vec_each(item, catalog_entries(catalog))

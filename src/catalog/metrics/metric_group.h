@@ -4,9 +4,6 @@
 
 #include "catalog/catalog.h"
 
-/* Whether a list of groups, separated by ';', has this one in any case. NULL has none. */
-bool metric_groups_have(const char *groups, const char *group);
-
 /* Adds every metric, the shadowed ones too. */
 void metric_collect_all(const struct catalog *catalog, struct entry_list *metrics);
 

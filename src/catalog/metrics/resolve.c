@@ -108,7 +108,7 @@ static void add_entry(const struct catalog *catalog, const struct metric_request
         count = metric_build_entry(catalog, entry, context, index, metric);
         if (request->kind == REQUEST_GROUP) {
             metric->ungrouped |=
-                metric_groups_have(entry->definition.metric.no_group, request->name);
+                text_list_has(entry->definition.metric.no_group, ';', request->name);
         } else if (count == 0) {
             free(metric->name);
             metric->name = mem_strdup(request->name);

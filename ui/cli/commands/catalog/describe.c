@@ -3,7 +3,6 @@
 #include "base/text.h"
 #include "catalog/details.h"
 #include "catalog/metrics/metric.h"
-#include "catalog/metrics/metric_group.h"
 #include "catalog/resolve.h"
 #include "cli/commands/catalog/list_json.h"
 #include "cli/output/console.h"
@@ -175,7 +174,7 @@ static bool describe_group(struct report *report, const char *name)
 
     vec_each(entry, catalog_entries(report->catalog)) {
         const struct definition *definition = &(*entry)->definition;
-        if (definition->kind == KIND_METRIC && metric_groups_have(definition->metric.groups, name))
+        if (definition->kind == KIND_METRIC && text_list_has(definition->metric.groups, ';', name))
             describe_entry(report, *entry, definition->name);
     }
     return report->count > before;
