@@ -10,7 +10,6 @@
 #include "base/files/embedded.h"
 #include "base/text.h"
 #include "catalog/load.h"
-#include "catalog/metrics/define.h"
 #include "catalog/metrics/metric.h"
 #include "catalog/metrics/resolve.h"
 #include "catalog/metrics/topdown.h"

@@ -1,4 +1,4 @@
-/* From the name of a metric or a group to metrics. */
+/* From what a user asks for to metrics: the name of a metric or a group, or a formula. */
 #ifndef PMTOP_CATALOG_METRICS_RESOLVE_H
 #define PMTOP_CATALOG_METRICS_RESOLVE_H
 
@@ -12,5 +12,11 @@ bool metric_exists(const struct catalog *catalog, const char *name);
 bool metric_resolve(const struct catalog *catalog, const char *name,
                     const struct metric_context *context, struct metric_list *metrics,
                     struct error *err);
+
+/* Adds a user's own metric once for each core type. A wrong formula is a usage error with the
+ * column and the cause. */
+bool metric_define(const struct catalog *catalog, const char *name, const char *formula,
+                   const struct metric_context *context, struct metric_list *metrics,
+                   struct error *err);
 
 #endif
