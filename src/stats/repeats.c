@@ -9,6 +9,7 @@ struct repeated_row {
     uint64_t running_ns, duration_ns;
     size_t runs_over_threshold;
     bool has_rate;
+    const char *reason; /* the first that a run gave */
 };
 
 void repeats_begin_run(struct repeats *repeats, uint64_t duration_ns)
@@ -38,6 +39,8 @@ void repeats_add(struct repeats *repeats, const char *key, const struct value *v
     row->duration_ns += repeats->latest_ns;
     row->runs_over_threshold += value->over_threshold;
     row->has_rate = !isnan(value->rate);
+    if (!row->reason)
+        row->reason = arena_strdup(&repeats->arena, value->reason);
 }
 
 struct mean repeats_mean(const struct repeats *repeats, const char *key)
@@ -51,6 +54,7 @@ struct mean repeats_mean(const struct repeats *repeats, const char *key)
     mean.spread = summary.spread;
     mean.running_ns = row->running_ns / mean.runs;
     mean.value.number = summary.mean;
+    mean.value.reason = row->reason;
     mean.value.over_threshold = 2 * row->runs_over_threshold >= mean.runs;
     mean.value.coverage = row->coverage / (double)repeats->run_count;
     mean.value.rate =

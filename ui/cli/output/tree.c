@@ -59,7 +59,9 @@ static void add_heading(struct sheet *sheet, const struct row *row)
             text_add_printable(out, parts[i][1]);
         }
     }
-    if (sheet->has_intervals)
+    if (sheet->is_sum)
+        strbuf_add(out, " over all intervals");
+    else if (sheet->has_intervals)
         strbuf_addf(out, " at %s s", strbuf_text(&sheet->time));
     if (row->mode != MODE_ALL)
         strbuf_addf(out, " (%s mode only)", mode_name(row->mode));
