@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import sys
 
 from support import TestCase, jsonl_rows, one_row, total
 from support.control import DESCRIPTORS, FIFOS, with_pipes
@@ -10,6 +11,16 @@ from support.family import FamilyCase
 
 DISABLED = ("-D", "-1", "--control", FIFOS)
 ENABLE, DISABLE = (f"echo {word} >&8; read ack <&9" for word in ("enable", "disable"))
+LATE_PARENT = """
+import os, sys, time
+child = os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:])
+os.waitid(os.P_PID, child, os.WEXITED | os.WNOWAIT)
+for command in (b"disable", b"enable") * 4:
+    os.write(8, command)
+    os.read(9, 5)
+    time.sleep(0.1)
+os.wait()
+"""
 
 
 class Control(TestCase):
@@ -68,6 +79,13 @@ class Control(TestCase):
         rows = self.rows(*DISABLED, "--per-process", "-e", "faults", *self.workload("region", 1000))
         self.assertAlmostEqual(one_row(rows, comm="region")["value"], 5000, delta=10)
         self.assertAlmostEqual(total(rows), 5000, delta=10)
+
+    def test_a_child_that_is_waited_for_late_is_no_gap(self):
+        """Only then do its faults reach its parent's account."""
+        self.write("late.py", LATE_PARENT)
+        row, = self.rows("--control", FIFOS, "-e", "faults", sys.executable, "late.py",
+                         *self.workload("faults", 50000))
+        self.assertEqual((row["value"] > 50000, row["state"]), (True, "exact"))
 
     def test_each_repeat_starts_disabled(self):
         row, = self.rows("-D", "-1", "--control", DESCRIPTORS, "-r3", "-e", "faults",

@@ -16,6 +16,7 @@ enum {
     LEAST_USER_MS = 40, /* the accounts give it in steps of 10 ms */
     MISSING_ONE_IN = 3,
     MOST_ANCESTORS = 64,
+    FADING_MS = 100,
 };
 
 struct audit {
@@ -24,6 +25,7 @@ struct audit {
     struct usage usage;
     struct usage_report report;
     struct usage_amount surplus; /* what was counted before the accounts showed it */
+    uint64_t faded_ns;
     struct proc_births births;
     struct pids processes, reapers;
     struct pids doubtful, newly_doubtful;
@@ -104,7 +106,9 @@ void audit_take_tasks(struct audit *audit, struct tasks *tasks, bool is_complete
     audit->knows_processes = is_complete;
     audit->sees_detached = tasks->sees_detached && is_complete;
     audit->processes.count = 0;
-    tasks_list_processes(tasks, &audit->processes);
+    /* Those that have exited too: until one is waited for, its use is in no other's account. */
+    vec_each(task, &tasks->known)
+        vec_push(&audit->processes, task->pid);
     vec_each(tid, &audit->newly_doubtful)
         vec_push(&audit->doubtful, *tid);
     audit->newly_doubtful.count = 0;
@@ -157,12 +161,22 @@ static bool is_far_behind(int64_t counted, int64_t accounted, int64_t least)
 }
 
 /* The accounts are read before the counters, and lag a running task by a kernel tick. What is
- * ahead for other reasons, such as stolen time, must fade, or it would hide a later gap. */
-static int64_t carry_on(int64_t surplus, int64_t counted, int64_t accounted)
+ * ahead for other reasons, such as stolen time, must fade, or it would hide a later gap. It halves
+ * with each interval, but no faster than the accounts can catch up: --control may end many
+ * intervals within one kernel tick. */
+static double share_to_keep(struct audit *audit)
+{
+    const uint64_t now_ns = clock_now_ns();
+    const double steps = (double)(now_ns - audit->faded_ns) / (double)(FADING_MS * NS_PER_MS);
+    audit->faded_ns = now_ns;
+    return steps < 1 ? 1 - steps / 2 : 0.5;
+}
+
+static int64_t carry_on(int64_t surplus, int64_t counted, int64_t accounted, double kept)
 {
     const int64_t left = surplus + counted - accounted;
     const int64_t fresh = counted > accounted ? counted - accounted : 0;
-    return left <= 0 ? 0 : fresh + (left - fresh) / 2;
+    return left <= 0 ? 0 : fresh + (int64_t)((double)(left - fresh) * kept);
 }
 
 static bool accounts_show_more(struct audit *audit, const struct usage_amount *counted)
@@ -176,8 +190,9 @@ static bool accounts_show_more(struct audit *audit, const struct usage_amount *c
         (is_far_behind(cpu_ns + exits_ns, accounted->cpu_ns, LEAST_CPU_MS * NS_PER_MS) &&
          is_far_behind(counted->faults + surplus->faults, accounted->faults, LEAST_FAULTS)) ||
         accounted->user_ns - 2 * cpu_ns > (int64_t)(LEAST_USER_MS * NS_PER_MS);
-    surplus->cpu_ns = carry_on(surplus->cpu_ns, counted->cpu_ns, accounted->cpu_ns);
-    surplus->faults = carry_on(surplus->faults, counted->faults, accounted->faults);
+    const double kept = share_to_keep(audit);
+    surplus->cpu_ns = carry_on(surplus->cpu_ns, counted->cpu_ns, accounted->cpu_ns, kept);
+    surplus->faults = carry_on(surplus->faults, counted->faults, accounted->faults, kept);
     return shows_more;
 }
 
