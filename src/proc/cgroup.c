@@ -149,21 +149,43 @@ static const struct cgroup_name *look_up(const struct cgroup_names *names, uint6
     return names->count ? bsearch(&key, names->items, names->count, sizeof key, compare_ids) : NULL;
 }
 
-/* A cgroup's id is the inode number of its folder. */
-static void walk(struct cgroup_names *names)
+/* NULL at the end. `*error` keeps the errno of any trouble but a cgroup's going meanwhile. */
+static const FTSENT *next_cgroup(FTS *tree, struct stat *status, int *error)
+{
+    for (;;) {
+        errno = 0;
+        const FTSENT *entry = fts_read(tree);
+        int trouble = entry ? entry->fts_errno : errno;
+        if (entry && entry->fts_info == FTS_D) {
+            if (stat(entry->fts_path, status) == 0)
+                return entry;
+            trouble = errno;
+        }
+        if (trouble && trouble != ENOENT && trouble != ENODEV)
+            *error = trouble;
+        if (!entry)
+            return NULL;
+    }
+}
+
+/* A cgroup's id is the inode number of its folder. Returns why some may be missing, or 0. */
+static int walk(struct cgroup_names *names)
 {
     char *roots[] = {find_hierarchy(), NULL};
-    FTS *tree =
-        roots[0] ? fts_open(roots, FTS_PHYSICAL | FTS_NOCHDIR | FTS_XDEV | FTS_NOSTAT, NULL) : NULL;
+    if (!roots[0])
+        return 0;
+    FTS *tree = fts_open(roots, FTS_PHYSICAL | FTS_NOCHDIR | FTS_XDEV | FTS_NOSTAT, NULL);
+    int error = tree ? 0 : errno;
     VEC(struct cgroup_name) found = {0};
-    for (const FTSENT *entry = tree ? fts_read(tree) : NULL;
-         entry && names->count + found.count < NAME_LIMIT; entry = fts_read(tree)) {
-        struct stat status;
-        if (entry->fts_info != FTS_D || stat(entry->fts_path, &status) != 0 ||
-            look_up(names, status.st_ino))
-            continue;
+    struct stat status;
+    for (const FTSENT *entry; tree && (entry = next_cgroup(tree, &status, &error));) {
+        if (names->count + found.count >= NAME_LIMIT) {
+            error = EOVERFLOW;
+            break;
+        }
         const char *path = entry->fts_level == 0 ? "/" : entry->fts_path + strlen(roots[0]);
-        vec_push(&found, (struct cgroup_name){status.st_ino, mem_strdup(path)});
+        if (!look_up(names, status.st_ino))
+            vec_push(&found, (struct cgroup_name){status.st_ino, mem_strdup(path)});
     }
     vec_each(name, &found)
         vec_push(names, *name);
@@ -172,6 +194,7 @@ static void walk(struct cgroup_names *names)
     if (tree)
         fts_close(tree);
     free(roots[0]);
+    return error;
 }
 
 /* glibc's regexec() answers "no match" when memory runs out, and may leave ENOMEM when it did not.
@@ -200,7 +223,7 @@ bool cgroup_add_matches(struct strlist *paths, const char *pattern, struct error
     }
     struct cgroup_names all = {0};
     struct strlist matches = {0};
-    walk(&all);
+    const int trouble = walk(&all);
     vec_each(name, &all) {
         if (matches_path(&compiled, name->path))
             strlist_add(&matches, name->path);
@@ -213,7 +236,8 @@ bool cgroup_add_matches(struct strlist *paths, const char *pattern, struct error
     strlist_free(&matches);
     cgroup_names_free(&all);
     regfree(&compiled);
-    return true;
+    return !trouble || error_set(err, "cannot list all cgroups: %s; name them without a pattern",
+                                 strerror(trouble));
 }
 
 const char *cgroup_names_find(struct cgroup_names *names, uint64_t id)

@@ -8,7 +8,7 @@ from support import TestCase, jsonl_rows
 
 SHORT, LONG = 5, 45
 FORMATS = (["-x,"], ["-j"], ["--format", "csv"], ["--format", "jsonl"], ["--format", "table"],
-           ["--format", "prometheus"])
+           ["--format", "prometheus"], ["--format", "wide", "--top", 1])
 
 
 class Tick(TestCase):

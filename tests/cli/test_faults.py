@@ -2,11 +2,13 @@
 
 import errno
 import json
+import re
 import signal
 
 from support import csv_rows
 from support.catalogs import linux_tree, oprofile_tree, perfmon_tree
 from support.fake import on_fake
+from support.family import cgroup_root
 from support.sweep import CLEAR, F10, SweepCase, chosen, files_under
 
 OLD_SET = '{"events": ["faults"], "note": "mine"}'
@@ -138,6 +140,28 @@ class Profiling(Sweeps, SweepCase):
     def check(self, outcome, clean):
         if outcome.status == 0:
             self.assertAlmostEqual(sum(float(row["self"]) for row in csv_rows(outcome.output)), 1)
+
+
+class MatchingCgroups(Sweeps, SweepCase):
+    most = 30
+
+    def setUp(self):
+        super().setUp()
+        self.require_counting("cpus")
+        if not cgroup_root():
+            self.skipTest("cannot make a cgroup here")
+        self.paths = [f"/{self.scratch.name}{end}" for end in ("a", "a/inner", "b")]
+        for path in self.paths:
+            (cgroup_root() / path[1:]).mkdir()
+            self.addCleanup((cgroup_root() / path[1:]).rmdir)
+
+    def job(self, env):
+        return self.batch("stat", "--for-each-cgroup", f"^{self.scratch.name}", "-e", "cs", "-n1",
+                          "-I10", "--top=5", "--format=wide", env=env)
+
+    def check(self, outcome, clean):
+        if outcome.status == 0:
+            self.assertEqual(re.findall(r"cgroup:(\S+)", outcome.output), self.paths)
 
 
 class Replaying(Sweeps, SweepCase):

@@ -76,6 +76,11 @@ class Wide(Logged):
     def test_a_partial_sum_says_so(self):
         self.assertRegex(self.replay(BY_CPU, "--format=wide").stdout, r"all +3.00 M \(partial")
 
+    def test_a_mean_has_its_spread(self):
+        self.require_counting("user")
+        text = self.pmtop("stat", "-r3", "-e", "faults", "--format=wide", "true").stdout
+        self.assertRegex(text, r"all +[\d.]+ \+-\d+\.\d%\n")
+
     def test_the_heading_returns(self):
         log = "".join(f"{time}.0,5,,cs,1000,100.00,,\n" for time in range(10, 55))
         blocks = self.replay(log, "--format=wide").stdout.split("\n\n")

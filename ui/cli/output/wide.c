@@ -1,4 +1,6 @@
 /* A line for each scope and a column for each event: a log for people to read. */
+#include <math.h>
+
 #include "base/containers/sort.h"
 #include "base/number.h"
 #include "base/text.h"
@@ -54,6 +56,11 @@ static const char *spell_cell(struct wide *wide, const struct row *row)
         return state_label(value->state);
     strbuf_add(out, value->state == STATE_ESTIMATED ? "~" : "");
     strbuf_add(out, number_short(number, units_number(row->watch, *value, AS_TOTAL)));
+    if (row->mean && isfinite(row->mean->spread)) {
+        strbuf_add(out, " +-");
+        number_add_fixed(out, 100 * row->mean->spread, 1);
+        strbuf_add_char(out, '%');
+    }
     const bool has_coverage = value->coverage < 1 && value->state != STATE_SUSPECT;
     if (value->state > STATE_ESTIMATED)
         strbuf_addf(out, " (%s%s", state_label(value->state), has_coverage ? ", " : ")");
