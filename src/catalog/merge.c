@@ -165,6 +165,21 @@ static void absorb(struct record *holder, const struct record *record)
     }
 }
 
+/* A CPU's own formula for a built-in metric keeps the common threshold, and its basis, with which
+ * the common note ends. */
+static void inherit_threshold(struct catalog *catalog, struct definition *own,
+                              const struct definition *common)
+{
+    if (own->metric.threshold)
+        return;
+    own->metric.threshold = common->metric.threshold;
+
+    const char *basis = common->note ? strstr(common->note, "The threshold ") : NULL;
+
+    if (basis)
+        own->note = own->note ? arena_printf(&catalog->arena, "%s. %s", own->note, basis) : basis;
+}
+
 static void admit(struct catalog *catalog, struct record *record)
 {
     record->entry.definition.aliases = NULL;
@@ -191,6 +206,8 @@ static void place(struct catalog *catalog, struct record *record, const struct u
     if (holder && is_event) {
         absorb(holder, record);
         add_alias(catalog, holder, name);
+    } else if (holder && holder->origin == ORIGIN_BUILTIN && record->origin == ORIGIN_BUILTIN) {
+        inherit_threshold(catalog, &holder->entry.definition, &record->entry.definition);
     } else {
         record->entry.shadowed = holder != NULL;
         holder = record;

@@ -87,3 +87,12 @@ class FakeKernel(TestCase):
         for arguments, allow in ((["-a", "--per-process"], "all"), ([], "user")):
             rows = self.stat("-n1", "-I20", *arguments, **on_fake(self, allow=allow))
             self.assertEqual(rows[0]["name"], "ipc")
+
+
+class Thresholds(TestCase):
+    def test_a_cpus_own_formula_has_the_common_threshold_and_its_basis(self):
+        for machine, name, threshold in (("zen5", "llc_mpki", "> 10"), ("z15", "ipc", "< 0.5"),
+                                         ("skylake", "frontend_stall_share", "> 0.5")):
+            text = self.pmtop("describe", "--machine", machine, name).stdout
+            self.assertRegex(text, rf"Threshold +{name} {threshold}\n")
+            self.assertIn("rule of thumb", text)

@@ -173,6 +173,9 @@ void builtin_load(const struct table_load *load)
         strlist_addf(load->used, "built-in tables for %s",
                      *title ? title : arch_name(load->model->arch));
     }
+    /* A sink drops a name that it has seen, and the merge wants the common metrics' thresholds. */
+    sink_close(&sink);
+    sink_open(&sink, load);
     pmu_events_load_folder(&tables, PMU_EVENTS_COMMON, NULL);
 
     pmu_events_close(&tables);

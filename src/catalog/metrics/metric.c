@@ -80,9 +80,9 @@ static struct program *build_threshold(struct expansion *expansion, const struct
 static void add_threshold(struct expansion *expansion, const struct subject *subject,
                           struct metric *metric)
 {
-    const char *text = subject->entry ? subject->entry->definition.metric.threshold : NULL;
-    if (text_is_empty(text))
+    if (!subject->entry || text_is_empty(subject->entry->definition.metric.threshold))
         return;
+    const char *text = subject->entry->definition.metric.threshold;
     const bool is_free =
         subject->entry->definition.source == SOURCE_BUILTIN && !strpbrk(text, "&|");
     if (is_free || expansion->context->with_threshold)
