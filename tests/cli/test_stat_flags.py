@@ -74,6 +74,15 @@ class Repeats(Counting):
         rows, _ = self.interrupt_third("-r0")
         self.assertEqual([row["name"] for row in rows], ["faults"] * 3)
 
+    def test_for_ever_gives_each_table_its_heading(self):
+        process = self.start_pmtop("stat", "-r0", "-e", "faults", "true")
+        lines = [process.stdout.readline() for _ in range(20)]
+        rows = [i for i, line in enumerate(lines) if "faults" in line]
+        self.assertGreater(len(rows), 1)
+        self.assertEqual({lines[i - 1].split()[-1] for i in rows}, {"name"})
+        process.terminate()
+        process.communicate()
+
 
 class Hooks(Counting):
     def test_their_time_and_output_stay_out_of_the_rows(self):

@@ -61,7 +61,7 @@ static bool has_only_trees(const struct sheet *sheet)
     return true;
 }
 
-static void table_start(struct sheet *sheet)
+static void add_heading(struct sheet *sheet)
 {
     if (sheet->options->topdown_levels && has_only_trees(sheet))
         return;
@@ -73,6 +73,20 @@ static void table_start(struct sheet *sheet)
         strbuf_addf(&sheet->text, "  %-*s", (int)(sheet->scope_width + comm_width(sheet)), "scope");
     strbuf_addf(&sheet->text, " %*s %*s %*s  name\n", VALUE_WIDTH, "value", (int)sheet->unit_width,
                 "", RATE_WIDTH + 1, "rate");
+}
+
+/* Intervals share one heading. Each run's total has its own, as its times come between. */
+static void table_measure(struct sheet *sheet)
+{
+    measure_columns(sheet);
+    if (is_summary(sheet))
+        add_heading(sheet);
+}
+
+static void table_start(struct sheet *sheet)
+{
+    if (!is_summary(sheet))
+        add_heading(sheet);
 }
 
 /* Moves what was added since `start` to the right end of `width` columns. */
@@ -245,7 +259,7 @@ static void table_finish(struct sheet *sheet)
     add_times(sheet);
 }
 
-const struct writer table_writer = {.measure = measure_columns,
+const struct writer table_writer = {.measure = table_measure,
                                     .start = table_start,
                                     .finish = table_finish,
                                     .free = tree_free,
