@@ -7,7 +7,7 @@ static size_t add_event(struct event_list *choices, const struct event *event)
     size_t first = 0;
     while (first < choices->count && !text_equal(choices->items[first].name, event->name))
         first++;
-    const size_t end = profiling_next(choices, first);
+    const size_t end = first < choices->count ? profiling_next(choices, first) : first;
     for (size_t i = first; i < end; i++) {
         if (text_equal(choices->items[i].core_type, event->core_type))
             return first;
