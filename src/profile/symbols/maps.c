@@ -80,7 +80,7 @@ static void insert(struct address_space *space, size_t at, struct mapping mappin
 static void split_at(struct address_space *space, uint64_t address)
 {
     const size_t at = first_above(space, address);
-    if (at == space->mappings.count || space->mappings.items[at].start >= address)
+    if (at >= space->mappings.count || space->mappings.items[at].start >= address)
         return;
     struct mapping upper = space->mappings.items[at];
     upper.offset += address - upper.start;
