@@ -29,12 +29,9 @@ struct replay {
 /* A PMU needs a CPU, and which are its own is not known, so it gets one that no row will show. */
 static void describe_core_pmu(json_t *files, const char *name)
 {
-    char *type = mem_printf(PMU_FOLDER "/%s/type", name);
-    char *cpus = mem_printf(PMU_FOLDER "/%s/cpus", name);
-    json_object_set_new(files, type, json_string("0"));
-    json_object_set_new(files, cpus, json_sprintf("%d", CPU_LIMIT - 1));
-    free(type);
-    free(cpus);
+    json_object_set_new(files, PATH_OF(PMU_FOLDER "/%s/type", name), json_string("0"));
+    json_object_set_new(files, PATH_OF(PMU_FOLDER "/%s/cpus", name),
+                        json_sprintf("%d", CPU_LIMIT - 1));
 }
 
 /* Of the machine behind a log only the core types in its rows are known, and this one's facts

@@ -100,7 +100,7 @@ static bool translate_generic(const struct opener *opener, const struct pmu *pmu
     const struct arm_event *arm = codes_arm_event(encoding->type, (uint32_t)encoding->config);
     if (!arm)
         return false;
-    char *path = mem_printf(PMU_FOLDER "/%s/events/%s", pmu->name, arm->alias);
+    const char *path = PATH_OF(PMU_FOLDER "/%s/events/%s", pmu->name, arm->alias);
     char *terms = reader_text(opener->scope->machine->reader, path);
     uint64_t code = 0;
     const bool found =
@@ -110,7 +110,6 @@ static bool translate_generic(const struct opener *opener, const struct pmu *pmu
         encoding->config = code;
     }
     free(terms);
-    free(path);
     return found;
 }
 

@@ -127,16 +127,14 @@ void offer_catalogs(struct offers *offers)
 void offer_processes(struct offers *offers)
 {
     struct strlist pids = {0};
-    struct strbuf path = {0}, comm = {0};
+    struct strbuf comm = {0};
     file_list("/proc", &pids);
     vec_each(pid, &pids) {
-        strbuf_truncate(&path, 0);
         strbuf_truncate(&comm, 0);
-        strbuf_addf(&path, "/proc/%s/comm", *pid);
-        if (isdigit((unsigned char)**pid) && file_read_bytes(path.text, KIB, &comm) == 0)
+        if (isdigit((unsigned char)**pid) &&
+            file_read_bytes(PATH_OF("/proc/%s/comm", *pid), KIB, &comm) == 0)
             offer(offers, *pid, strbuf_text(&comm));
     }
-    strbuf_free(&path);
     strbuf_free(&comm);
     strlist_free(&pids);
 }
