@@ -24,7 +24,7 @@ enum word_kind {
 
 /* People write `page-faults` and `msr/tsc/` where perf wants `page\-faults` and `msr@tsc@`. Only
  * knowing the names tells those from a subtraction and a division. */
-struct vocabulary {
+struct known_names {
     bool (*knows)(void *data, const char *name);
     void *data;
 };
@@ -55,7 +55,7 @@ struct formula_token {
 
 struct lexer {
     const char *text;
-    const struct vocabulary *vocabulary; /* may be NULL */
+    const struct known_names *vocabulary; /* may be NULL */
     struct arena *arena;
     struct formula_token token; /* the current one; zeroed before the first */
 };

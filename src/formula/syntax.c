@@ -223,7 +223,7 @@ static struct node *parse_formula(struct parser *parser)
     return value->next ? choice : NULL;
 }
 
-const struct node *formula_parse(const char *text, const struct vocabulary *vocabulary,
+const struct node *formula_parse(const char *text, const struct known_names *vocabulary,
                                  struct arena *arena, struct error *err)
 {
     if (strnlen(text, FORMULA_LENGTH_LIMIT + 1) > FORMULA_LENGTH_LIMIT) {

@@ -24,7 +24,7 @@ struct node {
 
 /* The tree lives in `arena`. `vocabulary` is NULL for a catalog's formula. NULL after a usage
  * error, which starts "column N: ". */
-const struct node *formula_parse(const char *text, const struct vocabulary *vocabulary,
+const struct node *formula_parse(const char *text, const struct known_names *vocabulary,
                                  struct arena *arena, struct error *err);
 
 #endif

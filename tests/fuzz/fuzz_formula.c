@@ -34,7 +34,7 @@ static void check_stored_form(const struct program *program)
     json_decref(json);
 }
 
-static void try_formula(const char *text, const struct vocabulary *vocabulary)
+static void try_formula(const char *text, const struct known_names *vocabulary)
 {
     struct arena arena = {0};
     struct builder builder = {0};
@@ -56,7 +56,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     char *text = mem_strndup((const char *)data, size);
     try_formula(text, NULL);
-    try_formula(text, &(struct vocabulary){knows, NULL});
+    try_formula(text, &(struct known_names){knows, NULL});
     free(text);
     return 0;
 }

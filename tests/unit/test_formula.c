@@ -62,7 +62,7 @@ static struct outcome compile(const char *text, bool by_user)
     struct outcome outcome = {0};
     struct arena arena = {0};
     struct builder builder = {0};
-    const struct vocabulary vocabulary = {knows, NULL};
+    const struct known_names vocabulary = {knows, NULL};
     const struct compilation compilation = {&builder, meaning, &outcome};
     const struct node *tree =
         formula_parse(text, by_user ? &vocabulary : NULL, &arena, &outcome.err);

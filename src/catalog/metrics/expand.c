@@ -234,7 +234,7 @@ static bool expand_text(struct expansion *expansion, struct formula_scope *scope
         return error_usage(err, "metrics refer to each other too deeply; the limit is %d levels",
                            METRIC_REFERENCE_LIMIT);
     expansion->scope = scope;
-    const struct vocabulary vocabulary = {knows_name, expansion};
+    const struct known_names vocabulary = {knows_name, expansion};
     const struct compilation compilation = {&expansion->builder, give_meaning, expansion};
     struct arena nodes = {0};
     const struct node *tree =

@@ -70,7 +70,7 @@ static void award_term(uint8_t *best, const struct query_term *term,
 static void award_subject(uint8_t *best, const struct asked_subject *asked,
                           const struct dictionary *dictionary, const struct catalog *catalog)
 {
-    const struct subject *subject = asked->subject;
+    const struct search_subject *subject = asked->subject;
     const uint8_t earned = asked->is_guess ? POINTS_GUESSED_ANSWER : POINTS_ANSWER;
     struct entry_list answers = {0};
 

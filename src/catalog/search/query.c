@@ -202,7 +202,8 @@ static int count_terms(term_set terms)
 
 /* Gathers the terms of all the subject's asks that the query has in full. If there is none, it is a
  * guess, with the terms of the ask that the query has most of. */
-static struct asked_subject try_subject(const struct query *query, const struct subject *subject)
+static struct asked_subject try_subject(const struct query *query,
+                                        const struct search_subject *subject)
 {
     struct asked_subject asked = {.subject = subject};
     term_set in_ask = 0, in_choice = 0, nearest = 0;

@@ -25,7 +25,7 @@ struct query {
     struct query_term terms[TERM_LIMIT];
     size_t term_count;
     struct asked_subject {
-        const struct subject *subject;
+        const struct search_subject *subject;
         term_set terms; /* that ask for it */
         bool in_order;  /* as in its ask, which tells "instructions per cycle" from the inverse */
         bool is_guess;  /* the query has some of its words, but no ask in full */

@@ -57,7 +57,7 @@ static void load_subjects(struct vocabulary *vocabulary, struct dictionary *dict
 
     for (size_t i = 0; i < json_array_size(rows); i++) {
         const json_t *row = json_array_get(rows, i);
-        struct subject *subject = vec_add(&vocabulary->subjects);
+        struct search_subject *subject = vec_add(&vocabulary->subjects);
 
         subject->asks = read_asks(dictionary, text_at(row, "Ask"));
         subject->with = read_asks(dictionary, text_at(row, "With"));
@@ -86,7 +86,7 @@ void vocabulary_free(struct vocabulary *vocabulary)
     strlist_free(&vocabulary->qualifiers);
 }
 
-void subject_collect_answers(const struct subject *subject, const struct catalog *catalog,
+void subject_collect_answers(const struct search_subject *subject, const struct catalog *catalog,
                              struct entry_list *answers)
 {
     struct strlist names = {0};

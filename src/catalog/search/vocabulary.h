@@ -18,7 +18,7 @@ struct ask_words {
 };
 
 /* Something that people ask about, such as false sharing. */
-struct subject {
+struct search_subject {
     /* The ways to ask for it. Each is a run of choices that a query must all have, in any order. */
     struct ask_words asks;
     struct ask_words with; /* may come with an ask, and add nothing to it */
@@ -27,7 +27,7 @@ struct subject {
 };
 
 struct vocabulary {
-    VEC(struct subject) subjects;
+    VEC(struct search_subject) subjects;
     struct strlist qualifiers; /* fragments of names that make an event a special case: "tlb" */
 };
 
@@ -39,7 +39,7 @@ void vocabulary_free(struct vocabulary *vocabulary);
 const struct word *vocabulary_key(const struct word *stem);
 
 /* Adds the subject's answers that this catalog has, the best first. */
-void subject_collect_answers(const struct subject *subject, const struct catalog *catalog,
+void subject_collect_answers(const struct search_subject *subject, const struct catalog *catalog,
                              struct entry_list *answers);
 
 #endif

@@ -21,7 +21,7 @@ size_t task_deltas_idle_row(const struct task_deltas *task_deltas, size_t aggr)
                                  : task_deltas_unattributed_row(aggr);
 }
 
-static void take_names(struct task_row *row, const struct task *task)
+static void take_names(struct task_delta *row, const struct task *task)
 {
     memcpy(row->task.comm, task->comm, COMM_SIZE);
     memcpy(row->task.process_comm, task->process_comm, COMM_SIZE);

@@ -10,7 +10,7 @@ enum {
     TASK_DELTAS_LIMIT = 32768
 };
 
-struct task_row {
+struct task_delta {
     struct frame_task task;
     uint64_t born_ns, cgroup;
 };
@@ -18,7 +18,7 @@ struct task_row {
 /* It starts with an unattributed row for each aggregation id, and then with `has_idle` an idle one.
  */
 struct task_deltas {
-    VEC(struct task_row) rows;
+    VEC(struct task_delta) rows;
     struct index by_task;
     size_t aggr_count;
     bool has_idle;
