@@ -127,7 +127,9 @@ static void apply(struct frame_source *source)
 
 bool live_describes_tasks(const struct live *live)
 {
-    return live->attributing && (live->source.selection.for_screen || live->is_recorded);
+    const struct selection *selection = &live->source.selection;
+    return live->attributing &&
+           (selection->for_screen || selection->prints_command_lines || live->is_recorded);
 }
 
 /* Births are numbered afresh, so what was known of the processes goes. */

@@ -21,7 +21,7 @@ void live_set_interval(struct live *live, uint32_t interval_ms);
 void live_shorten_interval(struct live *live, uint32_t interval_ms);
 void live_set_attribution(struct live *live, bool on);
 
-/* Whether a screen or a recording wants each task's CPU time, and who its process is. */
+/* Whether anything wants each task's CPU time, and who its process is. */
 bool live_describes_tasks(const struct live *live);
 
 /* Gives the new watches counters, which open when the source is applied. */

@@ -31,8 +31,10 @@ struct selection {
     /* Takes the quick catalog's word even where an import might overrule it. Such watches are fit
      * for a picture without numbers; session_load_set() puts the real ones in their place. */
     bool quick;
-    bool
-        for_screen; /* the monitor's: P cores come before E cores, and the overview has one clock */
+
+    /* The monitor's: P cores come before E cores, and the overview has one clock. */
+    bool for_screen;
+    bool prints_command_lines; /* so each process is looked up in /proc, as for the screen */
 
     struct watch_list watches;      /* in the order shown */
     struct watch_list view_watches; /* counted like those, but owned by a view and not saved */

@@ -1,10 +1,14 @@
 """Attribution to processes, for real."""
 
 import collections
+import os
+import pathlib
+import pwd
 import shutil
 import subprocess
+import sys
 
-from support import TestCase, csv_rows, one_row, total, wait_until
+from support import TestCase, csv_rows, jsonl_rows, one_row, total, wait_until
 
 COUNTS = {"one": 1000, "two": 2000, "three": 3000, "four": 4000, "five": 5000}
 START_UP = 300
@@ -81,6 +85,25 @@ class Owners(TestCase):
             for name in "one", "five":
                 one_row(rows, scope="pid500", comm=f"job-{name}")
                 self.check_row(rows, COUNTS[name], comm=f"job-{name}")
+
+    def test_command_lines_leave_the_screen_only_when_asked_for(self):
+        secret = '=pass"word,\n\x1b[2J'
+        process = self.start([sys.executable, "-c", "while True: pass", secret])
+        wait_until(lambda: "word" in pathlib.Path(f"/proc/{process.pid}/cmdline").read_text())
+        options = ["--per-process", "-p", process.pid, "-e", "cs", "-I", 100, "-n", 3]
+        self.assertNotIn("word", str(self.stat(*options, "--record", "plain")))
+        self.assertNotIn("word", (self.tmp / "plain").read_text())
+        self.stat(*options, "--command-lines", "--record", "full")
+        replay = ["replay", "full", "--per-process", "--format"]
+        self.assertNotIn("word", self.pmtop(*replay, "jsonl").stdout)
+        wanted = pwd.getpwuid(os.geteuid()).pw_name, f"{sys.executable} -c while True: pass {secret}"
+        for rows in (self.stat(*options, "--command-lines"),
+                     jsonl_rows(self.pmtop(*replay, "jsonl", "--command-lines").stdout)):
+            self.assertEqual({(row["user"], row["command"]) for row in rows
+                              if row["scope"] == f"pid{process.pid}"}, {wanted})
+        rows = csv_rows(self.pmtop(*replay, "csv", "--command-lines").stdout)
+        self.assertTrue(any('pass"word,' in row["command"] for row in rows))
+        self.assertIn("--per-process", self.pmtop("stat", "--command-lines", status=2).stderr)
 
     def test_the_rows_of_a_clock_add_up_to_the_time_of_the_cpu(self):
         rows = self.stat("-C", 0, "--per-process", "-e", "cpu-clock", "-I", 200, "-n", 2)

@@ -26,7 +26,11 @@ static bool open_on(struct session *session, const struct configuration *config,
         .command_stdio = style->child_stdio,
         .interactive = style->interactive,
     };
-    return session_open_live(session, &settings, err);
+    session_record_command_lines(session, options->command_lines);
+    if (!session_open_live(session, &settings, err))
+        return false;
+    session_selection(session)->prints_command_lines = options->command_lines;
+    return true;
 }
 
 static bool asks_only_for_accounts(const struct configuration *config,

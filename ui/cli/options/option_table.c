@@ -312,6 +312,8 @@ const struct option_spec option_specs[] = {
      "Print as perf stat -j does", take_perf_layout, FORMAT_PERF_JSON},
     {'o', "output", NULL, "FILE", PRINTING | COMPARE | CAPTURE | PROFILE, "Write to FILE", TEXT(output)},
     {0, "record", NULL, "FILE", COUNTING, "Also write a recording", TEXT(record)},
+    {0, "command-lines", NULL, NULL, WATCHING,
+     "Put processes' command lines in recordings and rows", FLAG(command_lines)},
 
     {0, "available", NULL, NULL, LIST, "Only what can count here", FLAG(filter.only_available)},
     {0, "metrics", NULL, NULL, LIST, "Only metrics", FLAG(filter.only_metrics)},

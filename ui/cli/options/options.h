@@ -119,6 +119,7 @@ struct options {
 
     const char *description; /* of a set to save */
     const char *name;        /* of a catalog to import */
+    bool command_lines;
     bool json, force, ascii, no_color, no_mouse, help, version;
 
     struct {

@@ -36,6 +36,11 @@ bool report_check(const struct options *options, struct error *err)
     if (options->topdown_levels && (options->sort || options->top))
         return error_usage(err, "--topdown keeps the tree's order, and cannot go with --sort or "
                                 "--top; sort the rows of -M TopdownL1 instead");
+    if (options->command_lines && !split_is_by_task(options->split))
+        return error_usage(err, "--command-lines needs rows of processes; add --per-process");
+    if (options->command_lines && !options->record && options->format != FORMAT_CSV &&
+        options->format != FORMAT_JSONL)
+        return error_usage(err, "--command-lines is for --format csv or jsonl, or for --record");
     if (options->format == FORMAT_PROMETHEUS && options->split == SPLIT_CGROUP)
         return error_usage(err, "--per-cgroup would give Prometheus a series for every cgroup that "
                                 "ever ran; name them with -G A,B or --for-each-cgroup instead");

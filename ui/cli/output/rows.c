@@ -24,6 +24,22 @@ static void add_number(struct strbuf *out, const struct spelling *spelling, bool
         strbuf_add(out, spelling->unknown);
 }
 
+/* Both are empty where they are not known, and in a row of several processes. */
+static void add_process(struct sheet *sheet, const struct spelling *spelling,
+                        const char *const lead[static 2], const struct task_entry *entry)
+{
+    const enum row_split split = sheet->options->split;
+    const struct process *process =
+        entry && entry->kind == TASK_THREAD && (split == SPLIT_PROCESS || split == SPLIT_THREAD)
+            ? process_table_find(results_processes(sheet->results), entry->pid,
+                                 entry->process_birth)
+            : NULL;
+    strbuf_add(&sheet->text, lead[0]);
+    spelling->add_text(&sheet->text, process && process->user ? process->user : "");
+    strbuf_add(&sheet->text, lead[1]);
+    spelling->add_text(&sheet->text, process && process->command ? process->command : "");
+}
+
 static void add_row(struct sheet *sheet, const struct spelling *spelling, const struct row *row)
 {
     struct strbuf *out = &sheet->text;
@@ -70,6 +86,8 @@ static void add_row(struct sheet *sheet, const struct spelling *spelling, const 
         strbuf_add(out, lead[2]);
         spelling->add_text(out, watch_filter(watch) ? watch_filter(watch) : "");
     }
+    if (sheet->options->command_lines)
+        add_process(sheet, spelling, lead + 3, row->entry);
     strbuf_add(out, spelling->end);
 }
 
@@ -78,13 +96,14 @@ static void csv_start(struct sheet *sheet)
     strbuf_add(&sheet->text,
                "time,scope,name,value,unit,rate,coverage,state,mode,pmu,comm,timestamp");
     strbuf_add(&sheet->text, sheet->rows.repeats ? ",runs,spread" : "");
-    strbuf_add(&sheet->text, sheet->has_filters ? ",filter\n" : "\n");
+    strbuf_add(&sheet->text, sheet->has_filters ? ",filter" : "");
+    strbuf_add(&sheet->text, sheet->options->command_lines ? ",user,command\n" : "\n");
 }
 
 static void csv_row(struct sheet *sheet, const struct row *row)
 {
-    static const char *const lead[] = {"",  ",", ",", ",", ",", ",", ",", ",",
-                                       ",", ",", ",", ",", ",", ",", ","};
+    static const char *const lead[] = {"",  ",", ",", ",", ",", ",", ",", ",", ",",
+                                       ",", ",", ",", ",", ",", ",", ",", ","};
     add_row(sheet, &(struct spelling){lead, "\n", "", cell_add_csv}, row);
 }
 
@@ -94,6 +113,7 @@ static void jsonl_row(struct sheet *sheet, const struct row *row)
         "{\"time\":", ",\"scope\":",     ",\"name\":",  ",\"value\":",  ",\"unit\":",
         ",\"rate\":", ",\"coverage\":",  ",\"state\":", ",\"mode\":",   ",\"pmu\":",
         ",\"comm\":", ",\"timestamp\":", ",\"runs\":",  ",\"spread\":", ",\"filter\":",
+        ",\"user\":", ",\"command\":",
     };
     add_row(sheet, &(struct spelling){lead, "}\n", "null", json_add_quoted}, row);
 }
