@@ -10,10 +10,11 @@ import sys
 import tempfile
 
 import lines
+import overhead
 import profiles
 from lines import TRACEFS, Bench, Skip
 
-LINES = {**lines.LINES, **profiles.LINES}
+LINES = {**lines.LINES, **profiles.LINES, **overhead.LINES}
 INSIDE = "PMTOP_BENCH_NAMESPACE"
 ROW = "| {:7} | {:60} | {:>9} | {:27} | {:>6} | {:>6} | {:6} |"
 

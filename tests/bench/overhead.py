@@ -1,0 +1,72 @@
+"""The line of the benchmark for what attribution and sampling cost the measured program."""
+
+import functools
+import os
+import subprocess
+import threading
+
+from lines import KEY_BAR, Figure, require_root
+from probes import OnTerminal, ahead_of_others, cpu_time, interleaved, whole_run
+
+SWITCHES, RUN_MS = 50_000, 500
+EVENTS = "task-clock,page-faults,cpu-migrations,major-faults"
+
+
+def run_load(bench, steps):
+    with ahead_of_others():
+        return whole_run(bench.program("workloads/pingpong"), str(SWITCHES), str(steps))[0]
+
+
+def steps_for_the_pace(bench):
+    """How much work between two switches makes the load last RUN_MS by itself."""
+    trial = 5000
+    bare, working = interleaved(3, lambda: run_load(bench, 0), lambda: run_load(bench, trial))
+    return max(round(trial * (RUN_MS - bare) / (working - bare)), 0)
+
+
+def beside(load, ready, *command, key=b""):
+    """The load's wall time while the command watches the machine, and the command's CPU time."""
+    with OnTerminal(*command, stderr=subprocess.STDOUT) as program:
+        if key:
+            program.read_until(KEY_BAR)
+            os.write(program.fd, key)
+        program.read_until(ready)
+        program.read_for(0.5)
+        before = cpu_time(program.pid)
+        # What a watcher puts off until its buffer is full or its interval ends is its cost too.
+        reader = threading.Thread(target=program.read_for, args=[RUN_MS / 1000 + 1])
+        reader.start()
+        wall = load()
+        reader.join()
+        cpu = cpu_time(program.pid) - before
+        program.process.terminate()
+        program.read_to_end()
+    return wall, cpu
+
+
+def beside_perf(load, *options):
+    """pmtop shows its results as it goes, so perf's CPU time includes its report."""
+    wall, cpu = beside(load, b"mmap size", "perf", "record", "-v", "-a", "-B", "-N", *options)
+    return wall, cpu + whole_run("perf", "report", "--stdio", "--no-inline")[1]
+
+
+def overhead(bench):
+    require_root()
+    load = functools.partial(run_load, bench, steps_for_the_pace(bench))
+    view = functools.partial(beside, load)
+    record = functools.partial(beside_perf, load)
+    alone, processes, switches, functions, stacks = interleaved(
+        5, load,
+        lambda: view(b"unattributed", bench.pmtop, "-e", "cs," + EVENTS, key=b"4"),
+        lambda: record("--switch-events", "-e", f"{{cs/period=1/,{EVENTS}}}:S"),
+        lambda: view(rb"[1-9][\d,]* samples", bench.pmtop, "-e", "cpu-clock", key=b"7"),
+        lambda: record("-e", "cpu-clock", "-F", "999", "--call-graph", "dwarf"))
+    for name, own, perf in ("Processes", processes, switches), ("Functions", functions, stacks):
+        yield Figure(f"A load of 100,000 switches a second, {name} open", "ms", own[0], 1.15,
+                     "alone", alone)
+        yield Figure("The same", "ms", own[0], 1.05, "perf record", perf[0])
+        yield Figure("The same, the watcher's own CPU", "ms", own[1], 1,
+                     "perf record, report", perf[1])
+
+
+LINES = {"overhead": overhead}
