@@ -209,6 +209,11 @@ class Refusals(TestCase):
                               (["--per-cgroup", "--format=prometheus"], "--for-each-cgroup")):
             self.assertIn(said, self.pmtop("stat", *options, status=2).stderr)
 
+    def test_a_sockets_count_is_not_given_out_as_a_threads(self):
+        rows = self.stat("-t", os.getpid(), "-n1", "-I20", "-e", "package_power,cycles",
+                         **on_fake(self, machine="skylake"))
+        self.assertEqual((rows[0]["scope"], rows[0]["state"]), ("all", "unsupported"))
+
     def test_an_absent_thread(self):
         self.require_counting("user")
         tid = int(pathlib.Path("/proc/sys/kernel/pid_max").read_text())

@@ -189,7 +189,7 @@ static void finish_interval(struct live_target *live, const struct attributed *a
     }
     for (size_t i = 0; has_gap && i < live->set->counters->count; i++) {
         struct counter *counter = live->set->counters->items[i];
-        if (counter->event.class == PMU_UNCORE || event_tool(&counter->event))
+        if (event_tool(&counter->event))
             continue;
         counter->reason = detached;
         for (size_t aggr = 0; aggr < threads->aggr_count; aggr++) {
