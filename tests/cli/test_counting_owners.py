@@ -96,7 +96,7 @@ class Owners(TestCase):
         self.stat(*options, "--command-lines", "--record", "full")
         replay = ["replay", "full", "--per-process", "--format"]
         self.assertNotIn("word", self.pmtop(*replay, "jsonl").stdout)
-        wanted = pwd.getpwuid(os.geteuid()).pw_name, f"{sys.executable} -c while True: pass {secret}"
+        wanted = pwd.getpwuid(os.geteuid()).pw_name, " ".join(process.args)
         for rows in (self.stat(*options, "--command-lines"),
                      jsonl_rows(self.pmtop(*replay, "jsonl", "--command-lines").stdout)):
             self.assertEqual({(row["user"], row["command"]) for row in rows

@@ -62,6 +62,11 @@ class Faked(ScreenCase):
         screen = self.replayed(self.recorded()).wait_for(task_near("hog", 200, 0))
         self.assertNotRegex(key_bar(screen), "Enter|follow")
 
+    def test_cpu_clock_serves_a_file_that_has_no_task_clock(self):
+        path = self.recorded()
+        path.write_text(path.read_text().replace("task-clock", "cpu-clock"))
+        self.replayed(path).wait_for(task_near("hog", 200, 0))
+
     def test_a_file_without_a_clock_says_so(self):
         path = self.recorded()
         path.write_text(path.read_text().replace("task-clock", "dummy"))
