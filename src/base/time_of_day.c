@@ -22,7 +22,11 @@ const char *time_of_day_text(char out[static TIME_OF_DAY_SIZE], uint64_t wall_ns
     if (!wall_ns || !localtime_r(&(time_t){(time_t)(wall_ns / NS_PER_SECOND)}, &local))
         return out;
     if (style != TIME_ISO) {
-        strftime(out, TIME_OF_DAY_SIZE, style == TIME_CLOCK ? "%T" : "%b %d %H:%M", &local);
+        strftime(out, TIME_OF_DAY_SIZE,
+                 style == TIME_CLOCK  ? "%T"
+                 : style == TIME_FULL ? "%F %T"
+                                      : "%b %d %H:%M",
+                 &local);
         return out;
     }
     const size_t length = strftime(out, TIME_OF_DAY_SIZE, "%FT%T", &local);

@@ -13,6 +13,7 @@ enum {
 enum time_style {
     TIME_CLOCK, /* "14:02:31" */
     TIME_DATED, /* "Dec 29 14:02" */
+    TIME_FULL,  /* "2026-12-29 14:02:31" */
     TIME_ISO,   /* "2026-12-29T14:02:31.250+01:00" */
 };
 

@@ -1,6 +1,7 @@
 #include "session/results.h"
 
 #include "machine/sharing.h"
+#include "session/past_tasks.h"
 #include "stats/baseline.h"
 
 struct results {
@@ -17,6 +18,10 @@ struct results {
     struct history paused;
     struct task_totals paused_tasks;
     uint64_t paused_frame;
+
+    bool keeps_past_tasks, has_recalled;
+    struct past_tasks past;
+    struct task_totals recalled; /* of `paused_frame`, where that is not the last */
 };
 
 /* A CPU keeps what was read while it was online. */
@@ -98,6 +103,7 @@ void results_restart(struct results *results, const struct aggr_id *aggr_ids, si
 {
     results_freeze(results, false);
     history_free(&results->history);
+    past_tasks_free(&results->past);
     history_init(&results->history, aggr_ids, aggr_count, most_frames);
     task_totals_free(&results->per_task);
     drop_baselines(results);
@@ -134,6 +140,9 @@ void results_add(struct results *results, const struct frame *frame)
         regroup(results);
     relabel(results);
     task_totals_add(&results->per_task, frame);
+    if (results->keeps_past_tasks)
+        past_tasks_add(&results->past, results->history.frame_count - 1, frame,
+                       results->history.depth);
     process_table_add(&results->processes, frame);
     for (size_t i = 0; i < selection_count_all(results->selection); i++) {
         baseline_align(selection_watch_at(results->selection, i), &results->history);
@@ -146,6 +155,7 @@ void results_restart_tasks(struct results *results, const size_t *aggr_ids, size
 {
     task_totals_restart(&results->per_task, aggr_ids, aggr_count);
     task_totals_free(&results->paused_tasks);
+    results->has_recalled = false;
 }
 
 void results_zero(struct results *results)
@@ -184,6 +194,7 @@ bool results_step(struct results *results, int64_t frames)
     if (!results_shown_history(results)->frame_count)
         return false;
     results_freeze(results, true);
+    results->has_recalled = false;
     const int64_t oldest = (int64_t)history_oldest(&results->paused);
     const int64_t newest = (int64_t)results->paused.frame_count - 1;
     const int64_t before = (int64_t)results->paused_frame, wanted = before + frames;
@@ -198,9 +209,22 @@ const struct history *results_shown_history(const struct results *results)
     return results->frozen ? &results->paused : &results->history;
 }
 
+void results_keep_past_tasks(struct results *results)
+{
+    results->keeps_past_tasks = true;
+}
+
 struct task_totals *results_shown_tasks(struct results *results)
 {
-    return results->frozen ? &results->paused_tasks : &results->per_task;
+    if (!results_show_the_past(results))
+        return results->frozen ? &results->paused_tasks : &results->per_task;
+    if (!results->has_recalled) {
+        task_totals_restart(&results->recalled, results->per_task.aggr_ids.items,
+                            results->per_task.aggr_ids.count);
+        past_tasks_recall(&results->past, results->paused_frame, &results->recalled);
+    }
+    results->has_recalled = true;
+    return &results->recalled;
 }
 
 uint64_t results_shown_frame(const struct results *results)
@@ -274,6 +298,8 @@ void results_destroy(struct results *results)
 {
     history_free(&results->history);
     history_free(&results->paused);
+    past_tasks_free(&results->past);
+    task_totals_free(&results->recalled);
     task_totals_free(&results->per_task);
     task_totals_free(&results->paused_tasks);
     process_table_free(&results->processes);

@@ -48,7 +48,10 @@ bool results_show_the_past(const struct results *results);
 const struct history *results_shown_history(const struct results *results);
 uint64_t results_shown_frame(const struct results *results);
 
-/* They have no history, so they are of the last frame even after results_step(). */
+/* For a live source that has a history: keeps who caused the counts of those frames. */
+void results_keep_past_tasks(struct results *results);
+
+/* After results_step() they hold that one frame, if it is kept, and so no running totals. */
 struct task_totals *results_shown_tasks(struct results *results);
 
 /* The rows of a watch when `by` is asked for: no finer than the watch and the aggregation ids

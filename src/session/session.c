@@ -3,6 +3,8 @@
 #include <signal.h>
 
 #include "base/clock.h"
+#include "base/files/file.h"
+#include "base/text.h"
 #include "proc/proc.h"
 #include "session/instances.h"
 #include "session/live.h"
@@ -10,6 +12,10 @@
 /* With the eight events of the overview this stays under the usual hard limit of 4,096. */
 enum {
     MOST_GROUPS = 256
+};
+
+enum {
+    LIVE_TIMELINE_HOURS = 24
 };
 
 struct session {
@@ -22,14 +28,22 @@ struct session {
     bool switches, keeps_sum;
     struct enabling enabling;
     struct frame_sum sum;
+    struct timeline *timeline; /* of a live one that keeps history */
+    struct trigger trigger;    /* but not of a replay that keeps history, which has its own */
+    bool is_triggered, wants_attribution;
+    size_t flight_around;
+    bool flight_profiles;
     struct recording *recording;
     bool recording_failed, records_command_lines;
+    bool is_recording; /* it has been started */
     struct error recording_error;
 };
 
 struct session *session_create(void)
 {
-    return mem_alloc(sizeof(struct session));
+    struct session *session = mem_alloc(sizeof(*session));
+    session->flight_around = FLIGHT_DEFAULT_AROUND;
+    return session;
 }
 
 void session_close(struct session *session)
@@ -44,6 +58,8 @@ void session_close(struct session *session)
         session->source->ops->close(session->source);
     enabling_free(&session->enabling);
     frame_sum_free(&session->sum);
+    timeline_destroy(session->timeline);
+    trigger_free(&session->trigger);
     free(session);
 }
 
@@ -58,12 +74,46 @@ static bool is_cheap_by_cpu(const struct target *target, const struct machine *m
     return threads && threads * cpuset_count(&machine->topology.present) <= MOST_GROUPS;
 }
 
+static void name_program(struct session *session)
+{
+    struct frame_source *source = session->source;
+    const struct target *target = &source->target;
+    char comm[COMM_SIZE];
+    const bool is_one_process = target->kind == TARGET_PROCESSES && target->pids.count == 1 &&
+                                proc_comm(target->pids.items[0], comm);
+    text_copy(source->program, sizeof(source->program),
+              is_one_process             ? comm
+              : session_command(session) ? file_base_name(session->child.name)
+                                         : "");
+}
+
+/* Exchanges the trigger's watches for those of the formula. */
+static bool watch_trigger(struct session *session, const char *formula, struct error *err)
+{
+    struct selection *selection = &session->source->selection;
+    const size_t old_count = selection->view_watches.count;
+    if (formula && !trigger_build(selection, formula, &selection->view_watches, err))
+        return false;
+    for (size_t i = old_count; i-- > 0;) {
+        if (trigger_owns(selection->view_watches.items[i]))
+            session_remove_view_watch(session, selection->view_watches.items[i]);
+    }
+    session_apply(session);
+    return true;
+}
+
 bool session_set_target(struct session *session, const struct target *target, struct error *err)
 {
     struct target split = *target;
     split.by_cpu |= session->interactive && is_cheap_by_cpu(target, session->source->machine);
     if (!live_set_target(session->live, &split, err))
         return false;
+    name_program(session);
+    if (session->timeline)
+        timeline_clear(session->timeline);
+    struct error cannot_count;
+    if (session->trigger.formula)
+        watch_trigger(session, session->trigger.formula, &cannot_count);
     if (session->watches_vitals)
         session_watch_vitals(session);
     return true;
@@ -78,6 +128,10 @@ bool session_open_live(struct session *session, const struct session_settings *s
     session->interactive = settings->interactive;
     session->source->selection.for_screen = settings->interactive;
     session->source->selection.context.with_threshold = settings->interactive;
+    if (settings->interactive) {
+        session->timeline = timeline_create(LIVE_TIMELINE_HOURS * NS_PER_SECOND * 3600);
+        results_keep_past_tasks(session->source->results);
+    }
     if (!settings->target)
         return true;
     if (settings->command &&
@@ -95,6 +149,7 @@ bool session_open_live(struct session *session, const struct session_settings *s
 bool session_open_replay(struct session *session, const char *path,
                          const struct replay_options *options, struct error *err)
 {
+    session->interactive = options->seekable;
     session->replay = replay_open(path, options, err);
     session->source = session->replay ? replay_as_source(session->replay) : NULL;
     return session->replay != NULL;
@@ -169,6 +224,13 @@ static void deliver(struct session *session, const struct frame *frame)
 {
     const struct watch_list *watches = &session->source->selection.watches;
     results_add(session->source->results, frame);
+    struct frame marked = *frame;
+    frame = &marked;
+    trigger_check(&session->trigger, session->source, &marked);
+    session->is_triggered = marked.is_triggered;
+    if (session->timeline)
+        timeline_add(session->timeline, session->source->results, &session->source->selection,
+                     marked.is_firing);
     if (session->keeps_sum)
         frame_sum_add(&session->sum, frame, watches);
     if (session->live && live_describes_tasks(session->live))
@@ -373,12 +435,18 @@ void session_shorten_interval(struct session *session, uint32_t interval_ms)
         live_shorten_interval(session->live, interval_ms);
 }
 
+static bool is_flight_recorder(const struct session *session)
+{
+    return session->recording && recording_status(session->recording).is_flight_recorder;
+}
+
 void session_set_attribution(struct session *session, bool on)
 {
     if (!session->live)
         return;
     session->live->is_recorded = session->recording != NULL;
-    live_set_attribution(session->live, on);
+    session->wants_attribution = on;
+    live_set_attribution(session->live, on || is_flight_recorder(session));
 }
 
 bool session_is_attributing(const struct session *session)
@@ -410,10 +478,67 @@ bool session_signal_command(struct session *session, int number)
     return true;
 }
 
+/* With a file and a trigger, which may come in either order, and before the recording starts. */
+static void prepare_flight(struct session *session)
+{
+    if (!session->recording || !session->trigger.formula || is_flight_recorder(session) ||
+        session->is_recording)
+        return;
+    recording_keep_only_triggered(session->recording, session->flight_around,
+                                  session->flight_profiles);
+    if (!session_is_attributing(session))
+        session_set_attribution(session, session->wants_attribution);
+}
+
+bool session_set_trigger(struct session *session, const char *formula, struct trigger_rows rows,
+                         struct error *err)
+{
+    if (session->replay && session->interactive)
+        return replay_set_trigger(session->replay, formula, rows, err);
+    if (!formula && is_flight_recorder(session))
+        return error_set(err, "the recording keeps only what the trigger marks; stop it first");
+    if (!watch_trigger(session, formula, err))
+        return false;
+    trigger_set(&session->trigger, formula, rows);
+    prepare_flight(session);
+    return true;
+}
+
+const char *session_trigger(const struct session *session)
+{
+    return session->replay && session->interactive ? replay_status(session->replay).trigger
+                                                   : session->trigger.formula;
+}
+
+bool session_is_triggered(const struct session *session)
+{
+    return !session->trigger.formula || session->is_triggered;
+}
+
+void session_set_flight(struct session *session, size_t around, bool profiles)
+{
+    session->flight_around = around;
+    session->flight_profiles = profiles;
+}
+
+const struct timeline *session_timeline(const struct session *session)
+{
+    return session->replay ? replay_timeline(session->replay) : session->timeline;
+}
+
+void session_keep_rows(struct session *session, enum group_by by)
+{
+    if (session->replay)
+        replay_keep_rows(session->replay, by);
+    else
+        timeline_keep_rows(session->timeline, by);
+}
+
 bool session_open_recording(struct session *session, const char *path, unsigned flags,
                             struct error *err)
 {
     session->recording = recording_open(path, flags, err);
+    prepare_flight(session);
     return session->recording != NULL;
 }
 
@@ -424,6 +549,7 @@ void session_record_command_lines(struct session *session, bool on)
 
 bool session_start_recording(struct session *session, struct error *err)
 {
+    session->is_recording = session->recording != NULL;
     if (!session->recording || recording_attach(session->recording, session->source, err))
         return true;
     struct error ignored;
@@ -435,6 +561,7 @@ bool session_stop_recording(struct session *session, struct error *err)
 {
     struct recording *recording = session->recording;
     session->recording = NULL;
+    session->is_recording = false;
     return recording_stop(recording, err);
 }
 

@@ -124,6 +124,23 @@ bool session_reap_command(struct session *session);
 /* Reaps the COMMAND if it has ended. Else sends it the signal, does not wait, and returns true. */
 bool session_signal_command(struct session *session, int number);
 
+/* Replaces the trigger; a NULL formula leaves none. On failure nothing changes. */
+bool session_set_trigger(struct session *session, const char *formula, struct trigger_rows rows,
+                         struct error *err);
+const char *session_trigger(const struct session *session); /* its formula, or NULL */
+
+/* Whether the trigger holds in the latest frame; true without one. */
+bool session_is_triggered(const struct session *session);
+
+/* A recording that starts while there is a trigger is a flight recorder, with attribution on. These
+ * are as for recording_keep_only_triggered(). */
+void session_set_flight(struct session *session, size_t around, bool profiles);
+
+/* For one that keeps history: a live one's last day, or as much of the file as has been read. The
+ * second has it keep these rows too. */
+const struct timeline *session_timeline(const struct session *session);
+void session_keep_rows(struct session *session, enum group_by by);
+
 /* Takes the file, even before the session is open, and leaves it as it is until the recording is
  * started. `flags` are of enum output_flag. Starting and stopping do nothing without a file. */
 bool session_open_recording(struct session *session, const char *path, unsigned flags,

@@ -253,6 +253,11 @@ const struct bucket *timeline_bucket(const struct timeline *timeline, uint64_t f
     return &timeline->buckets[bucket_of(timeline, 0, frame)];
 }
 
+size_t timeline_firing_count(const struct timeline *timeline)
+{
+    return timeline->firings.count;
+}
+
 bool timeline_find_firing(const struct timeline *timeline, uint64_t frame, bool backwards,
                           uint64_t *found)
 {

@@ -51,6 +51,8 @@ struct bucket {
 /* Of a frame in timeline_frames(). */
 const struct bucket *timeline_bucket(const struct timeline *timeline, uint64_t frame);
 
+size_t timeline_firing_count(const struct timeline *timeline);
+
 /* The first firing at or after the frame, or the last one before it. False without one. */
 bool timeline_find_firing(const struct timeline *timeline, uint64_t frame, bool backwards,
                           uint64_t *found);

@@ -12,9 +12,10 @@ import tempfile
 import lines
 import overhead
 import profiles
+import replays
 from lines import TRACEFS, Bench, Skip
 
-LINES = {**lines.LINES, **profiles.LINES, **overhead.LINES}
+LINES = {**lines.LINES, **profiles.LINES, **replays.LINES, **overhead.LINES}
 INSIDE = "PMTOP_BENCH_NAMESPACE"
 ROW = "| {:7} | {:60} | {:>9} | {:27} | {:>6} | {:>6} | {:6} |"
 

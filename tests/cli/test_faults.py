@@ -129,6 +129,12 @@ class Recording(SweepsAndKills, SweepCase):
             self.assertEqual(again[:len(outcome.output)], outcome.output)
 
 
+class FlightRecording(Recording):
+    def job(self, env):
+        return self.batch("stat", "-a", "--per-core", "-e", "cs", "--when", "cpu-clock > 0",
+                          "-I10", "-n2", "--format", "csv", "--record", self.path, env=env)
+
+
 class Profiling(Sweeps, SweepCase):
     most = 30
 

@@ -23,7 +23,7 @@ class FirstScreen(ScreenCase):
         screen = terminal.wait_for(near("ipc", 1.5))
         self.assertAlmostEqual(figure(screen, "› cpu_busy"), 50, delta=2)
         self.assertRegex(screen,
-                         r"pmtop .*all CPUs +busy \S+%.* every 1.0 s +set: overview\n\[1 Live\]")
+                         r"pmtop .*all CPUs +busy \S+%.* every 1.0 s +\d\d:\d\d:\d\d\n\[1 Live\]")
 
     def test_without_a_pmu_one_line_says_why(self):
         self.require_counting("cpus")

@@ -47,7 +47,7 @@ class Saving(ScreenCase):
         terminal.keys("Space")
         terminal.wait_for("set: mine*")
         terminal.keys("W", "Enter", "y")
-        terminal.wait_for("set: mine\n")
+        terminal.wait_for("set: mine ")
 
     def test_a_name_cannot_leave_the_folder(self):
         terminal = self.faked("-e", "cs")

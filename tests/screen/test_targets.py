@@ -117,10 +117,13 @@ class Processes(ScreenCase):
         self.assertEqual(task_figures(self.settle(terminal), "make"), frozen)
 
     def test_an_earlier_interval_is_not_given_the_latest_owners(self):
-        terminal = self.processes()
-        terminal.keys("[")
-        terminal.wait_for(lambda screen: "paused -" in screen and "make" not in screen)
-        terminal.keys("]")
+        terminal = self.faked("-e", "cs", tasks=[{"comm": "make", "share": 0.5, "pid": 4711}])
+        terminal.wait_for(lambda screen: screen.count("⣿") > 30)
+        terminal.keys("4")
+        terminal.wait_for("make")
+        terminal.type("{" * 25)
+        terminal.wait_for(lambda screen: "was not kept" in screen and "make" not in screen)
+        terminal.type("}" * 25)
         terminal.wait_for("make")
 
     def test_a_process_that_has_gone_cannot_be_followed(self):

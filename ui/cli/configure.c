@@ -75,6 +75,21 @@ static void drop_accounts_of_preset(struct session *session, const struct option
     }
 }
 
+static bool configure_trigger(struct session *session, const struct options *options,
+                              struct error *err)
+{
+    if ((options->profiles || options->around.is_given) && !(options->when && options->record))
+        return error_usage(err, "%s is for a flight recorder; add --when FORMULA and --record FILE",
+                           options->profiles ? "--profile" : "--around");
+    if (options->around.number > FLIGHT_MOST_AROUND)
+        return error_usage(err, "--around takes at most %d intervals", FLIGHT_MOST_AROUND);
+    session_set_flight(
+        session, options->around.is_given ? (size_t)options->around.number : FLIGHT_DEFAULT_AROUND,
+        options->profiles);
+    return !options->when ||
+           session_set_trigger(session, options->when, split_trigger_rows(options->split), err);
+}
+
 bool configure_session(struct session *session, struct configuration *config,
                        const struct invocation *call, const struct command_style *style,
                        struct error *err)
@@ -105,7 +120,7 @@ bool configure_session(struct session *session, struct configuration *config,
         interval_ms = config->set.interval_ms;
     session_set_interval(session,
                          options->interval_ms ? (uint32_t)options->interval_ms : interval_ms);
-    return true;
+    return configure_trigger(session, options, err);
 }
 
 void configuration_free(struct configuration *config)

@@ -48,6 +48,7 @@ bool interactive_attach(struct interactive *ui, const struct options *options,
     app->by =
         split_grouping(options->split) == BY_ALL ? BY_AGGR_ID : split_grouping(options->split);
     app->always_attributing = options->split == SPLIT_PROCESS;
+    app->time.trigger_rows = split_trigger_rows(options->split);
     ui->signal_fd = signals_open_for_terminal(err);
     return ui->signal_fd >= 0;
 }
@@ -105,7 +106,7 @@ int interactive_run(struct interactive *ui, const struct options *options)
     const struct loop_options loop = {
         .signal_fd = ui->signal_fd,
         .frame_limit = options->interval_count,
-        .hurry_first = !options->interval_count && !options->record,
+        .hurry_first = !options->interval_count && !options->record && !options->when,
     };
     ui->ending_signal = loop_run(app, &loop);
     if (ui->ending_signal)

@@ -40,7 +40,7 @@ static bool open_session(struct run *run, const struct invocation *call, struct 
     struct command_style style = {
         .interactive = true,
         .quick = !options->requests.count && !options->word_count && !options->record &&
-                 !options->interval_count,
+                 !options->interval_count && !options->when,
         .start_set = options->requests.count ? NULL : usable_start_set(&run->ui),
         .interval_ms = run->ui.settings.interval_ms,
     };

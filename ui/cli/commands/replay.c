@@ -16,6 +16,7 @@ struct run {
     struct report *report;
     struct destination *destination;
     uint64_t printed;
+    bool has_passed_over;   /* a frame that could be printed, for the trigger */
     enum delivery delivery; /* of the last frame printed */
     struct error *err;      /* for why that failed */
 };
@@ -37,6 +38,13 @@ static bool choose(const struct run *run, struct error *err)
         err->kind = cause.kind;
     }
     return chosen;
+}
+
+static bool set_trigger(const struct run *run, struct error *err)
+{
+    const struct options *options = run->options;
+    return !options->when || session_set_trigger(run->session, options->when,
+                                                 split_trigger_rows(options->split), err);
 }
 
 static bool has_anything(const struct selection *selection)
@@ -85,6 +93,12 @@ static const char *split_obstacle(const struct run *run)
 static bool explain_silence(const struct run *run, struct error *err)
 {
     const struct replay_status status = replay_status(run->replay);
+    if (!status.frame_count && (run->options->from || run->options->to))
+        return error_set(err, "%s has no interval that ends in that time", status.path);
+    if (run->has_passed_over) {
+        console_say("the trigger holds in no interval of %s", status.path);
+        return true;
+    }
     if (!status.frame_count) {
         if (!status.warning)
             console_say("%s has no frames", status.path);
@@ -105,6 +119,10 @@ static bool print_frame(void *data)
         run->options->requests.count && !has_anything(session_selection(run->session));
     if (is_empty || split_obstacle(run))
         return true;
+    if (!session_is_triggered(run->session)) {
+        run->has_passed_over = true;
+        return true;
+    }
     if (!run->report) {
         if (!report_check_sort(run->options, session_selection(run->session), run->err)) {
             run->delivery = DELIVERY_FAILED;
@@ -133,7 +151,8 @@ static bool print_frames(struct run *run, struct error *err)
 static bool open_file(struct run *run, const struct machine *machine, bool seekable,
                       struct error *err)
 {
-    const struct replay_options options = {machine, &run->options->catalog, .seekable = seekable};
+    const struct replay_options options = {machine, &run->options->catalog, seekable,
+                                           run->options->from, run->options->to};
     const bool opened = session_open_replay(run->session, run->options->words[0], &options, err);
     run->replay = session_replay(run->session);
     return opened;
@@ -146,7 +165,7 @@ static int print(struct run *run, const struct machine *machine)
         return console_fail(&err);
     if (machine && session_machine(run->session) != machine)
         console_say("--machine is for perf's logs; a recording describes its own");
-    const bool chosen = choose(run, &err);
+    const bool chosen = choose(run, &err) && set_trigger(run, &err);
     console_warn(catalogs_warnings(session_selection(run->session)->catalogs));
     int status = chosen && print_frames(run, &err) ? EXIT_SUCCESS : console_fail(&err);
     if (replay_status(run->replay).warning)
@@ -160,7 +179,7 @@ static int print(struct run *run, const struct machine *machine)
 static bool open_on_screen(struct run *run, struct interactive *ui, struct error *err)
 {
     if (!interactive_attach(ui, run->options, run->session, err) || !choose(run, err) ||
-        !interactive_open_screen(ui, run->options, err))
+        !set_trigger(run, err) || !interactive_open_screen(ui, run->options, err))
         return false;
     session_apply(run->session);
     if (!replay_load(run->replay, progress_show, &ui->app.canvas, err))

@@ -70,7 +70,7 @@ static bool print(void *data)
     struct error err;
     if (!session_check_recording(run->batch.session, &err))
         fail(run, &err);
-    if (!run->prints_means)
+    if (!run->prints_means && session_is_triggered(run->batch.session))
         write_rows(run, report_frame);
     return !must_give_up(run) && ++run->frames != run->options->interval_count;
 }
@@ -306,8 +306,8 @@ static struct command_style style_of(const struct options *options)
     const bool rows_need_stdout =
         options->format > FORMAT_WIDE &&
         (stat->has_log_fd ? stat->log_fd == STDOUT_FILENO : !options->output);
-    const bool one_total =
-        (options->word_count || stat->timeout_ms || stat->control) && !options->interval_count;
+    const bool one_total = (options->word_count || stat->timeout_ms || stat->control) &&
+                           !options->interval_count && !options->when;
     return (struct command_style){
         .child_stdio = {-1, rows_need_stdout ? STDERR_FILENO : -1, -1},
         .start_set = stat->is_null ? NULL : SET_DEFAULT_PRESET,

@@ -312,6 +312,12 @@ const struct option_spec option_specs[] = {
      "Print as perf stat -j does", take_perf_layout, FORMAT_PERF_JSON},
     {'o', "output", NULL, "FILE", PRINTING | COMPARE | CAPTURE | PROFILE, "Write to FILE", TEXT(output)},
     {0, "record", NULL, "FILE", COUNTING, "Also write a recording", TEXT(record)},
+    {0, "when", NULL, "FORMULA", WATCHING, "Only the intervals in which this holds", TEXT(when)},
+    {0, "around", NULL, "N", COUNTING, "With --when, record N more on each side (30)",
+     take_run_count, offsetof(struct options, around)},
+    {0, "profile", NULL, NULL, COUNTING, "With --when, record a profile when it fires", FLAG(profiles)},
+    {0, "from", NULL, "TIME", REPLAY, "Start at these seconds, or this time of day", TEXT(from)},
+    {0, "to", NULL, "TIME", REPLAY, "End there", TEXT(to)},
     {0, "command-lines", NULL, NULL, WATCHING,
      "Put processes' command lines in recordings and rows", FLAG(command_lines)},
 

@@ -99,6 +99,9 @@ struct options {
     enum row_split split;
     bool no_merge;
     uint64_t topdown_levels; /* 0 without --topdown */
+    const char *when, *from, *to;
+    struct run_count around;
+    bool profiles; /* at each firing */
     const char *sort;
     uint64_t top; /* 0 when not given */
 

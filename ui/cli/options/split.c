@@ -25,3 +25,9 @@ enum tasks_by split_tasks(enum row_split split)
     };
     return gatherings[split];
 }
+
+struct trigger_rows split_trigger_rows(enum row_split split)
+{
+    return (struct trigger_rows){split_is_by_task(split), split_grouping(split),
+                                 split_tasks(split)};
+}

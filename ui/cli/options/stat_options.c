@@ -90,6 +90,9 @@ bool stat_options_check(const struct options *options, struct error *err)
         return error_usage(err, "choose one of -o and --log-fd");
     if (stat->timeout_ms && (options->interval_ms || options->interval_count))
         return error_usage(err, "--timeout gives one total; with -I, stop with -n INTERVALS");
+    if (options->when && (options->repeat.is_given || stat->timeout_ms))
+        return error_usage(err, "--when chooses intervals, and cannot go with %s; leave that out",
+                           stat->timeout_ms ? "--timeout" : "-r");
     if (stat->starts_disabled && !stat->control)
         return error_usage(err, "with -D -1 nothing would ever be counted; add --control, through "
                                 "which a program enables counting");

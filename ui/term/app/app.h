@@ -47,6 +47,16 @@ enum row_order {
     ORDER_COUNT
 };
 
+/* How the user looks at time. */
+struct time_view {
+    unsigned shift;    /* a graph's column has 2^this frames; see window_shift() */
+    bool is_searching; /* the strip stays on show */
+    bool has_mark;     /* it points at a frame that the history has lost */
+    uint64_t mark;
+    struct rect strip; /* its cells, as last drawn */
+    struct trigger_rows trigger_rows;
+};
+
 struct app {
     struct session *session;
 
@@ -86,6 +96,7 @@ struct app {
     enum theme_choice theme;
     int pane; /* the chosen one */
 
+    struct time_view time;
     bool playing;
     uint32_t play_ms; /* how long a replay shows each frame */
     uint64_t changes; /* rises when what is shown may have changed without a key */

@@ -3,6 +3,8 @@
 #include <stdio.h>
 
 #include "term/app/header.h"
+#include "term/app/searching.h"
+#include "term/app/strip.h"
 
 enum {
     LEAST_WIDTH = 30,
@@ -122,9 +124,11 @@ void chrome_draw(struct app *app)
         canvas_message(&app->canvas, area, text);
         return;
     }
+    searching_prepare(app);
     header_draw(app, rect_take_top(&area, 1));
     draw_tabs(app, rect_take_top(&area, 1));
     const struct rect bottom = rect_inset(rect_take_bottom(&area, 1), 1, 0);
+    strip_draw(app, &area);
     app->views[app->view]->draw(app, area);
     if (app->notice)
         draw_notice(app, area);

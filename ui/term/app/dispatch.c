@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "term/app/chrome.h"
+#include "term/app/searching.h"
 #include "term/app/timeline.h"
 #include "term/app/watching.h"
 #include "term/tty/screen.h"
@@ -70,7 +71,8 @@ static void act_globally(struct app *app, enum action action, int key)
         screen_fit(&app->canvas);
         break;
     default:
-        timeline_act(app, action);
+        if (!searching_act(app, action))
+            timeline_act(app, action);
     }
 }
 
@@ -120,6 +122,8 @@ static void answer_prompt(struct app *app, const struct key_input *input)
 
 static void click(struct app *app, const struct key_input *input)
 {
+    if (!app->prompt.accept && searching_click(app, input->x, input->y))
+        return;
     const struct hotspot *spot = canvas_hotspot_at(&app->canvas, input->x, input->y);
     if (!spot || (app->prompt.accept && !app->prompt.in_view))
         return;

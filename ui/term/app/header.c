@@ -5,7 +5,9 @@
 #include "base/clock.h"
 #include "base/files/file.h"
 #include "base/text.h"
+#include "base/time_of_day.h"
 #include "session/facts/facts.h"
+#include "term/widgets/window.h"
 
 enum {
     PART_SIZE = 160,
@@ -76,8 +78,11 @@ static void name_cpus(const struct cpuset *cpus, char out[static PART_SIZE])
 static void name_target(const struct app *app, char out[static PART_SIZE])
 {
     const struct target *target = session_target(app->session);
+    const char *program = app->replay ? replay_status(app->replay).program : "";
     if (app->replay)
-        snprintf(out, PART_SIZE, "replay of %s", file_base_name(replay_status(app->replay).path));
+        snprintf(out, PART_SIZE, "replay of %s%s%s%s",
+                 file_base_name(replay_status(app->replay).path), *program ? " (" : "", program,
+                 *program ? ")" : "");
     else if (!session_is_counting(app->session))
         snprintf(out, PART_SIZE, "%s",
                  app->machine->kernel ? "counting not allowed" : "described machine, not counting");
@@ -141,10 +146,12 @@ static int total_width(const int widths[static PART_COUNT])
 static void fit_parts(int widths[static PART_COUNT], int room)
 {
     static const enum part expendable[] = {PART_SET, PART_VITALS};
-    const int cut = widths[PART_MACHINE] - max_int(total_width(widths) - room, 0);
-    widths[PART_MACHINE] = cut >= min_int(SHORTEST_PART, widths[PART_MACHINE]) ? cut : 0;
+    const int machine = widths[PART_MACHINE];
+    widths[PART_MACHINE] = 0;
     for (size_t i = 0; i < COUNT_OF(expendable) && total_width(widths) > room; i++)
         widths[expendable[i]] = 0;
+    const int cut = min_int(machine, room - total_width(widths) - GAP);
+    widths[PART_MACHINE] = cut >= min_int(SHORTEST_PART, machine) ? cut : 0;
 }
 
 /* A file may hold one total, and a log may not tell how long an interval was. */
@@ -155,6 +162,26 @@ static bool has_pace(const struct app *app)
         return false;
     return !app->replay || (replay_status(app->replay).has_intervals && history->frame_count &&
                             history_moment(history, history->frame_count - 1)->duration_ns);
+}
+
+/* The time of day of the frame on show. A replay has its date too, where there is room. */
+static void draw_clock(struct app *app, struct rect *line)
+{
+    enum {
+        ROOM_FOR_TIME = 60,
+        ROOM_FOR_DATE = 100
+    };
+    const struct history *history = results_shown_history(app->results);
+    const uint64_t frame = results_shown_frame(app->results);
+    if (frame >= history->frame_count || frame < history_oldest(history) ||
+        line->width < ROOM_FOR_TIME)
+        return;
+    char time[TIME_OF_DAY_SIZE];
+    time_of_day_text(time, history_moment(history, frame)->wall_ns,
+                     app->replay && line->width >= ROOM_FOR_DATE ? TIME_FULL : TIME_CLOCK);
+    rect_take_right(line, time[0] != '\0');
+    canvas_write_right(&app->canvas, line, time, ROLE_PLAIN);
+    rect_take_right(line, time[0] ? GAP - 1 : 0);
 }
 
 void header_draw(struct app *app, struct rect line)
@@ -172,6 +199,7 @@ void header_draw(struct app *app, struct rect line)
 
     canvas_write(&app->canvas, &line, " pmtop ", ROLE_BADGE | BOLD);
     rect_take_left(&line, 1);
+    draw_clock(app, &line);
     int widths[PART_COUNT];
     for (size_t i = 0; i < PART_COUNT; i++)
         widths[i] = columns_of(parts[i]);
@@ -218,12 +246,19 @@ void header_draw_modes(struct app *app, struct rect line)
     name_position(app, text);
     canvas_write_right(canvas, &line, text, ROLE_ALERT);
     if (session_recording(app->session)) {
-        snprintf(text, sizeof(text), " %s rec ", canvas->glyphs->recording);
+        snprintf(text, sizeof(text), " %s rec%s ", canvas->glyphs->recording,
+                 recording_status(session_recording(app->session)).is_flight_recorder ? " when"
+                                                                                      : "");
         canvas_write_right(canvas, &line, text, ROLE_BAD | BOLD);
     }
     if (app->order != ORDER_NUMBER && app->tab == VIEW_LIVE)
         canvas_write_right(canvas, &line, app->order == ORDER_HIGHEST ? " highest " : " lowest ",
                            ROLE_ACCENT);
+    if (app->time.shift && app_has_numbers(app)) {
+        snprintf(text, sizeof(text), " time %s%llu ", canvas->glyphs->times,
+                 1ULL << window_shift(app));
+        canvas_write_right(canvas, &line, text, ROLE_ACCENT);
+    }
     if (app->figures == AS_TOTAL)
         canvas_write_right(canvas, &line, " totals ", ROLE_BADGE);
 }

@@ -51,7 +51,7 @@ static void step(struct app *app, int direction, bool leap)
     const uint64_t length = app->replay ? replay_status(app->replay).frame_count
                                         : history->frame_count - history_oldest(history);
     const int64_t frames = direction * (leap && length > LEAPS ? (int64_t)(length / LEAPS) : 1);
-    app->playing = false;
+    app->playing = app->time.has_mark = false;
     if (app->replay)
         seek(app, (int64_t)replay_status(app->replay).frame + frames);
     else if (direction < 0 || results_are_frozen(app->results))
@@ -108,7 +108,10 @@ static void record(struct app *app)
     const time_t now = time(NULL);
     struct tm local;
     strftime(name, sizeof(name), "pmtop-%Y%m%d-%H%M%S.jsonl", localtime_r(&now, &local));
-    editor_suggest(&app_ask(app, accept_path, "", "Record to:")->editor, name);
+    editor_suggest(&app_ask(app, accept_path, "", "%s",
+                            session_trigger(app->session) ? "Record each firing to:" : "Record to:")
+                        ->editor,
+                   name);
 }
 
 void timeline_notice_frame(struct app *app)
@@ -129,6 +132,7 @@ bool timeline_act(struct app *app, enum action action)
 {
     switch (action) {
     case DO_FREEZE:
+        app->time.is_searching = app->time.has_mark = false;
         results_freeze(app->results, !results_are_frozen(app->results));
         break;
     case DO_PLAY:

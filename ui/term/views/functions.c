@@ -5,7 +5,9 @@
 #include "base/files/file.h"
 #include "base/files/save.h"
 #include "base/text.h"
+#include "base/time_of_day.h"
 #include "profile/export.h"
+#include "profile/narrow.h"
 #include "session/profiling.h"
 #include "term/profile/browser.h"
 
@@ -31,6 +33,10 @@ struct functions {
     char *cgroup;
     char who[PATH_SIZE / 2], where[GROUP_LABEL_SIZE];
     void (*back)(struct app *app);
+
+    /* In a replay. */
+    char process_name[COMM_SIZE]; /* or empty for all */
+    uint64_t recalled_at;         /* the position for which the profile was looked up */
 };
 
 static struct functions *state_of(const struct app *app)
@@ -73,7 +79,7 @@ static void forget_profile(struct functions *view)
 static bool can_sample(const struct app *app, struct error *why)
 {
     if (app->replay)
-        return error_set(why, "The file holds no profile of this moment.");
+        return error_set(why, "A replay cannot sample.");
     if (!session_is_counting(app->session))
         return error_set(why, "Nothing is being counted, so there are no functions to show.");
     if (session_target(app->session)->accounts_only)
@@ -172,11 +178,48 @@ static void choose_events(struct app *app, const struct functions_subject *subje
                 choices->items[0].name, subject->watch ? subject->watch->name : subject->event);
 }
 
+static void recall(struct app *app)
+{
+    struct functions *view = state_of(app);
+    struct profile *profile = &view->browser.profile;
+    uint64_t wall_ns = 0;
+    forget_profile(view);
+    view->recalled_at = replay_status(app->replay).frame;
+    view->where[0] = '\0';
+    text_copy(view->who, sizeof(view->who), view->process_name);
+    view->is_stored = replay_find_profile(app->replay, profile, &wall_ns, &view->trouble);
+    if (!view->is_stored) {
+        browser_clear(&view->browser);
+        return;
+    }
+    char from[TIME_OF_DAY_SIZE], to[TIME_OF_DAY_SIZE];
+    snprintf(view->where, sizeof(view->where), "%.8s to %.8s",
+             time_of_day_text(from, wall_ns - profile->duration_ns, TIME_CLOCK),
+             time_of_day_text(to, wall_ns, TIME_CLOCK));
+    if (!profile->duration_ns && profile->notes.count)
+        error_set(&view->trouble, "%s", profile->notes.items[0]);
+    else
+        error_set(
+            &view->trouble,
+            "No sample fell %s in that time. Sampling begins when the interval that fired has "
+            "ended, so a shorter interval catches shorter bursts.",
+            view->process_name[0] ? "in this process" : "anywhere");
+    if (view->process_name[0])
+        profile_narrow(profile, view->process_name);
+    browser_update(&view->browser);
+}
+
 static void take_subject(struct app *app, const struct functions_subject *subject)
 {
     struct functions *view = state_of(app);
     view->back = subject->back;
     view->off_cpu = false;
+    if (app->replay) {
+        text_copy(view->process_name, sizeof(view->process_name),
+                  subject->process_name ? subject->process_name : "");
+        recall(app);
+        return;
+    }
     if (can_sample(app, &view->trouble)) {
         choose_target(app, subject);
         choose_events(app, subject);
@@ -214,21 +257,6 @@ void functions_view_open(struct app *app, const struct functions_subject *subjec
     /* Leaving a view may free the watch that it passes. */
     take_subject(app, subject);
     show_view(app);
-}
-
-void functions_view_show(struct app *app, const struct profile *profile, const char *title,
-                         void (*back)(struct app *app))
-{
-    struct functions *view = state_of(app);
-    show_view(app);
-    forget_profile(view);
-    view->is_stored = true;
-    view->back = back;
-    view->where[0] = '\0';
-    text_copy(view->who, sizeof(view->who), title);
-    error_set(&view->trouble, "Nothing was sampled.");
-    profile_copy(&view->browser.profile, profile);
-    browser_update(&view->browser);
 }
 
 static int wake_fd(const struct app *app)
@@ -270,6 +298,8 @@ static const char *event_name(const struct functions *view)
 static void draw(struct app *app, struct rect area)
 {
     struct functions *view = state_of(app);
+    if (app->replay && view->recalled_at != replay_status(app->replay).frame)
+        recall(app);
     const char *step = app->canvas.glyphs->pointer;
     struct strbuf *path = &app->scratch;
     strbuf_truncate(path, 0);

@@ -1,4 +1,5 @@
-/* Functions: which code causes an event. Sampling runs only while this view is open. */
+/* Functions: which code causes an event. Sampling runs only while this view is open. A replay shows
+ * the profile that was recorded nearest to its position. */
 #ifndef PMTOP_TERM_VIEWS_FUNCTIONS_H
 #define PMTOP_TERM_VIEWS_FUNCTIONS_H
 
@@ -15,6 +16,7 @@ struct functions_subject {
 
     struct pids pids;              /* only these processes, */
     const char *name;              /* called so; or without any, only this cgroup */
+    const char *process_name;      /* in a replay, which tells processes apart only by it */
     const struct aggr_group *cpus; /* only on these */
 
     void (*back)(struct app *app); /* where Esc leads; NULL for Live */
@@ -22,9 +24,5 @@ struct functions_subject {
 
 /* Opens the view and starts to sample. The subject is not kept. */
 void functions_view_open(struct app *app, const struct functions_subject *subject);
-
-/* Opens the view on a copy of a profile that was taken earlier. */
-void functions_view_show(struct app *app, const struct profile *profile, const char *title,
-                         void (*back)(struct app *app));
 
 #endif

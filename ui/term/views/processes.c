@@ -228,9 +228,12 @@ static const char *why_empty(const struct app *app)
     if (session_target(app->session)->accounts_only)
         return "You may count only how busy the CPUs are, so there are no processes to show. 5 "
                "tells how to allow more.";
-    if (results_show_the_past(app->results))
-        return "Who caused the counts is not kept for earlier intervals. ] steps on, and p "
-               "resumes. A recording keeps it.";
+    if (results_show_the_past(app->results) && app->figures == AS_TOTAL)
+        return "Of an earlier interval, the processes' own counts are kept and not their totals. t "
+               "shows those, and p resumes.";
+    if (results_show_the_past(app->results) && !results_shown_tasks(app->results)->frame_count)
+        return "Who caused this interval's counts was not kept. That is done while this view is "
+               "open, or always with --per-process. p resumes.";
     if (results_shown_tasks(app->results)->frame_count)
         return NULL;
     if (results_are_frozen(app->results) && !session_has_ended(app->session))
@@ -389,6 +392,7 @@ static void open_functions(struct app *app, struct owners *owners)
                                  .rate = has_rate ? value.rate / watch->scale : 0,
                                  .pids = subject.pids,
                                  .name = subject.name,
+                                 .process_name = row->process_name,
                                  .cpus = owners->focus_group,
                                  .back = come_back,
                              });

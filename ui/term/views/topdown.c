@@ -12,6 +12,7 @@
 #include "term/widgets/graph.h"
 #include "term/widgets/list.h"
 #include "term/widgets/pane.h"
+#include "term/widgets/window.h"
 
 enum {
     WIDEST_TITLE = 44,
@@ -139,8 +140,7 @@ static void read_history(struct trace *trace, const struct app *app, const struc
 {
     struct evaluator evaluator;
     app_bind(app, &evaluator, watch);
-    trace_read(trace, &evaluator, results_all(app->results), results_shown_frame(app->results),
-               frames);
+    trace_read(trace, app, &evaluator, results_all(app->results), frames);
 }
 
 static bool has_history(const struct app *app, const struct pipeline *pipeline)

@@ -3,6 +3,8 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "base/clock.h"
+#include "base/time_of_day.h"
 #include "term/views/page.h"
 #include "term/views/processes.h"
 #include "term/views/row_actions.h"
@@ -10,6 +12,7 @@
 #include "term/widgets/graph.h"
 #include "term/widgets/list.h"
 #include "term/widgets/pane.h"
+#include "term/widgets/window.h"
 
 enum {
     AXIS_WIDTH = 9,
@@ -96,37 +99,68 @@ static void draw_value_axis(struct app *app, struct rect axis, const struct watc
     }
 }
 
-/* Intervals can change, so each label is read from its own frame. */
-static void draw_time_axis(struct app *app, struct rect line, int frames)
+static bool spans_days(const struct window *window)
+{
+    return window_moment(window, 0).wall_ns >
+           window_start(window).wall_ns + NS_PER_SECOND * 3600 * 24;
+}
+
+/* Intervals can change and clocks can step, so each label is read from its own frame. A log that
+ * has no time of day gets the time before the frame on show. */
+static void draw_time_axis(struct app *app, struct rect line, const struct window *window,
+                           int columns)
 {
     enum {
         SPACING = 20
     };
-    const struct history *history = results_shown_history(app->results);
-    const uint64_t shown = results_shown_frame(app->results);
-    for (int age = 0; age < frames; age += SPACING) {
+    for (int age = 0; age < columns; age += SPACING) {
+        const struct moment moment = window_moment(window, age);
         char span[FIGURE_SIZE], text[FIGURE_SIZE + 1];
-        figure_duration(span, history_moment(history, shown)->time_ns -
-                                  history_moment(history, shown - (uint64_t)age)->time_ns);
-        snprintf(text, sizeof(text), "-%s", span);
+        figure_duration(span, window_moment(window, 0).time_ns - moment.time_ns);
+        snprintf(text, sizeof(text), "%s%s", age ? "-" : "", age ? span : "now");
+        if (moment.wall_ns)
+            time_of_day_text(text, moment.wall_ns, spans_days(window) ? TIME_DATED : TIME_CLOCK);
         if (line.width - age >= columns_of(text))
             canvas_text_right(&app->canvas, (struct rect){line.x, line.y, line.width - age, 1},
-                              age ? text : "now", ROLE_MUTED);
+                              text, ROLE_MUTED);
     }
 }
 
-static void draw_graph(struct app *app, struct rect area, const struct evaluator *evaluator,
-                       const struct aggr_group *group)
+static void draw_graph(struct app *app, struct rect area, const struct window *window,
+                       const struct evaluator *evaluator, const struct aggr_group *group)
 {
     struct rect times = rect_take_bottom(&area, 1);
     const struct rect axis = rect_take_left(&area, AXIS_WIDTH);
     struct trace trace;
-    trace_read(&trace, evaluator, group, results_shown_frame(app->results), area.width);
+    window_trace(window, evaluator, group, &trace);
     const double top = round_top(rows_scale(evaluator->watch, trace_peak(&trace)));
     draw_value_axis(app, axis, evaluator->watch, top);
     graph_draw(&app->canvas, area, &trace, top, pane_colour(app->pane));
     rect_take_left(&times, AXIS_WIDTH);
-    draw_time_axis(app, times, trace.count);
+    draw_time_axis(app, times, window, trace.count);
+}
+
+/* What the mean, the peak and the total cover. The length leaves out a recording's gaps. */
+static void draw_span(struct app *app, struct rect box, const struct window *window,
+                      const struct evaluator *evaluator)
+{
+    struct stretch all;
+    window_sum(window, evaluator, results_all(app->results), &all);
+    if (!window->frames.end || !(all.seconds > 0))
+        return;
+    const struct moment first = window_start(window), last = window_moment(window, 0);
+    const enum time_style style = spans_days(window) ? TIME_DATED : TIME_CLOCK;
+    const char *what = watch_is_count(evaluator->watch) ? "mean, peak and total" : "mean and peak";
+    char length[FIGURE_SIZE], from[TIME_OF_DAY_SIZE], to[TIME_OF_DAY_SIZE], text[3 * FIGURE_SIZE];
+    figure_duration(length, (uint64_t)(all.seconds * (double)NS_PER_SECOND));
+    snprintf(text, sizeof(text), "%s of %s, %s to %s", what, length,
+             time_of_day_text(from, first.wall_ns - first.duration_ns, style),
+             time_of_day_text(to, last.wall_ns, style));
+    if (last.wall_ns && canvas_footnote(&app->canvas, box, text, ROLE_MUTED))
+        return;
+    snprintf(text, sizeof(text), "%s of %s", what, length);
+    if (!canvas_footnote(&app->canvas, box, text, ROLE_MUTED))
+        canvas_footnote(&app->canvas, box, text + strlen(what) + 1, ROLE_MUTED);
 }
 
 static int columns_shown(struct rect line, int label_width)
@@ -145,21 +179,23 @@ static void draw_headings(struct app *app, struct rect line, const struct watch 
     }
 }
 
-static void draw_row(struct app *app, struct rect line, const struct evaluator *evaluator,
-                     const struct aggr_group *group, int label_width, double top)
+static void draw_row(struct app *app, struct rect line, const struct window *window,
+                     const struct evaluator *evaluator, const struct aggr_group *group,
+                     int label_width, double top)
 {
     struct canvas *canvas = &app->canvas;
     const struct watch *watch = evaluator->watch;
     const uint64_t frame = results_shown_frame(app->results);
+    struct stretch stretch;
+    window_sum(window, evaluator, group, &stretch);
     const struct value now = evaluator_read(evaluator, group, frame),
-                       total = evaluator_total(evaluator, group, frame);
+                       total = stretch_total(&stretch, evaluator, group);
     struct trace trace;
-    trace_read(&trace, evaluator, group, frame, HISTORY_MOST_FRAMES);
+    window_trace(window, evaluator, group, &trace);
 
     char texts[COLUMN_COUNT][FIGURE_SIZE] = {{0}}, label[ROW_LABEL_SIZE];
     figure_short(texts[NOW], canvas->glyphs, watch, now, AS_RATE);
-    if (watch_is_count(watch) || watch->kind == KIND_METRIC)
-        figure_short(texts[MEAN], canvas->glyphs, watch, total, AS_RATE);
+    figure_short(texts[MEAN], canvas->glyphs, watch, total, AS_RATE);
     if (trace_has_value(&trace))
         figure_marked(texts[PEAK], canvas->glyphs, watch, trace_peak(&trace),
                       trace_peak_state(&trace));
@@ -179,7 +215,8 @@ static void draw_row(struct app *app, struct rect line, const struct evaluator *
         graph_draw(canvas, line, &trace, top, pane_colour(app->pane));
 }
 
-static void draw_rows(struct app *app, struct rect area, const struct evaluator *evaluator)
+static void draw_rows(struct app *app, struct rect area, const struct window *window,
+                      const struct evaluator *evaluator)
 {
     struct zoom *zoom = app->states[VIEW_ZOOM];
     int label_width = 3;
@@ -208,7 +245,7 @@ static void draw_rows(struct app *app, struct rect area, const struct evaluator 
                         zoom->list.top, zoom->list.count);
     for (int row = zoom->list.top; row < end; row++) {
         const struct rect line = rect_take_top(&area, 1);
-        draw_row(app, line, evaluator, group_of_row(app, row), label_width, top);
+        draw_row(app, line, window, evaluator, group_of_row(app, row), label_width, top);
         list_finish_row(&app->canvas, &zoom->list, line, row);
     }
 }
@@ -252,9 +289,13 @@ static void draw(struct app *app, struct rect area)
 
     rect_take_bottom(&inside, lines && inside.height > 12);
     const int table_lines = min_int((int)zoom->rows.count + 2, max_int(inside.height / 2, 2));
+    const struct window window =
+        window_open(app, &evaluator, group_of_row(app, 1), inside.width - AXIS_WIDTH);
+    draw_span(app, area, &window, &evaluator);
     if (inside.height - table_lines >= LEAST_GRAPH_LINES)
-        draw_graph(app, rect_take_top(&inside, inside.height - table_lines), &evaluator, group);
-    draw_rows(app, inside, &evaluator);
+        draw_graph(app, rect_take_top(&inside, inside.height - table_lines), &window, &evaluator,
+                   group);
+    draw_rows(app, inside, &window, &evaluator);
 }
 
 static void open_processes(struct app *app)

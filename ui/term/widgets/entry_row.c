@@ -3,6 +3,7 @@
 #include "term/app/watching.h"
 #include "term/widgets/about.h"
 #include "term/widgets/graph.h"
+#include "term/widgets/window.h"
 
 enum {
     MARK_WIDTH = 4,
@@ -44,7 +45,7 @@ static void draw_total(struct app *app, struct rect line, const struct watch *wa
 
     struct trace trace;
     line = rect_take_right(&line, WIDEST_SPARKLINE);
-    trace_read(&trace, &evaluator, all, results_shown_frame(app->results), line.width);
+    trace_read(&trace, app, &evaluator, all, line.width);
     graph_draw(&app->canvas, line, &trace, trace_peak(&trace), ROLE_GOOD);
 }
 

@@ -6,19 +6,6 @@ enum {
     TALL_GRAPH = 2
 };
 
-void trace_read(struct trace *trace, const struct evaluator *evaluator,
-                const struct aggr_group *group, uint64_t frame, int count)
-{
-    const struct history *history = evaluator->history;
-    const uint64_t held = frame < history->frame_count ? frame + 1 - history_oldest(history) : 0;
-    trace->count = clamp_int(count, 0, (int)held);
-    for (int age = 0; age < trace->count; age++) {
-        const struct value value = evaluator_read(evaluator, group, frame - (uint64_t)age);
-        trace->numbers[age] = units_number(evaluator->watch, value, AS_RATE);
-        trace->states[age] = value.state;
-    }
-}
-
 bool trace_has_value(const struct trace *trace)
 {
     for (int age = 0; age < trace->count; age++) {

@@ -1,4 +1,4 @@
-/* Graphs of the history, a frame to a column with the latest on the right. They start at zero and
+/* Graphs of the history, in columns with the latest on the right. They start at zero and
  * leave a gap where nothing was counted. A partial or suspect frame has a ? on its column, or in a
  * graph of one line is dotted. */
 #ifndef PMTOP_TERM_WIDGETS_GRAPH_H
@@ -11,10 +11,6 @@ struct trace {
     double numbers[HISTORY_MOST_FRAMES]; /* the latest first; NaN for a gap */
     enum state states[HISTORY_MOST_FRAMES];
 };
-
-/* Reads up to `count` frames, back from `frame`. */
-void trace_read(struct trace *trace, const struct evaluator *evaluator,
-                const struct aggr_group *group, uint64_t frame, int count);
 
 bool trace_has_value(const struct trace *trace);
 

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "term/app/layout.h"
 #include "term/widgets/graph.h"
+#include "term/widgets/window.h"
 
 enum {
     MOST_CORE_TYPES = 9,
@@ -272,8 +273,7 @@ static void draw_total(struct app *app, struct rect area, const struct evaluator
     rect_take_left(&area, HEAT_LABEL_WIDTH);
     const struct rect axis = rect_take_right(&area, NUMBER_WIDTH + 1);
     struct trace trace;
-    trace_read(&trace, evaluator, results_all(app->results), results_shown_frame(app->results),
-               area.width);
+    trace_read(&trace, app, evaluator, results_all(app->results), area.width);
     const double top = rows_scale(evaluator->watch, trace_peak(&trace));
     graph_draw(&app->canvas, area, &trace, top, colour);
     char number[FIGURE_SIZE], text[2 * FIGURE_SIZE];

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "term/widgets/graph.h"
 #include "term/widgets/heat.h"
+#include "term/widgets/window.h"
 
 enum {
     NARROWEST_GRAPH = 4,
@@ -154,8 +155,7 @@ static void draw_band(struct app *app, struct rect band, const struct evaluator 
     if (style->graph_width < NARROWEST_GRAPH)
         return;
     struct trace trace;
-    trace_read(&trace, evaluator, row->group, results_shown_frame(app->results),
-               style->graph_width);
+    trace_read(&trace, app, evaluator, row->group, style->graph_width);
     graph_draw(canvas, (struct rect){line.x + 1, band.y, style->graph_width, band.height}, &trace,
                top, row->standing == STANDING_ALARM ? ROLE_WARN : style->colour);
 }

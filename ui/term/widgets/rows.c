@@ -6,6 +6,7 @@
 #include "base/files/file.h"
 #include "base/text.h"
 #include "term/widgets/graph.h"
+#include "term/widgets/window.h"
 
 /* Processes are ranked over a few frames, so that their rows do not swap on every tick. */
 enum {
@@ -140,7 +141,7 @@ double rows_peak(const struct pane_rows *rows, const struct app *app,
     double peak = 0;
     vec_each(row, rows) {
         struct trace trace;
-        trace_read(&trace, evaluator, row->group, results_shown_frame(app->results), frames);
+        trace_read(&trace, app, evaluator, row->group, frames);
         peak = trace_peak(&trace) > peak ? trace_peak(&trace) : peak;
     }
     return peak;
