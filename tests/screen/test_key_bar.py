@@ -1,6 +1,6 @@
 """The key bar offers only keys that have something to act on."""
 
-from support.screens import ScreenCase
+from support.screens import ScreenCase, in_order
 
 
 class KeyBar(ScreenCase):
@@ -18,6 +18,18 @@ class KeyBar(ScreenCase):
         terminal = self.faked("-s", "mine")
         terminal.keys("6")
         terminal.wait_for("Enter load  R rename  d delete  P perf  * start with")
+
+    def test_later_is_offered_in_the_past(self):
+        terminal = self.faked("-e", "cs", size=(160, 30))
+        terminal.keys("Enter")
+        self.assertNotIn("] later", terminal.wait_for(in_order("▇▇▇", "[ earlier", "? help")))
+        terminal.keys("[")
+        terminal.wait_for("] later")
+
+    def test_top_down_that_cannot_count(self):
+        terminal = self.faked(allow="nothing")
+        terminal.keys("3")
+        terminal.wait_for("Enter open  q quit")
 
     def test_views_with_nothing_to_show(self):
         terminal = self.faked(allow="nothing")

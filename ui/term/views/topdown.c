@@ -550,6 +550,29 @@ static void click(struct app *app, int item)
     pipeline->drills = false;
 }
 
+static bool offers(const struct app *app, enum action action)
+{
+    const struct pipeline *pipeline = app->states[VIEW_TOPDOWN];
+    const struct branch *branch =
+        pipeline->shown.count ? pipeline->shown.items[pipeline->list.cursor] : NULL;
+    const bool counts = has_history(app, pipeline);
+    switch (action) {
+    case DO_OPEN:
+        return branch != NULL;
+    case DO_TOGGLE:
+        return branch && branch->node && branch->view_watch->state == STATE_AVAILABLE;
+    case DO_GROUP:
+        return counts && results_grouping(app->results, BY_SOCKET)->count > 0;
+    case DO_DRILL:
+    case DO_FREEZE:
+    case DO_PLAY:
+    case DO_TOTALS:
+        return counts;
+    default:
+        return true;
+    }
+}
+
 static void destroy(struct app *app)
 {
     struct pipeline *pipeline = app->states[VIEW_TOPDOWN];
@@ -566,6 +589,7 @@ const struct view topdown_view = {.title = "Top-down",
                                   .leave = leave,
                                   .draw = draw,
                                   .act = act,
+                                  .offers = offers,
                                   .click = click,
                                   .take_frame = drill,
                                   .destroy = destroy};

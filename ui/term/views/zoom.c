@@ -329,6 +329,15 @@ static bool act(struct app *app, enum action action)
     return true;
 }
 
+static bool offers(const struct app *app, enum action action)
+{
+    if (action == DO_OPEN)
+        return app_has_numbers(app) && !session_target(app->session)->accounts_only;
+    if (action == DO_STEP_ON)
+        return app->replay || results_show_the_past(app->results);
+    return row_actions_offer(app, action);
+}
+
 static void destroy(struct app *app)
 {
     vec_free(&((struct zoom *)app->states[VIEW_ZOOM])->rows);
@@ -337,5 +346,6 @@ static void destroy(struct app *app)
 const struct view zoom_view = {.state_size = sizeof(struct zoom),
                                .draw = draw,
                                .act = act,
+                               .offers = offers,
                                .click = click,
                                .destroy = destroy};

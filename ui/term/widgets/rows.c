@@ -79,6 +79,9 @@ int rows_count(const struct app *app, const struct watch *watch)
 static double recent_activity(const struct app *app, const struct evaluator *evaluator,
                               const struct pane_row *row)
 {
+    /* A pane has room for few processes, and an idle one's ratio can be anything. */
+    if (row->standing == STANDING_ALARM || row->standing == STANDING_IDLE)
+        return row->standing == STANDING_ALARM ? INFINITY : 0;
     if (app->figures == AS_TOTAL)
         return row->number;
     double sum = 0;
