@@ -3,7 +3,7 @@
 #define PMTOP_SESSION_PAST_TASKS_H
 
 #include "record/frame_ring.h"
-#include "stats/task_totals.h"
+#include "stats/tasks/task_totals.h"
 
 enum {
     PAST_TASKS_BYTES = 8 * MIB

@@ -8,8 +8,8 @@
 #define PMTOP_SESSION_REPLAY_H
 
 #include "profile/profile.h"
+#include "session/recording/trigger.h"
 #include "session/timeline.h"
-#include "session/trigger.h"
 
 struct replay;
 

@@ -4,7 +4,7 @@
 
 #include "session/selection.h"
 #include "stats/alarm.h"
-#include "stats/process_table.h"
+#include "stats/tasks/process_table.h"
 
 struct results;
 

@@ -8,7 +8,7 @@
 #define PMTOP_SESSION_ROUNDS_H
 
 #include "session/session.h"
-#include "stats/comparison.h"
+#include "stats/runs/comparison.h"
 
 struct rounds;
 

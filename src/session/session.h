@@ -8,7 +8,7 @@
 
 #include "proc/child.h"
 #include "session/enabling.h"
-#include "session/recording.h"
+#include "session/recording/recording.h"
 #include "session/replay.h"
 
 struct session;

@@ -12,7 +12,7 @@
 #include "base/clock.h"
 #include "fake/script.h"
 #include "session/live.h"
-#include "session/recording.h"
+#include "session/recording/recording.h"
 #include "session/replay.h"
 
 enum {

@@ -2,7 +2,7 @@
 #include <stdbool.h>
 
 #include "base/mem.h"
-#include "stats/runs.h"
+#include "stats/runs/runs.h"
 #include "support/unit.h"
 
 enum {

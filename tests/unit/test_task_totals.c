@@ -1,5 +1,5 @@
 /* Who caused the counts. */
-#include "stats/task_totals.h"
+#include "stats/tasks/task_totals.h"
 #include "support/unit.h"
 
 static const struct aggr_id cpus[2];

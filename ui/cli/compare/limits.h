@@ -3,7 +3,7 @@
 #define PMTOP_CLI_COMPARE_LIMITS_H
 
 #include "session/selection.h"
-#include "stats/comparison.h"
+#include "stats/runs/comparison.h"
 
 enum {
     EXIT_PAST_LIMIT = 3

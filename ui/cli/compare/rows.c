@@ -4,7 +4,7 @@
 
 #include "base/json.h"
 #include "base/number.h"
-#include "cli/output/cell.h"
+#include "cli/output/formats/cell.h"
 
 static void add_row(struct strbuf *out, bool is_json, const char *command,
                     const struct comparison_row *row, bool is_first)

@@ -3,7 +3,7 @@
 #define PMTOP_CLI_COMPARE_ROWS_H
 
 #include "base/strbuf.h"
-#include "stats/comparison.h"
+#include "stats/runs/comparison.h"
 
 void compare_add_rows(struct strbuf *out, const struct comparison *comparison, bool is_json);
 

@@ -3,7 +3,7 @@
 #define PMTOP_CLI_COMPARE_TABLE_H
 
 #include "base/strbuf.h"
-#include "stats/comparison.h"
+#include "stats/runs/comparison.h"
 
 /* `width` is the terminal's, or 0. */
 void compare_add_table(struct strbuf *out, const struct comparison *comparison, size_t width,

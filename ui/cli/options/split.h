@@ -3,9 +3,9 @@
 #define PMTOP_CLI_OPTIONS_SPLIT_H
 
 #include "cli/options/options.h"
-#include "session/trigger.h"
+#include "session/recording/trigger.h"
 #include "stats/grouping.h"
-#include "stats/task_totals.h"
+#include "stats/tasks/task_totals.h"
 
 /* BY_ALL for a split by task. */
 enum group_by split_grouping(enum row_split split);

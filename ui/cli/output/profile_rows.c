@@ -5,7 +5,7 @@
 #include "base/json.h"
 #include "base/number.h"
 #include "base/text.h"
-#include "cli/output/cell.h"
+#include "cli/output/formats/cell.h"
 #include "profile/export.h"
 
 enum {

@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "cli/options/split.h"
 #include "cli/output/console.h"
-#include "cli/output/writer.h"
+#include "cli/output/formats/writer.h"
 
 struct report {
     struct sheet sheet;

@@ -4,7 +4,7 @@
 
 #include "cli/options/options.h"
 #include "session/session.h"
-#include "stats/repeats.h"
+#include "stats/runs/repeats.h"
 
 struct row {
     const char *scope;

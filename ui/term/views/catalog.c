@@ -5,10 +5,10 @@
 #include "term/app/watching.h"
 #include "term/views/live.h"
 #include "term/widgets/about.h"
-#include "term/widgets/entry_page.h"
-#include "term/widgets/entry_row.h"
+#include "term/widgets/catalog/entry_page.h"
+#include "term/widgets/catalog/entry_row.h"
+#include "term/widgets/catalog/outline.h"
 #include "term/widgets/list.h"
-#include "term/widgets/outline.h"
 
 enum {
     PANES_BESIDE_FROM = 140,

@@ -7,7 +7,7 @@
 #include "term/views/functions.h"
 #include "term/widgets/list.h"
 #include "term/widgets/pane.h"
-#include "term/widgets/share_table.h"
+#include "term/widgets/processes/share_table.h"
 
 struct owners {
     enum tasks_by by;

@@ -1,0 +1,29 @@
+/* Samples for a few seconds when a trigger fires, for a recording. */
+#ifndef PMTOP_SESSION_RECORDING_FIRING_PROFILE_H
+#define PMTOP_SESSION_RECORDING_FIRING_PROFILE_H
+
+#include "base/json.h"
+#include "session/source.h"
+
+enum {
+    FIRING_PROFILE_MS = 3000,       /* and on to the end of that interval */
+    FIRING_PROFILE_EVERY_MS = 30000 /* at most, so that a restless trigger costs little */
+};
+
+/* Every function takes NULL for it, which samples nothing. */
+struct firing_profile;
+
+struct firing_profile *firing_profile_create(void);
+
+/* Gives the profile that was under way, as the next does. */
+json_t *firing_profile_destroy(struct firing_profile *sampling);
+
+bool firing_profile_is_running(const struct firing_profile *sampling);
+
+/* For the source's latest frame. It samples the trigger's first event that can be, and else cycles
+ * or the clock. Gives a profile that has ended, for the caller to release; else NULL. Where
+ * sampling fails, the profile is empty and its note says why. */
+json_t *firing_profile_follow(struct firing_profile *sampling, const struct frame_source *source,
+                              const struct frame *frame);
+
+#endif
