@@ -4,28 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-char scan_peek(struct scan *scan)
-{
-    while (*scan->at == ' ' || *scan->at == '\t')
-        scan->at++;
-    if (scan->failed)
-        return '\0';
-    return *scan->at;
-}
-
-bool scan_take(struct scan *scan, char wanted)
-{
-    if (scan_peek(scan) != wanted)
-        return false;
-    scan->at++;
-    return true;
-}
-
-void scan_expect(struct scan *scan, char wanted)
-{
-    scan->failed = !scan_take(scan, wanted);
-}
-
 bool scan_open(struct scan *scan, const char brackets[static 2])
 {
     scan_expect(scan, brackets[0]);
@@ -83,16 +61,21 @@ const char *scan_key(struct scan *scan)
 
 uint64_t scan_unsigned(struct scan *scan)
 {
-    const char first = scan_peek(scan);
-    bool failed = first < '0' || first > '9';
+    static const char greatest[] = "18446744073709551615";
+    const size_t most_digits = sizeof(greatest) - 1;
+    if (!scan_peek(scan)) {
+        scan->failed = true;
+        return 0;
+    }
+    const char *first = scan->at;
     uint64_t value = 0;
-    char *at = scan->at;
-    for (; !failed && *at >= '0' && *at <= '9'; at++)
-        failed = __builtin_mul_overflow(value, 10, &value) ||
-                 __builtin_add_overflow(value, *at - '0', &value);
-    scan->at = at;
-    scan->failed = failed;
-    return failed ? 0 : value;
+    size_t digits = 0;
+    for (unsigned digit; (digit = (unsigned)(first[digits] - '0')) <= 9; digits++)
+        value = 10 * value + digit;
+    scan->at += digits;
+    scan->failed = !digits || digits > most_digits ||
+                   (digits == most_digits && memcmp(first, greatest, most_digits) > 0);
+    return scan->failed ? 0 : value;
 }
 
 int scan_int(struct scan *scan)

@@ -15,11 +15,28 @@ struct scan {
 };
 
 /* The next character that is not blank. */
-char scan_peek(struct scan *scan);
+static inline char scan_peek(struct scan *scan)
+{
+    while (*scan->at == ' ' || *scan->at == '\t')
+        scan->at++;
+    if (scan->failed)
+        return '\0';
+    return *scan->at;
+}
 
 /* Steps past it if it is `wanted`; scan_expect() fails if not. */
-bool scan_take(struct scan *scan, char wanted);
-void scan_expect(struct scan *scan, char wanted);
+static inline bool scan_take(struct scan *scan, char wanted)
+{
+    if (scan_peek(scan) != wanted)
+        return false;
+    scan->at++;
+    return true;
+}
+
+static inline void scan_expect(struct scan *scan, char wanted)
+{
+    scan->failed = !scan_take(scan, wanted);
+}
 
 /* for (bool more = scan_open(scan, "[]"); more; more = scan_more(scan, "[]")) */
 bool scan_open(struct scan *scan, const char brackets[static 2]);

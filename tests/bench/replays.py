@@ -26,8 +26,9 @@ def real_frames(bench):
 
 
 def write_recording(path, header, frames, seconds):
-    if shutil.disk_usage(".").free < 2 * seconds * len(frames[0]):
-        raise Skip(f"needs {2 * seconds * len(frames[0]) / 1e9:.0f} GB free in the temporary folder")
+    needed = 2 * seconds * len(frames[0])
+    if shutil.disk_usage(".").free < needed:
+        raise Skip(f"needs {needed / 1e9:.0f} GB free in the temporary folder")
     with open(path, "wb") as file:
         file.write(header)
         for second in range(1, seconds + 1):

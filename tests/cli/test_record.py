@@ -149,6 +149,13 @@ class Reading(TestCase):
                                            **piped).stdout)
                 self.assertEqual([{key: row[key] for key in printed[0]} for row in rows], printed)
 
+    def test_the_numbered_owners_of_version_2(self):
+        folder = FIXTURES / "version2"
+        printed = csv_rows((folder / "processes.csv").read_text())
+        rows = csv_rows(self.pmtop("replay", folder / "recording.jsonl", "--per-process", *CSV,
+                                   env={"TZ": "UTC"}).stdout)
+        self.assertEqual([{key: row[key] for key in printed[0]} for row in rows], printed)
+
     def test_any_prefix(self):
         whole, data = self.replay().stdout, SAMPLE.read_bytes()
         ends = [i for i, byte in enumerate(data) if byte == ord("\n")]

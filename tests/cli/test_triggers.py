@@ -77,7 +77,8 @@ class Counting(TestCase):
     def test_a_wrong_trigger_is_refused_before_the_command_runs(self):
         for options, status, said in (
                 (["--when", "faults >"], 2, "the trigger"), (["--when", "fualts > 1"], 2, "fualts"),
-                (["--when", "1"], 2, "names no event"), (["--when", "cpu_busy > 1"], 1, "never hold"),
+                (["--when", "1"], 2, "names no event"),
+                (["--when", "cpu_busy > 1"], 1, "never hold"),
                 (["--around", "3"], 2, "--when"), (["--when", "cs", "--profile"], 2, "--record"),
                 (["--when", "cs", "-r", "2"], 2, "-r")):
             with self.subTest(options):

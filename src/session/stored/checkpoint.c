@@ -1,15 +1,59 @@
 #include "session/stored/checkpoint.h"
 
+#include <assert.h>
+
 enum {
     FIRST_STRIDE = 256 * KIB,
     FEWEST = 8,
     MOST = 256,
-    BUDGET = 16 * MIB
+    BUDGET = 32 * MIB
 };
 
-static void *copy_of(const void *items, size_t count, size_t size)
+/* Neighbouring sums mostly differ only in their values. So each is kept as a mask of the words in
+ * which it differs from the one before, and those words. */
+enum {
+    SUM_WORDS = sizeof(struct sum) / sizeof(uint64_t)
+};
+static_assert(sizeof(struct sum) % sizeof(uint64_t) == 0 && SUM_WORDS <= 16, "a mask has 16 bits");
+
+/* Adds its size to `*size`. */
+static uint8_t *pack(const struct sum sums[], size_t count, size_t *size)
 {
-    return items ? memcpy(mem_array(count, size), items, count * size) : NULL;
+    uint8_t *packed = mem_array(count, sizeof(uint16_t) + sizeof(struct sum)), *at = packed;
+    uint64_t before[SUM_WORDS] = {0}, words[SUM_WORDS];
+    for (size_t i = 0; i < count; i++) {
+        uint8_t *mask_at = at;
+        uint16_t mask = 0;
+        at += sizeof(mask);
+        memcpy(words, &sums[i], sizeof(words));
+        for (size_t word = 0; word < SUM_WORDS; word++) {
+            if (words[word] == before[word])
+                continue;
+            mask |= (uint16_t)(1U << word);
+            at = mempcpy(at, &words[word], sizeof(uint64_t));
+        }
+        memcpy(mask_at, &mask, sizeof(mask));
+        memcpy(before, words, sizeof(words));
+    }
+    *size += (size_t)(at - packed);
+    return mem_resize(packed, (size_t)(at - packed), 1);
+}
+
+static void unpack(const uint8_t *at, struct sum sums[], size_t count)
+{
+    uint64_t words[SUM_WORDS] = {0};
+    for (size_t i = 0; i < count; i++) {
+        uint16_t mask = 0;
+        memcpy(&mask, at, sizeof(mask));
+        at += sizeof(mask);
+        for (size_t word = 0; word < SUM_WORDS; word++) {
+            if (!(mask >> word & 1))
+                continue;
+            memcpy(&words[word], at, sizeof(uint64_t));
+            at += sizeof(uint64_t);
+        }
+        memcpy(&sums[i], words, sizeof(words));
+    }
 }
 
 static size_t row_length(const struct frame_source *source)
@@ -26,17 +70,18 @@ static void take(struct checkpoint *checkpoint, const struct file_cursor *cursor
         return;
     checkpoint->timed_from = history->timed_from;
     vec_each(series, &history->series) {
-        *vec_add(&checkpoint->totals) = (struct series){
-            .counter = (*series)->counter,
-            .totals = copy_of((*series)->totals, row_length(source), sizeof(struct sum)),
-            .total_ns = (*series)->total_ns,
-        };
+        vec_push(
+            &checkpoint->totals,
+            (struct saved_totals){(*series)->counter, (*series)->total_ns,
+                                  pack((*series)->totals, row_length(source), &checkpoint->size)});
     }
     const struct task_totals *per_task = results_tasks(source->results);
     task_totals_copy(&checkpoint->per_task, per_task);
     baselines_save(&checkpoint->baselines, source);
-    checkpoint->size = (history->series.count + 1) * row_length(source) * sizeof(struct sum) +
-                       checkpoint->position.mark.header.spelled.text.length;
+    checkpoint->size += row_length(source) * sizeof(struct aggr_id) +
+                        checkpoint->position.mark.header.spelled.text.length;
+    vec_each(baseline, &checkpoint->baselines)
+        checkpoint->size += baseline->inputs.count * row_length(source) * sizeof(struct sum);
     if (per_task->entries.count)
         checkpoint->size += (per_task->columns.count + 1) * TASK_ENTRY_LIMIT * sizeof(uint64_t);
 }
@@ -45,7 +90,7 @@ static void checkpoint_free(struct checkpoint *checkpoint)
 {
     record_header_free(&checkpoint->position.mark.header);
     vec_each(series, &checkpoint->totals)
-        free(series->totals);
+        free(series->packed);
     vec_free(&checkpoint->totals);
     task_totals_free(&checkpoint->per_task);
     baselines_free(&checkpoint->baselines);
@@ -97,7 +142,7 @@ void checkpoint_restore(const struct checkpoint *checkpoint, struct frame_source
         vec_each(series, &history->series) {
             if ((*series)->counter != saved->counter)
                 continue;
-            memcpy((*series)->totals, saved->totals, row_length(source) * sizeof(struct sum));
+            unpack(saved->packed, (*series)->totals, row_length(source));
             (*series)->total_ns = saved->total_ns;
         }
     }

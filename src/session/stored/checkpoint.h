@@ -5,10 +5,16 @@
 #include "session/stored/baselines.h"
 #include "session/stored/file_cursor.h"
 
+struct saved_totals {
+    uint32_t counter;
+    uint64_t total_ns;
+    uint8_t *packed;
+};
+
 struct checkpoint {
     struct file_position position;
     uint64_t timed_from;
-    VEC(struct series) totals;
+    VEC(struct saved_totals) totals;
     struct task_totals per_task;
     struct baselines baselines;
     size_t size;

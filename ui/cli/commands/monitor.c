@@ -111,7 +111,7 @@ static int finish(struct run *run, int status)
     interactive_close_screen();
     if (app->output)
         print_output(app->output);
-    if (is_running)
+    if (app->child && is_running)
         console_say("%s was still running, and was sent %s", app->child->name,
                     farewell == SIGHUP ? "SIGHUP" : "SIGTERM");
     if (app->recording_failure)

@@ -81,6 +81,8 @@ static void stop_recording(struct app *app)
     struct error err;
     if (!session_stop_recording(app->session, &err))
         app_fail(app, &err);
+    if (status.is_flight_recorder && !app->always_attributing && app->tab != VIEW_PROCESSES)
+        session_set_attribution(app->session, false);
 }
 
 static bool accept_path(struct app *app, const char *path)
