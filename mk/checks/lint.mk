@@ -1,6 +1,6 @@
 # `make lint` and `make format`. A stamp under $(BUILD)/lint records each check that passed.
 
-.PHONY: lint format lint-checks lint-includes
+.PHONY: lint format lint-checks lint-includes lint-links
 
 FILES ?= $(call find,src ui tests packaging,*.c) $(call find,src ui tests,*.h) .ci/run \
 	packaging/completion/pmtop.bash \
@@ -23,12 +23,17 @@ format:
 
 lint-checks: $(call stamps,format,$(C_FILES)) $(call stamps,tidy,$(filter %.c,$(C_FILES))) \
 	$(call stamps,flake8,$(PYTHON_FILES)) $(call stamps,shellcheck,$(SHELL_FILES)) \
-	$(call stamps,mypy,$(filter-out tests/%,$(PYTHON_FILES))) lint-includes \
+	$(call stamps,mypy,$(filter-out tests/%,$(PYTHON_FILES))) lint-includes lint-links \
 	$(if $(filter packaging/manual/%,$(LINTED)),lint-manual)
 	@:
 
 lint-includes:
 	@$(PYTHON) scripts/check_includes.py $(filter src/% ui/%,$(C_FILES))
+
+# Always every page, since a changed heading breaks the links of others.
+lint-links:
+	@$(PYTHON) scripts/check_links.py $(wildcard *.md) $(call find,docs screenshots,*.md) \
+		$(call find,mk,*.mk) mk/help.txt $(LINTED)
 
 LINT_FLAGS = $(LANGUAGE) $(if $(filter tests/%,$<),-Itests $(TEST_WARNINGS),$(WARNINGS)) -Werror
 
