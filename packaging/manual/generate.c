@@ -65,7 +65,11 @@ static void markdown_item(struct strbuf *out, const char *term, const char *mean
     strbuf_add(out, "| `");
     for (const char *at = term; *at; at++)
         strbuf_addf(out, "%s%c", *at == '|' ? "\\" : "", *at);
-    strbuf_addf(out, "` | %s |\n", meaning);
+    strbuf_add(out, "` | ");
+    /* A table's row cannot go on in the next line. */
+    for (const char *at = meaning; *at; at++)
+        strbuf_add_char(out, *at == '\n' ? ' ' : *at);
+    strbuf_add(out, " |\n");
 }
 
 /* A line such as "show NAME    Show a set" is a subcommand. */
