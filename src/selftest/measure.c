@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "session/session.h"
-#include "stats/level_one.h"
+#include "stats/thresholds/level_one.h"
 
 struct sessions {
     VEC_OF(struct session *);

@@ -3,8 +3,8 @@
 #define PMTOP_SESSION_RESULTS_H
 
 #include "session/selection.h"
-#include "stats/alarm.h"
 #include "stats/tasks/process_table.h"
+#include "stats/thresholds/alarm.h"
 
 struct results;
 

@@ -4,8 +4,8 @@
 
 #include "stats/grouping.h"
 #include "stats/history.h"
-#include "stats/level_one.h"
 #include "stats/tasks/task_totals.h"
+#include "stats/thresholds/level_one.h"
 #include "stats/watch.h"
 
 /* The numbers mean something only if the state has a value. */

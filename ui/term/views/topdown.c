@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "catalog/metrics/metric_group.h"
 #include "catalog/metrics/topdown.h"
-#include "stats/bottleneck.h"
+#include "stats/thresholds/bottleneck.h"
 #include "term/app/watching.h"
 #include "term/views/functions.h"
 #include "term/widgets/about.h"

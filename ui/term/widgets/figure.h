@@ -2,7 +2,7 @@
 #ifndef PMTOP_TERM_WIDGETS_FIGURE_H
 #define PMTOP_TERM_WIDGETS_FIGURE_H
 
-#include "stats/alarm.h"
+#include "stats/thresholds/alarm.h"
 #include "stats/units.h"
 #include "term/tty/canvas.h"
 

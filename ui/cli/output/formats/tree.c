@@ -2,8 +2,8 @@
 
 #include "base/text.h"
 #include "cli/output/formats/cell.h"
-#include "stats/bottleneck.h"
-#include "stats/level_one.h"
+#include "stats/thresholds/bottleneck.h"
+#include "stats/thresholds/level_one.h"
 
 enum {
     INDENT = 2,

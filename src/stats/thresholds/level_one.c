@@ -1,4 +1,4 @@
-#include "stats/level_one.h"
+#include "stats/thresholds/level_one.h"
 
 #include "base/text.h"
 

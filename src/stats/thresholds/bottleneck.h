@@ -1,6 +1,6 @@
 /* Top-down's verdict: from the first level down, the largest node that is over its threshold. */
-#ifndef PMTOP_STATS_BOTTLENECK_H
-#define PMTOP_STATS_BOTTLENECK_H
+#ifndef PMTOP_STATS_THRESHOLDS_BOTTLENECK_H
+#define PMTOP_STATS_THRESHOLDS_BOTTLENECK_H
 
 #include "base/strbuf.h"
 #include "catalog/metrics/topdown.h"

@@ -1,6 +1,6 @@
 /* Whether a value deserves a look: it is past its metric's threshold, and means something. */
-#ifndef PMTOP_STATS_ALARM_H
-#define PMTOP_STATS_ALARM_H
+#ifndef PMTOP_STATS_THRESHOLDS_ALARM_H
+#define PMTOP_STATS_THRESHOLDS_ALARM_H
 
 #include "stats/evaluator.h"
 

@@ -1,4 +1,4 @@
-#include "stats/alarm.h"
+#include "stats/thresholds/alarm.h"
 
 #include "base/clock.h"
 

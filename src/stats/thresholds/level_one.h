@@ -1,7 +1,7 @@
 /* Top-down's first level shares out every slot of the pipeline, so it must add up to 100%. Where it
  * does not, some of its events do not count what they should. */
-#ifndef PMTOP_STATS_LEVEL_ONE_H
-#define PMTOP_STATS_LEVEL_ONE_H
+#ifndef PMTOP_STATS_THRESHOLDS_LEVEL_ONE_H
+#define PMTOP_STATS_THRESHOLDS_LEVEL_ONE_H
 
 #include "machine/machine.h"
 #include "stats/watch.h"

@@ -1,4 +1,4 @@
-#include "stats/bottleneck.h"
+#include "stats/thresholds/bottleneck.h"
 
 #include "base/text.h"
 
