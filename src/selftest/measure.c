@@ -20,7 +20,8 @@ static bool choose(const struct measure_request *request, struct selection *sele
 {
     vec_each(entry, &request->metrics) {
         struct metric metric = {0};
-        metric_from_entry(catalogs_full(request->catalogs), *entry, &selection->context, &metric);
+        metric_from_entry(catalogs_full(request->catalogs), *entry, selection_context(selection),
+                          &metric);
         selection_adopt(selection, (*entry)->definition.name, watch_from_metric(&metric));
     }
     return !request->event || selection_add(selection, request->event, NULL, err);
@@ -29,7 +30,7 @@ static bool choose(const struct measure_request *request, struct selection *sele
 static bool all_can_count(const struct measure_request *request, const struct selection *selection,
                           struct error *err)
 {
-    vec_each(watch, &selection->watches) {
+    vec_each(watch, selection_watches(selection)) {
         if (is_wanted(request, *watch) && (*watch)->state != STATE_AVAILABLE)
             return error_set(err, "%s", (*watch)->reason);
     }
@@ -124,7 +125,7 @@ static bool take_values(const struct measure_request *request, const struct sess
 {
     error_set(err, "this core type has no such event");
     vec_each(session, sessions) {
-        vec_each(watch, &session_selection(*session)->watches) {
+        vec_each(watch, selection_watches(session_selection(*session))) {
             if (is_wanted(request, *watch) &&
                 !take_value(request, session_results(*session), *watch, pid, measurement, err) &&
                 !request->copies)

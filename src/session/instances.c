@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "formula/program_json.h"
+#include "session/selection_state.h"
 
 /* 0 for a watch that stays whole. */
 static size_t instance_count(const struct watch *watch)

@@ -1,6 +1,7 @@
 #include "session/perf_command.h"
 
 #include "base/text.h"
+#include "session/selection_state.h"
 
 /* Rights are left to perf, as the command may well be run through sudo. */
 static bool perf_can_take(const struct watch *watch)

@@ -1,6 +1,7 @@
 #include "session/profiling.h"
 
 #include "base/text.h"
+#include "session/selection_state.h"
 
 static size_t add_event(struct event_list *choices, const struct event *event)
 {

@@ -2,6 +2,7 @@
 
 #include "machine/sharing.h"
 #include "session/past_tasks.h"
+#include "session/selection_state.h"
 #include "stats/baseline.h"
 
 struct results {

@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "session/selection_state.h"
 
 #define NO_PASS SIZE_MAX
 

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "catalog/metrics/resolve.h"
 #include "catalog/resolve.h"
+#include "session/selection_state.h"
 #include "session/stored/recorded_lookup.h"
 
 /* What a name stands for, before it joins the selection. */
@@ -565,4 +566,60 @@ void selection_free(struct selection *selection)
     vec_each(watch, &selection->view_watches)
         watch_free(*watch);
     vec_free(&selection->view_watches);
+}
+
+struct selection *selection_create(struct catalogs *catalogs)
+{
+    struct selection *selection = mem_alloc(sizeof(*selection));
+    *selection = (struct selection){.catalogs = catalogs,
+                                    .context = {.counts_cpus = true, .core_wide = true}};
+    return selection;
+}
+
+struct selection *selection_create_preview(const struct selection *model)
+{
+    struct selection *preview = mem_alloc(sizeof(*preview));
+    *preview = (struct selection){.catalogs = model->catalogs,
+                                  .context = model->context,
+                                  .counting = model->counting,
+                                  .recorded = model->recorded,
+                                  .for_screen = true};
+    return preview;
+}
+
+void selection_destroy(struct selection *selection)
+{
+    if (selection)
+        selection_free(selection);
+    free(selection);
+}
+
+const struct watch_list *selection_watches(const struct selection *selection)
+{
+    return &selection->watches;
+}
+
+struct catalogs *selection_catalogs(const struct selection *selection)
+{
+    return selection->catalogs;
+}
+
+const struct metric_context *selection_context(const struct selection *selection)
+{
+    return &selection->context;
+}
+
+void selection_set_quick(struct selection *selection, bool quick)
+{
+    selection->quick = quick;
+}
+
+bool selection_is_quick(const struct selection *selection)
+{
+    return selection->quick;
+}
+
+void selection_set_command_lines(struct selection *selection, bool printed)
+{
+    selection->prints_command_lines = printed;
 }

@@ -13,35 +13,25 @@
 #define POWER_METRIC "package_power"
 #define CPU_TIME_EVENT "task-clock"
 
-/* A name as given, which may stand for several watches: "sched:*", "TopdownL1". */
-struct choice {
-    uint32_t number;
-    char *name;
-    char *filter;       /* or NULL */
-    size_t watch_count; /* as it was resolved */
-};
+/* A session has its own. These make one that counts nothing: for all CPUs of the catalogs' machine,
+ * or to show what a set would give in place of `model`. The argument must outlive the result. */
+struct selection *selection_create(struct catalogs *catalogs);
+struct selection *selection_create_preview(const struct selection *model);
+/* For those two. Takes NULL. */
+void selection_destroy(struct selection *selection);
 
-/* Set `catalogs` in a zeroed one before use. */
-struct selection {
-    struct catalogs *catalogs;
-    struct metric_context context;
-    const struct counting *counting;  /* judges events against the target; may be NULL */
-    struct recorded_events *recorded; /* in a replay; else NULL */
+/* In the order shown. */
+const struct watch_list *selection_watches(const struct selection *selection);
+struct catalogs *selection_catalogs(const struct selection *selection);
+const struct metric_context *selection_context(const struct selection *selection);
 
-    /* Takes the quick catalog's word even where an import might overrule it. Such watches are fit
-     * for a picture without numbers; session_load_set() puts the real ones in their place. */
-    bool quick;
+/* A quick one takes the quick catalog's word even where an import might overrule it. Its watches
+ * are fit for a picture without numbers; session_load_set() puts the real ones in their place. */
+void selection_set_quick(struct selection *selection, bool quick);
+bool selection_is_quick(const struct selection *selection);
 
-    /* The monitor's: P cores come before E cores, and the overview has one clock. */
-    bool for_screen;
-    bool prints_command_lines; /* so each process is looked up in /proc, as for the screen */
-
-    struct watch_list watches;      /* in the order shown */
-    struct watch_list view_watches; /* counted like those, but owned by a view and not saved */
-    VEC(struct choice) choices;
-    struct strlist user_metrics; /* each "NAME=FORMULA" */
-    uint32_t last_choice;
-};
+/* Has each process looked up in /proc, as for the screen. */
+void selection_set_command_lines(struct selection *selection, bool printed);
 
 /* These append watches, those that cannot count too. An unknown name is a usage error. */
 
@@ -100,19 +90,6 @@ void selection_clear(struct selection *selection);
 
 /* The same, and frees the views' watches too. */
 void selection_free(struct selection *selection);
-
-/* The chosen watches, then the views'. */
-static inline size_t selection_count_all(const struct selection *selection)
-{
-    return selection->watches.count + selection->view_watches.count;
-}
-
-static inline struct watch *selection_watch_at(const struct selection *selection, size_t index)
-{
-    const size_t chosen = selection->watches.count;
-    return index < chosen ? selection->watches.items[index]
-                          : selection->view_watches.items[index - chosen];
-}
 
 /* Judges a watch that is not part of the selection against its target. */
 void selection_judge(const struct selection *selection, struct watch *watch);

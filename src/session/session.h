@@ -10,6 +10,7 @@
 #include "session/enabling.h"
 #include "session/recording/recording.h"
 #include "session/replay.h"
+#include "session/source_step.h"
 
 struct session;
 

@@ -3,13 +3,8 @@
 #define PMTOP_SESSION_SOURCE_H
 
 #include "session/results.h"
-
-enum source_step {
-    SOURCE_FRAME,
-    SOURCE_WAITING, /* there is no frame yet */
-    SOURCE_END,
-    SOURCE_FAILED
-};
+#include "session/selection_state.h"
+#include "session/source_step.h"
 
 enum {
     PROGRAM_NAME_SIZE = 128

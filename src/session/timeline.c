@@ -1,6 +1,7 @@
 #include "session/timeline.h"
 
 #include "base/text.h"
+#include "session/selection_state.h"
 
 /* A track has at least TIMELINE_BUCKETS >> MOST_COARSENESS buckets, and so many are dropped at a
  * time that every track loses whole ones. */

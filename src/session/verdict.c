@@ -1,6 +1,7 @@
 #include "session/verdict.h"
 
 #include "base/number.h"
+#include "session/selection_state.h"
 #include "stats/units.h"
 
 /* How one watch's finest rows stand. */

@@ -16,6 +16,7 @@
 #include "cli/interactive.h"
 #include "cli/options/parse.h"
 #include "fake/script.h"
+#include "session/selection_state.h"
 #include "term/app/chrome.h"
 #include "term/app/dispatch.h"
 #include "term/app/timeline.h"

@@ -2,6 +2,7 @@
 #include "base/clock.h"
 #include "formula/builder.h"
 #include "session/results.h"
+#include "session/selection_state.h"
 #include "support/unit.h"
 
 enum {

@@ -4,6 +4,7 @@
 #include <sys/wait.h>
 
 #include "base/files/file.h"
+#include "session/selection_state.h"
 #include "session/session.h"
 #include "support/counting.h"
 

@@ -1,5 +1,6 @@
 /* A live timeline against plain sums, through joining and dropping buckets. */
 #include "base/clock.h"
+#include "session/selection_state.h"
 #include "session/timeline.h"
 #include "support/unit.h"
 

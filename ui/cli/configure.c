@@ -29,20 +29,20 @@ static bool open_on(struct session *session, const struct configuration *config,
     session_record_command_lines(session, options->command_lines);
     if (!session_open_live(session, &settings, err))
         return false;
-    session_selection(session)->prints_command_lines = options->command_lines;
+    selection_set_command_lines(session_selection(session), options->command_lines);
     return true;
 }
 
 static bool asks_only_for_accounts(const struct configuration *config,
                                    const struct options *options)
 {
-    struct selection trial = {.catalogs = config->catalogs, .context.counts_cpus = true};
+    struct selection *trial = selection_create(config->catalogs);
     struct set set = {0};
     struct error ignored;
-    bool has_only_accounts = requests_apply(options, NULL, &trial, &set, &ignored);
-    vec_each(watch, &trial.watches)
+    bool has_only_accounts = requests_apply(options, NULL, trial, &set, &ignored);
+    vec_each(watch, selection_watches(trial))
         has_only_accounts &= watch_reads_accounts(*watch);
-    selection_free(&trial);
+    selection_destroy(trial);
     set_free(&set);
     return has_only_accounts;
 }
@@ -69,8 +69,8 @@ static void drop_accounts_of_preset(struct session *session, const struct option
     if (!set->is_preset || options->requests.count > 1 ||
         (!split_is_by_task(options->split) && session_target(session)->kind != TARGET_USER))
         return;
-    for (size_t i = selection->watches.count; i-- > 0;) {
-        if (watch_reads_accounts(selection->watches.items[i]))
+    for (size_t i = selection_watches(selection)->count; i-- > 0;) {
+        if (watch_reads_accounts(selection_watches(selection)->items[i]))
             session_remove(session, i);
     }
 }
@@ -109,7 +109,7 @@ bool configure_session(struct session *session, struct configuration *config,
     vec_free(&target.pids);
     if (!opened)
         return false;
-    session_selection(session)->quick = style->quick;
+    selection_set_quick(session_selection(session), style->quick);
     if (!requests_apply(options, style->start_set, session_selection(session), &config->set, err))
         return false;
     if (!style->interactive)

@@ -74,7 +74,7 @@ static enum view_id first_view(const struct app *app)
         return VIEW_PROCESSES;
     if (app->replay)
         return VIEW_LIVE;
-    if (catalog_model(catalogs_at_hand(app->selection->catalogs))->foreign)
+    if (catalog_model(catalogs_at_hand(selection_catalogs(app->selection)))->foreign)
         return VIEW_CATALOG;
     if (!machine->kernel)
         return VIEW_MACHINE;
@@ -96,7 +96,7 @@ int interactive_run(struct interactive *ui, const struct options *options)
 {
     struct app *app = &ui->app;
     app_show(app, first_view(app));
-    if (app->selection->quick)
+    if (selection_is_quick(app->selection))
         show_then_settle(app);
     if (ui->notes.count) {
         char *notes = strlist_join(&ui->notes, "\n");

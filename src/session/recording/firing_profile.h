@@ -3,7 +3,9 @@
 #define PMTOP_SESSION_RECORDING_FIRING_PROFILE_H
 
 #include "base/json.h"
-#include "session/source.h"
+#include "session/results.h"
+
+struct frame_source;
 
 enum {
     FIRING_PROFILE_MS = 3000,       /* and on to the end of that interval */

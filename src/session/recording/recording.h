@@ -4,7 +4,9 @@
 
 #include "base/files/spool.h"
 #include "record/output_file.h"
-#include "session/source.h"
+#include "session/results.h"
+
+struct frame_source;
 
 struct recording;
 

@@ -3,7 +3,9 @@
 #ifndef PMTOP_SESSION_RECORDING_TRIGGER_H
 #define PMTOP_SESSION_RECORDING_TRIGGER_H
 
-#include "session/source.h"
+#include "session/results.h"
+
+struct frame_source;
 
 /* It holds in a frame if it does in any of these rows. */
 struct trigger_rows {

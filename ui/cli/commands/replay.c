@@ -49,7 +49,7 @@ static bool set_trigger(const struct run *run, struct error *err)
 
 static bool has_anything(const struct selection *selection)
 {
-    vec_each(watch, &selection->watches) {
+    vec_each(watch, selection_watches(selection)) {
         if ((*watch)->state == STATE_AVAILABLE)
             return true;
     }
@@ -84,7 +84,7 @@ static const char *split_obstacle(const struct run *run)
         return is_log ? "is not split that finely; run perf with -A"
                       : "was not counted by CPU; record with -A";
     if (is_log && split != SPLIT_CPU && first->kind == AGGR_CPU &&
-        session_selection(run->session)->context.machine_is_unknown)
+        selection_context(session_selection(run->session))->machine_is_unknown)
         return "does not tell where its CPUs lie; add --machine with the output of 'pmtop capture'";
     return NULL;
 }
@@ -166,7 +166,7 @@ static int print(struct run *run, const struct machine *machine)
     if (machine && session_machine(run->session) != machine)
         console_say("--machine is for perf's logs; a recording describes its own");
     const bool chosen = choose(run, &err) && set_trigger(run, &err);
-    console_warn(catalogs_warnings(session_selection(run->session)->catalogs));
+    console_warn(catalogs_warnings(selection_catalogs(session_selection(run->session))));
     int status = chosen && print_frames(run, &err) ? EXIT_SUCCESS : console_fail(&err);
     if (replay_status(run->replay).warning)
         console_say("%s", replay_status(run->replay).warning);

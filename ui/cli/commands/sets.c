@@ -6,11 +6,11 @@
 #include "cli/output/console.h"
 #include "session/perf_command.h"
 
-/* What an action works with. The selection is empty, and ready only for actions that ask. */
+/* What an action works with. Only actions that ask have a selection, which starts empty. */
 struct job {
     const struct options *options;
     const char *name;
-    struct selection selection;
+    struct selection *selection;
     struct set set;
 };
 
@@ -30,7 +30,7 @@ static bool select_whole_set(struct job *job, struct error *err)
         return false;
     struct set whole = job->set;
     whole.is_preset = false;
-    return selection_add_set(&job->selection, &whole, err);
+    return selection_add_set(job->selection, &whole, err);
 }
 
 static int show_set(struct job *job)
@@ -38,7 +38,7 @@ static int show_set(struct job *job)
     struct error err;
     if (!select_whole_set(job, &err))
         return console_fail(&err);
-    return sets_print_set(&job->set, &job->selection, job->options->json);
+    return sets_print_set(&job->set, job->selection, job->options->json);
 }
 
 /* Turns the last set that -s loaded, whose other keys are kept, into the one to save. */
@@ -55,7 +55,7 @@ static void compose(struct job *job)
     if (job->options->interval_ms)
         set->interval_ms = (uint32_t)job->options->interval_ms;
     set_items_free(&set->items);
-    selection_to_items(&job->selection, &set->items);
+    selection_to_items(job->selection, &set->items);
 }
 
 static int save_set(struct job *job)
@@ -65,15 +65,15 @@ static int save_set(struct job *job)
         error_usage(&err, "say what the set holds, with -e, -M or -s");
         return console_fail(&err);
     }
-    if (!requests_apply(job->options, NULL, &job->selection, &job->set, &err))
+    if (!requests_apply(job->options, NULL, job->selection, &job->set, &err))
         return console_fail(&err);
     compose(job);
     if (!set_save(&job->set, job->options->force, &err))
         return console_fail(&err);
     if (job->options->json)
-        return sets_print_set(&job->set, &job->selection, true);
+        return sets_print_set(&job->set, job->selection, true);
 
-    vec_each(watch, &job->selection.watches) {
+    vec_each(watch, selection_watches(job->selection)) {
         if ((*watch)->state != STATE_AVAILABLE)
             console_say("%s is saved, but cannot count here: %s", (*watch)->name, (*watch)->reason);
     }
@@ -92,7 +92,7 @@ static int delete_set(struct job *job)
 
 static void explain_left_out(const struct selection *selection, const struct strlist *left_out)
 {
-    vec_each(item, &selection->watches) {
+    vec_each(item, selection_watches(selection)) {
         const struct watch *watch = *item;
         if (strlist_has(left_out, watch->name))
             console_say("%s is left out: %s", watch->name,
@@ -115,14 +115,14 @@ static int print_perf(struct job *job)
 {
     struct error err;
     if (!set_load(&job->set, job->name, &err) ||
-        !selection_add_set(&job->selection, &job->set, &err))
+        !selection_add_set(job->selection, &job->set, &err))
         return console_fail(&err);
     uint32_t interval_ms =
         job->options->interval_ms ? (uint32_t)job->options->interval_ms : job->set.interval_ms;
     struct strbuf command = {0};
     struct strlist left_out = {0};
-    bool any = perf_command_write(&command, &job->selection, interval_ms, &left_out);
-    explain_left_out(&job->selection, &left_out);
+    bool any = perf_command_write(&command, job->selection, interval_ms, &left_out);
+    explain_left_out(job->selection, &left_out);
     if (!any)
         error_set(&err, "perf could count nothing of the set '%s' here", job->set.name);
     int status = any ? print_command(job, strbuf_text(&command), &left_out) : console_fail(&err);
@@ -173,12 +173,9 @@ static int run_with_selection(const struct invocation *call, const struct action
     struct machine *machine = cli_open_machine(call, &err);
     struct catalogs *catalogs =
         machine ? catalogs_open(machine, &call->options.catalog, &err) : NULL;
-    job->selection = (struct selection){
-        .catalogs = catalogs,
-        .context = {.counts_cpus = true, .core_wide = true},
-    };
+    job->selection = selection_create(catalogs);
     int status = catalogs ? action->run(job) : console_fail(&err);
-    selection_clear(&job->selection);
+    selection_destroy(job->selection);
     if (catalogs) {
         console_warn(catalogs_warnings(catalogs));
         catalogs_close(catalogs);

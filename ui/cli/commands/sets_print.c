@@ -74,7 +74,7 @@ int sets_print_list(const struct set_listings *listings, bool as_json)
 static json_t *states_json(const struct selection *selection)
 {
     json_t *states = json_array();
-    vec_each(item, &selection->watches) {
+    vec_each(item, selection_watches(selection)) {
         const struct watch *watch = *item;
         json_array_append_new(
             states, json_pack("{s:o, s:o, s:s, s:o}", "name", json_text(watch->name), "pmu",
@@ -118,7 +118,7 @@ static const char *root_cause(const char *reason)
 static void add_reasons(struct strbuf *out, const struct selection *selection)
 {
     struct strlist said = {0};
-    vec_each(item, &selection->watches) {
+    vec_each(item, selection_watches(selection)) {
         const struct watch *watch = *item;
         if (!watch->reason || strlist_has(&said, root_cause(watch->reason)))
             continue;
@@ -134,15 +134,16 @@ static void add_reasons(struct strbuf *out, const struct selection *selection)
 static void add_watches(struct strbuf *out, const struct selection *selection)
 {
     size_t width = 0, available = 0;
-    vec_each(watch, &selection->watches) {
+    vec_each(watch, selection_watches(selection)) {
         char *title = watch_title(*watch);
         width = widen(width, title);
         free(title);
         available += (*watch)->state == STATE_AVAILABLE;
     }
-    vec_each(watch, &selection->watches)
+    vec_each(watch, selection_watches(selection))
         add_watch(out, *watch, width);
-    strbuf_addf(out, "\n%zu of %zu can count here.\n", available, selection->watches.count);
+    strbuf_addf(out, "\n%zu of %zu can count here.\n", available,
+                selection_watches(selection)->count);
     add_reasons(out, selection);
 }
 

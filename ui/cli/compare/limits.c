@@ -39,7 +39,7 @@ static bool names(const struct limit *limit, const struct selection *selection,
                   const struct watch *watch)
 {
     struct entry_list entries = {0};
-    catalog_find(catalogs_at_hand(selection->catalogs), limit->name, &entries);
+    catalog_find(catalogs_at_hand(selection_catalogs(selection)), limit->name, &entries);
     bool is_named = text_equal_any_case(watch->name, limit->name) ||
                     text_equal_any_case(selection_choice_of(selection, watch), limit->name);
     vec_each(entry, &entries)
@@ -52,7 +52,7 @@ bool limits_select(const struct limits *limits, struct selection *selection, str
 {
     vec_each(limit, limits) {
         bool is_selected = false;
-        vec_each(watch, &selection->watches)
+        vec_each(watch, selection_watches(selection))
             is_selected |= names(limit, selection, *watch);
         if (!is_selected && !selection_add(selection, limit->name, NULL, err))
             return error_prefix(err, "--limit %s", limit->text);
@@ -63,8 +63,8 @@ bool limits_select(const struct limits *limits, struct selection *selection, str
 bool limits_bind(struct limits *limits, const struct selection *selection, struct error *err)
 {
     vec_each(limit, limits) {
-        for (size_t i = 0; i < selection->watches.count; i++) {
-            const struct watch *watch = selection->watches.items[i];
+        for (size_t i = 0; i < selection_watches(selection)->count; i++) {
+            const struct watch *watch = selection_watches(selection)->items[i];
             if (watch->state == STATE_AVAILABLE && names(limit, selection, watch))
                 vec_push(&limit->measures, i);
         }

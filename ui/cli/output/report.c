@@ -54,7 +54,7 @@ bool report_check(const struct options *options, struct error *err)
 bool report_check_sort(const struct options *options, const struct selection *selection,
                        struct error *err)
 {
-    vec_each(watch, &selection->watches) {
+    vec_each(watch, selection_watches(selection)) {
         if (row_list_sorts_by(options, *watch))
             return true;
     }
@@ -82,7 +82,7 @@ void report_follow(struct report *report, const struct session *session)
     report->sheet.session = session;
     report->sheet.selection = session_selection(session);
     report->sheet.results = session_results(session);
-    vec_each(watch, &report->sheet.selection->watches)
+    vec_each(watch, selection_watches(report->sheet.selection))
         report->sheet.has_filters |= watch_filter(*watch) != NULL;
 }
 
@@ -135,7 +135,7 @@ static void say_troubles(struct report *report)
     const bool by_task = row_list_is_by_task(report->sheet.options, report->sheet.session);
     if (!by_task && !has_troubles(results_shown_history(results)))
         return;
-    vec_each(watch, &report->sheet.selection->watches) {
+    vec_each(watch, selection_watches(report->sheet.selection)) {
         if ((*watch)->state != STATE_AVAILABLE)
             continue;
         struct evaluator evaluator;
@@ -238,11 +238,11 @@ static void say_idle(const struct selection *selection, size_t first)
     enum {
         MOST_NAMES = 8
     };
-    const char *reason = selection->watches.items[first]->reason;
+    const char *reason = selection_watches(selection)->items[first]->reason;
     struct strlist names = {0};
     size_t more = 0;
-    for (size_t i = 0; i < selection->watches.count; i++) {
-        const struct watch *watch = selection->watches.items[i];
+    for (size_t i = 0; i < selection_watches(selection)->count; i++) {
+        const struct watch *watch = selection_watches(selection)->items[i];
         if (watch->state == STATE_AVAILABLE || !text_equal(watch->reason, reason))
             continue;
         if (i < first)
@@ -263,8 +263,8 @@ static void say_idle(const struct selection *selection, size_t first)
 size_t report_idle_watches(const struct selection *selection)
 {
     size_t counting = 0;
-    for (size_t i = 0; i < selection->watches.count; i++) {
-        if (selection->watches.items[i]->state == STATE_AVAILABLE)
+    for (size_t i = 0; i < selection_watches(selection)->count; i++) {
+        if (selection_watches(selection)->items[i]->state == STATE_AVAILABLE)
             counting++;
         else
             say_idle(selection, i);

@@ -230,7 +230,7 @@ static void add_all(struct row_list *list, const struct options *options,
                     const struct session *session)
 {
     const struct filling filling = {list, options, session, session_results(session)};
-    const __auto_type watches = &session_selection(session)->watches;
+    const __auto_type watches = selection_watches(session_selection(session));
     const bool by_task = row_list_is_by_task(options, session);
     list->count = list->scope_count = 0;
     index_clear(&list->by_label);

@@ -10,7 +10,7 @@ static bool add_new(struct selection *selection, const char *list, struct error 
     bool added = true;
     vec_each(name, &names) {
         bool is_there = false;
-        vec_each(watch, &selection->watches)
+        vec_each(watch, selection_watches(selection))
             is_there |= text_equal_any_case((*watch)->name, *name);
         added = added && (is_there || selection_add(selection, *name, NULL, err));
     }
@@ -61,7 +61,7 @@ static const char *find_core_type(const struct machine *machine, const char *wan
 static bool keep_core_type(struct session *session, const char *wanted, struct error *err)
 {
     const char *core_type = find_core_type(session_machine(session), wanted, err);
-    const struct watch_list *watches = &session_selection(session)->watches;
+    const struct watch_list *watches = selection_watches(session_selection(session));
     for (size_t i = watches->count; core_type && i-- > 0;) {
         const struct watch *watch = watches->items[i];
         if (watch->core_type && !text_equal(watch->core_type, core_type) &&
@@ -73,7 +73,7 @@ static bool keep_core_type(struct session *session, const char *wanted, struct e
 
 static void restrict_mode(struct selection *selection, enum mode mode)
 {
-    vec_each(watch, &selection->watches) {
+    vec_each(watch, selection_watches(selection)) {
         vec_each(input, &(*watch)->inputs)
             event_restrict_mode(input, mode);
         selection_judge(selection, *watch);

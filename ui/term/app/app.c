@@ -85,7 +85,7 @@ struct prompt *app_ask(struct app *app, bool (*accept)(struct app *, const char 
 
 const struct catalog *app_catalog(struct app *app)
 {
-    return catalogs_full(app->selection->catalogs);
+    return catalogs_full(selection_catalogs(app->selection));
 }
 
 struct value app_value(const struct app *app, const struct evaluator *evaluator,

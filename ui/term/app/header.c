@@ -40,7 +40,7 @@ static const char *shorten_brand(char out[static PART_SIZE], const char *brand)
 
 static void name_machine(const struct app *app, char out[static PART_SIZE])
 {
-    const struct catalog *catalog = catalogs_at_hand(app->selection->catalogs);
+    const struct catalog *catalog = catalogs_at_hand(selection_catalogs(app->selection));
     const struct model *model = catalog_model(catalog);
     const char *model_name = model->name ? model->name : model->id;
     const size_t cpus = cpuset_count(&app->machine->topology.online);

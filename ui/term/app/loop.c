@@ -162,7 +162,7 @@ static void wait_and_take(struct loop *loop)
 {
     struct app *app = loop->app;
     struct error cannot_fail;
-    struct catalogs *catalogs = app->selection->catalogs;
+    struct catalogs *catalogs = selection_catalogs(app->selection);
     const struct view *view = app->views[app->tab];
     struct pollfd waited[WAITED_COUNT] = {
         [ON_INPUT] = {loop->hung_up ? -1 : STDIN_FILENO, POLLIN, 0},
@@ -204,7 +204,7 @@ static void wait_and_take(struct loop *loop)
 
 static void say_warnings(struct app *app)
 {
-    struct strlist *warnings = catalogs_warnings(app->selection->catalogs);
+    struct strlist *warnings = catalogs_warnings(selection_catalogs(app->selection));
     if (!warnings->count || app->notice)
         return;
     app_say(app, ROLE_WARN, "%s%s", warnings->items[0],

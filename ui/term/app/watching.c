@@ -4,7 +4,7 @@
 
 const struct watch *watching_find(const struct app *app, const struct entry *entry)
 {
-    vec_each(watch, &app->selection->watches) {
+    vec_each(watch, selection_watches(app->selection)) {
         if (watch_is_entry(*watch, entry))
             return *watch;
     }
@@ -23,8 +23,8 @@ void watching_remove(struct app *app, const struct watch *watch)
     const struct selection *selection = app->selection;
     const uint32_t choice = watch->choice;
     char *name = mem_strdup(watch->name);
-    for (size_t i = selection->watches.count; i-- > 0;) {
-        const struct watch *other = selection->watches.items[i];
+    for (size_t i = selection_watches(selection)->count; i-- > 0;) {
+        const struct watch *other = selection_watches(selection)->items[i];
         if (other->choice == choice && text_equal(other->name, name))
             session_remove(app->session, i);
     }
@@ -35,8 +35,8 @@ void watching_remove(struct app *app, const struct watch *watch)
 void watching_remove_idle(struct app *app)
 {
     const struct selection *selection = app->selection;
-    for (size_t i = selection->watches.count; i-- > 0;) {
-        if (selection->watches.items[i]->state != STATE_AVAILABLE)
+    for (size_t i = selection_watches(selection)->count; i-- > 0;) {
+        if (selection_watches(selection)->items[i]->state != STATE_AVAILABLE)
             session_remove(app->session, i);
     }
     apply(app);
@@ -44,8 +44,8 @@ void watching_remove_idle(struct app *app)
 
 static void take_back(struct app *app, size_t first)
 {
-    while (app->selection->watches.count > first)
-        session_remove(app->session, app->selection->watches.count - 1);
+    while (selection_watches(app->selection)->count > first)
+        session_remove(app->session, selection_watches(app->selection)->count - 1);
 }
 
 /* Keeps the watches from `first` on if any of them counts. With --model a set is being put
@@ -53,17 +53,17 @@ static void take_back(struct app *app, size_t first)
 static bool keep_if_counting(struct app *app, size_t first)
 {
     const struct selection *selection = app->selection;
-    const bool browsing = catalog_model(catalogs_at_hand(selection->catalogs))->foreign;
+    const bool browsing = catalog_model(catalogs_at_hand(selection_catalogs(selection)))->foreign;
     session_apply(app->session);
-    for (size_t i = first; i < selection->watches.count; i++) {
-        const enum state state = selection->watches.items[i]->state;
+    for (size_t i = first; i < selection_watches(selection)->count; i++) {
+        const enum state state = selection_watches(selection)->items[i]->state;
         if (state == STATE_AVAILABLE || (browsing && state == STATE_OTHER_CPU)) {
             apply(app);
             return true;
         }
     }
-    if (first < selection->watches.count) {
-        const struct watch *watch = selection->watches.items[first];
+    if (first < selection_watches(selection)->count) {
+        const struct watch *watch = selection_watches(selection)->items[first];
         app_say(app, ROLE_WARN, "%s cannot count (%s): %s", watch->name, state_label(watch->state),
                 watch->reason);
     }
@@ -74,7 +74,7 @@ static bool keep_if_counting(struct app *app, size_t first)
 static bool add(struct app *app, const char *text,
                 bool (*adder)(struct selection *, const char *, struct error *))
 {
-    const size_t first = app->selection->watches.count;
+    const size_t first = selection_watches(app->selection)->count;
     struct error err;
     if (adder(app->selection, text, &err))
         return keep_if_counting(app, first);
@@ -181,7 +181,7 @@ static bool accept_name(struct app *app, const char *text)
 
 void watching_ask_save(struct app *app)
 {
-    if (!app->selection->watches.count) {
+    if (!selection_watches(app->selection)->count) {
         app_say(app, ROLE_WARN, "Nothing is watched, so there is nothing to save. / finds events.");
         return;
     }
@@ -193,7 +193,7 @@ void watching_ask_save(struct app *app)
 bool watching_say_idle(struct app *app, const char *lead)
 {
     struct strlist names = {0};
-    vec_each(watch, &app->selection->watches) {
+    vec_each(watch, selection_watches(app->selection)) {
         if ((*watch)->state != STATE_AVAILABLE && !strlist_has(&names, (*watch)->name))
             strlist_add(&names, (*watch)->name);
     }

@@ -72,7 +72,7 @@ static struct browser *refreshed(struct app *app)
     struct browser *browser = app->states[VIEW_CATALOG];
     if (browser->searched)
         return browser;
-    browser->search = catalogs_search(app->selection->catalogs);
+    browser->search = catalogs_search(selection_catalogs(app->selection));
     const struct search_filter filter = {
         .only_available = browser->shown == SHOW_AVAILABLE && !app->replay,
         .only_metrics = browser->shown == SHOW_METRICS,
@@ -304,7 +304,8 @@ static void draw_details(struct app *app, struct outline_row row, struct rect bo
 
 static void draw(struct app *app, struct rect area)
 {
-    if (area.width >= PANES_BESIDE_FROM && app_has_numbers(app) && app->selection->watches.count)
+    if (area.width >= PANES_BESIDE_FROM && app_has_numbers(app) &&
+        selection_watches(app->selection)->count)
         live_draw_panes(app, rect_take_right(&area, area.width * 3 / 8));
     struct browser *browser = app->states[VIEW_CATALOG];
     if (browser->trail.count) {
@@ -312,7 +313,7 @@ static void draw(struct app *app, struct rect area)
         return;
     }
     struct rect line = rect_inset(rect_take_top(&area, 1), 1, 0);
-    if (!catalogs_prepare_search(app->selection->catalogs)) {
+    if (!catalogs_prepare_search(selection_catalogs(app->selection))) {
         draw_query(app, browser, line);
         canvas_message(&app->canvas, area, "Reading the catalog...");
         return;

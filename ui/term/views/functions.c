@@ -93,7 +93,7 @@ static bool can_sample(const struct app *app, struct error *why)
 static double rate_of_pane(const struct app *app, const char *event)
 {
     double rate = 0;
-    vec_each(watch, &app->selection->watches) {
+    vec_each(watch, selection_watches(app->selection)) {
         if (!watch_is_count(*watch) || !text_equal((*watch)->name, event))
             continue;
         struct evaluator evaluator;
@@ -167,7 +167,7 @@ static void choose_events(struct app *app, const struct functions_subject *subje
                                                     subject->event, &at, NULL, &why);
     const bool has_several = profiling_next(choices, 0) < choices->count;
     profiling_add_default(choices, app->machine, app->selection, &at, &view->trouble);
-    vec_each(watch, &app->selection->watches)
+    vec_each(watch, selection_watches(app->selection))
         profiling_add_watch(choices, app->machine, *watch, &at, &ignored);
     view->chosen = 0;
     view->rate = refused ? 0 : subject->rate;

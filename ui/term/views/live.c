@@ -115,7 +115,7 @@ static int rows_wanted(const struct app *app)
     if (rows_can_be_processes(app))
         return PROCESS_ROWS;
     int rows = app_has_numbers(app) ? 1 : IDLE_ROWS;
-    vec_each(watch, &app->selection->watches)
+    vec_each(watch, selection_watches(app->selection))
         rows =
             max_int(rows, (*watch)->state == STATE_AVAILABLE ? rows_count(app, *watch) : IDLE_ROWS);
     return rows;

@@ -18,7 +18,7 @@ struct shelf {
     unsigned listed_at; /* app->sets_saved */
     struct list list;
     int previewed; /* the row that `preview` is of, or -1 */
-    struct selection preview;
+    struct selection *preview;
 };
 
 static void list_again(struct app *app, const char *name)
@@ -53,22 +53,17 @@ static const struct set_listing *chosen(const struct app *app)
 static const struct selection *preview_of(struct app *app)
 {
     struct shelf *shelf = app->states[VIEW_SETS];
-    const struct selection *live = app->selection;
     if (shelf->previewed == shelf->list.cursor)
-        return &shelf->preview;
-    selection_clear(&shelf->preview);
-    shelf->preview = (struct selection){.catalogs = live->catalogs,
-                                        .context = live->context,
-                                        .counting = live->counting,
-                                        .recorded = live->recorded,
-                                        .for_screen = true};
+        return shelf->preview;
+    selection_destroy(shelf->preview);
+    shelf->preview = selection_create_preview(app->selection);
     struct set whole = chosen(app)->set;
     whole.is_preset = false;
     struct error err;
-    if (!selection_add_set(&shelf->preview, &whole, &err))
+    if (!selection_add_set(shelf->preview, &whole, &err))
         app_fail(app, &err);
     shelf->previewed = shelf->list.cursor;
-    return &shelf->preview;
+    return shelf->preview;
 }
 
 static void draw_list(struct app *app, struct shelf *shelf, struct rect box)
@@ -102,14 +97,15 @@ static void draw_watches(struct app *app, const struct selection *preview, struc
     struct canvas *canvas = &app->canvas;
     char title[TITLE_SIZE];
     int name_width = 0;
-    vec_each(watch, &preview->watches)
+    vec_each(watch, selection_watches(preview))
         name_width = max_int(name_width, columns_of(figure_title(title, sizeof(title), *watch)));
-    for (size_t i = 0; i < preview->watches.count && area.height; i++) {
-        const struct watch *watch = preview->watches.items[i];
+    for (size_t i = 0; i < selection_watches(preview)->count && area.height; i++) {
+        const struct watch *watch = selection_watches(preview)->items[i];
         const bool counts = watch->state == STATE_AVAILABLE;
         struct rect line = rect_take_top(&area, 1);
-        if (!area.height && i + 1 < preview->watches.count) {
-            canvas_printf(canvas, &line, ROLE_MUTED, "and %zu more", preview->watches.count - i);
+        if (!area.height && i + 1 < selection_watches(preview)->count) {
+            canvas_printf(canvas, &line, ROLE_MUTED, "and %zu more",
+                          selection_watches(preview)->count - i);
             return;
         }
         canvas_printf(canvas, &line, counts ? ROLE_GOOD | BOLD : ROLE_MUTED, "%s ",
@@ -133,10 +129,11 @@ static void draw_preview(struct app *app, struct rect box)
     const struct selection *preview = preview_of(app);
     struct rect edge = canvas_top_edge(box), inside = canvas_box(canvas, box, ROLE_BORDER);
     size_t counting = 0;
-    vec_each(watch, &preview->watches)
+    vec_each(watch, selection_watches(preview))
         counting += (*watch)->state == STATE_AVAILABLE;
     char text[FIGURE_SIZE];
-    snprintf(text, sizeof(text), "%zu of %zu count here", counting, preview->watches.count);
+    snprintf(text, sizeof(text), "%zu of %zu count here", counting,
+             selection_watches(preview)->count);
     canvas_title_right(canvas, &edge, listing->problem ? "" : text,
                        counting ? ROLE_GOOD : ROLE_WARN);
     canvas_title(canvas, &edge, listing->set.name, BOLD);
@@ -286,7 +283,7 @@ static bool offers(const struct app *app, enum action action)
 static void destroy(struct app *app)
 {
     struct shelf *shelf = app->states[VIEW_SETS];
-    selection_clear(&shelf->preview);
+    selection_destroy(shelf->preview);
     set_listings_free(&shelf->listings);
 }
 

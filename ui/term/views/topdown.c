@@ -72,7 +72,7 @@ static void set_counted(struct app *app, struct branch *branch, bool counted)
         session_remove_view_watch(app->session, branch->view_watch);
         branch->view_watch = NULL;
     } else if (!branch->view_watch && counted && branch->node) {
-        struct metric_context context = app->selection->context;
+        struct metric_context context = *selection_context(app->selection);
         struct metric metric = {0};
         context.with_threshold = true;
         metric_from_entry(app_catalog(app), branch->node->entry, &context, &metric);

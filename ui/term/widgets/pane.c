@@ -15,7 +15,7 @@ enum {
 static int counting_panes(const struct app *app)
 {
     int count = 0;
-    vec_each(watch, &app->selection->watches)
+    vec_each(watch, selection_watches(app->selection))
         count += (*watch)->state == STATE_AVAILABLE;
     return count;
 }
@@ -23,12 +23,12 @@ static int counting_panes(const struct app *app)
 int pane_count(const struct app *app)
 {
     const int counting = counting_panes(app);
-    return counting + (counting < (int)app->selection->watches.count);
+    return counting + (counting < (int)selection_watches(app->selection)->count);
 }
 
 const struct watch *pane_watch(const struct app *app, int pane)
 {
-    vec_each(watch, &app->selection->watches) {
+    vec_each(watch, selection_watches(app->selection)) {
         if ((*watch)->state == STATE_AVAILABLE && !pane--)
             return *watch;
     }
@@ -229,7 +229,7 @@ static bool name_idle(const struct app *app, const struct watch *first, struct s
     strbuf_truncate(heading, 0);
     if (first->state == STATE_AVAILABLE)
         return false;
-    vec_each(watch, &app->selection->watches) {
+    vec_each(watch, selection_watches(app->selection)) {
         char title[TITLE_SIZE];
         if (*watch != first && !idles_for(*watch, first->reason))
             continue;
@@ -245,7 +245,7 @@ static bool name_idle(const struct app *app, const struct watch *first, struct s
 
 void pane_describe_idle(struct app *app, struct document *text)
 {
-    vec_each(watch, &app->selection->watches) {
+    vec_each(watch, selection_watches(app->selection)) {
         if (name_idle(app, *watch, &app->scratch)) {
             document_add(text, NULL, app->scratch.text, BOLD);
             document_add(text, NULL, (*watch)->reason, ROLE_MUTED);
@@ -258,7 +258,7 @@ static void draw_idle(struct app *app, struct rect area, bool chosen)
     struct rect edge = canvas_top_edge(area);
     struct rect inside = canvas_box(&app->canvas, area, chosen ? ROLE_WARN : ROLE_BORDER);
     draw_name(&app->canvas, &edge, "cannot count here", ROLE_WARN, chosen);
-    vec_each(watch, &app->selection->watches) {
+    vec_each(watch, selection_watches(app->selection)) {
         if (inside.height > 0 && name_idle(app, *watch, &app->scratch)) {
             draw_words(&app->canvas, &inside, app->scratch.text, BOLD);
             draw_words(&app->canvas, &inside, (*watch)->reason, ROLE_MUTED);

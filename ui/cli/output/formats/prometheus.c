@@ -7,7 +7,7 @@
 /* Prometheus drops a whole file that has the same series twice. */
 static bool repeats_earlier_watch(const struct sheet *sheet, const struct watch *watch)
 {
-    vec_each(other, &sheet->selection->watches) {
+    vec_each(other, selection_watches(sheet->selection)) {
         if (*other == watch)
             break;
         if (text_equal((*other)->name, watch->name) &&

@@ -40,7 +40,7 @@ static size_t comm_width(const struct sheet *sheet)
 static void measure_columns(struct sheet *sheet)
 {
     sheet->unit_width = 0;
-    vec_each(watch, &sheet->selection->watches) {
+    vec_each(watch, selection_watches(sheet->selection)) {
         const size_t own = (*watch)->unit ? text_width((*watch)->unit) : 0;
         sheet->unit_width = own > sheet->unit_width ? own : sheet->unit_width;
     }
@@ -54,7 +54,7 @@ static void measure_columns(struct sheet *sheet)
 
 static bool has_only_trees(const struct sheet *sheet)
 {
-    vec_each(watch, &sheet->selection->watches) {
+    vec_each(watch, selection_watches(sheet->selection)) {
         if (!tree_has(sheet, *watch))
             return false;
     }

@@ -38,7 +38,7 @@ static size_t indent_of(const struct watch *watch)
 static size_t title_width(const struct sheet *sheet)
 {
     size_t width = LEAST_TITLE_WIDTH;
-    vec_each(watch, &sheet->selection->watches) {
+    vec_each(watch, selection_watches(sheet->selection)) {
         const size_t own =
             tree_has(sheet, *watch) ? indent_of(*watch) + text_width((*watch)->node.title) : 0;
         width = own > width ? own : width;

@@ -154,7 +154,7 @@ static int compare_numbers(const void *left, const void *right, void *unused)
 /* Lines come in the order of the rows, and so do the columns of a single line. */
 static void find_lines_and_columns(struct wide *wide, const struct sheet *sheet)
 {
-    while (wide->by_watch.count < sheet->selection->watches.count)
+    while (wide->by_watch.count < selection_watches(sheet->selection)->count)
         vec_add(&wide->by_watch);
     vec_each(column, &wide->by_watch)
         column->first = NULL;

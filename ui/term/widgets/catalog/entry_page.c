@@ -32,7 +32,7 @@ void entry_page_open(struct app *app, struct entry_trail *trail, const struct en
                                                        [RELATION_USER] = "Used by",
                                                        [RELATION_FAMILY] = "Family",
                                                        [RELATION_SUBJECT] = "See also"};
-    const struct search *search = catalogs_search(app->selection->catalogs);
+    const struct search *search = catalogs_search(selection_catalogs(app->selection));
     struct entry_list lists[RELATION_COUNT] = {0};
     struct entry_page *page = vec_add(trail);
 

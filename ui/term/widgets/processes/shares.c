@@ -203,7 +203,7 @@ static void add_values(const struct build *build, const struct task_row *task,
 {
     row->first_value = build->shares->values.count;
     add_value(build, results_cpu_time(build->app->results), task);
-    vec_each(watch, &build->app->selection->watches) {
+    vec_each(watch, selection_watches(build->app->selection)) {
         if (has_column(*watch))
             add_value(build, *watch, task);
     }
@@ -234,7 +234,7 @@ static void empty(struct shares *shares, const struct app *app)
     strbuf_truncate(&shares->cgroups, 0);
     strbuf_add_char(&shares->cgroups, '\0'); /* for the rows that have none */
     int pane = 0;
-    vec_each(watch, &app->selection->watches) {
+    vec_each(watch, selection_watches(app->selection)) {
         if (has_column(*watch))
             vec_push(&shares->panes, pane);
         pane += (*watch)->state == STATE_AVAILABLE;
