@@ -2,6 +2,7 @@
 
 import re
 
+from support import wait_until
 from support.profiles import ProfileCase
 from support.recordings import recording
 from support.screens import ScreenCase, in_order
@@ -89,6 +90,15 @@ class Live(ScreenCase):
         terminal.wait_for("1 firing")
         terminal.keys("[")
         terminal.wait_for(in_order("paused -", "4711"))
+
+    def test_what_the_history_has_lost_is_still_on_the_timeline(self):
+        terminal = self.faked("-e", "cs", "--when", "cs > 0", "--record", "r", interval=10)
+        wait_until(lambda: (self.tmp / "r").read_text().count("time_ns") > 620, timeout=120)
+        terminal.keys("N")
+        terminal.wait_for(re.compile(r"cs peaked at \S*\d"))
+        terminal.keys("Escape", "Enter")
+        terminal.type("," * 5)
+        terminal.wait_for(re.compile(r"total of ([6-9]\.\d|\d\d+) s"))
 
 
 class Night(ProfileCase):
