@@ -169,8 +169,7 @@ bool live_set_target(struct live *live, const struct target *target, struct erro
     /* What can count, and even what a formula says, depends on the target. */
     struct set chosen = {0};
     selection_to_items(&live->source.selection, &chosen.items);
-    if (live->counting)
-        count_destroy(live->counting);
+    count_destroy(live->counting);
     selection_free(&live->source.selection);
     vec_free(&live->source.target.pids);
     live->source.ended = false;
@@ -287,8 +286,7 @@ static enum source_step next(struct frame_source *source, int stop_fd, const str
 static void close_live(struct frame_source *source)
 {
     struct live *live = (struct live *)source;
-    if (live->counting)
-        count_destroy(live->counting);
+    count_destroy(live->counting);
     source_free(source);
     free(live);
 }
