@@ -1,7 +1,7 @@
 #include "session/results.h"
 
 #include "machine/sharing.h"
-#include "session/past_tasks.h"
+#include "session/past/past_tasks.h"
 #include "session/selection_state.h"
 #include "stats/baseline.h"
 

@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "proc/proc.h"
 #include "session/instances.h"
-#include "session/live.h"
+#include "session/sources/live.h"
 
 /* With the eight events of the overview this stays under the usual hard limit of 4,096. */
 enum {

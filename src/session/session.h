@@ -9,8 +9,8 @@
 #include "proc/child.h"
 #include "session/enabling.h"
 #include "session/recording/recording.h"
-#include "session/replay.h"
-#include "session/source_step.h"
+#include "session/sources/replay.h"
+#include "session/sources/source_step.h"
 
 struct session;
 

@@ -11,9 +11,9 @@
 
 #include "base/clock.h"
 #include "fake/script.h"
-#include "session/live.h"
 #include "session/recording/recording.h"
-#include "session/replay.h"
+#include "session/sources/live.h"
+#include "session/sources/replay.h"
 
 enum {
     FRAMES = 2400,

@@ -1,7 +1,7 @@
 /* A live timeline against plain sums, through joining and dropping buckets. */
 #include "base/clock.h"
+#include "session/past/timeline.h"
 #include "session/selection_state.h"
-#include "session/timeline.h"
 #include "support/unit.h"
 
 enum {

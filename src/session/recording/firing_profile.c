@@ -6,7 +6,7 @@
 #include "profile/profile_json.h"
 #include "session/profiling.h"
 #include "session/recording/trigger.h"
-#include "session/source.h"
+#include "session/sources/source.h"
 
 enum {
     FUNCTIONS_WITH_LINES = 8

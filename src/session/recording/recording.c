@@ -5,7 +5,7 @@
 #include "record/frame_write.h"
 #include "record/recorder.h"
 #include "session/recording/firing_profile.h"
-#include "session/source.h"
+#include "session/sources/source.h"
 #include "session/stored/target_json.h"
 #include "session/stored/watch_json.h"
 

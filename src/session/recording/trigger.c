@@ -1,7 +1,7 @@
 #include "session/recording/trigger.h"
 
 #include "base/text.h"
-#include "session/source.h"
+#include "session/sources/source.h"
 
 /* No metric can have this name. */
 static const char own_name[] = "(trigger)";

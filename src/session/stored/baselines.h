@@ -2,7 +2,7 @@
 #ifndef PMTOP_SESSION_STORED_BASELINES_H
 #define PMTOP_SESSION_STORED_BASELINES_H
 
-#include "session/source.h"
+#include "session/sources/source.h"
 
 struct baselines {
     VEC_OF(struct watch);

@@ -3,10 +3,10 @@
 #ifndef PMTOP_SESSION_STORED_FILE_INDEX_H
 #define PMTOP_SESSION_STORED_FILE_INDEX_H
 
+#include "session/past/timeline.h"
 #include "session/recording/trigger.h"
 #include "session/stored/checkpoint.h"
 #include "session/stored/waypoint.h"
-#include "session/timeline.h"
 
 /* What is known of the frames stays when it starts again. */
 struct file_index {

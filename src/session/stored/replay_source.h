@@ -2,7 +2,7 @@
 #ifndef PMTOP_SESSION_STORED_REPLAY_SOURCE_H
 #define PMTOP_SESSION_STORED_REPLAY_SOURCE_H
 
-#include "session/source.h"
+#include "session/sources/source.h"
 #include "session/stored/recorded_events.h"
 
 struct replay_source {

@@ -2,7 +2,7 @@
 #ifndef PMTOP_SESSION_STORED_TARGET_JSON_H
 #define PMTOP_SESSION_STORED_TARGET_JSON_H
 
-#include "session/source.h"
+#include "session/sources/source.h"
 
 json_t *target_to_json(const struct frame_source *source);
 

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "base/time_of_day.h"
-#include "session/spikes.h"
+#include "session/past/spikes.h"
 #include "term/app/strip.h"
 #include "term/widgets/window.h"
 

@@ -1,4 +1,4 @@
-#include "session/spikes.h"
+#include "session/past/spikes.h"
 
 static int compare_numbers(const void *left, const void *right)
 {

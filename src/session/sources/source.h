@@ -1,10 +1,10 @@
 /* Where a session's frames come from: live counting (live.h) or a file (replay.h). */
-#ifndef PMTOP_SESSION_SOURCE_H
-#define PMTOP_SESSION_SOURCE_H
+#ifndef PMTOP_SESSION_SOURCES_SOURCE_H
+#define PMTOP_SESSION_SOURCES_SOURCE_H
 
 #include "session/results.h"
 #include "session/selection_state.h"
-#include "session/source_step.h"
+#include "session/sources/source_step.h"
 
 enum {
     PROGRAM_NAME_SIZE = 128

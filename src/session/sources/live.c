@@ -1,4 +1,4 @@
-#include "session/live.h"
+#include "session/sources/live.h"
 
 /* Whether each counted CPU has all its siblings counted too. */
 static bool covers_whole_cores(const struct topology *topology, const struct cpuset *cpus)

@@ -1,9 +1,9 @@
 /* The source that counts: it gives the selection's watches counters on a target. What has a
  * counterpart in session.h is described there. */
-#ifndef PMTOP_SESSION_LIVE_H
-#define PMTOP_SESSION_LIVE_H
+#ifndef PMTOP_SESSION_SOURCES_LIVE_H
+#define PMTOP_SESSION_SOURCES_LIVE_H
 
-#include "session/source.h"
+#include "session/sources/source.h"
 
 struct live {
     struct frame_source source;

@@ -1,4 +1,4 @@
-#include "session/source.h"
+#include "session/sources/source.h"
 
 #include "base/clock.h"
 

@@ -1,6 +1,6 @@
 /* What came of asking a source for its next frame. */
-#ifndef PMTOP_SESSION_SOURCE_STEP_H
-#define PMTOP_SESSION_SOURCE_STEP_H
+#ifndef PMTOP_SESSION_SOURCES_SOURCE_STEP_H
+#define PMTOP_SESSION_SOURCES_SOURCE_STEP_H
 
 enum source_step {
     SOURCE_FRAME,

@@ -1,8 +1,8 @@
 /* A long past in bounded memory: for each watch, the peak and the sums of each bucket of frames.
  * When the buckets run out, pairs of them are joined. A bucket holds a power of two of frames, and
  * starts at a multiple of that. Frames have the history's numbers. */
-#ifndef PMTOP_SESSION_TIMELINE_H
-#define PMTOP_SESSION_TIMELINE_H
+#ifndef PMTOP_SESSION_PAST_TIMELINE_H
+#define PMTOP_SESSION_PAST_TIMELINE_H
 
 #include "session/results.h"
 #include "stats/stretch.h"

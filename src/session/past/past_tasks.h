@@ -1,6 +1,6 @@
 /* Who caused the counts of the latest frames, so that a step back in a live history can tell. */
-#ifndef PMTOP_SESSION_PAST_TASKS_H
-#define PMTOP_SESSION_PAST_TASKS_H
+#ifndef PMTOP_SESSION_PAST_PAST_TASKS_H
+#define PMTOP_SESSION_PAST_PAST_TASKS_H
 
 #include "record/frame_ring.h"
 #include "stats/tasks/task_totals.h"

@@ -4,12 +4,12 @@
  * replay_seek(), not results_step(). Each move may replace the watches, the target, the interval
  * and the history; the views' watches stay. The watches follow the recording's until the selection
  * is changed: what is new then gets the recorded counters, history included, or a reason. */
-#ifndef PMTOP_SESSION_REPLAY_H
-#define PMTOP_SESSION_REPLAY_H
+#ifndef PMTOP_SESSION_SOURCES_REPLAY_H
+#define PMTOP_SESSION_SOURCES_REPLAY_H
 
 #include "profile/profile.h"
+#include "session/past/timeline.h"
 #include "session/recording/trigger.h"
-#include "session/timeline.h"
 
 struct replay;
 

@@ -1,4 +1,4 @@
-#include "session/past_tasks.h"
+#include "session/past/past_tasks.h"
 
 #include "record/frame_parse.h"
 

@@ -1,4 +1,4 @@
-#include "session/timeline.h"
+#include "session/past/timeline.h"
 
 #include "base/text.h"
 #include "session/selection_state.h"

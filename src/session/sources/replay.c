@@ -1,4 +1,4 @@
-#include "session/replay.h"
+#include "session/sources/replay.h"
 
 #include "base/clock.h"
 #include "base/text.h"
