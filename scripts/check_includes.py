@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""check_includes.py FILE...: hold C files to the layers of docs/architecture.md."""
+"""check_includes.py FILE...: hold C files to the layers of docs/development/architecture.md."""
 
 import functools
 import re

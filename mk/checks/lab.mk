@@ -1,5 +1,5 @@
 # The lab: pmtop on a kernel's PMU driver in an emulated arm64 machine, and the unit tests on
-# big-endian s390x. docs/lab.md describes it.
+# big-endian s390x. docs/development/testing.md describes it.
 
 .PHONY: lab lab-downloads lab-arm64 lab-s390x
 

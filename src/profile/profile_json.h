@@ -1,4 +1,4 @@
-/* A profile as a recording holds it. docs/recording.md describes the JSON. */
+/* A profile as a recording holds it. docs/development/recording-format.md describes the JSON. */
 #ifndef PMTOP_PROFILE_PROFILE_JSON_H
 #define PMTOP_PROFILE_PROFILE_JSON_H
 

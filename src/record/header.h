@@ -1,4 +1,5 @@
-/* What a file's frames mean at some point in it. docs/recording.md describes the JSON. */
+/* What a file's frames mean at some point in it. docs/development/recording-format.md describes
+ * the JSON. */
 #ifndef PMTOP_RECORD_HEADER_H
 #define PMTOP_RECORD_HEADER_H
 

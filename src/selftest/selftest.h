@@ -1,5 +1,5 @@
 /* Whether this machine's counters tell the truth: workloads with known answers, counted as any
- * process would be. docs/selftest.md gives each check's workload and tolerance. */
+ * process would be. docs/accuracy.md gives each check's workload and tolerance. */
 #ifndef PMTOP_SELFTEST_SELFTEST_H
 #define PMTOP_SELFTEST_SELFTEST_H
 

@@ -1,4 +1,4 @@
-/* The fake machine's /proc/stat. docs/testing.md says how busy its CPUs are. */
+/* The fake machine's /proc/stat. docs/development/testing.md says how busy its CPUs are. */
 #include "base/clock.h"
 #include "fake/model.h"
 #include "machine/cpu_times.h"

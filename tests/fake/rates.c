@@ -1,4 +1,4 @@
-/* How fast events count when no rule says. docs/testing.md lists these. */
+/* How fast events count when no rule says. docs/development/testing.md lists these. */
 #include <math.h>
 
 #include "fake/model.h"

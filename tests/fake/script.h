@@ -1,4 +1,4 @@
-/* Setting up the fake kernel and its machine from JSON; docs/testing.md has the keys. */
+/* Setting up the fake kernel and its machine from JSON; see docs/development/testing.md. */
 #ifndef PMTOP_FAKE_SCRIPT_H
 #define PMTOP_FAKE_SCRIPT_H
 

@@ -1,4 +1,4 @@
-"""What the Python tests share. docs/testing.md shows how to use it."""
+"""What the Python tests share. docs/development/testing.md shows how to use it."""
 
 from .case import TestCase
 from .host import BUILD, FIXTURES, ROOT

@@ -1,4 +1,4 @@
-"""Scripts for pmtop on the fake kernel. docs/testing.md has the keys."""
+"""Scripts for pmtop on the fake kernel. docs/development/testing.md has the keys."""
 
 import itertools
 import json

@@ -1,4 +1,4 @@
-"""An emulated arm64 machine whose kernel drives a PMU. docs/lab.md shows how to use it."""
+"""An emulated arm64 machine whose kernel drives a PMU. See docs/development/testing.md."""
 
 import base64
 import dataclasses

@@ -1,4 +1,4 @@
-/* The mapfiles of the tables that are compiled in; see docs/event-tables.md. */
+/* The mapfiles of the tables that are compiled in; see docs/development/event-tables.md. */
 #ifndef PMTOP_CATALOG_LOAD_BUILTIN_H
 #define PMTOP_CATALOG_LOAD_BUILTIN_H
 

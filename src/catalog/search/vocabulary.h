@@ -1,5 +1,5 @@
 /* The words of people who do not know an event's name yet, from events/search/. The files are
- * described in docs/event-tables.md. */
+ * described in docs/development/event-tables.md. */
 #ifndef PMTOP_CATALOG_SEARCH_VOCABULARY_H
 #define PMTOP_CATALOG_SEARCH_VOCABULARY_H
 
