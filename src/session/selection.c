@@ -99,6 +99,8 @@ static void judge_core_type(const struct selection *selection, struct watch *wat
 
 void selection_judge(const struct selection *selection, struct watch *watch)
 {
+    vec_each(input, &watch->inputs)
+        event_restrict_mode(input, selection->mode);
     if (selection->recorded)
         recorded_judge(selection->recorded, watch);
     if (!selection->counting || watch->state != STATE_AVAILABLE)
@@ -617,6 +619,11 @@ void selection_set_quick(struct selection *selection, bool quick)
 bool selection_is_quick(const struct selection *selection)
 {
     return selection->quick;
+}
+
+void selection_set_mode(struct selection *selection, enum mode mode)
+{
+    selection->mode = mode;
 }
 
 void selection_set_command_lines(struct selection *selection, bool printed)

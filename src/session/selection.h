@@ -33,6 +33,9 @@ bool selection_is_quick(const struct selection *selection);
 /* Has each process looked up in /proc, as for the screen. */
 void selection_set_command_lines(struct selection *selection, bool printed);
 
+/* Every event that is added later counts in that mode alone, whatever its modifiers say. */
+void selection_set_mode(struct selection *selection, enum mode mode);
+
 /* These append watches, those that cannot count too. An unknown name is a usage error. */
 
 /* One event specification, metric or group of metrics; with `formula`, the user's own metric. */

@@ -24,6 +24,7 @@ struct selection {
     /* The monitor's: P cores come before E cores, and the overview has one clock. */
     bool for_screen;
     bool quick, prints_command_lines; /* as selection.h describes them */
+    enum mode mode;
 
     struct watch_list watches;      /* in the order shown */
     struct watch_list view_watches; /* counted like those, but owned by a view and not saved */

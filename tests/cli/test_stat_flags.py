@@ -170,6 +170,15 @@ class Events(TestCase):
             self.assertEqual({row["mode"] for row in self.rows(flag, "-e", "cycles:u,faults", "-M",
                                                                "ipc")}, {mode})
 
+    def test_modes_reach_a_trigger(self):
+        def rows(*options):
+            return self.stat(*options, "-e", "faults", "--when", "faults > 2000", "-I", "60000",
+                             "--", self.built("tests/workloads/faults"), 5000)
+
+        self.require_counting("cpus")
+        self.assertEqual([row["mode"] for row in rows("--all-user")], ["user"])
+        self.assertEqual(rows("--all-kernel"), [])
+
     def test_breakpoints_say_what_is_wrong(self):
         for spec, said in (("mem:x", "mem:ADDRESS"), ("mem:0x10/0", "mem:ADDRESS"),
                            ("mem:0x10:wx", "not both")):

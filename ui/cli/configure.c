@@ -110,6 +110,7 @@ bool configure_session(struct session *session, struct configuration *config,
     if (!opened)
         return false;
     selection_set_quick(session_selection(session), style->quick);
+    selection_set_mode(session_selection(session), options->stat.mode);
     if (!requests_apply(options, style->start_set, session_selection(session), &config->set, err))
         return false;
     if (!style->interactive)

@@ -24,7 +24,8 @@ bool trigger_build(const struct selection *selection, const char *formula,
     struct selection built = {.catalogs = selection->catalogs,
                               .context = selection->context,
                               .counting = selection->counting,
-                              .recorded = selection->recorded};
+                              .recorded = selection->recorded,
+                              .mode = selection->mode};
     vec_each(definition, &selection->user_metrics)
         strlist_add(&built.user_metrics, *definition);
     const bool is_fine = selection_add(&built, name, formula, err) && can_count(&built, err);

@@ -71,15 +71,6 @@ static bool keep_core_type(struct session *session, const char *wanted, struct e
     return core_type != NULL;
 }
 
-static void restrict_mode(struct selection *selection, enum mode mode)
-{
-    vec_each(watch, selection_watches(selection)) {
-        vec_each(input, &(*watch)->inputs)
-            event_restrict_mode(input, mode);
-        selection_judge(selection, *watch);
-    }
-}
-
 bool events_adjust(struct session *session, const struct options *options, struct error *err)
 {
     const struct stat_options *stat = &options->stat;
@@ -92,7 +83,5 @@ bool events_adjust(struct session *session, const struct options *options, struc
         return false;
     if (!stat->is_null && !add_details(selection, stat->detail, err))
         return false;
-    if (stat->mode != MODE_ALL)
-        restrict_mode(selection, stat->mode);
     return !stat->cputype || keep_core_type(session, stat->cputype, err);
 }
