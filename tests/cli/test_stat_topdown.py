@@ -33,7 +33,7 @@ class Tree(TestCase):
         text = self.printed("--topdown", "--per-socket")
         self.assertEqual(re.findall(r"Top-down for (\w+)", text), ["socket0", "socket1"])
         text = self.printed("--topdown", name="alderlake", pmu="cpu_core")
-        self.assertCountEqual(re.findall(r"Top-down on (\w+)", text), ["cpu_core", "cpu_atom"])
+        self.assertEqual(re.findall(r"Top-down on (\w+)", text), ["cpu_core", "cpu_atom"])
 
     def test_other_events_stand_above_it_and_a_commands_times_below(self):
         text = self.pmtop("stat", "--topdown", "-e", "cs", "sleep", "0.1", **self.machine()).stdout

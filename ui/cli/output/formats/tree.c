@@ -22,11 +22,18 @@ bool tree_has(const struct sheet *sheet, const struct watch *watch)
     return watch->node.title != NULL;
 }
 
+static int is_on_e_cores(const struct row *row)
+{
+    return text_equal(row->watch->core_type, "cpu_atom");
+}
+
 static int compare_rows(const void *left, const void *right)
 {
     const struct row *a = *(const struct row *const *)left, *b = *(const struct row *const *)right;
     if (a->scope_number != b->scope_number)
         return a->scope_number < b->scope_number ? -1 : 1;
+    if (is_on_e_cores(a) != is_on_e_cores(b))
+        return is_on_e_cores(a) - is_on_e_cores(b);
     return (a->watch_number > b->watch_number) - (a->watch_number < b->watch_number);
 }
 
