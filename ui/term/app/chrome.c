@@ -12,20 +12,25 @@ enum {
     MOST_NOTICE_LINES = 6
 };
 
-static int tabs_width(const struct app *app)
+/* How many tabs, from the left, have room for their titles. The open one always has its own. */
+static int count_titled_tabs(const struct app *app, int room)
 {
-    int width = 0;
-    for (size_t i = 0; i < TAB_COUNT; i++)
-        width += columns_of(app->views[i]->title) + 4;
-    return width;
+    room -= 3 * TAB_COUNT + columns_of(app->views[app->tab]->title) + 1;
+    int count = 0;
+    for (; count < TAB_COUNT; count++) {
+        room -= count == (int)app->tab ? 0 : columns_of(app->views[count]->title) + 1;
+        if (room < 0)
+            break;
+    }
+    return count;
 }
 
 /* Without colour the open tab needs a mark that survives a copy of the screen. */
 static void draw_tabs(struct app *app, struct rect line)
 {
     struct canvas *canvas = &app->canvas;
-    const struct rect whole = line;
-    const bool narrow = tabs_width(app) > line.width;
+    header_draw_modes(app, &line);
+    const int titled = count_titled_tabs(app, line.width);
     for (enum view_id tab = VIEW_LIVE; tab < TAB_COUNT; tab++) {
         const struct rect start = line;
         if (tab == app->tab) {
@@ -33,13 +38,12 @@ static void draw_tabs(struct app *app, struct rect line)
                           app->views[tab]->title);
         } else {
             canvas_printf(canvas, &line, ROLE_MUTED, " %d ", tab + 1);
-            if (!narrow)
+            if ((int)tab < titled)
                 canvas_printf(canvas, &line, ROLE_PLAIN, "%s ", app->views[tab]->title);
         }
         canvas_hot_key(canvas, (struct rect){start.x, start.y, line.x - start.x, 1},
                        '1' + (int)tab);
     }
-    header_draw_modes(app, whole);
 }
 
 static int offer_width(const struct binding *binding)

@@ -238,27 +238,26 @@ static void name_position(const struct app *app, char out[static PART_SIZE])
     }
 }
 
-/* These matter more than the tabs, which they cover where room is short. */
-void header_draw_modes(struct app *app, struct rect line)
+void header_draw_modes(struct app *app, struct rect *line)
 {
     struct canvas *canvas = &app->canvas;
     char text[PART_SIZE];
     name_position(app, text);
-    canvas_write_right(canvas, &line, text, ROLE_ALERT);
+    canvas_write_right(canvas, line, text, ROLE_ALERT);
     if (session_recording(app->session)) {
         snprintf(text, sizeof(text), " %s rec%s ", canvas->glyphs->recording,
                  recording_status(session_recording(app->session)).is_flight_recorder ? " when"
                                                                                       : "");
-        canvas_write_right(canvas, &line, text, ROLE_BAD | BOLD);
+        canvas_write_right(canvas, line, text, ROLE_BAD | BOLD);
     }
     if (app->order != ORDER_NUMBER && app->tab == VIEW_LIVE)
-        canvas_write_right(canvas, &line, app->order == ORDER_HIGHEST ? " highest " : " lowest ",
+        canvas_write_right(canvas, line, app->order == ORDER_HIGHEST ? " highest " : " lowest ",
                            ROLE_ACCENT);
     if (app->time.shift && app_has_numbers(app)) {
         snprintf(text, sizeof(text), " time %s%llu ", canvas->glyphs->times,
                  1ULL << window_shift(app));
-        canvas_write_right(canvas, &line, text, ROLE_ACCENT);
+        canvas_write_right(canvas, line, text, ROLE_ACCENT);
     }
     if (app->figures == AS_TOTAL)
-        canvas_write_right(canvas, &line, " totals ", ROLE_BADGE);
+        canvas_write_right(canvas, line, " totals ", ROLE_BADGE);
 }

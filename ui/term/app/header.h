@@ -6,7 +6,7 @@
 
 void header_draw(struct app *app, struct rect line);
 
-/* Badges at the right end of `line`: paused, recording, totals. */
-void header_draw_modes(struct app *app, struct rect line);
+/* Badges at the right end of `line`, which loses their room: paused, recording, totals. */
+void header_draw_modes(struct app *app, struct rect *line);
 
 #endif

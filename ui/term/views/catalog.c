@@ -390,6 +390,18 @@ static bool act(struct app *app, enum action action)
     }
 }
 
+static bool offers(const struct app *app, enum action action)
+{
+    const struct browser *browser = app->states[VIEW_CATALOG];
+    if (action == DO_SAVE_SET)
+        return selection_watches(session_selection(app->session))->count > 0;
+    if (action == DO_OPEN && browser->trail.count)
+        return entry_page_is_on_link(&browser->trail);
+    if (action == DO_OPEN || action == DO_TOGGLE)
+        return browser->trail.count || row_count(browser) > 0;
+    return true;
+}
+
 static void enter(struct app *app)
 {
     struct browser *browser = app->states[VIEW_CATALOG];
@@ -427,5 +439,6 @@ const struct view catalog_view = {.title = "Catalog",
                                   .enter = enter,
                                   .draw = draw,
                                   .act = act,
+                                  .offers = offers,
                                   .click = click,
                                   .destroy = destroy};

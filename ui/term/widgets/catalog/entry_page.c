@@ -123,6 +123,11 @@ void entry_page_draw(struct app *app, struct entry_trail *trail, struct rect are
     draw_links(app, page, area);
 }
 
+bool entry_page_is_on_link(const struct entry_trail *trail)
+{
+    return last_page(trail)->list.cursor > 0;
+}
+
 bool entry_page_act(struct app *app, struct entry_trail *trail, enum action action)
 {
     struct entry_page *page = last_page(trail);
@@ -134,7 +139,7 @@ bool entry_page_act(struct app *app, struct entry_trail *trail, enum action acti
     } else if (action == DO_TOGGLE) {
         watching_toggle(app, chosen);
     } else if (action == DO_OPEN || action == DO_RIGHT) {
-        if (page->list.cursor > 0)
+        if (entry_page_is_on_link(trail))
             entry_page_open(app, trail, chosen);
     } else if (page->is_cut && (turns_page || page->links.count == 1)) {
         page->top += list_step(action, page->height);

@@ -17,4 +17,7 @@ void entry_page_draw(struct app *app, struct entry_trail *trail, struct rect are
 bool entry_page_act(struct app *app, struct entry_trail *trail, enum action action);
 void entry_page_click(struct app *app, struct entry_trail *trail, int row);
 
+/* Whether Enter leads to another page. */
+bool entry_page_is_on_link(const struct entry_trail *trail);
+
 #endif
