@@ -70,12 +70,3 @@ enum standing alarm_judge(const struct evaluator *evaluator, const struct watch 
         return STANDING_UNJUDGED;
     return against_threshold(watch, value);
 }
-
-enum standing alarm_judge_task(const struct watch *watch, double cpu_share, struct value value)
-{
-    if (!state_has_value(value.state))
-        return STANDING_UNJUDGED;
-    if (counts_on_cores(watch) && !(100 * cpu_share >= LEAST_BUSY_PERCENT))
-        return STANDING_IDLE;
-    return against_threshold(watch, value);
-}

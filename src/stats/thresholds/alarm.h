@@ -23,9 +23,6 @@ struct value_origin {
 enum standing alarm_judge(const struct evaluator *evaluator, const struct watch *busy,
                           struct value_origin origin, struct value value);
 
-/* The same for a task's share, which has run for `cpu_share` of one CPU's time; NaN if unknown. */
-enum standing alarm_judge_task(const struct watch *watch, double cpu_share, struct value value);
-
 /* Whether `a` is the one to name before `b`: nearer the bad end, or else higher. */
 static inline bool alarm_is_worse(const struct watch *watch, double a, double b)
 {
