@@ -45,9 +45,9 @@ def beside(load, ready, *command, key=b""):
 
 
 def beside_perf(load, *options):
-    """pmtop shows its results as it goes, so perf's CPU time includes its report."""
+    """Also with the CPU time of perf's report, since pmtop shows its results as it goes."""
     wall, cpu = beside(load, b"mmap size", "perf", "record", "-v", "-a", "-B", "-N", *options)
-    return wall, cpu + whole_run("perf", "report", "--stdio", "--no-inline")[1]
+    return wall, cpu, cpu + whole_run("perf", "report", "--stdio", "--no-inline")[1]
 
 
 def overhead(bench):
@@ -66,7 +66,7 @@ def overhead(bench):
                      "alone", alone)
         yield Figure("The same", "ms", own[0], 1.05, "perf record", perf[0])
         yield Figure("The same, the watcher's own CPU", "ms", own[1], 1,
-                     "perf record, report", perf[1])
+                     "perf record, report", perf[2])
 
 
 LINES = {"overhead": overhead}

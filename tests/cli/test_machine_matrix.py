@@ -19,7 +19,8 @@ class Matrix(TestCase):
     def test_the_default_set_is_exact(self):
         def check(result, rows):
             self.assertIn("ipc", {row["name"] for row in rows})
-            self.assertEqual([row for row in rows if row["state"] != "exact"], [])
+            # cpu_busy takes no counter, and the kernel keeps it in steps as long as this interval.
+            self.assertEqual([row["name"] for row in rows if row["state"] != "exact"], ["cpu_busy"])
         self.on_each(check)
 
     def test_attribution_leaves_nothing_of_the_default_set_out(self):
