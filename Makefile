@@ -1,7 +1,7 @@
 # pmtop. `make help` lists the targets; the pieces are in mk/.
 # Sources are found by wildcard: a new file needs no change here.
 
-VERSION := 1.0.0
+VERSION := 1.1.0
 
 BUILD ?= build
 PREFIX ?= /usr/local
