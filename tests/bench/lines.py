@@ -31,12 +31,12 @@ def require_root():
 
 @dataclasses.dataclass
 class Figure:
-    """With a peer the limit is on the ratio to it."""
+    """With a peer the limit is on the ratio to it. Without a limit it is only reported."""
 
     work: str
     unit: str
     own: float
-    limit: float
+    limit: float | None
     peer: str = ""
     peers: float = 0
 

@@ -65,8 +65,8 @@ def overhead(bench):
         yield Figure(f"A load of 100,000 switches a second, {name} open", "ms", own[0], 1.15,
                      "alone", alone)
         yield Figure("The same", "ms", own[0], 1.05, "perf record", perf[0])
-        yield Figure("The same, the watcher's own CPU", "ms", own[1], 1,
-                     "perf record, report", perf[2])
+        yield Figure("The same, the watcher's own CPU", "ms", own[1], None, "perf record", perf[1])
+        yield Figure("The same", "ms", own[1], 1, "perf record, report", perf[2])
 
 
 LINES = {"overhead": overhead}

@@ -36,11 +36,14 @@ def amount(number, unit):
 
 def print_figure(name, figure):
     judged = figure.own / figure.peers if figure.peer else figure.own
-    verdict = "holds" if judged <= figure.limit else "MISSED"
     beside, ratio, limit = "", "", f"{figure.limit} {figure.unit}"
     if figure.peer:
         beside = f"{figure.peer}: {amount(figure.peers, figure.unit)}"
         ratio, limit = f"{judged:.3f}x"[:5].rstrip("x") + "x", f"{figure.limit}x"
+    if figure.limit is None:
+        limit, verdict = "none", ""
+    else:
+        verdict = "holds" if judged <= figure.limit else "MISSED"
     print(ROW.format(name, figure.work, amount(figure.own, figure.unit), beside, ratio, limit,
                      verdict), flush=True)
     return verdict
