@@ -40,6 +40,14 @@ while :; do gcc -O2 -D_GNU_SOURCE -Isrc -S -o /dev/null src/base/text.c; done &
 while :; do find src ui -name '*.c' | xargs cat | sort | uniq -c | gzip | wc; done >/dev/null
 """
 
+# A minute of light load, with a small burst of page faults and a large one.
+BURSTS = f"""
+timeout 60 {LOAD} 30 &
+sleep 14; {BUILD}/tests/workloads/faults 6000
+sleep 24; {BUILD}/tests/workloads/faults 20000
+wait
+"""
+
 # Loads that differ by CPU: every fifth is idle, and CPU 41 has the highest waves.
 UNEVEN_LOAD = """
 echo 0 >/proc/sys/kernel/randomize_va_space
@@ -100,6 +108,26 @@ def live(studio: Studio) -> Any:
     return terminal
 
 
+def overview(studio: Studio) -> Any:
+    """The first screen, with a program that keeps one CPU busy."""
+    for command in ([LOAD], ["taskset", "-c", "1", "sha256sum", "/dev/zero"]):
+        studio.callback(studio.enter_context(subprocess.Popen(command)).kill)
+    terminal = studio.monitor("-I", "500", rows=34)
+    let_reach(terminal, "cpu0 ")
+    return terminal
+
+
+def timeline(studio: Studio) -> Any:
+    recording = studio.enter_context(tempfile.TemporaryDirectory()) + "/night.jsonl"
+    with subprocess.Popen(["sh", "-c", BURSTS]):
+        subprocess.run([PMTOP, "stat", "-a", "-e", "page-faults,context-switches", "-I", "100",
+                        "-n", "600", "--record", recording, "-o", os.devnull], check=True)
+    terminal = studio.monitor("replay", recording, rows=28)
+    terminal.keys("m", *"]" * 20)
+    terminal.wait_for("peak")
+    return terminal
+
+
 def zoom(studio: Studio) -> Any:
     terminal = studio.busy_host(rows=28)
     terminal.keys("Right", "Enter")
@@ -154,7 +182,10 @@ def described(machine: str, keys: str, wanted: str, rows: int) -> Callable[[Stud
 
 
 SCENES = {
+    "overview": overview,
     "live": live,
+    "timeline": timeline,
+    "questions": described("sapphirerapids", "", "memory", rows=30),
     "catalog": described("skylake", "/l2 miss", "/ l2 miss", rows=26),
     "zoom": zoom,
     "processes": processes,
