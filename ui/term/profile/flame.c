@@ -106,11 +106,12 @@ static void draw_frame(const struct scene *scene, struct canvas *canvas, struct 
 
 static void draw_legend(struct canvas *canvas, struct rect box)
 {
-    static const char *const names[] = {
-        [FUNCTION_USER] = "program", [FUNCTION_LIBC] = "C library", [FUNCTION_KERNEL] = "kernel"};
+    if (box.width < 76)
+        return;
     struct rect edge = canvas_bottom_edge(box);
-    for (enum function_kind kind = 0; box.width >= 76 && kind < COUNT_OF(names); kind++)
-        canvas_title(canvas, &edge, names[kind], scene_bar_style(&(struct function){.kind = kind}));
+    canvas_title(canvas, &edge, "program", ROLE_FLAME_USER);
+    canvas_title(canvas, &edge, "C library", ROLE_FLAME_LIBC);
+    canvas_title(canvas, &edge, "kernel", ROLE_FLAME_KERNEL);
 }
 
 void flame_draw(struct flame *flame, struct scene *scene, struct canvas *canvas, struct rect box)
