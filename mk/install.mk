@@ -32,8 +32,8 @@ deb:
 	@scripts/packages.sh install build deb
 	rm -rf $(BUILD)/deb
 	mkdir -p $(BUILD)/deb/pmtop
-	cp -R Makefile LICENSE $(wildcard README.md) config debian docs events mk packaging scripts \
-		src ui $(BUILD)/deb/pmtop
+	cp -R Makefile LICENSE README.md CHANGELOG.md config debian docs events mk packaging \
+		screenshots scripts src ui $(BUILD)/deb/pmtop
 	cd $(BUILD)/deb/pmtop && env -u MAKEFLAGS -u MAKELEVEL -u BUILD -u CFLAGS -u DESTDIR -u PREFIX \
 		dpkg-buildpackage --build=binary --no-sign --jobs=$(JOBS)
 	cp $(BUILD)/deb/pmtop_$(VERSION)_*.deb $(BUILD)
