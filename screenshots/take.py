@@ -112,7 +112,7 @@ def overview(studio: Studio) -> Any:
     """The first screen, with a program that keeps one CPU busy."""
     for command in ([LOAD], ["taskset", "-c", "1", "sha256sum", "/dev/zero"]):
         studio.callback(studio.enter_context(subprocess.Popen(command)).kill)
-    terminal = studio.monitor("-I", "500", rows=34)
+    terminal = studio.monitor(rows=34)
     let_reach(terminal, "cpu0 ")
     return terminal
 
@@ -144,17 +144,29 @@ def processes(studio: Studio) -> Any:
     return terminal
 
 
-def functions(style_keys: str, rows: int) -> Callable[[Studio], Any]:
-    """pmtop's own search of the catalog, over and over."""
-    def scene(studio: Studio) -> Any:
-        work = f"while :; do {PMTOP} list --machine skylake cache miss; done >/dev/null"
-        terminal = studio.monitor("--", "sh", "-c", work, rows=rows)
-        terminal.keys("7")
-        terminal.wait_for(re.compile(r"[4-9],\d{3} samples, "))
-        terminal.type(style_keys)
-        let_fill(terminal, 2)
-        return terminal
-    return scene
+def functions(studio: Studio) -> Any:
+    """From Processes to the functions of a program whose faults split 80:20."""
+    program = str(BUILD / "tests" / "workloads" / "hot")
+    terminal = studio.monitor("-e", "page-faults", "--", program, "faults", "0", rows=22)
+    terminal.keys("4")
+    terminal.wait_for("hot faults 0")
+    terminal.keys(">", "Enter")
+    terminal.wait_for(re.compile(r"\d\d,\d{3} samples, "))
+    return terminal
+
+
+def flame(studio: Studio) -> Any:
+    """pmtop's own replay of a recording, over and over."""
+    recording = studio.enter_context(tempfile.TemporaryDirectory()) + "/run.jsonl"
+    subprocess.run([PMTOP, "stat", "-a", "-I", "10", "-n", "1500", "--record", recording,
+                    "-o", os.devnull], check=True)
+    work = f"while :; do {PMTOP} replay -A --format csv {recording}; done >/dev/null"
+    terminal = studio.monitor("--", "sh", "-c", work, rows=34)
+    terminal.keys("7")
+    terminal.wait_for(re.compile(r"[4-9],\d{3} samples, "))
+    terminal.type("vv")
+    let_fill(terminal, 2)
+    return terminal
 
 
 def heat_map(studio: Studio) -> Any:
@@ -185,12 +197,12 @@ SCENES = {
     "overview": overview,
     "live": live,
     "timeline": timeline,
-    "questions": described("sapphirerapids", "", "memory", rows=30),
+    "questions": described("sapphirerapids", "2", "Is it waiting", rows=30),
     "catalog": described("skylake", "/l2 miss", "/ l2 miss", rows=26),
     "zoom": zoom,
     "processes": processes,
-    "functions": functions("", rows=30),
-    "flame": functions("vv", rows=34),
+    "functions": functions,
+    "flame": flame,
     "heat-map": heat_map,
     "hardware": hardware,
     "top-down": described("zen5", "3", "Formula", rows=26),
