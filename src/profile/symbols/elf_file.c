@@ -62,7 +62,7 @@ static bool take_room(uint64_t *room, uint64_t size)
 }
 
 /* The tables of strings are checked first, since a section's name comes from one. */
-static const char *check_sizes(const struct elf_file *file)
+static const char *check_sizes(const struct elf_file *file, bool *is_read_whole)
 {
     uint64_t room = TABLES_LIMIT;
     GElf_Shdr header;
@@ -91,8 +91,20 @@ static const char *check_sizes(const struct elf_file *file)
         if ((segment.p_type == PT_NOTE && !take_room(&room, segment.p_filesz)) ||
             (segment.p_type == PT_GNU_EH_FRAME && file->status.st_size > TABLES_LIMIT))
             return huge;
+        *is_read_whole |= segment.p_type == PT_GNU_EH_FRAME;
     }
     return NULL;
+}
+
+/* When libelf comes to read a whole file, it loses the sections that it has read before. */
+static const char *reopen_whole(struct elf_file *file)
+{
+    Elf *whole = libdw.elf_begin(file->fd, ELF_C_READ, NULL);
+    if (!whole)
+        return damaged;
+    libdw.elf_end(file->elf);
+    file->elf = whole;
+    return libdw.elf_rawfile(whole, NULL) ? NULL : damaged;
 }
 
 const char *elf_file_adopt(struct elf_file *file, int fd)
@@ -104,7 +116,10 @@ const char *elf_file_adopt(struct elf_file *file, int fd)
         close(fd);
         return damaged;
     }
-    const char *trouble = check_sizes(file);
+    bool is_read_whole = false;
+    const char *trouble = check_sizes(file, &is_read_whole);
+    if (!trouble && is_read_whole)
+        trouble = reopen_whole(file);
     if (trouble) {
         elf_file_close(file);
         return trouble;

@@ -14,6 +14,7 @@
 /* clang-format off */
 #define LIBDW_FUNCTIONS(X)                                                                        \
     X(elf_version) X(elf_begin) X(elf_end) X(elf_nextscn) X(elf_getdata) X(elf_strptr)            \
+    X(elf_rawfile)                                                                                \
     X(elf_getshdrstrndx) X(gelf_getehdr) X(gelf_getshdr) X(gelf_getphdr) X(gelf_getsym)           \
     X(gelf_getchdr) X(dwelf_elf_gnu_build_id) X(dwelf_elf_gnu_debuglink)                          \
     X(dwelf_dwarf_gnu_debugaltlink) X(dwarf_getcfi) X(dwarf_getcfi_elf)                           \
