@@ -379,8 +379,10 @@ static void compare_with_pmu_times(struct group_set *set)
     }
 }
 
-static void make_pass(struct group_set *set)
+/* Returns how long it took, by the kernel's clock. */
+static uint64_t make_pass(struct group_set *set)
 {
+    const uint64_t began_ns = set->opener->kernel->now_ns();
     const uint64_t now = clock_now_ns();
     const bool time_has_passed =
         set->pass_ns != 0 && now - set->pass_ns > set->skew_ns + FROZEN_AFTER_MS * NS_PER_MS;
@@ -402,6 +404,7 @@ static void make_pass(struct group_set *set)
     compare_with_pmu_times(set);
     if (set->reference && set->reference->gap)
         set->reference_is_whole = false;
+    return set->opener->kernel->now_ns() - began_ns;
 }
 
 /* If pmtop loses its CPU in the middle of a pass, the groups that it reads late cover more time
@@ -409,9 +412,9 @@ static void make_pass(struct group_set *set)
 void group_set_read(struct group_set *set)
 {
     const uint64_t longest_ns = 2 * set->skew_ns + HELD_UP_NS;
-    make_pass(set);
-    for (int passes = 1; set->skew_ns > longest_ns && passes < MOST_PASSES; passes++)
-        make_pass(set);
+    int passes = 1;
+    while (make_pass(set) > longest_ns && passes < MOST_PASSES)
+        passes++;
 }
 
 void group_set_publish(struct group_set *set)
