@@ -86,7 +86,12 @@ class Families(FamilyCase):
             worker.wait()
             self.await_rows(recording, "faults", more=3)
         self.quit(terminal)
-        return self.replay(recording)
+        rows = self.replay(recording)
+        if target == "user":
+            rows += [{**row, "value": -row["value"]}
+                     for row in self.replay(recording, "--per-process")
+                     if row["comm"] == "pmtop" and row["value"]]
+        return rows
 
     def toggle(self, terminal, chance):
         for _ in range(chance.randint(1, 4)):
@@ -96,8 +101,9 @@ class Families(FamilyCase):
             else:
                 self.answer(terminal, "e", action)
 
-    def replay(self, recording):
-        return jsonl_rows(self.pmtop("replay", "--format", "jsonl", recording, status=None).stdout)
+    def replay(self, recording, *options):
+        return jsonl_rows(
+            self.pmtop("replay", "--format", "jsonl", *options, recording, status=None).stdout)
 
     def await_rows(self, recording, name, more=1):
         def values():
@@ -112,9 +118,9 @@ class Families(FamilyCase):
         counted = sum(row["value"] or 0 for row in rows)
         states = {row["state"] for row in rows}
         story = f"{rows[0]['name']}: {counted} of {tree.faults}, {states}: {tree.steps}"
-        # Your own processes include pmtop, and not those that run as another user.
+        # Your own processes, from which pmtop is taken out, lack those that run as another user.
         least = tree.faults - (tree.setuid_faults if target == "user" else 0)
-        most = tree.faults + START_UP * tree.tasks + (3000 if target == "user" else 0)
+        most = tree.faults + START_UP * tree.tasks
         if "estimated" not in states:
             self.assertLessEqual(counted, most, story)
         if states == {"exact"}:
