@@ -145,8 +145,10 @@ static bool start(struct run *run, struct error *err)
         return false;
     const enum group_by by = split_grouping(run->options->split);
     if (grouping_needs_machine(by) && !results_offer(session_results(session), by))
-        return error_set(err, "this machine does not tell which CPUs share clusters or caches; "
-                              "try --per-socket");
+        return error_set(err, "this machine does not tell which CPUs share a %s; try --per-socket",
+                         by == BY_CLUSTER ? "cluster"
+                         : by == BY_CACHE ? "cache"
+                                          : "die");
     if (is_first && !report_idle_watches(session_selection(session)))
         return error_set(err,
                          "there is nothing to count; 'pmtop list --available' shows what can be");
