@@ -8,9 +8,11 @@ import shutil
 import subprocess
 
 from lines import KEY_BAR, Figure, Skip
-from probes import COLUMNS, LINES as SCREEN_LINES, OnTerminal, main_thread_time, now, peak_mb
+from probes import (COLUMNS, LINES as SCREEN_LINES, PATIENCE, OnTerminal, main_thread_time, now,
+                    peak_mb)
 
 HOUR = 3600
+ALL_READ = b"next"  # the strip offers its keys in place of its progress
 STEPS, SEEKS = 200, 40
 
 
@@ -48,8 +50,11 @@ def browse(bench, path):
 
     with OnTerminal(bench.pmtop, "replay", path) as replay:
         first = replay.read_until(KEY_BAR) - replay.started
-        replay.settle(0.5)
+        while ALL_READ not in (drawn := replay.read(PATIENCE)):
+            if not drawn:
+                raise RuntimeError(f"the replay stopped reading: status {replay.process.poll()}")
         whole = now() - replay.started
+        replay.settle(0.5)
         steps = [cost(key) for key in (b"[", b"]") for _ in range(STEPS)]
         cells = random.Random(1).sample(range(20, COLUMNS - 25), SEEKS)
         seeks = [cost(b"\033[<0;%d;%dM" % (cell, SCREEN_LINES - 2)) for cell in cells]
