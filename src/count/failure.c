@@ -66,10 +66,6 @@ enum state failure_foresee(const struct scope *scope, const struct event *event,
     if (event->class == PMU_UNCORE && !scope->whole_cpus) {
         if (!scope->machine->permission.cpu_wide)
             return need_rights(scope, "it counts for a whole unit, which you may not", reason);
-        if (scope->only_named_threads)
-            return say(
-                reason, STATE_UNSUPPORTED,
-                "it counts for a whole unit, and cannot be limited to threads; use -a or -p");
         if (!scope->on_threads || !cpuset_equal(&scope->cpus, &scope->machine->topology.present))
             return say(reason, STATE_UNSUPPORTED,
                        "it counts for a whole unit, and cannot be limited to a cgroup, or to a "

@@ -342,7 +342,8 @@ bool session_counts_machine(const struct session *session, const struct watch *w
     const enum target_kind kind = session_target(session)->kind;
     if (kind == TARGET_USER)
         return watch_reads_accounts(watch);
-    return (kind == TARGET_PROCESSES || kind == TARGET_COMMAND) && watch_is_uncore(watch);
+    return (kind == TARGET_PROCESSES || kind == TARGET_THREADS || kind == TARGET_COMMAND) &&
+           watch_is_uncore(watch);
 }
 
 void session_apply(struct session *session)

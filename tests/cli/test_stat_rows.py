@@ -2,10 +2,12 @@
 
 import os
 import pathlib
+import signal
 
 from support import TestCase, jsonl_rows, one_row, total, wait_until
 from support.fake import on_fake
 from support.family import FamilyCase
+from support.waiting import PATIENCE
 from support.watching import Watching
 
 START_UP = 600
@@ -83,6 +85,18 @@ class Threads(Rows):
         worker.stdin.close()
         self.assertIn("partial", {row["state"] for row in watching.finish()})
         self.assertIn("setuid", watching.process.stderr.read().decode())
+
+    def test_a_setuid_program_that_has_ended_before_pmtop_looks(self):
+        for steps, state in (("u f9000", "partial"), ("x f9000", "exact"), ("f9000", "exact")):
+            with self.subTest(steps):
+                worker = self.start_family(f"r g {steps}")
+                watching = Watching(self, "-t", worker.pid, "-e", "faults")
+                watching.process.send_signal(signal.SIGSTOP)
+                os.waitid(os.P_PID, watching.process.pid, os.WSTOPPED)
+                worker.stdin.close()
+                worker.wait(PATIENCE)
+                watching.process.send_signal(signal.SIGCONT)
+                self.assertEqual({row["state"] for row in watching.finish()}, {"exact", state})
 
     def test_the_monitor_and_a_profile_take_a_thread(self):
         worker = self.start(self.workload("load", 30))
@@ -212,7 +226,7 @@ class Refusals(TestCase):
     def test_a_sockets_count_is_not_given_out_as_a_threads(self):
         rows = self.stat("-t", os.getpid(), "-n1", "-I20", "-e", "package_power,cycles",
                          **on_fake(self, machine="skylake"))
-        self.assertEqual((rows[0]["scope"], rows[0]["state"]), ("all", "unsupported"))
+        self.assertEqual((rows[0]["scope"], rows[0]["state"]), ("machine", "exact"))
 
     def test_an_absent_thread(self):
         self.require_counting("user")

@@ -1,12 +1,11 @@
 #include "count/target/threads.h"
 
 #include <errno.h>
-#include <poll.h>
 #include <sys/epoll.h>
 #include <unistd.h>
 
 #include "count/target/attach.h"
-#include "perf/ring.h"
+#include "count/target/exec_log.h"
 #include "proc/cgroup.h"
 
 enum {
@@ -21,10 +20,7 @@ struct named_thread {
     char *cgroup;
     int stat_fd, comm_fd;
     bool has_ended, is_detached;
-
-    /* An event with a ring hangs up when the kernel takes the thread's events away. Or -1. */
-    int hangup_fd;
-    struct ring ring;
+    struct exec_log execs;
 };
 
 struct named_threads {
@@ -41,24 +37,6 @@ static size_t row_of(void *data, const struct open_group *open)
     if (open->where.tid <= 0 || !index_find(&threads->by_tid, (uint64_t)open->where.tid, &thread))
         thread = threads->count;
     return thread * threads->aggr_count + open->where.aggr;
-}
-
-static void await_hangup(const struct live_target *live, struct named_thread *thread)
-{
-    const size_t page = (size_t)sysconf(_SC_PAGESIZE);
-    union perf_attr attr;
-    encoding_to_attr(&encoding_dummy, &attr);
-    attr.fields.disabled = 1;
-    const int fd = kernel_linux.open(&attr, thread->task.tid, -1, -1, 0);
-    if (fd < 0)
-        return;
-    if (ring_map(&thread->ring, &kernel_linux, fd, page, page) != 0) {
-        kernel_linux.close(fd);
-        return;
-    }
-    thread->hangup_fd = fd;
-    epoll_ctl(live->set->opener->activity_fd, EPOLL_CTL_ADD, fd,
-              &(struct epoll_event){.events = EPOLLIN | EPOLLET});
 }
 
 static bool add_thread(struct live_target *live, pid_t tid, struct error *err)
@@ -85,15 +63,15 @@ static bool add_thread(struct live_target *live, pid_t tid, struct error *err)
         .cgroup = cgroup_of_process(tid),
         .stat_fd = proc_open(tid, "stat"),
         .comm_fd = proc_open(tid, "comm"),
-        .hangup_fd = -1,
     };
     thread->task.cgroup = thread->cgroup;
     if (thread->stat_fd < 0)
         return error_set(err, "cannot follow thread %d: /proc/%d/stat cannot be opened", (int)tid,
                          (int)tid);
     proc_comm(process, thread->task.process_comm);
-    if (live->set->scope->machine->kernel == &kernel_linux)
-        await_hangup(live, thread);
+    if (live->set->scope->machine->kernel == &kernel_linux && exec_log_open(&thread->execs, tid))
+        epoll_ctl(live->set->opener->activity_fd, EPOLL_CTL_ADD, thread->execs.fd,
+                  &(struct epoll_event){.events = EPOLLET});
     live->set->opener->descriptors.spare += FDS_PER_THREAD;
     return true;
 }
@@ -124,12 +102,11 @@ static void free_threads(struct live_target *live)
 {
     struct named_threads *threads = live->state;
     vec_each(thread, threads) {
-        ring_unmap(&thread->ring);
-        const int fds[FDS_PER_THREAD] = {thread->stat_fd, thread->comm_fd, thread->hangup_fd};
-        for (size_t i = 0; i < FDS_PER_THREAD; i++) {
-            if (fds[i] >= 0)
-                close(fds[i]);
-        }
+        exec_log_close(&thread->execs);
+        if (thread->stat_fd >= 0)
+            close(thread->stat_fd);
+        if (thread->comm_fd >= 0)
+            close(thread->comm_fd);
         free(thread->cgroup);
     }
     index_free(&threads->by_tid);
@@ -146,18 +123,16 @@ static void list_threads(struct live_target *live, struct cpu_threads *list)
                            .tid = thread->task.tid, .cpu = -1, .process = thread->task.pid});
 }
 
-/* An exit hangs up too, but only after the thread has been marked as exiting. */
 static void look_at(struct named_thread *thread)
 {
     struct proc_stat stat;
     if (thread->has_ended)
         return;
-    const bool hung_up = poll(&(struct pollfd){.fd = thread->hangup_fd}, 1, 0) > 0;
     proc_read_comm(thread->comm_fd, thread->task.comm);
     if (thread->task.tid == thread->task.pid)
         memcpy(thread->task.process_comm, thread->task.comm, COMM_SIZE);
     thread->has_ended = !proc_read_stat(thread->stat_fd, &stat) || strchr("ZX", stat.state);
-    thread->is_detached |= hung_up && !thread->has_ended && !stat.is_exiting;
+    thread->is_detached = exec_log_is_detached(&thread->execs);
 }
 
 static void look_at_all(struct live_target *live)
@@ -189,7 +164,7 @@ static void finish_interval(struct live_target *live, const struct attributed *a
     }
     for (size_t i = 0; has_gap && i < live->set->counters->count; i++) {
         struct counter *counter = live->set->counters->items[i];
-        if (event_tool(&counter->event))
+        if (counter->event.class == PMU_UNCORE || event_tool(&counter->event))
             continue;
         counter->reason = detached;
         for (size_t aggr = 0; aggr < threads->aggr_count; aggr++) {
