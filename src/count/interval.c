@@ -246,7 +246,7 @@ static void fill_task_counts(const struct interval *interval, struct frame_store
             continue;
         struct column *column = &store->columns.items[at];
         column->task_counts = &store->task_counts.items[at++ * store->tasks.count];
-        if (set->row_of && counter->pmu_event_count > 0) {
+        if (set->row_of && counter->pmu_event_count > 0 && counter->event.class != PMU_UNCORE) {
             share_by_thread(store, counter, column);
         } else if (counter->is_attributed) {
             attribution_share_out(&store->frame, counter, column);

@@ -227,6 +227,11 @@ class Refusals(TestCase):
         rows = self.stat("-t", os.getpid(), "-n1", "-I20", "-e", "package_power,cycles",
                          **on_fake(self, machine="skylake"))
         self.assertEqual((rows[0]["scope"], rows[0]["state"]), ("machine", "exact"))
+        result = self.pmtop("stat", "-t", os.getpid(), "-n1", "-I20", "-e", "package_power,cycles",
+                            "--per-thread", "--format=jsonl", **on_fake(self, machine="skylake"))
+        self.assertEqual([row["scope"] for row in jsonl_rows(result.stdout)
+                          if row["name"] == "package_power"], ["unattributed"])
+        self.assertIn("package_power: it is not counted for each thread", result.stderr)
 
     def test_an_absent_thread(self):
         self.require_counting("user")

@@ -93,7 +93,7 @@ static bool init(struct live_target *live, const struct target *target, struct e
     threads->rows = mem_array((threads->count + 1) * threads->aggr_count, sizeof(*threads->rows));
     live->set->rows = threads;
     live->set->row_of = row_of;
-    live->no_attribution = "it is known only for the whole target";
+    live->no_attribution = "it is not counted for each thread";
     live->must_poll_for_end = true;
     return true;
 }
