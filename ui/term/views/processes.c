@@ -129,6 +129,9 @@ static void refresh(struct app *app, struct owners *owners)
     /* A file has it from where the attribution began. */
     if (app->replay && !results_cpu_time(app->results))
         session_add_builtin(app->session, CPU_TIME_EVENT);
+    /* Or it may have the other clock, which tells the same. */
+    if (app->replay && !results_cpu_time(app->results))
+        session_add_builtin(app->session, "cpu-clock");
     shares_build(&owners->shares, app, owners->by, owners->filter);
     shares_sort(&owners->shares, sorted_column(app, owners));
     owners->built_at = app->changes;

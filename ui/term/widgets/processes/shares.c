@@ -245,9 +245,6 @@ void shares_build(struct shares *shares, const struct app *app, enum tasks_by by
                   const char *filter)
 {
     struct task_totals *per_task = results_shown_tasks(app->results);
-    /* A file that has no task-clock may have the other clock, which tells the same. */
-    if (app->replay && !results_cpu_time(app->results))
-        session_add_builtin(app->session, "cpu-clock");
     task_totals_gather(per_task, by, false);
     shares->by = by;
     empty(shares, app);
