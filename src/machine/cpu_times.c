@@ -32,6 +32,8 @@ static bool parse_line(const char *at, struct cpu_times *times)
     }
     *times = (struct cpu_times){
         .cpu = (int)(fields[CPU] & INT_MAX),
+        .user = fields[USER],
+        .system = fields[SYSTEM],
         .busy = fields[USER] + fields[NICE] + fields[SYSTEM] + fields[IRQ] + fields[SOFTIRQ],
         .idle = fields[IDLE] + fields[IOWAIT],
         .steal = fields[STEAL],

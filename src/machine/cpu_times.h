@@ -15,9 +15,10 @@ enum {
 /* Since the boot, in steps. */
 struct cpu_times {
     int cpu;
-    uint64_t busy;  /* user, nice, system and interrupts; the first two include guests */
-    uint64_t idle;  /* with iowait, which by itself can run backwards */
-    uint64_t steal; /* the hypervisor ran something else */
+    uint64_t user, system; /* without niced tasks, which perf leaves out */
+    uint64_t busy;         /* user, nice, system and interrupts; the first two include guests */
+    uint64_t idle;         /* with iowait, which by itself can run backwards */
+    uint64_t steal;        /* the hypervisor ran something else */
 };
 
 /* Takes the next CPU's line from the file's text, and moves `*text` past it. False when there is

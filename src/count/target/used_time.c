@@ -1,20 +1,20 @@
 #include "count/target/used_time.h"
 
-#include <fcntl.h>
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "base/text.h"
+#include "machine/cpu_times.h"
 
 enum {
-    CPU_LINE_SIZE = 256, /* a name and ten numbers of up to 20 digits */
-
     /* The files tell hundredths of a second, which is too coarse for a shorter interval. */
     EXACT_FROM_MS = 500,
 };
 
 static const char *const process_gone =
     "a process was gone before its last times could be read; task-clock counts to the end";
+
+static const char *const not_read =
+    "the kernel's accounts in /proc could not be read at both ends of the interval";
 
 static void add_account(struct used_time *times, int id)
 {
@@ -46,7 +46,7 @@ void used_time_free(struct used_time *times)
     if (times->scope && times->stat_fd >= 0)
         close(times->stat_fd);
     vec_free(&times->accounts);
-    free(times->text);
+    strbuf_free(&times->text);
 }
 
 static uint64_t growth(uint64_t before, uint64_t now)
@@ -62,33 +62,31 @@ static void advance(struct time_account *account, struct mode_times now)
     account->total = now;
 }
 
+/* After a read that failed, the next has nothing to be set against. */
+static void miss_read(struct time_account *account)
+{
+    account->state = STATE_NOT_COUNTED;
+    account->known = false;
+}
+
 /* A CPU that is offline has no line. */
 static void read_cpus(struct used_time *times)
 {
-    if (!times->text) {
-        times->text_size =
-            (cpuset_count(&times->scope->machine->topology.present) + 2) * (size_t)CPU_LINE_SIZE;
-        times->text = mem_alloc(times->text_size);
+    const bool readable =
+        reader_reread(times->scope->machine->reader, CPU_TIMES_FILE, &times->stat_fd, &times->text);
+    vec_each(account, &times->accounts) {
+        if (readable)
+            account->state = STATE_OFFLINE;
+        else
+            miss_read(account);
     }
-    if (times->stat_fd < 0)
-        times->stat_fd = open("/proc/stat", O_RDONLY | O_CLOEXEC);
-    const ssize_t size = pread(times->stat_fd, times->text, times->text_size - 1, 0);
-    times->text[size > 0 ? size : 0] = '\0';
-    vec_each(account, &times->accounts)
-        account->state = size > 0 ? STATE_OFFLINE : STATE_NOT_COUNTED;
-
-    const uint64_t tick_ns = NS_PER_SECOND / (uint64_t)sysconf(_SC_CLK_TCK);
-    for (char *at = strchr(times->text, '\n'); at && text_starts_with(at, "\ncpu");
-         at = strchr(at, '\n')) {
-        const int cpu = (int)strtol(at + strlen("\ncpu"), &at, 10);
-        const uint64_t user = strtoull(at, &at, 10);
-        (void)strtoull(at, &at, 10); /* niced tasks, which perf leaves out */
-        const uint64_t system = strtoull(at, &at, 10);
+    struct cpu_times cpu;
+    for (const char *at = strbuf_text(&times->text); readable && cpu_times_next(&at, &cpu);) {
         size_t aggr = 0;
-        if (!scope_aggr_of_cpu(times->scope, cpu, &aggr))
+        if (!scope_aggr_of_cpu(times->scope, cpu.cpu, &aggr))
             continue;
         advance(&times->accounts.items[aggr],
-                (struct mode_times){user * tick_ns, system * tick_ns});
+                (struct mode_times){cpu.user * CPU_TIMES_STEP_NS, cpu.system * CPU_TIMES_STEP_NS});
         times->accounts.items[aggr].known = true;
     }
 }
@@ -100,6 +98,11 @@ static void read_process(struct time_account *account, bool with_children)
     if (account->fd < 0 && !account->has_ended)
         account->fd = proc_open(account->id, "stat");
     if (!proc_read_stat(account->fd, &stat)) {
+        uint64_t cpu_ns = 0;
+        if (!account->has_ended && proc_cpu_time(account->id, &cpu_ns)) {
+            miss_read(account); /* it is still there */
+            return;
+        }
         account->grown = (struct mode_times){0};
         account->state = account->has_ended ? STATE_EXACT : STATE_NOT_COUNTED;
         account->has_ended = true;
@@ -163,7 +166,7 @@ void used_time_fill(const struct used_time *times, enum tool_event tool, struct 
         if (state_has_value(state))
             reading->count +=
                 tool == TOOL_USER_TIME ? account->grown.user_ns : account->grown.system_ns;
-        else if (times->kind != TARGET_CPUS)
-            column->reason = process_gone;
+        else if (state == STATE_NOT_COUNTED)
+            column->reason = account->has_ended ? process_gone : not_read;
     }
 }

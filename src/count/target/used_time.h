@@ -22,9 +22,8 @@ struct used_time {
     VEC(struct time_account) accounts;
     struct mode_times earlier_children; /* of pmtop, before the COMMAND */
     int stat_fd;                        /* /proc/stat, or -1 */
-    char *text;                         /* room for its lines about CPUs */
-    size_t text_size;
-    unsigned reads; /* in a row; it takes two to know what an interval used */
+    struct strbuf text;                 /* of that file */
+    unsigned reads;                     /* in a row; it takes two to know what an interval used */
 };
 
 /* Opens nothing. The scope must be filled in, and outlive the times. */
