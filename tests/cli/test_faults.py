@@ -2,13 +2,16 @@
 
 import errno
 import json
+import os
+import pwd
 import re
 import signal
 
-from support import csv_rows
+from support import FIXTURES, csv_rows
 from support.catalogs import linux_tree, oprofile_tree, perfmon_tree
 from support.fake import on_fake
 from support.family import cgroup_root
+from support.recordings import recording
 from support.sweep import CLEAR, F10, SweepCase, chosen, files_under
 
 OLD_SET = '{"events": ["faults"], "note": "mine"}'
@@ -148,6 +151,71 @@ class Profiling(Sweeps, SweepCase):
             self.assertAlmostEqual(sum(float(row["self"]) for row in csv_rows(outcome.output)), 1)
 
 
+class FlightProfiling(Sweeps, SweepCase):
+    most = 12
+
+    def job(self, env):
+        self.require_counting("user")
+        return self.batch("stat", "-e", "faults", "-I20", "-n4", "--when", "task-clock > 0",
+                          "--profile", "--record", self.home / "run", "--format", "csv", "--",
+                          *self.workload("load", 30), env=env)
+
+    def check(self, outcome, clean):
+        if outcome.status == 0 and outcome.output:
+            again = self.pmtop("replay", self.home / "run", "--format", "csv").stdout
+            self.assertEqual(again, outcome.output)
+
+
+class ReadingCpuTime(SweepCase):
+    """An interval takes a read of /proc at each end, so one that fails costs two their values."""
+
+    def sweep_last_reads(self, *options):
+        def job(env):
+            return self.batch("stat", *options, "-I10", "-n3", "--format", "csv", env=env)
+
+        def check(outcome, clean):
+            lacking = [row["state"] == "not-counted" for row in csv_rows(outcome.output)]
+            patterns.add(tuple(lacking))
+            self.assertNotEqual(lacking, [False, True, False])
+
+        patterns = set()
+        self.sweep("file", job, check, None, last=16)
+        self.assertIn((True, True, False), patterns)
+
+    def test_cpu_busy(self):
+        self.require_counting("cpus")
+        self.sweep_last_reads("-a", "-M", "cpu_busy")
+
+    def test_the_user_time_of_cpus(self):
+        self.require_counting("cpus")
+        self.sweep_last_reads("-a", "-e", "user_time")
+
+    def test_the_user_time_of_a_process(self):
+        self.require_counting("user")
+        self.sweep_last_reads("-p", self.start(["sleep", "600"]).pid, "-e", "user_time")
+
+
+class NamingProcesses(Sweeps, SweepCase):
+    most = 15
+
+    def setUp(self):
+        super().setUp()
+        self.require_counting("cpus")
+        self.load = self.start(self.workload("load", 30))
+
+    def job(self, env):
+        return self.batch("stat", "-p", self.load.pid, "-e", "task-clock", "--per-process",
+                          "--command-lines", "-I50", "-n2", "--format", "csv", env=env)
+
+    def check(self, outcome, clean):
+        for row in csv_rows(outcome.output) if outcome.output else []:
+            self.assertIn(row["user"], ("", str(os.geteuid()), pwd.getpwuid(os.geteuid()).pw_name))
+            self.assertIn(row["command"], ("", " ".join(map(str, self.load.args))))
+
+    def test_the_last_files(self):
+        self.sweep("file", self.job, self.check, None, last=20)
+
+
 class MatchingCgroups(Sweeps, SweepCase):
     most = 30
 
@@ -183,6 +251,33 @@ class Replaying(Sweeps, SweepCase):
         self.assertEqual([float(row["value"]) for row in csv_rows(clean.output)], [1.5, 1.5])
         self.assertEqual(outcome.output,
                          clean.output[:len(outcome.output)] if outcome.status else clean.output)
+
+
+class ReplayingAPart(Sweeps, SweepCase):
+    most = 30
+
+    def job(self, env):
+        night = self.write("night", recording([[500], [1], [600], [2], [700], [800]], gap_before=3))
+        return self.batch("replay", night, "--from", "2", "--to", "2027-01-01T00:59:05Z", "--when",
+                          "page-faults > 100", "--format", "csv", env=env)
+
+    def check(self, outcome, clean):
+        self.assertEqual([row["value"] for row in csv_rows(clean.output)], [600, 700])
+        self.assertEqual(outcome.output,
+                         clean.output[:len(outcome.output)] if outcome.status else clean.output)
+
+
+class ExportingAStoredProfile(Sweeps, SweepCase):
+    """Goes along the timeline, through the styles of Functions, and exports."""
+    most = 30
+
+    def job(self, env):
+        return self.typed(f"mnN,.7vvx{CLEAR}{self.home}/out.folded\r{F10}", "replay",
+                          FIXTURES / "version2/recording.jsonl", env=env)
+
+    def check(self, outcome, clean):
+        if outcome is clean or (self.home / "out.folded").exists():
+            self.assertEqual((self.home / "out.folded").read_text(), "hot;main 30\n[lost] 5\n")
 
 
 class Monitor(SweepsAndKills, SweepCase):

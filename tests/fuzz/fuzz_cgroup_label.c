@@ -1,5 +1,6 @@
 /* Any cgroup's path has a label that fits, and a slash more before it changes nothing. */
 #include <assert.h>
+#include <stdlib.h>
 
 #include "base/text.h"
 #include "proc/cgroup_label.h"

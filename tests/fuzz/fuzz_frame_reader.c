@@ -60,6 +60,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct frame_reader_mark start = {0};
     frame_reader_mark(reader, &start);
     play(reader);
+    vec_each(mark, &reader->profiles)
+        json_decref(frame_reader_profile(reader, mark, &err));
     if (frame_reader_return(reader, &start, &err))
         play(reader);
     record_header_free(&start.header);

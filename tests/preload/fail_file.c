@@ -84,6 +84,14 @@ ssize_t read(int fd, void *bytes, size_t size)
     return is_file(fd) && fails("read", "", EIO) ? -1 : NEXT(read)(fd, bytes, size);
 }
 
+/* A file without a name is a memfd, which is read from memory and cannot fail. */
+ssize_t pread(int fd, void *bytes, size_t size, off_t offset)
+{
+    struct stat status;
+    const bool has_name = is_file(fd) && fstat(fd, &status) == 0 && status.st_nlink > 0;
+    return has_name && fails("pread", "", EIO) ? -1 : NEXT(pread)(fd, bytes, size, offset);
+}
+
 /* Half is written at a time, so that the fault can come with the file in part on the disk. */
 ssize_t write(int fd, const void *bytes, size_t size)
 {

@@ -85,9 +85,10 @@ class SweepCase(CatalogCase):
             if keys and ENTER_SCREEN.encode() in got[master]:
                 keys = keys[os.write(master, keys):]
 
-    def sweep(self, kind, job, check, most, library=None):
+    def sweep(self, kind, job, check, most, library=None, last=None):
         """job(env) gives an Outcome. check(outcome, clean) judges it beside that of a run without
-        a fault. Each run starts from the home folder as it is now."""
+        a fault. Each run starts from the home folder as it is now. With `last`, each of
+        so many calls at the end fails."""
         if self.is_built_with(b"__[at]san_init" if kind == "allocation" else b"__tsan_init"):
             self.skipTest("the sanitizer takes the place of these calls itself")
         if kind == "allocation" and self.is_built_with(b"__gcov_init"):
@@ -108,7 +109,7 @@ class SweepCase(CatalogCase):
         self.assertEqual((clean.status, notes.get("leaked")), (0, "0"), clean.messages)
         check(clean, clean)
         count, struck, wrong = int(notes["calls"]), 0, []
-        for at in chosen(count, most):
+        for at in range(max(count - last, 0) + 1, count + 1) if last else chosen(count, most):
             outcome, notes = attempt(at)
             struck += "call" in notes
             try:

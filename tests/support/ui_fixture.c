@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <ftw.h>
+#include <limits.h>
 #include <poll.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -74,19 +75,31 @@ void ui_open(const char *script, enum target_kind target, const char *events)
     show(live);
 }
 
-void ui_replay(int frames)
+static void show_replay(const char *path)
 {
     struct error err;
+    app_free(&ui);
+    replayed = session_create();
+    assert_true(session_open_replay(
+        replayed, path, &(struct replay_options){NULL, &catalog_options, .seekable = true}, &err));
+    assert_true(replay_load(session_replay(replayed), NULL, NULL, &err));
+    show(replayed);
+}
+
+void ui_replay(int frames)
+{
     ui_type("4r\025run\n");
     for (int frame = 0; frame < frames; frame++)
         ui_tick();
     ui_type("r1");
-    app_free(&ui);
-    replayed = session_create();
-    assert_true(session_open_replay(
-        replayed, "run", &(struct replay_options){NULL, &catalog_options, .seekable = true}, &err));
-    assert_true(replay_load(session_replay(replayed), NULL, NULL, &err));
-    show(replayed);
+    show_replay("run");
+}
+
+void ui_replay_file(const char *path)
+{
+    static char whole[PATH_MAX]; /* the replay may keep it */
+    snprintf(whole, sizeof(whole), "/proc/self/fd/%d/%s", first_folder, path);
+    show_replay(whole);
 }
 
 int ui_close(void **state)

@@ -16,6 +16,9 @@ void ui_open(const char *script, enum target_kind target, const char *events);
 /* Records some frames, and shows their replay in place of the counting. */
 void ui_replay(int frames);
 
+/* The same for a recording, by its path from the top of the project. */
+void ui_replay_file(const char *path);
+
 int ui_close(void **state);
 
 /* Draws the picture after each key, as the monitor's loop does. */

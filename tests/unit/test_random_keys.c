@@ -1,4 +1,4 @@
-/* 100,000 seeded keys, clicks, pastes and sizes, with frames arriving. Most of its worth is under
+/* 120,000 seeded keys, clicks, pastes and sizes, with frames arriving. Most of its worth is under
  * the sanitizers. PMTOP_SEED picks another run. */
 #include <locale.h>
 #include <unistd.h>
@@ -62,8 +62,9 @@ static void send(struct key_input input)
 static void send_word(void)
 {
     static const char *const words[] = {
-        "cs", "faults", "ipc",    "l2 miss",   "TopdownL1", "cycles:u",      "x=cs / faults",
-        "ra", "y=y",    "power/", "漢字 \t\n", "\033[2J",   "{cs,branches}", "energy"};
+        "cs",      "faults", "ipc",    "l2 miss",   "TopdownL1", "cycles:u",      "x=cs / faults",
+        "ra",      "y=y",    "power/", "漢字 \t\n", "\033[2J",   "{cs,branches}", "energy",
+        "cs > 30", "hot"};
     const bool pasted = !ui.prompt.accept || below(2);
     for (const char *at = words[below((int)COUNT_OF(words))]; *at;)
         send((struct key_input){.key = (int)text_next_char(&at), .pasted = pasted});
@@ -90,6 +91,9 @@ static void act(void)
         resize();
     else if (dice < (ui.prompt.accept ? 50 : 12))
         send_word();
+    else if (dice >= 97) /* the timeline's strip lies just above the key bar */
+        send((struct key_input){K_CLICK, below(ui.canvas.width + 1),
+                                ui.canvas.height - 1 - below(4), false});
     else if (dice >= 90)
         send((struct key_input){K_CLICK, below(ui.canvas.width + 1), below(ui.canvas.height + 1),
                                 false});
@@ -167,12 +171,20 @@ static void in_a_replay(void **state)
     run(5);
 }
 
+static void in_a_flight_recording_with_a_profile(void **state)
+{
+    open_with_tasks(ZEN, TARGET_CPUS);
+    ui_replay_file("tests/fixtures/version2/recording.jsonl");
+    run(6);
+}
+
 int main(void)
 {
     setlocale(LC_CTYPE, "C.UTF-8");
     const struct CMUnitTest tests[] = {
-        ui_test(on_two_sockets),      ui_test(on_a_hybrid), ui_test(on_a_mainframe),
-        ui_test(as_an_ordinary_user), ui_test(in_a_replay),
+        ui_test(on_two_sockets), ui_test(on_a_hybrid),
+        ui_test(on_a_mainframe), ui_test(as_an_ordinary_user),
+        ui_test(in_a_replay),    ui_test(in_a_flight_recording_with_a_profile),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
