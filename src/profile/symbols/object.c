@@ -23,7 +23,7 @@ void objects_init(struct objects *objects)
     pthread_mutex_init(&objects->lock, NULL);
 }
 
-void object_free(struct object *object)
+static void free_object(struct object *object)
 {
     if (object->cfi)
         libdw.dwarf_cfi_end(object->cfi);
@@ -40,7 +40,7 @@ void object_free(struct object *object)
 void objects_free(struct objects *objects)
 {
     vec_each(object, objects)
-        object_free(*object);
+        free_object(*object);
     vec_free(objects);
     pthread_mutex_destroy(&objects->lock);
 }
@@ -51,7 +51,7 @@ static void drop(struct objects *objects, size_t at)
     pthread_mutex_lock(&objects->lock);
     vec_remove(objects, at);
     pthread_mutex_unlock(&objects->lock);
-    object_free(object);
+    free_object(object);
 }
 
 /* A file without a build id keeps its inode when it is written over. */

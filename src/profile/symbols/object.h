@@ -54,7 +54,6 @@ void object_load(struct objects *objects, struct object *object, pid_t tid, uint
 
 /* Reads an object whose `file`, and `debug` if it has one, are open. */
 void object_read_tables(struct object *object);
-void object_free(struct object *object);
 
 /* The rules in .debug_frame, where Go keeps them, or NULL. They are read at the first call. */
 Dwarf_CFI *object_debug_frame(struct object *object);

@@ -7,7 +7,8 @@ enum {
     TIME_DECIMALS = 9
 };
 
-bool perf_parse_decimal(const char *text, uint64_t *whole, uint32_t *billionths)
+/* A number with a decimal point or comma. `*billionths` is its fraction. */
+static bool parse_decimal(const char *text, uint64_t *whole, uint32_t *billionths)
 {
     const size_t digits = strspn(text, PERF_DIGITS);
     *whole = 0;
@@ -36,7 +37,7 @@ bool perf_parse_time(const char *text, struct perf_row *row)
 {
     uint64_t seconds = 0;
     uint32_t ns = 0;
-    row->has_time = perf_parse_decimal(text, &seconds, &ns) && seconds <= UINT32_MAX;
+    row->has_time = parse_decimal(text, &seconds, &ns) && seconds <= UINT32_MAX;
     row->time_ns = row->has_time ? seconds * NS_PER_SECOND + ns : 0;
     return row->has_time;
 }
@@ -51,7 +52,7 @@ bool perf_parse_value(const char *text, struct perf_row *row)
     uint32_t billionths = 0;
     row->state = STATE_EXACT;
     row->is_real = strpbrk(text, ".,") != NULL;
-    const bool parsed = perf_parse_decimal(text, &row->whole, &billionths);
+    const bool parsed = parse_decimal(text, &row->whole, &billionths);
     row->millionths = billionths / 1000;
     return parsed;
 }
@@ -60,7 +61,7 @@ bool perf_parse_percent(const char *text, struct perf_row *row)
 {
     uint64_t whole = 0;
     uint32_t billionths = 0;
-    if (!perf_parse_decimal(text, &whole, &billionths) || whole > 999)
+    if (!parse_decimal(text, &whole, &billionths) || whole > 999)
         return false;
     row->coverage = whole >= 100 ? 1 : ((double)whole + billionths / 1e9) / 100;
     return true;

@@ -53,9 +53,6 @@ uint64_t perf_row_enabled_ns(const struct perf_row *row);
 
 bool perf_is_digits(const char *text);
 
-/* A number with a decimal point or comma. `*billionths` is its fraction. */
-bool perf_parse_decimal(const char *text, uint64_t *whole, uint32_t *billionths);
-
 /* The length of the time, with perf's nine decimals, that `text` starts with; or 0. */
 size_t perf_time_length(const char *text);
 

@@ -21,6 +21,12 @@ struct row {
     size_t scope_number; /* the same for all the rows of one scope; below `scope_count` */
 };
 
+/* For formats with no room for doubt, where a suspect number would look like any other. */
+static inline bool row_is_trusted(const struct row *row)
+{
+    return state_has_value(row->value.state) && row->value.state != STATE_SUSPECT;
+}
+
 /* A zeroed one is empty. It keeps its room from one interval to the next. */
 struct row_list {
     VEC_OF(struct row);

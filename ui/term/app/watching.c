@@ -190,20 +190,19 @@ void watching_ask_save(struct app *app)
         editor_suggest(&prompt->editor, app->set.name);
 }
 
-bool watching_say_idle(struct app *app, const char *lead)
+/* Names what the selection holds that cannot count here. */
+static void say_idle(struct app *app)
 {
     struct strlist names = {0};
     vec_each(watch, selection_watches(app->selection)) {
         if ((*watch)->state != STATE_AVAILABLE && !strlist_has(&names, (*watch)->name))
             strlist_add(&names, (*watch)->name);
     }
-    const bool any = names.count > 0;
     char *joined = strlist_join(&names, ", ");
-    if (any)
-        app_say(app, ROLE_WARN, "%sKept in the set, but not counting here: %s.", lead, joined);
+    if (names.count)
+        app_say(app, ROLE_WARN, "Kept in the set, but not counting here: %s.", joined);
     free(joined);
     strlist_free(&names);
-    return any;
 }
 
 bool watching_load_set(struct app *app, const char *name)
@@ -221,7 +220,7 @@ bool watching_load_set(struct app *app, const char *name)
     app->set_changed = false;
     app->pane = 0;
     app->changes++;
-    watching_say_idle(app, "");
+    say_idle(app);
     return true;
 }
 

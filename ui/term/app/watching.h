@@ -24,9 +24,6 @@ void watching_ask_save(struct app *app);
 
 bool watching_load_set(struct app *app, const char *name);
 
-/* Names what the selection holds that cannot count here. False when there is none. */
-bool watching_say_idle(struct app *app, const char *lead);
-
 /* Counts only these processes, which the header calls `name`; or without any, the cgroup of that
  * name. That is not possible in a replay, or while a COMMAND is counted. */
 bool watching_can_follow(const struct app *app);

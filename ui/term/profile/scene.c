@@ -60,7 +60,7 @@ const char *scene_short_name(char out[static DEMANGLED_SIZE], const struct funct
     return depth ? name : out;
 }
 
-enum style scene_name_style(const struct function *function)
+static enum style name_style(const struct function *function)
 {
     if (function->kind == FUNCTION_PROCESS)
         return BOLD;
@@ -113,5 +113,5 @@ void scene_draw_function(struct canvas *canvas, struct rect line, int indent,
     rect_take_left(&line, indent);
     char room[DEMANGLED_SIZE];
     canvas_text(canvas, line, function ? scene_short_name(room, function, line.width) : "function",
-                function ? scene_name_style(function) : ROLE_MUTED);
+                function ? name_style(function) : ROLE_MUTED);
 }

@@ -42,8 +42,7 @@ void scene_choose_stack(struct scene *scene, uint32_t stack);
 const char *scene_short_name(char out[static DEMANGLED_SIZE], const struct function *function,
                              int width);
 
-/* The colours of a function's name, and of its bar. */
-enum style scene_name_style(const struct function *function);
+/* The colour of a function's bar. */
 enum style scene_bar_style(const struct function *function);
 
 /* Each takes its room off the left of the line. A share is from 0 to 1. */

@@ -16,12 +16,6 @@ static const char *missing_text(enum state state)
     return state < STATE_AVAILABLE ? "<not counted>" : "<not supported>";
 }
 
-/* These layouts have no room for doubt, so a suspect number is not printed. */
-static bool shows_number(const struct row *row)
-{
-    return state_has_value(row->value.state) && row->value.state != STATE_SUSPECT;
-}
-
 /* perf says 100 where an event is not supported. */
 static void add_percent_running(struct strbuf *out, const struct value *value, const char *unknown)
 {
@@ -206,12 +200,12 @@ static void add_csv_time(struct sheet *sheet)
 /* A metric has a row of its own, and its value stands in the metric's fields too. */
 static bool shows_metric(const struct row *row)
 {
-    return row->watch->kind == KIND_METRIC && shows_number(row);
+    return row->watch->kind == KIND_METRIC && row_is_trusted(row);
 }
 
 static void add_csv_value(struct strbuf *out, const struct row *row)
 {
-    if (!shows_number(row))
+    if (!row_is_trusted(row))
         strbuf_add(out, missing_text(row->value.state));
     else if (shows_metric(row) || (row->value.number > 0 && row->value.number < 0.005))
         number_add_plain(out, row->value.number);
@@ -283,7 +277,7 @@ static void json_row(struct sheet *sheet, const struct row *row)
     }
     add_json_scope(sheet, row);
     strbuf_add(out, "\"counter-value\" : \"");
-    if (shows_number(row))
+    if (row_is_trusted(row))
         number_add_fixed(out, row->value.number, JSON_DECIMALS);
     else
         strbuf_add(out, missing_text(row->value.state));

@@ -97,12 +97,6 @@ static void add_sample(struct sheet *sheet, const char *family, const char *labe
     strbuf_add_char(&sheet->text, '\n');
 }
 
-/* A graph would draw a suspect number like any other. */
-static bool shows_number(const struct row *row)
-{
-    return state_has_value(row->value.state) && row->value.state != STATE_SUSPECT;
-}
-
 static struct value total_of(const struct sheet *sheet, const struct row *row)
 {
     return evaluator_total(row->evaluator, row->group, results_shown_frame(sheet->results));
@@ -110,19 +104,20 @@ static struct value total_of(const struct sheet *sheet, const struct row *row)
 
 static void total_row(struct sheet *sheet, const struct row *row)
 {
-    if (watch_is_count(row->watch) && shows_number(row))
+    if (watch_is_count(row->watch) && row_is_trusted(row))
         add_sample(sheet, "pmtop_events_total", "event", row, total_of(sheet, row).number);
 }
 
 static void metric_row(struct sheet *sheet, const struct row *row)
 {
-    if (!watch_is_count(row->watch) && shows_number(row))
+    if (!watch_is_count(row->watch) && row_is_trusted(row))
         add_sample(sheet, "pmtop_metric", "metric", row, row->value.number);
 }
 
 static void coverage_row(struct sheet *sheet, const struct row *row)
 {
-    if ((shows_number(row) || row->value.state == STATE_NOT_COUNTED) && !isnan(row->value.coverage))
+    if ((row_is_trusted(row) || row->value.state == STATE_NOT_COUNTED) &&
+        !isnan(row->value.coverage))
         add_sample(sheet, "pmtop_coverage_ratio", "event", row,
                    cell_round_coverage(row->value.coverage));
 }
@@ -141,7 +136,7 @@ static void add_state(struct sheet *sheet, const struct row *row, const char *of
 static void state_row(struct sheet *sheet, const struct row *row)
 {
     add_state(sheet, row, "interval", row->value.state);
-    if (watch_is_count(row->watch) && shows_number(row))
+    if (watch_is_count(row->watch) && row_is_trusted(row))
         add_state(sheet, row, "total", total_of(sheet, row).state);
 }
 
