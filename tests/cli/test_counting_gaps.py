@@ -125,8 +125,8 @@ class Attach(Gaps):
     def test_threads_born_meanwhile_count_once(self):
         for user in (False, True):
             with self.subTest(user=user):
-                rows, _ = self.attach_while_threads_are_born(user)
-                self.assertEqual(states(rows), {"exact"})
+                rows, messages = self.attach_while_threads_are_born(user)
+                self.assertEqual(states(rows), {"exact"}, (messages, total(rows)))
                 self.assertIn(total(rows) - 150_000, range(10 * 1500))
 
     def test_without_the_records_they_count_or_make_it_partial(self):

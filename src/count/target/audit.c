@@ -179,6 +179,16 @@ static int64_t carry_on(int64_t surplus, int64_t counted, int64_t accounted, dou
     return left <= 0 ? 0 : fresh + (int64_t)((double)(left - fresh) * kept);
 }
 
+/* Where reading the counters is slow, the accounts can be behind by a whole interval's faults,
+ * interval after interval. No faults are stolen, so that much never has to fade. */
+static int64_t carry_faults_on(int64_t surplus, int64_t counted, int64_t accounted, double kept)
+{
+    const int64_t left = surplus + counted - accounted;
+    const int64_t late = left < counted ? left : counted;
+    const int64_t faded = carry_on(surplus, counted, accounted, kept);
+    return late > faded ? late : faded;
+}
+
 static bool accounts_show_more(struct audit *audit, const struct usage_amount *counted)
 {
     const struct usage_amount *accounted = &audit->report.counted;
@@ -192,7 +202,7 @@ static bool accounts_show_more(struct audit *audit, const struct usage_amount *c
         accounted->user_ns - 2 * cpu_ns > (int64_t)(LEAST_USER_MS * NS_PER_MS);
     const double kept = share_to_keep(audit);
     surplus->cpu_ns = carry_on(surplus->cpu_ns, counted->cpu_ns, accounted->cpu_ns, kept);
-    surplus->faults = carry_on(surplus->faults, counted->faults, accounted->faults, kept);
+    surplus->faults = carry_faults_on(surplus->faults, counted->faults, accounted->faults, kept);
     return shows_more;
 }
 
