@@ -52,7 +52,7 @@ class Tick(TestCase):
         for read in (cpus, 2 * cpus, 3 * cpus):
             delayed = self.command([
                 "strace", "-o", os.devnull, "-P", "anon_inode:[perf_event]",
-                "-e", f"inject=read:delay_enter=60000:when={read}", self.program(),
-                "stat", "-a", "-A", "-I100", "-n4", "-e", "cpu-clock", "--format", "jsonl"])
+                "-e", f"inject=read:delay_enter=300000:when={read}", self.program(),
+                "stat", "-a", "-A", "-I400", "-n3", "-e", "cpu-clock", "--format", "jsonl"])
             for row in jsonl_rows(delayed.stdout):
                 self.assertAlmostEqual(row["rate"], 1000, delta=250, msg=(read, row))

@@ -173,7 +173,10 @@ class Families(FamilyCase):
         self.assertEqual((row["value"] // 1000, row["state"]), (10, "exact"))
 
     def test_a_gap_counts_only_while_counting_is_enabled(self):
-        prefix, gap = [*with_pipes(self), *self.user], " ".join(map(str, self.family("u f20000")))
+        # Any orphan on the machine could be the setuid program's, and would make it partial.
+        alone = ["unshare", "--pid", "--fork", "--mount-proc"]
+        prefix = [*alone, *with_pipes(self), *self.user]
+        gap = " ".join(map(str, self.family("u f20000")))
         for script, state in ((f"{gap}; {ENABLE}; ls", "exact"), (f"{ENABLE}; {gap}", "partial")):
             self.assertEqual(self.count(prefix, *DISABLED, "sh", "-c", script)["state"], state,
                              script)
