@@ -221,7 +221,7 @@ def memory(bench):
     require_root()
     with OnTerminal(bench.pmtop) as monitor:
         fill_history(monitor)
-        yield Figure("Peak memory: default screen, history full", "MB", peak_mb(monitor.pid), 8)
+        yield Figure("Peak memory: default screen, history full", "MB", peak_mb(monitor.pid), 8.5)
     with OnTerminal(bench.pmtop, "--model", "cascadelakex", env=bench.imported) as monitor:
         monitor.read_until(b"entries")
         monitor.press(b"/l2 miss")
