@@ -156,13 +156,15 @@ class FlightProfiling(Sweeps, SweepCase):
 
     def job(self, env):
         self.require_counting("user")
-        return self.batch("stat", "-e", "faults", "-I20", "-n4", "--when", "task-clock > 0",
+        return self.batch("stat", "-e", "faults", "-I20", "--when", "task-clock > 0",
                           "--profile", "--record", self.home / "run", "--format", "csv", "--",
-                          *self.workload("load", 30), env=env)
+                          "sh", "-c", '"$@"; sleep 0.05; "$@"', "sh",
+                          *self.workload("faults", 5000), env=env)
 
     def check(self, outcome, clean):
         if outcome.status == 0 and outcome.output:
-            again = self.pmtop("replay", self.home / "run", "--format", "csv").stdout
+            again = self.pmtop("replay", self.home / "run", "--when", "task-clock > 0",
+                               "--format", "csv").stdout
             self.assertEqual(again, outcome.output)
 
 
