@@ -19,7 +19,7 @@ bool exec_log_open(struct exec_log *log, pid_t tid)
     attr.fields.comm = attr.fields.mmap = attr.fields.task = attr.fields.write_backward = 1;
     const int fd = kernel_linux.open(&attr, tid, -1, -1, 0);
     if (fd < 0)
-        return false;
+        return true;
     void *page = mmap(NULL, 2 * page_size(), PROT_READ, MAP_SHARED, fd, 0);
     if (page == MAP_FAILED) {
         close(fd);

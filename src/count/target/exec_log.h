@@ -13,6 +13,8 @@ struct exec_log {
     struct perf_event_mmap_page *page;
 };
 
+/* False if there is no locked memory left for it. An event that the kernel refuses leaves it
+ * closed: the counters are refused too, and say why. */
 bool exec_log_open(struct exec_log *log, pid_t tid);
 void exec_log_close(struct exec_log *log);
 

@@ -69,7 +69,12 @@ static bool add_thread(struct live_target *live, pid_t tid, struct error *err)
         return error_set(err, "cannot follow thread %d: /proc/%d/stat cannot be opened", (int)tid,
                          (int)tid);
     proc_comm(process, thread->task.process_comm);
-    if (live->set->scope->machine->kernel == &kernel_linux && exec_log_open(&thread->execs, tid))
+    if (live->set->scope->machine->kernel == &kernel_linux && !exec_log_open(&thread->execs, tid))
+        return error_set(err,
+                         "cannot follow thread %d: no locked memory is left for its buffer; "
+                         "name fewer threads, or raise ulimit -l",
+                         (int)tid);
+    if (thread->execs.page)
         epoll_ctl(live->set->opener->activity_fd, EPOLL_CTL_ADD, thread->execs.fd,
                   &(struct epoll_event){.events = EPOLLET});
     live->set->opener->descriptors.spare += FDS_PER_THREAD;
