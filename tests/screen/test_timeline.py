@@ -112,6 +112,7 @@ class Night(ProfileCase):
         terminal.wait_for(in_order("replay of night (sh)", "firing"))
         terminal.keys("m", "4")
         terminal.wait_for(re.compile(r"› *\d+ .*hot"))
+        terminal.wait_for("Enter functions")
         terminal.keys("Enter")
         terminal.wait_for(re.compile(r"(?s)› hot › faults.*› +[78]\d\.\d% .* many_faults +hot"))
         terminal.keys("Enter")

@@ -400,6 +400,7 @@ struct replay_status replay_status(const struct replay *replay)
         .program = replay->cursor.base.source.program,
         .trigger = index->trigger.formula,
         .is_perf_log = reader->log != NULL,
+        .has_profiles = reader->profiles.count > 0,
         .has_intervals = reader->file.header.interval_ms > 0,
         .frame = position_of(replay),
         .frame_count = replay->is_seekable ? index->frame_count : replay->cursor.position.frame,

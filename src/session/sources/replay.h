@@ -78,7 +78,7 @@ struct replay_status {
     const char *path;
     const char *program; /* that was measured; or empty */
     const char *trigger; /* the formula of replay_set_trigger(); or NULL */
-    bool is_perf_log;
+    bool is_perf_log, has_profiles;
     bool has_intervals;          /* else it is one total */
     uint64_t frame, frame_count; /* the position, from 0; the length, as far as it was read */
     uint64_t time_ns;            /* the end of that frame */

@@ -445,7 +445,8 @@ static bool offers(const struct app *app, enum action action)
 {
     switch (action) {
     case DO_OPEN:
-        return subject_row(app) && !app->replay && !session_has_ended(app->session);
+        return subject_row(app) && (app->replay ? replay_status(app->replay).has_profiles
+                                                : !session_has_ended(app->session));
     case DO_FOLLOW:
         return subject_row(app) && watching_can_follow(app);
     case DO_GROUP:
