@@ -120,9 +120,10 @@ class Gaps(ProfileCase):
 
     def test_lost_samples_have_a_row_and_the_total_holds(self):
         """pmtop is stopped while the faults overflow its rings."""
+        stop = "kill -STOP $PPID; while read -r _ _ s _ </proc/$PPID/stat; [ $s != T ]; do :; done"
         process = self.start_pmtop(
             "profile", "-e", "faults", "--format", "jsonl", "-o", "rows", "--", "sh", "-c",
-            f"kill -STOP $PPID; {' '.join(self.hot('faults', 60))}; kill -CONT $PPID")
+            f"{stop}; {' '.join(self.hot('faults', 60))}; kill -CONT $PPID")
         self.assertEqual(process.wait(120), 0)
         rows = by_function((self.tmp / "rows").read_text())
         self.assertGreater(rows["[lost]"]["self"], 0.3)

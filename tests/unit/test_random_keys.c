@@ -1,6 +1,7 @@
 /* 120,000 seeded keys, clicks, pastes and sizes, with frames arriving. Most of its worth is under
  * the sanitizers. PMTOP_SEED picks another run. */
 #include <locale.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 #include "base/text.h"
@@ -11,7 +12,8 @@
 
 enum {
     INPUTS_PER_TEST = 20000,
-    INPUTS_PER_FRAME = 400
+    INPUTS_PER_FRAME = 400,
+    UNUSED_USER = 59999
 };
 
 static unsigned short seed[3];
@@ -158,10 +160,25 @@ static void on_a_mainframe(void **state)
     run(3);
 }
 
+/* A changed user id takes the process's files in /proc away from it, unless it asks again. */
+static void become(uid_t user)
+{
+    if (getuid() == 0 && seteuid(user) == 0)
+        prctl(PR_SET_DUMPABLE, 1);
+}
+
+/* Root's threads are most of a machine's, and the fake kernel is slow to sample so many. */
 static void as_an_ordinary_user(void **state)
 {
+    become(UNUSED_USER);
     open_with_tasks(ZEN ", 'allow': 'user'", TARGET_USER);
     run(4);
+}
+
+static int close_as_before(void **state)
+{
+    become(0);
+    return ui_close(state);
 }
 
 static void in_a_replay(void **state)
@@ -183,7 +200,7 @@ int main(void)
     setlocale(LC_CTYPE, "C.UTF-8");
     const struct CMUnitTest tests[] = {
         ui_test(on_two_sockets), ui_test(on_a_hybrid),
-        ui_test(on_a_mainframe), ui_test(as_an_ordinary_user),
+        ui_test(on_a_mainframe), cmocka_unit_test_teardown(as_an_ordinary_user, close_as_before),
         ui_test(in_a_replay),    ui_test(in_a_flight_recording_with_a_profile),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
