@@ -59,8 +59,8 @@ class Rows(ScreenCase):
         events = [*rates({READS: 1e8, WRITES: 0}, pmu="uncore_imc_3"),
                   *rates({READS: 1e7, WRITES: 0}, pmu="uncore_imc_4")]
         terminal = self.faked("-M", "memory_bandwidth", machine="sapphirerapids", events=events)
-        self.regroup_until(terminal, "node1")
-        terminal.keys("a")
+        terminal.wait_for("socket1")
+        terminal.type("aaaa")  # by core, socket, node and instance
         terminal.wait_for(near("s1 imc_3", 6.4))
         terminal.wait_for(near("s0 imc_4", 0.64))
 
