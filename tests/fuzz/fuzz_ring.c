@@ -39,6 +39,11 @@ static struct counting *start(void)
     struct counting *counting = count_create(machine, &(struct target){0}, 0, &error);
     count_set_attribution(counting, true);
     count_start(counting, COUNT_IN_CALLER, &error);
+    /* Clearing a full-sized ring would take most of the time, so only the smallest is granted. */
+    fake.fail_call = FAKE_MAP;
+    fake.fail_at = model.census.calls[FAKE_MAP] + 1;
+    fake.fail_count = LARGER_RINGS;
+    fake.fail_error = EPERM;
     return counting;
 }
 
@@ -48,11 +53,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (!counting)
         counting = start();
     model.last_id = 1; /* so that the seeds' ids are those of the leader and the clock */
-    /* Clearing a full-sized ring would take most of the time, so only the smallest is granted. */
-    fake.fail_call = FAKE_MAP;
-    fake.fail_at = model.census.calls[FAKE_MAP] + 1;
-    fake.fail_count = LARGER_RINGS;
-    fake.fail_error = EPERM;
     const uint32_t id = add_clock(counting);
     count_commit(counting);
     uint64_t *words = memcpy(mem_alloc(size + 1), data, size);
