@@ -101,5 +101,7 @@ class Manual(TestCase):
         commands = [line.strip() for line in examples if line.strip().startswith("pmtop ")]
         self.assertGreater(len(commands), 5)
         path = f"{os.path.dirname(self.program())}:{os.environ['PATH']}"
+        for build in ("old", "new"):
+            (self.tmp / build).symlink_to("/bin/true")
         for command in commands:
             self.command(["sh", "-c", command], env={"PATH": path})
