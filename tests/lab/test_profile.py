@@ -48,7 +48,8 @@ class Sampling(unittest.TestCase):
 
     def test_stacks_reach_main_through_qsort(self):
         stacks = folded(self.results["stacks"].stdout)
-        self.assertRegex(max(stacks, key=stacks.get), MAIN_THROUGH_QSORT + "run_faults;many_faults$")
+        self.assertRegex(max(stacks, key=stacks.get),
+                         MAIN_THROUGH_QSORT + "run_faults;many_faults$")
 
     def test_an_event_that_the_pmu_lacks_is_refused(self):
         self.assertEqual(self.results["absent"].returncode, 1)

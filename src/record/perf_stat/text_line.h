@@ -27,7 +27,7 @@ struct perf_text_line {
 const char *perf_text_line_plain(struct strbuf *copy, const char *line);
 
 /* Takes a plain line. The result's strings point into `copy`. */
-struct perf_text_line perf_text_line_split(const char *line, struct strbuf *copy);
+struct perf_text_line perf_text_line_split(const char *text, struct strbuf *copy);
 
 /* Reads the count into the row, in any locale's spelling. `decimal_mark` is the log's, or 0. False,
  * with the error, if the count is no number or could be two. */

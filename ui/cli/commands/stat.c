@@ -125,6 +125,15 @@ static void count(struct run *run)
                                                    : "the run ended within the delay of -D");
 }
 
+static bool can_group(const struct session *session, enum group_by by, struct error *err)
+{
+    if (!grouping_needs_machine(by) || results_offer(session_results(session), by))
+        return true;
+    const char *unit = by == BY_CLUSTER ? "cluster" : by == BY_CACHE ? "cache" : "die";
+    return error_set(err, "this machine does not tell which CPUs share a %s; try --per-socket",
+                     unit);
+}
+
 static bool start(struct run *run, struct error *err)
 {
     struct session *session = run->batch.session;
@@ -141,14 +150,9 @@ static bool start(struct run *run, struct error *err)
                                                             : ENABLING_OFF);
     if (stat->summary && has_intervals)
         session_keep_sum(session);
-    if (!session_start(session, COUNT_IN_CALLER, err))
+    if (!session_start(session, COUNT_IN_CALLER, err) ||
+        !can_group(session, split_grouping(run->options->split), err))
         return false;
-    const enum group_by by = split_grouping(run->options->split);
-    if (grouping_needs_machine(by) && !results_offer(session_results(session), by))
-        return error_set(err, "this machine does not tell which CPUs share a %s; try --per-socket",
-                         by == BY_CLUSTER ? "cluster"
-                         : by == BY_CACHE ? "cache"
-                                          : "die");
     if (is_first && !report_idle_watches(session_selection(session)))
         return error_set(err,
                          "there is nothing to count; 'pmtop list --available' shows what can be");

@@ -73,13 +73,12 @@ void function_list_draw(struct function_list *functions, const struct scene *sce
     list_fit(list, (int)functions->rows.count, inside.height);
     list_draw_scrollbar(canvas, (struct rect){box.x, inside.y, box.width, inside.height}, list->top,
                         list->count);
+    if (!functions->rows.count)
+        return;
     /* The top row's bar is full, unless that would make little look like much. */
     const struct function_sum *top = functions->rows.items;
-    const double full =
-        !top ? 1
-             : fmax(summary_share(&scene->summary,
-                                  functions->by_total ? top->total : top->self.weight),
-                    0.1);
+    const double full = fmax(
+        summary_share(&scene->summary, functions->by_total ? top->total : top->self.weight), 0.1);
     for (int i = list->top; i < list->count && inside.height; i++) {
         const struct function_sum *row = &functions->rows.items[i];
         const struct function *function = scene_function(scene, row->function);
