@@ -50,7 +50,7 @@ enum tool_event event_tool(const struct event *event)
 double event_formula_scale(const struct event *event)
 {
     const char *name = event->canonical ? event->canonical : event->name;
-    if (text_equal(event->unit, "ns") &&
+    if (event->unit && text_equal(event->unit, "ns") &&
         (text_starts_with(name, "user_time") || text_starts_with(name, "system_time")))
         return 1 / (double)NS_PER_SECOND;
     return event->is_clock ? 1 : event->scale;

@@ -33,7 +33,8 @@ static struct survey survey_of(const struct results *results, const struct watch
     struct survey survey = {0};
     struct evaluator evaluator;
     results_bind(results, &evaluator, watch);
-    vec_each(group, results_rows(results, watch, BY_AGGR_ID)) {
+    const struct grouping *groups = results_rows(results, watch, BY_AGGR_ID);
+    vec_each(group, groups) {
         const struct value value = (of_totals ? evaluator_total : evaluator_read)(
             &evaluator, group, results_shown_frame(results));
         const enum standing standing = results_judge(results, &evaluator, group, value, of_totals);

@@ -144,6 +144,8 @@ static struct scaled_count scaled_of(const struct evaluator *evaluator, size_t i
     const struct series *series = evaluator->series[input];
     if (!series || !series->spans_ns[gaps->slot])
         return (struct scaled_count){0};
+    if (group->by == BY_AGGR_ID && !gaps->any)
+        return series_counts(evaluator->history, series, gaps->slot)[group->members[0]];
     if (group->by == BY_AGGR_ID)
         return gaps_count(gaps, input, group->members[0]);
     const bool takes_mean = event_is_temperature(&evaluator->watch->inputs.items[input]);

@@ -22,10 +22,12 @@ struct value {
 struct evaluator {
     const struct history *history;
     const struct watch *watch;
-    const struct series *series[WATCH_INPUT_LIMIT]; /* by input; NULL for one not counted */
     const struct series
         *anchor;                /* of a core type's metric: it is absent on the other type's CPUs */
     struct level_one level_one; /* the values are suspect where this does not add up */
+
+    /* By input; NULL for one not counted. Last, so that what is used of it is near the rest. */
+    const struct series *series[WATCH_INPUT_LIMIT];
 };
 
 void evaluator_bind(struct evaluator *evaluator, const struct history *history,

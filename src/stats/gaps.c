@@ -2,10 +2,10 @@
 
 bool gaps_spans_agree(uint64_t a_ns, uint64_t b_ns)
 {
-    return (a_ns > b_ns ? a_ns - b_ns : b_ns - a_ns) <= a_ns / 100;
+    return a_ns == b_ns || (a_ns > b_ns ? a_ns - b_ns : b_ns - a_ns) <= a_ns / 100;
 }
 
-static struct scaled_count stored(const struct gaps *gaps, size_t input, size_t aggr)
+static inline struct scaled_count stored(const struct gaps *gaps, size_t input, size_t aggr)
 {
     const struct series *series = gaps->series[input];
     if (!series || !series->spans_ns[gaps->slot])

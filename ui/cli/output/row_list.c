@@ -73,6 +73,18 @@ static void add_cgroups(const struct filling *filling, struct row row)
     }
 }
 
+/* The watch before mostly has the same rows, which saves looking the label up. */
+static bool add_like_earlier(struct row_list *list, struct row *row, size_t back)
+{
+    const struct row *earlier = list->count >= back ? &list->items[list->count - back] : NULL;
+    if (!earlier || earlier->group != row->group)
+        return false;
+    row->scope = earlier->scope;
+    row->scope_number = earlier->scope_number;
+    vec_push(list, *row);
+    return true;
+}
+
 static void add_groups(const struct filling *filling, struct row row)
 {
     const enum group_by by = split_grouping(filling->options->split);
@@ -80,14 +92,18 @@ static void add_groups(const struct filling *filling, struct row row)
                       : session_target(filling->session)->kind == TARGET_USER ? "user"
                                                                               : NULL;
     results_offer(filling->results, by);
-    vec_each(group, results_rows(filling->results, row.watch, by)) {
+    const struct grouping *groups = results_rows(filling->results, row.watch, by);
+    const uint64_t frame = results_shown_frame(filling->results);
+    vec_each(group, groups) {
         row.group = group;
-        row.value = evaluator_read(row.evaluator, group, results_shown_frame(filling->results));
+        row.value = evaluator_read(row.evaluator, group, frame);
         const bool is_all = group->by == BY_ALL;
         if (row.value.state == STATE_ABSENT && !is_all)
             continue;
         if (row.value.state == STATE_ABSENT)
             row.value.state = STATE_NOT_COUNTED;
+        if (!is_all && add_like_earlier(filling->list, &row, groups->count))
+            continue;
         strbuf_add(start_label(filling->list), is_all && all ? all : group->label);
         add_row(filling->list, &row);
     }

@@ -54,7 +54,8 @@ static bool alarms_anywhere(const struct app *app, const struct evaluator *evalu
     const struct watch *watch = evaluator->watch;
     if (!watch->threshold)
         return false;
-    vec_each(group, results_rows(app->results, watch, BY_AGGR_ID)) {
+    const struct grouping *groups = results_rows(app->results, watch, BY_AGGR_ID);
+    vec_each(group, groups) {
         if (rows_read(app, evaluator, group).standing == STANDING_ALARM)
             return true;
     }
