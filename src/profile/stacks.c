@@ -43,6 +43,9 @@ static uint32_t kernel_function(struct stacks *stacks, uint64_t address)
     FILE *file = stacks->has_read_kernel ? NULL : fopen("/proc/kallsyms", "re");
     stacks->has_read_kernel = true;
     if (file) {
+        /* Left to itself, stdio reads /proc by the kilobyte. */
+        char buffer[BUFSIZ];
+        setvbuf(file, buffer, _IOFBF, sizeof(buffer));
         symbol_table_read_kallsyms(&stacks->kernel, file);
         fclose(file);
     }

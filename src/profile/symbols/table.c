@@ -1,5 +1,7 @@
 #include "profile/symbols/table.h"
 
+#include <ctype.h>
+
 #include "base/files/file.h"
 
 enum {
@@ -67,12 +69,22 @@ struct symbol *symbol_table_find(const struct symbol_table *table, uint64_t addr
     return best;
 }
 
+/* On the kernel's long list, strtoull() takes as long as all the rest of the parsing. */
+static const char *take_address(const char *text, uint64_t *address)
+{
+    uint64_t value = 0;
+    for (unsigned char digit; isxdigit(digit = (unsigned char)*text); text++)
+        value = value << 4 | ((digit & 0xFU) + (digit > '9' ? 9U : 0U));
+    *address = value;
+    return text;
+}
+
 void symbol_table_read_kallsyms(struct symbol_table *table, FILE *file)
 {
     char line[LINE_SIZE];
     while (fgets_unlocked(line, sizeof(line), file)) {
-        char *rest = NULL;
-        const uint64_t start = strtoull(line, &rest, 16);
+        uint64_t start = 0;
+        const char *rest = take_address(line, &start);
         if (!start || rest[0] != ' ' || !rest[1] || !strchr("tTwW", rest[1]) || rest[2] != ' ')
             continue;
         /* The padding before each function has a symbol of its own, and never runs. */

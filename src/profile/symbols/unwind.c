@@ -144,7 +144,7 @@ static enum step restore(const struct walk *walk, Dwarf_Frame *rules, int number
 
 /* A register that cannot be restored keeps its value. That is right in an epilogue, where the rules
  * still point to a slot that has been popped, and so lies outside the copy. */
-static enum step step_by_rules(struct walk *walk, Dwarf_Frame *rules)
+static enum step step_by_rules(struct walk *walk, Dwarf_Frame *rules, uint64_t unchanged)
 {
     bool is_signal_frame = false;
     const int link = libdw.dwarf_frame_info(rules, NULL, NULL, &is_signal_frame);
@@ -156,6 +156,8 @@ static enum step step_by_rules(struct walk *walk, Dwarf_Frame *rules)
     uint64_t caller[REGISTER_COUNT];
     memcpy(caller, walk->registers, sizeof(caller));
     for (int number = 0; number < REGISTER_COUNT; number++) {
+        if (unchanged >> number & 1 && number != link)
+            continue;
         const enum step step = restore(walk, rules, number, &caller[number]);
         if (number == link && step != STEP_ON)
             return step;
@@ -197,7 +199,7 @@ static bool step_if_frameless(struct walk *walk, const struct code_address *code
     if (!cfi || libdw.dwarf_cfi_addrframe(cfi, code->address, &rules) != 0)
         return false;
     struct walk caller = *walk;
-    const bool is_frameless = step_by_rules(&caller, rules) == STEP_ON &&
+    const bool is_frameless = step_by_rules(&caller, rules, 0) == STEP_ON &&
                               caller.cfa - walk->registers[STACK_POINTER] <= sizeof(uint64_t);
     free(rules);
     if (is_frameless)
@@ -205,18 +207,33 @@ static bool step_if_frameless(struct walk *walk, const struct code_address *code
     return is_frameless;
 }
 
-static Dwarf_Frame *rules_at(struct unwinder *unwinder, const struct code_address *code)
+/* A frame saves few of the registers, and asking libdw about each is most of the work of a step. */
+static uint64_t find_unchanged(Dwarf_Frame *rules)
+{
+    uint64_t unchanged = 0;
+    for (int number = 0; number < REGISTER_COUNT; number++) {
+        Dwarf_Op room[3], *ops = NULL;
+        size_t count = 0;
+        if (libdw.dwarf_frame_register(rules, number, room, &ops, &count) == 0 && !count)
+            unchanged |= UINT64_C(1) << number;
+    }
+    return unchanged;
+}
+
+static struct frame_rules rules_at(struct unwinder *unwinder, const struct code_address *code)
 {
     if (!code->in_tables || !code->object->cfi)
-        return NULL;
+        return (struct frame_rules){0};
     const uint64_t hash = (code->address + code->object->id) * UINT64_C(0x9E3779B97F4A7C15) >> 32;
     __auto_type entry = &unwinder->cache[hash % UNWIND_CACHE_SIZE];
     if (entry->object != code->object->id || entry->address != code->address) {
-        free(entry->rules);
+        free(entry->rules.frame);
         entry->object = code->object->id;
         entry->address = code->address;
-        if (libdw.dwarf_cfi_addrframe(code->object->cfi, code->address, &entry->rules) != 0)
-            entry->rules = NULL;
+        Dwarf_Frame *frame = NULL;
+        entry->rules = libdw.dwarf_cfi_addrframe(code->object->cfi, code->address, &frame) == 0
+                           ? (struct frame_rules){frame, find_unchanged(frame)}
+                           : (struct frame_rules){0};
     }
     return entry->rules;
 }
@@ -234,8 +251,8 @@ bool unwind(struct unwinder *unwinder, struct maps *maps, struct address_space *
         if (!code.is_mapped)
             return false;
         vec_push(chain, code);
-        Dwarf_Frame *rules = rules_at(unwinder, &code);
-        const enum step step = rules                             ? step_by_rules(&walk, rules)
+        const struct frame_rules rules = rules_at(unwinder, &code);
+        const enum step step = rules.frame ? step_by_rules(&walk, rules.frame, rules.unchanged)
                                : step_if_frameless(&walk, &code) ? STEP_ON
                                                                  : step_by_frame_pointer(&walk);
         /* A signal handler returns to the first instruction of its caller, which made no call. */
@@ -243,9 +260,9 @@ bool unwind(struct unwinder *unwinder, struct maps *maps, struct address_space *
             chain->items[chain->count - 1].address++;
         /* In a frame without rules, a register that happens to be 0 proves no start of a thread. */
         if (step != STEP_ON)
-            return step == STEP_END && (rules || depth > 0);
+            return step == STEP_END && (rules.frame || depth > 0);
         if (!walk.registers[PROGRAM_COUNTER])
-            return rules != NULL;
+            return rules.frame != NULL;
     }
     return false;
 }
@@ -253,5 +270,5 @@ bool unwind(struct unwinder *unwinder, struct maps *maps, struct address_space *
 void unwinder_free(struct unwinder *unwinder)
 {
     for (size_t i = 0; i < UNWIND_CACHE_SIZE; i++)
-        free(unwinder->cache[i].rules);
+        free(unwinder->cache[i].rules.frame);
 }

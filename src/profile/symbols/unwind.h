@@ -21,12 +21,17 @@ enum {
     UNWIND_CACHE_SIZE = 1024
 };
 
+struct frame_rules {
+    Dwarf_Frame *frame; /* NULL where the object has none */
+    uint64_t unchanged; /* a bit for each register that is known to have no rule to apply */
+};
+
 /* The rules that were last used. A zeroed one is empty. */
 struct unwinder {
     struct {
         uint32_t object;
         uint64_t address;
-        Dwarf_Frame *rules; /* NULL where the object has none */
+        struct frame_rules rules;
     } cache[UNWIND_CACHE_SIZE];
 };
 
