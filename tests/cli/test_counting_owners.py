@@ -109,5 +109,6 @@ class Owners(TestCase):
         rows = self.stat("-C", 0, "--per-process", "-e", "cpu-clock", "-I", 200, "-n", 2)
         first, second = sorted({row["time"] for row in rows})
         self.assertAlmostEqual(total(rows, time=second), 1000 * (second - first), delta=20)
+        is_whole = all(row["state"] == "exact" for row in rows if row["time"] == second)
         self.assertEqual(total(rows, time=second, scope="unattributed") > 0,
-                         not any(row["scope"] == "idle" for row in rows))
+                         not (is_whole and any(row["scope"] == "idle" for row in rows)))

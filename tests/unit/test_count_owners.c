@@ -141,6 +141,24 @@ static void where_a_task_leaves_no_sample_its_time_is_still_its_own(void **state
     assert_adds_up(clock);
 }
 
+static void after_two_switches_without_a_sample_the_rows_lack_time(void **state)
+{
+    start_owned(ZEN);
+    const uint32_t clock = bench_add(software_event(PERF_COUNT_SW_CPU_CLOCK));
+    count_commit(bench.counting);
+    fake.has_silent_task = true;
+    fake.silent_task = OTHER;
+    run_then_switch(0, 0, 0, OTHER);
+    run_then_switch(10, 0, OTHER, SHELL);
+    fake.silent_task = SHELL;
+    run_then_switch(10, 0, SHELL, JOB);
+    run_then_switch(7, 0, JOB, 0);
+    bench_run(0);
+    assert_int_equal(owned(clock, 0, JOB, ""), 7 * NS_PER_MS);
+    assert_true(reading_of(clock, 0).lost_attribution);
+    assert_adds_up(clock);
+}
+
 static void the_counts_of_a_task_that_leaves_no_sample_are_not_its_neighbours(void **state)
 {
     const uint32_t id = start_owned(ZEN);
@@ -269,6 +287,7 @@ int main(void)
         counting_test(a_pid_that_is_used_again_gets_a_row_of_its_own),
         counting_test(lost_records_are_unattributed),
         counting_test(where_a_task_leaves_no_sample_its_time_is_still_its_own),
+        counting_test(after_two_switches_without_a_sample_the_rows_lack_time),
         counting_test(the_counts_of_a_task_that_leaves_no_sample_are_not_its_neighbours),
         counting_test(a_storm_of_forks_fills_a_bounded_number_of_rows),
         counting_test(turning_it_on_and_off_loses_no_count),

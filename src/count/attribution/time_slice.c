@@ -92,6 +92,7 @@ struct time_slice {
     uint64_t own_ns;         /* how long `runner` has run since */
     uint64_t before_ns;      /* how long those ran; UINT64_MAX when not known */
     bool matters;            /* the tasks may be counted ones */
+    bool has_unnamed;        /* several left without a sample, and they have rows */
 };
 
 /* The leader counts the switches, so `switch_count` tells of missing samples before the kernel
@@ -123,8 +124,10 @@ static struct time_slice begin_slice(struct slicer *slicer, struct open_group *o
     slice.own_ns = end_ns > switches->entered_ns ? end_ns - switches->entered_ns : 0;
     const bool knows_entry = switches->saw_entry && switches->entered_ns >= switches->flushed_ns;
     slice.before_ns = knows_entry ? switches->entered_ns - switches->flushed_ns : UINT64_MAX;
-    slice.matters = !slicer->tasks->only_descendants || slice.runner.task ||
-                    tasks_find(slicer->tasks, (pid_t)switches->previous.tid);
+    const bool before_matters = !slicer->tasks->only_descendants ||
+                                tasks_find(slicer->tasks, (pid_t)switches->previous.tid);
+    slice.matters = before_matters || slice.runner.task;
+    slice.has_unnamed = before_matters && slice.unsampled > 1;
     const uint64_t from_ns = knows_entry ? switches->entered_ns : switches->flushed_ns;
     if (slice.runner.task && end_ns > from_ns)
         slicer->target_ns += end_ns - from_ns;
@@ -164,6 +167,8 @@ static void attribute_before(struct time_slice *slice, struct event_fd *event_fd
     share = share < increase ? share : increase;
     if (can_tell) {
         attribute(&slice->before, event_fd, event_fd->flushed + share);
+        if (share > 0 && slice->has_unnamed)
+            event_fd_note_unattributed(event_fd, slice->before.aggr, &unsampled);
         return;
     }
     event_fd->flushed += share;
