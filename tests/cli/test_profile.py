@@ -119,16 +119,17 @@ class Gaps(ProfileCase):
                          r";run_kernel;.*;vfs_read;")
 
     def test_lost_samples_have_a_row_and_the_total_holds(self):
-        """pmtop is stopped while the faults overflow its rings."""
+        """pmtop is stopped while the faults overflow the ring of one CPU."""
+        pin = f"taskset -c {min(os.sched_getaffinity(0))}"
         stop = "kill -STOP $PPID; while read -r _ _ s _ </proc/$PPID/stat; [ $s != T ]; do :; done"
         process = self.start_pmtop(
             "profile", "-e", "faults", "--format", "jsonl", "-o", "rows", "--", "sh", "-c",
-            f"{stop}; {' '.join(self.hot('faults', 60))}; kill -CONT $PPID")
+            f"{stop}; {pin} {' '.join(self.hot('faults', 300))}; kill -CONT $PPID")
         self.assertEqual(process.wait(120), 0)
         rows = by_function((self.tmp / "rows").read_text())
         self.assertGreater(rows["[lost]"]["self"], 0.3)
         self.assertIsNone(rows["[lost]"]["error"])
-        self.assertAlmostEqual(sum(row["value"] for row in rows.values()), 60000, delta=1000)
+        self.assertAlmostEqual(sum(row["value"] for row in rows.values()), 300000, delta=1000)
 
 
 class Stacks(ProfileCase):
