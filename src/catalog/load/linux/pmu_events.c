@@ -45,12 +45,45 @@ static bool start_entries(const struct pmu_events_loader *tables, const char *pa
     return false;
 }
 
-static void add_to_pool(struct pmu_events_loader *tables, const struct entries *entries)
+/* A CPU names few of the built-in entries, and parsing them all would slow every start. */
+struct pooled {
+    const struct fields *fields; /* of a built-in entry, NULL until it is named */
+    const char *path, *text, *start;
+};
+
+static const struct fields *read_pooled(struct pmu_events_loader *tables,
+                                        const struct entries *entries)
 {
     struct fields *fields = arena_alloc(&tables->pool_arena, sizeof *fields);
-    if (fields_read(fields, entries->object, entries->place, tables->sink, &tables->pool_arena) &&
-        fields_name(fields))
-        strmap_put(&tables->pool, fields_name(fields), fields);
+    return fields_read(fields, entries->object, entries->place, tables->sink, &tables->pool_arena)
+               ? fields
+               : NULL;
+}
+
+static void add_to_pool(struct pmu_events_loader *tables, const struct entries *entries)
+{
+    const struct fields *fields = read_pooled(tables, entries);
+    if (!fields || !fields_name(fields))
+        return;
+    struct pooled *pooled = arena_alloc(&tables->pool_arena, sizeof *pooled);
+    *pooled = (struct pooled){.fields = fields};
+    strmap_put(&tables->pool, fields_name(fields), pooled);
+}
+
+/* Built-in entries begin with their name, and no string can hold these bare quotes. */
+static void index_builtin_file(struct pmu_events_loader *tables, const char *path, const char *text)
+{
+    struct arena *arena = &tables->pool_arena;
+    path = arena_strdup(arena, path);
+    for (const char *start = text; (start = strchr(start, '{')); start++) {
+        if (!text_starts_with(start, "{\"EventName\": \"") &&
+            !text_starts_with(start, "{\"MetricName\": \""))
+            continue;
+        const char *name = strchr(start, ' ') + 2;
+        struct pooled *pooled = arena_alloc(arena, sizeof *pooled);
+        *pooled = (struct pooled){.path = path, .text = text, .start = start};
+        strmap_put(&tables->pool, arena_strndup(arena, name, strcspn(name, "\"")), pooled);
+    }
 }
 
 static void index_pool(struct pmu_events_loader *tables)
@@ -66,12 +99,30 @@ static void index_pool(struct pmu_events_loader *tables)
         char *owned = NULL;
         const char *text = read_file(tables, *path, &owned);
         struct entries entries;
-        if (text && start_entries(tables, *path, text, &entries))
+        if (text && tables->source == SOURCE_BUILTIN)
+            index_builtin_file(tables, *path, text);
+        else if (text && start_entries(tables, *path, text, &entries))
             while (entries_next(&entries))
                 add_to_pool(tables, &entries);
         free(owned);
     }
     strlist_free(&paths);
+}
+
+static const struct fields *find_in_pool(struct pmu_events_loader *tables, const char *name)
+{
+    if (!tables->pool_indexed)
+        index_pool(tables);
+    struct pooled *pooled = strmap_get(&tables->pool, name);
+    if (pooled && !pooled->fields) {
+        /* The character before the entry stands for the array's bracket. */
+        struct entries entry =
+            entries_start(tables->sink, pooled->path, pooled->text, pooled->start - 1);
+        if (entries_next(&entry))
+            pooled->fields = read_pooled(tables, &entry);
+        json_decref(entry.object);
+    }
+    return pooled ? pooled->fields : NULL;
 }
 
 static void inherit(struct fields *fields, const struct fields *standard, enum source source)
@@ -91,9 +142,7 @@ static bool complete_from_pool(struct pmu_events_loader *tables, struct fields *
     const char *name = fields->text[FIELD_ARCH_STD_EVENT];
     if (!name)
         return true;
-    if (!tables->pool_indexed)
-        index_pool(tables);
-    const struct fields *standard = strmap_get(&tables->pool, name);
+    const struct fields *standard = find_in_pool(tables, name);
     if (!standard) {
         sink_skip(tables->sink, place, name,
                   "no file beside the mapfile defines this ArchStdEvent");
