@@ -3,6 +3,7 @@
 import os
 import resource
 import signal
+import time
 
 from support import TestCase, csv_rows, jsonl_rows, one_row, total, wait_until
 from support.fake import on_fake
@@ -36,12 +37,14 @@ class Gaps(FamilyCase):
         self.assertIn(total(rows) - faults, range(start_up))
 
     def whole_at_last(self, count, faults):
-        """On some kernels attribution loses a little now and then, and must say so."""
-        for _ in range(20):
+        """On some kernels attribution loses a little now and then, and must say so. It also
+        stands down while a neighbour switches very often, so the tries are spread out."""
+        for tries in range(20):
             rows = count()
             if states(rows) == {"exact"}:
                 break
             self.assertIn("partial", states(rows))
+            time.sleep(tries / 5)
         self.assert_whole(rows, faults)
 
 

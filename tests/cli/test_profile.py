@@ -189,8 +189,8 @@ class Targets(ProfileCase):
 
     def test_every_cpu(self):
         self.require_counting("cpus")
-        rows, _ = self.profile("-a", "-e", "cpu-clock", "--", *self.hot("spin", 100))
-        self.assertIn("hot", [row["module"] for row in rows.values()])
+        stacks = self.stacks("-a", "-e", "cpu-clock", "--", *self.hot("spin", 100))
+        self.assertRegex("\n".join(stacks), r"(?m)^hot;.*spin_here")
 
     def test_a_program_that_starts_on_another_cpu_has_names(self):
         self.require_counting("cpus")
