@@ -58,9 +58,10 @@ class Control(TestCase):
         self.assertTrue(0.2 <= rows[0]["time"] < 2.2, rows)
 
     def test_short_regions_are_scaled_together(self):
-        """No single region is long enough for every event to get a turn, but the run is."""
+        """No single region is long enough for every event to get a turn."""
         events = [f"r{code:x}" for code in range(0x100, 0x110)]
-        script = f"for i in $(seq 300); do {ENABLE}; {DISABLE}; sleep 0.001; done"
+        script = f"for i in $(seq 300); do {ENABLE}; {DISABLE}; done"
+        script += f"; {ENABLE}; sleep 0.001; {DISABLE}"  # the fake rotates only in a longer one
         rows = self.rows(*DISABLED, "-a", "-e", ",".join(events), "sh", "-c", script,
                          **on_fake(self, cpus=1, threads=1))
         self.assertEqual({row["state"] for row in rows} - {"not-counted"}, {"estimated"})
