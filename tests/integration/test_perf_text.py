@@ -30,7 +30,10 @@ class TextLayout(TestCase):
     def check(self, options, env):
         """Returns the log, whose counts of faults are its witness."""
         script = 'echo "  3  apples" >&2; exec "$@"'
+        # perf gives up if one of the machine's threads ends while it opens them all.
+        alone = ["unshare", "--pid", "--fork", "--mount-proc"] if "--per-thread" in options else []
         log = self.command([
+            *alone,
             "perf", "stat", "-e", "faults,task-clock,cycles", *options, "--", "sh", "-c", script,
             "sh", *self.workload("faults", 5000)
         ], tracefs=True, env=env).stderr
