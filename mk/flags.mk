@@ -22,7 +22,7 @@ TEST_WARNINGS := -Wall -Wextra -Wno-unused-parameter -Werror=implicit-function-d
 
 LIBRARY_CFLAGS := $(shell $(PKG_CONFIG) --cflags ncursesw jansson 2>/dev/null)
 LIBRARIES := $(shell $(PKG_CONFIG) --libs ncursesw jansson 2>/dev/null || \
-	echo -lncursesw -ljansson) -lpfm -liberty -ldl -lm
+	echo -lncursesw -ljansson) -liberty -ldl -lm
 
 LANGUAGE := -std=gnu11 -D_GNU_SOURCE -DPMTOP_VERSION='"$(VERSION)"' -Isrc -Iui $(LIBRARY_CFLAGS)
 # INSTRUMENT holds the flags of a sanitizer, coverage or fuzzing build.

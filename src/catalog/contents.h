@@ -57,7 +57,7 @@ struct catalog {
     struct arena arena;
     struct strmap strings;      /* while loading: one copy of each text that may repeat */
     struct record_list pending; /* while loading: not yet merged */
-    struct record_list records;
+    struct record_list records; /* while loading: merged */
     struct unit_list units;
     struct strmap names;         /* in any case, to a chain of struct name_link */
     struct strmap descriptions;  /* of sysfs events and tracepoints */

@@ -58,7 +58,8 @@ static bool load_sources(struct catalog *catalog, const struct strlist *paths,
     builtin_load(&load);
     sysfs_events_load(catalog);
     if (full) {
-        libpfm_load(catalog);
+        if (!libpfm_load(catalog, err))
+            strlist_addf(warnings, "some events may be missing: %s", err->text);
         tracepoints_load(catalog);
     }
     return true;
@@ -183,6 +184,7 @@ struct catalog *catalog_load(const struct machine *machine, const struct catalog
     catalog->hint = choose_hint(catalog);
     judge_metrics(catalog);
     strmap_free(&catalog->strings);
+    vec_free(&catalog->records);
     catalog->loading = false;
     return catalog;
 }

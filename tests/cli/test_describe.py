@@ -260,6 +260,18 @@ class Libpfm(Described):
         entry, = self.describe("zen5", "skl::L2_RQSTS:MISS")
         self.assertEqual((entry["state"], entry["config"]), ("other-cpu", "0x3f24"))
 
+    def test_it_is_loaded_only_when_needed_and_missed_with_a_word(self):
+        (self.tmp / "libpfm.so.4").write_text("")
+        env = {"LD_LIBRARY_PATH": self.tmp}
+        self.assertEqual(self.pmtop("describe", "--machine", "skylake", "cycles", env=env).stderr,
+                         "")
+        listed = self.pmtop("list", "context-switches", env=env)
+        self.assertIn("context-switches", listed.stdout)
+        self.assertIn("some events may be missing: cannot load libpfm4", listed.stderr)
+        refused = self.pmtop("describe", "--machine", "skylake", "skl::L2_RQSTS:MISS", env=env,
+                             status=1)
+        self.assertIn("install libpfm4", refused.stderr)
+
     def test_a_forced_pmu_is_listed_but_not_trusted(self):
         found = self.pmtop_json("list", "--source", "libpfm4", env={"LIBPFM_FORCE_PMU": "skl"})
         self.assertGreater(len(found), 400)

@@ -59,10 +59,10 @@ def root_archive(with_perf):
     for program in programs + [PERF / "usr/bin/perf"] * with_perf:
         files[f"usr/bin/{program.name}"] = program.read_bytes()
         add_libraries(program, files)
-    # pmtop loads this one only when it needs it.
-    libdw = next(path for folder in LIBRARY_FOLDERS for path in folder.glob("libdw.so.1"))
-    files[f"lib/{libdw.name}"] = libdw.read_bytes()
-    add_libraries(libdw, files)
+    for name in ("libdw.so.1", "libpfm.so.4"):  # pmtop loads these only when it needs them
+        library = next(path for folder in LIBRARY_FOLDERS for path in folder.glob(name))
+        files[f"lib/{name}"] = library.read_bytes()
+        add_libraries(library, files)
     return cpio(files)
 
 

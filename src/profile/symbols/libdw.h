@@ -9,6 +9,7 @@
 #include <zlib.h>
 
 #include "base/error.h"
+#include "base/library.h"
 
 /* None of these asks a debuginfod server, as libdw's dwfl_ functions may. */
 /* clang-format off */
@@ -25,10 +26,8 @@
     X(deflateBound) X(deflate) X(deflateEnd)
 /* clang-format on */
 
-#define LIBDW_MEMBER(name) __typeof__(name) *(name);
-
 struct libdw {
-    LIBDW_FUNCTIONS(LIBDW_MEMBER)
+    LIBDW_FUNCTIONS(LIBRARY_MEMBER)
 };
 
 /* Everything else in this folder needs libdw_load() to have succeeded. */

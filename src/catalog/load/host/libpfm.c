@@ -10,6 +10,7 @@
 #define __PERFMON_PERF_EVENT_H__ /* NOLINT(bugprone-reserved-identifier,cert-dcl*) */
 #include <perfmon/pfmlib_perf_event.h>
 
+#include "base/library.h"
 #include "base/text.h"
 #include "catalog/load/cpu_id.h"
 
@@ -20,11 +21,29 @@ enum {
     PMU_ID_LIMIT = 1024 /* past the header's PFM_PMU_MAX, as the installed library may be newer */
 };
 
-static enum {
-    UNTRIED,
-    READY,
-    BROKEN
-} status;
+/* clang-format off */
+#define LIBPFM_FUNCTIONS(X)                                                          \
+    X(pfm_initialize) X(pfm_strerror) X(pfm_get_pmu_info) X(pfm_get_event_info)      \
+    X(pfm_get_event_next) X(pfm_get_event_attr_info) X(pfm_get_os_event_encoding)
+/* clang-format on */
+
+static struct libpfm {
+    LIBPFM_FUNCTIONS(LIBRARY_MEMBER)
+} library;
+
+static bool is_tried, is_ready;
+
+/* Linked, the relocation of its tables would add 2 MB and a millisecond to every run of pmtop. */
+static bool load_library(struct error *err)
+{
+#define LIBPFM_ENTRY(name) {#name, offsetof(struct libpfm, name)},
+    static const struct library_function entries[] = {LIBPFM_FUNCTIONS(LIBPFM_ENTRY)};
+    const char *failure =
+        is_tried ? NULL : library_load("libpfm.so.4", entries, COUNT_OF(entries), &library);
+
+    return !failure ||
+           error_set(err, "cannot load libpfm4 (%s); install libpfm4, or libpfm", failure);
+}
 
 /* The library takes its options from the environment while it starts. It is to encode for absent
  * PMUs too, and to skip its own list of the kernel's events, which is slow to build. setenv()
@@ -37,8 +56,9 @@ static bool start(void)
     char **own = environ;
     size_t count = 0;
 
-    if (status != UNTRIED)
-        return status == READY;
+    if (is_tried)
+        return is_ready;
+    is_tried = true;
     while (own && own[count])
         count++;
     extended = mem_array(count + 3, sizeof *extended);
@@ -47,9 +67,9 @@ static bool start(void)
     extended[count] = inactive;
     extended[count + 1] = disabled;
     environ = extended;
-    status = pfm_initialize() == PFM_SUCCESS ? READY : BROKEN;
+    is_ready = library.pfm_initialize() == PFM_SUCCESS;
     environ = own;
-    return status == READY;
+    return is_ready;
 }
 
 /* A forced PMU counts as present, whatever the CPU. */
@@ -102,13 +122,13 @@ static bool succeeded(int result)
 static bool read_pmu(pfm_pmu_t id, pfm_pmu_info_t *pmu)
 {
     *pmu = (pfm_pmu_info_t){.size = sizeof *pmu};
-    return succeeded(pfm_get_pmu_info(id, pmu));
+    return succeeded(library.pfm_get_pmu_info(id, pmu));
 }
 
 static bool read_event(int index, pfm_event_info_t *event)
 {
     *event = (pfm_event_info_t){.size = sizeof *event};
-    return succeeded(pfm_get_event_info(index, PFM_OS_NONE, event));
+    return succeeded(library.pfm_get_event_info(index, PFM_OS_NONE, event));
 }
 
 static const struct pmu *pmu_of_type(const struct machine *machine, uint32_t type)
@@ -164,8 +184,8 @@ static int encode(const char *spec, union perf_attr *attr, int *index)
     memset(attr, 0, sizeof *attr);
     attr->fields.size = sizeof attr->fields;
 
-    int result = pfm_get_os_event_encoding(spec, PFM_PLM0 | PFM_PLM3 | PFM_PLMH, PFM_OS_PERF_EVENT,
-                                           &argument);
+    int result = library.pfm_get_os_event_encoding(spec, PFM_PLM0 | PFM_PLM3 | PFM_PLMH,
+                                                   PFM_OS_PERF_EVENT, &argument);
 
     if (result == PFM_ERR_NOMEM)
         mem_exhausted();
@@ -240,7 +260,7 @@ static void list_event(struct libpfm_listing *listing, const pfm_event_info_t *i
     for (int i = 0; i < info->nattrs && !listing->repeated; i++) {
         pfm_event_attr_info_t mask = {.size = sizeof mask};
 
-        if (succeeded(pfm_get_event_attr_info(info->idx, i, PFM_OS_NONE, &mask)) &&
+        if (succeeded(library.pfm_get_event_attr_info(info->idx, i, PFM_OS_NONE, &mask)) &&
             mask.type == PFM_ATTR_UMASK)
             add_event(listing, info, &mask);
     }
@@ -251,7 +271,7 @@ static void list_pmu(struct libpfm_listing *listing)
     pfm_event_info_t info;
 
     for (int index = listing->info.first_event; index != -1 && !listing->repeated;
-         index = pfm_get_event_next(index))
+         index = library.pfm_get_event_next(index))
         if (read_event(index, &info))
             list_event(listing, &info);
     if (listing->added > 0)
@@ -259,14 +279,17 @@ static void list_pmu(struct libpfm_listing *listing)
                      listing->info.desc);
 }
 
-void libpfm_load(struct catalog *catalog)
+bool libpfm_load(struct catalog *catalog, struct error *err)
 {
     struct strlist stems = {0};
 
     if (!reader_is_live(catalog->machine->reader) || catalog->model.foreign)
-        return;
+        return true;
     pthread_mutex_lock(&lock);
-    for (int id = start() ? PFM_PMU_NONE : PMU_ID_LIMIT; id < PMU_ID_LIMIT; id++) {
+
+    const bool is_loaded = load_library(err);
+
+    for (int id = is_loaded && start() ? PFM_PMU_NONE : PMU_ID_LIMIT; id < PMU_ID_LIMIT; id++) {
         struct libpfm_listing listing = {.catalog = catalog, .stems = &stems};
 
         if (read_pmu((pfm_pmu_t)id, &listing.info) && listing.info.is_present &&
@@ -275,6 +298,7 @@ void libpfm_load(struct catalog *catalog)
     }
     pthread_mutex_unlock(&lock);
     strlist_free(&stems);
+    return is_loaded;
 }
 
 /* Where it does, a name that cannot exist is merely not found. */
@@ -307,7 +331,7 @@ static enum libpfm_answer encode_spec(const struct machine *machine, const char 
         error_usage(err,
                     "libpfm4 knows the event, but not with that unit mask or modifier (%s); `pmtop "
                     "list` shows the unit masks",
-                    pfm_strerror(result));
+                    library.pfm_strerror(result));
         return LIBPFM_REFUSED;
     }
     /* The kernel's generic events are the catalog's own business. */
@@ -333,7 +357,9 @@ enum libpfm_answer libpfm_encode(const struct machine *machine, const char *spec
         return answer;
     text_copy(event->name, sizeof event->name, spec);
     pthread_mutex_lock(&lock);
-    if (start())
+    if (!load_library(err))
+        answer = strstr(spec, "::") ? LIBPFM_REFUSED : LIBPFM_UNKNOWN;
+    else if (start())
         answer = encode_spec(machine, spec, event, err);
     pthread_mutex_unlock(&lock);
     return answer;

@@ -5,8 +5,9 @@
 #include "catalog/contents.h"
 #include "event/modifiers.h"
 
-/* Adds every event and unit mask of the PMUs that it detects; nothing for a described machine. */
-void libpfm_load(struct catalog *catalog);
+/* Adds every event and unit mask of the PMUs that it detects; nothing for a described machine.
+ * Fails when the library cannot be loaded. */
+bool libpfm_load(struct catalog *catalog, struct error *err);
 
 /* The library's reading of one event string. */
 struct libpfm_event {
