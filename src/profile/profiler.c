@@ -69,7 +69,8 @@ static void drain(struct profiler *profiler, struct ring *ring, uint64_t until_n
             break;
         vec_push(&batch->records, (struct queued_record){origin.time_ns, batch->words.count});
         vec_reserve(&batch->words, batch->words.count + record->size / sizeof(uint64_t));
-        memcpy(batch->words.items + batch->words.count, record, record->size);
+        sample_copy_record(batch->words.items + batch->words.count, record,
+                           profiler->sampler.fields);
         batch->words.count += record->size / sizeof(uint64_t);
     }
     ring_release(ring, 0);

@@ -66,6 +66,19 @@ bool sample_decode(const struct perf_event_header *record, uint64_t fields, stru
     return !words.overrun;
 }
 
+/* The room for the stack is followed by one word, which tells how much of it is filled. */
+void sample_copy_record(uint64_t *copy, const struct perf_event_header *record, uint64_t fields)
+{
+    const size_t last = record->size / sizeof(uint64_t) - 1;
+    const unsigned char *start = (const void *)record, *end = start + last * sizeof(uint64_t);
+    struct sample sample;
+    copy[last] = ((const uint64_t *)(const void *)record)[last];
+    if (record->type == PERF_RECORD_SAMPLE && sample_decode(record, fields, &sample) &&
+        sample.user.stack_size)
+        end = sample.user.stack + sample.user.stack_size;
+    memcpy(copy, start, (size_t)(end - start));
+}
+
 struct mmap2_layout {
     struct perf_event_header header;
     struct task_id task;

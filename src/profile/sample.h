@@ -30,6 +30,9 @@ struct mmap_record {
 bool sample_decode(const struct perf_event_header *record, uint64_t fields, struct sample *sample);
 bool sample_decode_mmap(const struct perf_event_header *record, struct mmap_record *mmap);
 
+/* Copies any record, but leaves out the room for a sample's stack that the stack did not fill. */
+void sample_copy_record(uint64_t *copy, const struct perf_event_header *record, uint64_t fields);
+
 /* The task and the time of any record. */
 bool sample_decode_origin(const struct perf_event_header *record, struct record_trailer *origin);
 

@@ -292,7 +292,7 @@ static bool open_ring(struct sampler *sampler, int cpu, size_t size, struct erro
     encoding_to_attr(&encoding_dummy, &attr);
     attr.fields.use_clockid = attr.fields.watermark = 1;
     attr.fields.clockid = CLOCK_MONOTONIC;
-    attr.fields.wakeup_watermark = (uint32_t)(size / 8);
+    attr.fields.wakeup_watermark = (uint32_t)(size / 4);
     const int fd = sampler->kernel->open(&attr, 0, cpu, -1, 0);
     if (fd < 0)
         return error_set(err, "cannot prepare to sample on CPU %d: %s", cpu, strerror(-fd));

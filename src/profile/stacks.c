@@ -20,6 +20,8 @@ void stacks_free(struct stacks *stacks)
     unwinder_free(&stacks->unwinder);
     maps_free(&stacks->maps);
     symbol_table_free(&stacks->kernel);
+    if (stacks->kallsyms)
+        fclose(stacks->kallsyms);
     vec_free(&stacks->chain);
     vec_free(&stacks->functions);
 }
@@ -40,15 +42,11 @@ static uint32_t function_of_symbol(struct stacks *stacks, const struct symbol_ta
 
 static uint32_t kernel_function(struct stacks *stacks, uint64_t address)
 {
-    FILE *file = stacks->has_read_kernel ? NULL : fopen("/proc/kallsyms", "re");
-    stacks->has_read_kernel = true;
-    if (file) {
-        /* Left to itself, stdio reads /proc by the kilobyte. */
-        char buffer[BUFSIZ];
-        setvbuf(file, buffer, _IOFBF, sizeof(buffer));
-        symbol_table_read_kallsyms(&stacks->kernel, file);
-        fclose(file);
-    }
+    if (!stacks->has_opened_kallsyms && (stacks->kallsyms = fopen("/proc/kallsyms", "re")))
+        setbuf(stacks->kallsyms, stacks->kallsyms_buffer);
+    stacks->has_opened_kallsyms = true;
+    if (stacks->kallsyms)
+        symbol_table_read_kallsyms(&stacks->kernel, stacks->kallsyms, address);
     struct symbol *symbol = symbol_table_find(&stacks->kernel, address);
     /* The last symbol only marks the end. Past it lies code that the list does not have. */
     if (symbol && symbol != &stacks->kernel.items[stacks->kernel.count - 1])

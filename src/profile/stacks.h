@@ -9,9 +9,11 @@ struct stacks {
     struct profile *profile;
     struct maps maps;
     struct unwinder unwinder;
-    struct symbol_table kernel; /* read at the first sample that falls there */
-    bool has_read_kernel;
-    bool hides_idle; /* a sample of the idle task is [idle], and has no stack */
+    struct symbol_table kernel; /* read only as far as samples have needed */
+    FILE *kallsyms;             /* opened at the first that falls there; may stay NULL */
+    bool has_opened_kallsyms;
+    char kallsyms_buffer[BUFSIZ]; /* left to itself, stdio reads /proc by the kilobyte */
+    bool hides_idle;              /* a sample of the idle task is [idle], and has no stack */
 
     struct call_chain chain; /* of the present sample, in user mode */
     VEC(uint32_t) functions; /* all of its frames */

@@ -32,7 +32,7 @@ def profile(bench):
                 os.write(program.fd, key)
             return program.read_until(b"spin_here") - program.started
 
-    with subprocess.Popen([bench.program("workloads/hot"), "spin", "0"]) as busy:
+    with subprocess.Popen([bench.program("workloads/hot"), "mixed", "0"]) as busy:
         pid = str(busy.pid)
         try:
             own, perf = interleaved(3, lambda: cost(bench.pmtop, "profile", "-e", "cpu-clock",

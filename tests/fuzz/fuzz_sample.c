@@ -14,6 +14,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         ((const unsigned char *)(sample.chain + sample.chain_length) > end ||
          sample.user.stack + sample.user.stack_size > end))
         abort();
+    uint64_t *copy = mem_alloc(record->size);
+    sample_copy_record(copy, record, SAMPLE_FIELDS | PERF_SAMPLE_REGS_USER);
+    free(copy);
     struct mmap_record mmap;
     if (sample_decode_mmap(record, &mmap) &&
         (const unsigned char *)mmap.path + strlen(mmap.path) >= end)

@@ -22,7 +22,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     symbol_table_read_jit(&table, file, size);
     check(&table);
     rewind(file);
-    symbol_table_read_kallsyms(&table, file);
+    symbol_table_read_kallsyms(&table, file, UINT64_C(0xFFFFFFFF81000100));
+    symbol_table_read_kallsyms(&table, file, UINT64_MAX);
     check(&table);
     fclose(file);
     return 0;

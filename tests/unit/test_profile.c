@@ -229,6 +229,38 @@ static void a_new_mapping_replaces_what_it_covers(void **state)
     maps_free(&maps);
 }
 
+static const char *kernel_name(struct symbol_table *table, FILE *file, uint64_t address)
+{
+    symbol_table_read_kallsyms(table, file, address);
+    const struct symbol *symbol = symbol_table_find(table, address);
+    return symbol ? symbol_name(table, symbol) : "";
+}
+
+/* Modules lie above the kernel on x86-64, and below it on arm64. */
+static void the_kernels_names_are_read_as_far_as_needed(void **state)
+{
+    static char list[] = "0 A percpu\n100 T first\n100 T alias\n1f0 t __pfx_second\n200 t second\n"
+                         "300 W third\n400 T _etext\n500 D data\n"
+                         "900 t high\t[a]\n800 t middle\t[b]\n50 t low\t[c]\na00 t end\t[bpf]\n";
+    static const struct {
+        uint64_t address;
+        const char *name;
+    } wanted[] = {{0x1f8, "first"},  {0x200, "second"}, {0x3ff, "third"},
+                  {0x810, "middle"}, {0x60, "low"},     {0x910, "high"}};
+    for (size_t first = 0; first < COUNT_OF(wanted); first++) {
+        FILE *file = fmemopen(list, strlen(list), "r");
+        struct symbol_table table = {0};
+        for (size_t i = 0; i < COUNT_OF(wanted); i++) {
+            const size_t at = (first + i) % COUNT_OF(wanted);
+            assert_string_equal(kernel_name(&table, file, wanted[at].address), wanted[at].name);
+            if (first == 0 && i < 3)
+                assert_int_equal(table.count, i + 2);
+        }
+        symbol_table_free(&table);
+        fclose(file);
+    }
+}
+
 /* Each parameter is a template of the one before, twice. */
 static void a_name_that_doubles_thirty_times_is_cut(void **state)
 {
@@ -335,6 +367,7 @@ int main(void)
         cmocka_unit_test(what_was_counted_and_not_sampled_has_rows),
         cmocka_unit_test(a_wait_that_is_open_while_records_are_lost_is_lost),
         cmocka_unit_test(a_new_mapping_replaces_what_it_covers),
+        cmocka_unit_test(the_kernels_names_are_read_as_far_as_needed),
         cmocka_unit_test(a_name_that_doubles_thirty_times_is_cut),
         cmocka_unit_test(a_name_that_does_not_fit_loses_its_template_arguments),
         cmocka_unit_test(the_browser_takes_any_keys_at_any_size),

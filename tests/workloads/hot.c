@@ -7,6 +7,7 @@
  *   signal MS  the same, in a signal handler
  *   jit MS     the same, in anonymous memory, named in /tmp/perf-PID.map if that can be made
  *   kernel MS  MS of CPU time, most of it in the kernel
+ *   mixed MS   the same, most of it in spin_here() and some in the kernel
  *   waits N    N rounds of one long sleep in sleeps_long(), and 10 short ones in naps_often()
  * With N = 0 it goes on until it is killed. With HOT_WAIT set it first says "ready", and waits for
  * a line. */
@@ -157,6 +158,16 @@ static APART void run_kernel(void)
         sink += (uint64_t)read(fd, block, sizeof(block));
 }
 
+static APART void run_mixed(void)
+{
+    static char block[1 << 16];
+    const int fd = open("/dev/urandom", O_RDONLY);
+    while (has_time_left()) {
+        spin_here(3000000);
+        sink += (uint64_t)read(fd, block, sizeof(block));
+    }
+}
+
 static APART void sleeps_long(void)
 {
     usleep(200000); /* the long wait */
@@ -193,7 +204,8 @@ int main(int argc, char **argv)
         void (*run)(void);
     } kinds[] = {{"faults", run_faults}, {"spin", run_spin},   {"deep", run_deep},
                  {"signal", run_signal}, {"jit", run_jit},     {"kernel", run_kernel},
-                 {"waits", run_waits},   {"paced", run_paced}, {"threads", run_threads}};
+                 {"waits", run_waits},   {"paced", run_paced}, {"threads", run_threads},
+                 {"mixed", run_mixed}};
     for (size_t i = 0; argc == 3 && i < sizeof(kinds) / sizeof(kinds[0]); i++)
         chosen = strcmp(argv[1], kinds[i].name) == 0 ? kinds[i].run : chosen;
     if (!chosen)

@@ -3,6 +3,7 @@
 #include <ctype.h>
 
 #include "base/files/file.h"
+#include "base/text.h"
 
 enum {
     NAME_LIMIT = 1024,       /* libiberty demangles nothing longer */
@@ -33,13 +34,7 @@ static int compare_symbols(const void *left, const void *right)
 
 void symbol_table_sort(struct symbol_table *table)
 {
-    /* The kernel's long list comes in order, unless it has modules. */
-    for (size_t i = 1; i < table->count; i++) {
-        if (compare_symbols(&table->items[i - 1], &table->items[i]) > 0) {
-            vec_sort(table, compare_symbols);
-            break;
-        }
-    }
+    vec_sort(table, compare_symbols);
     size_t kept = 0;
     vec_each(symbol, table) {
         if (!kept || table->items[kept - 1].start != symbol->start)
@@ -79,20 +74,35 @@ static const char *take_address(const char *text, uint64_t *address)
     return text;
 }
 
-void symbol_table_read_kallsyms(struct symbol_table *table, FILE *file)
+static uint64_t last_start(const struct symbol_table *table)
+{
+    return table->count ? table->items[table->count - 1].start : 0;
+}
+
+/* The kernel takes half a microsecond to print each line. Its own code comes first, by rising
+ * address, and can be half of the list. Modules and BPF programs follow in no order, each line
+ * ending in a tab and "[name]", so from the first of those all the rest is read. */
+void symbol_table_read_kallsyms(struct symbol_table *table, FILE *file, uint64_t address)
 {
     char line[LINE_SIZE];
-    while (fgets_unlocked(line, sizeof(line), file)) {
+    bool is_sorted = true;
+    while (!(is_sorted && address < last_start(table) && address >= table->items[0].start) &&
+           fgets_unlocked(line, sizeof(line), file)) {
         uint64_t start = 0;
         const char *rest = take_address(line, &start);
-        if (!start || rest[0] != ' ' || !rest[1] || !strchr("tTwW", rest[1]) || rest[2] != ' ')
+        if (!start || start == last_start(table) || rest[0] != ' ' ||
+            ((rest[1] | 0x20) != 't' && (rest[1] | 0x20) != 'w') || rest[2] != ' ')
             continue;
         /* The padding before each function has a symbol of its own, and never runs. */
         const char *name = rest + 3;
-        if (strncmp(name, "__pfx_", strlen("__pfx_")) != 0)
-            symbol_table_add(table, (struct symbol){.start = start}, name, strcspn(name, "\t\n"));
+        if (name[0] == '_' && text_starts_with(name, "__pfx_"))
+            continue;
+        const size_t length = strcspn(name, "\t\n");
+        is_sorted &= start > last_start(table) && name[length] != '\t';
+        symbol_table_add(table, (struct symbol){.start = start}, name, length);
     }
-    symbol_table_sort(table);
+    if (!is_sorted)
+        symbol_table_sort(table);
 }
 
 void symbol_table_read_jit(struct symbol_table *table, FILE *file, size_t size)

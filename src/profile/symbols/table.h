@@ -34,12 +34,14 @@ static inline const char *symbol_name(const struct symbol_table *table, const st
     return table->names.text + symbol->name;
 }
 
-/* These fill and sort an empty table, and pass over the lines that make no sense. */
+/* These leave the table sorted, and pass over the lines that make no sense. */
 
-/* /proc/kallsyms. It stays empty where the kernel hides the addresses. */
-void symbol_table_read_kallsyms(struct symbol_table *table, FILE *file);
+/* Reads on in /proc/kallsyms until the address can be looked up, which moves the symbols. The table
+ * stays empty where the kernel hides the addresses. */
+void symbol_table_read_kallsyms(struct symbol_table *table, FILE *file, uint64_t address);
 
-/* A JIT's perf-PID.map: "START SIZE name" in hex. Where code was replaced, the later line holds. */
+/* Fills an empty one from a JIT's perf-PID.map: "START SIZE name" in hex. Where code was replaced,
+ * the later line holds. */
 void symbol_table_read_jit(struct symbol_table *table, FILE *file, size_t size);
 
 void symbol_table_free(struct symbol_table *table);
