@@ -45,10 +45,15 @@ struct opener {
     bool has_build_ids;
 };
 
+static bool is_ibs(const struct pmu *pmu)
+{
+    return pmu && text_starts_with(pmu->name, "ibs_");
+}
+
 /* Of the PMUs that cannot count, these deliver plain samples. */
 static bool writes_traces(const struct pmu *pmu)
 {
-    return pmu && !text_equal(pmu->name, "cpum_sf") && !text_starts_with(pmu->name, "ibs_") &&
+    return pmu && !text_equal(pmu->name, "cpum_sf") && !is_ibs(pmu) &&
            (pmu->class != PMU_CORE || text_starts_with(pmu->name, "cpum_"));
 }
 
@@ -281,7 +286,9 @@ static void choose_pace(struct opener *opener)
         opener->frequency = choose_frequency(opener);
     else if (!request->period && !counts_amounts)
         sampler->period = choose_period(opener);
-    if (opener->frequency || counts_amounts)
+    /* A PMU may take another period than it was given, as AMD's IBS rounds it down. */
+    if (opener->frequency || counts_amounts || request->events->class == PMU_CORE ||
+        request->events->state == STATE_SAMPLING_ONLY)
         sampler->fields |= PERF_SAMPLE_PERIOD;
 }
 
@@ -423,6 +430,13 @@ static bool explain(const struct opener *opener, int failure, struct error *err)
 {
     const char *name = opener->request->event_count ? opener->request->events->name : "waiting";
     const struct permission *permission = &opener->machine->permission;
+    const struct event *event = opener->request->event_count ? opener->request->events : NULL;
+    if (failure == EINVAL && event && is_ibs(event->parts.items[0].pmu) &&
+        (event->mode != MODE_ALL || !permission->kernel_mode))
+        return error_set(err,
+                         "%s cannot leave out the kernel or user mode; sample it with sudo and "
+                         "without :u or :k, or sample cycles",
+                         name);
     switch (failure) {
     case EACCES:
     case EPERM:

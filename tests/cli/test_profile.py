@@ -273,7 +273,7 @@ class Formats(ProfileCase):
 
 
 class OtherMachines(TestCase):
-    """The fake kernel opens sampling events and counts them, and writes no samples."""
+    """The fake kernel opens sampling events and counts them, and writes samples if asked."""
 
     def profile(self, machine, *arguments, status=0, **script):
         return self.pmtop("profile", "-a", "--duration", "0.05", *arguments, status=status,
@@ -293,6 +293,33 @@ class OtherMachines(TestCase):
         self.assertIn("ibs_op", self.profile("zen5", "-e", "ibs_op//", files=files).stdout)
         self.assertIn("writes a trace",
                       self.profile("skylake", "-e", "intel_pt//", files=files, status=1).stderr)
+
+    IBS = {"/sys/bus/event_source/devices/ibs_op/type": "41"}
+
+    def test_precise_samples_are_read_and_named(self):
+        for machine, event, script, function in (
+                ("skylake", "cycles", {}, "sampled_cause"),
+                ("skylake", "cpu/event=0xcd,umask=1,ldlat=30/pp", {}, "sampled_cause"),
+                ("zen5", "ibs_op//", {"files": self.IBS}, "sampled_cause"),
+                ("zen5", "cycles", {"files": self.IBS}, "sampled_cause"),
+                ("zen5", "cycles:u", {"files": self.IBS}, "sampled_skid"),
+                ("zen5", "instructions", {"files": self.IBS}, "sampled_skid")):
+            with self.subTest(machine=machine, event=event):
+                result = self.profile(machine, "-e", event, "--format", "jsonl", samples=True,
+                                      cpus=2, **script)
+                rows = by_function(result.stdout)
+                self.assertEqual([name for name in rows if rows[name]["samples"]], [function])
+                self.assertEqual("not precise" in result.stderr, function == "sampled_skid")
+
+    def test_a_sample_weighs_the_period_that_the_pmu_took(self):
+        rows = by_function(self.profile("zen5", "-e", "ibs_op//", "--period", 1007, "--format",
+                                        "jsonl", samples=True, cpus=2, files=self.IBS).stdout)
+        self.assertEqual(rows["sampled_cause"]["value"], 992 * rows["sampled_cause"]["samples"])
+
+    def test_ibs_says_that_it_needs_the_kernel_too(self):
+        result = self.pmtop("profile", "-e", "ibs_op//", "--", "true", status=1,
+                            **on_fake(self, machine="zen5", files=self.IBS, allow="user"))
+        self.assertIn("cannot leave out the kernel", result.stderr)
 
     def test_a_metric_offers_its_inputs_and_an_uncore_event_is_refused(self):
         self.assertIn("choose among instructions, cycles",

@@ -127,6 +127,7 @@ static ssize_t fake_read(int fd, void *buffer, size_t size)
         return end_call(ECHILD, 0);
     records_play_tasks(leader);
     schedule_run(leader, model.now_ns);
+    records_write_samples(leader);
     /* As a real clock does, this one moves between two reads, though too little to count in. */
     if (model.own_clock && leader->pid <= 0)
         schedule_nudge(leader);
@@ -151,7 +152,9 @@ static int fake_ioctl(int fd, unsigned long request, unsigned long argument)
         event->in_error = false;
         if (event == event->leader)
             reschedule(event);
-    } else if (request != PERF_EVENT_IOC_SET_OUTPUT && request != PERF_EVENT_IOC_REFRESH) {
+    } else if (request == PERF_EVENT_IOC_SET_OUTPUT) {
+        event->output = fake.writes_samples ? event_at((int)argument) : NULL;
+    } else if (request != PERF_EVENT_IOC_REFRESH) {
         return end_call(ENOTTY, 0);
     }
     return end_call(0, 0);

@@ -52,6 +52,7 @@ struct fake_settings {
     bool watchdog;          /* the NMI watchdog has a cycles event pinned on each CPU */
     int64_t memlock;        /* RLIMIT_MEMLOCK in bytes; FAKE_ANY with CAP_IPC_LOCK */
     bool old_kernel;        /* no PMU type in generic events, no cgroup samples */
+    bool writes_samples;    /* for profiles: in sampled_cause() if exact, else in sampled_skid() */
     bool refuses_exclude_guest, needs_exclude_guest;
     bool has_silent_task; /* no record is written while `silent_task` runs; 0 is the idle task */
     pid_t silent_task;

@@ -71,6 +71,10 @@ struct fake_event {
     struct perf_event_mmap_page *ring;
     size_t ring_size;
     bool has_named_tasks;
+
+    bool is_ibs;               /* of that PMU, or a precise event that AMD's core PMU passed on */
+    struct fake_event *output; /* whose ring takes its samples */
+    long double sampled;       /* the part of `count` that has had its samples */
 };
 
 struct fake_hotplug {
@@ -158,6 +162,9 @@ void schedule_set_online(int cpu, bool online);
 
 /* What a read gives; returns the number of words. */
 size_t records_fill_read(const struct fake_event *leader, uint64_t *words);
+
+/* A sample for each period that an event with an `output` has completed. */
+void records_write_samples(struct fake_event *event);
 
 /* Lets the scripted tasks share the time since the group last ran. */
 void records_play_tasks(struct fake_event *leader);

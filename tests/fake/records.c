@@ -82,6 +82,54 @@ static void emit_switch(struct fake_event *leader, pid_t from, pid_t to)
     }
 }
 
+static volatile int sampled_code;
+
+static __attribute__((noinline)) void sampled_cause(void)
+{
+    sampled_code = 1;
+}
+
+static __attribute__((noinline)) void sampled_skid(void)
+{
+    sampled_code = 2;
+}
+
+/* Of this process, with the fields in the order of perf_output_sample(). Its chain and its stack
+ * are empty, and its registers 0. */
+static void emit_sample(const struct fake_event *event, uint64_t period)
+{
+    const struct perf_event_attr *attr = &event->attr;
+    const bool is_exact = event->is_ibs || (attr->precise_ip && model.machine->arch == ARCH_X86);
+    struct record record = {.count = 1};
+    record.words[record.count++] = (uintptr_t)(is_exact ? sampled_cause : sampled_skid);
+    add_identity(&record, event, getpid());
+    if (attr->sample_type & PERF_SAMPLE_PERIOD)
+        record.words[record.count++] = period;
+    record.count += (attr->sample_type & PERF_SAMPLE_CALLCHAIN) != 0;
+    if (attr->sample_type & PERF_SAMPLE_REGS_USER) {
+        record.words[record.count++] = PERF_SAMPLE_REGS_ABI_64;
+        record.count += (size_t)__builtin_popcountll(attr->sample_regs_user);
+    }
+    if (attr->sample_type & PERF_SAMPLE_STACK_USER) {
+        record.words[record.count++] = attr->sample_stack_user;
+        record.count += attr->sample_stack_user / sizeof record.words[0] + 1;
+    }
+    emit(event->output, PERF_RECORD_SAMPLE,
+         PERF_RECORD_MISC_USER | (is_exact ? PERF_RECORD_MISC_EXACT_IP : 0), &record);
+}
+
+void records_write_samples(struct fake_event *event)
+{
+    if (!event->output)
+        return;
+    uint64_t period = event->attr.freq
+                          ? (uint64_t)(event->rule.rate / (double)event->attr.sample_freq)
+                          : event->attr.sample_period;
+    period &= event->is_ibs ? ~UINT64_C(15) : UINT64_MAX; /* as perf_ibs_init() does */
+    for (; period && event->sampled + period <= event->count; event->sampled += period)
+        emit_sample(event, period);
+}
+
 static void emit_name(struct fake_event *leader, pid_t pid, const char *comm)
 {
     struct record record = {.count = 1};

@@ -1,6 +1,7 @@
 /* What perf_event_open accepts. */
 #include <errno.h>
 
+#include "base/text.h"
 #include "fake/model.h"
 
 enum {
@@ -95,10 +96,24 @@ static int check_rights(const struct fake_event *event)
     return refused ? fake.refusal : 0;
 }
 
+/* AMD has no precise counters. Where there is IBS, that takes cycles. */
+static int check_precise(struct fake_event *event)
+{
+    event->is_ibs = text_starts_with(event->pmu->name, "ibs_");
+    if (!event->attr.precise_ip || event->pmu->class != PMU_CORE || model.machine->arch != ARCH_X86)
+        return 0;
+    if (model.machine->x86.vendor == X86_INTEL)
+        return event->attr.sample_period ? 0 : EINVAL;
+    if (event->attr.precise_ip > 2 || !machine_find_pmu(model.machine, "ibs_op"))
+        return EOPNOTSUPP;
+    event->is_ibs = event->attr.type == PERF_TYPE_HARDWARE && event->config == 0;
+    return event->is_ibs ? 0 : ENOENT;
+}
+
 static int check_pmu(const struct fake_event *event, unsigned long flags)
 {
     const struct perf_event_attr *attr = &event->attr;
-    if (event->pmu->class != PMU_CORE) {
+    if (event->pmu->class != PMU_CORE || event->is_ibs) {
         const bool excludes = attr->exclude_user || attr->exclude_kernel || attr->exclude_hv ||
                               attr->exclude_guest || attr->exclude_host || attr->exclude_idle;
         const bool follows = event->pid >= 0 || (flags & PERF_FLAG_PID_CGROUP);
@@ -154,6 +169,8 @@ int rules_admit(struct fake_event *event, const struct fake_event *leader, unsig
     if (event->cpu < 0 ? event->pid < 0 : !cpuset_has(&model.machine->topology.present, event->cpu))
         return EINVAL;
     error = find_pmu(event);
+    if (!error && event->pmu)
+        error = check_precise(event);
     if (!error && event->pmu)
         error = check_pmu(event, flags);
     if (error)

@@ -89,6 +89,7 @@ struct reader *fake_run_script(const json_t *script, bool own_clock)
     fake.watchdog = fake.watchdog && !json_object_get(script, "held");
     fake.memlock = number(script, "memlock", FAKE_ANY);
     fake.old_kernel = flag(script, "old_kernel");
+    fake.writes_samples = flag(script, "samples");
     fake.varied = flag(script, "varied");
     fake.waves = flag(script, "waves");
     fake.hot_cpu = (int)number(script, "hot_cpu", FAKE_ANY);
