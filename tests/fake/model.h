@@ -74,7 +74,7 @@ struct fake_event {
 
     bool is_ibs;               /* of that PMU, or a precise event that AMD's core PMU passed on */
     struct fake_event *output; /* whose ring takes its samples */
-    long double sampled;       /* the part of `count` that has had its samples */
+    uint64_t sampled;          /* the part of `count` that has had its samples */
 };
 
 struct fake_hotplug {

@@ -126,7 +126,7 @@ void records_write_samples(struct fake_event *event)
                           ? (uint64_t)(event->rule.rate / (double)event->attr.sample_freq)
                           : event->attr.sample_period;
     period &= event->is_ibs ? ~UINT64_C(15) : UINT64_MAX; /* as perf_ibs_init() does */
-    for (; period && event->sampled + period <= event->count; event->sampled += period)
+    for (; period && event->sampled + period <= (uint64_t)event->count; event->sampled += period)
         emit_sample(event, period);
 }
 
