@@ -1,8 +1,5 @@
 #include "catalog/import/check.h"
 
-#include <errno.h>
-#include <sys/stat.h>
-
 #include "base/number.h"
 #include "base/text.h"
 #include "catalog/load/cpu_id.h"
@@ -88,15 +85,15 @@ static void note_format(struct check_report *report, enum source format)
         strlist_add(&report->formats, source_name(format));
 }
 
-static void check_map(const struct tree *tree, struct mapfile *map, struct check_report *report)
+static void check_map(struct tree *tree, struct check_report *report)
 {
     struct pass pass;
     pass_begin(&pass, report, ARCH_OTHER);
-    tree_read_map(tree, map, &pass.sink);
-    const char *path = arena_printf(&map->arena, "%s/mapfile.csv", tree->root);
-    if (map->count == 0)
+    tree_read_map(tree, &pass.sink);
+    const char *path = PATH_OF("%s/mapfile.csv", tree->root);
+    if (tree->map.count == 0)
         sink_lose(&pass.sink, (struct place){path, 0}, "it has no rows");
-    vec_each(row, map) {
+    vec_each(row, &tree->map) {
         uint64_t midr = 0;
         if (!*row->pattern || text_equal(row->pattern, "*"))
             continue;
@@ -109,16 +106,15 @@ static void check_map(const struct tree *tree, struct mapfile *map, struct check
     pass_end(&pass);
 }
 
-static void check_models(const struct tree *tree, const struct mapfile *map, struct strlist *done,
-                         struct check_report *report)
+static void check_models(const struct tree *tree, struct strlist *done, struct check_report *report)
 {
-    vec_each(row, map) {
+    vec_each(row, &tree->map) {
         if (!*row->name || !tree_covers(tree, row->target) || strlist_has(done, row->name))
             continue;
         strlist_add(done, row->name);
         struct pass pass;
         pass_begin(&pass, report, row->arch);
-        tree_load_row(tree, map, row, &pass.sink);
+        tree_load_row(tree, row, &pass.sink);
         report->model_count += pass.sink.count > 0;
         pass_end(&pass);
     }
@@ -144,17 +140,15 @@ static void check_unmapped(const struct tree *tree, const struct strlist *done,
     strlist_free(&folders);
 }
 
-static void check_tree(const struct tree *tree, struct check_report *report)
+static void check_tree(struct tree *tree, struct check_report *report)
 {
-    struct mapfile map = {0};
     struct strlist done = {0};
     note_format(report, tree->format);
-    check_map(tree, &map, report);
-    check_models(tree, &map, &done, report);
+    check_map(tree, report);
+    check_models(tree, &done, report);
     if (tree->format == SOURCE_PMU_EVENTS)
         check_unmapped(tree, &done, report);
     strlist_free(&done);
-    mapfile_free(&map);
 }
 
 static bool check_lone(const char *path, struct check_report *report, struct error *err)
@@ -171,9 +165,6 @@ static bool check_lone(const char *path, struct check_report *report, struct err
 
 bool check_catalog(const char *path, struct check_report *report, struct error *err)
 {
-    struct stat status;
-    if (stat(path, &status) != 0)
-        return error_set(err, "%s: %s", path, strerror(errno));
     struct trees trees = {0};
     trees_find(&trees, path);
     vec_each(tree, &trees)

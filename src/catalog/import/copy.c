@@ -210,8 +210,9 @@ static void add_common(struct trees *trees)
             continue;
         const char *common = PATH_OF("%s/common", PARENT_OF(tree->root));
         if (file_is_folder(common))
-            vec_push(trees,
-                     (struct tree){SOURCE_PMU_EVENTS, mem_strdup(common), mem_strdup("common")});
+            vec_push(trees, (struct tree){.format = SOURCE_PMU_EVENTS,
+                                          .root = mem_strdup(common),
+                                          .part = mem_strdup("common")});
         return;
     }
 }

@@ -4,18 +4,6 @@
 #include "catalog/load/cpu_id.h"
 #include "catalog/load/formats.h"
 #include "catalog/load/linux/tree.h"
-#include "catalog/load/tree.h"
-
-/* A tree and its mapfile. */
-struct mapped_tree {
-    const struct tree *tree;
-    struct mapfile map;
-};
-
-struct mapped_trees {
-    VEC_OF(struct mapped_tree);
-    struct trees trees;
-};
 
 /* What one model defines. */
 struct contents {
@@ -23,22 +11,11 @@ struct contents {
     bool has_metrics;
 };
 
-static void read_trees(struct mapped_trees *all, const char *path)
+static void read_trees(struct trees *trees, const char *path)
 {
-    trees_find(&all->trees, path);
-    vec_each(tree, &all->trees) {
-        struct mapped_tree *mapped = vec_add(all);
-        *mapped = (struct mapped_tree){.tree = tree};
-        tree_read_map(tree, &mapped->map, NULL);
-    }
-}
-
-static void free_trees(struct mapped_trees *all)
-{
-    vec_each(mapped, all)
-        mapfile_free(&mapped->map);
-    trees_free(&all->trees);
-    vec_free(all);
+    trees_find(trees, path);
+    vec_each(tree, trees)
+        tree_read_map(tree, NULL);
 }
 
 static void note_entry(void *context, const struct definition *definition)
@@ -48,14 +25,14 @@ static void note_entry(void *context, const struct definition *definition)
     contents->has_metrics = contents->has_metrics || definition->kind == KIND_METRIC;
 }
 
-static struct contents read_contents(const struct mapped_tree *mapped, const struct map_row *row)
+static struct contents read_contents(const struct tree *tree, const struct map_row *row)
 {
     struct contents contents = {0};
     const struct model model = {.arch = row->arch, .chosen = true, .foreign = true};
     struct sink sink;
     const struct table_load load = {.model = &model, .add = note_entry, .context = &contents};
     sink_open(&sink, &load);
-    tree_load_row(mapped->tree, &mapped->map, row, &sink);
+    tree_load_row(tree, row, &sink);
     sink_close(&sink);
     return contents;
 }
@@ -73,8 +50,7 @@ static bool keeps_most(const struct contents *old, const struct contents *new)
 }
 
 /* NULL when the tree has no tables that could stand for the old row's. */
-static const struct map_row *find_successor(const struct mapped_tree *new,
-                                            const struct map_row *old)
+static const struct map_row *find_successor(const struct tree *new, const struct map_row *old)
 {
     const struct map_row *row = mapfile_by_name(&new->map, old->name);
     if (!row && *old->pattern) {
@@ -82,23 +58,22 @@ static const struct map_row *find_successor(const struct mapped_tree *new,
         row = mapfile_by_id(&new->map, old->arch, id);
         free(id);
     }
-    return row && row->arch == old->arch && tree_holds(new->tree, row) ? row : NULL;
+    return row && row->arch == old->arch && tree_holds(new, row) ? row : NULL;
 }
 
-static bool lives_on(const struct mapped_tree *old, const struct map_row *row,
-                     const struct mapped_trees *new, bool same_origin)
+static bool lives_on(const struct tree *old, const struct map_row *row, const struct trees *new,
+                     bool same_origin)
 {
     bool found = false;
-    vec_each(mapped, new) {
-        const struct map_row *successor = !found && mapped->tree->format == old->tree->format
-                                              ? find_successor(mapped, row)
-                                              : NULL;
+    vec_each(tree, new) {
+        const struct map_row *successor =
+            !found && tree->format == old->format ? find_successor(tree, row) : NULL;
         if (!successor)
             continue;
         if (same_origin && text_equal(successor->name, row->name))
             return true;
         struct contents before = read_contents(old, row);
-        struct contents after = read_contents(mapped, successor);
+        struct contents after = read_contents(tree, successor);
         found = keeps_most(&before, &after);
         strlist_free(&before.names);
         strlist_free(&after.names);
@@ -106,12 +81,12 @@ static bool lives_on(const struct mapped_tree *old, const struct map_row *row,
     return found;
 }
 
-static void find_lost_models(const struct mapped_tree *old, const struct mapped_trees *new,
-                             bool same_origin, struct strlist *lost)
+static void find_lost_models(const struct tree *old, const struct trees *new, bool same_origin,
+                             struct strlist *lost)
 {
     struct strlist done = {0};
     vec_each(row, &old->map) {
-        if (!*row->name || strlist_has(&done, row->name) || !tree_holds(old->tree, row))
+        if (!*row->name || strlist_has(&done, row->name) || !tree_holds(old, row))
             continue;
         strlist_add(&done, row->name);
         if (!lives_on(old, row, new, same_origin))
@@ -138,16 +113,16 @@ static void find_lost_folders(const char *old, const char *new, struct strlist *
 
 void losses_find(const char *old, const char *new, bool same_origin, struct strlist *lost)
 {
-    struct mapped_trees before = {0};
-    struct mapped_trees after = {0};
+    struct trees before = {0};
+    struct trees after = {0};
     read_trees(&before, old);
     read_trees(&after, new);
-    vec_each(mapped, &before)
-        find_lost_models(mapped, &after, same_origin, lost);
+    vec_each(tree, &before)
+        find_lost_models(tree, &after, same_origin, lost);
     find_lost_folders(old, new, lost);
     /* Files that were put there by hand. */
     if (before.count == 0 && file_list(old, lost) != 0)
         strlist_add(lost, file_base_name(old));
-    free_trees(&before);
-    free_trees(&after);
+    trees_free(&before);
+    trees_free(&after);
 }

@@ -84,43 +84,30 @@ static void load_chain(struct pmu_events_loader *tables, struct map_choice choic
     strlist_free(&chain);
 }
 
-/* An Arm core that no row names. */
-struct unnamed_core {
-    struct sink *sink;
-    struct strlist published; /* the events that the kernel found it to have */
-};
-
 /* An event that a core lacks would open, and read 0. */
-static void add_for_unnamed_core(void *context, const struct definition *definition)
+static bool mark_unlisted(const void *context, struct definition *definition)
 {
-    const struct unnamed_core *core = context;
-    struct definition copy = *definition;
-    if (copy.kind == KIND_EVENT && core->published.count &&
-        !strlist_has_any_case(&core->published, copy.name))
-        copy.event.unusable = "this core does not implement it";
-    sink_add(core->sink, &copy, (struct place){0});
+    const struct strlist *listed = context;
+    if (definition->kind == KIND_EVENT && listed->count &&
+        !strlist_has_any_case(listed, definition->name))
+        definition->event.unusable = "this core does not implement it";
+    return true;
 }
 
+/* An Arm core that no row names has the events that the kernel lists for it. */
 static void load_for_unnamed_core(struct pmu_events_loader *tables, struct map_choice choice,
                                   const struct pmu *pmu)
 {
     /* Apple's counters are not the architecture's, and take other codes. */
     if (text_starts_with(pmu->name, "apple_"))
         return;
-    struct unnamed_core core = {.sink = tables->sink};
-    struct table_load filter = *core.sink->load;
-    filter.add = add_for_unnamed_core;
-    filter.context = &core;
-    reader_list(filter.machine->reader, PATH_OF(PMU_FOLDER "/%s/events", pmu->name),
-                &core.published);
-
-    struct sink filtered;
-    sink_open(&filtered, &filter);
-    tables->sink = &filtered;
+    struct sink *sink = tables->sink;
+    struct strlist listed = {0};
+    reader_list(sink->load->machine->reader, PATH_OF(PMU_FOLDER "/%s/events", pmu->name), &listed);
+    sink->filter = (struct sink_filter){mark_unlisted, &listed};
     load_chain(tables, choice);
-    tables->sink = core.sink;
-    sink_close(&filtered);
-    strlist_free(&core.published);
+    sink->filter = (struct sink_filter){0};
+    strlist_free(&listed);
 }
 
 static void load_choice(struct pmu_events_loader *tables, struct map_choice choice)

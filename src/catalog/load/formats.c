@@ -1,5 +1,7 @@
 #include "catalog/load/formats.h"
 
+#include <errno.h>
+
 #include "base/json_comments.h"
 #include "base/text.h"
 #include "catalog/load/linux/pmu_events.h"
@@ -9,29 +11,27 @@
 #include "catalog/load/perfmon/perfmon.h"
 #include "catalog/load/table_file.h"
 
-void tree_read_map(const struct tree *tree, struct mapfile *map, struct sink *sink)
+void tree_read_map(struct tree *tree, struct sink *sink)
 {
     if (tree->format == SOURCE_OPROFILE) {
-        oprofile_make_map(tree, map);
+        oprofile_make_map(tree);
         return;
     }
-    struct error ignored;
-    const char *path = arena_printf(&map->arena, "%s/mapfile.csv", tree->root);
-    char *text = sink ? sink_read(sink, path) : table_file_read(path, CATALOG_FILE_LIMIT, &ignored);
+    const char *path = PATH_OF("%s/mapfile.csv", tree->root);
+    char *text = sink_read(sink, path);
     if (text)
-        mapfile_parse(map, ARCH_OTHER, text, path, sink);
+        mapfile_parse(&tree->map, ARCH_OTHER, text, path, sink);
     free(text);
     if (tree->format == SOURCE_PERFMON)
-        perfmon_name_rows(map);
+        perfmon_name_rows(&tree->map);
     else
-        linux_tree_set_arch(tree, map);
+        linux_tree_set_arch(tree);
 }
 
-void tree_load_row(const struct tree *tree, const struct mapfile *map, const struct map_row *row,
-                   struct sink *sink)
+void tree_load_row(const struct tree *tree, const struct map_row *row, struct sink *sink)
 {
     if (tree->format == SOURCE_PERFMON)
-        perfmon_load_row(tree, map, row, sink);
+        perfmon_load(tree, row, sink);
     else if (tree->format == SOURCE_OPROFILE)
         oprofile_load(PATH_OF("%s/%s/events", tree->root, row->target), NULL, sink);
     else
@@ -39,10 +39,10 @@ void tree_load_row(const struct tree *tree, const struct mapfile *map, const str
 }
 
 /* The row of the one model that the user pointed into; NULL when there are none or several. */
-static const struct map_row *only_row(const struct tree *tree, const struct mapfile *map)
+static const struct map_row *only_row(const struct tree *tree)
 {
     const struct map_row *only = NULL;
-    vec_each(row, map) {
+    vec_each(row, &tree->map) {
         if (!*tree->part || !tree_covers(tree, row->target))
             continue;
         if (!only)
@@ -53,15 +53,14 @@ static const struct map_row *only_row(const struct tree *tree, const struct mapf
     return only;
 }
 
-static void load_for_other_cpu(const struct tree *tree, const struct mapfile *map,
-                               struct sink *sink)
+static void load_for_other_cpu(const struct tree *tree, struct sink *sink)
 {
-    const struct map_row *row = only_row(tree, map);
+    const struct map_row *row = only_row(tree);
     size_t before = sink->count;
     /* Where no CPU is known for the folder, --model says whose it is. */
     sink->other_cpu = (row && *row->pattern) || !sink->load->model->chosen;
     if (row)
-        tree_load_row(tree, map, row, sink);
+        tree_load_row(tree, row, sink);
     else if (tree->format == SOURCE_PMU_EVENTS && *tree->part)
         linux_tree_load_folder(tree, tree->part, sink);
     if (sink->count > before && sink->other_cpu)
@@ -72,24 +71,21 @@ static void load_for_other_cpu(const struct tree *tree, const struct mapfile *ma
     sink->other_cpu = false;
 }
 
-void tree_load(const struct tree *tree, struct sink *sink)
+void tree_load(struct tree *tree, struct sink *sink)
 {
-    struct mapfile map = {0};
-    size_t count = sink->count;
-    tree_read_map(tree, &map, sink);
-    size_t warning_count = sink->warning_count;
+    tree_read_map(tree, sink);
+    const size_t count = sink->count, warning_count = sink->warning_count;
     if (tree->format == SOURCE_PERFMON) {
-        perfmon_load_model(tree, &map, sink);
+        perfmon_load(tree, NULL, sink);
     } else if (tree->format == SOURCE_OPROFILE) {
-        const struct map_row *row = mapfile_by_model(&map, sink->load->model);
+        const struct map_row *row = mapfile_by_model(&tree->map, sink->load->model);
         if (row && tree_covers(tree, row->target))
-            tree_load_row(tree, &map, row, sink);
+            tree_load_row(tree, row, sink);
     } else {
-        linux_tree_load(tree, &map, sink);
+        linux_tree_load(tree, sink);
     }
     if (sink->count == count && sink->warning_count == warning_count)
-        load_for_other_cpu(tree, &map, sink);
-    mapfile_free(&map);
+        load_for_other_cpu(tree, sink);
 }
 
 /* Intel's older files are bare arrays too, but have a key that Linux's never had. */
@@ -105,13 +101,12 @@ static void load_json_file(const char *path, const char *text, enum source forma
                            struct sink *sink)
 {
     struct trees trees = {0};
-    struct mapfile map = {0};
     trees_find_around(&trees, PARENT_OF(path));
-    const struct tree *tree = trees.count && trees.items[0].format == format ? trees.items : NULL;
+    struct tree *tree = trees.count && trees.items[0].format == format ? trees.items : NULL;
     if (format == SOURCE_PERFMON) {
         if (tree)
-            tree_read_map(tree, &map, NULL);
-        const char *pmu = perfmon_pmu_of_file(&map, sink->load->model, path);
+            tree_read_map(tree, NULL);
+        const char *pmu = tree ? perfmon_pmu_of_file(tree, sink->load->model, path) : NULL;
         perfmon_load_file(&(struct perfmon_file){.path = path, .text = text, .pmu = pmu}, sink);
     } else {
         struct pmu_events_loader tables = {
@@ -119,7 +114,6 @@ static void load_json_file(const char *path, const char *text, enum source forma
         pmu_events_load_text(&tables, path, text, NULL);
         pmu_events_close(&tables);
     }
-    mapfile_free(&map);
     trees_free(&trees);
 }
 
@@ -186,6 +180,8 @@ static enum source load_loose_folder(const char *folder, struct sink *sink)
 
 bool tree_load_lone(const char *path, struct sink *sink, enum source *format, struct error *err)
 {
+    if (!file_exists(path))
+        return error_set(err, "%s: %s", path, strerror(errno));
     if (file_is_folder(path)) {
         if (!tree_folder_has_json(path))
             return error_set(err,

@@ -4,15 +4,15 @@
 
 #include "catalog/load/tree.h"
 
-/* `sink`, which may be NULL, hears of what is broken. */
-void tree_read_map(const struct tree *tree, struct mapfile *map, struct sink *sink);
+/* Call it once. `sink`, which may be NULL, hears of what is broken. */
+void tree_read_map(struct tree *tree, struct sink *sink);
 
-/* What the tree has for the sink's model. A `part` that is one other model is marked so. */
-void tree_load(const struct tree *tree, struct sink *sink);
+/* Reads the mapfile, and what the tree has for the sink's model. A `part` that is one other model
+ * is marked so. */
+void tree_load(struct tree *tree, struct sink *sink);
 
 /* The model of one row, whichever the sink's is. */
-void tree_load_row(const struct tree *tree, const struct mapfile *map, const struct map_row *row,
-                   struct sink *sink);
+void tree_load_row(const struct tree *tree, const struct map_row *row, struct sink *sink);
 
 /* A file of any format, or a folder of JSON files, with no mapfile to say which CPU it is for.
  * Fails when it cannot be read. */

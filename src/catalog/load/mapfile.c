@@ -77,21 +77,20 @@ void mapfile_parse(struct mapfile *map, enum arch arch, const char *text, const 
         if (*line == '#' || !line[strspn(line, ",;\t\" ")] || text_starts_with(line, "sep="))
             continue;
         const char *fault = parse_row(&row, line);
-        if (sink && is_header(&row) && !has_usual_order(&row))
+        if (is_header(&row) && !has_usual_order(&row))
             sink_warn(sink, (struct place){path, number},
                       "the columns are read as Family-model, Version, Filename and EventType, in "
                       "this order");
         if (is_header(&row))
             continue;
         if (map->count >= MAP_ROW_LIMIT) {
-            if (sink)
-                sink_warn(sink, (struct place){path, number},
-                          "more than %d rows; the rest are skipped", MAP_ROW_LIMIT);
+            sink_warn(sink, (struct place){path, number}, "more than %d rows; the rest are skipped",
+                      MAP_ROW_LIMIT);
             return;
         }
         if (!fault)
             vec_push(map, row);
-        else if (sink && number > 1)
+        else if (number > 1)
             sink_warn(sink, (struct place){path, number}, "%s; the row is skipped", fault);
     }
 }

@@ -5,7 +5,6 @@
 #include "catalog/load/builtin.h"
 #include "catalog/load/cpu_id.h"
 #include "catalog/load/formats.h"
-#include "catalog/load/tree.h"
 
 enum {
     X86_MODEL_COUNT = 256,
@@ -96,6 +95,8 @@ static void find_vendor_trees(struct trees *trees, const struct strlist *paths)
         trees_find(trees, paths->items[i]);
     vec_each(path, &imported)
         trees_find(trees, *path);
+    vec_each(tree, trees)
+        tree_read_map(tree, NULL);
     strlist_free(&imported);
 }
 
@@ -119,14 +120,11 @@ void models_list(struct known_models *models, const struct strlist *paths)
     struct trees trees = {0};
     find_vendor_trees(&trees, paths);
     vec_each(tree, &trees) {
-        struct mapfile map = {0};
-        tree_read_map(tree, &map, NULL);
-        vec_each(row, &map) {
+        vec_each(row, &tree->map) {
             if (*row->name && tree_holds(tree, row) && !is_listed(models, row->name))
-                vec_push(models,
-                         (struct known_model){model_of_vendor(&builtin, &map, row), tree->format});
+                vec_push(models, (struct known_model){model_of_vendor(&builtin, &tree->map, row),
+                                                      tree->format});
         }
-        mapfile_free(&map);
     }
     trees_free(&trees);
     mapfile_free(&builtin);
@@ -179,8 +177,8 @@ static void find_by_id(struct model *model, enum arch arch, const char *id)
 }
 
 /* A name that covers the machine's own CPU means that CPU, with its exact id. */
-static void settle_name(struct model *model, const struct machine *machine, const char *name,
-                        const struct mapfile *map, const struct map_row *row)
+static void note_whose_cpu(struct model *model, const struct machine *machine, const char *name,
+                           const struct mapfile *map, const struct map_row *row)
 {
     const struct map_row *own = mapfile_by_id(map, machine->arch, machine->cpu_id);
     model->foreign = !own || own->arch != row->arch || !text_equal(own->name, row->name);
@@ -198,28 +196,21 @@ static bool find_by_name(struct model *model, const struct machine *machine, con
     struct mapfile builtin = {0};
     struct trees trees = {0};
     builtin_read_maps(&builtin);
-    const struct map_row *row = mapfile_by_name(&builtin, name);
-    bool found = row != NULL;
-    if (row) {
-        *model = model_of_builtin(row);
-        settle_name(model, machine, name, &builtin, row);
-    } else {
+    const struct mapfile *map = &builtin;
+    const struct map_row *row = mapfile_by_name(map, name);
+    if (!row)
         find_vendor_trees(&trees, paths);
+    for (size_t i = 0; i < trees.count && !row; i++) {
+        map = &trees.items[i].map;
+        row = mapfile_by_name(map, name);
     }
-    for (size_t i = 0; i < trees.count && !found; i++) {
-        struct mapfile map = {0};
-        tree_read_map(&trees.items[i], &map, NULL);
-        row = mapfile_by_name(&map, name);
-        if (row) {
-            found = true;
-            *model = model_of_vendor(&builtin, &map, row);
-            settle_name(model, machine, name, &map, row);
-        }
-        mapfile_free(&map);
+    if (row) {
+        *model = map == &builtin ? model_of_builtin(row) : model_of_vendor(&builtin, map, row);
+        note_whose_cpu(model, machine, name, map, row);
     }
     trees_free(&trees);
     mapfile_free(&builtin);
-    return found;
+    return row != NULL;
 }
 
 static bool is_own_id(const struct machine *machine, enum arch arch, const char *id)

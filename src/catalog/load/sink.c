@@ -57,15 +57,6 @@ void sink_reserve(struct sink *sink, const struct definition *definition)
     strlist_free(&names);
 }
 
-static void inspect(struct sink *sink, const struct definition *definition, bool repeated,
-                    struct place place)
-{
-    struct error err;
-    if (sink->load->inspect &&
-        !sink->load->inspect(sink->load->context, definition, repeated, &err))
-        sink_warn(sink, place, "%s: %s", definition->name, err.text);
-}
-
 /* NULL for a name that can be typed after -e. */
 static const char *fault_in_name(const struct definition *definition)
 {
@@ -104,6 +95,8 @@ static const char *fault_in_words(const struct definition *definition)
 
 void sink_add(struct sink *sink, struct definition *definition, struct place place)
 {
+    if (sink->filter.passes && !sink->filter.passes(sink->filter.context, definition))
+        return;
     const char *fault = fault_in_name(definition);
     if (!fault)
         fault = fault_in_words(definition);
@@ -112,12 +105,15 @@ void sink_add(struct sink *sink, struct definition *definition, struct place pla
     } else if (sink->count >= CATALOG_ENTRY_LIMIT) {
         sink_fail(sink, place, "more than %d entries for one CPU", CATALOG_ENTRY_LIMIT);
     } else {
-        bool fresh = is_new(sink, definition);
+        const struct table_load *load = sink->load;
+        const bool fresh = is_new(sink, definition);
+        struct error err;
         definition->other_cpu = sink->other_cpu;
-        inspect(sink, definition, !fresh, place);
+        if (load->inspect && !load->inspect(load->context, definition, !fresh, &err))
+            sink_warn(sink, place, "%s: %s", definition->name, err.text);
         sink->count += fresh;
         if (fresh)
-            sink->load->add(sink->load->context, definition);
+            load->add(load->context, definition);
     }
 }
 
@@ -134,7 +130,7 @@ PRINTF_LIKE(2, 0) static char *with_place(struct place place, const char *format
 
 void sink_warn(struct sink *sink, struct place place, const char *format, ...)
 {
-    if (++sink->warning_count > CATALOG_WARNING_LIMIT || !sink->load->warnings)
+    if (!sink || ++sink->warning_count > CATALOG_WARNING_LIMIT || !sink->load->warnings)
         return;
     va_list arguments;
     va_start(arguments, format);
@@ -150,7 +146,8 @@ void sink_skip(struct sink *sink, struct place place, const char *name, const ch
 
 void sink_lose(struct sink *sink, struct place place, const char *cause)
 {
-    sink->lost_file_count++;
+    if (sink)
+        sink->lost_file_count++;
     sink_warn(sink, place, "%s; it is skipped", cause);
 }
 

@@ -37,11 +37,18 @@ struct place {
     size_t line;
 };
 
+/* Sees each definition first, and may change it. False leaves it out. */
+struct sink_filter {
+    bool (*passes)(const void *context, struct definition *definition);
+    const void *context;
+};
+
 struct sink {
     const struct table_load *load;
-    bool other_cpu; /* marks what is added while it is set */
-    bool imported;  /* which may be only a part of a tree */
-    size_t count;   /* of the definitions added */
+    struct sink_filter filter; /* zeroed for none */
+    bool other_cpu;            /* marks what is added while it is set */
+    bool imported;             /* which may be only a part of a tree */
+    size_t count;              /* of the definitions added */
     size_t warning_count;
     size_t lost_file_count; /* missing, unreadable or cut short */
     bool failed;            /* by sink_fail() */
@@ -64,7 +71,8 @@ void sink_add(struct sink *sink, struct definition *definition, struct place pla
 /* Keeps later definitions from taking this one's name or aliases, without adding it. */
 void sink_reserve(struct sink *sink, const struct definition *definition);
 
-/* "FILE:LINE: ...", or "FILE: ..." for line 0, or the text alone without a file. */
+/* "FILE:LINE: ...", or "FILE: ..." for line 0, or the text alone without a file. This and the next
+ * two, and sink_read(), say nothing to a NULL sink. */
 void sink_warn(struct sink *sink, struct place place, const char *format, ...) PRINTF_LIKE(3, 4);
 
 /* The warning for one entry. `name` may be NULL. */

@@ -1,14 +1,10 @@
 /* Loading the imported catalogs, and those that the user names. */
 #include "catalog/load/tables.h"
 
-#include <errno.h>
-#include <sys/stat.h>
-
 #include "base/text.h"
 #include "catalog/import/store.h"
 #include "catalog/load/builtin.h"
 #include "catalog/load/formats.h"
-#include "catalog/load/tree.h"
 
 static void note_use(const struct sink *sink, size_t before, enum source format, const char *path)
 {
@@ -70,9 +66,8 @@ void tables_load_imported(const struct table_load *load)
     sink_open(&sink, load);
     sink.imported = true;
     struct trees *found = mem_array(paths.count + 1, sizeof *found);
-    for (size_t i = 0; i < paths.count; i++) {
+    for (size_t i = 0; i < paths.count; i++)
         find_imported(&found[i], paths.items[i], &sink);
-    }
     for (size_t rank = 0; rank < COUNT_OF(precedence); rank++) {
         for (size_t i = 0; i < paths.count; i++) {
             if (precedence[rank] == SOURCE_OPROFILE)
@@ -131,9 +126,6 @@ static bool load_lone(const char *path, struct sink *sink, struct error *err)
 
 bool tables_load_path(const struct table_load *load, const char *path, struct error *err)
 {
-    struct stat status;
-    if (stat(path, &status) != 0)
-        return error_set(err, "%s: %s", path, strerror(errno));
     struct trees trees = {0};
     struct sink sink;
     trees_find(&trees, path);

@@ -1,7 +1,6 @@
 #include "catalog/load/tree.h"
 
 #include "base/text.h"
-#include "catalog/load/table_file.h"
 
 enum {
     LEVELS_UP = 3,   /* from arm64/VENDOR/SOC/sys to arm64 */
@@ -73,7 +72,8 @@ static bool map_is_perfmon(const char *text)
 
 static void add_tree(struct trees *trees, enum source format, const char *root, const char *part)
 {
-    vec_push(trees, (struct tree){format, mem_strdup(root), mem_strdup(part)});
+    vec_push(trees,
+             (struct tree){.format = format, .root = mem_strdup(root), .part = mem_strdup(part)});
 }
 
 static bool add_mapped(struct trees *trees, const char *root, const char *part)
@@ -81,8 +81,7 @@ static bool add_mapped(struct trees *trees, const char *root, const char *part)
     const char *path = PATH_OF("%s/mapfile.csv", root);
     if (!file_is_regular(path))
         return false;
-    struct error ignored;
-    char *text = table_file_read(path, CATALOG_FILE_LIMIT, &ignored);
+    char *text = sink_read(NULL, path);
     add_tree(trees, text && map_is_perfmon(text) ? SOURCE_PERFMON : SOURCE_PMU_EVENTS, root, part);
     free(text);
     return true;
@@ -150,7 +149,7 @@ static void add_below(struct trees *trees, const char *folder, int levels, size_
         return;
     struct strlist children = {0};
     list_folders(folder, &children);
-    for (size_t i = 0; i<children.count && * budget> 0; i++) {
+    for (size_t i = 0; *budget && i < children.count; i++) {
         --*budget;
         add_below(trees, children.items[i], levels - 1, budget);
     }
@@ -215,6 +214,7 @@ void trees_free(struct trees *trees)
     vec_each(tree, trees) {
         free(tree->root);
         free(tree->part);
+        mapfile_free(&tree->map);
     }
     vec_free(trees);
 }

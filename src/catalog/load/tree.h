@@ -7,8 +7,9 @@
 /* In pmu-events, each architecture's folder is a tree of its own. */
 struct tree {
     enum source format;
-    char *root; /* the folder that the paths of its rows start from */
-    char *part; /* the folder inside it that the user named; "" for all of it */
+    char *root;         /* the folder that the paths of its rows start from */
+    char *part;         /* the folder inside it that the user named; "" for all of it */
+    struct mapfile map; /* empty until tree_read_map() */
 };
 
 struct trees {

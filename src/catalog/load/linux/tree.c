@@ -5,19 +5,19 @@
 #include "catalog/load/linux/pmu_events.h"
 
 /* By the folder's name or, where it was renamed, by the ids in its mapfile. */
-static enum arch arch_of(const struct tree *tree, const struct mapfile *map)
+static enum arch arch_of(const struct tree *tree)
 {
     for (enum arch arch = ARCH_X86; arch <= ARCH_ALPHA; arch++) {
         if (text_equal(file_base_name(tree->root), arch_name(arch)))
             return arch;
     }
-    return map->count ? cpu_id_arch(map->items[0].pattern) : ARCH_OTHER;
+    return tree->map.count ? cpu_id_arch(tree->map.items[0].pattern) : ARCH_OTHER;
 }
 
-void linux_tree_set_arch(const struct tree *tree, struct mapfile *map)
+void linux_tree_set_arch(struct tree *tree)
 {
-    enum arch arch = arch_of(tree, map);
-    vec_each(row, map)
+    enum arch arch = arch_of(tree);
+    vec_each(row, &tree->map)
         row->arch = arch;
 }
 
@@ -29,12 +29,9 @@ void linux_tree_load_folder(const struct tree *tree, const char *target, struct 
     pmu_events_close(&tables);
 }
 
-static void add_if_compatible(void *context, const struct definition *definition)
+static bool is_compatible(const void *machine, struct definition *definition)
 {
-    struct sink *sink = context;
-    struct definition copy = *definition;
-    if (pattern_matches_a_pmu(sink->load->machine, copy.compat))
-        sink_add(sink, &copy, (struct place){0});
+    return pattern_matches_a_pmu(machine, definition->compat);
 }
 
 /* The entries of every chip's sys/ whose Compat fits one of this machine's PMUs. */
@@ -42,18 +39,15 @@ static void load_system(const struct tree *tree, struct sink *sink)
 {
     if (sink->load->model->foreign || !pattern_matches_a_pmu(sink->load->machine, NULL))
         return;
-    struct table_load filter = {
-        .add = add_if_compatible, .context = sink, .warnings = sink->load->warnings};
-    struct sink filtered;
     struct strlist folders = {0};
-    sink_open(&filtered, &filter);
+    sink->filter = (struct sink_filter){is_compatible, sink->load->machine};
     tree_list_folders(tree, LINUX_TREE_DEPTH, &folders);
     vec_each(folder, &folders) {
         if (text_ends_with(*folder, "/sys") && tree_covers(tree, *folder))
-            linux_tree_load_folder(tree, *folder, &filtered);
+            linux_tree_load_folder(tree, *folder, sink);
     }
     strlist_free(&folders);
-    sink_close(&filtered);
+    sink->filter = (struct sink_filter){0};
 }
 
 static void load_common(const struct tree *tree, struct pmu_events_loader *tables)
@@ -63,13 +57,13 @@ static void load_common(const struct tree *tree, struct pmu_events_loader *table
         pmu_events_load_folder(tables, folder, NULL);
 }
 
-void linux_tree_load(const struct tree *tree, const struct mapfile *map, struct sink *sink)
+void linux_tree_load(const struct tree *tree, struct sink *sink)
 {
     struct pmu_events_loader tables = {
         .sink = sink, .source = SOURCE_PMU_EVENTS, .root = tree->root};
     struct map_choices choices = {0};
     size_t before = sink->count;
-    mapfile_choose(map, sink->load, &choices);
+    mapfile_choose(&tree->map, sink->load, &choices);
     vec_each(choice, &choices) {
         if (sink->imported ? tree_holds(tree, choice->row) : tree_covers(tree, choice->row->target))
             pmu_events_load_folder(&tables, PATH_OF("%s/%s", tree->root, choice->row->target),
@@ -77,7 +71,7 @@ void linux_tree_load(const struct tree *tree, const struct mapfile *map, struct 
     }
     if (sink->count > before)
         load_common(tree, &tables);
-    if (sink->load->model->arch == ARCH_ARM64 && arch_of(tree, map) == ARCH_ARM64)
+    if (sink->load->model->arch == ARCH_ARM64 && arch_of(tree) == ARCH_ARM64)
         load_system(tree, sink);
     vec_free(&choices);
     pmu_events_close(&tables);

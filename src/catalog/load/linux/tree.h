@@ -8,10 +8,10 @@ enum {
     LINUX_TREE_DEPTH = 3 /* VENDOR/CHIP/sys */
 };
 
-void linux_tree_set_arch(const struct tree *tree, struct mapfile *map);
+void linux_tree_set_arch(struct tree *tree);
 
 /* What applies to the sink's model. */
-void linux_tree_load(const struct tree *tree, const struct mapfile *map, struct sink *sink);
+void linux_tree_load(const struct tree *tree, struct sink *sink);
 
 /* One folder of it, whichever CPU that is for. */
 void linux_tree_load_folder(const struct tree *tree, const char *target, struct sink *sink);

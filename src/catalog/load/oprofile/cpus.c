@@ -103,13 +103,13 @@ static void add_row(struct mapfile *map, const char *target)
     vec_push(map, row);
 }
 
-void oprofile_make_map(const struct tree *tree, struct mapfile *map)
+void oprofile_make_map(struct tree *tree)
 {
     struct strlist folders = {0};
     tree_list_folders(tree, 2, &folders);
     vec_each(folder, &folders) {
         if (strchr(*folder, '/') && file_is_regular(PATH_OF("%s/%s/events", tree->root, *folder)))
-            add_row(map, arena_strdup(&map->arena, *folder));
+            add_row(&tree->map, arena_strdup(&tree->map.arena, *folder));
     }
     strlist_free(&folders);
 }

@@ -6,7 +6,7 @@
 
 /* OProfile has no mapfile. This makes a row for each folder, with a pattern where it is certain
  * which CPUs the folder is for. */
-void oprofile_make_map(const struct tree *tree, struct mapfile *map);
+void oprofile_make_map(struct tree *tree);
 
 /* How a folder's codes reach perf_event_attr. */
 enum oprofile_encoding {

@@ -48,10 +48,10 @@ static const char *pmu_of_row(const struct map_row *row)
     return text_equal_any_case(role, "LowPower_Atom") ? "cpu_lowpower" : NULL;
 }
 
-const char *perfmon_pmu_of_file(const struct mapfile *map, const struct model *model,
+const char *perfmon_pmu_of_file(const struct tree *tree, const struct model *model,
                                 const char *path)
 {
-    vec_each(row, map) {
+    vec_each(row, &tree->map) {
         if (text_equal(file_base_name(row->target), file_base_name(path)) &&
             model_id_matches(ARCH_X86, row->pattern, model->id))
             return pmu_of_row(row);
@@ -123,19 +123,6 @@ static json_t *read_latencies(const struct tree *tree, const struct map_row *row
     return root;
 }
 
-static void load_rows(const struct tree *tree, struct map_choices *rows, struct sink *sink)
-{
-    json_t *latencies = NULL;
-    vec_each(choice, rows) {
-        if (!latencies && has_type(choice->row, "retire latency"))
-            latencies = read_latencies(tree, choice->row, sink);
-    }
-    vec_each(choice, rows)
-        load_listed_file(tree, choice->row, json_object_get(latencies, "Data"), sink);
-    json_decref(latencies);
-    vec_free(rows);
-}
-
 /* People fetch only the folders of their own CPUs, so a missing one is no fault. */
 static bool is_present(const struct tree *tree, const struct map_row *row, const struct sink *sink)
 {
@@ -146,25 +133,26 @@ static bool is_present(const struct tree *tree, const struct map_row *row, const
     return tree_covers(tree, row->target) && file_exists(folder);
 }
 
-void perfmon_load_model(const struct tree *tree, const struct mapfile *map, struct sink *sink)
+static bool is_for(const struct map_row *row, const struct map_row *like, const struct model *model)
 {
-    const struct model *model = sink->load->model;
-    struct map_choices rows = {0};
-    vec_each(row, map) {
-        if (model->arch == ARCH_X86 && model_id_matches(ARCH_X86, row->pattern, model->id) &&
-            is_present(tree, row, sink))
-            vec_push(&rows, (struct map_choice){.row = row});
-    }
-    load_rows(tree, &rows, sink);
+    if (like)
+        return text_equal(row->pattern, like->pattern);
+    return model->arch == ARCH_X86 && model_id_matches(ARCH_X86, row->pattern, model->id);
 }
 
-void perfmon_load_row(const struct tree *tree, const struct mapfile *map, const struct map_row *row,
-                      struct sink *sink)
+void perfmon_load(const struct tree *tree, const struct map_row *like, struct sink *sink)
 {
-    struct map_choices rows = {0};
-    vec_each(other, map) {
-        if (text_equal(other->pattern, row->pattern) && is_present(tree, other, sink))
-            vec_push(&rows, (struct map_choice){.row = other});
+    VEC(const struct map_row *) rows = {0};
+    json_t *latencies = NULL;
+    vec_each(row, &tree->map) {
+        if (!is_for(row, like, sink->load->model) || !is_present(tree, row, sink))
+            continue;
+        vec_push(&rows, row);
+        if (!latencies && has_type(row, "retire latency"))
+            latencies = read_latencies(tree, row, sink);
     }
-    load_rows(tree, &rows, sink);
+    vec_each(row, &rows)
+        load_listed_file(tree, *row, json_object_get(latencies, "Data"), sink);
+    json_decref(latencies);
+    vec_free(&rows);
 }

@@ -8,13 +8,11 @@
 /* Gives the rows of core files the model's names: "skylake" and "SKL". */
 void perfmon_name_rows(struct mapfile *map);
 
-/* Every file that the mapfile gives to the sink's model, or to the same CPUs as `row`. */
-void perfmon_load_model(const struct tree *tree, const struct mapfile *map, struct sink *sink);
-void perfmon_load_row(const struct tree *tree, const struct mapfile *map, const struct map_row *row,
-                      struct sink *sink);
+/* Every file that the mapfile gives to the same CPUs as `like`; with NULL, to the sink's model. */
+void perfmon_load(const struct tree *tree, const struct map_row *like, struct sink *sink);
 
 /* The core PMU that the tree gives a file to on the model's hybrid CPU; else NULL. */
-const char *perfmon_pmu_of_file(const struct mapfile *map, const struct model *model,
+const char *perfmon_pmu_of_file(const struct tree *tree, const struct model *model,
                                 const char *path);
 
 /* A file of events or of metrics, whichever it is. */
