@@ -1,8 +1,6 @@
 #include "catalog/import/copy.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <unistd.h>
 
 #include "base/files/save.h"
 #include "base/text.h"
@@ -81,18 +79,6 @@ static const char *read_data(const struct copy *copy, const char *path, struct s
     return fault;
 }
 
-static bool write_data(const char *path, const struct strbuf *bytes, struct error *err)
-{
-    if (!save_make_folders(PARENT_OF(path), err))
-        return false;
-    int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    int failure = fd < 0 ? errno : save_write_all(fd, strbuf_text(bytes), bytes->length);
-    if (fd >= 0 && close(fd) != 0 && !failure)
-        failure = errno;
-    save_adopt_owner(path);
-    return !failure || error_set(err, "cannot write %s: %s", path, strerror(failure));
-}
-
 static bool count_file(struct copy *copy, size_t size, struct error *err)
 {
     copy->byte_count += size;
@@ -123,7 +109,8 @@ static bool copy_file(struct copy *copy, const char *path, const char *inside, s
     else if (failure)
         ok = error_set(err, "cannot read %s: %s", path, strerror(failure));
     else
-        ok = count_file(copy, bytes.length, err) && write_data(target, &bytes, err);
+        ok = count_file(copy, bytes.length, err) && save_make_folders(PARENT_OF(target), err) &&
+             save_file(target, strbuf_text(&bytes), bytes.length, SAVE_REFRESH, err);
     strbuf_free(&bytes);
     return ok;
 }
@@ -148,19 +135,21 @@ static bool copy_entry(struct copy *copy, const char *inside, int depth, struct 
 {
     if (++copy->visit_count > VISIT_LIMIT)
         return error_set(err, "it holds more than %d files and folders", VISIT_LIMIT);
+    if (!import_goes_on(copy->job, err))
+        return false;
     const char *path = PATH_OF("%s/%s", copy->boundary, inside);
-    bool is_folder = file_is_folder(path);
-    bool wanted = is_wanted(copy->tree, inside, is_folder);
-    char *real = is_folder ? resolve_inside(path, copy->boundary) : NULL;
-    bool ok = import_goes_on(copy->job, err);
-    if (ok && wanted && !is_folder && is_data_file(copy->tree, file_base_name(inside)))
-        ok = copy_file(copy, path, inside, err);
-    else if (ok && wanted && is_folder && !real)
+    const bool is_folder = file_is_folder(path);
+    if (!is_wanted(copy->tree, inside, is_folder))
+        return true;
+    if (!is_folder)
+        return !is_data_file(copy->tree, file_base_name(inside)) ||
+               copy_file(copy, path, inside, err);
+    char *real = resolve_inside(path, copy->boundary);
+    if (!real)
         leave_out(copy, inside, "it is a link that leads out of the catalog");
-    else if (ok && wanted && is_folder && depth < DEPTH_LIMIT && !leads_back_up(path, real))
-        ok = copy_folder(copy, inside, depth + 1, err);
+    const bool enters = real && depth < DEPTH_LIMIT && !leads_back_up(path, real);
     free(real);
-    return ok;
+    return !enters || copy_folder(copy, inside, depth + 1, err);
 }
 
 static bool copy_folder(struct copy *copy, const char *inside, int depth, struct error *err)
@@ -225,7 +214,7 @@ bool import_copy(const struct import_job *job, const char *source, const char *t
     trees_find(&trees, source);
     *tree_count = trees.count;
     add_common(&trees);
-    bool ok = import_make_folder(target, err);
+    bool ok = save_make_folders(target, err);
     for (size_t i = 0; ok && i < trees.count; i++)
         ok = copy_tree(&copy, &trees.items[i], source, target, err);
     trees_free(&trees);

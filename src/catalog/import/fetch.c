@@ -11,6 +11,7 @@
 #include "base/clock.h"
 #include "base/containers/strlist.h"
 #include "base/files/file.h"
+#include "base/files/save.h"
 #include "base/text.h"
 
 enum {
@@ -236,7 +237,7 @@ bool import_unpack(const struct import_job *job, const char *archive, const char
         "--wildcards", "--no-anchored", "*.json", "mapfile.csv", "events", "unit_masks", NULL,
     };
     /* clang-format on */
-    if (import_make_folder(folder, err) && run_tool(job, argv, "Unpacking", folder, err))
+    if (save_make_folders(folder, err) && run_tool(job, argv, "Unpacking", folder, err))
         return true;
     if (strstr(err->text, "does not look like a tar archive"))
         error_set(

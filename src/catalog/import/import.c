@@ -28,12 +28,6 @@ struct import_origin {
     const char *shown; /* without a password */
 };
 
-static void say_waiting(void *context)
-{
-    const struct import_job *job = context;
-    job->progress(job->context, "Waiting for another import", "");
-}
-
 static bool gather(const struct import_job *job, const struct import_origin *origin,
                    const char *scratch, const char *copy, struct import_result *result,
                    struct error *err)
@@ -167,10 +161,9 @@ static bool install(const struct import_job *job, const struct import_origin *or
 static bool import_from(const struct import_job *job, const struct import_origin *origin,
                         struct import_result *result, struct error *err)
 {
-    struct import_job waiter = *job;
     struct store_change change;
     file_forget_trouble();
-    bool ok = store_begin(&change, say_waiting, &waiter, err);
+    bool ok = store_begin(&change, job, err);
     if (ok) {
         const char *copy = PATH_OF("%s/new", change.scratch);
         ok = (gather(job, origin, change.scratch, copy, result, err) &&

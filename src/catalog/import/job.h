@@ -18,9 +18,9 @@ struct import_job {
 };
 
 /* False, with an error, once the job was interrupted. */
-bool import_goes_on(const struct import_job *job, struct error *err);
-
-/* Makes a folder that belongs to the user, also under sudo. */
-bool import_make_folder(const char *path, struct error *err);
+static inline bool import_goes_on(const struct import_job *job, struct error *err)
+{
+    return !*job->interrupted || error_set(err, "interrupted");
+}
 
 #endif

@@ -84,18 +84,11 @@ bool store_check_name(const char *name, struct error *err)
 }
 
 /* An archive can hold folders that their owner may not enter or change. */
-static void open_up(const char *folder)
-{
-    struct stat status;
-    if (lstat(folder, &status) == 0 && S_ISDIR(status.st_mode))
-        (void)chmod(folder, S_IRWXU);
-}
-
 static int open_entry(const char *path, const struct stat *status, int type, struct FTW *position)
 {
     (void)status, (void)position;
     if (type == FTW_D || type == FTW_DNR)
-        open_up(path);
+        (void)chmod(path, S_IRWXU);
     return 0;
 }
 
@@ -137,7 +130,7 @@ static void clear_leftovers(const char *home)
     closedir(folder);
 }
 
-static bool take_lock(struct store_change *change, void (*waiting)(void *context), void *context)
+static bool take_lock(struct store_change *change, const struct import_job *job)
 {
     change->lock = open(change->home, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (change->lock < 0)
@@ -145,18 +138,17 @@ static bool take_lock(struct store_change *change, void (*waiting)(void *context
     /* A file system without locks can still take an import. */
     if (flock(change->lock, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK)
         return true;
-    if (waiting)
-        waiting(context);
+    if (job)
+        job->progress(job->context, "Waiting for another import", "");
     return flock(change->lock, LOCK_EX) == 0;
 }
 
-bool store_begin(struct store_change *change, void (*waiting)(void *context), void *context,
-                 struct error *err)
+bool store_begin(struct store_change *change, const struct import_job *job, struct error *err)
 {
     *change = (struct store_change){.home = places_data(STORE_FOLDER, err), .lock = -1};
     if (!change->home || !save_make_folders(change->home, err))
         return false;
-    if (!take_lock(change, waiting, context))
+    if (!take_lock(change, job))
         return error_set(err, "cannot lock %s: %s", change->home, strerror(errno));
     clear_leftovers(change->home);
     const char *scratch = mkdtemp(PATH_OF("%s/" SCRATCH_PREFIX "XXXXXX", change->home));
@@ -235,7 +227,7 @@ static bool explain_absence(const char *name, struct error *err)
 static bool discard(const char *path, struct error *err)
 {
     struct store_change change;
-    bool ok = store_begin(&change, NULL, NULL, err);
+    bool ok = store_begin(&change, NULL, err);
     if (ok && rename(path, PATH_OF("%s/removed", change.scratch)) != 0)
         ok = error_set(err, "cannot remove %s: %s", path, strerror(errno));
     store_end(&change);

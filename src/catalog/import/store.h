@@ -4,6 +4,7 @@
 
 #include "base/containers/strlist.h"
 #include "base/json.h"
+#include "catalog/import/job.h"
 
 #define STORE_FOLDER "catalogs"
 #define STORE_RECORD "catalog.json"
@@ -32,9 +33,8 @@ struct store_change {
     int lock;
 };
 
-/* Also clears what a killed run left. `waiting` is called, if not NULL, before a wait. */
-bool store_begin(struct store_change *change, void (*waiting)(void *context), void *context,
-                 struct error *err);
+/* Also clears what a killed run left. `job`, if not NULL, hears of a wait. */
+bool store_begin(struct store_change *change, const struct import_job *job, struct error *err);
 
 /* Makes a folder inside `scratch` the catalog of that name, in one step. */
 bool store_install(struct store_change *change, const char *folder, const char *name,
