@@ -19,6 +19,7 @@ enum origin {
     ORIGIN_SYSFS,
     ORIGIN_LIBPFM,
     ORIGIN_TRACEFS,
+    ORIGIN_RAW, /* no definition: the user's own code or terms */
 };
 
 /* An entry, with what it takes to encode it. */

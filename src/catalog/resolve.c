@@ -187,15 +187,12 @@ static bool resolve_event(const struct event_request *pattern, const char *spec)
     struct event_request request = *pattern;
 
     request.name = spec;
-    switch (resolve_one(&request, spec)) {
-    case RESOLVE_DONE:
-        return true;
-    case RESOLVE_UNKNOWN:
+
+    const enum resolution result = resolve_one(&request, spec);
+
+    if (result == RESOLVE_UNKNOWN)
         return refuse_unknown(&request);
-    case RESOLVE_FAILED:
-        break;
-    }
-    return error_prefix(request.err, "'%.120s'", spec);
+    return result == RESOLVE_DONE || error_prefix(request.err, "'%.120s'", spec);
 }
 
 static unsigned unused_group(const struct event_list *events)
@@ -252,12 +249,6 @@ static bool resolve_group(const struct event_request *pattern, const char *spec)
     return done;
 }
 
-static void drop_from(struct event_list *events, size_t first)
-{
-    while (events->count > first)
-        event_free(&events->items[--events->count]);
-}
-
 bool resolve_events_traced(const struct catalog *catalog, const char *spec,
                            struct event_list *events, struct provenance_list *provenances,
                            struct error *err)
@@ -276,7 +267,8 @@ bool resolve_events_traced(const struct catalog *catalog, const char *spec,
                            SPEC_LIMIT);
     if (is_group ? resolve_group(&pattern, spec) : resolve_event(&pattern, spec))
         return true;
-    drop_from(events, first);
+    while (events->count > first)
+        event_free(&events->items[--events->count]);
     return false;
 }
 

@@ -11,11 +11,11 @@ static enum state refuse_foreign(const struct catalog *catalog, const struct par
     const struct model *model = &catalog->model;
     const char *title = model->title ? model->title : model->id;
 
-    if (parsed->record && parsed->record->origin == ORIGIN_LIBPFM)
+    if (parsed->record->origin == ORIGIN_LIBPFM)
         return availability_refuse(why, STATE_OTHER_CPU,
                                    "libpfm4 did not detect that PMU on this CPU, where the code "
                                    "would count something else");
-    if (parsed->record && parsed->record->entry.definition.other_cpu)
+    if (parsed->record->entry.definition.other_cpu)
         return availability_refuse(why, STATE_OTHER_CPU,
                                    "its file does not say which CPU it is for; name the CPU with "
                                    "--model");
@@ -90,7 +90,7 @@ static bool is_clock(const struct encoding *encoding)
 
 static bool is_uprobe(const struct record *record)
 {
-    return record && record->origin == ORIGIN_TRACEFS && !record->kernel_only &&
+    return record->origin == ORIGIN_TRACEFS && !record->kernel_only &&
            !tracepoint_is_syscall(record->entry.definition.name);
 }
 
@@ -133,7 +133,7 @@ static enum state judge_device(const struct catalog *catalog, const struct parse
 {
     const struct unit *unit = parsed->unit;
 
-    if (parsed->record && parsed->record->origin == ORIGIN_TRACEFS)
+    if (parsed->record->origin == ORIGIN_TRACEFS)
         return judge_tracefs(&catalog->machine->permission, why);
     if (unit->class == PMU_SOFTWARE || unit->class == PMU_TRACEPOINT)
         return STATE_AVAILABLE;
@@ -154,12 +154,11 @@ static enum state judge_account(const struct encoding *encoding, struct error *w
 enum state availability_judge(const struct catalog *catalog, const struct parsed_event *parsed,
                               const struct encoded *encoded, struct error *why)
 {
-    const char *unusable = parsed->record ? parsed->record->entry.definition.event.unusable : NULL;
+    const char *unusable = parsed->record->entry.definition.event.unusable;
 
     if (parsed->unit->foreign)
         return refuse_foreign(catalog, parsed, why);
-    if (parsed->record &&
-        cpu_account_named(parsed->record->entry.definition.name) != CPU_ACCOUNT_NONE)
+    if (cpu_account_named(parsed->record->entry.definition.name) != CPU_ACCOUNT_NONE)
         return judge_account(&encoded->encoding, why);
 
     enum state state = judge_device(catalog, parsed, encoded, why);

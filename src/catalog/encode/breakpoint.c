@@ -49,8 +49,7 @@ static bool parse(struct event_request *request, char *text, struct encoding *en
 /* The kernel schedules breakpoints as it does software events, and the same rights apply. */
 enum resolution breakpoint_resolve(struct event_request *request, const char *spec)
 {
-    static const struct unit unit = {
-        .name = "breakpoint", .class = PMU_SOFTWARE, .usual_type = PERF_TYPE_BREAKPOINT};
+    static const struct unit unit = {.name = "breakpoint", .class = PMU_SOFTWARE};
     const struct record record = {
         .entry.definition = {.source = SOURCE_KERNEL,
                              .name = spec,
@@ -65,8 +64,7 @@ enum resolution breakpoint_resolve(struct event_request *request, const char *sp
     if (!is_valid)
         return RESOLVE_FAILED;
 
-    const enum resolution result = request_add(
-        request, (struct parsed_event){.unit = &unit, .record = &record}, request->name);
+    const enum resolution result = request_add(request, &unit, &record, NULL);
     if (result != RESOLVE_DONE)
         return result;
     struct event *event = &request->events->items[request->events->count - 1];

@@ -19,8 +19,7 @@ static void spell_terms(const struct parsed_event *parsed, const struct encoding
     hints.count = 0;
     if (parsed->terms)
         hints = *parsed->terms;
-    if (parsed->record)
-        (void)terms_parse(&hints, parsed->record->entry.definition.event.terms, &ignored);
+    (void)terms_parse(&hints, parsed->record->entry.definition.event.terms, &ignored);
     terms_spell(encoding, &parsed->unit->layout, &hints, out);
 }
 
@@ -40,8 +39,8 @@ static const char *spell(const struct catalog *catalog, const struct parsed_even
     const struct unit *unit = parsed->unit;
     const struct encoding *encoding = &encoded->encoding;
     const char *pmu = unit->instances.count == 1 ? unit->instances.items[0]->name : unit->name;
-    const char *name = parsed->record ? parsed->record->entry.definition.name : "";
-    enum origin origin = parsed->record ? parsed->record->origin : ORIGIN_PATH;
+    const char *name = parsed->record->entry.definition.name;
+    enum origin origin = parsed->record->origin;
 
     if (cpu_account_named(name) != CPU_ACCOUNT_NONE)
         return NULL;
@@ -49,7 +48,7 @@ static const char *spell(const struct catalog *catalog, const struct parsed_even
         strbuf_add(out, name);
         return ":";
     }
-    if (parsed->record && parsed_is_generic(parsed) && encoding->type == parsed->record->type) {
+    if (parsed_is_generic(parsed) && encoding->type == parsed->record->type) {
         strbuf_addf(out, "%s/%s/", pmu, name);
         return "";
     }
@@ -123,18 +122,19 @@ static enum state check_parameters(const struct parsed_event *parsed, const stru
 static void encode_terms(const struct parsed_event *parsed, const struct term_layout *layout,
                          struct encoded *out, struct error *why)
 {
-    const char *text = parsed->record ? parsed->record->entry.definition.event.terms : NULL;
+    const char *text = parsed->record->entry.definition.event.terms;
+    const enum terms_mode mode =
+        parsed->record->origin == ORIGIN_RAW ? TERMS_COMBINE : TERMS_REPLACE;
     struct terms own;
 
     own.count = 0;
     if (!text && !parsed_has_terms(parsed))
         out->known = error_set(why, "no code is known for it");
     else
-        out->known = terms_parse(&own, text, why) &&
-                     terms_encode(&own, layout, TERMS_COMBINE, &out->encoding, why) &&
-                     (!parsed->terms || terms_encode(parsed->terms, layout,
-                                                     parsed->record ? TERMS_REPLACE : TERMS_COMBINE,
-                                                     &out->encoding, why));
+        out->known =
+            terms_parse(&own, text, why) &&
+            terms_encode(&own, layout, TERMS_COMBINE, &out->encoding, why) &&
+            (!parsed->terms || terms_encode(parsed->terms, layout, mode, &out->encoding, why));
     out->state = out->known ? check_parameters(parsed, &own, why) : STATE_UNSUPPORTED;
 }
 
@@ -146,10 +146,10 @@ static struct encoded encode(const struct parsed_event *parsed, const struct pmu
     const struct term_layout layout =
         pmu ? (struct term_layout){pmu->formats.items, pmu->formats.count} : parsed->unit->layout;
 
-    out.encoding.type = pmu ? pmu->type : parsed->unit->usual_type;
+    out.encoding.type = pmu ? pmu->type : unit_usual_type(parsed->unit);
     if (parsed_is_generic(parsed))
         encode_generic(parsed, pmu, &out.encoding);
-    else if (parsed->record && parsed->record->origin == ORIGIN_TRACEFS)
+    else if (parsed->record->origin == ORIGIN_TRACEFS)
         out.known = false;
     else
         encode_terms(parsed, &layout, &out, why);
@@ -169,8 +169,9 @@ bool encode_check_terms(const struct parsed_event *parsed, struct error *err)
 
     if (!parsed_has_terms(parsed))
         return true;
-    if (parsed->record && parsed->record->origin == ORIGIN_GENERIC &&
-        !parsed->record->entry.definition.event.terms &&
+    if (parsed->record->origin == ORIGIN_TRACEFS)
+        return error_usage(err, "a tracepoint takes no '%s'", parsed->terms->items[0].name);
+    if (parsed->record->origin == ORIGIN_GENERIC && !parsed->record->entry.definition.event.terms &&
         (first_instance(parsed->unit) || parsed->unit->class != PMU_CORE))
         return error_usage(err,
                            "%s is one of the kernel's generic events and takes no '%s'; use the "
@@ -200,7 +201,7 @@ static bool instance_has_event(const struct catalog *catalog, const struct parse
 
     if (text_starts_with(pmu->name, "uncore_cbox_") && encoding->config == fixed_counter)
         return false;
-    return !parsed->record || parsed->record->origin != ORIGIN_SYSFS ||
+    return parsed->record->origin != ORIGIN_SYSFS ||
            sysfs_has_event(catalog->machine, pmu, parsed->record->entry.definition.name);
 }
 
@@ -247,12 +248,6 @@ static void mark_clock(struct event *event)
     event->unit = mem_strdup("msec");
 }
 
-static bool is_provisional(const struct catalog *catalog, const struct record *record)
-{
-    return catalog->any_imported && record &&
-           (record->origin == ORIGIN_BUILTIN || record->origin == ORIGIN_SYSFS);
-}
-
 void encode_event(const struct catalog *catalog, const struct parsed_event *parsed,
                   struct event *event)
 {
@@ -260,7 +255,7 @@ void encode_event(const struct catalog *catalog, const struct parsed_event *pars
     struct error why;
     struct encoded encoded = encode(parsed, first_instance(parsed->unit), &why);
 
-    if (record && record->origin == ORIGIN_TRACEFS) {
+    if (record->origin == ORIGIN_TRACEFS) {
         encoded.known = tracepoint_id(catalog->machine, record->entry.definition.name,
                                       &encoded.encoding.config);
         if (!encoded.known)
@@ -271,15 +266,14 @@ void encode_event(const struct catalog *catalog, const struct parsed_event *pars
         .perf = perf_name_of(catalog, parsed, &encoded),
         .class = parsed->unit->class,
         .mode = modifiers_mode(&parsed->modifiers),
-        .scale = 1,
         .kernel_only = parsed_is_kernel_only(parsed),
-        .provisional = is_provisional(catalog, record),
+        .provisional = catalog->any_imported &&
+                       (record->origin == ORIGIN_BUILTIN || record->origin == ORIGIN_SYSFS),
         .state = availability_judge(catalog, parsed, &encoded, &why),
     };
     if (event->state != STATE_AVAILABLE)
         event->reason = mem_strdup(why.text);
-    if (record)
-        copy_definition(record, event);
+    copy_definition(record, event);
     if (is_software(parsed, PERF_COUNT_SW_CPU_CLOCK) ||
         is_software(parsed, PERF_COUNT_SW_TASK_CLOCK))
         mark_clock(event);

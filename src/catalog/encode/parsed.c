@@ -9,12 +9,13 @@ bool parsed_has_terms(const struct parsed_event *parsed)
 
 bool parsed_is_generic(const struct parsed_event *parsed)
 {
-    return parsed->record && parsed->record->origin == ORIGIN_GENERIC && !parsed_has_terms(parsed);
+    return parsed->record->origin == ORIGIN_GENERIC && !parsed_has_terms(parsed);
 }
 
 bool parsed_is_kernel_only(const struct parsed_event *parsed)
 {
-    return parsed->record ? parsed->record->kernel_only : parsed->unit->class == PMU_TRACEPOINT;
+    return parsed->record->origin == ORIGIN_RAW ? parsed->unit->class == PMU_TRACEPOINT
+                                                : parsed->record->kernel_only;
 }
 
 enum state availability_refuse(struct error *why, enum state state, const char *format, ...)

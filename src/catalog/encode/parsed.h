@@ -8,7 +8,7 @@
 
 struct parsed_event {
     const struct unit *unit;
-    const struct record *record; /* NULL for a raw code */
+    const struct record *record; /* of ORIGIN_RAW for a raw code */
     const struct terms *terms;   /* the user's own, which replace the record's; may be NULL */
     struct modifiers modifiers;
 };

@@ -53,8 +53,7 @@ static enum state judge_cpuid(const struct catalog *catalog, const struct parsed
 
     const char *name = x86_arch_events[bit].name;
     bool beyond = cpu->arch_events[bit] == X86_ARCH_BEYOND_VECTOR;
-    bool by_name =
-        parsed->record && text_equal_any_case(parsed->record->entry.definition.name, name);
+    bool by_name = text_equal_any_case(parsed->record->entry.definition.name, name);
 
     /* The later codes were the models' own before they became architectural, and a hybrid's mask
      * shows only what its core types have in common. */

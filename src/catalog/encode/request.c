@@ -10,37 +10,42 @@
 
 static void trace(const struct parsed_event *parsed, struct provenance *provenance)
 {
-    const struct record *record = parsed->record;
-
     /* A record that was made up for one request has no unit of the catalog's. */
-    provenance->entry = record && record->unit ? &record->entry : NULL;
-    provenance->source = record ? record->entry.definition.source : SOURCE_USER;
+    provenance->entry = parsed->record->unit ? &parsed->record->entry : NULL;
+    provenance->source = parsed->record->entry.definition.source;
     text_copy(provenance->pmu, sizeof provenance->pmu, parsed->unit->name);
 }
 
-enum resolution request_add(struct event_request *request, struct parsed_event parsed,
-                            const char *name)
+enum resolution request_add(struct event_request *request, const struct unit *unit,
+                            const struct record *record, const struct terms *terms)
 {
-    const char *core_type = parsed.unit->core_type;
+    static const struct record raw = {.entry.definition.source = SOURCE_USER, .origin = ORIGIN_RAW};
+    const struct parsed_event parsed = {unit, record ? record : &raw, terms, request->modifiers};
 
-    if (request->core_type && core_type && !text_equal(request->core_type, core_type))
+    if (request->core_type && unit->core_type && !text_equal(request->core_type, unit->core_type))
         return RESOLVE_UNKNOWN;
-    if (parsed.record && parsed.record->origin == ORIGIN_TRACEFS && parsed.terms &&
-        parsed.terms->count) {
-        error_usage(request->err, "a tracepoint takes no '%s'", parsed.terms->items[0].name);
-        return RESOLVE_FAILED;
-    }
     if (!encode_check_terms(&parsed, request->err))
         return RESOLVE_FAILED;
-    parsed.modifiers = request->modifiers;
 
     struct event *event = vec_add(request->events);
 
     encode_event(request->catalog, &parsed, event);
-    event->name = mem_strdup(name);
+    event->name = mem_strdup(request->name);
     if (request->provenances)
         trace(&parsed, vec_add(request->provenances));
     return RESOLVE_DONE;
+}
+
+/* request_add() under another name, which it frees. */
+static enum resolution add_as(struct event_request request, char *name, const struct record *record,
+                              const struct terms *terms)
+{
+    request.name = name;
+
+    const enum resolution result = request_add(&request, record->unit, record, terms);
+
+    free(name);
+    return result;
 }
 
 /* Several attempts are done when one is, and failed when one has. */
@@ -59,16 +64,12 @@ enum resolution request_add_named(struct event_request *request, const char *nam
     size_t first = request->events->count;
 
     vec_each(entry, &found) {
-        const struct record *record = record_of(*entry);
         /* A name that several units have gives a row for each, and those must differ. */
         char *label = found.count > 1 && !(*entry)->core_type && !request->in_formula
                           ? mem_printf("%s/%s/", (*entry)->pmu, request->name)
                           : mem_strdup(request->name);
 
-        result = combine(
-            result,
-            request_add(request, (struct parsed_event){record->unit, record, terms, {0}}, label));
-        free(label);
+        result = combine(result, add_as(*request, label, record_of(*entry), terms));
     }
     /* An imported name might match in exactly this case. */
     for (size_t i = first; i < request->events->count; i++)
@@ -97,20 +98,13 @@ enum resolution request_add_raw(struct event_request *request, const struct term
     enum resolution result = RESOLVE_UNKNOWN;
 
     vec_each(unit, of_tables ? &catalog->table_cores : &catalog->machine_cores)
-        result = combine(result,
-                         request_add(request, (struct parsed_event){.unit = *unit, .terms = terms},
-                                     request->name));
+        result = combine(result, request_add(request, *unit, NULL, terms));
     return result;
 }
 
-static enum resolution add_tracepoint(struct event_request *request, const char *name,
-                                      const char *label)
+static enum resolution add_tracepoint(struct event_request *request, const char *name)
 {
-    const struct unit unit = {
-        .name = "tracepoint",
-        .class = PMU_TRACEPOINT,
-        .usual_type = PERF_TYPE_TRACEPOINT,
-    };
+    static const struct unit unit = {.name = "tracepoint", .class = PMU_TRACEPOINT};
     struct strlist uprobes = {0};
 
     tracepoints_list_uprobes(request->catalog->machine, &uprobes);
@@ -122,12 +116,13 @@ static enum resolution add_tracepoint(struct event_request *request, const char 
     };
 
     strlist_free(&uprobes);
-    return request_add(request, (struct parsed_event){.unit = &unit, .record = &record}, label);
+    return request_add(request, &unit, &record, NULL);
 }
 
 static enum resolution add_matching_tracepoints(struct event_request *request, const char *pattern,
                                                 const char *suffix)
 {
+    struct event_request match = *request;
     struct strlist names = {0};
     enum resolution result = RESOLVE_UNKNOWN;
 
@@ -137,7 +132,8 @@ static enum resolution add_matching_tracepoints(struct event_request *request, c
         if (fnmatch(pattern, *name, FNM_CASEFOLD) == 0) {
             char *label = mem_printf("%s%s", *name, suffix);
 
-            result = combine(result, add_tracepoint(request, *name, label));
+            match.name = label;
+            result = combine(result, add_tracepoint(&match, *name));
             free(label);
         }
     }
@@ -162,7 +158,7 @@ enum resolution request_resolve_tracepoints(struct event_request *request, const
     }
     if (readable ? tracepoint_id(catalog->machine, name, &id)
                  : kernel_description(catalog, name) != NULL)
-        return add_tracepoint(request, name, request->name);
+        return add_tracepoint(request, name);
     return RESOLVE_UNKNOWN;
 }
 
@@ -175,7 +171,7 @@ enum resolution request_assume_tracepoint(struct event_request *request, const c
         catalog->machine->permission.tracefs == TRACEFS_READABLE ||
         strcspn(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZ") < strcspn(name, ":"))
         return RESOLVE_UNKNOWN;
-    return add_tracepoint(request, name, request->name);
+    return add_tracepoint(request, name);
 }
 
 enum resolution request_resolve_pattern(struct event_request *request, const char *pattern,
@@ -189,18 +185,11 @@ enum resolution request_resolve_pattern(struct event_request *request, const cha
         const struct definition *definition = &(*entry)->definition;
         const struct record *record = record_of(*entry);
 
-        if (definition->kind != KIND_EVENT || definition->deprecated ||
-            record->origin == ORIGIN_TRACEFS ||
-            fnmatch(pattern, definition->name, FNM_CASEFOLD) != 0)
-            continue;
-
-        char *label = mem_printf("%s%s", definition->name, suffix);
-
-        result = combine(result,
-                         request_add(request,
-                                     (struct parsed_event){.unit = record->unit, .record = record},
-                                     label));
-        free(label);
+        if (definition->kind == KIND_EVENT && !definition->deprecated &&
+            record->origin != ORIGIN_TRACEFS &&
+            fnmatch(pattern, definition->name, FNM_CASEFOLD) == 0)
+            result = combine(result, add_as(*request, mem_printf("%s%s", definition->name, suffix),
+                                            record, NULL));
     }
     return result;
 }
@@ -231,8 +220,7 @@ static enum resolution add_libpfm_event(struct event_request *request,
     request->modifiers.user |= event->modifiers.user;
     request->modifiers.kernel |= event->modifiers.kernel;
 
-    enum resolution result = request_add(
-        request, (struct parsed_event){.unit = &unit, .record = &record}, request->name);
+    enum resolution result = request_add(request, &unit, &record, NULL);
 
     unit_free(&unit);
     return result;

@@ -25,10 +25,10 @@ enum resolution {
     RESOLVE_FAILED,  /* the error is set */
 };
 
-/* Adds the event's event under `name`, with the request's modifiers, unless it is for a core type
- * that is not wanted. */
-enum resolution request_add(struct event_request *request, struct parsed_event parsed,
-                            const char *name);
+/* Adds one event, with the request's name and modifiers, unless it is for a core type that is not
+ * wanted. `record` is NULL for a raw code, and `terms` where the user wrote none. */
+enum resolution request_add(struct event_request *request, const struct unit *unit,
+                            const struct record *record, const struct terms *terms);
 
 /* Adds the events of a catalog name, with `terms` unless NULL. */
 enum resolution request_add_named(struct event_request *request, const char *name,

@@ -169,8 +169,7 @@ static enum resolution add_event_of(struct event_request *request, const struct 
             wanted->instances.count < unit->instances.count)
             unit = wanted;
 
-        enum resolution added = request_add(
-            request, (struct parsed_event){unit, record, &body->terms, {0}}, request->name);
+        enum resolution added = request_add(request, unit, record, &body->terms);
 
         if (added != RESOLVE_UNKNOWN) {
             result = added;
@@ -218,8 +217,7 @@ static enum resolution add_absent(struct event_request *request, const struct un
         plausible = lacks_core_type;
     if (unit->instances.count > 0 || !plausible)
         return RESOLVE_UNKNOWN;
-    return request_add(request, (struct parsed_event){.unit = unit, .record = &record},
-                       request->name);
+    return request_add(request, unit, &record, NULL);
 }
 
 static enum resolution resolve_on_unit(struct event_request *request, const struct unit *unit,
@@ -238,8 +236,7 @@ static enum resolution resolve_on_unit(struct event_request *request, const stru
     if (!body->event && is_any_core(unit))
         return request_add_raw(request, &body->terms);
     if (!body->event)
-        return request_add(request, (struct parsed_event){.unit = unit, .terms = &body->terms},
-                           request->name);
+        return request_add(request, unit, NULL, &body->terms);
 
     enum resolution result = add_event_of(request, unit, body, true);
 

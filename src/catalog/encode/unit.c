@@ -77,8 +77,7 @@ static enum pmu_class usual_class(const char *name)
     return PMU_UNCORE;
 }
 
-/* Any other PMU gets its number at boot. */
-static uint32_t usual_type(const struct unit *unit)
+uint32_t unit_usual_type(const struct unit *unit)
 {
     if (unit->class == PMU_SOFTWARE)
         return PERF_TYPE_SOFTWARE;
@@ -110,7 +109,6 @@ void unit_match(struct unit *unit, const struct machine *machine, const struct m
         if (text_starts_with(unit->name, "cpu_"))
             unit->core_type = unit->name;
     }
-    unit->usual_type = usual_type(unit);
 }
 
 void unit_free(struct unit *unit)

@@ -13,7 +13,6 @@ struct unit {
     bool foreign;                      /* another CPU's, so it has no instances */
     VEC(const struct pmu *) instances; /* none when the machine lacks it */
     struct term_layout layout;         /* of the first instance, or else the usual one */
-    uint32_t usual_type;               /* without an instance; may be TYPE_UNKNOWN */
 
     /* On Arm: which of the common events, from 0 and from 0x4000, sysfs lists. */
     uint64_t listed[2];
@@ -23,6 +22,9 @@ struct unit {
  * hold wildcards. */
 void unit_match(struct unit *unit, const struct machine *machine, const struct model *model);
 void unit_free(struct unit *unit);
+
+/* The PMU's type where it has no instance; TYPE_UNKNOWN for one that gets its number at boot. */
+uint32_t unit_usual_type(const struct unit *unit);
 
 /* Whether `name` is `unit` or one of its instances, with "uncore_" optional on both. */
 bool unit_name_covers(const char *unit, const char *name);
