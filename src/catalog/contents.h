@@ -53,7 +53,8 @@ struct catalog {
     const struct machine *machine;
     struct model model;
     enum catalog_depth depth;
-    bool loading, any_imported;
+    bool loading;
+    bool any_imported; /* of the quick catalog alone: the full one may differ from it */
 
     struct arena arena;
     struct strmap strings;      /* while loading: one copy of each text that may repeat */

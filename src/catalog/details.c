@@ -20,17 +20,18 @@ const char *section_title(enum section section)
     return titles[section];
 }
 
-/* Adds nothing for NULL or "". */
-static void add(struct details *out, const char *label, const char *text)
+/* Takes over the text. Adds nothing for NULL or "". */
+static void put(struct details *out, const char *label, char *text)
 {
-    if (!text_is_empty(text))
-        vec_push(out, (struct detail){label, mem_strdup(text)});
+    if (text_is_empty(text))
+        free(text);
+    else
+        vec_push(out, (struct detail){label, text});
 }
 
-static void add_built(struct details *out, const char *label, struct strbuf *text)
+static void add(struct details *out, const char *label, const char *text)
 {
-    add(out, label, text->text);
-    strbuf_free(text);
+    put(out, label, mem_strdup(text));
 }
 
 static void add_list(struct details *out, const char *label, const char *text,
@@ -39,56 +40,42 @@ static void add_list(struct details *out, const char *label, const char *text,
     struct strlist items = {0};
 
     strlist_split(&items, text, separators);
-
-    char *joined = strlist_join(&items, ", ");
-
-    add(out, label, joined);
-    free(joined);
+    put(out, label, strlist_join(&items, ", "));
     strlist_free(&items);
 }
 
-/* "event=0x24,umask=0x21" reads "event 0x24, umask 0x21". */
+/* "event=0x24,umask=0x21" reads "event 0x24, umask 0x21". They may end at a slash. */
 static void add_terms(struct strbuf *text, const char *terms)
 {
-    for (const char *at = terms; *at; at++) {
+    for (const char *at = terms; *at && *at != '/'; at++) {
         strbuf_add_char(text, *at == '=' ? ' ' : *at);
         if (*at == ',')
             strbuf_add_char(text, ' ');
     }
 }
 
-static void add_generic_encoding(struct strbuf *text, const struct encoding *encoding)
+static void add_encoding(struct details *out, const struct definition *definition,
+                         const struct event *event)
 {
-    static const char *const types[] = {
+    static const char *const generic_types[] = {
         [PERF_TYPE_HARDWARE] = "generic hardware event",
         [PERF_TYPE_SOFTWARE] = "software event",
         [PERF_TYPE_TRACEPOINT] = "tracepoint",
         [PERF_TYPE_HW_CACHE] = "generic cache event",
     };
-
-    strbuf_addf(text, "%s 0x%" PRIx64, types[encoding->type], encoding->config);
-}
-
-static void add_encoding(struct details *out, const struct definition *definition,
-                         const struct event *event)
-{
     const struct encoding *encoding = event->parts.count ? &event->parts.items->encoding : NULL;
     const char *open = event->perf ? strchr(event->perf, '/') : NULL;
     struct strbuf text = {0};
 
-    if (encoding && encoding->type <= PERF_TYPE_HW_CACHE) {
-        add_generic_encoding(&text, encoding);
-    } else if (open && strchr(open, '=')) {
-        char *terms = mem_strndup(open + 1, strcspn(open + 1, "/"));
-
-        add_terms(&text, terms);
-        free(terms);
-    } else if (definition->event.terms) {
+    if (encoding && encoding->type < COUNT_OF(generic_types))
+        strbuf_addf(&text, "%s 0x%" PRIx64, generic_types[encoding->type], encoding->config);
+    else if (open && strchr(open, '='))
+        add_terms(&text, open + 1);
+    else if (definition->event.terms)
         add_terms(&text, definition->event.terms);
-    } else if (encoding) {
+    else if (encoding)
         strbuf_addf(&text, "config 0x%" PRIx64, encoding->config);
-    }
-    add_built(out, "Encoding", &text);
+    put(out, "Encoding", strbuf_take(&text));
 }
 
 static void add_attribute(struct details *out, const struct event *event)
@@ -107,7 +94,7 @@ static void add_attribute(struct details *out, const struct event *event)
         strbuf_addf(&text, ", config1 0x%" PRIx64, encoding->config1);
     if (encoding->config2)
         strbuf_addf(&text, ", config2 0x%" PRIx64, encoding->config2);
-    add_built(out, "Opened as", &text);
+    put(out, "Opened as", strbuf_take(&text));
 }
 
 static const char *scope_of(const char *pmu, const struct event *event)
@@ -129,17 +116,15 @@ static void add_unit(struct details *out, double scale, const char *unit)
     strbuf_add(&text, unit ? unit : "");
     if (scale < 1 || scale > 1)
         strbuf_addf(&text, unit ? " (count times %g)" : "count times %g", scale);
-    add_built(out, "Unit", &text);
+    put(out, "Unit", strbuf_take(&text));
 }
 
 static void add_pmu(struct details *out, const char *name, const struct event *event)
 {
-    struct strbuf text = {0};
-
-    strbuf_add(&text, name);
     if (event->parts.count > 1)
-        strbuf_addf(&text, " (the sum of %zu instances)", event->parts.count);
-    add_built(out, "PMU", &text);
+        put(out, "PMU", mem_printf("%s (the sum of %zu instances)", name, event->parts.count));
+    else
+        add(out, "PMU", name);
 }
 
 static void add_sampling(struct details *out, const struct event_definition *event)
@@ -149,12 +134,12 @@ static void add_sampling(struct details *out, const struct event_definition *eve
 
     if (event->period > 0)
         number_add_grouped(&period, (double)event->period, 0);
-    add_built(out, "Period", &period);
+    put(out, "Period", strbuf_take(&period));
     if (event->least_period > 0) {
         number_add_grouped(&minimum, (double)event->least_period, 0);
         strbuf_add(&minimum, " events between samples");
     }
-    add_built(out, "Minimum", &minimum);
+    put(out, "Minimum", strbuf_take(&minimum));
     if (event->precise != PRECISE_NO)
         add(out, "Precise",
             event->precise == PRECISE_REQUIRED ? "required for sampling" : "possible");
@@ -163,7 +148,7 @@ static void add_sampling(struct details *out, const struct event_definition *eve
 static void add_caveats(struct details *out, const struct definition *definition)
 {
     if (definition->replaced_by)
-        vec_push(out, (struct detail){"Deprecated", mem_printf("use %s", definition->replaced_by)});
+        put(out, "Deprecated", mem_printf("use %s", definition->replaced_by));
     else if (definition->deprecated)
         add(out, "Deprecated", "no replacement is named");
     if (definition->kind == KIND_EVENT && definition->event.unverified)
@@ -203,16 +188,15 @@ static void collect_metric(const struct catalog *catalog, const struct entry *en
 {
     const struct definition *definition = &entry->definition;
     const struct metric_definition *counted = &metric_in_use(catalog, entry)->definition.metric;
-    const struct metric_context context = {.counts_cpus = true, .core_wide = true};
     struct strbuf inputs = {0};
     struct metric metric;
 
-    metric_from_entry(catalog, entry, &context, &metric);
+    metric_from_entry(catalog, entry, &metric_whole_machine, &metric);
     vec_each(input, &metric.inputs)
         strbuf_addf(&inputs, "%s%s", inputs.length > 0 ? ", " : "", input->name);
     add_caveats(out, definition);
     add(out, "Formula", counted->formula);
-    add_built(out, "Inputs", &inputs);
+    put(out, "Inputs", strbuf_take(&inputs));
     add(out, "Unit", metric.unit);
     add(out, "Source", source_name(definition->source));
     add(out, "Threshold", counted->threshold);
@@ -242,11 +226,7 @@ void details_collect_fields(const struct catalog *catalog, const struct entry *e
     struct strlist fields = {0};
 
     tracepoint_fields(catalog_machine(catalog), entry->definition.name, &fields);
-
-    char *joined = strlist_join(&fields, ", ");
-
-    add(out, "Fields", joined);
-    free(joined);
+    put(out, "Fields", strlist_join(&fields, ", "));
     strlist_free(&fields);
 }
 

@@ -82,23 +82,6 @@ static void judge_events(struct catalog *catalog)
     }
 }
 
-static void judge_metrics(struct catalog *catalog)
-{
-    struct metric_cache *cache = metric_cache_create(catalog);
-
-    vec_each(record, &catalog->records) {
-        struct entry *entry = &(*record)->entry;
-        char *reason = NULL;
-
-        if (entry->definition.kind != KIND_METRIC)
-            continue;
-        entry->state = metric_judge_cached(cache, entry, &reason);
-        entry->reason = catalog_share(catalog, reason);
-        free(reason);
-    }
-    metric_cache_free(cache);
-}
-
 static int compare_text(const char *a, const char *b)
 {
     return a == b ? 0 : strcasecmp(a ? a : "", b ? b : "");
@@ -182,7 +165,7 @@ struct catalog *catalog_load(const struct machine *machine, const struct catalog
     judge_events(catalog);
     list_entries(catalog);
     catalog->hint = choose_hint(catalog);
-    judge_metrics(catalog);
+    metric_judge_all(catalog);
     strmap_free(&catalog->strings);
     vec_free(&catalog->records);
     catalog->loading = false;

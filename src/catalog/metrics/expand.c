@@ -305,7 +305,6 @@ bool expand_threshold(struct expansion *expansion, const struct subject *subject
 {
     /* The steps remembered so far belong to the value's program. */
     strmap_free(&expansion->references);
-    expansion->references = (struct strmap){0};
     struct formula_scope scope = {.subject = subject, .is_threshold = true};
     return expand_text(expansion, &scope, subject->entry->definition.metric.threshold, result, err);
 }

@@ -3,6 +3,7 @@
 
 #include "base/number.h"
 #include "base/text.h"
+#include "catalog/contents.h"
 #include "catalog/load/cpu_id.h"
 #include "catalog/metrics/expand.h"
 #include "catalog/metrics/literal.h"
@@ -13,14 +14,7 @@ enum {
     INDEX_LIMIT = 1024
 };
 
-/* One expansion for each core type. */
-struct metric_cache {
-    const struct catalog *catalog;
-    VEC(struct expansion) expansions;
-};
-
-/* The catalog is judged for the default target: all CPUs. */
-static const struct metric_context judging_context = {.counts_cpus = true, .core_wide = true};
+const struct metric_context metric_whole_machine = {.counts_cpus = true, .core_wide = true};
 
 static void check_platform(struct expansion *expansion, const struct definition *definition)
 {
@@ -229,44 +223,42 @@ void metric_fold_core_types(struct metric_list *metrics, size_t first)
     kept->core_type = mem_strdup(core_type_of_inputs(kept));
 }
 
-struct metric_cache *metric_cache_create(const struct catalog *catalog)
+static void judge(struct catalog *catalog, struct expansion *expansion, struct entry *entry)
 {
-    struct metric_cache *cache = mem_alloc(sizeof *cache);
-    cache->catalog = catalog;
-    return cache;
-}
-
-static struct expansion *expansion_for(struct metric_cache *cache, const char *core_type)
-{
-    vec_each(expansion, &cache->expansions)
-        if (text_equal(expansion->core_type, core_type))
-            return expansion;
-    struct expansion *expansion = vec_add(&cache->expansions);
-    *expansion = (struct expansion){.catalog = cache->catalog,
-                                    .context = &judging_context,
-                                    .core_type = core_type,
-                                    .builder.only_folds = true};
-    return expansion;
-}
-
-enum state metric_judge_cached(struct metric_cache *cache, const struct entry *entry, char **reason)
-{
-    struct expansion *expansion = expansion_for(cache, entry->core_type);
-    const struct subject subject = subject_in_use(cache->catalog, entry);
+    const struct subject subject = subject_in_use(catalog, entry);
     expansion->obstacle = (struct obstacle){0};
     check_platform(expansion, &subject.entry->definition);
     struct operand result;
     struct error err;
-    return expand_metric(expansion, &subject, &result, &err) ? verdict(expansion, reason)
-                                                             : refuse_formula(&err, reason);
+    char *reason = NULL;
+    entry->state = expand_metric(expansion, &subject, &result, &err)
+                       ? verdict(expansion, &reason)
+                       : refuse_formula(&err, &reason);
+    entry->reason = catalog_share(catalog, reason);
+    free(reason);
 }
 
-void metric_cache_free(struct metric_cache *cache)
+/* One expansion for each core type shares the work on references and inputs. */
+void metric_judge_all(struct catalog *catalog)
 {
-    vec_each(expansion, &cache->expansions)
+    VEC(struct expansion) expansions = {0};
+    vec_each(record, &catalog->records) {
+        struct entry *entry = &(*record)->entry;
+        if (entry->definition.kind != KIND_METRIC)
+            continue;
+        size_t i = 0;
+        while (i < expansions.count && !text_equal(expansions.items[i].core_type, entry->core_type))
+            i++;
+        if (i == expansions.count)
+            vec_push(&expansions, (struct expansion){.catalog = catalog,
+                                                     .context = &metric_whole_machine,
+                                                     .core_type = entry->core_type,
+                                                     .builder.only_folds = true});
+        judge(catalog, &expansions.items[i], entry);
+    }
+    vec_each(expansion, &expansions)
         expansion_free(expansion);
-    vec_free(&cache->expansions);
-    free(cache);
+    vec_free(&expansions);
 }
 
 void metric_free(struct metric *metric)

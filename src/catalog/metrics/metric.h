@@ -29,6 +29,9 @@ struct metric_list {
     VEC_OF(struct metric);
 };
 
+/* For the default target, all CPUs, by which the catalog is judged. */
+extern const struct metric_context metric_whole_machine;
+
 /* The metric of a KIND_METRIC entry. */
 void metric_from_entry(const struct catalog *catalog, const struct entry *entry,
                        const struct metric_context *context, struct metric *metric);
@@ -49,13 +52,8 @@ struct subject;
 bool metric_build(struct expansion *expansion, const struct subject *subject, struct metric *metric,
                   struct error *err);
 
-/* For catalog_load(), once the events have their states: the state of a KIND_METRIC entry, and a
- * reason for the caller to free, or NULL. The cache shares the work on references and inputs. */
-struct metric_cache;
-struct metric_cache *metric_cache_create(const struct catalog *catalog);
-enum state metric_judge_cached(struct metric_cache *cache, const struct entry *entry,
-                               char **reason);
-void metric_cache_free(struct metric_cache *cache);
+/* For catalog_load(), once the events have their states: gives each metric its own. */
+void metric_judge_all(struct catalog *catalog);
 
 void metric_free(struct metric *metric);
 void metric_list_free(struct metric_list *list);

@@ -2,7 +2,7 @@
 
 #include "base/number.h"
 #include "base/text.h"
-#include "catalog/load/tables.h"
+#include "catalog/contents.h"
 #include "catalog/metrics/expand.h"
 #include "catalog/metrics/metric_group.h"
 #include "catalog/metrics/topdown.h"
@@ -140,13 +140,6 @@ static void add_entries(const struct catalog *catalog, const struct metric_reque
     }
 }
 
-static bool fail_unknown(const struct catalog *catalog, const char *name, struct error *err)
-{
-    if (!text_equal_any_case(name, TOPDOWN_GROUP))
-        return catalog_unknown_name(catalog, "metric", name, err);
-    return topdown_refuse(catalog, name, err);
-}
-
 bool metric_resolve(const struct catalog *catalog, const char *name,
                     const struct metric_context *context, struct metric_list *metrics,
                     struct error *err)
@@ -157,11 +150,14 @@ bool metric_resolve(const struct catalog *catalog, const char *name,
     vec_free(&request.entries);
 
     /* An imported catalog may give the group other members. */
-    if (request.kind == REQUEST_GROUP && !context->find_event && catalog_is_quick(catalog) &&
-        tables_any_imported())
+    if (request.kind == REQUEST_GROUP && !context->find_event && catalog->any_imported)
         for (size_t i = first; i < metrics->count; i++)
             metrics->items[i].provisional = true;
-    return metrics->count > first || fail_unknown(catalog, name, err);
+    if (metrics->count > first)
+        return true;
+    return text_equal_any_case(name, TOPDOWN_GROUP)
+               ? topdown_refuse(catalog, name, err)
+               : catalog_unknown_name(catalog, "metric", name, err);
 }
 
 #define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_"

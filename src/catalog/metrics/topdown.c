@@ -53,7 +53,7 @@ static void add_word(struct strbuf *title, char *word)
 
 /* "DRAM bound" for tma_dram_bound. A start that only repeats the name of `parent`, which may be
  * NULL, is left out. The caller frees the result. */
-static char *topdown_title(const char *name, const char *parent)
+static char *title_of(const char *name, const char *parent)
 {
     const char *own = name;
     if (parent && text_starts_with(name, parent) && name[strlen(parent)] == '_')
@@ -130,7 +130,7 @@ static void grow(struct topdown_tree *tree, struct candidates *candidates, struc
     const size_t index = tree->nodes.count;
     node->placed = true;
     *vec_add(&tree->nodes) = (struct topdown_node){
-        .entry = node->entry, .title = topdown_title(name, parent), .depth = depth};
+        .entry = node->entry, .title = title_of(name, parent), .depth = depth};
     if (depth + 1 < DEPTH_LIMIT)
         vec_each(child, candidates)
             if (!child->placed && is_child(child, name))

@@ -44,10 +44,9 @@ static void add(const struct collection *collection, enum relation relation,
 static void collect_inputs(const struct catalog *catalog, const struct entry *entry,
                            struct entry_list *inputs)
 {
-    const struct metric_context whole_machine = {.counts_cpus = true, .core_wide = true};
     struct metric metric;
 
-    metric_from_entry(catalog, entry, &whole_machine, &metric);
+    metric_from_entry(catalog, entry, &metric_whole_machine, &metric);
     vec_each(input, &metric.inputs)
         if (input->canonical)
             (void)catalog_find(catalog, input->canonical, inputs);
