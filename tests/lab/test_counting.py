@@ -6,6 +6,8 @@ from support import one_row, total
 from support.guest import Guest, rows_of
 
 LOOP = 200_000_000
+# Beside three idle CPUs, QEMU adds up to 4 million of their instructions to a loop's count.
+LONG_LOOP = 4 * LOOP
 STAT = "pmtop stat --format jsonl"
 NAMES = ("instructions:u", "armv8_pmuv3/inst_retired/u", "arm_n1::INST_RETIRED:u", "r8:u")
 # The driver heeds the low 16 bits, so these are twelve events that all count instructions.
@@ -114,42 +116,43 @@ class Clusters(unittest.TestCase):
 
     @classmethod
     def setUpClass(cls):
-        mover = f"sh -c 'taskset 1 spin {LOOP}; taskset 8 spin {2 * LOOP}'"
+        mover = f"sh -c 'taskset 1 spin {LONG_LOOP}; taskset 8 spin {2 * LONG_LOOP}'"
         many = ",".join(f"{cls.BIG}/config={index:#x}0008/u" for index in range(1, 13))
         cls.results = Guest(kernel=cls.kernel, hybrid=True).run({
             "CPUs": f"{STAT} -a -A -e instructions:u -- {mover}",
             "task": f"{STAT} -e instructions:u -- {mover}",
             "multiplexed task": f"{STAT} -e {many} -- {mover}",
             "owners": f"{STAT} -a --per-process -e instructions:u -- {mover}",
-            "libpfm4": f"{STAT} -e arm_ac53::INST_RETIRED:u -- {mover}"})
+            "libpfm4": f"{STAT} -e arm_ac53::INST_RETIRED:u -- {mover}"}, timeout=900)
 
     def test_each_pmu_counts_on_its_own_cpus(self):
         rows = rows_of(self.results["CPUs"])
         self.assertEqual(sorted((row["scope"], row["pmu"]) for row in rows),
                          [("cpu0", self.LITTLE), ("cpu1", self.LITTLE),
                           ("cpu2", self.BIG), ("cpu3", self.BIG)])
-        self.assertAlmostEqual(total(rows, scope="cpu0"), LOOP, delta=LOOP / 100)
-        self.assertAlmostEqual(total(rows, scope="cpu3"), 2 * LOOP, delta=LOOP / 100)
+        self.assertAlmostEqual(total(rows, scope="cpu0"), LONG_LOOP, delta=LONG_LOOP / 100)
+        self.assertAlmostEqual(total(rows, scope="cpu3"), 2 * LONG_LOOP, delta=LONG_LOOP / 100)
 
     def test_libpfm4s_event_counts_on_the_cluster_that_it_detected(self):
         row, = rows_of(self.results["libpfm4"])
         self.assertEqual(row["pmu"], self.LITTLE)
-        self.assertAlmostEqual(row["value"], LOOP, delta=LOOP / 100)
+        self.assertAlmostEqual(row["value"], LONG_LOOP, delta=LONG_LOOP / 100)
 
     def test_a_task_that_moves_is_counted_once(self):
         rows = rows_of(self.results["task"])
-        for pmu, count in ((self.LITTLE, LOOP), (self.BIG, 2 * LOOP)):
+        for pmu, count in ((self.LITTLE, LONG_LOOP), (self.BIG, 2 * LONG_LOOP)):
             self.assertAlmostEqual(total(rows, pmu=pmu, state="exact"), count, delta=count / 100)
 
     def test_multiplexing_is_scaled_by_the_time_on_that_cluster_alone(self):
         rows = rows_of(self.results["multiplexed task"])
         self.assertEqual([row["state"] for row in rows], ["estimated"] * 12)
         for row in rows:
-            self.assertAlmostEqual(row["value"], 2 * LOOP, delta=2 * LOOP / 50)
+            self.assertAlmostEqual(row["value"], 2 * LONG_LOOP, delta=2 * LONG_LOOP / 50)
 
     def test_processes_get_their_instructions_on_either_cluster(self):
         rows = [row for row in rows_of(self.results["owners"]) if row["comm"] == "spin"]
-        self.assertAlmostEqual(sum(row["value"] or 0 for row in rows), 3 * LOOP, delta=LOOP / 50)
+        self.assertAlmostEqual(sum(row["value"] or 0 for row in rows), 3 * LONG_LOOP,
+                               delta=LONG_LOOP / 50)
 
 
 class ClustersOnANewerKernel(Clusters):
