@@ -345,6 +345,7 @@ bool interval_end(struct interval *interval, struct frame_store *store, bool is_
     interval_look_for_removals(interval);
 
     group_set_lock(set);
+    attribution_sample_running(attribution);
     attribution_read_groups(attribution);
     if (target->ops->finish_interval)
         target->ops->finish_interval(target,

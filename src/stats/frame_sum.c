@@ -49,7 +49,8 @@ static void add_reading(struct reading *sum, const struct reading *next)
 
 static bool is_same_task(const struct frame_task *a, const struct frame_task *b)
 {
-    return a->pid == b->pid && a->birth == b->birth;
+    return a->pid == b->pid && a->birth == b->birth &&
+           (!a->cgroup || !b->cgroup || text_equal(a->cgroup, b->cgroup));
 }
 
 static size_t task_row(struct frame_sum *sum, const struct frame_task *task)

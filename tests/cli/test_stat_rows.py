@@ -61,6 +61,49 @@ class ByTask(Rows):
         self.assert_faults(rows, 4000, scope=f"cgroup:/{b.name}")
         self.assertEqual(self.replayed("--per-cgroup"), rows)
 
+    def test_a_process_that_moves_leaves_its_earlier_counts_behind(self):
+        a, b = self.make_cgroup("a"), self.make_cgroup("b")
+        rows = self.counted_whole("--per-cgroup", "--", *self.within(a),
+                                  *self.family(f"f8000 s5 c{b} f4000"))
+        self.assert_faults(rows, 8000, scope=f"cgroup:/{a.name}")
+        self.assert_faults(rows, 4000, scope=f"cgroup:/{b.name}")
+
+    def test_the_sum_of_intervals_keeps_both_cgroups_of_a_process(self):
+        a, b = self.make_cgroup("a"), self.make_cgroup("b")
+        rows = self.counted_whole("--per-cgroup", "-I20", "--summary", "--", *self.within(a),
+                                  *self.family(f"f8000 s60 c{b} s60 f4000"))
+        sums = [row for row in rows if row["time"] is None]
+        self.assert_faults(sums, 8000, scope=f"cgroup:/{a.name}")
+        self.assert_faults(sums, 4000, scope=f"cgroup:/{b.name}")
+
+    def test_a_process_that_is_moved_while_it_runs_counts_in_its_new_cgroup(self):
+        """On a quiet machine nothing takes its CPU, so no switch tells of the move."""
+        cpus = sorted(os.sched_getaffinity(0))
+        a, b = self.make_cgroup("a"), self.make_cgroup("b")
+        worker = self.start_family(f"r g c{b} b300",
+                                   [*self.within(a), "taskset", "-c", str(cpus[-1])])
+        watching = Watching(self, "-p", worker.pid, "-e", "task-clock", "--per-cgroup",
+                            prefix=["taskset", "-c", str(cpus[0])])
+        worker.stdin.close()
+        rows = watching.finish()
+        left = sum(row["value"] for row in rows if row["scope"] == f"cgroup:/{a.name}")
+        self.assertLess(left, total(rows, scope=f"cgroup:/{b.name}") / 20)
+
+    def test_a_users_process_and_a_thread_are_found_in_the_cgroup_that_they_moved_to(self):
+        a, b = self.make_cgroup("a"), self.make_cgroup("b")
+        for target in ("user", "-t"):
+            with self.subTest(target):
+                worker = self.start_family("r g f4000 s200", [*self.within(a), *self.user])
+                watching = Watching(self, "-e", "faults", "--per-cgroup", prefix=self.user,
+                                    *(["-t", worker.pid] if target == "-t" else []))
+                (b / "cgroup.procs").write_text(str(worker.pid))
+                moved = f"cgroup:/{b.name}"
+                watching.until(lambda rows: any(row["scope"] == moved for row in rows))
+                worker.stdin.close()
+                worker.wait()
+                rows = watching.finish(interrupt=target == "user")
+                self.assert_faults(rows, 4000, scope=moved)
+
 
 class Threads(Rows):
     def test_only_the_named_threads_count_and_need_no_rights(self):

@@ -8,9 +8,11 @@
  *   q        do not wait for this process's children
  *   r        say "ready"                 g       wait for the end of the input
  *   tN       start N threads, 0.3 ms apart, that wait for the end of the input and take 100 faults
+ *   cPATH    move into that cgroup       bN      be busy for N milliseconds
  */
 #include "workload.h"
 
+#include <fcntl.h>
 #include <pthread.h>
 #include <stdbool.h>
 #include <string.h>
@@ -52,11 +54,34 @@ static void nap(uint64_t us)
     nanosleep(&(struct timespec){(time_t)(us / 1000000), (long)(us % 1000000 * 1000)}, NULL);
 }
 
+static void keep_busy(uint64_t ms)
+{
+    for (const clock_t end = clock() + (clock_t)ms * (CLOCKS_PER_SEC / 1000); clock() < end;)
+        continue;
+}
+
+static void move_into(const char *cgroup)
+{
+    const int folder = open(cgroup, O_DIRECTORY);
+    const int fd = openat(folder, "cgroup.procs", O_WRONLY);
+    if (write(fd, "0", 1) < 0)
+        err(WORKLOAD_BROKEN, "%s", cgroup);
+    close(fd);
+    close(folder);
+}
+
+/* None ends before all have taken their faults. When a thread of a user's process ends, pmtop opens
+ * the others' counters anew, and what they count at that moment is an estimate. */
 static void *wait_and_fault(void *unused)
 {
+    static pthread_rwlock_t at_work = PTHREAD_RWLOCK_INITIALIZER;
+    pthread_rwlock_rdlock(&at_work);
     prctl(PR_SET_NAME, "worker");
     await_end_of(STDIN_FILENO);
     take_faults(100);
+    pthread_rwlock_unlock(&at_work);
+    pthread_rwlock_wrlock(&at_work);
+    pthread_rwlock_unlock(&at_work);
     return NULL;
 }
 
@@ -109,6 +134,10 @@ static void *run(void *first)
             start_thread(&threads[thread_count++], run, step + 1);
         else if (kind == 'x' || kind == 'u')
             exec_rest(programs[kind == 'u'], step + 1);
+        else if (kind == 'b')
+            keep_busy(number);
+        else if (kind == 'c')
+            move_into(*step + 1);
         else if (kind == 'q')
             child_count = 0;
         else if (kind == 'r' && write(STDOUT_FILENO, "ready\n", 6) < 0)

@@ -1,5 +1,8 @@
 #include "count/attribution/attribution.h"
 
+#include <time.h>
+#include <unistd.h>
+
 #include "base/clock.h"
 #include "count/event_class.h"
 
@@ -9,6 +12,11 @@ enum {
     STANDBY_SWITCHES_PER_MS = 2,
     STANDBY_CPUS = 64,
     STANDBY_EVENTS = 16,
+};
+
+enum {
+    SAMPLE_WAIT_NS = 150000,
+    SAMPLE_WAITS = 10
 };
 
 static bool counts_hardware(const struct live_target *live)
@@ -268,6 +276,48 @@ static void read_rings(struct attribution *attribution, enum step last)
 void attribution_drain(struct attribution *attribution)
 {
     read_rings(attribution, STEP_DRAIN);
+}
+
+static bool runs_counted_task(const struct attribution *attribution,
+                              const struct switch_ring *switches)
+{
+    const struct tasks *tasks = &attribution->target->tasks;
+    const pid_t tid = (pid_t)switches->current.tid;
+    return switches->knows_current && tid > 0 && tid != gettid() &&
+           (!tasks->only_descendants || tasks_find(tasks, tid));
+}
+
+/* Returns how many CPUs have been asked for a sample, or without `asks` have still to give it. */
+static size_t await_samples(struct attribution *attribution, bool asks)
+{
+    size_t count = 0;
+    attribution_drain(attribution);
+    vec_each(group, &attribution->set->groups) {
+        if ((*group)->kind != GROUP_ATTRIBUTION)
+            continue;
+        vec_each(open, &(*group)->open_groups) {
+            struct switch_ring *switches = open->switches;
+            if (!switches || switches->awaits_sample == asks ||
+                !runs_counted_task(attribution, switches))
+                continue;
+            if (asks)
+                switch_ring_sample(open);
+            switches->awaits_sample = true;
+            count++;
+        }
+    }
+    return count;
+}
+
+void attribution_sample_running(struct attribution *attribution)
+{
+    for (int waits = 0; waits < SAMPLE_WAITS && attribution->runs && attribution->wanted &&
+                        await_samples(attribution, waits == 0) > 0;
+         waits++) {
+        group_set_unlock(attribution->set);
+        nanosleep(&(struct timespec){.tv_nsec = SAMPLE_WAIT_NS}, NULL);
+        group_set_lock(attribution->set);
+    }
 }
 
 void attribution_read_groups(struct attribution *attribution)

@@ -62,6 +62,11 @@ bool attribution_standby_is_due(const struct attribution *attribution);
 /* Empties the rings between ticks, the side band's too. */
 void attribution_drain(struct attribution *attribution);
 
+/* Before the read that ends an interval. A task may have changed its cgroup since it came on its
+ * CPU, and only a sample tells. This releases the lock while it waits for those, for 2 ms at most.
+ */
+void attribution_sample_running(struct attribution *attribution);
+
 /* group_set_read(), and a flush. While attribution may run, every pass is made through this. */
 void attribution_read_groups(struct attribution *attribution);
 

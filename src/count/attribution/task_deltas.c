@@ -26,15 +26,20 @@ static void take_names(struct task_delta *row, const struct task *task)
     memcpy(row->task.comm, task->comm, COMM_SIZE);
     memcpy(row->task.process_comm, task->process_comm, COMM_SIZE);
     row->born_ns = task->born_ns;
-    row->cgroup = task->cgroup;
 }
 
-size_t task_deltas_task_row(struct task_deltas *task_deltas, const struct task *task, size_t aggr)
+static bool is_row_of(const struct task_delta *row, const struct task *task, uint64_t cgroup)
+{
+    return row->born_ns == task->born_ns && (row->cgroup == cgroup || !row->cgroup || !cgroup);
+}
+
+size_t task_deltas_task_row(struct task_deltas *task_deltas, const struct task *task,
+                            uint64_t cgroup, size_t aggr)
 {
     const uint64_t key = (uint64_t)aggr << 32 | (uint32_t)task->tid;
     size_t row = 0;
     if (!index_find(&task_deltas->by_task, key, &row) ||
-        task_deltas->rows.items[row].born_ns != task->born_ns) {
+        !is_row_of(&task_deltas->rows.items[row], task, cgroup)) {
         row = task_deltas->rows.count;
         if (row == task_deltas->aggr_count * (task_deltas->has_idle ? 2 : 1) + TASK_DELTAS_LIMIT)
             return task_deltas_unattributed_row(aggr);
@@ -48,6 +53,8 @@ size_t task_deltas_task_row(struct task_deltas *task_deltas, const struct task *
                                 .process_birth = task->process_birth};
     }
     take_names(&task_deltas->rows.items[row], task);
+    if (cgroup)
+        task_deltas->rows.items[row].cgroup = cgroup;
     return row;
 }
 
@@ -60,6 +67,7 @@ void task_deltas_rename(struct task_deltas *task_deltas, const struct tasks *tas
         if (!task || task->born_ns != row->born_ns)
             continue;
         take_names(row, task);
+        row->cgroup = row->cgroup ? row->cgroup : task->cgroup;
         const struct task *leader = tasks_find(tasks, row->task.pid);
         if (leader && leader->pid == row->task.pid && leader->comm[0] != '\0')
             memcpy(row->task.process_comm, leader->comm, COMM_SIZE);

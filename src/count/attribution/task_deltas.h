@@ -34,8 +34,10 @@ static inline size_t task_deltas_unattributed_row(size_t aggr)
 
 size_t task_deltas_idle_row(const struct task_deltas *task_deltas, size_t aggr);
 
-/* The unattributed row once there are too many rows. */
-size_t task_deltas_task_row(struct task_deltas *task_deltas, const struct task *task, size_t aggr);
+/* A task has a row for each cgroup that it has been in. The unattributed row once there are too
+ * many rows. */
+size_t task_deltas_task_row(struct task_deltas *task_deltas, const struct task *task,
+                            uint64_t cgroup, size_t aggr);
 
 /* Gives each row its task's latest name, so that rows from before an exec agree with the rest. */
 void task_deltas_rename(struct task_deltas *task_deltas, const struct tasks *tasks);

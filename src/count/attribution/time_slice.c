@@ -24,7 +24,8 @@ static const char *const too_many_tasks =
 struct recipient {
     struct slicer *slicer;
     size_t aggr;
-    const struct task *task;
+    struct task *task;
+    uint64_t cgroup;
     bool is_idle, has_row;
     size_t row;
 };
@@ -50,6 +51,7 @@ static struct recipient recipient_for(struct slicer *slicer, const struct open_g
     if (task)
         task->seen = true;
     recipient.task = tasks_holder_at(tasks, task, time_ns);
+    recipient.cgroup = recipient.task ? recipient.task->cgroup : 0;
     return recipient;
 }
 
@@ -73,9 +75,9 @@ static void attribute(struct recipient *recipient, struct event_fd *event_fd, ui
     }
     struct task_deltas *task_deltas = &slicer->task_deltas;
     if (!recipient->has_row)
-        recipient->row = recipient->task
-                             ? task_deltas_task_row(task_deltas, recipient->task, recipient->aggr)
-                             : task_deltas_idle_row(task_deltas, recipient->aggr);
+        recipient->row = recipient->task ? task_deltas_task_row(task_deltas, recipient->task,
+                                                                recipient->cgroup, recipient->aggr)
+                                         : task_deltas_idle_row(task_deltas, recipient->aggr);
     recipient->has_row = true;
     if (recipient->task && recipient->row == task_deltas_unattributed_row(recipient->aggr)) {
         counter->deltas[recipient->aggr].lost_attribution = true;
@@ -111,7 +113,7 @@ static struct time_slice begin_slice(struct slicer *slicer, struct open_group *o
         slice.unsampled = 0;
         runner = NULL;
         switches->knows_current = false;
-        switch_ring_start(open);
+        switch_ring_sample(open);
         vec_each(event_fd, &open->fds)
             event_fd_note_unattributed(event_fd, open->where.aggr, &overrun);
     }
@@ -183,12 +185,15 @@ static void attribute_slice(struct time_slice *slice, struct event_fd *event_fd,
     attribute(&slice->runner, event_fd, value);
 }
 
-static void note_cgroup(struct slicer *slicer, const struct sample_record *sample)
+/* A time slice counts in the cgroup in which it ended. The rings are read one after another, so an
+ * older sample of the task may come after a newer one. */
+static void take_cgroup(struct recipient *runner, const struct sample_record *sample)
 {
-    struct task *task = tasks_holder_at(
-        slicer->tasks, tasks_find(slicer->tasks, (pid_t)sample->task.tid), sample->time_ns);
-    if (task)
-        record_sample_cgroup(sample, &task->cgroup);
+    if (!runner->task || !record_sample_cgroup(sample, &runner->cgroup) ||
+        sample->time_ns < runner->task->cgroup_ns)
+        return;
+    runner->task->cgroup = runner->cgroup;
+    runner->task->cgroup_ns = sample->time_ns;
 }
 
 static void take_switch(struct slicer *slicer, struct open_group *open,
@@ -197,7 +202,7 @@ static void take_switch(struct slicer *slicer, struct open_group *open,
     struct time_slice slice =
         begin_slice(slicer, open, &sample->task, sample->members[0].value - 1, sample->time_ns);
     slicer->switches_read++;
-    note_cgroup(slicer, sample);
+    take_cgroup(&slice.runner, sample);
     size_t next = 0;
     vec_each(event_fd, &open->fds) {
         if (event_fd->fd < 0)
@@ -216,6 +221,15 @@ static void set_current(struct switch_ring *switches, struct task_id task)
     switches->knows_current = true;
 }
 
+/* From a sample that does not end the time slice. */
+static void take_running(struct slicer *slicer, struct open_group *open,
+                         const struct sample_record *sample)
+{
+    struct recipient runner = recipient_for(slicer, open, &sample->task, sample->time_ns);
+    take_cgroup(&runner, sample);
+    set_current(open->switches, sample->task);
+}
+
 /* Returns false for a switch that came after the read, when flushing: it is left for later. */
 static bool take_sample(struct slicer *slicer, struct open_group *open,
                         const struct sample_record *sample, bool flushing)
@@ -223,13 +237,12 @@ static bool take_sample(struct slicer *slicer, struct open_group *open,
     if (!sample)
         return true;
     const struct event_fd *leader = &open->fds.items[0];
+    open->switches->awaits_sample = false;
     if (sample->members[0].id != leader->id) {
-        set_current(open->switches, sample->task);
-        recipient_for(slicer, open, &sample->task, sample->time_ns);
-        note_cgroup(slicer, sample);
+        take_running(slicer, open, sample);
     } else if (flushing && sample->members[0].value > leader->value) {
         if (sample->members[0].value == leader->value + 1)
-            set_current(open->switches, sample->task);
+            take_running(slicer, open, sample);
         return false;
     } else {
         take_switch(slicer, open, sample);

@@ -222,7 +222,7 @@ void open_group_enable(struct opener *opener, struct open_group *open)
     /* One that stayed off would read as a true zero. */
     if (opener->kernel->ioctl(open->leader_fd, PERF_EVENT_IOC_ENABLE, 0) < 0)
         open->status = OPEN_GROUP_DOWN;
-    switch_ring_start(open);
+    switch_ring_sample(open);
 }
 
 /* A member of another PMU stays at 0 until its running group is scheduled anew. Adding one of the

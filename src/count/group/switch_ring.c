@@ -76,7 +76,7 @@ void switch_ring_open(struct opener *opener, struct open_group *open, bool is_sm
     epoll_ctl(opener->activity_fd, EPOLL_CTL_ADD, open->leader_fd, &filling);
 }
 
-void switch_ring_start(const struct open_group *open)
+void switch_ring_sample(const struct open_group *open)
 {
     if (open->switches && open->switches->one_shot_fd >= 0)
         open->switches->ring.kernel->ioctl(open->switches->one_shot_fd, PERF_EVENT_IOC_REFRESH, 1);

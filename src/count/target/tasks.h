@@ -19,7 +19,7 @@ struct task {
     uint64_t born_ns;              /* tells apart tasks that had the same id; 0 when not known */
     uint32_t birth, process_birth; /* as in struct frame_task */
     uint64_t named_ns;             /* the time of the record that the name came from */
-    uint64_t cgroup;               /* its id; 0 when not known */
+    uint64_t cgroup, cgroup_ns;    /* its id, 0 when not known; and the time of that sample */
     bool is_named;                 /* or /proc has been asked in vain */
     pid_t
         named_after; /* whose name /proc is to give it: its own, or an ancestor's; 0 for no need */

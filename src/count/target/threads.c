@@ -26,6 +26,7 @@ struct named_thread {
 struct named_threads {
     VEC_OF(struct named_thread);
     struct index by_tid;
+    atomic_bool per_task; /* frames are to have tasks */
     size_t aggr_count;
     struct frame_task *rows; /* by thread and aggregation id; then the unattributed ones */
 };
@@ -140,22 +141,35 @@ static void look_at(struct named_thread *thread)
     thread->is_detached = exec_log_is_detached(&thread->execs);
 }
 
-static void look_at_all(struct live_target *live)
+static void prepare(struct live_target *live, bool per_task)
+{
+    ((struct named_threads *)live->state)->per_task = per_task;
+}
+
+static void before_read(struct live_target *live)
 {
     struct named_threads *threads = live->state;
-    vec_each(thread, threads)
+    vec_each(thread, threads) {
+        char *cgroup = threads->per_task ? cgroup_of_process(thread->task.tid) : NULL;
         look_at(thread);
+        if (cgroup && !thread->has_ended) {
+            free(thread->cgroup);
+            thread->task.cgroup = thread->cgroup = cgroup;
+        } else {
+            free(cgroup);
+        }
+    }
 }
 
 static bool has_ended(struct live_target *live)
 {
     const struct named_threads *threads = live->state;
-    look_at_all(live);
+    bool all_have_ended = true;
     vec_each(thread, threads) {
-        if (!thread->has_ended)
-            return false;
+        look_at(thread);
+        all_have_ended &= thread->has_ended;
     }
-    return true;
+    return all_have_ended;
 }
 
 static void finish_interval(struct live_target *live, const struct attributed *attributed)
@@ -196,10 +210,11 @@ static const struct frame_task *list_tasks(struct live_target *live, size_t *cou
 const struct target_ops threads_target = {
     .init = init,
     .free = free_threads,
+    .prepare = prepare,
     .list_threads = list_threads,
     .attach = attach_groups,
     .has_ended = has_ended,
-    .before_read = look_at_all,
+    .before_read = before_read,
     .finish_interval = finish_interval,
     .list_tasks = list_tasks,
 };

@@ -143,11 +143,22 @@ static bool is_ours(const struct user_processes *users, pid_t pid)
     return fstatat(dirfd(users->proc), path, &status, 0) == 0 && status.st_uid == users->uid;
 }
 
+/* One that has just ended keeps the cgroup that it had. */
+static void read_cgroup(struct user_processes *users, const struct user_process *process)
+{
+    char *cgroup = process->aggr == USER_REST_AGGR ? NULL : cgroup_of_process(process->pid);
+    if (!cgroup)
+        return;
+    group_set_lock(users->set);
+    free(users->cgroups[process->aggr]);
+    users->cgroups[process->aggr] = cgroup;
+    group_set_unlock(users->set);
+}
+
 static void take_aggr_id(struct user_processes *users, struct user_process *process)
 {
     char comm[COMM_SIZE] = "";
     proc_comm(process->pid, comm);
-    char *cgroup = cgroup_of_process(process->pid);
     const size_t end = USER_AGGR_COUNT - (users->has_scanned ? 0 : IDS_KEPT_FOR_NEWCOMERS);
     struct aggr_id *aggr_ids = users->set->scope->aggr_ids.items;
     group_set_lock(users->set);
@@ -159,14 +170,13 @@ static void take_aggr_id(struct user_processes *users, struct user_process *proc
         aggr_ids[at].id = process->pid;
         memcpy(aggr_ids[at].comm, comm, COMM_SIZE);
         users->births[at] = ++users->last_birth;
-        char *old = users->cgroups[at];
-        users->cgroups[at] = cgroup;
-        cgroup = old;
+        free(users->cgroups[at]);
+        users->cgroups[at] = NULL;
     } else {
         process->aggr = aggr_for_the_rest(users);
     }
     group_set_unlock(users->set);
-    free(cgroup);
+    read_cgroup(users, process);
 }
 
 static void admit(struct user_processes *users, pid_t pid)
@@ -377,6 +387,8 @@ static bool check_processes(struct user_processes *users, bool by_thread, bool r
     bool has_changes = false;
     vec_each(process, &users->processes) {
         process->gone = !refresh(users, process);
+        if (by_thread && !process->gone)
+            read_cgroup(users, process);
         users->threads.count = 0;
         const bool has_new_threads =
             by_thread && list_threads(process, &users->threads) != process->threads;
