@@ -1,7 +1,5 @@
 #include "term/app/chrome.h"
 
-#include <stdio.h>
-
 #include "term/app/header.h"
 #include "term/app/searching.h"
 #include "term/app/strip.h"
@@ -122,10 +120,9 @@ void chrome_draw(struct app *app)
 {
     struct rect area = canvas_clear(&app->canvas);
     if (!chrome_fits(app)) {
-        char text[FIGURE_SIZE];
-        snprintf(text, sizeof(text), "Too small: pmtop needs %dx%d. Counting goes on.", LEAST_WIDTH,
-                 LEAST_HEIGHT);
-        canvas_message(&app->canvas, area, text);
+        canvas_message(
+            &app->canvas, area,
+            TEXT_OF("Too small: pmtop needs %dx%d. Counting goes on.", LEAST_WIDTH, LEAST_HEIGHT));
         return;
     }
     searching_prepare(app);

@@ -218,13 +218,12 @@ void header_draw(struct app *app, struct rect line)
     }
 }
 
-static void name_position(const struct app *app, char out[static PART_SIZE])
+static void draw_position(struct app *app, struct rect *line)
 {
-    char time[FIGURE_SIZE];
-    out[0] = '\0';
+    char time[FIGURE_SIZE], text[PART_SIZE] = "";
     if (app->replay) {
         const struct replay_status status = replay_status(app->replay);
-        snprintf(out, PART_SIZE, " %s%s%s%llu/%llu ", app->playing ? "playing " : "",
+        snprintf(text, sizeof(text), " %s%s%s%llu/%llu ", app->playing ? "playing " : "",
                  status.time_ns ? figure_duration(time, status.time_ns) : "",
                  status.time_ns ? " " : "", (unsigned long long)status.frame + 1,
                  (unsigned long long)status.frame_count);
@@ -232,32 +231,31 @@ static void name_position(const struct app *app, char out[static PART_SIZE])
         const struct history *paused = results_shown_history(app->results);
         const uint64_t back_ns = history_moment(paused, paused->frame_count - 1)->time_ns -
                                  history_moment(paused, results_shown_frame(app->results))->time_ns;
-        snprintf(out, PART_SIZE, " paused -%s ", figure_duration(time, back_ns));
+        snprintf(text, sizeof(text), " paused -%s ", figure_duration(time, back_ns));
     } else if (results_are_frozen(app->results)) {
-        snprintf(out, PART_SIZE, " paused ");
+        snprintf(text, sizeof(text), " paused ");
     }
+    canvas_write_right(&app->canvas, line, text, ROLE_ALERT);
 }
 
 void header_draw_modes(struct app *app, struct rect *line)
 {
     struct canvas *canvas = &app->canvas;
-    char text[PART_SIZE];
-    name_position(app, text);
-    canvas_write_right(canvas, line, text, ROLE_ALERT);
-    if (session_recording(app->session)) {
-        snprintf(text, sizeof(text), " %s rec%s ", canvas->glyphs->recording,
-                 recording_status(session_recording(app->session)).is_flight_recorder ? " when"
-                                                                                      : "");
-        canvas_write_right(canvas, line, text, ROLE_BAD | BOLD);
-    }
+    const struct recording *recording = session_recording(app->session);
+    draw_position(app, line);
+    if (recording)
+        canvas_write_right(canvas, line,
+                           TEXT_OF(" %s rec%s ", canvas->glyphs->recording,
+                                   recording_status(recording).is_flight_recorder ? " when" : ""),
+                           ROLE_BAD | BOLD);
     if (app->order != ORDER_NUMBER && app->tab == VIEW_LIVE)
         canvas_write_right(canvas, line, app->order == ORDER_HIGHEST ? " highest " : " lowest ",
                            ROLE_ACCENT);
-    if (app->time.shift && app_has_numbers(app)) {
-        snprintf(text, sizeof(text), " time %s%llu ", canvas->glyphs->times,
-                 1ULL << window_shift(app));
-        canvas_write_right(canvas, line, text, ROLE_ACCENT);
-    }
+    if (app->time.shift && app_has_numbers(app))
+        canvas_write_right(
+            canvas, line,
+            TEXT_OF(" time %s%llu ", canvas->glyphs->times, 1ULL << window_shift(app)),
+            ROLE_ACCENT);
     if (app->figures == AS_TOTAL)
         canvas_write_right(canvas, line, " totals ", ROLE_BADGE);
 }

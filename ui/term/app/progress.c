@@ -1,7 +1,6 @@
 #include "term/app/progress.h"
 
 #include <signal.h>
-#include <stdio.h>
 
 #include "term/tty/keyboard.h"
 #include "term/tty/screen.h"
@@ -25,9 +24,8 @@ bool progress_show(void *data, uint64_t done, uint64_t in_all)
     const double share = in_all ? (double)done / (double)in_all : 0;
     struct rect area = canvas_clear(canvas);
     rect_take_top(&area, area.height / 2 - 1);
-    char text[FIGURE_SIZE];
-    snprintf(text, sizeof(text), "Reading, %d%% done. Esc stops here.", (int)(100 * share));
-    canvas_message(canvas, rect_take_top(&area, 1), text);
+    canvas_message(canvas, rect_take_top(&area, 1),
+                   TEXT_OF("Reading, %d%% done. Esc stops here.", (int)(100 * share)));
     graph_draw_bar(canvas,
                    rect_inset(rect_take_top(&area, 1), max_int((area.width - BAR_WIDTH) / 2, 1), 0),
                    share, ROLE_ACCENT);

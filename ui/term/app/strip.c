@@ -2,8 +2,6 @@
 
 #include <stdio.h>
 
-#include "base/clock.h"
-#include "base/time_of_day.h"
 #include "term/widgets/graph.h"
 #include "term/widgets/pane.h"
 
@@ -58,8 +56,7 @@ bool strip_frame_at(const struct app *app, int x, int y, uint64_t *frame)
 {
     const struct rect cells = app->time.strip;
     struct timeline_row row;
-    if (x < cells.x || x >= cells.x + cells.width || y < cells.y || y >= cells.y + cells.height ||
-        !strip_find_row(app, &row))
+    if (!rect_has(cells, x, y) || !strip_find_row(app, &row))
         return false;
     const struct frame_range frames = frames_of(row.timeline, x - cells.x, cells.width);
     struct stretch stretch = {0};
@@ -69,43 +66,36 @@ bool strip_frame_at(const struct app *app, int x, int y, uint64_t *frame)
     return true;
 }
 
-/* The time of day; the date too where the timeline is long; or else the time from the start. */
-static const char *name_time(char out[static FIGURE_SIZE], const struct moment *moment,
-                             bool is_dated)
-{
-    return moment->wall_ns
-               ? time_of_day_text(out, moment->wall_ns, is_dated ? TIME_DATED : TIME_CLOCK)
-               : figure_duration(out, moment->time_ns);
-}
-
-static bool spans_days(const struct timeline *timeline)
+/* The time of day, or else the time from the start. */
+static const char *name_time(char out[static FIGURE_SIZE], const struct timeline *timeline,
+                             const struct moment *moment)
 {
     const struct frame_range frames = timeline_frames(timeline);
-    const uint64_t first_ns = timeline_bucket(timeline, frames.first)->first.wall_ns;
-    return timeline_bucket(timeline, frames.end - 1)->last.wall_ns >
-           first_ns + NS_PER_SECOND * 3600 * 24;
+    const enum time_style style =
+        figure_time_style(timeline_bucket(timeline, frames.first)->first.wall_ns,
+                          timeline_bucket(timeline, frames.end - 1)->last.wall_ns);
+    return moment->wall_ns ? time_of_day_text(out, moment->wall_ns, style)
+                           : figure_duration(out, moment->time_ns);
 }
 
 static void draw_ends(struct app *app, struct rect *area, const struct timeline *timeline)
 {
     const struct frame_range frames = timeline_frames(timeline);
-    char first[FIGURE_SIZE], last[FIGURE_SIZE], text[3 * FIGURE_SIZE];
-    snprintf(
-        text, sizeof(text), "%s to %s",
-        name_time(first, &timeline_bucket(timeline, frames.first)->first, spans_days(timeline)),
-        name_time(last, &timeline_bucket(timeline, frames.end - 1)->last, spans_days(timeline)));
-    struct rect field = rect_take_right(area, columns_of(text) + 1);
-    canvas_text_right(&app->canvas, rect_take_top(&field, 1), text, ROLE_MUTED);
+    char first[FIGURE_SIZE], last[FIGURE_SIZE];
+    name_time(first, timeline, &timeline_bucket(timeline, frames.first)->first);
+    name_time(last, timeline, &timeline_bucket(timeline, frames.end - 1)->last);
+    const char *ends = TEXT_OF("%s to %s", first, last);
+    struct rect field = rect_take_right(area, columns_of(ends) + 1);
+    canvas_text_right(&app->canvas, rect_take_top(&field, 1), ends, ROLE_MUTED);
 
     const size_t firings = timeline_firing_count(timeline);
+    char text[FIGURE_SIZE] = "m peak  n next";
     if (app->replay && replay_status(app->replay).is_reading)
         snprintf(text, sizeof(text), "reading, %d%%",
                  (int)(100 * replay_status(app->replay).share_read));
     else if (firings || session_trigger(app->session))
         snprintf(text, sizeof(text), "%s %zu firing%s", app->canvas.glyphs->flag, firings,
                  firings == 1 ? "" : "s");
-    else
-        snprintf(text, sizeof(text), "m peak  n next");
     canvas_text_right(&app->canvas, field, text, firings ? ROLE_WARN : ROLE_MUTED);
 }
 
@@ -143,10 +133,9 @@ static void draw_position(struct app *app, struct rect line, const struct timeli
     if (frame < frames.first || frame >= frames.end)
         return;
     char time[FIGURE_SIZE];
-    name_time(time,
+    name_time(time, timeline,
               app->time.has_mark ? &timeline_bucket(timeline, frame)->first
-                                 : history_moment(results_shown_history(app->results), frame),
-              spans_days(timeline));
+                                 : history_moment(results_shown_history(app->results), frame));
     uint64_t firing = 0;
     const bool has_fired = timeline_find_firing(timeline, frame, false, &firing) && firing == frame;
     const int cell = cell_of(timeline, frame, line.width), width = columns_of(time) + 1;

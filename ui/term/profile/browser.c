@@ -74,16 +74,17 @@ static void draw_titles(const struct browser *browser, struct canvas *canvas, st
     const struct summary *summary = &browser->scene.summary;
     struct rect edge = canvas_top_edge(box);
     canvas_title(canvas, &edge, path, BOLD);
-    struct strbuf text = {0};
     if (browser->filter[0])
-        strbuf_addf(&text, "filter: %.40s", browser->filter);
-    canvas_title_right(canvas, &edge, strbuf_text(&text), ROLE_ACCENT | BOLD);
-    strbuf_truncate(&text, 0);
+        canvas_title_right(canvas, &edge, TEXT_OF("filter: %.40s", browser->filter),
+                           ROLE_ACCENT | BOLD);
+    if (!summary->total.weight)
+        return;
+    struct strbuf text = {0};
     number_add_grouped(&text, (double)summary->total.samples, 0);
     strbuf_add(&text, profile->off_cpu ? " waits, " : " samples, ");
     number_add_grouped(&text, (double)profile->lost_samples, 0);
     strbuf_add(&text, " lost");
-    if (summary->total.weight && columns_of(text.text) + 3 < edge.width)
+    if (columns_of(text.text) + 3 < edge.width)
         canvas_title_right(canvas, &edge, text.text,
                            profile->lost_samples ? ROLE_WARN : ROLE_MUTED);
 
@@ -99,8 +100,7 @@ static void draw_titles(const struct browser *browser, struct canvas *canvas, st
                 profile->is_time || !profile->unit ? "" : " ",
                 profile->is_time || !profile->unit ? "" : profile->unit,
                 figure_duration(duration, profile->duration_ns));
-    if (summary->total.weight)
-        canvas_footnote(canvas, box, text.text, ROLE_MUTED);
+    canvas_footnote(canvas, box, text.text);
     strbuf_free(&text);
 }
 

@@ -52,10 +52,9 @@ static void draw_headings(const struct function_list *functions, struct canvas *
     const int bar = bar_width(line.width);
     rect_take_left(&line, 1);
     for (int total = 0; total <= 1; total++) {
-        char text[16];
         const bool sorts = total == functions->by_total;
-        snprintf(text, sizeof(text), "%s%s", sorts ? canvas->glyphs->down_arrow : "",
-                 total ? "total" : "self");
+        const char *text =
+            TEXT_OF("%s%s", sorts ? canvas->glyphs->down_arrow : "", total ? "total" : "self");
         const struct rect field = rect_take_left(&line, SHARE_WIDTH);
         canvas_text_right(canvas, field, text, sorts ? ROLE_ACCENT | BOLD : ROLE_MUTED);
         canvas_hot_key(canvas, field, total ? K_RIGHT : K_LEFT);

@@ -54,13 +54,14 @@ static struct rect draw_box(const struct inspector *inspector, const struct scen
     const struct summary *summary = &scene->summary;
     const struct amount *self = &inspector->sum.self;
     struct rect edge = canvas_top_edge(box);
-    char text[PLACE_SIZE], margin[32] = "";
+    char margin[32] = "";
     double error = 0;
     if (summary_error(summary, self, &error) && error > 0)
         snprintf(margin, sizeof(margin), " %s%.1f%%", canvas->glyphs->plus_minus, 100 * error);
-    snprintf(text, sizeof(text), "%s %.1f%%%s", self->weight ? "self" : "total",
-             100 * summary_share(summary, self->weight ? self->weight : inspector->sum.total),
-             self->weight ? margin : "");
+    const char *text =
+        TEXT_OF("%s %.1f%%%s", self->weight ? "self" : "total",
+                100 * summary_share(summary, self->weight ? self->weight : inspector->sum.total),
+                self->weight ? margin : "");
     canvas_title_right(canvas, &edge, text, ROLE_ACCENT);
     const struct function *function = scene_function(scene, scene->function);
     char room[DEMANGLED_SIZE];
@@ -71,7 +72,7 @@ static struct rect draw_box(const struct inspector *inspector, const struct scen
     strbuf_addf(&samples, " %s%s", summary->profile->off_cpu ? "wait" : "sample",
                 self->samples == 1 ? "" : "s");
     if (self->samples)
-        canvas_footnote(canvas, box, samples.text, ROLE_MUTED);
+        canvas_footnote(canvas, box, samples.text);
     strbuf_free(&samples);
     return inside;
 }

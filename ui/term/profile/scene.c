@@ -83,8 +83,7 @@ enum style scene_bar_style(const struct function *function)
 
 void scene_draw_share(struct canvas *canvas, struct rect *line, double share, enum style style)
 {
-    char text[16];
-    snprintf(text, sizeof(text), "%.1f%%", 100 * share);
+    const char *text = TEXT_OF("%.1f%%", 100 * share);
     const char *shown = share == 0 ? canvas->glyphs->dot : share < 0.0005 ? "<0.1%" : text;
     canvas_text_right(canvas, rect_take_left(line, SHARE_WIDTH), shown,
                       share == 0 ? ROLE_MUTED : style);

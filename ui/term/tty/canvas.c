@@ -9,6 +9,15 @@ int columns_of(const char *text)
     return (int)text_width(text);
 }
 
+const char *canvas_format(char out[static SHORT_TEXT_SIZE], const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(out, SHORT_TEXT_SIZE, format, arguments);
+    va_end(arguments);
+    return out;
+}
+
 void canvas_resize(struct canvas *canvas, int width, int height)
 {
     free(canvas->cells);
@@ -197,14 +206,14 @@ void canvas_title_right(struct canvas *canvas, struct rect *edge, const char *te
         write_padded(canvas, rect_take_right(edge, max_int(columns_of(text), 2) + 2), text, style);
 }
 
-bool canvas_footnote(struct canvas *canvas, struct rect box, const char *text, enum style style)
+bool canvas_footnote(struct canvas *canvas, struct rect box, const char *text)
 {
     struct rect edge = canvas_bottom_edge(box);
     const struct cell *before = cell_at(canvas, edge.x + edge.width - columns_of(text) - 2, edge.y);
     const bool fits =
         before && before->character == canvas->glyphs->across && edge.width >= columns_of(text) + 2;
     if (fits)
-        canvas_title_right(canvas, &edge, text, style);
+        canvas_title_right(canvas, &edge, text, ROLE_MUTED);
     return fits;
 }
 

@@ -70,7 +70,7 @@ void canvas_title_right(struct canvas *canvas, struct rect *edge, const char *te
                         enum style style);
 
 /* At the right of the bottom border, if what stands there already leaves room; else false. */
-bool canvas_footnote(struct canvas *canvas, struct rect box, const char *text, enum style style);
+bool canvas_footnote(struct canvas *canvas, struct rect box, const char *text);
 
 void canvas_hot_key(struct canvas *canvas, struct rect area, int key);
 void canvas_hot_item(struct canvas *canvas, struct rect area, int item);
@@ -79,5 +79,15 @@ void canvas_hot_item(struct canvas *canvas, struct rect area, int item);
 const struct hotspot *canvas_hotspot_at(const struct canvas *canvas, int x, int y);
 
 int columns_of(const char *text);
+
+enum {
+    SHORT_TEXT_SIZE = 320
+};
+
+/* A title or a label from a printf format. It lasts to the end of the enclosing block, and
+ * allocates nothing. */
+#define TEXT_OF(...) canvas_format((char[SHORT_TEXT_SIZE]){0}, __VA_ARGS__)
+const char *canvas_format(char out[static SHORT_TEXT_SIZE], const char *format, ...)
+    PRINTF_LIKE(2, 3);
 
 #endif

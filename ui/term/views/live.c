@@ -147,10 +147,9 @@ static void draw_grid(struct app *app, const struct layout *layout, int first_li
     }
     if (end - first == layout->panes)
         return;
-    char text[FIGURE_SIZE];
     const struct glyphs *glyphs = app->canvas.glyphs;
-    snprintf(text, sizeof(text), "%s%d-%d of %d%s", first ? glyphs->up : "", first + 1, end,
-             layout->panes, end < layout->panes ? glyphs->down_arrow : "");
+    const char *text = TEXT_OF("%s%d-%d of %d%s", first ? glyphs->up : "", first + 1, end,
+                               layout->panes, end < layout->panes ? glyphs->down_arrow : "");
     if (spare.width > columns_of(text)) {
         canvas_text_right(&app->canvas, spare, text, ROLE_ACCENT);
         return;

@@ -158,24 +158,22 @@ static struct rect draw_title(struct app *app, const struct owners *owners, stru
                                          [TASKS_BY_THREAD] = "Threads",
                                          [TASKS_BY_CGROUP] = "Cgroups"};
     struct rect edge = canvas_top_edge(box);
-    char text[FIGURE_SIZE];
-    snprintf(text, sizeof(text), "%s%s%s", titles[owners->by], owners->focus[0] ? " on " : "",
-             owners->focus);
-    canvas_title(&app->canvas, &edge, text, BOLD);
-    snprintf(text, sizeof(text), "filter: %.40s", owners->filter);
-    canvas_title_right(&app->canvas, &edge, owners->filter[0] ? text : "", ROLE_ACCENT | BOLD);
+    const char *on = owners->focus[0] ? " on " : "";
+    canvas_title(&app->canvas, &edge, TEXT_OF("%s%s%s", titles[owners->by], on, owners->focus),
+                 BOLD);
+    if (owners->filter[0])
+        canvas_title_right(&app->canvas, &edge, TEXT_OF("filter: %.40s", owners->filter),
+                           ROLE_ACCENT | BOLD);
     return edge;
 }
 
 static void draw_position(struct app *app, const struct share_table *table, struct rect edge)
 {
     const int count = (int)table->shares->panes.count, first = table->first_watch + 1;
-    char text[FIGURE_SIZE];
-    if (!table->watch_count)
-        snprintf(text, sizeof(text), "> for events");
-    else if (table->watch_count == 1)
+    char text[FIGURE_SIZE] = "> for events";
+    if (table->watch_count == 1)
         snprintf(text, sizeof(text), "event %d of %d", first, count);
-    else
+    else if (table->watch_count)
         snprintf(text, sizeof(text), "events %d-%d of %d", first, first + table->watch_count - 1,
                  count);
     if (table->watch_count < count && columns_of(text) + 2 <= edge.width)

@@ -1,7 +1,5 @@
 #include "term/views/sets.h"
 
-#include <stdio.h>
-
 #include "base/text.h"
 #include "session/perf_command.h"
 #include "term/app/watching.h"
@@ -131,9 +129,8 @@ static void draw_preview(struct app *app, struct rect box)
     size_t counting = 0;
     vec_each(watch, selection_watches(preview))
         counting += (*watch)->state == STATE_AVAILABLE;
-    char text[FIGURE_SIZE];
-    snprintf(text, sizeof(text), "%zu of %zu count here", counting,
-             selection_watches(preview)->count);
+    const char *text =
+        TEXT_OF("%zu of %zu count here", counting, selection_watches(preview)->count);
     canvas_title_right(canvas, &edge, listing->problem ? "" : text,
                        counting ? ROLE_GOOD : ROLE_WARN);
     canvas_title(canvas, &edge, listing->set.name, BOLD);

@@ -1,7 +1,5 @@
 #include "term/views/topdown.h"
 
-#include <stdio.h>
-
 #include "base/text.h"
 #include "catalog/metrics/metric_group.h"
 #include "catalog/metrics/topdown.h"
@@ -228,10 +226,8 @@ static void draw_tree(struct app *app, struct pipeline *pipeline, struct rect ar
     const int graphs_width = min_int(area.width - 1 - title_width, WIDEST_BAR + WIDEST_HISTORY);
     if (has_history(app, pipeline) && graphs_width >= HISTORY_FROM && area.height > 1) {
         struct rect line = rect_take_bottom(&area, 1);
-        char text[FIGURE_SIZE];
-        snprintf(text, sizeof(text), "history %s%d%%", app->canvas.glyphs->up, scale);
-        canvas_text_right(&app->canvas, rect_take_left(&line, title_width + graphs_width), text,
-                          ROLE_MUTED);
+        canvas_text_right(&app->canvas, rect_take_left(&line, title_width + graphs_width),
+                          TEXT_OF("history %s%d%%", app->canvas.glyphs->up, scale), ROLE_MUTED);
     }
     const int spacing = 1 + (2 * (int)pipeline->shown.count <= area.height);
     list_fit(list, (int)pipeline->shown.count, area.height / spacing);

@@ -1,7 +1,6 @@
 #include "term/views/zoom.h"
 
 #include <math.h>
-#include <stdio.h>
 
 #include "base/clock.h"
 #include "base/time_of_day.h"
@@ -99,10 +98,9 @@ static void draw_value_axis(struct app *app, struct rect axis, const struct watc
     }
 }
 
-static bool spans_days(const struct window *window)
+static enum time_style time_style_of(const struct window *window)
 {
-    return window_moment(window, 0).wall_ns >
-           window_start(window).wall_ns + NS_PER_SECOND * 3600 * 24;
+    return figure_time_style(window_start(window).wall_ns, window_moment(window, 0).wall_ns);
 }
 
 /* Intervals can change and clocks can step, so each label is read from its own frame. A log that
@@ -115,11 +113,11 @@ static void draw_time_axis(struct app *app, struct rect line, const struct windo
     };
     for (int age = 0; age < columns; age += SPACING) {
         const struct moment moment = window_moment(window, age);
-        char span[FIGURE_SIZE], text[FIGURE_SIZE + 1];
-        figure_duration(span, window_moment(window, 0).time_ns - moment.time_ns);
-        snprintf(text, sizeof(text), "%s%s", age ? "-" : "", age ? span : "now");
+        char time[FIGURE_SIZE];
+        figure_duration(time, window_moment(window, 0).time_ns - moment.time_ns);
+        const char *text = age ? TEXT_OF("-%s", time) : "now";
         if (moment.wall_ns)
-            time_of_day_text(text, moment.wall_ns, spans_days(window) ? TIME_DATED : TIME_CLOCK);
+            text = time_of_day_text(time, moment.wall_ns, time_style_of(window));
         if (line.width - age >= columns_of(text))
             canvas_text_right(&app->canvas, (struct rect){line.x, line.y, line.width - age, 1},
                               text, ROLE_MUTED);
@@ -149,18 +147,17 @@ static void draw_span(struct app *app, struct rect box, const struct window *win
     if (!window->frames.end || !(all.seconds > 0))
         return;
     const struct moment first = window_start(window), last = window_moment(window, 0);
-    const enum time_style style = spans_days(window) ? TIME_DATED : TIME_CLOCK;
+    const enum time_style style = time_style_of(window);
     const char *what = watch_is_count(evaluator->watch) ? "mean, peak and total" : "mean and peak";
-    char length[FIGURE_SIZE], from[TIME_OF_DAY_SIZE], to[TIME_OF_DAY_SIZE], text[3 * FIGURE_SIZE];
+    char length[FIGURE_SIZE], from[TIME_OF_DAY_SIZE], to[TIME_OF_DAY_SIZE];
     figure_duration(length, (uint64_t)(all.seconds * (double)NS_PER_SECOND));
-    snprintf(text, sizeof(text), "%s of %s, %s to %s", what, length,
-             time_of_day_text(from, first.wall_ns - first.duration_ns, style),
-             time_of_day_text(to, last.wall_ns, style));
-    if (last.wall_ns && canvas_footnote(&app->canvas, box, text, ROLE_MUTED))
+    time_of_day_text(from, first.wall_ns - first.duration_ns, style);
+    time_of_day_text(to, last.wall_ns, style);
+    if (last.wall_ns &&
+        canvas_footnote(&app->canvas, box, TEXT_OF("%s of %s, %s to %s", what, length, from, to)))
         return;
-    snprintf(text, sizeof(text), "%s of %s", what, length);
-    if (!canvas_footnote(&app->canvas, box, text, ROLE_MUTED))
-        canvas_footnote(&app->canvas, box, text + strlen(what) + 1, ROLE_MUTED);
+    if (!canvas_footnote(&app->canvas, box, TEXT_OF("%s of %s", what, length)))
+        canvas_footnote(&app->canvas, box, TEXT_OF("of %s", length));
 }
 
 static int columns_shown(struct rect line, int label_width)

@@ -153,3 +153,8 @@ const char *figure_duration(char out[static FIGURE_SIZE], uint64_t ns)
         snprintf(out, FIGURE_SIZE, "%u h %02u min", seconds / 3600, seconds / 60 % 60);
     return out;
 }
+
+enum time_style figure_time_style(uint64_t first_wall_ns, uint64_t last_wall_ns)
+{
+    return last_wall_ns > first_wall_ns + NS_PER_SECOND * 3600 * 24 ? TIME_DATED : TIME_CLOCK;
+}

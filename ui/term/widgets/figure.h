@@ -2,6 +2,7 @@
 #ifndef PMTOP_TERM_WIDGETS_FIGURE_H
 #define PMTOP_TERM_WIDGETS_FIGURE_H
 
+#include "base/time_of_day.h"
 #include "stats/thresholds/alarm.h"
 #include "stats/units.h"
 #include "term/tty/canvas.h"
@@ -48,5 +49,8 @@ const char *figure_title(char *out, size_t size, const struct watch *watch);
 
 /* "250 ms", "1.0 s", "2 min 05 s". Returns `out`. */
 const char *figure_duration(char out[static FIGURE_SIZE], uint64_t ns);
+
+/* The times on an axis have their dates where it spans more than a day. */
+enum time_style figure_time_style(uint64_t first_wall_ns, uint64_t last_wall_ns);
 
 #endif

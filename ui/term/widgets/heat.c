@@ -1,7 +1,6 @@
 #include "term/widgets/heat.h"
 
 #include <math.h>
-#include <stdio.h>
 
 #include "base/text.h"
 #include "term/app/layout.h"
@@ -276,9 +275,9 @@ static void draw_total(struct app *app, struct rect area, const struct evaluator
     trace_read(&trace, app, evaluator, results_all(app->results), area.width);
     const double top = rows_scale(evaluator->watch, trace_peak(&trace));
     graph_draw(&app->canvas, area, &trace, top, colour);
-    char number[FIGURE_SIZE], text[2 * FIGURE_SIZE];
-    snprintf(text, sizeof(text), "%s%s", app->canvas.glyphs->up,
-             figure_plain(number, evaluator->watch, top));
+    char number[FIGURE_SIZE];
+    const char *text =
+        TEXT_OF("%s%s", app->canvas.glyphs->up, figure_plain(number, evaluator->watch, top));
     canvas_text_right(&app->canvas, axis, top > 0 ? text : "", ROLE_MUTED);
 }
 

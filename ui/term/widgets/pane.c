@@ -1,7 +1,5 @@
 #include "term/widgets/pane.h"
 
-#include <stdio.h>
-
 #include "base/text.h"
 #include "term/widgets/graph.h"
 #include "term/widgets/heat.h"
@@ -43,10 +41,8 @@ enum style pane_colour(int pane)
 static void draw_name(struct canvas *canvas, struct rect *edge, const char *name, enum style colour,
                       bool chosen)
 {
-    char title[TITLE_SIZE + 8];
-    snprintf(title, sizeof(title), "%s%s%s", chosen ? canvas->glyphs->pointer : "",
-             chosen ? " " : "", name);
-    canvas_title(canvas, edge, title, colour | BOLD);
+    canvas_title(canvas, edge, chosen ? TEXT_OF("%s %s", canvas->glyphs->pointer, name) : name,
+                 colour | BOLD);
 }
 
 static bool alarms_anywhere(const struct app *app, const struct evaluator *evaluator)
@@ -169,22 +165,16 @@ struct scales {
 static void draw_scales(struct canvas *canvas, struct rect box, const struct watch *watch,
                         struct scales scales)
 {
-    char rows[FIGURE_SIZE], all[FIGURE_SIZE], text[3 * FIGURE_SIZE];
+    if (!(scales.rows > 0 || scales.all > 0))
+        return;
+    char rows[FIGURE_SIZE], all[FIGURE_SIZE];
     const char *up = canvas->glyphs->up;
     figure_plain(rows, watch, scales.rows);
     figure_plain(all, watch, scales.all);
-    if (!(scales.rows > 0 || scales.all > 0))
-        return;
-    if (!(scales.all > 0) || !(scales.rows > 0) || text_equal(rows, all)) {
-        snprintf(text, sizeof(text), "%s%s", up, scales.all > 0 ? all : rows);
-        canvas_footnote(canvas, box, text, ROLE_MUTED);
-        return;
-    }
-    snprintf(text, sizeof(text), "all %s%s, rows %s%s", up, all, up, rows);
-    if (canvas_footnote(canvas, box, text, ROLE_MUTED))
-        return;
-    snprintf(text, sizeof(text), "%s%s %s%s", up, all, up, rows);
-    canvas_footnote(canvas, box, text, ROLE_MUTED);
+    if (!(scales.all > 0) || !(scales.rows > 0) || text_equal(rows, all))
+        canvas_footnote(canvas, box, TEXT_OF("%s%s", up, scales.all > 0 ? all : rows));
+    else if (!canvas_footnote(canvas, box, TEXT_OF("all %s%s, rows %s%s", up, all, up, rows)))
+        canvas_footnote(canvas, box, TEXT_OF("%s%s %s%s", up, all, up, rows));
 }
 
 /* The rows share a scale, and the lines that are left over show the total. */

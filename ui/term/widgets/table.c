@@ -1,7 +1,5 @@
 #include "term/widgets/table.h"
 
-#include <stdio.h>
-
 #include "term/widgets/list.h"
 
 enum {
@@ -42,10 +40,9 @@ void table_draw_heading(struct app *app, struct rect field, int pane, const char
     struct canvas *canvas = &app->canvas;
     const struct watch *watch = pane_watch(app, pane);
     const enum style style = pane_colour(pane) | BOLD | (mark ? UNDERLINED : 0);
-    char name[TITLE_SIZE], start[TITLE_SIZE], unit[FIGURE_SIZE];
+    char name[TITLE_SIZE], unit[FIGURE_SIZE];
     const size_t split = name_break(figure_title(name, sizeof(name), watch), field.width);
-    snprintf(start, sizeof(start), "%.*s", (int)split, name);
-    canvas_text_right(canvas, rect_take_top(&field, 1), start, style);
+    canvas_text_right(canvas, rect_take_top(&field, 1), TEXT_OF("%.*s", (int)split, name), style);
     canvas_text_right(canvas, rect_take_top(&field, 1), name + split, style);
 
     canvas_write_right(canvas, &field, units_label(unit, watch, app->figures), ROLE_MUTED);
@@ -67,9 +64,8 @@ static void columns_draw_headings(const struct columns *columns, struct app *app
 static void columns_draw_position(const struct columns *columns, struct canvas *canvas,
                                   struct rect box)
 {
-    char text[FIGURE_SIZE];
-    snprintf(text, sizeof(text), "columns %d-%d of %d", columns->first + 1,
-             columns->first + columns->shown, columns->count);
+    const char *text = TEXT_OF("columns %d-%d of %d", columns->first + 1,
+                               columns->first + columns->shown, columns->count);
     struct rect edge = canvas_bottom_edge(box);
     canvas_title_right(canvas, &edge, columns->shown < columns->count ? text : "", ROLE_MUTED);
 }

@@ -107,11 +107,8 @@ void entry_page_draw(struct app *app, struct entry_trail *trail, struct rect are
     struct rect top = canvas_top_edge(box), bottom = canvas_bottom_edge(box);
 
     canvas_title(canvas, &top, name_of(page), BOLD);
-    if (trail->count > 1) {
-        strbuf_truncate(&app->scratch, 0);
-        strbuf_addf(&app->scratch, "Esc to %s", name_of(page - 1));
-        canvas_title_right(canvas, &top, app->scratch.text, ROLE_MUTED);
-    }
+    if (trail->count > 1)
+        canvas_title_right(canvas, &top, TEXT_OF("Esc to %s", name_of(page - 1)), ROLE_MUTED);
     if (lines > inside.height)
         canvas_title_right(canvas, &bottom, "PgUp, PgDn scroll", ROLE_MUTED);
     inside.width = width;

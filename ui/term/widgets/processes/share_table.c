@@ -79,13 +79,12 @@ static void draw_heading(const struct share_table *table, struct app *app, struc
     const struct glyphs *glyphs = app->canvas.glyphs;
     const bool is_sorted = column == table->sorted_by;
     const bool is_number = column == COLUMN_ID || column == COLUMN_CPU;
-    const char *mark = !is_sorted ? "" : column == COLUMN_CPU ? glyphs->down_arrow : glyphs->up;
+    const char *mark = column == COLUMN_CPU ? glyphs->down_arrow : glyphs->up;
     const enum style style = is_sorted ? BOLD | UNDERLINED : ROLE_MUTED;
-    char heading[FIGURE_SIZE];
-    snprintf(heading, sizeof(heading), "%s%s%s", is_number ? mark : text, is_sorted ? " " : "",
-             is_number ? text : mark);
+    const char *marked = TEXT_OF("%s %s", is_number ? mark : text, is_number ? text : mark);
     canvas_hot_item(&app->canvas, field, -1 - column);
-    (is_number ? canvas_text_right : canvas_text)(&app->canvas, field, heading, style);
+    (is_number ? canvas_text_right : canvas_text)(&app->canvas, field, is_sorted ? marked : text,
+                                                  style);
 }
 
 void share_table_draw_headings(const struct share_table *table, struct app *app, struct rect *area)
@@ -132,12 +131,10 @@ static void draw_cpu_time(struct app *app, struct rect field, struct value value
     const double seconds = watch ? units_number(watch, value, app->figures) : NAN;
     const double number = app->figures == AS_TOTAL ? seconds : 100 * seconds;
     const int decimals = app->figures == AS_TOTAL ? 2 : 1;
-    char text[FIGURE_SIZE];
-    if (isnan(number))
-        text_copy(text, sizeof(text), "-");
-    else
-        snprintf(text, sizeof(text), "%s%.*f", figure_mark(app->canvas.glyphs, watch, value.state),
-                 number < 1000 ? decimals : 0, number);
+    const char *text = isnan(number)
+                           ? "-"
+                           : TEXT_OF("%s%.*f", figure_mark(app->canvas.glyphs, watch, value.state),
+                                     number < 1000 ? decimals : 0, number);
     canvas_text_right(&app->canvas, field, text, value_style(value, flags));
 }
 

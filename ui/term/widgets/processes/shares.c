@@ -1,7 +1,6 @@
 #include "term/widgets/processes/shares.h"
 
 #include <math.h>
-#include <stdio.h>
 
 #include "base/text.h"
 #include "proc/cgroup_label.h"
@@ -64,13 +63,6 @@ static pid_t id_in_filter(const struct build *build)
     return 0;
 }
 
-static bool id_starts_with(pid_t id, const char *filter)
-{
-    char number[FIGURE_SIZE];
-    snprintf(number, sizeof(number), "%d", (int)id);
-    return text_starts_with(number, filter);
-}
-
 static bool entry_passes(const struct build *build, const struct task_entry *entry)
 {
     if (build->filter_id)
@@ -90,8 +82,8 @@ static bool entry_passes(const struct build *build, const struct task_entry *ent
         if (texts[i] && strcasestr(texts[i], build->filter))
             return true;
     }
-    return id_starts_with(entry->pid, build->filter) ||
-           (by_thread && id_starts_with(entry->tid, build->filter));
+    return text_starts_with(TEXT_OF("%d", (int)entry->pid), build->filter) ||
+           (by_thread && text_starts_with(TEXT_OF("%d", (int)entry->tid), build->filter));
 }
 
 static const char *name_of_kind(enum task_kind kind)
