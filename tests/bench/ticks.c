@@ -87,7 +87,7 @@ static size_t evaluate_all(const struct app *app)
     size_t values = 0;
     vec_each(watch, &app->selection->watches) {
         struct evaluator evaluator;
-        app_bind(app, &evaluator, *watch);
+        results_bind(app->results, &evaluator, *watch);
         vec_each(group, results_grouping(app->results, BY_AGGR_ID))
             values += state_has_value(app_value(app, &evaluator, group).state);
     }

@@ -53,9 +53,7 @@ static uint64_t settled_total(void)
 {
     for (int frame = 0; frame < 5; frame++)
         ui_await_frame();
-    struct evaluator evaluator;
-    app_bind(&ui, &evaluator, pane_watch(&ui, 0));
-    return (uint64_t)app_value(&ui, &evaluator, results_all(ui.results)).number;
+    return (uint64_t)app_total(&ui, pane_watch(&ui, 0)).number;
 }
 
 static void toggling_against_the_poller_loses_no_count_of_the_others(void **state)

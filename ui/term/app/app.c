@@ -83,6 +83,19 @@ struct prompt *app_ask(struct app *app, bool (*accept)(struct app *, const char 
     return &app->prompt;
 }
 
+static bool keep_filter(struct app *app, const char *text)
+{
+    app->prompt.change(app, text);
+    return true;
+}
+
+struct prompt *app_ask_filter(struct app *app, void (*change)(struct app *, const char *),
+                              const char *text, const char *label)
+{
+    app_ask(app, keep_filter, text, "%s", label)->change = change;
+    return &app->prompt;
+}
+
 const struct catalog *app_catalog(struct app *app)
 {
     return catalogs_full(selection_catalogs(app->selection));
@@ -96,9 +109,18 @@ struct value app_value(const struct app *app, const struct evaluator *evaluator,
                                     : evaluator_read(evaluator, group, frame);
 }
 
-void app_bind(const struct app *app, struct evaluator *evaluator, const struct watch *watch)
+struct value app_total(const struct app *app, const struct watch *watch)
 {
-    results_bind(app->results, evaluator, watch);
+    struct evaluator evaluator;
+    results_bind(app->results, &evaluator, watch);
+    return app_value(app, &evaluator, results_all(app->results));
+}
+
+const char *app_reason(const struct app *app, const struct watch *watch)
+{
+    struct evaluator evaluator;
+    results_bind(app->results, &evaluator, watch);
+    return evaluator_reason(&evaluator);
 }
 
 bool app_has_numbers(const struct app *app)

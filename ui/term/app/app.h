@@ -35,7 +35,7 @@ struct prompt {
     bool in_view;   /* the view draws the editor itself, and still takes moves up and down */
     bool yes_or_no; /* one key answers, and `accept` gets the editor's text as it was given */
 
-    /* Returning false keeps the prompt open. NULL while there is none. */
+    /* Returning false keeps open a prompt that is not `yes_or_no`. NULL while there is none. */
     bool (*accept)(struct app *app, const char *text);
     void (*change)(struct app *app, const char *text); /* also with "" on Esc; may be NULL */
 };
@@ -67,9 +67,8 @@ struct app {
     struct replay *replay;     /* NULL when live */
     const struct child *child; /* the COMMAND, or NULL */
 
-    char
-        *recording_failure; /* why the last recording stopped early, to be said again at the exit */
-    struct output *output;  /* the COMMAND's, or NULL */
+    char *recording_failure; /* why a recording stopped early, to be said again at the exit */
+    struct output *output;   /* the COMMAND's, or NULL */
     struct settings *settings;
     const struct view *const *views; /* by enum view_id */
 
@@ -119,13 +118,20 @@ bool app_fail(struct app *app, const struct error *err);
 struct prompt *app_ask(struct app *app, bool (*accept)(struct app *, const char *),
                        const char *text, const char *label_format, ...) PRINTF_LIKE(4, 5);
 
+/* The same for a filter, which hears of each change and has nothing left to do on Enter. */
+struct prompt *app_ask_filter(struct app *app, void (*change)(struct app *, const char *),
+                              const char *text, const char *label);
+
 /* Waits for it if it is still loading. */
 const struct catalog *app_catalog(struct app *app);
 
 /* The watch's value for the group as the user wants it: the frame on show, or the total so far. */
 struct value app_value(const struct app *app, const struct evaluator *evaluator,
                        const struct aggr_group *group);
-void app_bind(const struct app *app, struct evaluator *evaluator, const struct watch *watch);
+
+/* For a watch that is not bound yet: app_value() of all rows together, and evaluator_reason(). */
+struct value app_total(const struct app *app, const struct watch *watch);
+const char *app_reason(const struct app *app, const struct watch *watch);
 
 /* Whether any numbers can come: not on a described machine, or without any permission. */
 bool app_has_numbers(const struct app *app);

@@ -32,48 +32,29 @@ static void save_settings(struct app *app)
 
 static void act_globally(struct app *app, enum action action, int key)
 {
-    switch (action) {
-    case DO_QUIT:
+    static void (*const handlers[ACTION_COUNT])(struct app *) = {
+        [DO_HELP] = page_show_help,
+        [DO_OUTPUT] = page_show_output,
+        [DO_SEARCH] = catalog_view_start_search,
+        [DO_TYPE_EVENT] = watching_ask_event,
+        [DO_SAVE_SET] = watching_ask_save,
+        [DO_THEME] = next_theme,
+        [DO_SAVE_SETTINGS] = save_settings,
+    };
+    if (handlers[action])
+        handlers[action](app);
+    else if (action == DO_QUIT)
         app->quitting = true;
-        break;
-    case DO_HELP:
-        page_show_help(app);
-        break;
-    case DO_OUTPUT:
-        page_show_output(app);
-        break;
-    case DO_VIEW:
+    else if (action == DO_VIEW)
         app_show(app, (enum view_id)(key - '1'));
-        break;
-    case DO_NEXT_VIEW:
-    case DO_PREVIOUS_VIEW:
+    else if (action == DO_NEXT_VIEW || action == DO_PREVIOUS_VIEW)
         app_show(app, (app->tab + (action == DO_NEXT_VIEW ? 1 : TAB_COUNT - 1)) % TAB_COUNT);
-        break;
-    case DO_BACK:
+    else if (action == DO_BACK)
         app_show(app, VIEW_LIVE);
-        break;
-    case DO_SEARCH:
-        catalog_view_start_search(app);
-        break;
-    case DO_TYPE_EVENT:
-        watching_ask_event(app);
-        break;
-    case DO_SAVE_SET:
-        watching_ask_save(app);
-        break;
-    case DO_THEME:
-        next_theme(app);
-        break;
-    case DO_SAVE_SETTINGS:
-        save_settings(app);
-        break;
-    case DO_REDRAW:
+    else if (action == DO_REDRAW)
         screen_fit(&app->canvas);
-        break;
-    default:
-        if (!searching_act(app, action))
-            timeline_act(app, action);
-    }
+    else if (!searching_act(app, action))
+        timeline_act(app, action);
 }
 
 static void run_key(struct app *app, int key)

@@ -123,7 +123,7 @@ static void name_vitals(const struct app *app, char out[static PART_SIZE])
         if (!watch)
             continue;
         struct evaluator evaluator;
-        app_bind(app, &evaluator, watch);
+        results_bind(app->results, &evaluator, watch);
         const struct value value = evaluator_read(&evaluator, results_all(app->results),
                                                   results_shown_frame(app->results));
         const size_t used = strlen(out);

@@ -12,6 +12,7 @@
 #include "term/app/timeline.h"
 #include "term/tty/keyboard.h"
 #include "term/tty/screen.h"
+#include "term/tty/tty.h"
 
 enum {
     FIRST_INTERVAL_MS = 250,
@@ -219,7 +220,7 @@ int loop_run(struct app *app, const struct loop_options *options)
     if (options->hurry_first && session_interval_ms(app->session) > 2 * FIRST_INTERVAL_MS)
         session_shorten_interval(app->session, FIRST_INTERVAL_MS);
     while (!app->quitting) {
-        if (loop.stale && !loop.hung_up && screen_is_ready()) {
+        if (loop.stale && !loop.hung_up && tty_is_ready()) {
             say_warnings(app);
             chrome_draw(app);
             screen_show(&app->canvas);

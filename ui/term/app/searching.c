@@ -4,6 +4,7 @@
 #include "base/time_of_day.h"
 #include "session/past/spikes.h"
 #include "term/app/strip.h"
+#include "term/app/timeline.h"
 #include "term/widgets/window.h"
 
 enum {
@@ -36,14 +37,12 @@ static void point_at(struct app *app, uint64_t frame)
 
 static void go_to(struct app *app, uint64_t frame)
 {
-    struct error err;
     app->playing = app->time.has_mark = false;
-    app->changes++;
     if (app->replay) {
-        if (!replay_seek(app->replay, (int64_t)frame, &err))
-            app_fail(app, &err);
+        timeline_go_to(app, frame);
         return;
     }
+    app->changes++;
     if (frame >= results_shown_history(app->results)->frame_count)
         results_freeze(app->results, false);
     if (frame < history_oldest(results_shown_history(app->results)))

@@ -130,7 +130,7 @@ void timeline_notice_frame(struct app *app)
     }
 }
 
-bool timeline_act(struct app *app, enum action action)
+void timeline_act(struct app *app, enum action action)
 {
     switch (action) {
     case DO_FREEZE:
@@ -163,8 +163,7 @@ bool timeline_act(struct app *app, enum action action)
         record(app);
         break;
     default:
-        return false;
+        return;
     }
     app->changes++;
-    return true;
 }

@@ -4,8 +4,8 @@
 
 #include "term/app/app.h"
 
-/* False for any other action. */
-bool timeline_act(struct app *app, enum action action);
+/* Passes over any other action. */
+void timeline_act(struct app *app, enum action action);
 
 /* After each live frame: shows the totals at the end, and tells of a recording that failed. */
 void timeline_notice_frame(struct app *app);

@@ -42,32 +42,26 @@ void watching_remove_idle(struct app *app)
     apply(app);
 }
 
-static void take_back(struct app *app, size_t first)
-{
-    while (selection_watches(app->selection)->count > first)
-        session_remove(app->session, selection_watches(app->selection)->count - 1);
-}
-
 /* Keeps the watches from `first` on if any of them counts. With --model a set is being put
  * together for another CPU, so its events are kept too. */
 static bool keep_if_counting(struct app *app, size_t first)
 {
-    const struct selection *selection = app->selection;
-    const bool browsing = catalog_model(catalogs_at_hand(selection_catalogs(selection)))->foreign;
+    const struct watch_list *watches = selection_watches(app->selection);
+    const bool browsing =
+        catalog_model(catalogs_at_hand(selection_catalogs(app->selection)))->foreign;
     session_apply(app->session);
-    for (size_t i = first; i < selection_watches(selection)->count; i++) {
-        const enum state state = selection_watches(selection)->items[i]->state;
+    for (size_t i = first; i < watches->count; i++) {
+        const enum state state = watches->items[i]->state;
         if (state == STATE_AVAILABLE || (browsing && state == STATE_OTHER_CPU)) {
             apply(app);
             return true;
         }
     }
-    if (first < selection_watches(selection)->count) {
-        const struct watch *watch = selection_watches(selection)->items[first];
+    if (first < watches->count) {
+        const struct watch *watch = watches->items[first];
         app_say(app, ROLE_WARN, "%s cannot count (%s): %s", watch->name, state_label(watch->state),
                 watch->reason);
     }
-    take_back(app, first);
     return false;
 }
 
@@ -76,10 +70,11 @@ static bool add(struct app *app, const char *text,
 {
     const size_t first = selection_watches(app->selection)->count;
     struct error err;
-    if (adder(app->selection, text, &err))
-        return keep_if_counting(app, first);
-    take_back(app, first);
-    return app_fail(app, &err);
+    const bool kept =
+        adder(app->selection, text, &err) ? keep_if_counting(app, first) : app_fail(app, &err);
+    while (!kept && selection_watches(app->selection)->count > first)
+        session_remove(app->session, selection_watches(app->selection)->count - 1);
+    return kept;
 }
 
 static bool add_one(struct selection *selection, const char *name, struct error *err)
@@ -132,19 +127,14 @@ void watching_ask_event(struct app *app)
     app_ask(app, accept_event, "", "Event, or NAME=FORMULA:");
 }
 
-/* What a preset says about itself does not describe the user's version of it. */
-static void take_over_notes(struct set *set, const struct set *loaded)
-{
-    if (loaded->is_preset || !text_equal(loaded->name, set->name))
-        return;
-    set->description = mem_strdup(loaded->description);
-    set->original = json_incref(loaded->original);
-}
-
 static bool save(struct app *app, const char *name, bool replace)
 {
     struct set set = {.name = mem_strdup(name)};
-    take_over_notes(&set, &app->set);
+    /* What a preset says about itself does not describe the user's version of it. */
+    if (!app->set.is_preset && text_equal(app->set.name, name)) {
+        set.description = mem_strdup(app->set.description);
+        set.original = json_incref(app->set.original);
+    }
     if (session_interval_ms(app->session) != app->settings->interval_ms || app->set.interval_ms)
         set.interval_ms = session_interval_ms(app->session);
     selection_to_items(app->selection, &set.items);
@@ -163,8 +153,7 @@ static bool save(struct app *app, const char *name, bool replace)
 
 static bool accept_replacing(struct app *app, const char *name)
 {
-    save(app, name, true);
-    return true;
+    return save(app, name, true);
 }
 
 static bool accept_name(struct app *app, const char *text)
@@ -256,15 +245,13 @@ void watching_follow(struct app *app, const struct pids *pids, const char *name)
         target_copy(&app->home_target, session_target(app->session));
     }
     char *label = mem_strdup(name);
-    struct target target = {.kind = pids->count ? TARGET_PROCESSES : TARGET_CGROUP,
-                            .cgroup = pids->count ? NULL : label};
-    vec_each(pid, pids)
-        vec_push(&target.pids, *pid);
+    const struct target target = {.kind = pids->count ? TARGET_PROCESSES : TARGET_CGROUP,
+                                  .pids = {pids->items, pids->count, 0},
+                                  .cgroup = pids->count ? NULL : label};
     if (set_target(app, &target))
         app->followed = label;
     else
         free(label);
-    vec_free(&target.pids);
 }
 
 void watching_unfollow(struct app *app)

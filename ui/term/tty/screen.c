@@ -60,16 +60,12 @@ bool screen_check(struct error *err)
     return true;
 }
 
-static void send_mode(const char *sequence)
-{
-    tty_send(is_modern() ? sequence : "");
-}
-
 static void set_reports(bool on)
 {
-    send_mode(on ? paste_on : paste_off);
-    if (wants_mouse)
-        send_mode(on ? mouse_on : mouse_off);
+    const bool can_report = is_modern();
+    tty_send(!can_report ? "" : on ? paste_on : paste_off);
+    if (can_report && wants_mouse)
+        tty_send(on ? mouse_on : mouse_off);
 }
 
 static void prepare_rescue(void)
@@ -227,11 +223,6 @@ static void put_cell(int x, int y, struct cell cell)
     cchar_t character;
     setcchar(&character, text, attribute & ~A_COLOR, (short)PAIR_NUMBER(attribute), NULL);
     mvadd_wchnstr(y, x, &character, 1);
-}
-
-bool screen_is_ready(void)
-{
-    return tty_is_ready();
 }
 
 void screen_show(const struct canvas *canvas)

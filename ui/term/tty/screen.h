@@ -26,11 +26,8 @@ void screen_set_theme(enum theme_choice theme);
 /* Gives the canvas the terminal's present size; the next picture is sent whole. */
 void screen_fit(struct canvas *canvas);
 
-/* False while the terminal has not taken the last picture. */
-bool screen_is_ready(void);
-
-/* Sends what differs from the last picture: nothing if that is nothing, or if the terminal is not
- * ready. It never waits for the terminal. */
+/* Sends what differs from the last picture: nothing if that is nothing, or without
+ * tty_is_ready(). It never waits for the terminal. */
 void screen_show(const struct canvas *canvas);
 
 /* Gives the terminal back and stops the process. Returns when it is continued, for

@@ -114,12 +114,6 @@ static void set_query(struct app *app, const char *query)
     browser->list.cursor = 0;
 }
 
-static bool keep_query(struct app *app, const char *query)
-{
-    set_query(app, query);
-    return true;
-}
-
 void catalog_view_show_query(struct app *app, const char *query)
 {
     struct browser *browser = app->states[VIEW_CATALOG];
@@ -136,10 +130,9 @@ void catalog_view_start_search(struct app *app)
     struct browser *browser = app->states[VIEW_CATALOG];
     entry_trail_free(&browser->trail);
     app_show(app, VIEW_CATALOG);
-    struct prompt *prompt = app_ask(app, keep_query, "", "/");
+    struct prompt *prompt = app_ask_filter(app, set_query, "", "/");
     editor_suggest(&prompt->editor, browser->query);
     prompt->in_view = true;
-    prompt->change = set_query;
 }
 
 static void draw_counts(struct app *app, const struct browser *browser, struct rect *line)

@@ -96,9 +96,7 @@ static double rate_of_pane(const struct app *app, const char *event)
     vec_each(watch, selection_watches(app->selection)) {
         if (!watch_is_count(*watch) || !text_equal((*watch)->name, event))
             continue;
-        struct evaluator evaluator;
-        app_bind(app, &evaluator, *watch);
-        const struct value value = app_value(app, &evaluator, results_all(app->results));
+        const struct value value = app_total(app, *watch);
         rate = state_has_value(value.state) ? value.rate / (*watch)->scale : rate;
     }
     return rate;
@@ -329,12 +327,6 @@ static void set_filter(struct app *app, const char *text)
     browser_update(browser);
 }
 
-static bool keep_filter(struct app *app, const char *text)
-{
-    set_filter(app, text);
-    return true;
-}
-
 static void sample_choice(struct app *app, size_t position)
 {
     struct functions *view = state_of(app);
@@ -388,8 +380,7 @@ static bool write_export(struct app *app, const char *path, enum save_mode mode)
 
 static bool accept_replacing(struct app *app, const char *path)
 {
-    write_export(app, path, SAVE_REPLACE);
-    return true;
+    return write_export(app, path, SAVE_REPLACE);
 }
 
 static bool accept_export(struct app *app, const char *text)
@@ -462,7 +453,7 @@ static bool act(struct app *app, enum action action)
         app_say(app, ROLE_ACCENT, "%s:%u\n%s", line->file, line->line,
                 line->text ? line->text : "");
     else if (action == DO_FILTER)
-        app_ask(app, keep_filter, browser->filter, "Filter:")->change = set_filter;
+        app_ask_filter(app, set_filter, browser->filter, "Filter:");
     else if (action == DO_EXPORT)
         ask_export(app);
     else

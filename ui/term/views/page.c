@@ -40,25 +40,20 @@ static void add_keys(struct document *text, const struct binding *first)
 
 static void add_legend(struct document *text, const struct glyphs *glyphs)
 {
+    const char *const legend[][2] = {
+        {"~", "An estimate: the event shared its counter, and was scaled up"},
+        {glyphs->at_least, "A sum with a part missing"},
+        {"?",
+         "A metric over such a sum; in a graph or a heat map, a partial or suspect value, or none"},
+        {"!", "From a counter that seems stuck; in a heat map, a CPU past the metric's threshold"},
+        {glyphs->up, "The number that fills a graph"},
+        {"not counted", "The event got no counter in this interval. A graph has a gap there, and a "
+                        "grey floor where the count was zero"},
+        {"undefined", "The formula has no value, as in a division by zero"},
+    };
     document_add_heading(text, "Numbers");
-    document_add(text, "~", "An estimate: the event shared its counter, and was scaled up",
-                 ROLE_PLAIN);
-    document_add(text, glyphs->at_least, "A sum with a part missing", ROLE_PLAIN);
-    document_add(
-        text, "?",
-        "A metric over such a sum; in a graph or a heat map, a partial or suspect value, or none",
-        ROLE_PLAIN);
-    document_add(
-        text, "!",
-        "From a counter that seems stuck; in a heat map, a CPU past the metric's threshold",
-        ROLE_PLAIN);
-    document_add(text, glyphs->up, "The number that fills a graph", ROLE_PLAIN);
-    document_add(text, "not counted",
-                 "The event got no counter in this interval. A graph has a gap there, and a grey "
-                 "floor where the count was zero",
-                 ROLE_PLAIN);
-    document_add(text, "undefined", "The formula has no value, as in a division by zero",
-                 ROLE_PLAIN);
+    for (size_t i = 0; i < COUNT_OF(legend); i++)
+        document_add(text, legend[i][0], legend[i][1], ROLE_PLAIN);
 }
 
 /* The keys of the present view come first. */

@@ -190,9 +190,7 @@ static const char *why_lacking(const struct app *app, const struct shares *share
         is_partial |= shares_value(shares, row, column).state == STATE_PARTIAL;
     if (reason || !is_partial)
         return reason;
-    struct evaluator evaluator;
-    app_bind(app, &evaluator, watch);
-    reason = evaluator_reason(&evaluator);
+    reason = app_reason(app, watch);
     return reason ? reason
                   : "some counts are missing or have no owner, so the marked rows may be too low";
 }
@@ -303,12 +301,6 @@ static void set_filter(struct app *app, const char *text)
     owners->stale = true;
     owners->has_moved = false;
     owners->list.cursor = 0;
-}
-
-static bool keep_filter(struct app *app, const char *text)
-{
-    set_filter(app, text);
-    return true;
 }
 
 /* The row under the cursor, if it stands for something that can be counted by itself. */
@@ -479,7 +471,7 @@ static bool act(struct app *app, enum action action)
         set_filter(app, owners->filter);
         return true;
     case DO_FILTER:
-        app_ask(app, keep_filter, owners->filter, "Filter:")->change = set_filter;
+        app_ask_filter(app, set_filter, owners->filter, "Filter:");
         return true;
     case DO_SORT_ON:
     case DO_RIGHT:

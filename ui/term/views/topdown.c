@@ -111,9 +111,7 @@ static void leave(struct app *app)
 /* In percent. */
 static struct value share_of(const struct app *app, const struct watch *watch)
 {
-    struct evaluator evaluator;
-    app_bind(app, &evaluator, watch);
-    struct value value = app_value(app, &evaluator, results_all(app->results));
+    struct value value = app_total(app, watch);
     value.number = level_one_percent(watch, value.number);
     return value;
 }
@@ -122,7 +120,7 @@ static struct value share_of(const struct app *app, const struct watch *watch)
 static bool is_idle(const struct app *app, const struct watch *watch)
 {
     struct evaluator evaluator;
-    app_bind(app, &evaluator, watch);
+    results_bind(app->results, &evaluator, watch);
     bool has_idle = false;
     vec_each(group, results_rows(app->results, watch, BY_AGGR_ID)) {
         const struct pane_row row = rows_read(app, &evaluator, group);
@@ -137,7 +135,7 @@ static void read_history(struct trace *trace, const struct app *app, const struc
                          int frames)
 {
     struct evaluator evaluator;
-    app_bind(app, &evaluator, watch);
+    results_bind(app->results, &evaluator, watch);
     trace_read(trace, app, &evaluator, results_all(app->results), frames);
 }
 
@@ -343,9 +341,7 @@ static void describe_bottleneck(const struct app *app, struct pipeline *pipeline
     }
     const struct value share = share_of(app, first);
     if (share.state == STATE_SUSPECT) {
-        struct evaluator evaluator;
-        app_bind(app, &evaluator, first);
-        const char *reason = share.reason ? share.reason : evaluator_reason(&evaluator);
+        const char *reason = share.reason ? share.reason : app_reason(app, first);
         document_addf(text, NULL, ROLE_WARN, "Suspect: %s",
                       reason ? reason : "a counter seemed stuck");
         return;
@@ -378,14 +374,12 @@ static void draw_details(struct app *app, const struct branch *branch, const cha
     const struct definition *definition = &branch->node->entry->definition;
     const struct metric_definition *counted =
         &metric_in_use(app_catalog(app), branch->node->entry)->definition.metric;
-    struct evaluator evaluator;
-    app_bind(app, &evaluator, branch->view_watch);
     struct document text = {0};
     canvas_title(&app->canvas, &edge, definition->name, BOLD);
     document_add(&text, NULL, definition->description, ROLE_PLAIN);
     if (!text_equal(definition->description, definition->long_description))
         document_add(&text, NULL, definition->long_description, ROLE_MUTED);
-    const char *reason = evaluator_reason(&evaluator);
+    const char *reason = app_reason(app, branch->view_watch);
     document_add(&text, "Why not", text_equal(reason, said) ? NULL : reason, ROLE_WARN);
 
     document_add(&text, "Marked when", counted->threshold, ROLE_PLAIN);

@@ -38,7 +38,7 @@ static const struct aggr_group *row_to_look_at(struct app *app, const struct wat
 {
     struct zoom *zoom = app->states[VIEW_ZOOM];
     struct evaluator evaluator;
-    app_bind(app, &evaluator, watch);
+    results_bind(app->results, &evaluator, watch);
     rows_collect(&zoom->rows, app, &evaluator);
     const struct pane_row *worst = NULL;
     vec_each(row, &zoom->rows) {
@@ -265,7 +265,7 @@ static void draw(struct app *app, struct rect area)
         return;
     }
     struct evaluator evaluator;
-    app_bind(app, &evaluator, watch);
+    results_bind(app->results, &evaluator, watch);
     struct rect inside = pane_draw_frame(app, area, &evaluator, pane_colour(app->pane), true);
     rows_collect(&zoom->rows, app, &evaluator);
     if (zoom->rows.count == 1 && group_kind(zoom->rows.items[0].group) == AGGR_ANYWHERE)

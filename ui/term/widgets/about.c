@@ -15,7 +15,7 @@ void about_inputs(const struct app *app, const struct watch *watch, const struct
                   struct document *text)
 {
     struct evaluator evaluator;
-    app_bind(app, &evaluator, watch);
+    results_bind(app->results, &evaluator, watch);
     for (size_t i = 0; watch->kind == KIND_METRIC && app_has_numbers(app) &&
                        i < watch->value_input_count && i < WATCH_INPUT_LIMIT;
          i++) {
@@ -32,12 +32,10 @@ void about_inputs(const struct app *app, const struct watch *watch, const struct
 
 void about_watch(const struct app *app, const struct watch *watch, struct document *text)
 {
-    struct evaluator evaluator;
-    app_bind(app, &evaluator, watch);
     document_add(text, NULL, watch->description, ROLE_PLAIN);
-    const struct value total = app_value(app, &evaluator, results_all(app->results));
+    const struct value total = app_total(app, watch);
     document_add(text, NULL, total.reason, ROLE_WARN);
-    document_add(text, NULL, evaluator_reason(&evaluator),
+    document_add(text, NULL, app_reason(app, watch),
                  total.state == STATE_ESTIMATED ? ROLE_MUTED : ROLE_WARN);
     document_add(text, "Formula", watch->formula, ROLE_PLAIN);
 }

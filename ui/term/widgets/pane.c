@@ -282,7 +282,7 @@ void pane_draw_watch(struct app *app, struct rect area, const struct watch *watc
                      enum style colour, bool chosen, bool heat, struct pane_rows *scratch)
 {
     struct evaluator evaluator;
-    app_bind(app, &evaluator, watch);
+    results_bind(app->results, &evaluator, watch);
     struct rect inside = pane_draw_frame(app, area, &evaluator, colour, chosen);
     if (!app_has_numbers(app) || has_failed(app, &evaluator)) {
         draw_words(&app->canvas, &inside,

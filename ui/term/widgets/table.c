@@ -104,7 +104,7 @@ static void draw_column(const struct table *table, struct app *app, struct rect 
     const struct watch *watch = pane_watch(app, pane);
     const enum style colour = pane_colour(pane);
     struct evaluator evaluator;
-    app_bind(app, &evaluator, watch);
+    results_bind(app->results, &evaluator, watch);
     char text[FIGURE_SIZE];
     const struct value total = app_value(app, &evaluator, results_all(app->results));
     canvas_text_right(canvas, rect_take_top(&field, 1),
@@ -143,7 +143,7 @@ void table_draw(struct table *table, struct app *app, struct rect area)
 {
     struct rect inside = canvas_box(&app->canvas, area, ROLE_BORDER);
     struct evaluator chosen;
-    app_bind(app, &chosen, pane_watch(app, app->pane));
+    results_bind(app->results, &chosen, pane_watch(app, app->pane));
     rows_collect_every(&table->rows, app, &chosen);
     int label_width = rows_are_processes(app, chosen.watch) ? COMM_SIZE + 6 : 3;
     vec_each(row, &table->rows) {

@@ -34,7 +34,7 @@ static void write_matched(struct canvas *canvas, struct rect *field, const char 
 static void draw_total(struct app *app, struct rect line, const struct watch *watch)
 {
     struct evaluator evaluator;
-    app_bind(app, &evaluator, watch);
+    results_bind(app->results, &evaluator, watch);
     const struct aggr_group *all = results_all(app->results);
     const struct value value = app_value(app, &evaluator, all);
     char text[FIGURE_SIZE];

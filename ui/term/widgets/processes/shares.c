@@ -186,7 +186,7 @@ static void add_value(const struct build *build, const struct watch *watch,
     if (!watch || watch->state != STATE_AVAILABLE)
         return;
     struct evaluator evaluator;
-    app_bind(build->app, &evaluator, watch);
+    results_bind(build->app->results, &evaluator, watch);
     *value = evaluator_share(&evaluator, build->per_task, task, build->app->figures == AS_TOTAL);
 }
 
