@@ -26,9 +26,10 @@ bool progress_show(void *data, uint64_t done, uint64_t in_all)
     rect_take_top(&area, area.height / 2 - 1);
     canvas_message(canvas, rect_take_top(&area, 1),
                    TEXT_OF("Reading, %d%% done. Esc stops here.", (int)(100 * share)));
-    graph_draw_bar(canvas,
-                   rect_inset(rect_take_top(&area, 1), max_int((area.width - BAR_WIDTH) / 2, 1), 0),
-                   share, ROLE_ACCENT);
+    const struct rect bar =
+        rect_inset(rect_take_top(&area, 1), max_int((area.width - BAR_WIDTH) / 2, 1), 0);
+    canvas_fill(canvas, bar, canvas->glyphs->track, ROLE_BORDER);
+    graph_draw_bar(canvas, bar, share, ROLE_ACCENT);
     screen_show(canvas);
 
     for (struct key_input input; keyboard_read(&input);) {

@@ -196,9 +196,7 @@ void strip_draw(struct app *app, struct rect *area)
 
     rect_take_right(&label, 1);
     canvas_text(&app->canvas, rect_take_top(&label, 1), name, colour | BOLD);
-    if (trace_has_value(&trace))
-        canvas_printf(&app->canvas, &label, ROLE_MUTED, "peak %s%s",
-                      figure_marked(peak, app->canvas.glyphs, watch, trace_peak(&trace),
-                                    trace_peak_state(&trace)),
+    if (trace_name_peak(peak, &trace, app->canvas.glyphs, watch))
+        canvas_printf(&app->canvas, &label, ROLE_MUTED, "peak %s%s", peak,
                       watch_is_count(watch) ? units_label(unit, watch, AS_RATE) : "");
 }

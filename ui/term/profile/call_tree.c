@@ -91,11 +91,10 @@ void call_tree_draw(struct call_tree *tree, const struct scene *scene, struct ca
     scene_draw_function(canvas, heading, 0, NULL);
 
     struct list *list = &tree->list;
-    list_fit(list, (int)tree->rows.count, inside.height);
-    list_draw_scrollbar(canvas, (struct rect){box.x, inside.y, box.width, inside.height}, list->top,
-                        list->count);
+    const int end = list_open(canvas, list, (int)tree->rows.count,
+                              (struct rect){box.x, inside.y, box.width, inside.height});
     const int hidden = hidden_depth(tree, heading.width);
-    for (int i = list->top; i < list->count && inside.height; i++) {
+    for (int i = list->top; i < end; i++) {
         const struct call_row *row = &tree->rows.items[i];
         const struct stack *stack = scene_stack(scene, row->stack);
         const struct branch *branch = &scene->summary.branches[row->stack];

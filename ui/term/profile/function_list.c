@@ -69,16 +69,15 @@ void function_list_draw(struct function_list *functions, const struct scene *sce
     struct rect inside = rect_inset(box, 1, 1);
     draw_headings(functions, canvas, rect_take_top(&inside, 1));
     struct list *list = &functions->list;
-    list_fit(list, (int)functions->rows.count, inside.height);
-    list_draw_scrollbar(canvas, (struct rect){box.x, inside.y, box.width, inside.height}, list->top,
-                        list->count);
+    const int end = list_open(canvas, list, (int)functions->rows.count,
+                              (struct rect){box.x, inside.y, box.width, inside.height});
     if (!functions->rows.count)
         return;
     /* The top row's bar is full, unless that would make little look like much. */
     const struct function_sum *top = functions->rows.items;
     const double full = fmax(
         summary_share(&scene->summary, functions->by_total ? top->total : top->self.weight), 0.1);
-    for (int i = list->top; i < list->count && inside.height; i++) {
+    for (int i = list->top; i < end; i++) {
         const struct function_sum *row = &functions->rows.items[i];
         const struct function *function = scene_function(scene, row->function);
         const double self = summary_share(&scene->summary, row->self.weight);

@@ -77,15 +77,6 @@ static struct rect draw_box(const struct inspector *inspector, const struct scen
     return inside;
 }
 
-/* Takes the lines that it needs off the top. */
-static void draw_remark(struct canvas *canvas, struct rect *area, const char *remark)
-{
-    struct passage passage = {NULL, remark, ROLE_MUTED};
-    const struct document text = {.items = &passage, .count = 1};
-    if (remark)
-        document_draw(&text, canvas, rect_take_top(area, document_height(&text, area->width)), 0);
-}
-
 static const char *place_of(char out[static PLACE_SIZE], const struct spot *spot)
 {
     snprintf(out, PLACE_SIZE, "%.140s:%u", file_base_name(spot->file), spot->line);
@@ -132,7 +123,7 @@ void inspector_draw_brief(const struct inspector *inspector, const struct scene 
     struct rect inside = draw_box(inspector, scene, canvas, box, ROLE_BORDER);
     const struct portions *lines = &inspector->portions[DETAIL_LINE];
     const char *remark = scene_function(scene, scene->function)->remark;
-    draw_remark(canvas, &inside, remark);
+    document_draw_text(canvas, &inside, remark, ROLE_MUTED);
     draw_brief_calls(inspector, scene, canvas, &inside, DETAIL_CALLER);
     if (!lines->count || inside.height > 2)
         draw_brief_calls(inspector, scene, canvas, &inside, DETAIL_CALLEE);
@@ -140,7 +131,7 @@ void inspector_draw_brief(const struct inspector *inspector, const struct scene 
         return;
     canvas_text(canvas, rect_take_left(&inside, LABEL_WIDTH), labels[DETAIL_LINE], ROLE_MUTED);
     if (!lines->count)
-        draw_remark(canvas, &inside, inspector->why_no_lines);
+        document_draw_text(canvas, &inside, inspector->why_no_lines, ROLE_MUTED);
     const int place_width = widest_place(inspector, scene, (size_t)inside.height);
     for (size_t i = 0; i < lines->count && inside.height; i++) {
         const struct spot *spot = &scene->summary.profile->spots.items[lines->items[i].item];
@@ -220,7 +211,7 @@ void inspector_draw_full(struct inspector *inspector, const struct scene *scene,
     const int gap = inside.height >= 14;
     const char *remark = scene_function(scene, scene->function)->remark;
     remark = remark || inspector->portions[DETAIL_LINE].count ? remark : inspector->why_no_lines;
-    draw_remark(canvas, &inside, remark);
+    document_draw_text(canvas, &inside, remark, ROLE_MUTED);
     rect_take_top(&inside, remark ? gap : 0);
 
     int count = 0, room = inside.height + gap, heights[DETAIL_KIND_COUNT];

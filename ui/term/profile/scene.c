@@ -1,6 +1,8 @@
 #include "term/profile/scene.h"
 
 #include <ctype.h>
+
+#include "term/widgets/graph.h"
 #include <stdio.h>
 
 bool scene_matches(const struct scene *scene, uint32_t function)
@@ -93,12 +95,8 @@ void scene_draw_bar(struct canvas *canvas, struct rect *line, int width, double 
                     enum style style)
 {
     rect_take_left(line, width ? 2 : 1);
-    const struct rect field = rect_take_left(line, width);
+    graph_draw_bar(canvas, rect_take_left(line, width), share, style);
     rect_take_left(line, 1);
-    int steps = share > 0 ? max_int((int)(share * field.width * GRAPH_STEPS + 0.5), 1) : 0;
-    for (int x = 0; x < field.width && steps > 0; x++, steps -= GRAPH_STEPS)
-        canvas_put(canvas, field.x + x, field.y,
-                   canvas->glyphs->growing[min_int(steps, GRAPH_STEPS) - 1], style);
 }
 
 void scene_draw_function(struct canvas *canvas, struct rect line, int indent,

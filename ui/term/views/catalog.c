@@ -202,10 +202,8 @@ static void draw_heading(struct app *app, struct rect line, const struct outline
 static void draw_rows(struct app *app, struct browser *browser, struct rect area)
 {
     struct list *list = &browser->list;
-    list_fit(list, row_count(browser), area.height);
-    list_draw_scrollbar(&app->canvas, area, list->top, list->count);
+    const int end = list_open(&app->canvas, list, row_count(browser), area);
     rect_take_right(&area, 1);
-    const int end = min_int(list->count, list->top + area.height);
 
     int names = LEAST_NAME_WIDTH;
     for (int i = list->top; i < end; i++) {

@@ -260,10 +260,9 @@ static void draw_rows(struct app *app, struct owners *owners, struct rect box, s
            owners->shares.rows.items[count - 1].kind != TASK_THREAD)
         share_table_draw_row(table, app, rect_take_bottom(&inside, 1),
                              &owners->shares.rows.items[--count]);
-    list_fit(list, count, inside.height);
-    list_draw_scrollbar(&app->canvas, (struct rect){box.x, inside.y, box.width, inside.height},
-                        list->top, count);
-    for (int i = list->top; i < count && inside.height; i++) {
+    const int end = list_open(&app->canvas, list, count,
+                              (struct rect){box.x, inside.y, box.width, inside.height});
+    for (int i = list->top; i < end; i++) {
         const struct rect line = rect_take_top(&inside, 1);
         share_table_draw_row(table, app, line, &owners->shares.rows.items[i]);
         list_finish_row(&app->canvas, list, line, i);

@@ -70,9 +70,9 @@ static void draw_list(struct app *app, struct shelf *shelf, struct rect box)
     struct rect edge = canvas_top_edge(box), inside = rect_inset(box, 1, 1);
     canvas_box(canvas, box, ROLE_BORDER);
     canvas_title(canvas, &edge, "Sets", BOLD);
-    list_fit(&shelf->list, (int)shelf->listings.count, inside.height);
-    list_draw_scrollbar(canvas, rect_inset(box, 0, 1), shelf->list.top, shelf->list.count);
-    for (int i = shelf->list.top; i < shelf->list.count && inside.height; i++) {
+    const int end =
+        list_open(canvas, &shelf->list, (int)shelf->listings.count, rect_inset(box, 0, 1));
+    for (int i = shelf->list.top; i < end; i++) {
         const struct set_listing *listing = &shelf->listings.items[i];
         const struct rect line = rect_take_top(&inside, 1);
         struct rect rest = rect_inset(line, 1, 0);

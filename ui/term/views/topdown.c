@@ -208,6 +208,7 @@ static void draw_branch(struct app *app, struct rect line, const struct branch *
     canvas_text_right(canvas, rect_take_right(&line, NUMBER_WIDTH + 2),
                       figure_short(text, glyphs, &in_percent, value, AS_RATE),
                       value.over_threshold ? flagged : figure_style(value));
+    canvas_fill(canvas, line, glyphs->track, ROLE_BORDER);
     graph_draw_bar(canvas, line, state_has_value(value.state) ? value.number / 100 : 0, colour);
 }
 

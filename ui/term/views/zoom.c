@@ -39,7 +39,7 @@ static const struct aggr_group *row_to_look_at(struct app *app, const struct wat
     struct zoom *zoom = app->states[VIEW_ZOOM];
     struct evaluator evaluator;
     results_bind(app->results, &evaluator, watch);
-    rows_collect(&zoom->rows, app, &evaluator);
+    rows_collect(&zoom->rows, app, &evaluator, ROWS_OF_WATCH);
     const struct pane_row *worst = NULL;
     vec_each(row, &zoom->rows) {
         if (row->standing == STANDING_ALARM &&
@@ -193,9 +193,7 @@ static void draw_row(struct app *app, struct rect line, const struct window *win
     char texts[COLUMN_COUNT][FIGURE_SIZE] = {{0}}, label[ROW_LABEL_SIZE];
     figure_short(texts[NOW], canvas->glyphs, watch, now, AS_RATE);
     figure_short(texts[MEAN], canvas->glyphs, watch, total, AS_RATE);
-    if (trace_has_value(&trace))
-        figure_marked(texts[PEAK], canvas->glyphs, watch, trace_peak(&trace),
-                      trace_peak_state(&trace));
+    trace_name_peak(texts[PEAK], &trace, canvas->glyphs, watch);
     if (watch_is_count(watch))
         figure_short(texts[TOTAL], canvas->glyphs, watch, total, AS_TOTAL);
     const enum standing standing = results_judge(app->results, evaluator, group, now, false);
@@ -216,17 +214,12 @@ static void draw_rows(struct app *app, struct rect area, const struct window *wi
                       const struct evaluator *evaluator)
 {
     struct zoom *zoom = app->states[VIEW_ZOOM];
-    int label_width = 3;
-    vec_each(row, &zoom->rows) {
-        char label[ROW_LABEL_SIZE];
-        label_width = max_int(label_width, columns_of(rows_label(label, app, row->group)));
-    }
-    label_width += 3;
+    const int label_width = rows_label_width(&zoom->rows, app) + 3;
     const struct rect headings = rect_take_top(&area, 1);
     draw_headings(app, headings, evaluator->watch, label_width);
-    list_fit(&zoom->list, (int)zoom->rows.count + 1, area.height);
+    const int end = list_open(&app->canvas, &zoom->list, (int)zoom->rows.count + 1,
+                              (struct rect){area.x, area.y, area.width + 2, area.height});
 
-    const int end = min_int(zoom->list.count, zoom->list.top + area.height);
     const int first_row = max_int(zoom->list.top - 1, 0);
     const struct pane_rows shown = {zoom->rows.items + first_row,
                                     (size_t)max_int(end - 1 - first_row, 0), 0};
@@ -238,8 +231,6 @@ static void draw_rows(struct app *app, struct rect area, const struct window *wi
             &app->canvas,
             &(struct rect){headings.x + label_width, headings.y, graph_width, headings.height},
             ROLE_MUTED, "%s%s", app->canvas.glyphs->up, figure_plain(scale, evaluator->watch, top));
-    list_draw_scrollbar(&app->canvas, (struct rect){area.x, area.y, area.width + 2, area.height},
-                        zoom->list.top, zoom->list.count);
     for (int row = zoom->list.top; row < end; row++) {
         const struct rect line = rect_take_top(&area, 1);
         draw_row(app, line, window, evaluator, group_of_row(app, row), label_width, top);
@@ -267,7 +258,7 @@ static void draw(struct app *app, struct rect area)
     struct evaluator evaluator;
     results_bind(app->results, &evaluator, watch);
     struct rect inside = pane_draw_frame(app, area, &evaluator, pane_colour(app->pane), true);
-    rows_collect(&zoom->rows, app, &evaluator);
+    rows_collect(&zoom->rows, app, &evaluator, ROWS_OF_WATCH);
     if (zoom->rows.count == 1 && group_kind(zoom->rows.items[0].group) == AGGR_ANYWHERE)
         zoom->rows.count = 0;
     follow_choice(zoom);

@@ -76,6 +76,14 @@ void document_draw(const struct document *document, struct canvas *canvas, struc
     walk(document, canvas, area, first_line);
 }
 
+void document_draw_text(struct canvas *canvas, struct rect *area, const char *text,
+                        enum style style)
+{
+    struct passage passage = {NULL, text, style};
+    rect_take_top(
+        area, walk(&(struct document){.items = &passage, .count = text != NULL}, canvas, *area, 0));
+}
+
 void document_free(struct document *document)
 {
     vec_free(document);

@@ -30,6 +30,10 @@ int document_height(const struct document *document, int width);
 void document_draw(const struct document *document, struct canvas *canvas, struct rect area,
                    int first_line);
 
+/* Wraps one text, or NULL, and takes its lines off the top of `area`. */
+void document_draw_text(struct canvas *canvas, struct rect *area, const char *text,
+                        enum style style);
+
 void document_free(struct document *document);
 
 #endif

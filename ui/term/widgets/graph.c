@@ -6,15 +6,6 @@ enum {
     TALL_GRAPH = 2
 };
 
-bool trace_has_value(const struct trace *trace)
-{
-    for (int age = 0; age < trace->count; age++) {
-        if (!isnan(trace->numbers[age]))
-            return true;
-    }
-    return false;
-}
-
 double trace_peak(const struct trace *trace)
 {
     double peak = 0;
@@ -23,14 +14,17 @@ double trace_peak(const struct trace *trace)
     return peak;
 }
 
-enum state trace_peak_state(const struct trace *trace)
+const char *trace_name_peak(char out[static FIGURE_SIZE], const struct trace *trace,
+                            const struct glyphs *glyphs, const struct watch *watch)
 {
     const double peak = trace_peak(trace);
+    bool has_value = false;
     for (int age = 0; age < trace->count; age++) {
         if (trace->numbers[age] >= peak)
-            return trace->states[age];
+            return figure_marked(out, glyphs, watch, peak, trace->states[age]);
+        has_value |= !isnan(trace->numbers[age]);
     }
-    return STATE_EXACT;
+    return has_value ? figure_plain(out, watch, peak) : NULL;
 }
 
 /* How many of `steps` a number fills: at least one unless it is zero or less. */
@@ -79,17 +73,9 @@ void graph_draw(struct canvas *canvas, struct rect area, const struct trace *tra
 
 void graph_draw_bar(struct canvas *canvas, struct rect line, double share, enum style style)
 {
-    canvas_fill(canvas, line, canvas->glyphs->track, ROLE_BORDER);
     int left =
         line.width > 0 && line.height > 0 ? steps_filled(share, 1, line.width * GRAPH_STEPS) : 0;
     for (int x = line.x; left > 0; x++, left -= GRAPH_STEPS)
         canvas_put(canvas, x, line.y, canvas->glyphs->growing[min_int(left, GRAPH_STEPS) - 1],
                    style);
-}
-
-int graph_heat_step(double number, double top)
-{
-    if (!(number > 0 && top > 0))
-        return 0;
-    return number >= top ? HEAT_STEPS - 1 : 1 + (int)(number / top * (HEAT_STEPS - 1));
 }

@@ -12,13 +12,12 @@ struct trace {
     enum state states[HISTORY_MOST_FRAMES];
 };
 
-bool trace_has_value(const struct trace *trace);
-
 /* The greatest number, or 0. */
 double trace_peak(const struct trace *trace);
 
-/* That of the frame with the greatest number. */
-enum state trace_peak_state(const struct trace *trace);
+/* That number, marked as its frame's state asks. Returns `out`, or NULL if there are only gaps. */
+const char *trace_name_peak(char out[static FIGURE_SIZE], const struct trace *trace,
+                            const struct glyphs *glyphs, const struct watch *watch);
 
 /* `top` is the number that fills the area's height. */
 void graph_draw(struct canvas *canvas, struct rect area, const struct trace *trace, double top,
@@ -26,8 +25,5 @@ void graph_draw(struct canvas *canvas, struct rect area, const struct trace *tra
 
 /* A bar from the left; `share` is from 0 to 1. */
 void graph_draw_bar(struct canvas *canvas, struct rect line, double share, enum style style);
-
-/* 0 for zero, then 1 to 4 by quarters of `top`. */
-int graph_heat_step(double number, double top);
 
 #endif

@@ -41,10 +41,9 @@ static bool has_domain(const struct app *app, const struct aggr_group *group)
 
 static int domain_number(const struct app *app, const struct aggr_group *group)
 {
-    const enum group_by domain = domain_of(app);
     if (!has_domain(app, group))
         return 0;
-    return domain == BY_SOCKET ? group->aggr.socket : group->aggr.node;
+    return domain_of(app) == BY_SOCKET ? group->aggr.socket : group->aggr.node;
 }
 
 /* By section, with the threads of a core side by side. */
@@ -118,6 +117,14 @@ static struct ramp ramp_for(const struct watch *watch, const struct pane_rows *r
     return (struct ramp){watch, rows_scale(watch, peak), has_idle};
 }
 
+/* 0 for zero, then 1 to 4 by quarters of `top`. */
+static int heat_step(double number, double top)
+{
+    if (!(number > 0 && top > 0))
+        return 0;
+    return number >= top ? HEAT_STEPS - 1 : 1 + (int)(number / top * (HEAT_STEPS - 1));
+}
+
 static enum style heat_style(int step)
 {
     return step ? ROLE_HEAT + (unsigned)step - 1 : ROLE_BORDER;
@@ -140,7 +147,7 @@ static void draw_cell(struct app *app, struct rect cell, const struct pane_row *
 
     const int step = row->standing == STANDING_IDLE
                          ? 0
-                         : max_int(graph_heat_step(row->number, ramp.top), ramp.has_idle);
+                         : max_int(heat_step(row->number, ramp.top), ramp.has_idle);
     if (row->standing == STANDING_ALARM)
         canvas_fill(canvas, cell, '!', ROLE_ALERT | BOLD);
     else if (!isnan(row->number) && row->value.state > STATE_ESTIMATED)

@@ -48,3 +48,10 @@ void list_draw_scrollbar(struct canvas *canvas, struct rect area, int top, int c
     rect_take_top(&track, divide_up((track.height - length) * top, count - track.height));
     canvas_fill(canvas, rect_take_top(&track, length), canvas->glyphs->thumb, ROLE_MUTED);
 }
+
+int list_open(struct canvas *canvas, struct list *list, int count, struct rect area)
+{
+    list_fit(list, count, area.height);
+    list_draw_scrollbar(canvas, area, list->top, count);
+    return min_int(count, list->top + area.height);
+}

@@ -26,4 +26,8 @@ void list_finish_row(struct canvas *canvas, const struct list *list, struct rect
 /* In the last column of `area`, if there is more than fits. */
 void list_draw_scrollbar(struct canvas *canvas, struct rect area, int top, int count);
 
+/* list_fit() to the height of `area`, with that scrollbar. Returns the row after the last on show.
+ */
+int list_open(struct canvas *canvas, struct list *list, int count, struct rect area);
+
 #endif

@@ -10,17 +10,11 @@ enum {
     TALLEST_PROCESS_BAND = 1
 };
 
-static int counting_panes(const struct app *app)
-{
-    int count = 0;
-    vec_each(watch, selection_watches(app->selection))
-        count += (*watch)->state == STATE_AVAILABLE;
-    return count;
-}
-
 int pane_count(const struct app *app)
 {
-    const int counting = counting_panes(app);
+    int counting = 0;
+    vec_each(watch, selection_watches(app->selection))
+        counting += (*watch)->state == STATE_AVAILABLE;
     return counting + (counting < (int)selection_watches(app->selection)->count);
 }
 
@@ -99,14 +93,6 @@ struct rect pane_draw_frame(struct app *app, struct rect area, const struct eval
     return inside;
 }
 
-/* Takes the lines that it uses off `area`. */
-static void draw_words(struct canvas *canvas, struct rect *area, const char *text, enum style style)
-{
-    struct passage passage = {NULL, text, style};
-    const struct document words = {.items = &passage, .count = text != NULL};
-    document_draw(&words, canvas, rect_take_top(area, document_height(&words, area->width)), 0);
-}
-
 /* The widths that every row of a pane shares. */
 struct band_style {
     int label_width, figure_width, graph_width;
@@ -116,11 +102,10 @@ struct band_style {
 static struct band_style measure_bands(const struct app *app, const struct evaluator *evaluator,
                                        const struct pane_rows *rows, int width)
 {
-    struct band_style style = {.label_width = 3, .figure_width = NUMBER_WIDTH};
+    struct band_style style = {.label_width = rows_label_width(rows, app),
+                               .figure_width = NUMBER_WIDTH};
     vec_each(row, rows) {
         char text[FIGURE_SIZE];
-        style.label_width =
-            max_int(style.label_width, columns_of(rows_label(text, app, row->group)));
         figure_short(text, app->canvas.glyphs, evaluator->watch, row->value, app->figures);
         /* A formula comes and goes on a quiet CPU, and the graph must not shift each time. */
         const int least =
@@ -251,8 +236,8 @@ static void draw_idle(struct app *app, struct rect area, bool chosen)
     draw_name(&app->canvas, &edge, "cannot count here", ROLE_WARN, chosen);
     vec_each(watch, selection_watches(app->selection)) {
         if (inside.height > 0 && name_idle(app, *watch, &app->scratch)) {
-            draw_words(&app->canvas, &inside, app->scratch.text, BOLD);
-            draw_words(&app->canvas, &inside, (*watch)->reason, ROLE_MUTED);
+            document_draw_text(&app->canvas, &inside, app->scratch.text, BOLD);
+            document_draw_text(&app->canvas, &inside, (*watch)->reason, ROLE_MUTED);
         }
     }
 }
@@ -285,12 +270,12 @@ void pane_draw_watch(struct app *app, struct rect area, const struct watch *watc
     results_bind(app->results, &evaluator, watch);
     struct rect inside = pane_draw_frame(app, area, &evaluator, colour, chosen);
     if (!app_has_numbers(app) || has_failed(app, &evaluator)) {
-        draw_words(&app->canvas, &inside,
-                   app_has_numbers(app) ? evaluator_reason(&evaluator) : watch->description,
-                   ROLE_MUTED);
+        document_draw_text(&app->canvas, &inside,
+                           app_has_numbers(app) ? evaluator_reason(&evaluator) : watch->description,
+                           ROLE_MUTED);
         return;
     }
-    rows_collect(scratch, app, &evaluator);
+    rows_collect(scratch, app, &evaluator, ROWS_OF_WATCH);
     const bool rows_serve =
         (int)scratch->count <= inside.height && (app->style != STYLE_HEAT || scratch->count < 2);
     /* Beside processes, the layout has made no room for a row for each CPU. */

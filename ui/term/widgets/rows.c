@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "base/containers/sort.h"
 #include "base/files/file.h"
 #include "base/text.h"
 #include "term/widgets/graph.h"
@@ -106,9 +107,12 @@ static double rank_of(const struct app *app, const struct evaluator *evaluator,
     return isnan(rank) ? INFINITY : rank;
 }
 
-static void collect(struct pane_rows *rows, const struct app *app,
-                    const struct evaluator *evaluator, const struct grouping *groups, bool every)
+void rows_collect(struct pane_rows *rows, const struct app *app, const struct evaluator *evaluator,
+                  enum row_choice choice)
 {
+    const bool every = choice == ROWS_OF_ANY_WATCH;
+    const struct grouping *groups = every ? results_grouping(app->results, app->by)
+                                          : results_rows(app->results, evaluator->watch, app->by);
     const struct pmu *core_type = every ? NULL : core_type_of(app, evaluator->watch);
     const bool has_begun =
         app_value(app, evaluator, results_all(app->results)).state != STATE_ABSENT;
@@ -127,17 +131,6 @@ static void collect(struct pane_rows *rows, const struct app *app,
     rows_sort(rows);
 }
 
-void rows_collect(struct pane_rows *rows, const struct app *app, const struct evaluator *evaluator)
-{
-    collect(rows, app, evaluator, results_rows(app->results, evaluator->watch, app->by), false);
-}
-
-void rows_collect_every(struct pane_rows *rows, const struct app *app,
-                        const struct evaluator *evaluator)
-{
-    collect(rows, app, evaluator, results_grouping(app->results, app->by), true);
-}
-
 double rows_peak(const struct pane_rows *rows, const struct app *app,
                  const struct evaluator *evaluator, int frames)
 {
@@ -145,30 +138,22 @@ double rows_peak(const struct pane_rows *rows, const struct app *app,
     vec_each(row, rows) {
         struct trace trace;
         trace_read(&trace, app, evaluator, row->group, frames);
-        peak = trace_peak(&trace) > peak ? trace_peak(&trace) : peak;
+        peak = fmax(peak, trace_peak(&trace));
     }
     return peak;
 }
 
-static bool comes_before(const struct pane_row *a, const struct pane_row *b)
+static int compare_rows(const void *left, const void *right, __attribute__((unused)) void *context)
 {
-    return a->rank < b->rank || (!(a->rank > b->rank) && a->group < b->group);
+    const struct pane_row *a = left, *b = right;
+    if (a->rank < b->rank || a->rank > b->rank)
+        return a->rank < b->rank ? -1 : 1;
+    return (a->group > b->group) - (a->group < b->group);
 }
 
-/* Shell's sort, because glibc's qsort() allocates for more than 1 KiB of rows, and a redraw must
- * allocate nothing. */
 void rows_sort(struct pane_rows *rows)
 {
-    static const size_t gaps[] = {1750, 701, 301, 132, 57, 23, 10, 4, 1};
-    for (const size_t *gap = gaps; gap < gaps + COUNT_OF(gaps); gap++) {
-        for (size_t i = *gap; i < rows->count; i++) {
-            const struct pane_row moved = rows->items[i];
-            size_t at = i;
-            for (; at >= *gap && comes_before(&moved, &rows->items[at - *gap]); at -= *gap)
-                rows->items[at] = rows->items[at - *gap];
-            rows->items[at] = moved;
-        }
-    }
+    sort_in_place(rows->items, rows->count, sizeof(*rows->items), compare_rows, NULL);
 }
 
 int rows_core_type(const struct app *app, const struct aggr_group *group, const char **tag)
@@ -209,4 +194,13 @@ const char *rows_label(char out[static ROW_LABEL_SIZE], const struct app *app,
     else
         snprintf(out, ROW_LABEL_SIZE, "%s%s%.6s", label, *tag ? " " : "", tag);
     return out;
+}
+
+int rows_label_width(const struct pane_rows *rows, const struct app *app)
+{
+    char label[ROW_LABEL_SIZE];
+    int width = columns_of("all");
+    vec_each(row, rows)
+        width = max_int(width, columns_of(rows_label(label, app, row->group)));
+    return width;
 }

@@ -22,12 +22,14 @@ struct pane_rows {
     VEC_OF(struct pane_row);
 };
 
-/* In the user's order; processes come busiest first. */
-void rows_collect(struct pane_rows *rows, const struct app *app, const struct evaluator *evaluator);
+enum row_choice {
+    ROWS_OF_WATCH,
+    ROWS_OF_ANY_WATCH, /* the evaluator only decides their order */
+};
 
-/* The same for every row that any watch could have; the evaluator only decides their order. */
-void rows_collect_every(struct pane_rows *rows, const struct app *app,
-                        const struct evaluator *evaluator);
+/* In the user's order; processes come busiest first. */
+void rows_collect(struct pane_rows *rows, const struct app *app, const struct evaluator *evaluator,
+                  enum row_choice choice);
 
 /* How many rows_collect() would give at most, without reading any value. */
 int rows_count(const struct app *app, const struct watch *watch);
@@ -54,6 +56,9 @@ double rows_scale(const struct watch *watch, double peak);
 /* "cpu3", with its core type on a hybrid CPU: "cpu3 P"; "core3"; "make 4711". Returns `out`. */
 const char *rows_label(char out[static ROW_LABEL_SIZE], const struct app *app,
                        const struct aggr_group *group);
+
+/* The width of the widest, and at least that of "all". */
+int rows_label_width(const struct pane_rows *rows, const struct app *app);
 
 /* The rank of the group's core type on a hybrid CPU, P first, and its short name; else 0 and "". */
 int rows_core_type(const struct app *app, const struct aggr_group *group, const char **tag);

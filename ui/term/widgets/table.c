@@ -7,23 +7,6 @@ enum {
     WIDEST_COLUMN = 22
 };
 
-/* Scrolls so that the watch `chosen` shows in `room` columns. */
-static void columns_fit(struct columns *columns, const struct app *app, int room, int chosen)
-{
-    columns->count = pane_count(app);
-    columns->count -= columns->count && !pane_watch(app, columns->count - 1);
-    columns->shown = min_int(columns->count, max_int(room / NARROWEST_COLUMN, 1));
-    columns->width = min_int(room / max_int(columns->shown, 1), WIDEST_COLUMN);
-    columns->first = clamp_int(columns->first, chosen - columns->shown + 1, chosen);
-    columns->first = clamp_int(columns->first, 0, columns->count - columns->shown);
-}
-
-static struct rect columns_field(const struct columns *columns, struct rect area, int watch)
-{
-    rect_take_left(&area, (watch - columns->first) * columns->width + 1);
-    return rect_take_left(&area, columns->width - 1);
-}
-
 /* After the last punctuation that fits, where the name is too long for one line. */
 static size_t name_break(const char *name, int width)
 {
@@ -48,26 +31,6 @@ void table_draw_heading(struct app *app, struct rect field, int pane, const char
     canvas_write_right(canvas, &field, units_label(unit, watch, app->figures), ROLE_MUTED);
     rect_take_right(&field, unit[0] && unit[0] != ' ');
     canvas_text_right(canvas, field, mark ? mark : "", pane_colour(pane) | BOLD);
-}
-
-/* Each heading is a hotspot with the item -1 less its watch's number. */
-static void columns_draw_headings(const struct columns *columns, struct app *app, struct rect area,
-                                  int chosen, const char *mark)
-{
-    for (int i = columns->first; i < columns->first + columns->shown; i++) {
-        const struct rect field = columns_field(columns, area, i);
-        canvas_hot_item(&app->canvas, field, -1 - i);
-        table_draw_heading(app, field, i, i == chosen ? mark : NULL);
-    }
-}
-
-static void columns_draw_position(const struct columns *columns, struct canvas *canvas,
-                                  struct rect box)
-{
-    const char *text = TEXT_OF("columns %d-%d of %d", columns->first + 1,
-                               columns->first + columns->shown, columns->count);
-    struct rect edge = canvas_bottom_edge(box);
-    canvas_title_right(canvas, &edge, columns->shown < columns->count ? text : "", ROLE_MUTED);
 }
 
 /* A core's or a socket's count stands in the row of its first CPU. */
@@ -139,31 +102,45 @@ static void draw_labels(const struct table *table, struct app *app, struct rect 
     }
 }
 
+/* Scrolls so that the chosen watch shows. Each heading is a hotspot with the item -1 less its
+ * watch's number. */
+static void draw_columns(struct table *table, struct app *app, struct rect area, struct rect box)
+{
+    const struct glyphs *glyphs = app->canvas.glyphs;
+    const char *const marks[ORDER_COUNT] = {glyphs->pointer, glyphs->down_arrow, glyphs->up};
+    const int count = pane_count(app) - !pane_watch(app, pane_count(app) - 1);
+    const int shown = clamp_int(area.width / NARROWEST_COLUMN, 1, count);
+    const int width = min_int(area.width / shown, WIDEST_COLUMN);
+    const int first = clamp_int(clamp_int(table->first_column, app->pane - shown + 1, app->pane), 0,
+                                count - shown);
+    table->first_column = first;
+    for (int i = first; i < first + shown; i++) {
+        struct rect field = rect_take_left(&area, width);
+        rect_take_left(&field, 1);
+        const struct rect heading = rect_take_top(&field, HEADING_LINES);
+        canvas_hot_item(&app->canvas, heading, -1 - i);
+        table_draw_heading(app, heading, i, i == app->pane ? marks[app->order] : NULL);
+        draw_column(table, app, field, i);
+    }
+    struct rect edge = canvas_bottom_edge(box);
+    if (shown < count)
+        canvas_title_right(&app->canvas, &edge,
+                           TEXT_OF("columns %d-%d of %d", first + 1, first + shown, count),
+                           ROLE_MUTED);
+}
+
 void table_draw(struct table *table, struct app *app, struct rect area)
 {
     struct rect inside = canvas_box(&app->canvas, area, ROLE_BORDER);
     struct evaluator chosen;
     results_bind(app->results, &chosen, pane_watch(app, app->pane));
-    rows_collect_every(&table->rows, app, &chosen);
-    int label_width = rows_are_processes(app, chosen.watch) ? COMM_SIZE + 6 : 3;
-    vec_each(row, &table->rows) {
-        char label[ROW_LABEL_SIZE];
-        label_width = max_int(label_width, columns_of(rows_label(label, app, row->group)));
-    }
+    rows_collect(&table->rows, app, &chosen, ROWS_OF_ANY_WATCH);
+    const int label_width = max_int(rows_label_width(&table->rows, app),
+                                    rows_are_processes(app, chosen.watch) ? COMM_SIZE + 6 : 0);
     table->height = inside.height - HEADING_LINES - 1;
     table->top = clamp_int(table->top, 0, (int)table->rows.count - table->height);
     draw_labels(table, app, rect_take_left(&inside, min_int(label_width, inside.width / 2)));
-
-    struct columns *columns = &table->columns;
-    const struct glyphs *glyphs = app->canvas.glyphs;
-    const char *const marks[ORDER_COUNT] = {glyphs->pointer, glyphs->down_arrow, glyphs->up};
-    columns_fit(columns, app, inside.width, app->pane);
-    columns_draw_headings(columns, app, rect_take_top(&inside, HEADING_LINES), app->pane,
-                          marks[app->order]);
-    for (int i = columns->first; i < columns->first + columns->shown; i++)
-        draw_column(table, app, columns_field(columns, inside, i), i);
-
-    columns_draw_position(columns, &app->canvas, area);
+    draw_columns(table, app, inside, area);
     rect_take_top(&area, HEADING_LINES + 1);
     list_draw_scrollbar(&app->canvas, rect_inset(area, 0, 1), table->top, (int)table->rows.count);
 }

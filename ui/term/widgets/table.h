@@ -4,11 +4,6 @@
 
 #include "term/widgets/pane.h"
 
-/* Which of the counting watches have a column on screen. */
-struct columns {
-    int first, shown, count, width;
-};
-
 enum {
     HEADING_LINES = 3
 };
@@ -17,11 +12,11 @@ enum {
 void table_draw_heading(struct app *app, struct rect field, int pane, const char *mark);
 
 struct table {
-    struct columns columns;
-    int top, height;
+    int first_column, top, height;
     struct pane_rows rows;
 };
 
+/* Needs a watch that counts. */
 void table_draw(struct table *table, struct app *app, struct rect area);
 
 #endif

@@ -68,11 +68,9 @@ void entry_trail_free(struct entry_trail *trail)
 static void draw_links(struct app *app, struct entry_page *page, struct rect area)
 {
     struct list *list = &page->list;
-    list_fit(list, (int)page->links.count, area.height);
-    list_draw_scrollbar(&app->canvas, area, list->top, list->count);
+    const int end = list_open(&app->canvas, list, (int)page->links.count, area);
     rect_take_right(&area, 1);
 
-    const int end = min_int(list->count, list->top + area.height);
     const int relations = area.width >= RELATIONS_FROM && list->count > 1 ? RELATION_WIDTH : 0;
     int names = 0;
     for (int i = list->top; i < end; i++)
