@@ -24,14 +24,12 @@ struct enabling {
 };
 
 /* What becomes of a frame that was counted in the present state: a frame that lasts until the next
- * call, or NULL. A disabled interval has no columns. No more follow one that `is_final`. */
-const struct frame *enabling_take_interval(struct enabling *enabling, const struct frame *frame,
-                                           bool is_final);
-
-/* The same where there is one total. That comes with the final frame, and is as long as
- * the enabled stretches together. */
-const struct frame *enabling_take_part(struct enabling *enabling, const struct frame *frame,
-                                       const struct watch_list *watches, bool is_final);
+ * call, or NULL. A disabled interval has no columns. No more follow one that `is_final`.
+ *
+ * Where there is one total, `summed` has its watches; else it is NULL. The total comes with the
+ * final frame, and is as long as the enabled stretches together. */
+const struct frame *enabling_take(struct enabling *enabling, const struct frame *frame,
+                                  const struct watch_list *summed, bool is_final);
 
 void enabling_free(struct enabling *enabling);
 

@@ -27,14 +27,14 @@ static bool is_slots(const struct event *event)
            text_equal_any_case(event->canonical, "topdown.slots");
 }
 
-/* Moves the members into `specs`, in braces if there are several. */
-static void close_group(struct strlist *specs, struct strlist *members)
+/* Moves the members into `specs`: in braces, followed by `modifiers`, if there are several. */
+static void close_group(struct strlist *specs, struct strlist *members, const char *modifiers)
 {
     char *joined = strlist_join(members, ",");
-    char *spec = mem_printf(members->count > 1 ? "{%s}" : "%s", joined);
+    char *group = mem_printf("{%s}%s", joined, modifiers);
     if (members->count)
-        add_once(specs, spec);
-    free(spec);
+        add_once(specs, members->count > 1 ? group : joined);
+    free(group);
     free(joined);
     strlist_free(members);
 }
@@ -43,25 +43,19 @@ static void close_group(struct strlist *specs, struct strlist *members)
  * `slots`, as the kernel demands for Intel's top-down events. */
 static void add_metric(struct strlist *specs, const struct watch *watch)
 {
-    struct strbuf group = {0}, leader = {0};
-    size_t members = 0;
-    for (size_t i = 0; i < watch->value_input_count; i++) {
-        const struct event *input = &watch->inputs.items[i];
-        if (input->class != PMU_CORE || watch->ungrouped) {
+    struct strlist members = {0};
+    const struct event *inputs = watch->inputs.items, *end = inputs + watch->value_input_count;
+    for (const struct event *input = inputs; input < end; input++) {
+        if (input->class != PMU_CORE || watch->ungrouped)
             add_once(specs, input->perf);
-            continue;
-        }
-        strbuf_addf(is_slots(input) ? &leader : &group, ",%s", input->perf);
-        members++;
+        else if (is_slots(input))
+            strlist_add(&members, input->perf);
     }
-    strbuf_add(&leader, strbuf_text(&group));
-    if (members) {
-        char *spec = mem_printf(members > 1 ? "{%s}:W" : "%s", leader.text + 1);
-        add_once(specs, spec);
-        free(spec);
+    for (const struct event *input = inputs; input < end; input++) {
+        if (input->class == PMU_CORE && !watch->ungrouped && !is_slots(input))
+            strlist_add(&members, input->perf);
     }
-    strbuf_free(&group);
-    strbuf_free(&leader);
+    close_group(specs, &members, ":W");
 }
 
 /* perf's --filter is for all events of the -e before it. */
@@ -90,14 +84,14 @@ bool perf_command_write(struct strbuf *out, const struct selection *selection, u
             continue;
         }
         if (!previous || !watch_in_same_braces(previous, watch))
-            close_group(&specs, &members);
+            close_group(&specs, &members, "");
         if (watch->kind == KIND_METRIC)
             add_metric(&specs, watch);
         else
             strlist_add(&members, watch->inputs.items[0].perf);
         previous = watch;
     }
-    close_group(&specs, &members);
+    close_group(&specs, &members, "");
 
     const bool any = specs.count > 0 || filtered.length > 0;
     if (any)

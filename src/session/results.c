@@ -263,14 +263,10 @@ void results_bind(const struct results *results, struct evaluator *evaluator,
                   const struct watch *watch)
 {
     evaluator_bind(evaluator, results_shown_history(results), watch);
-    bool is_of_view = false;
+    const struct watch_list *peers = &results->selection->watches;
     vec_each(view_watch, &results->selection->view_watches)
-        is_of_view |= *view_watch == watch;
-    evaluator->level_one = level_one_find(
-        watch,
-        is_of_view ? results->selection->view_watches.items : results->selection->watches.items,
-        is_of_view ? results->selection->view_watches.count : results->selection->watches.count,
-        results->machine);
+        peers = *view_watch == watch ? &results->selection->view_watches : peers;
+    evaluator->level_one = level_one_find(watch, peers->items, peers->count, results->machine);
 }
 
 enum standing results_judge(const struct results *results, const struct evaluator *evaluator,

@@ -25,7 +25,6 @@ struct process_table *results_processes(struct results *results);
 
 /* The view's watch that tells each task's CPU time, whatever is selected; or NULL. A live source
  * adds it with the attribution. */
-#define CPU_TIME_EVENT "task-clock"
 struct watch *results_cpu_time(const struct results *results);
 
 void results_add(struct results *results, const struct frame *frame);

@@ -6,79 +6,76 @@
 #include "session/selection_state.h"
 #include "session/stored/recorded_lookup.h"
 
-/* What a name stands for, before it joins the selection. */
-struct found {
-    struct event_list events;
-    struct metric_list metrics;
-    struct watch_list recalled;
-    bool
-        inexact; /* the name matched only in another case, and a fuller catalog may have it as is */
+struct lookup {
+    const char *name;
+    const char *formula; /* makes it the user's own metric; or NULL */
+    const char *filter;  /* the kernel's, for a tracepoint; or NULL */
+    bool only_metrics;   /* even if an event has the same name */
 };
 
-enum wanted {
-    WANT_ANY,
-    WANT_METRIC
-};
-
-static void found_free(struct found *found)
-{
-    event_list_free(&found->events);
-    metric_list_free(&found->metrics);
-    vec_each(watch, &found->recalled)
-        watch_free(*watch);
-    vec_free(&found->recalled);
-    *found = (struct found){0};
-}
-
-static bool is_provisional(const struct found *found)
-{
-    vec_each(event, &found->events) {
-        if (event->provisional)
-            return true;
-    }
-    vec_each(metric, &found->metrics) {
-        if (metric->provisional)
-            return true;
-    }
-    return found->inexact;
-}
-
-static bool look_up(const struct selection *selection, const struct catalog *catalog,
-                    const struct set_item *item, enum wanted wanted, struct found *found,
+/* `*is_provisional` tells that a fuller catalog might answer otherwise. */
+static bool look_in(const struct selection *selection, const struct catalog *catalog,
+                    const struct lookup *lookup, struct watch_list *found, bool *is_provisional,
                     struct error *err)
 {
-    struct metric_context context = selection->context;
-    context.user_metrics = &selection->user_metrics;
-    if (item->formula)
-        return metric_define(catalog, item->name, item->formula, &context, &found->metrics, err);
-
-    if (selection->recorded)
-        recorded_look_up(selection->recorded, item->name, wanted == WANT_METRIC, &found->recalled);
-    if (found->recalled.count)
+    if (selection->recorded && !lookup->formula)
+        recorded_look_up(selection->recorded, lookup->name, lookup->only_metrics, found);
+    if (found->count)
         return true;
 
+    struct metric_context context = selection->context;
+    context.user_metrics = &selection->user_metrics;
     struct entry_list entries = {0};
-    const char *spelling = catalog_find(catalog, item->name, &entries);
+    struct event_list events = {0};
+    struct metric_list metrics = {0};
+    const char *spelling = lookup->formula ? NULL : catalog_find(catalog, lookup->name, &entries);
     const bool is_event = entries.count && entries.items[0]->definition.kind == KIND_EVENT;
-    found->inexact = spelling && !text_equal(spelling, item->name);
+    bool known;
+    if (lookup->formula)
+        known = metric_define(catalog, lookup->name, lookup->formula, &context, &metrics, err);
+    else if (lookup->only_metrics || (!is_event && metric_exists(catalog, lookup->name)))
+        known = metric_resolve(catalog, lookup->name, &context, &metrics, err);
+    else
+        known = resolve_events(catalog, lookup->name, &events, err);
+
+    /* A name that matched only in another case may be in a fuller catalog as it is. */
+    *is_provisional = spelling && !text_equal(spelling, lookup->name);
+    vec_each(event, &events) {
+        *is_provisional |= event->provisional;
+        vec_push(found, watch_from_event(event));
+    }
+    vec_each(metric, &metrics) {
+        *is_provisional |= metric->provisional;
+        vec_push(found, watch_from_metric(metric));
+        found->items[found->count - 1]->is_users = lookup->formula != NULL;
+    }
     vec_free(&entries);
-    if (wanted == WANT_METRIC || (!is_event && metric_exists(catalog, item->name)))
-        return metric_resolve(catalog, item->name, &context, &found->metrics, err);
-    return resolve_events(catalog, item->name, &found->events, err);
+    vec_free(&events);
+    vec_free(&metrics);
+    return known;
 }
 
-static bool find(const struct selection *selection, const struct set_item *item, enum wanted wanted,
-                 struct found *found, struct error *err)
+static bool lookup_at_hand(const struct selection *selection, const struct lookup *lookup,
+                           struct watch_list *found)
+{
+    struct error ignored;
+    return look_in(selection, catalogs_at_hand(selection->catalogs), lookup, found, &(bool){false},
+                   &ignored);
+}
+
+static bool find(const struct selection *selection, const struct lookup *lookup,
+                 struct watch_list *found, struct error *err)
 {
     const struct catalog *first = catalogs_at_hand(selection->catalogs);
-    const bool known = look_up(selection, first, item, wanted, found, err);
-    if (known && (selection->quick || !is_provisional(found)))
+    bool is_provisional = false;
+    const bool known = look_in(selection, first, lookup, found, &is_provisional, err);
+    if (known && (selection->quick || !is_provisional))
         return true;
     const struct catalog *full = catalogs_full(selection->catalogs);
     if (full == first)
         return known;
-    found_free(found);
-    return look_up(selection, full, item, wanted, found, err);
+    watch_list_free(found);
+    return look_in(selection, full, lookup, found, &is_provisional, err);
 }
 
 /* A task's software counts cannot be divided between core types unless they are taken by CPU. */
@@ -192,25 +189,15 @@ struct watch *selection_make_builtin(const struct selection *selection, const ch
 {
     struct selection plain = *selection;
     plain.user_metrics = (struct strlist){0};
-    struct set_item item = {.name = mem_strdup(name)};
-    struct found found = {0};
-    struct error ignored;
+    struct watch_list found = {0};
     struct watch *watch = NULL;
-    look_up(&plain, catalogs_at_hand(selection->catalogs), &item, WANT_ANY, &found, &ignored);
-    if (found.recalled.count)
-        watch = found.recalled.items[--found.recalled.count];
-    else if (found.events.count)
-        watch = watch_from_event(found.events.items);
-    else if (found.metrics.count)
-        watch = watch_from_metric(found.metrics.items);
-    found_free(&found);
-    free(item.name);
-    if (watch)
-        selection_judge(selection, watch);
-    if (watch && (watch->state != STATE_AVAILABLE || watch->is_users)) {
-        watch_free(watch);
-        return NULL;
+    if (lookup_at_hand(&plain, &(struct lookup){.name = name}, &found) && found.count)
+        selection_judge(selection, found.items[0]);
+    if (found.count && found.items[0]->state == STATE_AVAILABLE && !found.items[0]->is_users) {
+        watch = found.items[0];
+        vec_remove(&found, 0);
     }
+    watch_list_free(&found);
     return watch;
 }
 
@@ -238,88 +225,66 @@ static void keep_recalled(struct watch_list *recalled, const char *filter)
     }
 }
 
-static bool apply_filter(const struct selection *selection, const struct set_item *item,
-                         struct found *found, struct error *err)
+static bool lookup_watches(const struct selection *selection, const struct lookup *lookup,
+                           struct watch_list *found, struct error *err)
 {
-    keep_recalled(&found->recalled, item->filter);
-    if (!item->filter)
+    if (!find(selection, lookup, found, err))
+        return false;
+    if (selection->recorded)
+        keep_recalled(found, lookup->filter);
+    if (!lookup->filter)
         return true;
     if (selection->recorded)
-        return found->recalled.count || error_set(err, "it was not recorded with that filter");
-    bool are_tracepoints = !found->metrics.count;
-    vec_each(event, &found->events) {
-        are_tracepoints = are_tracepoints && event->class == PMU_TRACEPOINT;
-        event->filter = mem_strdup(item->filter);
+        return found->count || error_set(err, "it was not recorded with that filter");
+    vec_each(watch, found) {
+        if ((*watch)->kind != KIND_EVENT || (*watch)->inputs.items[0].class != PMU_TRACEPOINT)
+            return error_usage(err,
+                               "a filter is for tracepoints, and %s is none; give the tracepoint "
+                               "an -e of its own, with --filter right after it",
+                               lookup->name);
+        (*watch)->inputs.items[0].filter = mem_strdup(lookup->filter);
     }
-    return are_tracepoints ||
-           error_usage(err,
-                       "a filter is for tracepoints, and %s is none; give the tracepoint an -e of "
-                       "its own, with --filter right after it",
-                       item->name);
+    return true;
 }
 
-static bool add_item(struct selection *selection, const struct set_item *item, enum wanted wanted,
-                     struct error *err)
+static bool add(struct selection *selection, struct lookup lookup, struct error *err)
 {
-    if (item->formula && is_defined(selection, item->name))
-        return error_usage(
-            err, "there is already a metric of yours named '%s'; choose another name", item->name);
-    if (!item->formula && is_defined(selection, item->name))
-        return true;
-
-    struct found found = {0};
-    const bool added =
-        find(selection, item, wanted, &found, err) && apply_filter(selection, item, &found, err) &&
-        open_choice(selection, item->name, item->filter,
-                    found.events.count + found.metrics.count + found.recalled.count, err);
-    for (size_t i = 0; added && i < found.recalled.count; i++)
-        append(selection, found.recalled.items[i]);
-    if (added)
-        found.recalled.count = 0;
-    for (size_t i = 0; added && i < found.events.count; i++)
-        append(selection, watch_from_event(&found.events.items[i]));
-    for (size_t i = 0; added && i < found.metrics.count; i++) {
-        struct watch *watch = watch_from_metric(&found.metrics.items[i]);
-        watch->is_users = item->formula != NULL;
-        append(selection, watch);
+    if (is_defined(selection, lookup.name))
+        return !lookup.formula ||
+               error_usage(err,
+                           "there is already a metric of yours named '%s'; choose another name",
+                           lookup.name);
+    struct watch_list found = {0};
+    if (!lookup_watches(selection, &lookup, &found, err) ||
+        !open_choice(selection, lookup.name, lookup.filter, found.count, err)) {
+        watch_list_free(&found);
+        return false;
     }
-    found_free(&found);
-    return added;
-}
-
-static bool add_named(struct selection *selection, const char *name, const char *formula,
-                      enum wanted wanted, struct error *err)
-{
-    struct set_items items = {0};
-    set_items_add(&items, name, formula);
-    const bool added = add_item(selection, items.items, wanted, err);
-    set_items_free(&items);
-    return added;
+    vec_each(watch, &found)
+        append(selection, *watch);
+    vec_free(&found);
+    return true;
 }
 
 bool selection_add(struct selection *selection, const char *name, const char *formula,
                    struct error *err)
 {
-    return add_named(selection, name, formula, WANT_ANY, err);
+    return add(selection, (struct lookup){.name = name, .formula = formula}, err);
 }
 
 bool selection_add_metric(struct selection *selection, const char *name, struct error *err)
 {
-    return add_named(selection, name, NULL, WANT_METRIC, err);
+    return add(selection, (struct lookup){.name = name, .only_metrics = true}, err);
 }
 
-static bool add_each(struct selection *selection, struct strlist *names, const char *filter,
-                     enum wanted wanted, struct error *err)
+static bool add_each(struct selection *selection, const struct strlist *names, const char *filter,
+                     bool only_metrics, struct error *err)
 {
-    char *own_filter = mem_strdup(filter);
-    bool added = names->count || error_usage(err, "the list names no event or metric");
-    for (size_t i = 0; added && i < names->count; i++)
-        added =
-            add_item(selection, &(struct set_item){.name = names->items[i], .filter = own_filter},
-                     wanted, err);
-    free(own_filter);
-    strlist_free(names);
-    return added;
+    vec_each(name, names) {
+        if (!add(selection, (struct lookup){*name, NULL, filter, only_metrics}, err))
+            return false;
+    }
+    return names->count || error_usage(err, "the list names no event or metric");
 }
 
 bool selection_add_events(struct selection *selection, const char *list, struct error *err)
@@ -331,10 +296,10 @@ bool selection_add_filtered(struct selection *selection, const char *list, const
                             struct error *err)
 {
     struct strlist specs = {0};
-    if (resolve_split(list, &specs, err))
-        return add_each(selection, &specs, filter, WANT_ANY, err);
+    const bool added =
+        resolve_split(list, &specs, err) && add_each(selection, &specs, filter, false, err);
     strlist_free(&specs);
-    return false;
+    return added;
 }
 
 bool selection_is_definition(const char *text)
@@ -342,27 +307,27 @@ bool selection_is_definition(const char *text)
     return text[strcspn(text, "=/:{")] == '=';
 }
 
-static struct set_item split_definition(const char *definition)
+/* Adds the name and the formula of "NAME=FORMULA". False for a list of names. */
+static bool split_definition(const char *text, struct strlist *parts)
 {
-    char *copy = mem_strdup(definition), *formula = copy;
-    const char *name = text_trim(strsep(&formula, "="));
-    const struct set_item item = {.name = mem_strdup(name),
-                                  .formula = mem_strdup(text_trim(formula))};
+    char *copy = mem_strdup(text), *formula = copy, *name = strsep(&formula, "=");
+    if (formula) {
+        strlist_add(parts, text_trim(name));
+        strlist_add(parts, text_trim(formula));
+    }
     free(copy);
-    return item;
+    return parts->count > 0;
 }
 
 bool selection_add_metrics(struct selection *selection, const char *list, struct error *err)
 {
-    if (!strchr(list, '=')) {
-        struct strlist names = {0};
-        strlist_split(&names, list, ",");
-        return add_each(selection, &names, NULL, WANT_METRIC, err);
-    }
-    struct set_item item = split_definition(list);
-    const bool added = add_item(selection, &item, WANT_ANY, err);
-    free(item.name);
-    free(item.formula);
+    struct strlist parts = {0};
+    const bool is_definition = split_definition(list, &parts);
+    if (!is_definition)
+        strlist_split(&parts, list, ",");
+    const bool added = is_definition ? selection_add(selection, parts.items[0], parts.items[1], err)
+                                     : add_each(selection, &parts, NULL, true, err);
+    strlist_free(&parts);
     return added;
 }
 
@@ -395,12 +360,10 @@ bool selection_add_topdown(struct selection *selection, unsigned levels, struct 
 
 void selection_declare_metrics(struct selection *selection, const char *list)
 {
-    if (!strchr(list, '='))
-        return;
-    struct set_item item = split_definition(list);
-    declare(selection, item.name, item.formula);
-    free(item.name);
-    free(item.formula);
+    struct strlist parts = {0};
+    if (split_definition(list, &parts))
+        declare(selection, parts.items[0], parts.items[1]);
+    strlist_free(&parts);
 }
 
 static void drop_idle_watches(struct selection *selection, size_t first)
@@ -416,16 +379,16 @@ static void drop_idle_watches(struct selection *selection, size_t first)
 
 /* A preset names only the kernel's events and built-in metrics, so what the catalog at hand lacks
  * is not worth loading the full one for. */
-static bool preset_can_use(const struct selection *selection, const struct set_item *item)
+static bool preset_can_use(const struct selection *selection, const struct lookup *lookup)
 {
-    struct found found = {0};
-    struct error ignored;
-    const bool known =
-        look_up(selection, catalogs_at_hand(selection->catalogs), item, WANT_ANY, &found, &ignored);
+    struct watch_list found = {0};
+    const bool known = lookup_at_hand(selection, lookup, &found);
+    const struct watch *first = found.count ? found.items[0] : NULL;
     /* On a whole CPU a clock runs while it idles too, so it only tells the time. */
-    const bool tells_time =
-        selection->context.counts_cpus && found.events.count && found.events.items[0].is_clock;
-    found_free(&found);
+    const bool tells_time = selection->context.counts_cpus && first && !first->is_recorded &&
+                            first->kind == KIND_EVENT && first->inputs.count &&
+                            first->inputs.items[0].is_clock;
+    watch_list_free(&found);
     return known && !tells_time;
 }
 
@@ -450,21 +413,20 @@ bool selection_add_set(struct selection *selection, const struct set *set, struc
             declare(selection, item->name, item->formula);
     }
 
-    bool fits = true;
-    for (size_t i = 0; fits && i < set->items.count; i++) {
-        const struct set_item *item = &set->items.items[i];
+    vec_each(item, &set->items) {
+        const struct lookup lookup = {item->name, item->formula, item->filter, false};
         struct error why;
         if ((set->is_preset &&
-             (is_other_frequency(selection, set, item) || !preset_can_use(selection, item))) ||
-            add_item(selection, item, WANT_ANY, &why))
+             (is_other_frequency(selection, set, item) || !preset_can_use(selection, &lookup))) ||
+            add(selection, lookup, &why))
             continue;
-        fits = open_choice(selection, item->name, item->filter, 1, err);
-        if (fits)
-            append(selection, watch_from_unknown(item->name, item->formula, why.text));
+        if (!open_choice(selection, item->name, item->filter, 1, err))
+            return false;
+        append(selection, watch_from_unknown(item->name, item->formula, why.text));
     }
     if (set->is_preset)
         drop_idle_watches(selection, first);
-    return fits;
+    return true;
 }
 
 static size_t count_watches(const struct selection *selection, uint32_t choice)
@@ -475,17 +437,17 @@ static size_t count_watches(const struct selection *selection, uint32_t choice)
     return count;
 }
 
-static size_t choice_index(const struct selection *selection, uint32_t number)
+static struct choice *choice_of(const struct selection *selection, const struct watch *watch)
 {
-    size_t index = 0;
-    while (selection->choices.items[index].number != number)
-        index++;
-    return index;
+    struct choice *choice = selection->choices.items;
+    while (choice->number != watch->choice)
+        choice++;
+    return choice;
 }
 
 const char *selection_choice_of(const struct selection *selection, const struct watch *watch)
 {
-    return selection->choices.items[choice_index(selection, watch->choice)].name;
+    return choice_of(selection, watch)->name;
 }
 
 static void forget_definition(struct selection *selection, const char *name)
@@ -505,30 +467,40 @@ void selection_remove(struct selection *selection, size_t index)
     struct watch *watch = selection->watches.items[index];
     vec_remove(&selection->watches, index);
     if (!count_watches(selection, watch->choice)) {
-        const size_t choice = choice_index(selection, watch->choice);
-        free(selection->choices.items[choice].name);
-        free(selection->choices.items[choice].filter);
-        vec_remove(&selection->choices, choice);
+        const struct choice *choice = choice_of(selection, watch);
+        const size_t at = (size_t)(choice - selection->choices.items);
+        free(choice->name);
+        free(choice->filter);
+        vec_remove(&selection->choices, at);
         if (watch->is_users)
             forget_definition(selection, watch->name);
     }
     watch_free(watch);
 }
 
-static struct watch **position_of(const struct selection *selection, const struct watch *watch)
+static size_t index_of(const struct watch_list *watches, const struct watch *watch)
 {
-    struct watch **position = selection->watches.items;
-    while (*position != watch)
-        position++;
-    return position;
+    size_t index = 0;
+    while (watches->items[index] != watch)
+        index++;
+    return index;
+}
+
+void selection_remove_view_watch(struct selection *selection, struct watch *watch)
+{
+    const size_t index = index_of(&selection->view_watches, watch);
+    vec_remove(&selection->view_watches, index);
+    watch_free(watch);
 }
 
 void selection_swap(struct selection *selection, const struct watch *a, const struct watch *b)
 {
-    struct watch **first = position_of(selection, a), **second = position_of(selection, b);
-    struct watch *moved = *first;
-    *first = *second;
-    *second = moved;
+    struct watch **watches = selection->watches.items;
+    const size_t first = index_of(&selection->watches, a),
+                 second = index_of(&selection->watches, b);
+    struct watch *moved = watches[first];
+    watches[first] = watches[second];
+    watches[second] = moved;
 }
 
 void selection_to_items(const struct selection *selection, struct set_items *items)
@@ -536,8 +508,7 @@ void selection_to_items(const struct selection *selection, struct set_items *ite
     struct strlist named = {0};
     vec_each(item, &selection->watches) {
         const struct watch *watch = *item;
-        const struct choice *choice =
-            &selection->choices.items[choice_index(selection, watch->choice)];
+        const struct choice *choice = choice_of(selection, watch);
         const bool whole = count_watches(selection, watch->choice) == choice->watch_count;
         const char *name = whole ? choice->name : watch->name;
         char *key = mem_printf("%s\n%s", name, choice->filter ? choice->filter : "");
@@ -551,13 +522,11 @@ void selection_to_items(const struct selection *selection, struct set_items *ite
 
 void selection_clear(struct selection *selection)
 {
-    vec_each(watch, &selection->watches)
-        watch_free(*watch);
+    watch_list_free(&selection->watches);
     vec_each(choice, &selection->choices) {
         free(choice->name);
         free(choice->filter);
     }
-    vec_free(&selection->watches);
     vec_free(&selection->choices);
     strlist_free(&selection->user_metrics);
 }
@@ -565,9 +534,7 @@ void selection_clear(struct selection *selection)
 void selection_free(struct selection *selection)
 {
     selection_clear(selection);
-    vec_each(watch, &selection->view_watches)
-        watch_free(*watch);
-    vec_free(&selection->view_watches);
+    watch_list_free(&selection->view_watches);
 }
 
 struct selection *selection_create(struct catalogs *catalogs)
@@ -581,11 +548,8 @@ struct selection *selection_create(struct catalogs *catalogs)
 struct selection *selection_create_preview(const struct selection *model)
 {
     struct selection *preview = mem_alloc(sizeof(*preview));
-    *preview = (struct selection){.catalogs = model->catalogs,
-                                  .context = model->context,
-                                  .counting = model->counting,
-                                  .recorded = model->recorded,
-                                  .for_screen = true};
+    *preview = selection_like(model);
+    preview->for_screen = true;
     return preview;
 }
 

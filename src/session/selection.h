@@ -80,7 +80,9 @@ bool selection_is_definition(const char *text);
  * preset, only what can count is added, unless nothing can. Fails only past the limit. */
 bool selection_add_set(struct selection *selection, const struct set *set, struct error *err);
 
+/* These free the watch. */
 void selection_remove(struct selection *selection, size_t index);
+void selection_remove_view_watch(struct selection *selection, struct watch *watch);
 
 /* Exchanges the positions of two of its watches. */
 void selection_swap(struct selection *selection, const struct watch *a, const struct watch *b);

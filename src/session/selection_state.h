@@ -33,6 +33,21 @@ struct selection {
     uint32_t last_choice;
 };
 
+/* Frees its watches too, and leaves it empty. */
+static inline void watch_list_free(struct watch_list *watches)
+{
+    vec_each(watch, watches)
+        watch_free(*watch);
+    vec_free(watches);
+}
+
+/* An empty one in which names mean what they do in `model`. */
+static inline struct selection selection_like(const struct selection *model)
+{
+    return (struct selection){model->catalogs, model->context,    model->counting,
+                              model->recorded, model->for_screen, .mode = model->mode};
+}
+
 /* The chosen watches, then the views'. */
 static inline size_t selection_count_all(const struct selection *selection)
 {

@@ -249,10 +249,9 @@ static bool take_frame(struct session *session, const struct frame *frame, bool 
 {
     const struct frame_source *source = session->source;
     const bool is_final = is_cut || frame->is_last || has_outlasted_command(session);
-    if (session->switches && source->interval_ms)
-        frame = enabling_take_interval(&session->enabling, frame, is_final);
-    else if (session->switches)
-        frame = enabling_take_part(&session->enabling, frame, &source->selection.watches, is_final);
+    if (session->switches)
+        frame = enabling_take(&session->enabling, frame,
+                              source->interval_ms ? NULL : &source->selection.watches, is_final);
     if (frame)
         deliver(session, frame);
     return frame != NULL;
@@ -368,12 +367,8 @@ void session_remove(struct session *session, size_t index)
 bool session_load_set(struct session *session, const struct set *set, struct error *err)
 {
     struct selection old = session->source->selection;
-    struct selection fresh = {.catalogs = old.catalogs,
-                              .context = old.context,
-                              .counting = old.counting,
-                              .recorded = old.recorded,
-                              .for_screen = old.for_screen,
-                              .view_watches = old.view_watches};
+    struct selection fresh = selection_like(&old);
+    fresh.view_watches = old.view_watches;
     if (!selection_add_set(&fresh, set, err)) {
         selection_clear(&fresh);
         return false;
@@ -415,13 +410,8 @@ void session_watch_vitals(struct session *session)
 
 void session_remove_view_watch(struct session *session, struct watch *watch)
 {
-    struct watch_list *watches = &session->source->selection.view_watches;
-    size_t index = 0;
-    while (watches->items[index] != watch)
-        index++;
-    vec_remove(watches, index);
     release(session, watch);
-    watch_free(watch);
+    selection_remove_view_watch(&session->source->selection, watch);
 }
 
 void session_set_interval(struct session *session, uint32_t interval_ms)

@@ -74,8 +74,9 @@ static void add_cpu(const struct catalog *catalog, struct facts *facts)
         add_text(panel, "description", machine->description);
 }
 
-static void add_arch_event(struct fact_panel *panel, const struct x86_cpu *cpu, unsigned bit)
+static void add_arch_event(struct fact_panel *panel, const struct catalog *catalog, unsigned bit)
 {
+    const struct x86_cpu *cpu = &catalog_machine(catalog)->x86;
     const struct x86_arch_event *event = &x86_arch_events[bit];
     struct fact *row = NULL;
     if (cpu->arch_events[bit] == X86_ARCH_AVAILABLE)
@@ -84,7 +85,9 @@ static void add_arch_event(struct fact_panel *panel, const struct x86_cpu *cpu, 
         row = facts_add_row(panel, FACT_NO, event->name, "disabled, EBX bit %u", bit);
     else
         row = facts_add_row(panel, FACT_PLAIN, event->name, "not listed");
-    row->query = mem_strdup(event->name);
+    struct entry_list found = {0};
+    row->query = catalog_find(catalog, event->name, &found) ? mem_strdup(event->name) : NULL;
+    vec_free(&found);
 }
 
 static void add_leaf_0xa(const struct catalog *catalog, struct facts *facts)
@@ -92,16 +95,8 @@ static void add_leaf_0xa(const struct catalog *catalog, struct facts *facts)
     const struct x86_cpu *cpu = &catalog_machine(catalog)->x86;
     struct fact_panel *panel =
         facts_add_panel(facts, "Architectural events", mem_printf("version %u", cpu->version));
-    for (unsigned bit = 0; bit < X86_ARCH_EVENT_COUNT; bit++) {
-        add_arch_event(panel, cpu, bit);
-        struct fact *row = &panel->rows.items[bit];
-        struct entry_list found = {0};
-        if (!catalog_find(catalog, row->query, &found)) {
-            free(row->query);
-            row->query = NULL;
-        }
-        vec_free(&found);
-    }
+    for (unsigned bit = 0; bit < X86_ARCH_EVENT_COUNT; bit++)
+        add_arch_event(panel, catalog, bit);
     facts_add_row(panel, FACT_PLAIN, "events listed", "%u", cpu->vector_length);
     facts_add_row(panel, FACT_PLAIN, "general counters", "%u of %u bits", cpu->general_counters,
                   cpu->general_width);

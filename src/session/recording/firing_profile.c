@@ -12,22 +12,6 @@ enum {
     FUNCTIONS_WITH_LINES = 8
 };
 
-struct firing_profile {
-    struct profiler *profiler; /* while it samples */
-    bool has_begun;
-    uint64_t began_ns; /* the time of the frame that fired */
-};
-
-struct firing_profile *firing_profile_create(void)
-{
-    return mem_alloc(sizeof(struct firing_profile));
-}
-
-bool firing_profile_is_running(const struct firing_profile *sampling)
-{
-    return sampling && sampling->profiler;
-}
-
 /* The programs may be gone or rebuilt when the recording is read, so lines are looked up now. */
 static void find_lines(struct profiler *profiler, struct profile *profile)
 {
@@ -53,8 +37,10 @@ static json_t *to_json(struct profile *profile)
     return json;
 }
 
-static json_t *finish(struct firing_profile *sampling)
+json_t *firing_profile_finish(struct firing_profile *sampling)
 {
+    if (!sampling->profiler)
+        return NULL;
     struct profile profile = {0};
     profiler_stop(sampling->profiler);
     profiler_take(sampling->profiler, &profile);
@@ -105,12 +91,11 @@ static struct profiler *start(const struct frame_source *source, struct error *e
 json_t *firing_profile_follow(struct firing_profile *sampling, const struct frame_source *source,
                               const struct frame *frame)
 {
-    if (!sampling)
-        return NULL;
     const uint64_t since_ms =
         (frame->time_ns - sampling->began_ns + NS_PER_MS * INTERVAL_MIN_MS) / NS_PER_MS;
     if (sampling->profiler)
-        return since_ms >= FIRING_PROFILE_MS || frame->is_last ? finish(sampling) : NULL;
+        return since_ms >= FIRING_PROFILE_MS || frame->is_last ? firing_profile_finish(sampling)
+                                                               : NULL;
     if (!frame->is_firing || frame->is_last ||
         (sampling->has_begun && since_ms < FIRING_PROFILE_EVERY_MS))
         return NULL;
@@ -121,11 +106,4 @@ json_t *firing_profile_follow(struct firing_profile *sampling, const struct fram
     struct profile failed = {.event = "nothing", .scale = 1};
     strlist_addf(&failed.notes, "Nothing could be sampled: %s", err.text);
     return to_json(&failed);
-}
-
-json_t *firing_profile_destroy(struct firing_profile *sampling)
-{
-    json_t *profile = firing_profile_is_running(sampling) ? finish(sampling) : NULL;
-    free(sampling);
-    return profile;
 }

@@ -12,20 +12,20 @@ enum {
     FIRING_PROFILE_EVERY_MS = 30000 /* at most, so that a restless trigger costs little */
 };
 
-/* Every function takes NULL for it, which samples nothing. */
-struct firing_profile;
-
-struct firing_profile *firing_profile_create(void);
-
-/* Gives the profile that was under way, as the next does. */
-json_t *firing_profile_destroy(struct firing_profile *sampling);
-
-bool firing_profile_is_running(const struct firing_profile *sampling);
+/* A zeroed one has not sampled yet. */
+struct firing_profile {
+    struct profiler *profiler; /* while it samples */
+    bool has_begun;
+    uint64_t began_ns; /* the time of the frame that fired */
+};
 
 /* For the source's latest frame. It samples the trigger's first event that can be, and else cycles
  * or the clock. Gives a profile that has ended, for the caller to release; else NULL. Where
  * sampling fails, the profile is empty and its note says why. */
 json_t *firing_profile_follow(struct firing_profile *sampling, const struct frame_source *source,
                               const struct frame *frame);
+
+/* Gives the profile that is under way in the same way, or NULL. */
+json_t *firing_profile_finish(struct firing_profile *sampling);
 
 #endif

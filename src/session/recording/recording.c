@@ -22,32 +22,23 @@ struct recording {
     uint64_t shift_ns, source_ns, frames;
 
     /* A flight recorder's. */
-    bool only_triggered;
+    bool only_triggered, profiles;
     struct frame_ring ring;
     uint64_t frames_seen, next_unwritten;
     size_t frames_due; /* after the last that was triggered */
     struct strbuf line;
-    struct firing_profile *sampling; /* or NULL */
+    struct firing_profile sampling;
 };
 
-/* FNV-1a */
-static uint64_t mix(uint64_t print, const void *data, size_t size)
-{
-    for (const uint8_t *byte = data; size--; byte++)
-        print = (print ^ *byte) * UINT64_C(0x100000001b3);
-    return print;
-}
-
 /* Tells, without allocating, whether the watches are still the same. */
-static uint64_t fingerprint(struct watch *const *watches, size_t count)
+static uint64_t fingerprint(const struct watch_list *watches)
 {
     uint64_t print = TEXT_HASH_START;
-    for (size_t i = 0; i < count; i++) {
-        const struct watch *watch = watches[i];
-        print = text_hash(text_hash(print, watch->name), watch->formula);
-        print = mix(print, &watch->state, sizeof(watch->state));
-        if (watch->counters)
-            print = mix(print, watch->counters, watch->inputs.count * sizeof(*watch->counters));
+    vec_each(item, watches) {
+        const struct watch *watch = *item;
+        print = text_hash(text_hash(print + watch->state, watch->name), watch->formula);
+        for (size_t i = 0; watch->counters && i < watch->inputs.count; i++)
+            print = text_hash(print ^ watch->counters[i], "");
     }
     return print;
 }
@@ -57,7 +48,7 @@ static void follow_watches(struct recording *recording)
     const struct frame_source *source = recording->source;
     const struct selection *selection = &source->selection;
     struct record_header *header = &recording->header;
-    const uint64_t selected = fingerprint(selection->watches.items, selection->watches.count);
+    const uint64_t selected = fingerprint(&selection->watches);
     if (selected != recording->selection_print) {
         record_header_replace(&header->selection, json_array());
         vec_each(watch, &selection->watches) {
@@ -66,15 +57,14 @@ static void follow_watches(struct recording *recording)
             json_array_append_new(header->selection, json);
         }
     }
-    const uint64_t invited =
-        fingerprint(selection->view_watches.items, selection->view_watches.count);
-    if (invited != recording->views_print) {
+    const uint64_t of_views = fingerprint(&selection->view_watches);
+    if (of_views != recording->views_print) {
         record_header_replace(&header->view_watches, json_array());
         vec_each(watch, &selection->view_watches)
             json_array_append_new(header->view_watches, watch_to_json(*watch));
     }
     recording->selection_print = selected;
-    recording->views_print = invited;
+    recording->views_print = of_views;
     header->interval_ms = source->interval_ms;
 }
 
@@ -100,7 +90,7 @@ void recording_keep_only_triggered(struct recording *recording, size_t around, b
 {
     recording->only_triggered = true;
     recording->ring = (struct frame_ring){.most_frames = around, .most_bytes = FLIGHT_RING_BYTES};
-    recording->sampling = profiles ? firing_profile_create() : NULL;
+    recording->profiles = profiles;
 }
 
 bool recording_attach(struct recording *recording, const struct frame_source *source,
@@ -141,13 +131,14 @@ static bool add_if_near_firing(struct recording *recording, const struct frame *
 {
     struct frame_ring *ring = &recording->ring;
     const uint64_t number = recording->frames_seen++;
-    if (!frame->is_triggered && !recording->frames_due &&
-        !firing_profile_is_running(recording->sampling)) {
+    if (!frame->is_triggered && !recording->frames_due && !recording->sampling.profiler) {
         frame_ring_add(ring, number, &recording->header, frame);
         return true;
     }
     /* Before anything else, as the cause may soon be over. */
-    json_t *profile = firing_profile_follow(recording->sampling, recording->source, frame);
+    json_t *profile = recording->profiles
+                          ? firing_profile_follow(&recording->sampling, recording->source, frame)
+                          : NULL;
     recording->frames_due = frame->is_triggered
                                 ? ring->most_frames
                                 : recording->frames_due - (recording->frames_due > 0);
@@ -205,7 +196,7 @@ bool recording_stop(struct recording *recording, struct error *err)
 {
     if (!recording)
         return true;
-    const bool written = write_profile(recording, firing_profile_destroy(recording->sampling), err);
+    const bool written = write_profile(recording, firing_profile_finish(&recording->sampling), err);
     const bool closed = recorder_close(&recording->recorder, err) && written;
     frame_ring_free(&recording->ring);
     strbuf_free(&recording->line);

@@ -21,11 +21,7 @@ bool trigger_build(const struct selection *selection, const char *formula,
                    struct watch_list *watches, struct error *err)
 {
     static const char name[] = "when", lead[] = "metric when: ";
-    struct selection built = {.catalogs = selection->catalogs,
-                              .context = selection->context,
-                              .counting = selection->counting,
-                              .recorded = selection->recorded,
-                              .mode = selection->mode};
+    struct selection built = selection_like(selection);
     vec_each(definition, &selection->user_metrics)
         strlist_add(&built.user_metrics, *definition);
     const bool is_fine = selection_add(&built, name, formula, err) && can_count(&built, err);

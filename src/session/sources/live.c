@@ -143,12 +143,8 @@ static void restart_attribution(struct live *live)
         if (cpu_time)
             vec_push(&selection->view_watches, cpu_time);
     } else if (cpu_time && !live_describes_tasks(live)) {
-        size_t index = 0;
-        while (selection->view_watches.items[index] != cpu_time)
-            index++;
-        vec_remove(&selection->view_watches, index);
         live_release(live, cpu_time);
-        watch_free(cpu_time);
+        selection_remove_view_watch(selection, cpu_time);
     }
     live_plan(live);
     count_set_attribution(live->counting, live->attributing);

@@ -51,9 +51,7 @@ void file_index_set_trigger(struct file_index *index, const char *formula, struc
                             struct watch_list *watches)
 {
     struct watch_list *own = &index->cursor.base.source.selection.view_watches;
-    vec_each(watch, own)
-        watch_free(*watch);
-    vec_free(own);
+    watch_list_free(own);
     *own = *watches;
     *watches = (struct watch_list){0};
     trigger_set(&index->trigger, formula, rows);

@@ -4,6 +4,7 @@
 #include "catalog/resolve.h"
 #include "event/name.h"
 #include "record/reader.h"
+#include "session/selection_state.h"
 #include "stats/baseline.h"
 
 static const char *why_missing(const struct recorded_events *recorded)
@@ -16,9 +17,7 @@ static bool recorded_has(struct recorded_events *recorded, const char *name)
     struct watch_list watches = {0};
     recorded_recall(recorded, name, false, &watches);
     const bool found = watches.count > 0;
-    vec_each(watch, &watches)
-        watch_free(*watch);
-    vec_free(&watches);
+    watch_list_free(&watches);
     return found;
 }
 

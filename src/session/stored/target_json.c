@@ -17,12 +17,8 @@ json_t *target_to_json(const struct frame_source *source)
     json_t *json = json_pack("{s:s, s:b, s:o, s:o}", "kind", kind_names[target->kind], "core_wide",
                              source->selection.context.core_wide, "pids", pids, "cgroup",
                              json_text(target->cgroup));
-    if (target->kind == TARGET_CGROUPS) {
-        json_t *cgroups = json_array();
-        vec_each(path, target->cgroups)
-            json_array_append_new(cgroups, json_text(*path));
-        json_object_set_new(json, "cgroups", cgroups);
-    }
+    if (target->kind == TARGET_CGROUPS)
+        json_object_set_new(json, "cgroups", json_texts(target->cgroups));
     if (source->program[0])
         json_object_set_new(json, "program", json_text(source->program));
     return json;
@@ -31,11 +27,9 @@ json_t *target_to_json(const struct frame_source *source)
 void target_from_json(struct frame_source *source, const json_t *json)
 {
     struct target *target = &source->target;
-    target->kind = TARGET_CPUS;
-    for (size_t i = 0; i < COUNT_OF(kind_names); i++) {
-        if (text_equal(json_member_text(json, "kind"), kind_names[i]))
-            target->kind = (enum target_kind)i;
-    }
+    const size_t kind =
+        text_index(json_member_text(json, "kind"), kind_names, COUNT_OF(kind_names));
+    target->kind = kind < COUNT_OF(kind_names) ? (enum target_kind)kind : TARGET_CPUS;
     const char *cgroup = json_member_text(json, "cgroup");
     target->cgroup = cgroup || target->kind != TARGET_CGROUP ? cgroup : "?";
     target->by_cpu = results_history(source->results)->aggr_ids[0].kind == AGGR_CPU;
