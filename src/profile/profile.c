@@ -2,19 +2,12 @@
 
 #include "base/text.h"
 
-static uint64_t hash_text(uint64_t hash, const char *text)
-{
-    for (; *text; text++)
-        hash = (hash ^ (unsigned char)*text) * UINT64_C(0x100000001B3);
-    return hash;
-}
-
 static bool same_function(const struct function *a, const struct function *b)
 {
     return a->kind == b->kind && text_equal(a->name, b->name) && text_equal(a->module, b->module);
 }
 
-static void append_function(struct profile *profile, const struct function *function)
+void profile_append_function(struct profile *profile, const struct function *function)
 {
     vec_push(&profile->functions,
              (struct function){.name = arena_strdup(&profile->texts, function->name),
@@ -28,14 +21,14 @@ uint32_t profile_function(struct profile *profile, const struct function *functi
     static const struct function other = {"[other]", "", FUNCTION_GAP,
                                           "Functions past the number that a profile holds."};
     for (;; function = &other) {
-        uint64_t key = hash_text(hash_text(function->kind + 1U, function->name), function->module);
+        uint64_t key = text_hash(text_hash(function->kind + 1U, function->name), function->module);
         for (size_t at = 0; index_find(&profile->function_index, key, &at); key++) {
             if (same_function(&profile->functions.items[at], function))
                 return (uint32_t)at;
         }
         if (profile->functions.count < PROFILE_FUNCTION_LIMIT || function->kind >= FUNCTION_CUT) {
             index_add(&profile->function_index, key, profile->functions.count);
-            append_function(profile, function);
+            profile_append_function(profile, function);
             return (uint32_t)profile->functions.count - 1;
         }
     }
@@ -124,7 +117,7 @@ void profile_copy(struct profile *copy, const struct profile *profile)
     copy->event = arena_strdup(&copy->texts, profile->event);
     copy->unit = arena_strdup(&copy->texts, profile->unit);
     vec_each(function, &profile->functions)
-        append_function(copy, function);
+        profile_append_function(copy, function);
     vec_each(stack, &profile->stacks)
         vec_push(&copy->stacks, *stack);
     vec_each(spot, &profile->spots) {

@@ -76,6 +76,9 @@ struct profile {
 uint32_t profile_function(struct profile *profile, const struct function *function);
 uint32_t profile_stack(struct profile *profile, uint32_t caller, uint32_t function);
 
+/* Adds it at the end, whether or not it is there already. */
+void profile_append_function(struct profile *profile, const struct function *function);
+
 /* The stack of these functions, innermost first and ending with the process. */
 uint32_t profile_whole_stack(struct profile *profile, const uint32_t functions[], size_t count);
 

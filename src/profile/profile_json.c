@@ -39,21 +39,19 @@ static json_t *spots_to_json(const struct profile *profile)
 
 json_t *profile_to_json(const struct profile *profile)
 {
-    json_t *functions = json_array(), *stacks = json_array(), *notes = json_array();
+    json_t *functions = json_array(), *stacks = json_array();
     vec_each(function, &profile->functions)
         json_array_append_new(
             functions, json_pack("[s,o,o,o]", kind_names[function->kind], json_text(function->name),
                                  json_text(function->module), json_text(function->remark)));
     vec_each(stack, &profile->stacks)
         json_array_append_new(stacks, stack_to_json(stack));
-    vec_each(note, &profile->notes)
-        json_array_append_new(notes, json_text(*note));
     return json_pack("{s:o, s:o, s:f, s:b, s:b, s:I, s:I, s:o, s:o, s:o, s:o}", "event",
                      json_text(profile->event), "unit", json_text(profile->unit), "scale",
                      profile->scale, "time", profile->is_time, "in_kernel", profile->in_kernel,
                      "duration_ns", (json_int_t)profile->duration_ns, "lost",
-                     (json_int_t)profile->lost_samples, "notes", notes, "functions", functions,
-                     "stacks", stacks, "lines", spots_to_json(profile));
+                     (json_int_t)profile->lost_samples, "notes", json_texts(&profile->notes),
+                     "functions", functions, "stacks", stacks, "lines", spots_to_json(profile));
 }
 
 static const char *text_at(const json_t *item, size_t index)
@@ -69,17 +67,13 @@ static uint64_t number_at(const json_t *item, size_t index)
 
 static bool read_function(struct profile *profile, const json_t *item)
 {
-    struct function function = {text_at(item, 1), text_at(item, 2), 0, text_at(item, 3)};
-    while (function.kind < FUNCTION_KIND_COUNT &&
-           !text_equal(kind_names[function.kind], text_at(item, 0)))
-        function.kind++;
+    const size_t kind = text_index(text_at(item, 0), kind_names, FUNCTION_KIND_COUNT);
+    const struct function function = {text_at(item, 1), text_at(item, 2), (enum function_kind)kind,
+                                      text_at(item, 3)};
     if (!function.name || !function.module || function.kind == FUNCTION_KIND_COUNT ||
         profile->functions.count >= 2 * (size_t)PROFILE_FUNCTION_LIMIT)
         return false;
-    function.name = arena_strdup(&profile->texts, function.name);
-    function.module = arena_strdup(&profile->texts, function.module);
-    function.remark = arena_strdup(&profile->texts, function.remark);
-    vec_push(&profile->functions, function);
+    profile_append_function(profile, &function);
     return true;
 }
 

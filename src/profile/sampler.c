@@ -9,6 +9,7 @@
 #include "base/files/file.h"
 #include "base/number.h"
 #include "base/text.h"
+#include "perf/attr.h"
 #include "proc/cgroup.h"
 #include "profile/sample.h"
 
@@ -170,8 +171,7 @@ static void fill_counting(const struct opener *opener, const struct encoding *en
     fields->inherit = opener->has_tasks && !opener->only_named_threads;
     fields->disabled = 1;
     fields->enable_on_exec = opener->request->awaits_exec;
-    fields->use_clockid = 1;
-    fields->clockid = CLOCK_MONOTONIC;
+    attr_use_monotonic_clock(attr);
     if (!opener->machine->permission.kernel_mode)
         fields->exclude_kernel = fields->exclude_hv = 1;
 }
@@ -297,8 +297,8 @@ static bool open_ring(struct sampler *sampler, int cpu, size_t size, struct erro
 {
     union perf_attr attr;
     encoding_to_attr(&encoding_dummy, &attr);
-    attr.fields.use_clockid = attr.fields.watermark = 1;
-    attr.fields.clockid = CLOCK_MONOTONIC;
+    attr_use_monotonic_clock(&attr);
+    attr.fields.watermark = 1;
     attr.fields.wakeup_watermark = (uint32_t)(size / 4);
     const int fd = sampler->kernel->open(&attr, 0, cpu, -1, 0);
     if (fd < 0)
@@ -428,9 +428,9 @@ static const struct encoding *encoding_on(const struct opener *opener, int cpu)
 
 static bool explain(const struct opener *opener, int failure, struct error *err)
 {
-    const char *name = opener->request->event_count ? opener->request->events->name : "waiting";
-    const struct permission *permission = &opener->machine->permission;
     const struct event *event = opener->request->event_count ? opener->request->events : NULL;
+    const char *name = event ? event->name : "waiting";
+    const struct permission *permission = &opener->machine->permission;
     if (failure == EINVAL && event && is_ibs(event->parts.items[0].pmu) &&
         (event->mode != MODE_ALL || !permission->kernel_mode))
         return error_set(err,
@@ -512,17 +512,12 @@ static void control(const struct sampler *sampler, unsigned long request)
     }
 }
 
-static void raise_file_limit(void)
-{
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_NOFILE, &limit) == 0)
-        setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
-}
-
 static bool open_all(struct opener *opener, struct error *err)
 {
     struct sampler *sampler = opener->sampler;
-    raise_file_limit();
+    struct rlimit files;
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0)
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
     choose_pace(opener);
     if (!open_rings(opener, err))
         return false;

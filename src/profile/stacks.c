@@ -98,12 +98,11 @@ static uint32_t user_function(struct stacks *stacks, struct address_space *space
                            "Code whose mapping is not known: its process ended before it could be "
                            "looked at, or lies outside this pid namespace.");
     const char *name = maps_jit_name(space, code->address);
-    char *module = mem_printf("[jit %d]", (int)space->pid);
-    const struct function function = {name ? name : module, module, FUNCTION_USER,
-                                      name ? NULL : space->jit_remark};
-    const uint32_t found = profile_function(stacks->profile, &function);
-    free(module);
-    return found;
+    char module[sizeof("[jit -2147483648]")];
+    snprintf(module, sizeof(module), "[jit %d]", (int)space->pid);
+    return profile_function(stacks->profile,
+                            &(struct function){name ? name : module, module, FUNCTION_USER,
+                                               name ? NULL : space->jit_remark});
 }
 
 static uint32_t process_function(struct stacks *stacks, const struct address_space *space)

@@ -144,14 +144,13 @@ bool summary_error(const struct summary *summary, const struct amount *self, dou
     return true;
 }
 
-static void add_portion(struct portions *portions, struct index *index, uint64_t key,
-                        struct portion portion)
+static void add_portion(struct portions *portions, struct index *index, struct portion portion)
 {
     size_t at = 0;
-    if (index_find(index, key, &at)) {
+    if (index_find(index, portion.item, &at)) {
         portions->items[at].weight += portion.weight;
     } else if (portion.weight) {
-        index_add(index, key, portions->count);
+        index_add(index, portion.item, portions->count);
         vec_push(portions, portion);
     }
 }
@@ -206,7 +205,7 @@ void summary_callers(const struct summary *summary, uint32_t function, struct po
             recurses(profile, i))
             continue;
         const uint32_t caller = stacks[stacks[i].caller].function;
-        add_portion(callers, &index, caller, (struct portion){caller, summary->branches[i].total});
+        add_portion(callers, &index, (struct portion){caller, summary->branches[i].total});
     }
     index_free(&index);
     vec_sort(callers, compare_portions);
@@ -228,8 +227,7 @@ void summary_callees(const struct summary *summary, uint32_t function, struct po
         else
             callee_of[i] = callee_of[stack->caller];
         if (callee_of[i] != PROFILE_NONE)
-            add_portion(callees, &index, callee_of[i],
-                        (struct portion){callee_of[i], stack->self.weight});
+            add_portion(callees, &index, (struct portion){callee_of[i], stack->self.weight});
     }
     index_free(&index);
     free(callee_of);

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdio.h>
 #include <unistd.h>
 
 #include "base/files/file.h"
@@ -22,8 +21,7 @@ int open_regular(const char *path, struct stat *status)
     const int handle = open(path, O_PATH | O_CLOEXEC);
     if (handle < 0)
         return -1;
-    char link[32];
-    snprintf(link, sizeof(link), "/proc/self/fd/%d", handle);
+    const char *link = PATH_OF("/proc/self/fd/%d", handle);
     const bool regular = fstat(handle, status) == 0 && S_ISREG(status->st_mode);
     const int fd = regular ? open(link, O_RDONLY | O_NONBLOCK | O_CLOEXEC) : -1;
     const int failure = regular ? errno : EINVAL;

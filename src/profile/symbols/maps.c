@@ -138,9 +138,8 @@ static void map_line(struct maps *maps, struct address_space *space, char *line)
 
 static bool read_proc(pid_t tid, const char *leaf, struct strbuf *text)
 {
-    char path[48];
-    snprintf(path, sizeof(path), "/proc/%d/%s", tid, leaf);
-    return file_read_bytes(path, MAPS_LIMIT, text) == 0 && text->length;
+    return file_read_bytes(PATH_OF("/proc/%d/%s", tid, leaf), MAPS_LIMIT, text) == 0 &&
+           text->length;
 }
 
 static void read_space(struct maps *maps, struct address_space *space)
@@ -283,13 +282,12 @@ static const char *read_jit(struct address_space *space)
     struct strbuf text = {0};
     const bool lives = read_proc(space->pid, "status", &text) && strstr(text.text, "\nVmSize:");
     const long owner = status_number(strbuf_text(&text), "\nUid:", geteuid());
-    char *path = lives ? mem_printf("/proc/%d/root/tmp/perf-%ld.map", space->pid,
-                                    status_number(text.text, "\nNStgid:", space->pid))
-                       : mem_printf("/tmp/perf-%d.map", space->pid);
+    const char *path = lives ? PATH_OF("/proc/%d/root/tmp/perf-%ld.map", space->pid,
+                                       status_number(text.text, "\nNStgid:", space->pid))
+                             : PATH_OF("/tmp/perf-%d.map", space->pid);
     struct stat status;
     const int fd = open_regular(path, &status);
     const bool is_irregular = fd < 0 && errno == EINVAL;
-    free(path);
     strbuf_free(&text);
     if (fd < 0)
         return is_irregular ? "Its /tmp/perf-PID.map is no regular file, and was not read."

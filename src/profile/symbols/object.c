@@ -242,15 +242,13 @@ static const char *open_vdso(struct elf_file *file, uint64_t start)
 static const char *open_mapped(struct elf_file *file, const struct object *object, pid_t tid,
                                uint64_t start, uint64_t end)
 {
-    struct strlist paths = {0};
-    strlist_addf(&paths, "/proc/%d/map_files/%" PRIx64 "-%" PRIx64, tid, start, end);
-    strlist_addf(&paths, "/proc/%d/exe", tid);
-    strlist_addf(&paths, "/proc/%d/root%s", tid, object->path);
-    strlist_add(&paths, object->path);
+    const char *const paths[] = {
+        PATH_OF("/proc/%d/map_files/%" PRIx64 "-%" PRIx64, tid, start, end),
+        PATH_OF("/proc/%d/exe", tid), PATH_OF("/proc/%d/root%s", tid, object->path), object->path};
     const struct file_id *id = &object->file_id;
     const char *trouble = NULL;
-    for (size_t i = 0; i < paths.count; i++) {
-        trouble = elf_file_open(file, paths.items[i]);
+    for (size_t i = 0; i < COUNT_OF(paths); i++) {
+        trouble = elf_file_open(file, paths[i]);
         if (trouble)
             continue;
         if (id->build_id.size ? build_id_equal(&file->build_id, &id->build_id)
@@ -259,7 +257,6 @@ static const char *open_mapped(struct elf_file *file, const struct object *objec
         elf_file_close(file);
         trouble = "has been replaced since it was mapped";
     }
-    strlist_free(&paths);
     return trouble;
 }
 
@@ -278,9 +275,7 @@ void object_load(struct objects *objects, struct object *object, pid_t tid, uint
         object->remark = mem_printf("%s %s, so it has no names.", object->path, trouble);
         return;
     }
-    char root[32];
-    snprintf(root, sizeof(root), "/proc/%d/root", tid);
-    elf_file_open_debug(&debug, &file, root, object->path);
+    elf_file_open_debug(&debug, &file, PATH_OF("/proc/%d/root", tid), object->path);
     pthread_mutex_lock(&objects->lock);
     object->file = file;
     object->debug = debug;
