@@ -10,7 +10,7 @@ struct parse {
     struct frame_store *store;
     const char *cause; /* of the failure, where it is not one of syntax */
     bool has_time, has_target, has_aggr_ids, keeps_spelled;
-    size_t repeated_bytes; /* that the numbers of owners stood for */
+    size_t repeated_bytes; /* that the numbers of tasks stood for */
 
     /* Of the columns that have counts by task: how many counts the first has, or SIZE_MAX, and what
      * their `task_counts` point to until the arrays stop moving. */
@@ -41,13 +41,9 @@ static bool is(const char *key, const char *name)
 
 static size_t read_kind(struct parse *parse, const char *const *names, size_t count)
 {
-    const char *name = scan_string(&parse->scan);
-    for (size_t i = 0; i < count; i++) {
-        if (is(name, names[i]))
-            return i;
-    }
-    require(parse, false, "an unknown kind");
-    return 0;
+    const size_t kind = text_index(scan_string(&parse->scan), names, count);
+    require(parse, kind < count, "an unknown kind");
+    return kind < count ? kind : 0;
 }
 
 static void read_comm(struct parse *parse, char comm[static COMM_SIZE])
@@ -93,7 +89,8 @@ static struct aggr_id read_aggr(struct parse *parse, uint64_t *index)
     return aggr;
 }
 
-/* Places are of one kind, except that CPUs may follow a user's processes. None changes its kind. */
+/* Aggregation ids are of one kind, except that CPUs may follow a user's processes. None changes its
+ * kind. */
 static bool kind_fits(const struct record_header *header, uint64_t index, enum aggr_kind kind)
 {
     if (index < header->aggr_ids.count)
@@ -170,19 +167,19 @@ static void read_readings(struct parse *parse)
 {
     struct scan *scan = &parse->scan;
     __auto_type readings = &parse->store->readings;
-    const size_t places = parse->header->aggr_ids.count, end = readings->count + places;
+    const size_t width = parse->header->aggr_ids.count, end = readings->count + width;
     require(parse, end <= RECORDING_READING_LIMIT, "more readings than the limit of 2097152");
     if (!scan->failed)
         vec_reserve(readings, end);
     for (bool more = scan_open(scan, "[]"); more; more = scan_more(scan, "[]")) {
         const bool is_bare = is_digit(scan_peek(scan));
         require(parse, readings->count < end, wrong_reading_count);
-        require(parse, !is_bare || readings->count >= places, "a count without its times");
+        require(parse, !is_bare || readings->count >= width, "a count without its times");
         if (scan->failed)
             return;
         struct reading *next = &readings->items[readings->count];
         if (is_bare) {
-            readings->count += read_bare_counts(scan, next, next - places, end - readings->count);
+            readings->count += read_bare_counts(scan, next, next - width, end - readings->count);
         } else {
             *next = read_reading(parse);
             readings->count++;

@@ -27,10 +27,7 @@ static void add_text(struct strbuf *out, const char *lead, const char *text)
 /* The kernel cuts names anywhere, and JSON has no string for half a character. */
 static void add_comm(struct strbuf *out, const char *lead, const char *comm)
 {
-    bool valid = true;
-    for (const char *at = comm; valid && *at;)
-        valid = text_next_char(&at) != TEXT_REPLACEMENT;
-    if (valid) {
+    if (!comm[text_valid_length(comm)]) {
         add_text(out, lead, comm);
         return;
     }

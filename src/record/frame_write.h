@@ -4,7 +4,7 @@
 
 #include "record/header.h"
 
-/* A whole line. Owners and processes that are in `spelled` become numbers, and with `keeps` the
+/* A whole line. Tasks and processes that are in `spelled` become numbers, and with `keeps` the
  * next line may refer to these too. With NULL and false the line stands by itself. */
 void frame_write(struct strbuf *out, const struct frame *frame, struct spelled *spelled,
                  bool keeps);

@@ -12,7 +12,7 @@
 enum {
     CLOSING_PATIENCE_MS = 100,
 
-    /* A replay can start to read only where no owners are kept, so that must be often enough. */
+    /* A replay can start to read only where no tasks are kept, so that must be often enough. */
     MOST_KEEPING_FRAMES = 120,
     MOST_KEEPING_BYTES = MIB
 };
@@ -40,6 +40,29 @@ static void add_if_new(struct strbuf *out, const char *key, json_t **written, js
     record_header_replace(written, json_incref(value));
 }
 
+/* Lists those that differ from what has been written, if there are any. */
+static void add_aggr_ids(struct recorder *recorder, const char *key,
+                         const struct record_header *header)
+{
+    struct strbuf *out = &recorder->text;
+    const struct record_header *written = &recorder->written;
+    size_t listed = 0;
+    for (size_t i = 0; i < header->aggr_ids.count; i++) {
+        const struct aggr_id *now = &header->aggr_ids.items[i];
+        const struct aggr_id *old =
+            i < written->aggr_ids.count ? &written->aggr_ids.items[i] : NULL;
+        if (old && old->id == now->id && old->socket == now->socket && old->core == now->core &&
+            old->node == now->node && text_equal(old->comm, now->comm))
+            continue;
+        if (!listed)
+            add_key(out, key);
+        strbuf_add_char(out, listed++ ? ',' : '[');
+        frame_write_aggr(out, now, i);
+    }
+    strbuf_add(out, listed ? "]" : "");
+    record_header_set_aggr_ids(&recorder->written, header->aggr_ids.items, header->aggr_ids.count);
+}
+
 static void add_changes(struct recorder *recorder, const struct record_header *header)
 {
     struct strbuf *out = &recorder->text;
@@ -47,14 +70,8 @@ static void add_changes(struct recorder *recorder, const struct record_header *h
     const bool afresh = written->target != header->target;
     add_if_new(out, "target", &written->target, header->target);
     if (afresh) {
-        add_key(out, "places");
         written->aggr_ids.count = 0;
-        vec_each(aggr, &header->aggr_ids) {
-            strbuf_add_char(out, written->aggr_ids.count ? ',' : '[');
-            frame_write_aggr(out, aggr, written->aggr_ids.count);
-            vec_push(&written->aggr_ids, *aggr);
-        }
-        strbuf_add_char(out, ']');
+        add_aggr_ids(recorder, "places", header);
     }
     if (afresh || written->interval_ms != header->interval_ms) {
         add_key(out, "interval_ms");
@@ -62,25 +79,6 @@ static void add_changes(struct recorder *recorder, const struct record_header *h
     }
     add_if_new(out, "selection", &written->selection, header->selection);
     add_if_new(out, "guests", &written->view_watches, header->view_watches);
-}
-
-static void add_moved_aggr_ids(struct recorder *recorder, const struct record_header *header)
-{
-    struct strbuf *out = &recorder->text;
-    size_t moved = 0;
-    for (size_t i = 0; i < header->aggr_ids.count; i++) {
-        struct aggr_id *old = &recorder->written.aggr_ids.items[i];
-        const struct aggr_id *now = &header->aggr_ids.items[i];
-        if (old->id == now->id && old->socket == now->socket && old->core == now->core &&
-            old->node == now->node && text_equal(old->comm, now->comm))
-            continue;
-        if (!moved)
-            add_key(out, "moved");
-        strbuf_add_char(out, moved++ ? ',' : '[');
-        frame_write_aggr(out, now, i);
-        *old = *now;
-    }
-    strbuf_add(out, moved ? "]" : "");
 }
 
 static bool flush(struct recorder *recorder, struct error *err)
@@ -129,7 +127,7 @@ bool recorder_start(struct recorder *recorder, const struct machine *machine,
 static void add_line_of_changes(struct recorder *recorder, const struct record_header *header)
 {
     add_changes(recorder, header);
-    add_moved_aggr_ids(recorder, header);
+    add_aggr_ids(recorder, "moved", header);
     strbuf_add(&recorder->text, recorder->text.length ? "}\n" : "");
 }
 

@@ -1,4 +1,4 @@
-/* The owners and processes that a recording has lately spelt out, so that later frames can give a
+/* The tasks and processes that a recording has lately spelt out, so that later frames can give a
  * number in their place. They are numbered from 0 as they come. A zeroed one is empty. */
 #ifndef PMTOP_RECORD_SPELLED_H
 #define PMTOP_RECORD_SPELLED_H

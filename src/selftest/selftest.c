@@ -33,8 +33,6 @@ static const double slowest_ghz = 0.1, fastest_ghz = 8;
 /* User mode alone, so that the kernel's work is left out and an ordinary user may count it. */
 static const char instructions[] = "instructions:u";
 
-/* Each function below judges the measurement of one check. */
-
 const char *check_result_name(enum check_result result)
 {
     static const char *const names[] = {
@@ -88,6 +86,8 @@ static void check_near(struct check *check, const struct machine *machine, doubl
     check->tolerance = tolerance;
     check_range(check, machine, expected * (1 - tolerance), expected * (1 + tolerance));
 }
+
+/* Each judge_ function takes the measurement of one check. */
 
 /* A count that had to share its counter with another program's is only an estimate. */
 static void judge_count(struct check *check, const struct measure_request *request,

@@ -7,15 +7,15 @@
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     char *text = mem_strndup((const char *)data, size), *rest = text;
-    struct perf_dialect dialect = {0};
+    struct perf_parser parser = {0};
     for (const char *line; (line = text_next_line(&rest));) {
         struct perf_row row;
         struct error err = {0};
-        const enum perf_line result = perf_row_read(&dialect, line, &row, &err);
+        const enum perf_line result = perf_row_read(&parser, line, 0, &row, &err);
         assert(result != PERF_WRONG || *err.text);
         assert(result != PERF_ROW || (*row.event && row.coverage >= 0 && row.coverage <= 1));
     }
-    strbuf_free(&dialect.copy);
+    perf_parser_free(&parser);
     free(text);
     return 0;
 }

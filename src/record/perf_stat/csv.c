@@ -308,7 +308,6 @@ static enum perf_line find_separator(struct perf_dialect *dialect, const char *l
     enum {
         RUNS_TRIED = 12
     };
-    const struct perf_row blank = *row;
     enum perf_line result = PERF_FOREIGN;
     const char *at = line + strspn(line, " ");
     for (size_t runs = 0; *at && runs < RUNS_TRIED; at++) {
@@ -319,7 +318,7 @@ static enum perf_line find_separator(struct perf_dialect *dialect, const char *l
             char separator[PERF_SEPARATOR_SIZE];
             snprintf(separator, sizeof(separator), "%.*s", length, at);
             struct error why;
-            *row = blank;
+            *row = perf_row_blank;
             const enum perf_line tried = read_with(dialect, separator, line, row, &why);
             if (tried == PERF_ROW) {
                 memcpy(dialect->separator, separator, sizeof(separator));

@@ -8,11 +8,11 @@
 #include "base/text.h"
 #include "event/name.h"
 #include "record/perf_stat/csv.h"
+#include "record/scan.h"
 
 enum {
     PADDED_SECONDS_WIDTH = 6
 };
-#include "record/scan.h"
 
 /* perf's numbers follow the locale even in JSON, and may be "nan". */
 static const char *read_json_value(struct scan *scan, bool *more)
@@ -168,11 +168,10 @@ static enum perf_line read_line(struct perf_dialect *dialect, const char *line,
 
     const char *time = find_time(start);
     if (time && time != start + (*start == '"')) {
-        const struct perf_row blank = *row;
         const enum perf_line result = read_after_text(dialect, line, time, row, err);
         if (result != PERF_FOREIGN)
             return result;
-        *row = blank;
+        *row = perf_row_blank;
     }
     return *start == '#'   ? PERF_NOTHING
            : *start == '{' ? PERF_FOREIGN
@@ -197,24 +196,22 @@ static void put_clock_in_msec(struct perf_row *row)
     row->is_real = true;
 }
 
-enum perf_line perf_row_read(struct perf_dialect *dialect, const char *line, struct perf_row *row,
-                             struct error *err)
+enum perf_line perf_row_read(struct perf_parser *parser, const char *line, uint64_t number,
+                             struct perf_row *row, struct error *err)
 {
-    *row = (struct perf_row){
-        .kind = AGGR_ANYWHERE, .scope = "", .unit = "", .event = "", .cgroup = "", .coverage = 1};
-    const enum perf_line result = read_line(dialect, line, row, err);
+    *row = perf_row_blank;
+    const enum perf_line result = parser->is_text
+                                      ? perf_text_read(&parser->text, line, number, row, err)
+                                      : read_line(&parser->dialect, line, row, err);
     if (result == PERF_ROW) {
         put_clock_in_msec(row);
-        dialect->time_ns = row->has_time ? row->time_ns : dialect->time_ns;
+        parser->dialect.time_ns = row->has_time ? row->time_ns : parser->dialect.time_ns;
     }
     return result;
 }
 
-enum perf_line perf_row_read_text(struct perf_text *text, const char *line, uint64_t number,
-                                  struct perf_row *row, struct error *err)
+void perf_parser_free(struct perf_parser *parser)
 {
-    const enum perf_line result = perf_text_read(text, line, number, row, err);
-    if (result == PERF_ROW)
-        put_clock_in_msec(row);
-    return result;
+    strbuf_free(&parser->dialect.copy);
+    perf_text_free(&parser->text);
 }

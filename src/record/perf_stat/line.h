@@ -4,12 +4,16 @@
 
 #include "record/perf_stat/text.h"
 
-/* For the layouts of -x and -j. */
-enum perf_line perf_row_read(struct perf_dialect *dialect, const char *line, struct perf_row *row,
-                             struct error *err);
+/* A zeroed one reads the layouts of -x and -j. */
+struct perf_parser {
+    bool is_text; /* the default layout, which `text` reads; `dialect` is for the others */
+    struct perf_text text;
+    struct perf_dialect dialect;
+};
 
-/* For the default layout, as perf_text_read(). */
-enum perf_line perf_row_read_text(struct perf_text *text, const char *line, uint64_t number,
-                                  struct perf_row *row, struct error *err);
+/* The row's strings last until the next call. */
+enum perf_line perf_row_read(struct perf_parser *parser, const char *line, uint64_t number,
+                             struct perf_row *row, struct error *err);
+void perf_parser_free(struct perf_parser *parser);
 
 #endif

@@ -18,9 +18,7 @@ enum {
 
 struct perf_log {
     struct open_file *file;
-    bool is_text; /* the default layout, which `text` reads; `dialect` is for the others */
-    struct perf_text text;
-    struct perf_dialect dialect;
+    struct perf_parser parser;
     struct perf_table table;
     struct perf_timing timing;
     struct perf_interval interval; /* the one in the table */
@@ -53,8 +51,7 @@ void perf_log_free(struct perf_log *log)
 {
     if (!log)
         return;
-    strbuf_free(&log->dialect.copy);
-    perf_text_free(&log->text);
+    perf_parser_free(&log->parser);
     perf_table_free(&log->table);
     free(log);
 }
@@ -91,7 +88,7 @@ static bool take_other_line(struct perf_log *log, const char *line, struct error
         return error_set(err, "another run of perf starts here; " APART);
     /* The second is from perf's --delay and --control. */
     log->has_start |= !log->has_layout && (is_start || text_equal(line, "Events disabled"));
-    return log->is_text || !perf_text_is_landmark(line + strspn(line, " ")) ||
+    return log->parser.is_text || !perf_text_is_landmark(line + strspn(line, " ")) ||
            error_set(err, "this line is in perf's default layout, unlike those above; " APART);
 }
 
@@ -99,7 +96,7 @@ static void pass_over_text(struct perf_log *log)
 {
     const struct lines *lines = &log->file->lines;
     if (log->has_layout && !log->has_time && !log->foreign_line &&
-        lines->mark.number > log->first_line && !log->text.continues_row)
+        lines->mark.number > log->first_line && !log->parser.text.continues_row)
         log->foreign_line = lines->mark.number;
     if (!log->file->warning)
         open_file_warn(log->file,
@@ -112,11 +109,10 @@ static bool take_line(struct perf_log *log, const char *line, struct error *err)
 {
     const struct lines *lines = &log->file->lines;
     const enum perf_line result =
-        log->is_text ? perf_row_read_text(&log->text, line, lines->mark.number, &log->row, err)
-                     : perf_row_read(&log->dialect, line, &log->row, err);
+        perf_row_read(&log->parser, line, lines->mark.number, &log->row, err);
     if (result == PERF_COVERAGE)
         perf_table_set_coverage(&log->table, &log->row);
-    const bool has_ended = log->is_text && !log->has_time && log->text.footer_line;
+    const bool has_ended = log->parser.is_text && !log->has_time && log->parser.text.footer_line;
     if (lines->unterminated && log->has_layout && !has_ended &&
         (result == PERF_WRONG || result == PERF_FOREIGN)) {
         log->cut = true;
@@ -177,8 +173,8 @@ static bool fill_table(struct perf_log *log, struct error *err)
         if (!check_repeat(log, err) || !find_row(log, err))
             return false;
     }
-    if (log->is_text && !log->has_time && !log->interval.timer_ns)
-        log->interval.timer_ns = log->text.elapsed_ns;
+    if (log->parser.is_text && !log->has_time && !log->interval.timer_ns)
+        log->interval.timer_ns = log->parser.text.elapsed_ns;
     if (log->repeat_line && perf_table_repeats_all(&log->table))
         return fail_at(log, log->repeat_line, "the events come again, so another run starts here",
                        err);
@@ -233,15 +229,13 @@ enum read_result perf_log_next(struct perf_log *log, struct error *err)
 }
 
 /* False at the end, and at any trouble, which is reported when its line is read in earnest. */
-static bool peek_row(struct perf_log *log, struct perf_dialect *dialect, struct perf_text *text,
-                     struct perf_row *row)
+static bool peek_row(struct perf_log *log, struct perf_parser *parser, struct perf_row *row)
 {
     struct lines *lines = &log->file->lines;
     struct error ignored;
     while (lines->peeked.length < PEEK_LIMIT && lines_next(lines, &ignored) == LINE_READ) {
         const enum perf_line result =
-            log->is_text ? perf_row_read_text(text, lines->text, lines->mark.number, row, &ignored)
-                         : perf_row_read(dialect, lines->text, row, &ignored);
+            perf_row_read(parser, lines->text, lines->mark.number, row, &ignored);
         if (result == PERF_WRONG || text_starts_with(lines->text, "# started on"))
             return false;
         if (result == PERF_ROW && row->has_time)
@@ -254,9 +248,8 @@ static bool peek_row(struct perf_log *log, struct perf_dialect *dialect, struct 
  * table learns from the second which rows it should have. */
 static void peek_at_opening(struct perf_log *log)
 {
-    struct perf_dialect dialect = log->dialect;
-    struct perf_text text = log->text;
-    dialect.copy = text.copy = text.plain = (struct strbuf){0};
+    struct perf_parser parser = log->parser;
+    parser.dialect.copy = parser.text.copy = parser.text.plain = (struct strbuf){0};
     struct perf_opening opening = {.count = 1};
     struct perf_interval *interval = opening.items;
     perf_interval_add(interval, &log->row);
@@ -265,7 +258,7 @@ static void peek_at_opening(struct perf_log *log)
     struct perf_row row;
     struct error ignored;
     for (bool more = true;
-         more && peek_row(log, &dialect, &text, &row) && row.time_ns >= interval->end_ns;) {
+         more && peek_row(log, &parser, &row) && row.time_ns >= interval->end_ns;) {
         const bool is_next = row.time_ns > interval->end_ns;
         if (is_next) {
             opening.items[opening.count].start_ns = interval->end_ns;
@@ -278,8 +271,7 @@ static void peek_at_opening(struct perf_log *log)
             more = !perf_opening_is_enough(&opening);
     }
     lines_end_peek(&log->file->lines);
-    strbuf_free(&dialect.copy);
-    perf_text_free(&text);
+    perf_parser_free(&parser);
     log->timing = perf_timing_learn(&opening, log->has_start);
 }
 
@@ -299,8 +291,8 @@ static bool fail_no_rows(const struct lines *lines, struct error *err)
 static void survey(struct perf_log *log, const char *first)
 {
     struct lines *lines = &log->file->lines;
-    struct perf_text *text = &log->text;
-    struct perf_dialect dialect = {0};
+    struct perf_text *text = &log->parser.text;
+    struct perf_parser others = {0};
     struct error ignored;
     bool is_other_layout = false;
     lines_begin_peek(lines);
@@ -308,17 +300,17 @@ static void survey(struct perf_log *log, const char *first)
          line = lines->text) {
         is_other_layout =
             !text->heading_line && !text->header_line &&
-            perf_row_read(&dialect, line, &(struct perf_row){0}, &ignored) == PERF_ROW;
+            perf_row_read(&others, line, 0, &(struct perf_row){0}, &ignored) == PERF_ROW;
         if (is_other_layout || lines->peeked.length >= PEEK_LIMIT ||
             (lines->mark.number >= FOREIGN_LINES_AT_START && !perf_text_is_found(text)) ||
             lines_next(lines, &ignored) != LINE_READ)
             break;
     }
     lines_end_peek(lines);
-    strbuf_free(&dialect.copy);
-    log->is_text = !is_other_layout && perf_text_is_found(text);
+    perf_parser_free(&others);
+    log->parser.is_text = !is_other_layout && perf_text_is_found(text);
     /* A header comes again every 25 intervals, so only totals have a sure mark of their start. */
-    log->has_start = log->is_text && text->heading_line && !text->intervals.first_line;
+    log->has_start = log->parser.is_text && text->heading_line && !text->intervals.first_line;
 }
 
 bool perf_log_start(struct perf_log *log, struct error *err)
@@ -358,7 +350,7 @@ struct line_mark perf_log_mark(const struct perf_log *log)
 void perf_log_forget_row(struct perf_log *log)
 {
     log->has_row = log->has_frame = log->cut = false;
-    log->dialect.time_ns = log->file->time_ns;
+    log->parser.dialect.time_ns = log->file->time_ns;
     log->foreign_line = log->repeat_line = 0;
-    log->text.follows_row = log->text.is_in_summary = false;
+    log->parser.text.follows_row = log->parser.text.is_in_summary = false;
 }

@@ -7,6 +7,9 @@ enum {
     TIME_DECIMALS = 9
 };
 
+const struct perf_row perf_row_blank = {
+    .kind = AGGR_ANYWHERE, .scope = "", .unit = "", .event = "", .cgroup = "", .coverage = 1};
+
 /* A number with a decimal point or comma. `*billionths` is its fraction. */
 static bool parse_decimal(const char *text, uint64_t *whole, uint32_t *billionths)
 {

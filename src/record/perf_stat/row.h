@@ -40,6 +40,9 @@ struct perf_row {
     bool is_partial; /* pmtop wrote it, and left the percentage out */
 };
 
+/* A row before anything has been read into it. */
+extern const struct perf_row perf_row_blank;
+
 enum perf_line {
     PERF_ROW,
     PERF_NOTHING,  /* a comment, a summary, a metric of perf's */

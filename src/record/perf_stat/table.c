@@ -10,6 +10,7 @@
 #define MILLION UINT64_C(1000000)
 
 enum {
+    EVENT_LIMIT = 4096,
     THREAD_LIMIT = 262144
 };
 
@@ -63,7 +64,7 @@ static bool has_core(const struct perf_table *table, const struct aggr_id *aggr)
     return false;
 }
 
-static struct aggr_id place_of(const struct perf_table *table, const struct perf_row *row)
+static struct aggr_id aggr_id_of(const struct perf_table *table, const struct perf_row *row)
 {
     struct aggr_id aggr = {row->kind, row->cpu_count, .socket = -1, .core = -1, .node = -1};
     const int number = number_after(row->scope, NULL);
@@ -91,7 +92,7 @@ static struct perf_aggr *find_aggr(struct perf_table *table, const struct perf_r
     struct perf_aggr *found = strmap_get(&table->aggr_by_scope, row->scope);
     if (!found) {
         found = arena_alloc(&table->arena, sizeof(*found));
-        *found = (struct perf_aggr){place_of(table, row), table->aggr_ids.count, table->time_ns};
+        *found = (struct perf_aggr){aggr_id_of(table, row), table->aggr_ids.count, table->time_ns};
         vec_push(&table->aggr_ids, found);
         strmap_put(&table->aggr_by_scope, arena_strdup(&table->arena, row->scope), found);
     }
@@ -238,24 +239,19 @@ static enum perf_repeat compare(const struct reading *a, const struct reading *b
 
 bool perf_table_add(struct perf_table *table, const struct perf_row *row, struct error *err)
 {
-    enum {
-        EVENT_LIMIT = 4096,
-        PLACE_LIMIT = 8192
-    };
     if (!has_possible_number(row))
         return error_set(err, "the number in '%s' is past the limit of any machine", row->scope);
     table->by_thread = row->kind == AGGR_PROCESS;
-    const struct perf_row everywhere = {.kind = AGGR_ANYWHERE, .scope = ""};
-    const size_t aggr = find_aggr(table, table->by_thread ? &everywhere : row)->index;
+    const size_t aggr = find_aggr(table, table->by_thread ? &perf_row_blank : row)->index;
     const size_t index = table->by_thread ? find_thread(table, row->scope) : aggr;
     struct perf_event *twin = NULL, *event = find_event(table, row, index, &twin);
     const size_t width = table->by_thread ? table->threads.count : table->aggr_ids.count;
-    if (table->events.count > EVENT_LIMIT || table->aggr_ids.count > PLACE_LIMIT ||
+    if (table->events.count > EVENT_LIMIT || table->aggr_ids.count > CPU_LIMIT ||
         width > THREAD_LIMIT || table->events.count * width > RECORDING_READING_LIMIT)
         return error_set(err,
                          "an interval is past the limit of %d events, %d CPUs, %d threads or %d "
                          "values",
-                         EVENT_LIMIT, PLACE_LIMIT, THREAD_LIMIT, RECORDING_READING_LIMIT);
+                         EVENT_LIMIT, CPU_LIMIT, THREAD_LIMIT, RECORDING_READING_LIMIT);
 
     /* Letter case is as in the first interval, not as in the rows expected of it. */
     if (!event->is_named && table->time_ns)

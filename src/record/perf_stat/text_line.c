@@ -229,13 +229,8 @@ static const char *find_decimal_mark(const char *count)
 
 struct perf_text_line perf_text_line_split(const char *text, struct strbuf *copy)
 {
-    struct perf_text_line line = {.row = {.kind = AGGR_ANYWHERE,
-                                          .scope = "",
-                                          .unit = "",
-                                          .event = "",
-                                          .cgroup = "",
-                                          .coverage = 1,
-                                          .is_untimed = true}};
+    struct perf_text_line line = {.row = perf_row_blank};
+    line.row.is_untimed = true;
     strbuf_truncate(copy, 0);
     strbuf_add(copy, text);
     char *rest = take_time(copy->text, &line.row);
