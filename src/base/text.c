@@ -62,6 +62,15 @@ size_t text_index(const char *text, const char *const *names, size_t count)
     return index;
 }
 
+const char *text_look_up(const char *key, const char *const pairs[][2], size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (text_equal_any_case(key, pairs[i][0]))
+            return pairs[i][1];
+    }
+    return NULL;
+}
+
 bool text_starts_with_any(const char *text, const char *const *prefixes, size_t count)
 {
     for (size_t i = 0; i < count; i++)

@@ -17,6 +17,8 @@ bool text_is_empty(const char *text); /* NULL or "" */
 
 /* Where `text` stands among `names`, or `count` if it is none of them. */
 size_t text_index(const char *text, const char *const *names, size_t count);
+/* The second text of the first pair that has `key`, in any case, as its first; or NULL. */
+const char *text_look_up(const char *key, const char *const pairs[][2], size_t count);
 bool text_starts_with_any(const char *text, const char *const *prefixes, size_t count);
 /* Whether a list such as "a; b" has that item, in any case. NULL has none. */
 bool text_list_has(const char *list, char separator, const char *item);

@@ -207,19 +207,14 @@ static void complete_core_pmu(const struct machine *machine, struct pmu *pmu)
 
 static const char *hypervisor_fix(const struct machine *machine)
 {
-    static const struct {
-        const char *id, *fix;
-    } fixes[] = {
+    static const char *const fixes[][2] = {
         {"KVMKVMKVM", "start it with `-cpu host` (QEMU/KVM)"},
         {"VMwareVMware", "turn on its virtual CPU performance counters (VMware)"},
         {"Microsoft Hv", "run `Set-VMProcessor NAME -Perfmon pmu` on the host (Hyper-V)"},
         {"XenVMMXenVMM", "boot Xen with `vpmu=1`"},
     };
-    for (size_t i = 0; i < COUNT_OF(fixes); i++) {
-        if (text_equal(machine->x86.hypervisor_id, fixes[i].id))
-            return fixes[i].fix;
-    }
-    return "turn on its virtual PMU";
+    const char *fix = text_look_up(machine->x86.hypervisor_id, fixes, COUNT_OF(fixes));
+    return fix ? fix : "turn on its virtual PMU";
 }
 
 /* For a machine without a core PMU: the cause and the fix, for the caller to free. */

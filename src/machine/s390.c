@@ -22,9 +22,7 @@ static const struct {
     [S390_COPROCESSOR_GROUP] = {"coprocessor-group", "coprocessor group", 0x8000, 0, 0},
 };
 
-static const struct {
-    const char *type, *name;
-} machines[] = {
+static const char *const machines[][2] = {
     {"2097", "z10 EC"}, {"2098", "z10 BC"},  {"2817", "z196"}, {"2818", "z114"},
     {"2827", "zEC12"},  {"2828", "zBC12"},   {"2964", "z13"},  {"2965", "z13s"},
     {"3906", "z14"},    {"3907", "z14 ZR1"}, {"8561", "z15"},  {"8562", "z15 T02"},
@@ -127,11 +125,7 @@ char *s390_cpu_id(const struct s390_cpumf *cpumf)
 
 const char *s390_machine_name(const struct s390_cpumf *cpumf)
 {
-    for (size_t i = 0; i < COUNT_OF(machines); i++) {
-        if (text_equal(machines[i].type, cpumf->machine_type))
-            return machines[i].name;
-    }
-    return NULL;
+    return text_look_up(cpumf->machine_type, machines, COUNT_OF(machines));
 }
 
 uint64_t s390_sampling_hz(const struct s390_sampling *sampling, uint64_t cycles)

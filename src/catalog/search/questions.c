@@ -1,8 +1,7 @@
 #include "catalog/search/questions.h"
 
-#include <jansson.h>
-
 #include "base/files/embedded.h"
+#include "base/json.h"
 
 /* Adds the first of the names that will do, once for each core type. */
 static void add_first(const struct catalog *catalog, const char *alternatives, bool must_count,
@@ -50,8 +49,8 @@ void questions_load(const struct catalog *catalog, struct questions *questions)
         add_answers(catalog, names, &question);
         if (question.answers.count == 0)
             continue;
-        question.text = mem_strdup(json_string_value(json_object_get(row, "Question")));
-        question.explanation = mem_strdup(json_string_value(json_object_get(row, "Explanation")));
+        question.text = mem_strdup(json_member_text(row, "Question"));
+        question.explanation = mem_strdup(json_member_text(row, "Explanation"));
         vec_push(questions, question);
     }
     json_decref(rows);

@@ -1,13 +1,8 @@
 #include "catalog/search/vocabulary.h"
 
-#include <jansson.h>
-
 #include "base/files/embedded.h"
-
-static const char *text_at(const json_t *object, const char *key)
-{
-    return json_string_value(json_object_get(object, key));
-}
+#include "base/files/file.h"
+#include "base/json.h"
 
 const struct word *vocabulary_key(const struct word *stem)
 {
@@ -21,11 +16,11 @@ static void load_words(struct vocabulary *vocabulary, struct dictionary *diction
 
     for (size_t i = 0; i < json_array_size(rows); i++)
         dictionary_add_synonyms(dictionary, json_string_value(json_array_get(rows, i)));
-    for (struct text_word word = {0}; words_next(text_at(file, "Fillers"), &word);)
+    for (struct text_word word = {0}; words_next(json_member_text(file, "Fillers"), &word);)
         dictionary_add(dictionary, word.text)->is_filler = true;
-    for (struct text_word word = {0}; words_next(text_at(file, "Vague"), &word);)
+    for (struct text_word word = {0}; words_next(json_member_text(file, "Vague"), &word);)
         dictionary_add(dictionary, word.text)->stem->is_vague = true;
-    strlist_split(&vocabulary->qualifiers, text_at(file, "Qualifiers"), " ");
+    strlist_split(&vocabulary->qualifiers, json_member_text(file, "Qualifiers"), " ");
     json_decref(file);
 }
 
@@ -52,20 +47,18 @@ static struct ask_words read_asks(struct dictionary *dictionary, const char *tex
 static void load_subjects(struct vocabulary *vocabulary, struct dictionary *dictionary,
                           const char *name)
 {
-    char *path = mem_printf("events/search/subjects/%s", name);
-    json_t *rows = json_loads(embedded_text(path), 0, NULL);
+    json_t *rows = json_loads(embedded_text(PATH_OF("events/search/subjects/%s", name)), 0, NULL);
 
     for (size_t i = 0; i < json_array_size(rows); i++) {
         const json_t *row = json_array_get(rows, i);
         struct search_subject *subject = vec_add(&vocabulary->subjects);
 
-        subject->asks = read_asks(dictionary, text_at(row, "Ask"));
-        subject->with = read_asks(dictionary, text_at(row, "With"));
-        subject->answers = arena_strdup(&dictionary->arena, text_at(row, "Answers"));
-        subject->words = arena_strdup(&dictionary->arena, text_at(row, "Words"));
+        subject->asks = read_asks(dictionary, json_member_text(row, "Ask"));
+        subject->with = read_asks(dictionary, json_member_text(row, "With"));
+        subject->answers = arena_strdup(&dictionary->arena, json_member_text(row, "Answers"));
+        subject->words = arena_strdup(&dictionary->arena, json_member_text(row, "Words"));
     }
     json_decref(rows);
-    free(path);
 }
 
 void vocabulary_load(struct vocabulary *vocabulary, struct dictionary *dictionary)

@@ -81,9 +81,7 @@ static bool is_forced(void)
 /* The library cannot detect a described CPU. These are the ones that its core tables are for. */
 static bool is_for_described(const struct machine *machine, const char *pmu)
 {
-    static const struct {
-        const char *pmu, *pattern;
-    } cores[] = {
+    static const char *const cores[][2] = {
         {"snb", "GenuineIntel-6-2A"},
         {"snb_ep", "GenuineIntel-6-2D"},
         {"ivb", "GenuineIntel-6-3A"},
@@ -106,10 +104,8 @@ static bool is_for_described(const struct machine *machine, const char *pmu)
         {"amd64_fam19h_zen4", "AuthenticAMD-25-[167A][0-9A-F]"},
     };
 
-    for (size_t i = 0; machine->arch == ARCH_X86 && i < COUNT_OF(cores); i++)
-        if (text_equal(pmu, cores[i].pmu))
-            return model_id_matches(ARCH_X86, cores[i].pattern, machine->cpu_id);
-    return false;
+    return machine->arch == ARCH_X86 &&
+           model_id_matches(ARCH_X86, text_look_up(pmu, cores, COUNT_OF(cores)), machine->cpu_id);
 }
 
 static bool succeeded(int result)

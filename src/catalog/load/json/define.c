@@ -8,22 +8,9 @@
 
 #define NAME_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_."
 
-struct pair {
-    const char *from, *to;
-};
-
-static const char *look_up(const struct pair *pairs, size_t count, const char *from)
-{
-    for (size_t i = 0; i < count; i++) {
-        if (text_equal_any_case(pairs[i].from, from))
-            return pairs[i].to;
-    }
-    return NULL;
-}
-
 static const char *pmu_of_unit(const char *unit, struct arena *arena)
 {
-    static const struct pair units[] = {
+    static const char *const units[][2] = {
         {"CBO", "uncore_cbox"},   {"SBO", "uncore_sbox"},   {"QPI LL", "uncore_qpi"},
         {"UPI LL", "uncore_upi"}, {"iMPH-U", "uncore_arb"}, {"L3PMC", "amd_l3"},
         {"DFPMC", "amd_df"},      {"UMCPMC", "amd_umc"},    {"CPU-M-CF", "cpum_cf"},
@@ -33,7 +20,7 @@ static const char *pmu_of_unit(const char *unit, struct arena *arena)
                                              "hisi_", "ali_drw", "arm",  "uncore_"};
     if (text_equal(unit, "cpu") || text_equal(unit, "core"))
         return NULL;
-    const char *known = look_up(units, COUNT_OF(units), unit);
+    const char *known = text_look_up(unit, units, COUNT_OF(units));
     if (known)
         return known;
     if (text_starts_with_any(unit, pmu_starts, COUNT_OF(pmu_starts)))
@@ -157,14 +144,14 @@ static bool add_register(const struct fields *fields, struct strbuf *terms,
 
 static void add_filter_terms(struct strbuf *terms, const char *filter)
 {
-    static const struct pair freebsd_terms[] = {{"l3_thread_mask", "threadmask"},
-                                                {"l3_slice_mask", "slicemask"}};
+    static const char *const freebsd_terms[][2] = {{"l3_thread_mask", "threadmask"},
+                                                   {"l3_slice_mask", "slicemask"}};
     struct strlist pieces = {0};
     strlist_split(&pieces, filter, ",");
     vec_each(piece, &pieces) {
         char *value = *piece;
         const char *name = strsep(&value, "=");
-        const char *renamed = look_up(freebsd_terms, COUNT_OF(freebsd_terms), name);
+        const char *renamed = text_look_up(name, freebsd_terms, COUNT_OF(freebsd_terms));
         strbuf_addf(terms, ",%s%s%s", renamed ? renamed : name, value ? "=" : "",
                     value ? value : "");
     }
@@ -196,7 +183,7 @@ static bool read_terms(const struct fields *fields, struct definition *definitio
                        struct error *err)
 {
     /* For the events of the fixed counters, the vendors' files hold placeholders. */
-    static const struct pair fixed[] = {
+    static const char *const fixed[][2] = {
         {"INST_RETIRED.ANY", "event=0xc0"},
         {"INST_RETIRED.ANY_P", "event=0xc0"},
         {"CPU_CLK_UNHALTED.THREAD", "event=0x3c"},
@@ -206,16 +193,16 @@ static bool read_terms(const struct fields *fields, struct definition *definitio
     };
     /* These are placeholders only where they have no code. Few kernels know them, and the others
      * open them as codes that count nothing. */
-    static const struct pair topdown[] = {
+    static const char *const topdown[][2] = {
         {"TOPDOWN_BAD_SPECULATION.ALL", "event=0x73"},
         {"TOPDOWN_FE_BOUND.ALL", "event=0x9c,umask=0x1"},
         {"TOPDOWN_RETIRING.ALL", "event=0xc2,umask=0x2"},
     };
     struct event_definition *event = &definition->event;
     if (definition->source != SOURCE_BUILTIN) {
-        event->terms = look_up(fixed, COUNT_OF(fixed), definition->name);
+        event->terms = text_look_up(definition->name, fixed, COUNT_OF(fixed));
         if (!event->terms && number_or_zero(fields, FIELD_EVENT_CODE) == 0)
-            event->terms = look_up(topdown, COUNT_OF(topdown), definition->name);
+            event->terms = text_look_up(definition->name, topdown, COUNT_OF(topdown));
     }
     if (event->terms)
         return true;
@@ -258,18 +245,24 @@ static bool read_event(const struct fields *fields, struct definition *definitio
     return read_terms(fields, definition, err);
 }
 
+/* The run of `characters` after `lead`, without a sentence's full stop. NULL without that lead. */
+static const char *text_after(const char *description, const char *lead, const char *characters,
+                              struct arena *arena)
+{
+    const char *start = description ? strstr(description, lead) : NULL;
+    if (!start)
+        return NULL;
+    start += strlen(lead);
+    const size_t length = strspn(start, characters);
+    return arena_strndup(arena, start, length - (length && start[length - 1] == '.'));
+}
+
 /* Linux's tables name them only in the description. */
 static const char *events_to_sample(const struct fields *fields)
 {
-    static const char lead[] = "Sample with: ";
-    const char *description = fields->text[FIELD_PUBLIC_DESCRIPTION];
-    const char *names = description ? strstr(description, lead) : NULL;
-    if (!names)
-        return fields->text[FIELD_LOCATE_WITH];
-    names += strlen(lead);
-    size_t length = strspn(names, NAME_CHARACTERS ";");
-    length -= length && names[length - 1] == '.';
-    return arena_strndup(fields->arena, names, length);
+    const char *names = text_after(fields->text[FIELD_PUBLIC_DESCRIPTION],
+                                   "Sample with: ", NAME_CHARACTERS ";", fields->arena);
+    return names ? names : fields->text[FIELD_LOCATE_WITH];
 }
 
 static bool read_metric(const struct fields *fields, struct definition *definition,
@@ -296,17 +289,8 @@ static bool read_metric(const struct fields *fields, struct definition *definiti
 /* Intel names the successor only in the description. */
 static const char *replacement_in(const char *description, struct arena *arena)
 {
-    static const char *const leads[] = {"Refer to new event ", "is alias to "};
-    for (size_t i = 0; description && i < COUNT_OF(leads); i++) {
-        const char *name = strstr(description, leads[i]);
-        if (!name)
-            continue;
-        name += strlen(leads[i]);
-        size_t length = strspn(name, NAME_CHARACTERS);
-        length -= length && name[length - 1] == '.';
-        return length ? arena_strndup(arena, name, length) : NULL;
-    }
-    return NULL;
+    const char *name = text_after(description, "Refer to new event ", NAME_CHARACTERS, arena);
+    return name ? name : text_after(description, "is alias to ", NAME_CHARACTERS, arena);
 }
 
 static struct definition shared_part(const struct fields *fields, const struct entry_origin *origin)

@@ -87,19 +87,16 @@ enum oprofile_encoding oprofile_encoding_of(const char *folder)
 
 static void add_row(struct mapfile *map, const char *target)
 {
+    const char *pattern = text_look_up(target, patterns, COUNT_OF(patterns));
     struct map_row row = {
         .arch = family_of(target)->arch,
-        .pattern = "",
+        .pattern = pattern ? pattern : "",
         .target = target,
         .name = target,
         .alias = file_base_name(target),
     };
     for (size_t i = 0; i < MAP_COLUMN_COUNT; i++)
         row.columns[i] = "";
-    for (size_t i = 0; i < COUNT_OF(patterns); i++) {
-        if (text_equal(patterns[i][0], target))
-            row.pattern = patterns[i][1];
-    }
     vec_push(map, row);
 }
 

@@ -3,10 +3,6 @@
 #include <ctype.h>
 #include <inttypes.h>
 
-#include "base/containers/arena.h"
-#include "base/containers/strlist.h"
-#include "base/containers/strmap.h"
-#include "base/json.h"
 #include "base/number.h"
 #include "base/text.h"
 #include "formula/syntax.h"
@@ -48,11 +44,7 @@ static const char *translate(const char *name)
         {"PERF_METRICS.FETCH_LATENCY", "topdown\\-fetch\\-lat"},
         {"PERF_METRICS.MEMORY_BOUND", "topdown\\-mem\\-bound"},
     };
-    for (size_t i = 0; i < COUNT_OF(words); i++) {
-        if (text_equal_any_case(name, words[i][0]))
-            return words[i][1];
-    }
-    return NULL;
+    return text_look_up(name, words, COUNT_OF(words));
 }
 
 /* What the suffixes of an event's name ask for. */
@@ -255,8 +247,8 @@ static const char *as_fraction(const char *formula, struct arena *arena)
 }
 
 /* Unscaled: a percentage becomes a fraction. The text lives in `arena`. NULL on failure. */
-static const char *perfmon_formula(const json_t *metric, bool is_percentage, struct arena *arena,
-                                   struct error *err)
+static const char *formula_of(const json_t *metric, bool is_percentage, struct arena *arena,
+                              struct error *err)
 {
     const char *text = json_member_text(metric, "Formula");
     struct strmap aliases = {0};
@@ -315,8 +307,8 @@ static const char *threshold_over_names(const char *text, const struct strmap *p
 
 /* Over unscaled values. `peers` is by LegacyName. NULL when the metric has no threshold, or one
  * that names a metric which the file lacks. */
-static const char *perfmon_threshold(const json_t *metric, const struct strmap *peers,
-                                     struct arena *arena)
+static const char *threshold_of(const json_t *metric, const struct strmap *peers,
+                                struct arena *arena)
 {
     const json_t *threshold = json_member(metric, "Threshold");
     const char *text = json_member_text(threshold, "Formula");
@@ -390,8 +382,8 @@ static void define(struct metric_file *metrics, const json_t *object, struct pla
         .pmu = metrics->file->pmu,
         .topic = "metrics",
         .description = text_member(object, "BriefDescription"),
-        .metric.formula = perfmon_formula(object, is_percentage, arena, &err),
-        .metric.threshold = perfmon_threshold(object, &metrics->peers, arena),
+        .metric.formula = formula_of(object, is_percentage, arena, &err),
+        .metric.threshold = threshold_of(object, &metrics->peers, arena),
         .metric.groups = text_member(object, "MetricGroup"),
         .metric.parent = text_member(object, "ParentCategory"),
         .metric.locate_with = text_member(object, "LocateWith"),
