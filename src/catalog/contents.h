@@ -22,6 +22,13 @@ enum origin {
     ORIGIN_RAW, /* no definition: the user's own code or terms */
 };
 
+/* What came of trying to read an event's name in one way. */
+enum resolution {
+    RESOLVE_DONE,
+    RESOLVE_UNKNOWN, /* not this kind of spelling, or no such name */
+    RESOLVE_FAILED,  /* the error is set */
+};
+
 /* An entry, with what it takes to encode it. */
 struct record {
     struct entry entry;

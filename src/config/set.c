@@ -11,7 +11,6 @@
 #include "config/stored.h"
 
 #define PRESET_FOLDER "config/sets"
-#define FIRST_PRESET "overview"
 #define SUFFIX ".json"
 
 enum {
@@ -96,10 +95,10 @@ static void list_names(struct strlist *names)
     struct strlist files = {0}, presets = {0};
     embedded_list(PRESET_FOLDER, &files);
     add_names(&presets, &files);
-    if (!set_is_saved(FIRST_PRESET))
-        strlist_add(names, FIRST_PRESET);
+    if (!set_is_saved(SET_DEFAULT_PRESET))
+        strlist_add(names, SET_DEFAULT_PRESET);
     vec_each(preset, &presets) {
-        if (!text_equal(*preset, FIRST_PRESET) && !set_is_saved(*preset))
+        if (!text_equal(*preset, SET_DEFAULT_PRESET) && !set_is_saved(*preset))
             strlist_add(names, *preset);
     }
     strlist_free(&presets);

@@ -115,10 +115,7 @@ bool set_parse(struct set *set, const char *text, const char *place, struct erro
 static void copy_members(json_t *target, const json_t *source)
 {
     json_t *copy = json_deep_copy(source);
-    const char *key = NULL;
-    json_t *value = NULL;
-    json_object_foreach(copy, key, value)
-        json_object_set(target, key, value);
+    json_object_update(target, copy);
     json_decref(copy);
 }
 

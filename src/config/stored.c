@@ -81,14 +81,11 @@ static bool wait_for_lock(int fd)
 bool stored_lock(const char *path, int *lock, struct error *err)
 {
     const char *folder = PARENT_OF(path);
-    bool ok = save_make_folders(folder, err);
-    *lock = ok ? open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
-    if (*lock >= 0 && !wait_for_lock(*lock)) {
-        stored_unlock(*lock);
-        *lock = -1;
-        ok = error_set(err, "another pmtop is still saving in %s; resume or end it", folder);
-    }
-    return ok;
+    if (!save_make_folders(folder, err))
+        return false;
+    *lock = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    return *lock < 0 || wait_for_lock(*lock) ||
+           error_set(err, "another pmtop is still saving in %s; resume or end it", folder);
 }
 
 void stored_unlock(int lock)

@@ -24,7 +24,8 @@ bool stored_get_interval(const json_t *root, uint32_t *interval_ms, struct error
 void stored_put(json_t *object, const char *key, json_t *value);
 
 /* Makes the folder of `path`, and keeps other pmtops from saving there until stored_unlock(), so
- * that what was read before a save is still what the save replaces. */
+ * that what was read before a save is still what the save replaces. `*lock` starts as -1,
+ * and is unlocked after a failure too. */
 bool stored_lock(const char *path, int *lock, struct error *err);
 void stored_unlock(int lock);
 

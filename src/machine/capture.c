@@ -1,7 +1,7 @@
+/* Only the files, lines and leaves named here are copied, so nothing that identifies the computer
+ * or its owner can slip in. */
 #include "machine/capture.h"
 
-/* Writes a machine's description. Only the files, lines and leaves named here are copied, so
- * nothing that identifies the computer or its owner can slip in. */
 #include <stdio.h>
 
 #include "base/text.h"
@@ -132,17 +132,13 @@ static void copy_s390(const struct capture *capture)
     copy_file(capture, S390_BUFFER_SIZES);
 
     char *text = reader_text(capture->reader, S390_SERVICE_LEVELS);
-    struct strlist lines = {0}, kept = {0};
-    strlist_split(&lines, text, "\n");
-    vec_each(line, &lines) {
-        if (text_starts_with(*line, "CPU-MF:"))
-            strlist_add(&kept, *line);
+    struct strbuf kept = {0};
+    for (char *cursor = text, *line; cursor && (line = text_next_line(&cursor));) {
+        if (text_starts_with(line, "CPU-MF:"))
+            strbuf_addf(&kept, "%s%s", kept.length ? "\n" : "", text_trim(line));
     }
-    char *joined = strlist_join(&kept, "\n");
-    put_file(capture, S390_SERVICE_LEVELS, joined);
-    free(joined);
-    strlist_free(&kept);
-    strlist_free(&lines);
+    put_file(capture, S390_SERVICE_LEVELS, strbuf_text(&kept));
+    strbuf_free(&kept);
     free(text);
 }
 

@@ -49,9 +49,7 @@ struct reader *reader_from_json(const json_t *description, const char *name, str
 static struct reader *from_text(const char *text, const char *name, struct error *err)
 {
     json_t *root = json_parse(text, name, err);
-    if (!root)
-        return NULL;
-    struct reader *reader = reader_from_json(root, name, err);
+    struct reader *reader = root ? reader_from_json(root, name, err) : NULL;
     json_decref(root);
     return reader;
 }

@@ -1,7 +1,7 @@
 /* A tracepoint's format file, which a machine description may hold. */
 #include <stdint.h>
 
-#include "catalog/load/host/tracepoint_fields.h"
+#include "catalog/load/host/tracepoints.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -264,11 +264,12 @@ enum resolution request_resolve_libpfm(struct event_request *request, const char
 
     if (request->catalog->depth == CATALOG_QUICK || !strchr(spec, ':'))
         return RESOLVE_UNKNOWN;
-    const enum libpfm_answer answer =
+
+    const enum resolution result =
         libpfm_encode(request->catalog->machine, spec, &event, request->err);
-    if (answer == LIBPFM_UNKNOWN)
-        return RESOLVE_UNKNOWN;
-    if (answer == LIBPFM_REFUSED || !check_libpfm_modifiers(spec, &event, request->err))
-        return RESOLVE_FAILED;
-    return add_libpfm_event(request, &event);
+
+    if (result != RESOLVE_DONE)
+        return result;
+    return check_libpfm_modifiers(spec, &event, request->err) ? add_libpfm_event(request, &event)
+                                                              : RESOLVE_FAILED;
 }

@@ -19,12 +19,6 @@ struct event_request {
     char unknown[256];
 };
 
-enum resolution {
-    RESOLVE_DONE,
-    RESOLVE_UNKNOWN, /* not this kind of spelling, or no such name */
-    RESOLVE_FAILED,  /* the error is set */
-};
-
 /* Adds one event, with the request's name and modifiers, unless it is for a core type that is not
  * wanted. `record` is NULL for a raw code, and `terms` where the user wrote none. */
 enum resolution request_add(struct event_request *request, const struct unit *unit,

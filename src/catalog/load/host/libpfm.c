@@ -306,8 +306,8 @@ static bool encodes_for_perf(void)
     return encode("-", &attr, &index) != PFM_ERR_NOTSUPP;
 }
 
-static enum libpfm_answer encode_spec(const struct machine *machine, const char *spec,
-                                      struct libpfm_event *event, struct error *err)
+static enum resolution encode_spec(const struct machine *machine, const char *spec,
+                                   struct libpfm_event *event, struct error *err)
 {
     union perf_attr attr;
     pfm_event_info_t info;
@@ -316,36 +316,36 @@ static enum libpfm_answer encode_spec(const struct machine *machine, const char 
     int result = encode(spec, &attr, &index);
 
     if (result == PFM_ERR_NOTFOUND)
-        return LIBPFM_UNKNOWN;
+        return RESOLVE_UNKNOWN;
     if (result == PFM_ERR_NOTSUPP && !encodes_for_perf()) {
         error_set(err,
                   "libpfm4 encodes nothing where it cannot see "
                   "/proc/sys/kernel/perf_event_paranoid; mount /proc, or use a catalog's name");
-        return LIBPFM_REFUSED;
+        return RESOLVE_FAILED;
     }
     if (result != PFM_SUCCESS) {
         error_usage(err,
                     "libpfm4 knows the event, but not with that unit mask or modifier (%s); `pmtop "
                     "list` shows the unit masks",
                     library.pfm_strerror(result));
-        return LIBPFM_REFUSED;
+        return RESOLVE_FAILED;
     }
     /* The kernel's generic events are the catalog's own business. */
     if (!read_event(index, &info) || !read_pmu(info.pmu, &pmu) ||
         pmu.type == PFM_PMU_TYPE_OS_GENERIC)
-        return LIBPFM_UNKNOWN;
+        return RESOLVE_UNKNOWN;
     if (choose_pmu(machine, &pmu, attr.fields.type, event))
         take_attributes(&attr, event);
     else
         text_copy(event->pmu, sizeof event->pmu, pmu.name);
     event->description = info.desc;
-    return LIBPFM_ENCODED;
+    return RESOLVE_DONE;
 }
 
-enum libpfm_answer libpfm_encode(const struct machine *machine, const char *spec,
-                                 struct libpfm_event *event, struct error *err)
+enum resolution libpfm_encode(const struct machine *machine, const char *spec,
+                              struct libpfm_event *event, struct error *err)
 {
-    enum libpfm_answer answer = LIBPFM_UNKNOWN;
+    enum resolution answer = RESOLVE_UNKNOWN;
 
     *event = (struct libpfm_event){0};
     /* Without a PMU's name the library would answer for the host, not the described machine. */
@@ -354,7 +354,7 @@ enum libpfm_answer libpfm_encode(const struct machine *machine, const char *spec
     text_copy(event->name, sizeof event->name, spec);
     pthread_mutex_lock(&lock);
     if (!load_library(err))
-        answer = strstr(spec, "::") ? LIBPFM_REFUSED : LIBPFM_UNKNOWN;
+        answer = strstr(spec, "::") ? RESOLVE_FAILED : RESOLVE_UNKNOWN;
     else if (start())
         answer = encode_spec(machine, spec, event, err);
     pthread_mutex_unlock(&lock);

@@ -19,14 +19,9 @@ struct libpfm_event {
     bool foreign; /* not known to be for the machine's CPU */
 };
 
-enum libpfm_answer {
-    LIBPFM_ENCODED,
-    LIBPFM_UNKNOWN, /* it has no such event */
-    LIBPFM_REFUSED, /* it has the event but not as written; `err` says why */
-};
-
-/* Encodes "[PMU::]EVENT[:UMASK...][:MODIFIER[=VALUE]...]". */
-enum libpfm_answer libpfm_encode(const struct machine *machine, const char *spec,
-                                 struct libpfm_event *event, struct error *err);
+/* Encodes "[PMU::]EVENT[:UMASK...][:MODIFIER[=VALUE]...]". Fails where it has the event, but not
+ * as written. */
+enum resolution libpfm_encode(const struct machine *machine, const char *spec,
+                              struct libpfm_event *event, struct error *err);
 
 #endif

@@ -1,12 +1,11 @@
 #include "catalog/load/host/tracepoints.h"
 
 #include <ctype.h>
-#include <stdio.h>
 
 #include "base/files/file.h"
+#include "base/number.h"
 #include "base/text.h"
 #include "catalog/load/host/kernel.h"
-#include "catalog/load/host/tracepoint_fields.h"
 
 enum {
     NAME_SIZE = 256
@@ -25,35 +24,57 @@ bool tracepoint_is_name(const char *name, bool wildcards)
     return true;
 }
 
-/* Of a file in the tracepoint's folder, for the caller to free; NULL when that is out of reach. */
-static char *path_of(const struct machine *machine, const char *name, const char *file)
+/* These give a file's text, for the caller to free; NULL when it is out of reach. */
+static char *read_tracefs(const struct machine *machine, const char *file)
 {
-    if (machine->permission.tracefs != TRACEFS_READABLE || !tracepoint_is_name(name, false))
+    if (machine->permission.tracefs != TRACEFS_READABLE)
         return NULL;
+    return reader_text(machine->reader, PATH_OF("%s/%s", machine->permission.tracefs_path, file));
+}
 
-    int length = (int)strcspn(name, ":");
+static char *read_own_file(const struct machine *machine, const char *name, const char *file)
+{
+    const int length = (int)strcspn(name, ":");
 
-    return mem_printf("%s/events/%.*s/%s/%s", machine->permission.tracefs_path, length, name,
-                      name + length + 1, file);
+    if (!tracepoint_is_name(name, false))
+        return NULL;
+    return read_tracefs(machine,
+                        PATH_OF("events/%.*s/%s/%s", length, name, name + length + 1, file));
 }
 
 bool tracepoint_id(const struct machine *machine, const char *name, uint64_t *id)
 {
-    char *path = path_of(machine, name, "id");
-    bool found = path && reader_number(machine->reader, path, id);
+    char *text = read_own_file(machine, name, "id");
+    const bool found = text && number_parse(text, id);
 
-    free(path);
+    free(text);
     return found;
+}
+
+/* "\tfield:pid_t prev_pid;\toffset:24;\tsize:4;\tsigned:1;" */
+void tracepoint_fields_parse(char *format, struct strlist *fields)
+{
+    /* The last two say only where in the record a string lies. */
+    static const char *const prefixes[] = {"field:", "__data_loc ", "__rel_loc "};
+
+    for (char *line; format && (line = text_next_line(&format)) != NULL;) {
+        line = text_trim(line);
+        if (!text_starts_with(line, prefixes[0]) || strstr(line, " common_"))
+            continue;
+        for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+            if (text_starts_with(line, prefixes[i]))
+                line += strlen(prefixes[i]);
+        line[strcspn(line, ";")] = '\0';
+        strlist_add(fields, line);
+    }
 }
 
 void tracepoint_fields(const struct machine *machine, const char *name, struct strlist *fields)
 {
-    char *path = path_of(machine, name, "format");
-    char *format = path ? reader_text(machine->reader, path) : NULL;
+    char *format = read_own_file(machine, name, "format");
 
     tracepoint_fields_parse(format, fields);
     free(format);
-    free(path);
 }
 
 static void list_well_known(const struct catalog *catalog, struct strlist *names)
@@ -89,29 +110,20 @@ static void list_folders(const struct reader *reader, const char *root, struct s
 void tracepoints_list(const struct catalog *catalog, struct strlist *names)
 {
     const struct machine *machine = catalog->machine;
-
-    if (machine->permission.tracefs != TRACEFS_READABLE) {
-        list_well_known(catalog, names);
-        return;
-    }
-
-    const char *root = machine->permission.tracefs_path;
-    char *text = reader_text(machine->reader, PATH_OF("%s/available_events", root));
+    char *text = read_tracefs(machine, "available_events");
 
     if (text)
         strlist_split(names, text, "\n");
+    else if (machine->permission.tracefs == TRACEFS_READABLE)
+        list_folders(machine->reader, machine->permission.tracefs_path, names);
     else
-        list_folders(machine->reader, root, names);
+        list_well_known(catalog, names);
     free(text);
 }
 
 void tracepoints_list_uprobes(const struct machine *machine, struct strlist *names)
 {
-    if (machine->permission.tracefs != TRACEFS_READABLE)
-        return;
-
-    const char *path = PATH_OF("%s/uprobe_events", machine->permission.tracefs_path);
-    char *text = reader_text(machine->reader, path);
+    char *text = read_tracefs(machine, "uprobe_events");
     struct strlist lines = {0};
 
     strlist_split(&lines, text, "\n");
@@ -143,12 +155,9 @@ bool tracepoint_is_kernel_only(const char *name, const struct strlist *uprobes)
 struct definition tracepoint_define(const struct catalog *catalog, const char *name)
 {
     const char *description = kernel_description(catalog, name);
-    char subsystem[NAME_SIZE + sizeof ":*"];
 
-    if (!description) {
-        (void)snprintf(subsystem, sizeof subsystem, "%.*s:*", (int)strcspn(name, ":"), name);
-        description = kernel_description(catalog, subsystem);
-    }
+    if (!description)
+        description = kernel_description(catalog, PATH_OF("%.*s:*", (int)strcspn(name, ":"), name));
     return (struct definition){
         .source = SOURCE_KERNEL,
         .name = name,

@@ -18,6 +18,10 @@ bool tracepoint_id(const struct machine *machine, const char *name, uint64_t *id
 /* Adds the declarations of its fields; none when tracefs lacks it or is out of reach. */
 void tracepoint_fields(const struct machine *machine, const char *name, struct strlist *fields);
 
+/* The same from the text of its `format` file, such as "pid_t prev_pid", but not those that every
+ * tracepoint has. The text is cut up, and may be NULL. */
+void tracepoint_fields_parse(char *format, struct strlist *fields);
+
 /* Adds those that the user has placed in programs, with `perf probe -x` or the like. */
 void tracepoints_list_uprobes(const struct machine *machine, struct strlist *names);
 

@@ -3,7 +3,6 @@
 #include "base/files/embedded.h"
 #include "base/text.h"
 #include "catalog/load/json/define.h"
-#include "catalog/load/json/fields.h"
 #include "catalog/load/tree.h"
 
 static void list_files(const struct pmu_events_loader *tables, const char *folder,
@@ -22,14 +21,6 @@ static void list_files(const struct pmu_events_loader *tables, const char *folde
             strlist_addf(paths, "%s/%s", folder, *name);
     }
     strlist_free(&names);
-}
-
-/* NULL after a warning. The caller frees `*owned`. */
-static const char *read_file(const struct pmu_events_loader *tables, const char *path, char **owned)
-{
-    bool embedded = tables->source == SOURCE_BUILTIN;
-    *owned = embedded ? NULL : entries_read_file(tables->sink, path);
-    return embedded ? embedded_text(path) : *owned;
 }
 
 static bool start_entries(const struct pmu_events_loader *tables, const char *path,
@@ -60,20 +51,25 @@ static const struct fields *read_pooled(struct pmu_events_loader *tables,
                : NULL;
 }
 
-static void add_to_pool(struct pmu_events_loader *tables, const struct entries *entries)
+static void index_file(struct pmu_events_loader *tables, const char *path)
 {
-    const struct fields *fields = read_pooled(tables, entries);
-    if (!fields || !fields_name(fields))
-        return;
-    struct pooled *pooled = arena_alloc(&tables->pool_arena, sizeof *pooled);
-    *pooled = (struct pooled){.fields = fields};
-    strmap_put(&tables->pool, fields_name(fields), pooled);
+    char *text = entries_read_file(tables->sink, path);
+    struct entries entries;
+    const bool is_array = text && start_entries(tables, path, text, &entries);
+    while (is_array && entries_next(&entries)) {
+        struct pooled *pooled = arena_alloc(&tables->pool_arena, sizeof *pooled);
+        pooled->fields = read_pooled(tables, &entries);
+        if (pooled->fields && fields_name(pooled->fields))
+            strmap_put(&tables->pool, fields_name(pooled->fields), pooled);
+    }
+    free(text);
 }
 
 /* Built-in entries begin with their name, and no string can hold these bare quotes. */
-static void index_builtin_file(struct pmu_events_loader *tables, const char *path, const char *text)
+static void index_builtin_file(struct pmu_events_loader *tables, const char *path)
 {
     struct arena *arena = &tables->pool_arena;
+    const char *text = embedded_text(path);
     path = arena_strdup(arena, path);
     for (const char *start = text; (start = strchr(start, '{')); start++) {
         if (!text_starts_with(start, "{\"EventName\": \"") &&
@@ -95,17 +91,8 @@ static void index_pool(struct pmu_events_loader *tables)
         list_files(tables, tables->root, &paths);
     if (tables->source == SOURCE_BUILTIN)
         list_files(tables, PMU_EVENTS_COMMON, &paths);
-    vec_each(path, &paths) {
-        char *owned = NULL;
-        const char *text = read_file(tables, *path, &owned);
-        struct entries entries;
-        if (text && tables->source == SOURCE_BUILTIN)
-            index_builtin_file(tables, *path, text);
-        else if (text && start_entries(tables, *path, text, &entries))
-            while (entries_next(&entries))
-                add_to_pool(tables, &entries);
-        free(owned);
-    }
+    vec_each(path, &paths)
+        (tables->source == SOURCE_BUILTIN ? index_builtin_file : index_file)(tables, *path);
     strlist_free(&paths);
 }
 
@@ -205,8 +192,9 @@ void pmu_events_load_folder(struct pmu_events_loader *tables, const char *folder
     struct strlist paths = {0};
     list_files(tables, folder, &paths);
     vec_each(path, &paths) {
-        char *owned = NULL;
-        const char *text = read_file(tables, *path, &owned);
+        const bool is_builtin = tables->source == SOURCE_BUILTIN;
+        char *owned = is_builtin ? NULL : entries_read_file(tables->sink, *path);
+        const char *text = is_builtin ? embedded_text(*path) : owned;
         if (text)
             pmu_events_load_text(tables, *path, text, pmu);
         free(owned);

@@ -4,17 +4,17 @@
 
 #include "catalog/load/json/entries.h"
 
-/* The tables of one architecture. Set the first three members and zero the rest. */
 /* The built-in metrics of every CPU. A table that redefines one takes its text from here. */
 #define PMU_EVENTS_COMMON "events/common"
 
+/* The tables of one architecture. Set the first three members and zero the rest. */
 struct pmu_events_loader {
     struct sink *sink;
     enum source source; /* with SOURCE_BUILTIN, paths are those of embedded files */
     const char *root;   /* the folder with the mapfile and the pool; may be NULL */
 
     bool pool_indexed;
-    struct strmap pool; /* of struct fields: what an ArchStdEvent can name */
+    struct strmap pool; /* what an ArchStdEvent can name */
     struct arena pool_arena;
 };
 
