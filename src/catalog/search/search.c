@@ -5,8 +5,8 @@
 #include <limits.h>
 
 #include "base/text.h"
-#include "catalog/load/host/kernel.h"
 #include "catalog/search/match.h"
+#include "catalog/search/summary.h"
 
 enum penalty {
     /* An entry of exactly the name typed has none. A subject's answers follow, one apart. */
@@ -17,21 +17,12 @@ enum penalty {
     PENALTY_CANNOT_COUNT = 45,
     PENALTY_ANSWER_CANNOT_COUNT = 80,
     PENALTY_ONLY_LOOKED_UP = 8,
-    PENALTY_OPPOSITE = 40, /* a hit where a miss is sought, or the reverse */
-    PENALTY_DEPRECATED = 24,
-    PENALTY_VARIANT = 24,
-    PENALTY_TRACEPOINT = 10,
-    PENALTY_SECOND_NAME = 10, /* libpfm4 often repeats an event under a name of its own */
-    PENALTY_QUALIFIER = 10,   /* for each that the query lacks */
-    PENALTY_GENERIC = 6,
-    PENALTY_VENDOR_METRIC = 4,
-    PENALTY_NAME_WORD = 2,
+    PENALTY_OPPOSITE = 40,  /* a hit where a miss is sought, or the reverse */
+    PENALTY_QUALIFIER = 10, /* for each that the query lacks */
     PENALTY_NEXT_RUNNER_UP = 6,
 };
 
 enum {
-    LENGTH_BITS = 6, /* in a sort key, below the 10 bits that hold any sum of penalties */
-    COUNTED_NAME_WORDS = 8,
     VAGUE_WEIGHT = 3,
     COMMON_WEIGHT = 8,
     MISSING_PERCENT = 60,   /* of the most that a term earns anywhere, taken off for lacking it */
@@ -41,22 +32,6 @@ enum {
     /* In the choice of which words to leave out: */
     TRUSTED_POINTS = 20, /* more for a subject's answer, or a certain match */
     OBSCURE_POINTS = 20, /* less */
-};
-
-/* The lowest bits of `qualifiers`; one for each of the vocabulary's follows. */
-enum {
-    SAYS_HIT = 1,
-    SAYS_MISS = 2,
-    FIRST_QUALIFIER_BIT = 2,
-    QUALIFIER_LIMIT = 14,
-};
-
-/* What ranking and filtering need of an entry, packed so that they need not visit it. */
-struct summary {
-    uint16_t qualifiers;
-    uint8_t penalty, length, source;
-    bool available, metric, deprecated;
-    bool obscure; /* one of thousands, whose names have nearly any word by chance */
 };
 
 struct candidate {
@@ -91,72 +66,6 @@ struct search {
     struct entry_list results;
 };
 
-/* One of the thousands of offcore and uncore events that differ only in a filter, or the return
- * from a system call, which mirrors its entry. */
-static bool is_variant(const struct entry *entry)
-{
-    const struct definition *definition = &entry->definition;
-
-    if (definition->kind != KIND_EVENT || definition->source == SOURCE_KERNEL)
-        return text_starts_with(definition->name, "syscalls:sys_exit_");
-    return text_starts_with(entry->pmu, "uncore_") || text_starts_with(definition->name, "OCR.") ||
-           text_starts_with(definition->name, "OFFCORE_RESPONSE");
-}
-
-/* A tracepoint that is neither well known nor a system call. */
-static bool is_kernel_detail(const struct catalog *catalog, const struct entry *entry)
-{
-    const char *name = entry->definition.name;
-
-    return entry->section == SECTION_TRACEPOINTS && !text_starts_with(name, "syscalls:") &&
-           !kernel_description(catalog, name);
-}
-
-static uint8_t penalty_of(const struct entry *entry)
-{
-    const struct definition *definition = &entry->definition;
-    const bool vendors = definition->kind == KIND_METRIC && definition->source != SOURCE_BUILTIN;
-    unsigned words = 0;
-
-    for (struct text_word word = {0};
-         words < COUNTED_NAME_WORDS && words_next(definition->name, &word);)
-        words++;
-    return (uint8_t)(words * PENALTY_NAME_WORD + (vendors ? PENALTY_VENDOR_METRIC : 0) +
-                     (entry->section == SECTION_GENERIC ? PENALTY_GENERIC : 0) +
-                     (entry->section == SECTION_TRACEPOINTS ? PENALTY_TRACEPOINT : 0) +
-                     (definition->deprecated ? PENALTY_DEPRECATED : 0) +
-                     (is_variant(entry) ? PENALTY_VARIANT : 0) +
-                     (definition->source == SOURCE_LIBPFM4 ? PENALTY_SECOND_NAME : 0));
-}
-
-/* Of "hit" and "miss" the last one counts: l1_tlb_miss_l2_tlb_hit is a hit. */
-static uint16_t qualifiers_in(const struct search *search, const char *text)
-{
-    const struct strlist *qualifiers = &search->vocabulary.qualifiers;
-    unsigned found = 0;
-
-    for (struct text_word word = {0}; words_next(text, &word);) {
-        if (text_starts_with(word.text, "hit") && !text_equal(word.text, "hitm"))
-            found = SAYS_HIT;
-        else if (text_starts_with(word.text, "miss"))
-            found = SAYS_MISS;
-    }
-    for (size_t i = 0; i < qualifiers->count && i < QUALIFIER_LIMIT; i++)
-        if (strcasestr(text, qualifiers->items[i]))
-            found |= 1U << (FIRST_QUALIFIER_BIT + i);
-    return (uint16_t)found;
-}
-
-static struct summary summarize(const struct entry *entry)
-{
-    return (struct summary){
-        .source = (uint8_t)entry->definition.source,
-        .available = entry->state == STATE_AVAILABLE,
-        .metric = entry->definition.kind == KIND_METRIC,
-        .deprecated = entry->definition.deprecated,
-    };
-}
-
 static bool passes(const struct search_filter *filter, const struct summary *summary)
 {
     return (!filter->only_available || summary->available) &&
@@ -167,7 +76,7 @@ static bool passes(const struct search_filter *filter, const struct summary *sum
 
 bool search_filter_passes(const struct search_filter *filter, const struct entry *entry)
 {
-    const struct summary summary = summarize(entry);
+    const struct summary summary = summary_for_filter(entry);
 
     return passes(filter, &summary);
 }
@@ -178,13 +87,9 @@ static void index_entry(struct search *search, const struct entry *entry, uint32
     struct summary *summary = &search->summaries[position];
     struct dictionary *dictionary = &search->dictionary;
 
-    *summary = summarize(entry);
-    summary->qualifiers = qualifiers_in(search, definition->name);
-    summary->penalty = penalty_of(entry);
-    summary->obscure = is_variant(entry) || is_kernel_detail(search->catalog, entry);
+    *summary = summary_of(search->catalog, &search->vocabulary, entry);
     search->cpu_counts =
         search->cpu_counts || (entry->section == SECTION_CPU && summary->available);
-    summary->length = (uint8_t)strnlen(definition->name, (1 << LENGTH_BITS) - 1);
     dictionary_index(dictionary, definition->name, position, FIELD_NAME);
     dictionary_index(dictionary, definition->aliases, position, FIELD_ALIAS);
     dictionary_index(dictionary, definition->topic, position, FIELD_TOPIC);
@@ -399,7 +304,7 @@ static unsigned qualifiers_sought(const struct search *search)
     unsigned sought = 0;
 
     for (size_t i = 0; i < search->query.term_count; i++)
-        sought |= qualifiers_in(search, search->query.terms[i].text);
+        sought |= summary_qualifiers_in(&search->vocabulary, search->query.terms[i].text);
     /* With both, neither is the opposite of what is sought. */
     return sought & SAYS_HIT && sought & SAYS_MISS ? sought & ~(unsigned)(SAYS_HIT | SAYS_MISS)
                                                    : sought;
@@ -441,7 +346,7 @@ static void set_keys(struct search *search, term_set telling, struct candidate b
                       qualifier_penalty(summary->qualifiers, sought);
         search->candidates[kept].position = candidate.position;
         search->candidates[kept++].key =
-            (uint16_t)((penalty + extra) << LENGTH_BITS | summary->length);
+            (uint16_t)((penalty + extra) << SUMMARY_LENGTH_BITS | summary->length);
     }
     search->candidate_count = kept;
 }
