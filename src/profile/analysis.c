@@ -51,8 +51,8 @@ void analysis_init(struct analysis *analysis, const struct sampler *sampler,
     analysis->stacks.hides_idle = sampler->is_clock && proc_sees_all_tasks();
     analysis->waits =
         (struct waits){.stacks = &analysis->stacks, .lacks_stacks = sampler->lacks_kernel};
-    for (size_t i = 0; !request->awaits_exec && i < sampler->threads.count; i++) {
-        const pid_t tid = sampler->threads.items[i], pid = proc_process_of(tid);
+    for (size_t i = 0; !request->awaits_exec && i < sampler->sites.threads.count; i++) {
+        const pid_t tid = sampler->sites.threads.items[i], pid = proc_process_of(tid);
         /* By its first sample the process may have ended, and /proc would tell nothing. */
         if (request->target->kind != TARGET_USER)
             maps_space(&analysis->stacks.maps, pid, tid);
@@ -160,7 +160,7 @@ static double most_unfinished(const struct analysis *analysis, const struct samp
     const struct sampler *sampler = analysis->sampler;
     const size_t cpus =
         counts->busy_sites < sampler->cpus.count ? counts->busy_sites : sampler->cpus.count;
-    const uint64_t inherited = sampler->threads.count ? analysis->new_threads * cpus : 0;
+    const uint64_t inherited = sampler->sites.threads.count ? analysis->new_threads * cpus : 0;
     return period * (double)(counts->busy_sites + inherited);
 }
 

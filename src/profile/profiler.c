@@ -260,7 +260,7 @@ void profiler_stop(struct profiler *profiler)
 unsigned profiler_counters(const struct profiler *profiler)
 {
     const struct sampler *sampler = &profiler->sampler;
-    vec_each(site, &sampler->sites) {
+    vec_each(site, &sampler->opened) {
         if (sampler->is_hardware && !site->only_listens)
             return site->check_fd >= 0 ? 2 : 1;
     }

@@ -3,14 +3,12 @@
 #include <errno.h>
 #include <sys/resource.h>
 #include <time.h>
-#include <unistd.h>
 
 #include "base/clock.h"
 #include "base/files/file.h"
 #include "base/number.h"
 #include "base/text.h"
 #include "perf/attr.h"
-#include "proc/cgroup.h"
 #include "profile/sample.h"
 
 enum {
@@ -38,129 +36,12 @@ struct opener {
     struct sampler *sampler;
     const struct machine *machine;
     const struct profile_request *request;
+    const struct sites *sites; /* the sampler's */
     struct cpuset cpus;
-    VEC(int) cgroup_fds;
-    bool has_tasks, only_named_threads;
     uint64_t frequency; /* 0 for a fixed period */
     size_t ring_size;
     bool has_build_ids;
 };
-
-static bool is_ibs(const struct pmu *pmu)
-{
-    return pmu && text_starts_with(pmu->name, "ibs_");
-}
-
-/* Of the PMUs that cannot count, these deliver plain samples. */
-static bool writes_traces(const struct pmu *pmu)
-{
-    return pmu && !text_equal(pmu->name, "cpum_sf") && !is_ibs(pmu) &&
-           (pmu->class != PMU_CORE || text_starts_with(pmu->name, "cpum_"));
-}
-
-bool sampler_takes(const struct machine *machine, const struct event *event, struct error *why)
-{
-    if (event->state != STATE_AVAILABLE &&
-        (event->state != STATE_SAMPLING_ONLY || !event->parts.count))
-        return error_set(why, "%s cannot be sampled (%s): %s", event->name,
-                         state_label(event->state), event->reason);
-    if (event_is_uncore(event) || event->is_level || event->parts.count != 1 ||
-        event_tool(event) != TOOL_NONE)
-        return error_set(why, "%s is not counted for the code that causes it, so it has no profile",
-                         event->name);
-    if (event->state == STATE_SAMPLING_ONLY && writes_traces(event->parts.items[0].pmu))
-        return error_set(why, "%s writes a trace, which pmtop does not read; use perf record",
-                         event->name);
-    if (event->kernel_only && !machine->permission.kernel_mode)
-        return error_set(why,
-                         "%s happens in the kernel, which you may not sample (%s); to allow it: %s",
-                         event->name, machine->permission.cause, machine->permission.fix);
-    return true;
-}
-
-static void list_processes(const struct profile_request *request, struct pids *processes)
-{
-    const struct target *target = request->target;
-    if (target->kind == TARGET_USER) {
-        struct pids all = {0};
-        proc_processes(&all);
-        vec_each(pid, &all) {
-            if (*pid != getpid() && proc_belongs_to(*pid, geteuid()))
-                vec_push(processes, *pid);
-        }
-        vec_free(&all);
-        return;
-    }
-    vec_each(pid, &target->pids) {
-        const pid_t process = proc_process_of(*pid);
-        if (process > 0 && !pids_have(processes, process))
-            vec_push(processes, process);
-    }
-    for (size_t i = 0; target->kind == TARGET_COMMAND && i < processes->count; i++)
-        proc_children(processes->items[i], processes);
-}
-
-static bool add_cgroup(struct opener *opener, const char *name, struct error *err)
-{
-    const int fd = cgroup_open(name, err);
-    if (fd >= 0)
-        vec_push(&opener->cgroup_fds, fd);
-    return fd >= 0;
-}
-
-static bool find_target(struct opener *opener, struct error *err)
-{
-    const struct target *target = opener->request->target;
-    opener->cpus = opener->machine->topology.online;
-    if (cpuset_count(&target->cpus))
-        cpuset_intersect(&opener->cpus, &target->cpus);
-    if (!opener->request->event_count &&
-        !cpuset_equal(&opener->cpus, &opener->machine->topology.online))
-        return error_usage(err, "a thread that waits is on no CPU, so waiting cannot be measured "
-                                "on some CPUs only; leave out -C");
-    if (target->kind == TARGET_CGROUP)
-        return add_cgroup(opener, target->cgroup, err);
-    if (target->kind == TARGET_CGROUPS) {
-        vec_each(path, target->cgroups) {
-            if (!add_cgroup(opener, *path, err))
-                return false;
-        }
-        return cgroup_check_apart(target->cgroups, err);
-    }
-    opener->has_tasks = target->kind != TARGET_CPUS;
-    opener->only_named_threads = target->kind == TARGET_THREADS;
-    if (opener->only_named_threads) {
-        vec_each(tid, &target->pids) {
-            if (!pids_have(&opener->sampler->threads, *tid))
-                vec_push(&opener->sampler->threads, *tid);
-        }
-        return true;
-    }
-    struct pids processes = {0};
-    if (opener->has_tasks)
-        list_processes(opener->request, &processes);
-    vec_each(process, &processes)
-        proc_threads(*process, &opener->sampler->threads);
-    vec_free(&processes);
-    return true;
-}
-
-/* A CPU has one site, or one for each thread or cgroup. */
-static size_t sites_per_cpu(const struct opener *opener)
-{
-    if (opener->cgroup_fds.count)
-        return opener->cgroup_fds.count;
-    return opener->has_tasks ? opener->sampler->threads.count : 1;
-}
-
-static int open_at(const struct opener *opener, const union perf_attr *attr, size_t site, int cpu)
-{
-    const struct kernel *kernel = opener->sampler->kernel;
-    if (opener->cgroup_fds.count)
-        return kernel->open(attr, opener->cgroup_fds.items[site], cpu, -1, PERF_FLAG_PID_CGROUP);
-    return kernel->open(attr, opener->has_tasks ? opener->sampler->threads.items[site] : -1, cpu,
-                        -1, 0);
-}
 
 static void fill_counting(const struct opener *opener, const struct encoding *encoding,
                           union perf_attr *attr)
@@ -168,7 +49,7 @@ static void fill_counting(const struct opener *opener, const struct encoding *en
     encoding_to_attr(encoding, attr);
     struct perf_event_attr *fields = &attr->fields;
     fields->read_format = PERF_FORMAT_TOTAL_TIME_RUNNING;
-    fields->inherit = opener->has_tasks && !opener->only_named_threads;
+    fields->inherit = opener->sites->has_tasks && !opener->sites->only_named_threads;
     fields->disabled = 1;
     fields->enable_on_exec = opener->request->awaits_exec;
     attr_use_monotonic_clock(attr);
@@ -196,8 +77,8 @@ static double measure_rate(const struct opener *opener, const struct encoding *e
     VEC(int) fds = {0};
     const uint64_t start_ns = clock_now_ns();
     cpuset_each(cpu, &opener->cpus) {
-        for (size_t site = 0; site < sites_per_cpu(opener); site++)
-            vec_push(&fds, open_at(opener, &attr, site, cpu));
+        for (size_t site = 0; site < sites_per_cpu(opener->sites); site++)
+            vec_push(&fds, sites_open(opener->sites, &attr, site, cpu));
     }
     nanosleep(&(struct timespec){.tv_nsec = RATE_TRIAL_MS * NS_PER_MS}, NULL);
     uint64_t count = 0;
@@ -248,9 +129,9 @@ static bool counts_faults(const struct encoding *encoding)
 static uint64_t choose_frequency(const struct opener *opener)
 {
     const size_t threads =
-        opener->request->awaits_exec ? COMMAND_THREADS : opener->sampler->threads.count;
+        opener->request->awaits_exec ? COMMAND_THREADS : opener->sites->threads.count;
     size_t busy = cpuset_count(&opener->cpus);
-    if (opener->has_tasks && busy > threads)
+    if (opener->sites->has_tasks && busy > threads)
         busy = threads;
     const uint64_t share = busy ? MACHINE_HZ / busy : CLOCK_HZ;
     return allowed_frequency(
@@ -325,7 +206,7 @@ static bool open_rings(struct opener *opener, struct error *err)
     const size_t count = cpuset_count(&opener->cpus);
     const size_t wanted =
         ring_share(RINGS_TOTAL, count, SMALLEST_RING,
-                   sampler->is_clock && opener->has_tasks ? LARGEST_RING / 2 : LARGEST_RING);
+                   sampler->is_clock && opener->sites->has_tasks ? LARGEST_RING / 2 : LARGEST_RING);
     opener->ring_size = ring_fit_size(sampler->kernel, count, SMALLEST_RING, wanted);
     cpuset_each(cpu, &opener->cpus) {
         if (!open_ring(sampler, cpu, opener->ring_size, err))
@@ -374,7 +255,7 @@ static void fill_sampling(const struct opener *opener, const struct encoding *en
 
 /* Changes `attr` to what the PMU takes, the most precise first. AMD's IBS takes no rule on guests,
  * Apple's PMU insists on one, and before Linux 6.6 Arm's takes no PMU type in a generic event. */
-static int open_hardware(const struct opener *opener, union perf_attr *attr, size_t site, int cpu)
+static int open_hardware(const struct sites *sites, union perf_attr *attr, size_t site, int cpu)
 {
     const bool is_generic =
         attr->fields.type == PERF_TYPE_HARDWARE || attr->fields.type == PERF_TYPE_HW_CACHE;
@@ -386,7 +267,7 @@ static int open_hardware(const struct opener *opener, union perf_attr *attr, siz
             trial.fields.exclude_guest ^= (variant & 1) != 0;
             if (variant & 2)
                 trial.fields.config &= UINT32_MAX;
-            const int result = open_at(opener, &trial, site, cpu);
+            const int result = sites_open(sites, &trial, site, cpu);
             if (result >= 0) {
                 *attr = trial;
                 return result;
@@ -399,14 +280,13 @@ static int open_hardware(const struct opener *opener, union perf_attr *attr, siz
 
 bool sampler_can_interrupt(const struct machine *machine, const struct event *event)
 {
-    struct sampler trial = {.kernel = machine->kernel, .threads = {&(pid_t){0}, 1, 1}};
-    const struct opener opener = {.sampler = &trial, .has_tasks = true};
+    const struct sites own_thread = {machine->kernel, {&(pid_t){0}, 1, 1}, .has_tasks = true};
     union perf_attr attr;
     encoding_to_attr(&event->parts.items[0].encoding, &attr);
     attr.fields.disabled = attr.fields.exclude_kernel = attr.fields.exclude_hv = 1;
     attr.fields.freq = 1;
     attr.fields.sample_freq = SLOWEST_HZ;
-    const int fd = open_hardware(&opener, &attr, 0, -1);
+    const int fd = open_hardware(&own_thread, &attr, 0, -1);
     if (fd >= 0)
         machine->kernel->close(fd);
     return fd >= 0;
@@ -431,7 +311,8 @@ static bool explain(const struct opener *opener, int failure, struct error *err)
     const struct event *event = opener->request->event_count ? opener->request->events : NULL;
     const char *name = event ? event->name : "waiting";
     const struct permission *permission = &opener->machine->permission;
-    if (failure == EINVAL && event && is_ibs(event->parts.items[0].pmu) &&
+    const struct pmu *pmu = event ? event->parts.items[0].pmu : NULL;
+    if (failure == EINVAL && pmu && text_starts_with(pmu->name, "ibs_") &&
         (event->mode != MODE_ALL || !permission->kernel_mode))
         return error_set(err,
                          "%s cannot leave out the kernel or user mode; sample it with sudo and "
@@ -440,7 +321,7 @@ static bool explain(const struct opener *opener, int failure, struct error *err)
     switch (failure) {
     case EACCES:
     case EPERM:
-        if (opener->has_tasks || !permission->cause)
+        if (opener->sites->has_tasks || !permission->cause)
             return error_set(err,
                              "you may not sample %s here: the process belongs to another user or "
                              "is protected from tracing, or the event needs root; use sudo",
@@ -452,7 +333,7 @@ static bool explain(const struct opener *opener, int failure, struct error *err)
         return error_set(err,
                          "sampling %s takes a file for each of %zu threads on each of %zu CPUs; "
                          "raise ulimit -n, or sample with -a or -G",
-                         name, sites_per_cpu(opener), opener->sampler->cpus.count);
+                         name, sites_per_cpu(opener->sites), opener->sampler->cpus.count);
     case EOPNOTSUPP:
     case EINVAL:
     case ENOENT:
@@ -473,7 +354,7 @@ static int open_check(const struct opener *opener, const struct encoding *encodi
     fill_counting(opener, encoding, &attr);
     attr.fields.config = sampling->fields.config;
     attr.fields.exclude_guest = sampling->fields.exclude_guest;
-    return open_at(opener, &attr, site, cpu);
+    return sites_open(opener->sites, &attr, site, cpu);
 }
 
 static bool open_cpu(struct opener *opener, const struct sampled_cpu *cpu, struct error *err)
@@ -484,9 +365,9 @@ static bool open_cpu(struct opener *opener, const struct sampled_cpu *cpu, struc
     union perf_attr attr;
     fill_sampling(opener, encoding ? encoding : &encoding_dummy, &attr);
     bool proven = !is_hardware;
-    for (size_t site = 0; site < sites_per_cpu(opener); site++) {
-        const int fd = proven ? open_at(opener, &attr, site, cpu->cpu)
-                              : open_hardware(opener, &attr, site, cpu->cpu);
+    for (size_t site = 0; site < sites_per_cpu(opener->sites); site++) {
+        const int fd = proven ? sites_open(opener->sites, &attr, site, cpu->cpu)
+                              : open_hardware(opener->sites, &attr, site, cpu->cpu);
         if (fd == -ESRCH || (fd == -EACCES && opener->request->target->kind == TARGET_USER))
             continue;
         if (fd < 0)
@@ -494,7 +375,7 @@ static bool open_cpu(struct opener *opener, const struct sampled_cpu *cpu, struc
         proven = true;
         const bool can_count = is_hardware && opener->request->events->state == STATE_AVAILABLE;
         const int check_fd = can_count ? open_check(opener, encoding, &attr, site, cpu->cpu) : -1;
-        vec_push(&sampler->sites, (struct sampled_site){fd, check_fd, !encoding});
+        vec_push(&sampler->opened, (struct sampled_site){fd, check_fd, !encoding});
         const int result =
             sampler->kernel->ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, (unsigned long)cpu->fd);
         if (result < 0)
@@ -505,7 +386,7 @@ static bool open_cpu(struct opener *opener, const struct sampled_cpu *cpu, struc
 
 static void control(const struct sampler *sampler, unsigned long request)
 {
-    vec_each(site, &sampler->sites) {
+    vec_each(site, &sampler->opened) {
         sampler->kernel->ioctl(site->fd, request, 0);
         if (site->check_fd >= 0)
             sampler->kernel->ioctl(site->check_fd, request, 0);
@@ -526,7 +407,7 @@ static bool open_all(struct opener *opener, struct error *err)
         if (!open_cpu(opener, cpu, err))
             return false;
     }
-    if (!sampler->sites.count)
+    if (!sampler->opened.count)
         return error_set(err, "there is nothing to sample: %s",
                          opener->request->target->kind == TARGET_USER
                              ? "you run no other process; name a COMMAND"
@@ -543,25 +424,24 @@ bool sampler_open(struct sampler *sampler, const struct machine *machine,
     const struct event *event = request->events;
     *sampler = (struct sampler){
         .kernel = machine->kernel,
+        .sites = {.kernel = machine->kernel},
         .fields = SAMPLE_FIELDS |
                   (UNWIND_REGISTER_MASK ? PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER : 0),
         .is_clock = has_event && event->is_clock,
         .is_hardware = has_event && event->class != PMU_SOFTWARE && event->class != PMU_TRACEPOINT,
         .lacks_kernel = !machine->permission.kernel_mode,
     };
-    for (size_t i = 0; i < request->event_count; i++) {
-        if (!sampler_takes(machine, &request->events[i], err))
-            return false;
-    }
     if (has_event && event->is_clock && request->period && request->period < SHORTEST_CLOCK_PERIOD)
         return error_usage(err, "the period of %s is in nanoseconds; give --period %d or more",
                            event->name, SHORTEST_CLOCK_PERIOD);
-    struct opener opener = {.sampler = sampler, .machine = machine, .request = request};
-    const bool opened = find_target(&opener, err) && open_all(&opener, err);
-    vec_each(fd, &opener.cgroup_fds)
-        close(*fd);
-    vec_free(&opener.cgroup_fds);
-    return opened;
+    struct opener opener = {sampler, machine, request, &sampler->sites,
+                            .cpus = machine->topology.online};
+    if (cpuset_count(&request->target->cpus))
+        cpuset_intersect(&opener.cpus, &request->target->cpus);
+    if (!has_event && !cpuset_equal(&opener.cpus, &machine->topology.online))
+        return error_usage(err, "a thread that waits is on no CPU, so waiting cannot be measured "
+                                "on some CPUs only; leave out -C");
+    return sites_find(&sampler->sites, request->target, err) && open_all(&opener, err);
 }
 
 /* Throttling stops an event's count, and not its time. The event beside it may have had to take
@@ -569,7 +449,7 @@ bool sampler_open(struct sampler *sampler, const struct machine *machine,
 struct sampler_counts sampler_read(const struct sampler *sampler)
 {
     struct sampler_counts counts = {0};
-    vec_each(site, &sampler->sites) {
+    vec_each(site, &sampler->opened) {
         if (site->only_listens)
             continue;
         struct counter_value own, check;
@@ -595,7 +475,7 @@ void sampler_stop(const struct sampler *sampler)
 
 void sampler_close(struct sampler *sampler)
 {
-    vec_each(site, &sampler->sites) {
+    vec_each(site, &sampler->opened) {
         sampler->kernel->close(site->fd);
         if (site->check_fd >= 0)
             sampler->kernel->close(site->check_fd);
@@ -604,7 +484,7 @@ void sampler_close(struct sampler *sampler)
         ring_unmap(&cpu->ring);
         sampler->kernel->close(cpu->fd);
     }
-    vec_free(&sampler->sites);
+    vec_free(&sampler->opened);
     vec_free(&sampler->cpus);
-    vec_free(&sampler->threads);
+    sites_free(&sampler->sites);
 }

@@ -2,17 +2,17 @@
 #ifndef PMTOP_PROFILE_SAMPLER_H
 #define PMTOP_PROFILE_SAMPLER_H
 
-#include "count/target.h"
 #include "event/event.h"
 #include "machine/machine.h"
 #include "perf/ring.h"
-#include "proc/proc.h"
+#include "profile/sites.h"
 
 struct profile_request {
     const struct target *target;
     bool awaits_exec; /* a TARGET_COMMAND that has not been released yet */
 
-    /* The event, or on a hybrid CPU one for each core type. With none, waiting is measured. */
+    /* The event, or on a hybrid CPU one for each core type. With none, waiting is measured.
+     * They must be ones that can be sampled, as session/profiling.h lists them. */
     const struct event *events;
     size_t event_count;
     double rate;     /* events a second on the target, where they are counted already; else 0 */
@@ -33,8 +33,8 @@ struct sampled_cpu {
 struct sampler {
     const struct kernel *kernel;
     VEC(struct sampled_cpu) cpus;
-    VEC(struct sampled_site) sites;
-    struct pids threads; /* of a target of tasks, at the start */
+    struct sites sites;
+    VEC(struct sampled_site) opened;
 
     uint64_t fields; /* the samples' sample_type */
     uint64_t period; /* of the samples that do not tell theirs */
@@ -58,9 +58,6 @@ struct sampler_counts {
 struct sampler_counts sampler_read(const struct sampler *sampler);
 void sampler_stop(const struct sampler *sampler);
 void sampler_close(struct sampler *sampler);
-
-/* Whether the event can be sampled at all; if not, `why` has the cause. */
-bool sampler_takes(const struct machine *machine, const struct event *event, struct error *why);
 
 /* Some PMUs count and cannot interrupt, as on s390 and in some virtual machines. */
 bool sampler_can_interrupt(const struct machine *machine, const struct event *event);

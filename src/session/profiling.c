@@ -3,6 +3,34 @@
 #include "base/text.h"
 #include "session/selection_state.h"
 
+/* Of the PMUs that cannot count, these deliver plain samples. */
+static bool writes_traces(const struct pmu *pmu)
+{
+    return pmu && !text_equal(pmu->name, "cpum_sf") && !text_starts_with(pmu->name, "ibs_") &&
+           (pmu->class != PMU_CORE || text_starts_with(pmu->name, "cpum_"));
+}
+
+static bool can_be_sampled(const struct machine *machine, const struct event *event,
+                           struct error *why)
+{
+    if (event->state != STATE_AVAILABLE &&
+        (event->state != STATE_SAMPLING_ONLY || !event->parts.count))
+        return error_set(why, "%s cannot be sampled (%s): %s", event->name,
+                         state_label(event->state), event->reason);
+    if (event_is_uncore(event) || event->is_level || event->parts.count != 1 ||
+        event_tool(event) != TOOL_NONE)
+        return error_set(why, "%s is not counted for the code that causes it, so it has no profile",
+                         event->name);
+    if (event->state == STATE_SAMPLING_ONLY && writes_traces(event->parts.items[0].pmu))
+        return error_set(why, "%s writes a trace, which pmtop does not read; use perf record",
+                         event->name);
+    if (event->kernel_only && !machine->permission.kernel_mode)
+        return error_set(why,
+                         "%s happens in the kernel, which you may not sample (%s); to allow it: %s",
+                         event->name, machine->permission.cause, machine->permission.fix);
+    return true;
+}
+
 static size_t add_event(struct event_list *choices, const struct event *event)
 {
     size_t first = 0;
@@ -35,7 +63,7 @@ bool profiling_add_watch(struct event_list *choices, const struct machine *machi
     error_set(err, "%s rests on no event that can be sampled%s%s", watch->name,
               watch->reason ? ": " : "", watch->reason ? watch->reason : "");
     for (size_t i = 0; i < watch->value_input_count; i++) {
-        if (!sampler_takes(machine, &watch->inputs.items[i], err))
+        if (!can_be_sampled(machine, &watch->inputs.items[i], err))
             continue;
         const size_t at = add_event(choices, &watch->inputs.items[i]);
         *position = any ? *position : at;

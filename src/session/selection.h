@@ -96,7 +96,4 @@ void selection_clear(struct selection *selection);
 /* The same, and frees the views' watches too. */
 void selection_free(struct selection *selection);
 
-/* Judges a watch that is not part of the selection against its target. */
-void selection_judge(const struct selection *selection, struct watch *watch);
-
 #endif

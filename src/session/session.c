@@ -6,20 +6,14 @@
 #include "base/files/file.h"
 #include "base/text.h"
 #include "proc/proc.h"
-#include "session/instances.h"
+#include "session/lookup.h"
 #include "session/sources/live.h"
-
-/* With the eight events of the overview this stays under the usual hard limit of 4,096. */
-enum {
-    MOST_GROUPS = 256
-};
 
 enum {
     LIVE_TIMELINE_HOURS = 24
 };
 
 struct session {
-    bool has_instance_rows;
     struct frame_source *source; /* that of `live` or of `replay`; NULL until it is open */
     struct live *live;
     struct replay *replay;
@@ -63,17 +57,6 @@ void session_close(struct session *session)
     free(session);
 }
 
-/* Counting tasks by CPU takes a descriptor for each thread, CPU and event. */
-static bool is_cheap_by_cpu(const struct target *target, const struct machine *machine)
-{
-    struct pids tids = {0};
-    vec_each(pid, &target->pids)
-        proc_threads(*pid, &tids);
-    const size_t threads = tids.count;
-    vec_free(&tids);
-    return threads && threads * cpuset_count(&machine->topology.present) <= MOST_GROUPS;
-}
-
 static void name_program(struct session *session)
 {
     struct frame_source *source = session->source;
@@ -104,9 +87,7 @@ static bool watch_trigger(struct session *session, const char *formula, struct e
 
 bool session_set_target(struct session *session, const struct target *target, struct error *err)
 {
-    struct target split = *target;
-    split.by_cpu |= session->interactive && is_cheap_by_cpu(target, session->source->machine);
-    if (!live_set_target(session->live, &split, err))
+    if (!live_set_target(session->live, target, err))
         return false;
     name_program(session);
     if (session->timeline)
@@ -308,26 +289,10 @@ bool session_show_sum(struct session *session)
     return sum->column_count > 0;
 }
 
-static void update_instance_rows(struct session *session)
-{
-    struct selection *selection = &session->source->selection;
-    vec_each(watch, &selection->watches) {
-        if (!session->has_instance_rows)
-            grouping_free(&(*watch)->instance_rows);
-        else if (!(*watch)->instance_rows.count)
-            instances_add_rows(*watch, results_grouping(session->source->results, BY_SOCKET),
-                               &session->source->machine->topology, &selection->view_watches);
-    }
-    for (size_t i = selection->view_watches.count; i-- > 0;) {
-        struct watch *watch = selection->view_watches.items[i];
-        if (watch->instance && !instances_have_row(selection, watch))
-            session_remove_view_watch(session, watch);
-    }
-}
-
 bool session_set_instance_rows(struct session *session, bool on)
 {
-    session->has_instance_rows = on && session_is_counting(session);
+    if (session_is_counting(session))
+        session->live->has_instance_rows = on;
     session_apply(session);
     vec_each(watch, &session->source->selection.watches) {
         if ((*watch)->instance_rows.count)
@@ -347,8 +312,6 @@ bool session_counts_machine(const struct session *session, const struct watch *w
 
 void session_apply(struct session *session)
 {
-    if (session->live)
-        update_instance_rows(session);
     session->source->ops->apply(session->source);
 }
 
@@ -385,7 +348,7 @@ bool session_load_set(struct session *session, const struct set *set, struct err
 
 void session_add_view_watch(struct session *session, struct watch *watch)
 {
-    selection_judge(&session->source->selection, watch);
+    lookup_judge(&session->source->selection, watch);
     vec_push(&session->source->selection.view_watches, watch);
 }
 

@@ -1,5 +1,13 @@
 #include "session/sources/live.h"
 
+#include "proc/proc.h"
+#include "session/instances.h"
+
+/* With the eight events of the overview this stays under the usual hard limit of 4,096. */
+enum {
+    MOST_GROUPS = 256
+};
+
 /* Whether each counted CPU has all its siblings counted too. */
 static bool covers_whole_cores(const struct topology *topology, const struct cpuset *cpus)
 {
@@ -13,6 +21,17 @@ static bool covers_whole_cores(const struct topology *topology, const struct cpu
         }
     }
     return true;
+}
+
+/* Counting tasks by CPU takes a descriptor for each thread, CPU and event. */
+static bool is_cheap_by_cpu(const struct target *target, const struct machine *machine)
+{
+    struct pids tids = {0};
+    vec_each(pid, &target->pids)
+        proc_threads(*pid, &tids);
+    const size_t threads = tids.count;
+    vec_free(&tids);
+    return threads && threads * cpuset_count(&machine->topology.present) <= MOST_GROUPS;
 }
 
 static void adopt_target(struct live *live, const struct target *target)
@@ -115,11 +134,31 @@ void live_plan(struct live *live)
     }
 }
 
+static void update_instance_rows(struct live *live)
+{
+    struct selection *selection = &live->source.selection;
+    vec_each(watch, &selection->watches) {
+        if (!live->has_instance_rows)
+            grouping_free(&(*watch)->instance_rows);
+        else if (!(*watch)->instance_rows.count)
+            instances_add_rows(*watch, results_grouping(live->source.results, BY_SOCKET),
+                               &live->source.machine->topology, &selection->view_watches);
+    }
+    for (size_t i = selection->view_watches.count; i-- > 0;) {
+        struct watch *watch = selection->view_watches.items[i];
+        if (!watch->instance || instances_have_row(selection, watch))
+            continue;
+        live_release(live, watch);
+        selection_remove_view_watch(selection, watch);
+    }
+}
+
 static void apply(struct frame_source *source)
 {
     struct live *live = (struct live *)source;
     if (!live->counting)
         return;
+    update_instance_rows(live);
     live_plan(live);
     if (live->started)
         count_commit(live->counting);
@@ -153,8 +192,11 @@ static void restart_attribution(struct live *live)
 
 bool live_set_target(struct live *live, const struct target *target, struct error *err)
 {
+    struct target split = *target;
+    split.by_cpu |=
+        live->source.selection.for_screen && is_cheap_by_cpu(target, live->source.machine);
     struct counting *counting =
-        count_create(live->source.machine, target, live->source.interval_ms, err);
+        count_create(live->source.machine, &split, live->source.interval_ms, err);
     if (!counting)
         return false;
     if (live->started && !count_start(counting, COUNT_IN_BACKGROUND, err)) {
@@ -170,7 +212,7 @@ bool live_set_target(struct live *live, const struct target *target, struct erro
     vec_free(&live->source.target.pids);
     live->source.ended = false;
     live->source.selection.counting = live->counting = counting;
-    adopt_target(live, target);
+    adopt_target(live, &split);
     size_t aggr_count = 0;
     const struct aggr_id *aggr_ids = count_aggr_ids(counting, &aggr_count);
     results_restart(live->source.results, aggr_ids, aggr_count, live->source.most_frames);

@@ -9,7 +9,7 @@ struct live {
     struct frame_source source;
     struct counting *counting; /* NULL until there is a target */
     enum count_pace pace;
-    bool started, attributing, is_recorded;
+    bool started, attributing, is_recorded, has_instance_rows;
     bool shortened; /* the present interval is */
 };
 
