@@ -22,7 +22,8 @@ void canvas_resize(struct canvas *canvas, int width, int height)
 {
     free(canvas->cells);
     canvas->width = width;
-    canvas->height = height;
+    canvas->height = canvas->end_line = height;
+    canvas->first_line = 0;
     canvas->cells = mem_array((size_t)width * (size_t)height, sizeof(*canvas->cells));
 }
 
@@ -42,7 +43,8 @@ struct rect canvas_clear(struct canvas *canvas)
 
 static struct cell *cell_at(const struct canvas *canvas, int x, int y)
 {
-    const bool inside = x >= 0 && x < canvas->width && y >= 0 && y < canvas->height;
+    const bool inside =
+        x >= 0 && x < canvas->width && y >= canvas->first_line && y < canvas->end_line;
     return inside ? &canvas->cells[y * canvas->width + x] : NULL;
 }
 

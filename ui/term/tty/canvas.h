@@ -22,6 +22,8 @@ struct hotspot {
 struct canvas {
     int width, height;
     struct cell *cells;
+    int first_line,
+        end_line; /* nothing is drawn outside these, which canvas_resize() sets to all */
     const struct glyphs *glyphs;
     VEC(struct hotspot) hotspots;
 };

@@ -242,19 +242,15 @@ static void leave(struct app *app)
         forget_profile(state_of(app));
 }
 
-static void show_view(struct app *app)
-{
-    state_of(app)->has_subject = true;
-    app_show(app, VIEW_FUNCTIONS);
-    state_of(app)->has_subject = false;
-    state_of(app)->browser.filter[0] = '\0';
-}
-
 void functions_view_open(struct app *app, const struct functions_subject *subject)
 {
     /* Leaving a view may free the watch that it passes. */
     take_subject(app, subject);
-    show_view(app);
+    struct functions *view = state_of(app);
+    view->has_subject = true;
+    app_show(app, VIEW_FUNCTIONS);
+    view->has_subject = false;
+    view->browser.filter[0] = '\0';
 }
 
 static int wake_fd(const struct app *app)

@@ -17,14 +17,11 @@ struct overview {
     int top, height;
 };
 
-/* Where the next piece goes on a page that may be taller than the screen. */
+/* One pass over a page that may be taller than the screen. */
 struct pen {
-    struct app *app;
-    struct rect window;
-    int top;      /* the page's line at the top of the window */
-    bool drawing; /* else only measuring */
-    int row;      /* the number of the next row */
-    int cursor_from, cursor_to;
+    struct canvas *canvas;
+    int row, cursor;            /* the numbers of the next row and of the chosen one */
+    int cursor_from, cursor_to; /* the lines of that one, with one more on each side */
 };
 
 static void enter(struct app *app)
@@ -34,24 +31,16 @@ static void enter(struct app *app)
         facts_collect(app_catalog(app), &overview->facts);
 }
 
-/* Empty when that line of the page is not in the window. */
-static struct rect line_at(const struct pen *pen, int x, int y, int width)
-{
-    const struct rect line = {x, pen->window.y + y - pen->top, width, 1};
-    return pen->drawing && rect_has(pen->window, x, line.y) ? line : (struct rect){0};
-}
-
 static int put_row(struct pen *pen, const struct fact *fact, struct rect place, int label_width)
 {
-    struct canvas *canvas = &pen->app->canvas;
-    const struct overview *overview = pen->app->states[VIEW_MACHINE];
+    struct canvas *canvas = pen->canvas;
     const int indent = MARK_WIDTH + (fact->label[0] ? label_width : 0), row = pen->row++;
     const enum style value_style = fact->mark == FACT_NO ? ROLE_WARN : ROLE_PLAIN;
     int y = place.y;
     for (const char *rest = fact->value; y == place.y || *rest; y++) {
         const char *start = rest;
         const size_t length = text_wrap(start, (size_t)max_int(place.width - indent, 1), &rest);
-        const struct rect whole = line_at(pen, place.x, y, place.width);
+        const struct rect whole = {place.x, y, place.width, 1};
         struct rect line = whole, label = rect_take_left(&line, indent);
         const struct rect mark = rect_take_left(&label, MARK_WIDTH);
         if (y == place.y && fact->mark != FACT_PLAIN)
@@ -62,41 +51,16 @@ static int put_row(struct pen *pen, const struct fact *fact, struct rect place, 
         canvas_text(canvas, label, y == place.y ? fact->label : "",
                     fact->mark == FACT_PLAIN ? ROLE_MUTED : ROLE_PLAIN);
         canvas_write_marked(canvas, &line, start, length, NULL, value_style);
-        canvas_hot_item(canvas, whole, row);
-        if (row == overview->cursor)
+        if (y >= canvas->first_line && y < canvas->end_line)
+            canvas_hot_item(canvas, whole, row);
+        if (row == pen->cursor)
             canvas_tint(canvas, whole, ROLE_CURSOR);
     }
-    if (row == overview->cursor) {
+    if (row == pen->cursor) {
         pen->cursor_from = place.y - 1;
         pen->cursor_to = y + 1;
     }
     return y;
-}
-
-static void put_border(const struct pen *pen, const struct fact_panel *panel, struct rect box)
-{
-    struct canvas *canvas = &pen->app->canvas;
-    const struct glyphs *glyphs = canvas->glyphs;
-    for (int y = box.y; y < box.y + box.height; y++) {
-        struct rect line = line_at(pen, box.x, y, box.width);
-        const bool is_top = y == box.y, is_edge = is_top || y == box.y + box.height - 1;
-        canvas_fill(canvas, rect_take_left(&line, 1),
-                    is_top    ? glyphs->top_left
-                    : is_edge ? glyphs->bottom_left
-                              : glyphs->down,
-                    ROLE_BORDER);
-        canvas_fill(canvas, rect_take_right(&line, 1),
-                    is_top    ? glyphs->top_right
-                    : is_edge ? glyphs->bottom_right
-                              : glyphs->down,
-                    ROLE_BORDER);
-        if (is_edge)
-            canvas_fill(canvas, line, glyphs->across, ROLE_BORDER);
-        if (is_top) {
-            canvas_title(canvas, &line, panel->title, ROLE_ACCENT | BOLD);
-            canvas_title_right(canvas, &line, panel->note ? panel->note : "", ROLE_MUTED);
-        }
-    }
 }
 
 /* Returns the line after it. */
@@ -109,23 +73,28 @@ static int put_panel(struct pen *pen, const struct fact_panel *panel, struct rec
     vec_each(fact, &panel->rows)
         y = put_row(pen, fact, (struct rect){box.x + 2, y, box.width - 4, 0}, label_width);
     box.height = y + 1 - box.y;
-    put_border(pen, panel, box);
+    struct rect edge = canvas_top_edge(box);
+    canvas_box(pen->canvas, box, ROLE_BORDER);
+    canvas_title(pen->canvas, &edge, panel->title, ROLE_ACCENT | BOLD);
+    canvas_title_right(pen->canvas, &edge, panel->note ? panel->note : "", ROLE_MUTED);
     return y + 1;
 }
 
 /* Each panel goes under the shortest column. Returns the page's height. */
-static int put_page(struct pen *pen, const struct facts *facts)
+static int put_page(struct pen *pen, const struct facts *facts, struct rect page)
 {
-    const int columns = clamp_int(pen->window.width / NARROWEST_PANEL, 1, MOST_COLUMNS);
-    const int width = pen->window.width / columns;
+    const int columns = clamp_int(page.width / NARROWEST_PANEL, 1, MOST_COLUMNS);
+    const int width = page.width / columns;
     int ends[MOST_COLUMNS] = {0}, height = 0;
     pen->row = 0;
     vec_each(panel, facts) {
         int column = 0;
         for (int i = 1; i < columns; i++)
             column = ends[i] < ends[column] ? i : column;
-        ends[column] = put_panel(
-            pen, panel, (struct rect){pen->window.x + column * width, ends[column], width, 0});
+        ends[column] =
+            put_panel(pen, panel,
+                      (struct rect){page.x + column * width, page.y + ends[column], width, 0}) -
+            page.y;
         height = max_int(height, ends[column]);
     }
     return height;
@@ -139,20 +108,25 @@ static int row_count(const struct facts *facts)
     return count;
 }
 
+/* The first pass shows no line, and only finds the page's height and the cursor's place. */
 static void draw(struct app *app, struct rect area)
 {
     struct overview *overview = app->states[VIEW_MACHINE];
+    struct canvas *canvas = &app->canvas;
     overview->cursor = clamp_int(overview->cursor, 0, row_count(&overview->facts) - 1);
     overview->height = area.height;
-    struct pen pen = {.app = app, .window = area};
-    const int height = put_page(&pen, &overview->facts);
+    struct pen pen = {.canvas = canvas, .cursor = overview->cursor};
+    canvas->first_line = canvas->end_line = area.y;
+    const int height = put_page(&pen, &overview->facts, (struct rect){area.x, 0, area.width, 0});
     overview->top =
         clamp_int(max_int(overview->top, pen.cursor_to - area.height), 0, pen.cursor_from);
     overview->top = clamp_int(overview->top, 0, height - area.height);
-    pen.top = overview->top;
-    pen.drawing = true;
-    put_page(&pen, &overview->facts);
-    list_draw_scrollbar(&app->canvas, rect_inset(area, 0, 1), overview->top, height - 2);
+
+    canvas->end_line = area.y + area.height;
+    put_page(&pen, &overview->facts, (struct rect){area.x, area.y - overview->top, area.width, 0});
+    canvas->first_line = 0;
+    canvas->end_line = canvas->height;
+    list_draw_scrollbar(canvas, rect_inset(area, 0, 1), overview->top, height - 2);
 }
 
 /* What the catalog is to show for the row under the cursor, or NULL. */
@@ -167,17 +141,11 @@ static const char *chosen_query(const struct overview *overview)
     return NULL;
 }
 
-static void show_in_catalog(struct app *app, const struct overview *overview)
-{
-    if (chosen_query(overview))
-        catalog_view_show_query(app, chosen_query(overview));
-}
-
 static bool act(struct app *app, enum action action)
 {
     struct overview *overview = app->states[VIEW_MACHINE];
-    if (action == DO_OPEN)
-        show_in_catalog(app, overview);
+    if (action == DO_OPEN && chosen_query(overview))
+        catalog_view_show_query(app, chosen_query(overview));
     const int step = list_step(action, overview->height / 2);
     overview->cursor += step;
     return step || action == DO_OPEN;
@@ -187,7 +155,7 @@ static void click(struct app *app, int item)
 {
     struct overview *overview = app->states[VIEW_MACHINE];
     if (item == overview->cursor)
-        show_in_catalog(app, overview);
+        act(app, DO_OPEN);
     overview->cursor = item;
 }
 

@@ -27,6 +27,13 @@ struct owners {
     struct list list;
 };
 
+static void start_from_top(struct owners *owners)
+{
+    owners->stale = true;
+    owners->has_moved = false;
+    owners->list.cursor = 0;
+}
+
 static void enter(struct app *app)
 {
     struct owners *owners = app->states[VIEW_PROCESSES];
@@ -34,9 +41,7 @@ static void enter(struct app *app)
         session_set_attribution(app->session, true);
     if (!owners->sort_chosen)
         owners->sorted_by = COLUMN_CPU;
-    owners->stale = true;
-    owners->has_moved = false;
-    owners->list.cursor = 0;
+    start_from_top(owners);
 }
 
 /* A replay can fill the per-task totals again from its file. */
@@ -283,8 +288,7 @@ static void draw(struct app *app, struct rect area)
         canvas_message(&app->canvas, inside, why_empty(app));
         return;
     }
-    share_table_fit(&owners->table, &owners->shares, inside.width, sorted_column(app, owners),
-                    has_cpu_time(app));
+    share_table_fit(&owners->table, &owners->shares, inside.width, has_cpu_time(app));
     draw_position(app, &owners->table, top_edge);
     draw_rows(app, owners, area, inside);
     struct rect bottom_edge = canvas_bottom_edge(area);
@@ -297,9 +301,7 @@ static void set_filter(struct app *app, const char *text)
 {
     struct owners *owners = app->states[VIEW_PROCESSES];
     text_copy(owners->filter, sizeof(owners->filter), text);
-    owners->stale = true;
-    owners->has_moved = false;
-    owners->list.cursor = 0;
+    start_from_top(owners);
 }
 
 /* The row under the cursor, if it stands for something that can be counted by itself. */
@@ -312,46 +314,33 @@ static const struct share_row *subject_row(const struct app *app)
     return owners->by != TASKS_BY_CGROUP || shares_cgroup(&owners->shares, row)[0] ? row : NULL;
 }
 
-/* A row as a target: a cgroup, or those of its processes that still run. */
-struct subject {
-    char *name;
-    struct pids pids;
-};
-
-static void subject_free(struct subject *subject)
-{
-    free(subject->name);
-    vec_free(&subject->pids);
-}
-
-/* Says so if they have all ended. */
-static bool find_subject(struct app *app, const struct share_row *row, struct subject *subject)
+/* A row as a target: a cgroup, or those of its processes that still run. Returns its name, for the
+ * caller to free; or says that they have all ended, and returns NULL. */
+static char *find_subject(struct app *app, const struct share_row *row, struct pids *pids)
 {
     const struct owners *owners = app->states[VIEW_PROCESSES];
-    if (owners->by == TASKS_BY_CGROUP) {
-        subject->name = mem_strdup(shares_cgroup(&owners->shares, row));
-        return true;
-    }
-    shares_list_running(app, row, &subject->pids);
+    if (owners->by == TASKS_BY_CGROUP)
+        return mem_strdup(shares_cgroup(&owners->shares, row));
+    shares_list_running(app, row, pids);
     const char *name = row->process_name;
-    if (subject->pids.count == 1)
-        subject->name = mem_printf("%s (%d)", name, (int)subject->pids.items[0]);
-    else if (subject->pids.count)
-        subject->name =
-            mem_printf("%s %s%zu", name, app->canvas.glyphs->times, subject->pids.count);
-    else
-        app_say(app, ROLE_WARN, "%s%s has ended. 7 samples everything, short-lived processes too.",
-                row->pid ? "" : "Every ", name);
-    return subject->name != NULL;
+    if (pids->count == 1)
+        return mem_printf("%s (%d)", name, (int)pids->items[0]);
+    if (pids->count)
+        return mem_printf("%s %s%zu", name, app->canvas.glyphs->times, pids->count);
+    app_say(app, ROLE_WARN, "%s%s has ended. 7 samples everything, short-lived processes too.",
+            row->pid ? "" : "Every ", name);
+    return NULL;
 }
 
 static void follow(struct app *app)
 {
-    struct subject subject = {0};
     const struct share_row *row = subject_row(app);
-    if (row && (!watching_can_follow(app) || find_subject(app, row, &subject)))
-        watching_follow(app, &subject.pids, subject.name);
-    subject_free(&subject);
+    struct pids pids = {0};
+    char *name = NULL;
+    if (row && (!watching_can_follow(app) || (name = find_subject(app, row, &pids))))
+        watching_follow(app, &pids, name);
+    free(name);
+    vec_free(&pids);
 }
 
 static void come_back(struct app *app)
@@ -367,8 +356,9 @@ static void come_back(struct app *app)
 static void open_functions(struct app *app, struct owners *owners)
 {
     const struct share_row *row = subject_row(app);
-    struct subject subject = {0};
-    if (!row || (!app->replay && !find_subject(app, row, &subject)))
+    struct pids pids = {0};
+    char *name = NULL;
+    if (!row || (!app->replay && !(name = find_subject(app, row, &pids))))
         return;
     const struct shares *shares = &owners->shares;
     const int column = sorted_column(app, owners);
@@ -382,22 +372,22 @@ static void open_functions(struct app *app, struct owners *owners)
     functions_view_open(app, &(struct functions_subject){
                                  .watch = watch,
                                  .rate = has_rate ? value.rate / watch->scale : 0,
-                                 .pids = subject.pids,
-                                 .name = subject.name,
+                                 .pids = pids,
+                                 .name = name,
                                  .process_name = row->process_name,
                                  .cpus = owners->focus_group,
                                  .back = come_back,
                              });
-    subject_free(&subject);
+    free(name);
+    vec_free(&pids);
 }
 
 static void sort_by(struct app *app, int column)
 {
     struct owners *owners = app->states[VIEW_PROCESSES];
     owners->sorted_by = clamp_int(column, COLUMN_ID, shares_name_column(&owners->shares));
-    owners->sort_chosen = owners->stale = true;
-    owners->has_moved = false;
-    owners->list.cursor = 0;
+    owners->sort_chosen = true;
+    start_from_top(owners);
 }
 
 static void sort_by_neighbour(struct app *app, int step)
@@ -467,7 +457,7 @@ static bool act(struct app *app, enum action action)
         return back_out(app, owners);
     case DO_GROUP:
         owners->by = next_grouping[owners->by];
-        set_filter(app, owners->filter);
+        start_from_top(owners);
         return true;
     case DO_FILTER:
         app_ask_filter(app, set_filter, owners->filter, "Filter:");

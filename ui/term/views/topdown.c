@@ -55,15 +55,6 @@ static void add_branches(struct pipeline *pipeline, bool of_p_cores)
     }
 }
 
-static void build(struct app *app, struct pipeline *pipeline)
-{
-    topdown_build(app_catalog(app), &pipeline->forest);
-    add_branches(pipeline, true);
-    add_branches(pipeline, false);
-    pipeline->list.cursor = pipeline->forest.count > 1;
-    pipeline->built = true;
-}
-
 static void set_counted(struct app *app, struct branch *branch, bool counted)
 {
     if (branch->view_watch && !counted) {
@@ -98,8 +89,13 @@ static void count_what_shows(struct app *app, bool in_view)
 static void enter(struct app *app)
 {
     struct pipeline *pipeline = app->states[VIEW_TOPDOWN];
-    if (!pipeline->built)
-        build(app, pipeline);
+    if (!pipeline->built) {
+        topdown_build(app_catalog(app), &pipeline->forest);
+        add_branches(pipeline, true);
+        add_branches(pipeline, false);
+        pipeline->list.cursor = pipeline->forest.count > 1;
+        pipeline->built = true;
+    }
     count_what_shows(app, true);
 }
 
@@ -162,14 +158,6 @@ static int history_scale(const struct app *app, const struct pipeline *pipeline)
     return 50;
 }
 
-static void draw_history(struct app *app, struct rect line, const struct watch *watch, int scale,
-                         enum style colour)
-{
-    struct trace trace;
-    read_history(&trace, app, watch, line.width);
-    graph_draw(&app->canvas, line, &trace, scale / level_one_percent(watch, 1), colour);
-}
-
 static void draw_branch(struct app *app, struct rect line, const struct branch *branch,
                         int title_width, int level_one, int scale)
 {
@@ -195,10 +183,11 @@ static void draw_branch(struct app *app, struct rect line, const struct branch *
     const enum style colour = ROLE_SERIES + (unsigned)level_one % SERIES_COLOURS;
     line = rect_take_left(&line, WIDEST_BAR + WIDEST_HISTORY);
     if (line.width >= HISTORY_FROM) {
-        draw_history(
-            app,
-            rect_take_right(&line, line.width * WIDEST_HISTORY / (WIDEST_BAR + WIDEST_HISTORY)),
-            branch->view_watch, scale, colour);
+        const struct rect graph =
+            rect_take_right(&line, line.width * WIDEST_HISTORY / (WIDEST_BAR + WIDEST_HISTORY));
+        struct trace trace;
+        read_history(&trace, app, branch->view_watch, graph.width);
+        graph_draw(canvas, graph, &trace, scale / level_one_percent(branch->view_watch, 1), colour);
         rect_take_right(&line, 1);
     }
     const enum style flagged =
@@ -318,34 +307,24 @@ static const char *next_step(const struct pipeline *pipeline, const struct branc
     return deepest->node->has_children && !deepest->open ? " Open it to see why." : "";
 }
 
-/* For the tree that the cursor is in; NULL if it counts. */
-static const char *why_not_counting(const struct pipeline *pipeline)
+/* Of the tree that the cursor is in. Returns the reason if that does not count. */
+static const char *describe_bottleneck(const struct app *app, struct pipeline *pipeline,
+                                       struct document *text)
 {
     const struct span tree = tree_at_cursor(pipeline);
     if (tree.start == tree.end)
         return NULL;
     const struct watch *first = pipeline->shown.items[tree.start]->view_watch;
-    return first->state == STATE_AVAILABLE ? NULL : first->reason;
-}
-
-static void describe_bottleneck(const struct app *app, struct pipeline *pipeline,
-                                struct document *text)
-{
-    const struct span tree = tree_at_cursor(pipeline);
-    const int start = tree.start;
-    if (start == tree.end)
-        return;
-    const struct watch *first = pipeline->shown.items[start]->view_watch;
     if (first->state != STATE_AVAILABLE) {
         document_addf(text, NULL, ROLE_WARN, "Not counting: %s", first->reason);
-        return;
+        return first->reason;
     }
     const struct value share = share_of(app, first);
     if (share.state == STATE_SUSPECT) {
         const char *reason = share.reason ? share.reason : app_reason(app, first);
         document_addf(text, NULL, ROLE_WARN, "Suspect: %s",
                       reason ? reason : "a counter seemed stuck");
-        return;
+        return NULL;
     }
     const struct branch *deepest = judge(app, pipeline, tree);
     struct strbuf path = {0};
@@ -362,9 +341,10 @@ static void describe_bottleneck(const struct app *app, struct pipeline *pipeline
     else if (deepest && deepest != pipeline->shown.items[pipeline->list.cursor])
         document_add(text, NULL, deepest->node->entry->definition.description, ROLE_MUTED);
     strbuf_free(&path);
+    return NULL;
 }
 
-/* `said` is a reason that stands above the tree, or NULL. */
+/* `said` is the reason that stands above the tree, or NULL. */
 static void draw_details(struct app *app, const struct branch *branch, const char *said,
                          struct rect box)
 {
@@ -426,16 +406,17 @@ static void draw(struct app *app, struct rect area)
     const struct rect details =
         rect_take_bottom(&area, roomy ? details_height(pipeline, area.height) : 0);
     draw_tree(app, pipeline, area);
+    struct document text = {0};
+    const char *said = describe_bottleneck(app, pipeline, &text);
+    document_draw(&text, &app->canvas, verdict, 0);
+    document_free(&text);
+
     const struct branch *chosen = pipeline->shown.items[pipeline->list.cursor];
     if (roomy && pipeline->split != BY_ALL && chosen->node &&
         chosen->view_watch->state == STATE_AVAILABLE)
         draw_split(app, pipeline, chosen->view_watch, details);
     else
-        draw_details(app, chosen, why_not_counting(pipeline), details);
-    struct document text = {0};
-    describe_bottleneck(app, pipeline, &text);
-    document_draw(&text, &app->canvas, verdict, 0);
-    document_free(&text);
+        draw_details(app, chosen, said, details);
 }
 
 static void say_where_levels_are(struct app *app)

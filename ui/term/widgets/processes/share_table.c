@@ -42,15 +42,14 @@ static int user_width(const struct shares *shares, int width)
 /* The name keeps a third of the width. Where no watch fits beside that, the sorted one takes the
  * place of CPU time, and then of the id. */
 void share_table_fit(struct share_table *table, const struct shares *shares, int width,
-                     int sorted_by, bool has_cpu_time)
+                     bool has_cpu_time)
 {
-    const int count = (int)shares->panes.count, chosen = sorted_by - COLUMN_FIRST_WATCH;
+    const int count = (int)shares->panes.count, chosen = shares->sorted_by - COLUMN_FIRST_WATCH;
     const bool has_cgroups = shares->has_cgroups && shares->by != TASKS_BY_CGROUP;
     table->shares = shares;
-    table->sorted_by = sorted_by;
     table->id_width = ID_WIDTH;
     table->user_width =
-        width >= ROOM_FOR_USER || sorted_by == COLUMN_USER ? user_width(shares, width) : 0;
+        width >= ROOM_FOR_USER || shares->sorted_by == COLUMN_USER ? user_width(shares, width) : 0;
     table->cpu_width = has_cpu_time ? CPU_WIDTH : 0;
     table->cgroup_width = has_cgroups && width >= ROOM_FOR_CGROUP ? CGROUP_WIDTH : 0;
     const int name_width = max_int(width / 3, COMM_SIZE + NAME_GAP);
@@ -77,7 +76,7 @@ static void draw_heading(const struct share_table *table, struct app *app, struc
                          int column, const char *text)
 {
     const struct glyphs *glyphs = app->canvas.glyphs;
-    const bool is_sorted = column == table->sorted_by;
+    const bool is_sorted = column == table->shares->sorted_by;
     const bool is_number = column == COLUMN_ID || column == COLUMN_CPU;
     const char *mark = column == COLUMN_CPU ? glyphs->down_arrow : glyphs->up;
     const enum style style = is_sorted ? BOLD | UNDERLINED : ROLE_MUTED;
@@ -108,7 +107,8 @@ void share_table_draw_headings(const struct share_table *table, struct app *app,
         field.height = tall.height;
         const int column = COLUMN_FIRST_WATCH + i;
         table_draw_heading(app, field, shares->panes.items[i],
-                           column == table->sorted_by ? app->canvas.glyphs->down_arrow : NULL);
+                           column == table->shares->sorted_by ? app->canvas.glyphs->down_arrow
+                                                              : NULL);
         canvas_hot_item(&app->canvas, field, -1 - column);
     }
     rect_take_left(&line, NAME_GAP);

@@ -8,14 +8,13 @@
 /* A zeroed one shows the first watches. A width of 0 leaves that column out. */
 struct share_table {
     const struct shares *shares;
-    int sorted_by;
     int id_width, user_width, cpu_width, cgroup_width;
     int first_watch, watch_count; /* those on screen, by their position in the shares' panes */
 };
 
 /* Shares out `width` columns, and scrolls so that the sorted column shows. */
 void share_table_fit(struct share_table *table, const struct shares *shares, int width,
-                     int sorted_by, bool has_cpu_time);
+                     bool has_cpu_time);
 
 /* Takes its lines off the top of `area`. Each heading is a hotspot with the item -1 less its
  * column. */

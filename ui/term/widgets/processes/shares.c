@@ -292,25 +292,19 @@ void shares_list_running(const struct app *app, const struct share_row *row, str
     }
 }
 
-struct sorting {
-    const struct shares *shares;
-    int column;
-};
-
 static int compare_rows(const void *left, const void *right, void *context)
 {
-    const struct sorting *sorting = context;
+    const struct shares *shares = context;
     const struct share_row *a = left, *b = right;
     if (a->kind != b->kind)
         return (int)a->kind - (int)b->kind;
-    if (sorting->column == COLUMN_USER && !text_equal(a->user, b->user))
+    if (shares->sorted_by == COLUMN_USER && !text_equal(a->user, b->user))
         return a->user[0] && b->user[0] ? strcmp(a->user, b->user) : !a->user[0] - !b->user[0];
     if (a->rank < b->rank || a->rank > b->rank)
         return a->rank < b->rank ? -1 : 1;
     int order = strcasecmp(a->name, b->name);
     order = order ? order : (a->id > b->id) - (a->id < b->id);
-    return order ? order
-                 : strcmp(shares_cgroup(sorting->shares, a), shares_cgroup(sorting->shares, b));
+    return order ? order : strcmp(shares_cgroup(shares, a), shares_cgroup(shares, b));
 }
 
 /* Rows of several processes have no id, and come before the others, the largest first. */
@@ -325,11 +319,12 @@ static double rank_of(const struct shares *shares, const struct share_row *row, 
 
 void shares_sort(struct shares *shares, int column)
 {
+    shares->sorted_by = column;
     vec_each(row, &shares->rows)
         row->rank = rank_of(shares, row, column);
     if (shares->rows.count)
         qsort_r(shares->rows.items, shares->rows.count, sizeof(struct share_row), compare_rows,
-                &(struct sorting){shares, column});
+                shares);
 }
 
 void shares_free(struct shares *shares)

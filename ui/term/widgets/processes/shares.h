@@ -30,6 +30,7 @@ struct share_row {
 
 struct shares {
     enum tasks_by by;
+    int sorted_by; /* a column */
     VEC(struct share_row) rows;
     struct share_row total; /* of every row, those that the filter hides too */
     VEC(int) panes;         /* the watches that have a column */
