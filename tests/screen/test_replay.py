@@ -74,6 +74,32 @@ class Replay(ScreenCase):
         terminal.keys("1", "4")
         terminal.wait_for(in_order("Processes ─", "make"))
 
+    def test_the_chosen_cpu_outlasts_a_visit_to_functions(self):
+        terminal = self.opened(self.monitor("replay", self.recorded("--per-process")))
+        terminal.keys("Enter", "Down", "Down", "Enter")
+        terminal.wait_for(in_order("Processes on cpu1", "make"))
+        terminal.keys("Enter")
+        terminal.wait_for("[7 Functions]")
+        terminal.keys("[", "Escape")
+        terminal.wait_for(in_order("4/5", "Processes on cpu1", "make"))
+
+    def test_the_title_names_no_cpu_once_the_file_counts_others(self):
+        process = self.start(["sleep", "600"])
+        terminal = self.faked("-e", "cs", "-C", "0-1", "--per-process", "--record", "run.jsonl",
+                              tasks=[{"comm": "culprit", "share": 0.5, "pid": process.pid}])
+        terminal.wait_for(re.compile(r"›.*culprit"))
+        terminal.keys("F")
+        terminal.wait_for(in_order("only culprit", "cpu3"))
+        lines = (self.tmp / "run.jsonl").read_text().count("\n")
+        wait_until(lambda: (self.tmp / "run.jsonl").read_text().count("\n") > lines + 2)
+        self.quit(terminal)
+        terminal = self.opened(self.monitor("replay", "run.jsonl"))
+        for there, back in (([], []), (["Enter"], ["Escape"])):  # by way of Functions too
+            terminal.keys("1", *"{" * 20, "Enter", "Down", "Enter")
+            terminal.wait_for(in_order("Processes on cpu0", "culprit"))
+            terminal.keys(*there, *"}" * 20, *back)
+            terminal.wait_for("Processes ─")
+
     def test_a_recording_that_was_cut_off_says_so(self):
         path = self.recorded()
         lines = path.read_bytes().splitlines(keepends=True)

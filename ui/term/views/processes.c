@@ -14,8 +14,13 @@ struct owners {
     int sorted_by;    /* a column of the shares */
     bool sort_chosen; /* by the user */
     char filter[EDITOR_SIZE];
-    char focus[GROUP_LABEL_SIZE];         /* the CPUs that are looked at; "" for all */
-    const struct aggr_group *focus_group; /* those CPUs, kept for the way back from Functions */
+
+    /* The CPUs that are looked at; zeroed for all. It is a copy, since the results make their
+     * groups anew when the target changes, and it means something only among that many aggregation
+     * ids. */
+    struct aggr_group focus;
+    size_t *focus_members, focus_among;
+
     struct shares shares;
     uint64_t built_at; /* app->changes */
     enum value_kind built_as;
@@ -41,6 +46,7 @@ static void enter(struct app *app)
         session_set_attribution(app->session, true);
     if (!owners->sort_chosen)
         owners->sorted_by = COLUMN_CPU;
+    owners->focus = (struct aggr_group){0};
     start_from_top(owners);
 }
 
@@ -53,17 +59,11 @@ static void take_only(struct app *app, const size_t *aggr_ids, size_t aggr_count
         app_fail(app, &err);
 }
 
-static void unfocus(struct app *app)
-{
-    struct owners *owners = app->states[VIEW_PROCESSES];
-    if (owners->focus[0])
-        take_only(app, NULL, 0);
-    owners->focus[0] = '\0';
-}
-
 static void leave(struct app *app)
 {
-    unfocus(app);
+    const struct owners *owners = app->states[VIEW_PROCESSES];
+    if (owners->focus.member_count)
+        take_only(app, NULL, 0);
     if (!app->always_attributing)
         session_set_attribution(app->session, false);
 }
@@ -71,11 +71,21 @@ static void leave(struct app *app)
 static void focus(struct app *app, const struct aggr_group *group)
 {
     struct owners *owners = app->states[VIEW_PROCESSES];
-    owners->focus_group = group;
-    if (!group || group->by == BY_ALL)
+    if (group->by == BY_ALL)
         return;
-    text_copy(owners->focus, sizeof(owners->focus), group->label);
-    take_only(app, group->members, group->member_count);
+    size_t *members = mem_array(group->member_count, sizeof(*members));
+    memcpy(members, group->members, group->member_count * sizeof(*members));
+    free(owners->focus_members);
+    owners->focus = *group;
+    owners->focus.members = owners->focus_members = members;
+    owners->focus_among = results_shown_history(app->results)->aggr_count;
+    take_only(app, members, owners->focus.member_count);
+}
+
+static void check_focus(const struct app *app, struct owners *owners)
+{
+    if (owners->focus_among != results_shown_history(app->results)->aggr_count)
+        owners->focus = (struct aggr_group){0};
 }
 
 void processes_view_focus(struct app *app, const struct aggr_group *group)
@@ -131,6 +141,7 @@ static void refresh(struct app *app, struct owners *owners)
 {
     if (!owners->stale && owners->built_at == app->changes && owners->built_as == app->figures)
         return;
+    check_focus(app, owners);
     /* A file has it from where the attribution began. */
     if (app->replay && !results_cpu_time(app->results))
         session_add_builtin(app->session, CPU_TIME_EVENT);
@@ -163,9 +174,9 @@ static struct rect draw_title(struct app *app, const struct owners *owners, stru
                                          [TASKS_BY_THREAD] = "Threads",
                                          [TASKS_BY_CGROUP] = "Cgroups"};
     struct rect edge = canvas_top_edge(box);
-    const char *on = owners->focus[0] ? " on " : "";
-    canvas_title(&app->canvas, &edge, TEXT_OF("%s%s%s", titles[owners->by], on, owners->focus),
-                 BOLD);
+    const char *on = owners->focus.member_count ? " on " : "";
+    canvas_title(&app->canvas, &edge,
+                 TEXT_OF("%s%s%s", titles[owners->by], on, owners->focus.label), BOLD);
     if (owners->filter[0])
         canvas_title_right(&app->canvas, &edge, TEXT_OF("filter: %.40s", owners->filter),
                            ROLE_ACCENT | BOLD);
@@ -346,11 +357,13 @@ static void follow(struct app *app)
 static void come_back(struct app *app)
 {
     struct owners *owners = app->states[VIEW_PROCESSES];
+    check_focus(app, owners);
+    const struct aggr_group cpus = owners->focus;
     const int sorted_by = owners->sorted_by;
     app_show(app, VIEW_PROCESSES);
     owners->sorted_by = sorted_by;
     owners->has_moved = true;
-    focus(app, owners->focus_group);
+    focus(app, &cpus);
 }
 
 static void open_functions(struct app *app, struct owners *owners)
@@ -368,14 +381,13 @@ static void open_functions(struct app *app, struct owners *owners)
     const bool has_rate = watch && watch_is_count(watch) && state_has_value(value.state) &&
                           owners->by != TASKS_BY_THREAD;
     choose(owners, row);
-    owners->focus_group = owners->focus[0] ? owners->focus_group : NULL;
     functions_view_open(app, &(struct functions_subject){
                                  .watch = watch,
                                  .rate = has_rate ? value.rate / watch->scale : 0,
                                  .pids = pids,
                                  .name = name,
                                  .process_name = row->process_name,
-                                 .cpus = owners->focus_group,
+                                 .cpus = &owners->focus,
                                  .back = come_back,
                              });
     free(name);
@@ -413,7 +425,7 @@ static bool back_out(struct app *app, struct owners *owners)
 {
     if (owners->filter[0])
         set_filter(app, "");
-    else if (owners->focus[0])
+    else if (owners->focus.member_count)
         app_show(app, VIEW_ZOOM);
     else
         return false;
@@ -483,6 +495,7 @@ static void destroy(struct app *app)
     struct owners *owners = app->states[VIEW_PROCESSES];
     shares_free(&owners->shares);
     strbuf_free(&owners->chosen_cgroup);
+    free(owners->focus_members);
 }
 
 const struct view processes_view = {.title = "Processes",
