@@ -30,3 +30,15 @@ struct catalog *cli_load_catalog(const struct invocation *call, const struct mac
     console_warn(&warnings);
     return catalog;
 }
+
+int cli_run_on_catalog(const struct invocation *call,
+                       int (*command)(const struct options *, const struct catalog *))
+{
+    struct error err;
+    struct machine *machine = cli_open_machine(call, &err);
+    struct catalog *catalog = machine ? cli_load_catalog(call, machine, &err) : NULL;
+    const int status = catalog ? command(&call->options, catalog) : console_fail(&err);
+    catalog_free(catalog);
+    machine_close(machine);
+    return status;
+}

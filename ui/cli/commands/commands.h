@@ -23,4 +23,8 @@ struct machine *cli_open_machine(const struct invocation *call, struct error *er
 struct catalog *cli_load_catalog(const struct invocation *call, const struct machine *machine,
                                  struct error *err);
 
+/* Runs a command that needs nothing but that catalog. */
+int cli_run_on_catalog(const struct invocation *call,
+                       int (*command)(const struct options *, const struct catalog *));
+
 #endif

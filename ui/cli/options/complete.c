@@ -50,17 +50,14 @@ static bool is_named(const char *name, const char *written, size_t length)
     return name && strlen(name) == length && strncmp(name, written, length) == 0;
 }
 
-/* By its letter, or else by the long name that `written` starts with. */
-static const struct option_spec *find_option(enum command_id command, char letter,
-                                             const char *written)
+/* By the long name that `written` starts with. */
+static const struct option_spec *find_option(enum command_id command, const char *written)
 {
     const size_t length = strcspn(written, "=");
-    for (const struct option_spec *spec = option_specs; spec < option_specs + option_spec_count;
-         spec++) {
-        const bool same = letter ? spec->letter == letter
-                                 : is_named(spec->name, written, length) ||
-                                       is_named(spec->alias, written, length);
-        if (same && option_serves(spec, command))
+    for (size_t i = 0; i < option_spec_count; i++) {
+        const struct option_spec *spec = &option_specs[i];
+        if (option_serves(spec, command) &&
+            (is_named(spec->name, written, length) || is_named(spec->alias, written, length)))
             return spec;
     }
     return NULL;
@@ -71,13 +68,13 @@ static const struct option_spec *valued_option(enum command_id command, const ch
                                                const char **value)
 {
     if (word[1] == '-') {
-        const struct option_spec *spec = find_option(command, 0, word + 2);
+        const struct option_spec *spec = find_option(command, word + 2);
         const char *equals = strchr(word, '=');
         *value = equals ? equals + 1 : NULL;
         return spec && spec->value ? spec : NULL;
     }
     for (const char *letter = word + 1; *letter; letter++) {
-        const struct option_spec *spec = find_option(command, *letter, "");
+        const struct option_spec *spec = option_by_letter(*letter, command);
         *value = letter[1] ? letter + 1 : NULL;
         if (spec && spec->value)
             return spec;
@@ -110,14 +107,10 @@ static void read_word(struct completion *completion, const char *word)
 static void read_words(struct completion *completion)
 {
     const struct strlist *words = &completion->words;
-    size_t next = 1;
-    for (enum command_id id = COMMAND_STAT; words->count > 2 && id < COMMAND_COUNT; id++) {
-        if (text_equal(words->items[1], command_specs[id].word)) {
-            completion->call.options.command = id;
-            next = 2;
-        }
-    }
-    for (; next + 1 < words->count; next++)
+    const enum command_id command =
+        words->count > 2 ? command_by_word(words->items[1], 0) : COMMAND_MONITOR;
+    completion->call.options.command = command;
+    for (size_t next = command == COMMAND_MONITOR ? 1 : 2; next + 1 < words->count; next++)
         read_word(completion, words->items[next]);
 }
 

@@ -47,16 +47,6 @@ static void add_commands(struct strbuf *out)
                     command_specs[id].summary);
 }
 
-static void add_indented(struct strbuf *out, const char *text)
-{
-    strbuf_add_char(out, '\n');
-    while (*text) {
-        const char *line = text;
-        const size_t length = text_wrap(line, HELP_WIDTH - 2, &text);
-        strbuf_addf(out, "  %.*s\n", (int)length, line);
-    }
-}
-
 void help_write(struct strbuf *out, enum command_id command)
 {
     const struct command_spec *spec = &command_specs[command];
@@ -65,8 +55,10 @@ void help_write(struct strbuf *out, enum command_id command)
     if (is_main)
         strbuf_add(out, "       pmtop WORD [OPTIONS]\n");
     strbuf_addf(out, "\n%s.\n", spec->summary);
-    if (spec->more)
-        add_indented(out, spec->more);
+    if (spec->more) {
+        strbuf_add(out, "\n  ");
+        console_add_wrapped(out, spec->more, 2, HELP_WIDTH);
+    }
     if (is_main)
         add_commands(out);
 

@@ -1,9 +1,11 @@
 #include "cli/options/option_table.h"
 
+#include <fcntl.h>
+
 #include "base/clock.h"
 #include "base/number.h"
 #include "base/text.h"
-#include "cli/options/stat_options.h"
+#include "cli/options/descriptor.h"
 
 const struct command_spec command_specs[COMMAND_COUNT] = {
     [COMMAND_MONITOR] = {"", "[OPTIONS] [-- COMMAND...]", "Watch counters in the terminal", NULL},
@@ -50,7 +52,11 @@ static void *field_of(struct options *options, const struct option_spec *spec)
     return (char *)options + spec->field;
 }
 
-#define TAKER(function) static OPTION_TAKER(function)
+#define TAKER(function)                                                          \
+    static bool function(__attribute__((unused)) struct options *options,        \
+                         __attribute__((unused)) const struct option_spec *spec, \
+                         __attribute__((unused)) const char *value,              \
+                         __attribute__((unused)) struct error *err)
 
 TAKER(take_flag)
 {
@@ -217,6 +223,64 @@ TAKER(take_source)
                        "--%s takes kernel, builtin, libpfm4, pmu-events, perfmon, oprofile or "
                        "user, not '%s'",
                        spec->name, value);
+}
+
+TAKER(take_nothing)
+{
+    return true;
+}
+
+TAKER(take_detail)
+{
+    options->stat.detail++;
+    return true;
+}
+
+TAKER(take_delay)
+{
+    struct stat_options *stat = &options->stat;
+    stat->starts_disabled = text_equal(value, "-1");
+    stat->delay_ms = 0;
+    return stat->starts_disabled ||
+           (number_parse(value, &stat->delay_ms) && stat->delay_ms <= INT32_MAX) ||
+           error_usage(err, "-D takes milliseconds, or -1 to wait for --control, not '%s'", value);
+}
+
+TAKER(take_timeout)
+{
+    uint64_t *ms = &options->stat.timeout_ms;
+    return (number_parse(value, ms) && (!*ms || *ms >= INTERVAL_MIN_MS) && *ms <= INT32_MAX) ||
+           error_usage(err, "--timeout takes a whole number of milliseconds, %d or more, not '%s'",
+                       INTERVAL_MIN_MS, value);
+}
+
+TAKER(take_log_fd)
+{
+    options->stat.has_log_fd = true;
+    return descriptor_parse(value, O_WRONLY, &options->stat.log_fd, err) ||
+           error_prefix(err, "--log-fd");
+}
+
+TAKER(take_mode)
+{
+    if (options->stat.mode != MODE_ALL && options->stat.mode != spec->field)
+        return error_usage(err, "choose one of --all-user and --all-kernel; both count without");
+    options->stat.mode = (enum mode)spec->field;
+    return true;
+}
+
+/* As in perf it is for all events of the -e before it, and several must all hold. */
+TAKER(take_filter)
+{
+    struct request *last =
+        options->requests.count ? &options->requests.items[options->requests.count - 1] : NULL;
+    if (!last || last->kind != REQUEST_EVENTS)
+        return error_usage(err, "--filter must follow its tracepoint, as in "
+                                "-e syscalls:sys_enter_write --filter 'fd == 1'");
+    char *earlier = last->filter;
+    last->filter = earlier ? mem_printf("(%s) && (%s)", earlier, value) : mem_strdup(value);
+    free(earlier);
+    return true;
 }
 
 enum {
@@ -398,4 +462,23 @@ const size_t option_spec_count = COUNT_OF(option_specs);
 bool option_serves(const struct option_spec *spec, enum command_id command)
 {
     return spec->commands & 1U << command;
+}
+
+enum command_id command_by_word(const char *word, size_t edits)
+{
+    for (enum command_id id = COMMAND_STAT; id < COMMAND_COUNT; id++) {
+        if (edits ? text_distance(command_specs[id].word, word, edits) <= edits
+                  : text_equal(command_specs[id].word, word))
+            return id;
+    }
+    return COMMAND_MONITOR;
+}
+
+const struct option_spec *option_by_letter(int letter, enum command_id command)
+{
+    for (size_t i = 0; letter && i < option_spec_count; i++) {
+        if (option_specs[i].letter == letter && option_serves(&option_specs[i], command))
+            return &option_specs[i];
+    }
+    return NULL;
 }

@@ -17,16 +17,18 @@ struct getopt_table {
     struct option names[2 * OPTION_LIMIT];
 };
 
-static bool runs_a_command(enum command_id command)
+static bool takes_words(enum command_id command)
 {
-    return command == COMMAND_MONITOR || option_words_are_a_command(command);
+    return command != COMMAND_INFO && command != COMMAND_SELFTEST && command != COMMAND_CAPTURE &&
+           command != COMMAND_CPUMF;
 }
 
 static void build_table(struct getopt_table *table, enum command_id command)
 {
     *table = (struct getopt_table){0};
     /* With '+', what follows the first plain word belongs to the user's COMMAND. */
-    char *letter = stpcpy(table->letters, runs_a_command(command) ? "+:" : ":");
+    const bool runs_a_command = command == COMMAND_MONITOR || option_words_are_a_command(command);
+    char *letter = stpcpy(table->letters, runs_a_command ? "+:" : ":");
     struct option *name = table->names;
     for (size_t i = 0; i < option_spec_count; i++) {
         const struct option_spec *spec = &option_specs[i];
@@ -45,13 +47,8 @@ static void build_table(struct getopt_table *table, enum command_id command)
 
 static const struct option_spec *spec_of_code(int code, enum command_id command)
 {
-    if (code >= FIRST_LONG_CODE)
-        return &option_specs[code - FIRST_LONG_CODE];
-    for (size_t i = 0; code && i < option_spec_count; i++) {
-        if (option_specs[i].letter == code && option_serves(&option_specs[i], command))
-            return &option_specs[i];
-    }
-    return NULL;
+    return code >= FIRST_LONG_CODE ? &option_specs[code - FIRST_LONG_CODE]
+                                   : option_by_letter(code, command);
 }
 
 static bool fail_with_help(enum command_id command, struct error *err)
@@ -107,23 +104,13 @@ static bool refuse_option(const char *argument, enum command_id command, struct 
     return unknown_option(written, command, err);
 }
 
-static enum command_id find_command(const char *word, size_t edits)
-{
-    for (enum command_id id = COMMAND_STAT; id < COMMAND_COUNT; id++) {
-        if (edits ? text_distance(command_specs[id].word, word, edits) <= edits
-                  : text_equal(command_specs[id].word, word))
-            return id;
-    }
-    return COMMAND_MONITOR;
-}
-
 static bool refuse_word(const char *word, struct error *err)
 {
-    if (find_command(word, 0) != COMMAND_MONITOR)
+    if (command_by_word(word, 0) != COMMAND_MONITOR)
         return error_usage(err, "options follow the command word: write 'pmtop %s OPTIONS'", word);
     if (perf_advice_on_command(word, err))
         return false;
-    const enum command_id near = find_command(word, strlen(word) > 4 ? TYPO_LIMIT : 1);
+    const enum command_id near = command_by_word(word, strlen(word) > 4 ? TYPO_LIMIT : 1);
     if (near != COMMAND_MONITOR)
         return error_usage(err, "unknown command '%s'; did you mean '%s'?", word,
                            command_specs[near].word);
@@ -151,7 +138,11 @@ static bool take_options(struct options *options, int argc, char **argv, struct 
     if (options->command == COMMAND_MONITOR && options->word_count &&
         !text_equal(argv[optind - 1], "--"))
         return refuse_word(options->words[0], err);
-    return true;
+    const char *word = command_specs[options->command].word;
+    return !options->word_count || takes_words(options->command) || options->help ||
+           options->version ||
+           error_usage(err, "%s takes only options, not '%s'; see 'pmtop %s --help'", word,
+                       options->words[0], word);
 }
 
 bool options_parse(struct options *options, int argc, char **argv, struct error *err)
@@ -159,10 +150,10 @@ bool options_parse(struct options *options, int argc, char **argv, struct error 
     *options = (struct options){0};
     if (argc > 1 && text_equal(argv[1], "help")) {
         options->help = true;
-        options->command = argc > 2 ? find_command(argv[2], 0) : COMMAND_MONITOR;
+        options->command = argc > 2 ? command_by_word(argv[2], 0) : COMMAND_MONITOR;
         return true;
     }
-    options->command = argc > 1 ? find_command(argv[1], 0) : COMMAND_MONITOR;
+    options->command = argc > 1 ? command_by_word(argv[1], 0) : COMMAND_MONITOR;
     const int skipped = options->command != COMMAND_MONITOR;
     return take_options(options, argc - skipped, argv + skipped, err);
 }

@@ -8,28 +8,6 @@
 #include "cli/commands/catalog/catalog_import.h"
 #include "cli/output/console.h"
 
-static void add_cell(struct strbuf *out, const json_t *value)
-{
-    if (json_is_integer(value))
-        strbuf_addf(out, "%" JSON_INTEGER_FORMAT, json_integer_value(value));
-    else
-        text_add_printable(out, json_is_string(value) ? json_string_value(value) : "-");
-}
-
-static size_t column_width(const json_t *rows, const char *key)
-{
-    struct strbuf cell = {0};
-    size_t width = strlen(key);
-    for (size_t i = 0; i < json_array_size(rows); i++) {
-        strbuf_truncate(&cell, 0);
-        add_cell(&cell, json_object_get(json_array_get(rows, i), key));
-        size_t cell_width = text_width(strbuf_text(&cell));
-        width = cell_width > width ? cell_width : width;
-    }
-    strbuf_free(&cell);
-    return width;
-}
-
 enum {
     COLUMN_COUNT = 5
 };
@@ -37,23 +15,32 @@ enum {
 /* The same objects as --json prints, some of their keys as columns. */
 static int print_table(json_t *rows, const char *const keys[static COLUMN_COUNT])
 {
-    struct strbuf out = {0};
-    struct strbuf cell = {0};
-    size_t widths[COLUMN_COUNT] = {0};
-    for (size_t column = 0; column + 1 < COLUMN_COUNT; column++)
-        widths[column] = column_width(rows, keys[column]) + 2;
-    for (size_t line = 0; line <= json_array_size(rows); line++) {
-        for (size_t column = 0; column < COLUMN_COUNT; column++) {
-            strbuf_truncate(&cell, 0);
-            if (line > 0)
-                add_cell(&cell, json_object_get(json_array_get(rows, line - 1), keys[column]));
-            for (const char *letter = keys[column]; line == 0 && *letter; letter++)
-                strbuf_add_char(&cell, (char)(*letter - 'a' + 'A'));
-            text_add_padded(&out, strbuf_text(&cell), widths[column]);
-        }
-        strbuf_add_char(&out, '\n');
+    struct strlist cells = {0};
+    for (size_t column = 0; column < COLUMN_COUNT; column++) {
+        strlist_add(&cells, keys[column]);
+        for (char *letter = cells.items[column]; *letter; letter++)
+            *letter = (char)(*letter - 'a' + 'A');
     }
-    strbuf_free(&cell);
+    for (size_t i = 0; i < json_array_size(rows) * COLUMN_COUNT; i++) {
+        const json_t *value =
+            json_object_get(json_array_get(rows, i / COLUMN_COUNT), keys[i % COLUMN_COUNT]);
+        if (json_is_integer(value))
+            strlist_addf(&cells, "%" JSON_INTEGER_FORMAT, json_integer_value(value));
+        else
+            strlist_add(&cells, json_is_string(value) ? json_string_value(value) : "-");
+    }
+    size_t widths[COLUMN_COUNT] = {0};
+    for (size_t i = 0; i < cells.count; i++) {
+        const size_t width = text_width(cells.items[i]) + 2, column = i % COLUMN_COUNT;
+        widths[column] = width > widths[column] ? width : widths[column];
+    }
+    struct strbuf out = {0};
+    for (size_t i = 0; i < cells.count; i++) {
+        const bool is_last = i % COLUMN_COUNT == COLUMN_COUNT - 1;
+        text_add_padded(&out, cells.items[i], is_last ? 0 : widths[i % COLUMN_COUNT]);
+        strbuf_add(&out, is_last ? "\n" : "");
+    }
+    strlist_free(&cells);
     json_decref(rows);
     return console_print(&out);
 }
@@ -66,11 +53,10 @@ static int list_catalogs(const struct options *options)
     store_list(&paths);
     vec_each(path, &paths)
         json_array_append_new(rows, catalog_describe_stored(*path));
-    bool none = paths.count == 0;
     strlist_free(&paths);
     if (options->json)
         return console_print_json(rows);
-    if (!none)
+    if (json_array_size(rows))
         return print_table(rows, keys);
     json_decref(rows);
     console_say("no catalog is imported; get one with: pmtop catalog update");

@@ -225,19 +225,8 @@ static int describe_all(const struct options *options, const struct catalog *cat
 
 int command_describe(const struct invocation *call)
 {
-    struct error err;
-
-    if (call->options.word_count == 0) {
-        error_usage(&err, "describe needs a name, as in `pmtop describe cycles`");
-        return console_fail(&err);
-    }
-
-    struct machine *machine = cli_open_machine(call, &err);
-
-    struct catalog *catalog = machine ? cli_load_catalog(call, machine, &err) : NULL;
-    int status = catalog ? describe_all(&call->options, catalog) : console_fail(&err);
-
-    catalog_free(catalog);
-    machine_close(machine);
-    return status;
+    if (call->options.word_count)
+        return cli_run_on_catalog(call, describe_all);
+    console_say("describe needs a name, as in `pmtop describe cycles`");
+    return EXIT_USAGE;
 }

@@ -233,26 +233,17 @@ static int list_matches(const struct options *options, const struct catalog *cat
     return status;
 }
 
-int command_list(const struct invocation *call)
+static int list(const struct options *options, const struct catalog *catalog)
 {
-    const struct options *options = &call->options;
-    struct error err;
-    struct machine *machine = cli_open_machine(call, &err);
-
-    struct catalog *catalog = machine ? cli_load_catalog(call, machine, &err) : NULL;
-    int status;
-
-    if (!catalog)
-        status = console_fail(&err);
-    else if (options->groups)
-        status = list_groups(options, catalog);
-    else if (options->word_count == 0)
-        status = list_all(options, catalog);
-    else
-        status = list_matches(options, catalog);
+    const int status = options->groups       ? list_groups(options, catalog)
+                       : options->word_count ? list_matches(options, catalog)
+                                             : list_all(options, catalog);
     if (status == 0 && !options->json && catalog_hint(catalog))
         console_say("%s", catalog_hint(catalog));
-    catalog_free(catalog);
-    machine_close(machine);
     return status;
+}
+
+int command_list(const struct invocation *call)
+{
+    return cli_run_on_catalog(call, list);
 }

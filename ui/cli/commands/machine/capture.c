@@ -3,7 +3,6 @@
 #include "base/files/file.h"
 #include "base/files/save.h"
 #include "base/text.h"
-#include "cli/commands/machine/info_common.h"
 #include "cli/output/console.h"
 #include "machine/capture.h"
 #include "record/output_file.h"
@@ -41,7 +40,7 @@ static int write_description(json_t *description, const struct options *options)
 int command_capture(const struct invocation *call)
 {
     struct error err;
-    struct machine *machine = info_open_machine(call, &err);
+    struct machine *machine = cli_open_machine(call, &err);
     if (!machine)
         return console_fail(&err);
     if (machine->permission.tracefs == TRACEFS_FORBIDDEN)

@@ -190,7 +190,7 @@ static bool check_facilities(const struct options *options, const struct machine
 int command_cpumf(const struct invocation *call)
 {
     struct error err;
-    struct machine *machine = info_open_machine(call, &err);
+    struct machine *machine = cli_open_machine(call, &err);
     struct catalog *catalog = machine && check_facilities(&call->options, machine, &err)
                                   ? cli_load_catalog(call, machine, &err)
                                   : NULL;

@@ -174,11 +174,5 @@ static int print_info(const struct options *options, const struct catalog *catal
 
 int command_info(const struct invocation *call)
 {
-    struct error err;
-    struct machine *machine = info_open_machine(call, &err);
-    struct catalog *catalog = machine ? cli_load_catalog(call, machine, &err) : NULL;
-    int status = catalog ? print_info(&call->options, catalog) : console_fail(&err);
-    catalog_free(catalog);
-    machine_close(machine);
-    return status;
+    return cli_run_on_catalog(call, print_info);
 }

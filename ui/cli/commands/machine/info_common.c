@@ -3,7 +3,6 @@
 #include <langinfo.h>
 
 #include "base/text.h"
-#include "cli/options/option_table.h"
 #include "cli/output/console.h"
 
 enum {
@@ -52,14 +51,4 @@ void info_add_facts(struct strbuf *out, const struct facts *facts, bool ascii)
 {
     vec_each(panel, facts)
         add_panel(out, panel, ascii);
-}
-
-struct machine *info_open_machine(const struct invocation *call, struct error *err)
-{
-    if (!call->options.word_count)
-        return cli_open_machine(call, err);
-    const char *command = command_specs[call->options.command].word;
-    error_usage(err, "%s takes only options, not '%s'; see 'pmtop %s --help'", command,
-                call->options.words[0], command);
-    return NULL;
 }

@@ -218,7 +218,7 @@ int command_selftest(const struct invocation *call)
                           "without --machine");
         return console_fail(&err);
     }
-    struct machine *machine = info_open_machine(call, &err);
+    struct machine *machine = cli_open_machine(call, &err);
     struct catalogs *catalogs =
         machine ? catalogs_open(machine, &call->options.catalog, &err) : NULL;
     const int status =
