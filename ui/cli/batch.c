@@ -5,6 +5,7 @@
 #include <sys/signalfd.h>
 #include <unistd.h>
 
+#include "cli/out_of_memory.h"
 #include "cli/output/console.h"
 #include "cli/signals.h"
 
@@ -25,6 +26,18 @@ bool batch_start(struct batch *batch, struct error *err)
                     permission->kernel_mode ? "" : ", in user mode", permission->cause,
                     permission->fix);
     return true;
+}
+
+int batch_release_command(struct batch *batch)
+{
+    struct error err;
+    const struct child *child = session_command(batch->session);
+    if (!session_release_command(batch->session, &err)) {
+        console_fail(&err);
+        return child->status;
+    }
+    out_of_memory_outlast(child ? child->pid : 0, NULL);
+    return EXIT_SUCCESS;
 }
 
 /* The first signal is for the COMMAND, whose end we then report. A terminal has already sent its
@@ -53,9 +66,8 @@ bool batch_should_stop(struct batch *batch)
 
 bool batch_is_told_to_end(struct batch *batch)
 {
-    struct signalfd_siginfo signal;
-    while (read(batch->signal_fd, &signal, sizeof(signal)) == sizeof(signal))
-        batch->signal = signal.ssi_signo == SIGCHLD ? batch->signal : (int)signal.ssi_signo;
+    while (signals_next_for_command(batch->signal_fd, &batch->signal))
+        continue;
     return batch->signal != 0;
 }
 
@@ -70,6 +82,7 @@ void batch_await_command(struct batch *batch)
 int batch_finish(struct batch *batch)
 {
     const struct child *child = session_command(batch->session);
+    out_of_memory_outlast(0, NULL);
     if (!child)
         return EXIT_SUCCESS;
     if (session_signal_command(batch->session, SIGTERM)) {

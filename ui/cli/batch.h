@@ -18,6 +18,9 @@ bool batch_take_signals(struct batch *batch, struct error *err);
 /* Takes over the signals, and says so if the target is less than the user may expect. */
 bool batch_start(struct batch *batch, struct error *err);
 
+/* Lets the COMMAND run, if there is one. Returns 0, or else says why not and gives its status. */
+int batch_release_command(struct batch *batch);
+
 /* Call it when `signal_fd` is readable. */
 bool batch_should_stop(struct batch *batch);
 

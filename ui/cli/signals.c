@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/signalfd.h>
+#include <unistd.h>
 
 #include "base/clock.h"
 
@@ -44,6 +45,21 @@ int signals_open_for_terminal(struct error *err)
 {
     static const int extra[] = {SIGHUP, SIGQUIT, SIGWINCH, SIGTSTP, SIGCONT};
     return open_with(extra, COUNT_OF(extra), err);
+}
+
+int signals_next_for_command(int signal_fd, int *latest)
+{
+    struct signalfd_siginfo signal;
+    while (read(signal_fd, &signal, sizeof(signal)) == sizeof(signal)) {
+        const int number = (int)signal.ssi_signo;
+        if (number == SIGCHLD)
+            continue;
+        const bool is_second = *latest && number != SIGHUP;
+        *latest = number;
+        if (is_second || signal.ssi_code != SI_KERNEL)
+            return is_second ? SIGKILL : number;
+    }
+    return 0;
 }
 
 void signals_hurry(void)

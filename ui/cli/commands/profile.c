@@ -5,7 +5,6 @@
 #include "base/text.h"
 #include "cli/batch.h"
 #include "cli/configure.h"
-#include "cli/out_of_memory.h"
 #include "cli/output/console.h"
 #include "cli/output/destination.h"
 #include "cli/output/profile_rows.h"
@@ -117,20 +116,16 @@ static int sample_and_print(struct run *run)
 {
     struct error err;
     struct batch *batch = &run->batch;
-    const struct child *child = session_command(batch->session);
     if (!start(run, &err))
         return console_fail(&err);
-    if (!session_release_command(batch->session, &err)) {
-        console_fail(&err);
-        return child->status;
-    }
-    out_of_memory_outlast(child ? child->pid : 0, NULL);
+    const int failure = batch_release_command(batch);
+    if (failure)
+        return failure;
     while (session_run(batch->session, batch->signal_fd, stop_at_first_frame, NULL, &err) ==
                SOURCE_WAITING &&
            !batch_should_stop(batch))
         ;
     profiler_stop(run->profiler);
-    out_of_memory_outlast(0, NULL);
     const int status = batch_finish(batch);
     return print(run, &err) ? status : console_fail(&err);
 }

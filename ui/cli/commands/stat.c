@@ -9,7 +9,6 @@
 #include "cli/options/perf_advice.h"
 #include "cli/options/split.h"
 #include "cli/options/stat_options.h"
-#include "cli/out_of_memory.h"
 #include "cli/output/console.h"
 #include "cli/output/destination.h"
 #include "cli/output/report.h"
@@ -75,12 +74,6 @@ static bool print(void *data)
     return !must_give_up(run) && ++run->frames != run->options->interval_count;
 }
 
-static void end_interval(struct run *run)
-{
-    session_end_interval(run->batch.session);
-    print(run);
-}
-
 /* The sender goes on before any rows are printed. Returns whether counting does. */
 static bool set_enabled(struct run *run, enum control_step step)
 {
@@ -100,7 +93,8 @@ static bool attend(struct run *run)
         if (is_switch && !set_enabled(run, step))
             return false;
         if (step == CONTROL_TIME_OUT || batch_should_stop(&run->batch)) {
-            end_interval(run);
+            session_end_interval(run->batch.session);
+            print(run);
             return false;
         }
         if (step == CONTROL_NOTHING)
@@ -195,18 +189,13 @@ static bool count_and_print(struct run *run, int *status)
         *status = console_fail(&err);
         return false;
     }
-    const struct child *child = session_command(run->batch.session);
-    if (!session_release_command(run->batch.session, &err)) {
-        console_fail(&err);
-        *status = child->status;
+    *status = batch_release_command(&run->batch);
+    if (*status)
         return false;
-    }
-    out_of_memory_outlast(child ? child->pid : 0, NULL);
     if (!run->whole_runs)
         start_files(run);
     if (!must_give_up(run))
         count(run);
-    out_of_memory_outlast(0, NULL);
     *status = batch_finish(&run->batch);
     return true;
 }

@@ -5,7 +5,6 @@
 #include <signal.h>
 #include <sys/epoll.h>
 #include <sys/mman.h>
-#include <sys/signalfd.h>
 #include <sys/stat.h>
 #include <sys/timerfd.h>
 #include <unistd.h>
@@ -71,19 +70,12 @@ static void trim_messages(const struct runner *runner)
                          0, start_of_last_messages(runner));
 }
 
-/* The first signal goes to a running command, unless the terminal has sent it there too; a second
- * kills it. One hangup may come twice, so that is no second. */
+/* `running` is NULL between the runs. */
 static void take_signals(struct runner *runner, struct session *running)
 {
-    struct signalfd_siginfo signal;
-    while (read(runner->signal_fd, &signal, sizeof(signal)) == sizeof(signal)) {
-        const int number = (int)signal.ssi_signo;
-        if (number == SIGCHLD)
-            continue;
-        const bool is_second = runner->signal && number != SIGHUP;
-        if (running && (is_second || signal.ssi_code != SI_KERNEL))
-            session_signal_command(running, is_second ? SIGKILL : number);
-        runner->signal = number;
+    for (int number; (number = signals_next_for_command(runner->signal_fd, &runner->signal));) {
+        if (running)
+            session_signal_command(running, number);
     }
 }
 

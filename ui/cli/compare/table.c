@@ -202,11 +202,7 @@ static void add_block(struct table *table, const struct comparison *comparison, 
     }
 }
 
-static size_t gap_before(enum table_column column)
-{
-    static const size_t gaps[COLUMN_COUNT] = {0, 2, 1, 2, 1, 2, 2, 1, 2};
-    return gaps[column];
-}
+static const size_t gap_before[COLUMN_COUNT] = {0, 2, 1, 2, 1, 2, 2, 1, 2};
 
 /* The extremes are shown where the terminal has room for them. Where it is too narrow even
  * without, the longest names get a line to themselves. */
@@ -218,13 +214,13 @@ static void measure_columns(struct table *table, size_t room)
             const size_t width = text_width(strbuf_text(&line->cells[column]));
             table->widths[column] = width > table->widths[column] ? width : table->widths[column];
         }
-        total += gap_before(column) + table->widths[column];
+        total += gap_before[column] + table->widths[column];
     }
     if (room && total <= room)
         return;
     size_t *widths = table->widths;
-    total -= widths[COLUMN_BEFORE_RANGE] + gap_before(COLUMN_BEFORE_RANGE) +
-             widths[COLUMN_AFTER_RANGE] + gap_before(COLUMN_AFTER_RANGE);
+    total -= widths[COLUMN_BEFORE_RANGE] + gap_before[COLUMN_BEFORE_RANGE] +
+             widths[COLUMN_AFTER_RANGE] + gap_before[COLUMN_AFTER_RANGE];
     widths[COLUMN_BEFORE_RANGE] = widths[COLUMN_AFTER_RANGE] = 0;
     if (room && total > room && total - room < widths[COLUMN_NAME])
         widths[COLUMN_NAME] -= total - room;
@@ -264,7 +260,7 @@ static void add_line(struct strbuf *out, const struct table *table, const struct
         const size_t padding = table->widths[column] - text_width(text);
         const bool is_right = column == COLUMN_BEFORE || column == COLUMN_AFTER ||
                               column == COLUMN_CHANGE || column == COLUMN_LOW;
-        blanks += gap_before(column) + (is_right ? padding : 0);
+        blanks += gap_before[column] + (is_right ? padding : 0);
         if (*text) {
             strbuf_repeat(out, ' ', blanks);
             add_colored(out, table, color_of(line, column), text);

@@ -139,14 +139,6 @@ static void read_input(struct control *control)
 /* Those but the first two are acknowledged and change nothing, as in perf stat. */
 static const char *const commands[] = {"enable", "disable", "ping", "stop", "evlist"};
 
-static size_t find_command(const char *line)
-{
-    size_t i = 0;
-    while (i < COUNT_OF(commands) && !text_equal(line, commands[i]))
-        i++;
-    return i;
-}
-
 /* A command ends with a newline or a NUL. perf also takes one that lacks both. */
 static bool take_line(struct control *control, char line[static CONTROL_LINE_SIZE])
 {
@@ -155,7 +147,7 @@ static bool take_line(struct control *control, char line[static CONTROL_LINE_SIZ
     const size_t length = strcspn(control->input, "\n");
     const bool is_ended = length < control->input_length;
     if (!is_ended && length < sizeof(control->input) - 1 &&
-        find_command(control->input) == COUNT_OF(commands))
+        text_index(control->input, commands, COUNT_OF(commands)) == COUNT_OF(commands))
         return false;
     memcpy(line, control->input, length);
     line[length] = '\0';
@@ -179,7 +171,7 @@ static enum control_step next_command(struct control *control)
     char line[CONTROL_LINE_SIZE];
     while (take_line(control, line)) {
         const char *word = text_trim(line);
-        const size_t command = find_command(word);
+        const size_t command = text_index(word, commands, COUNT_OF(commands));
         if (command < 2)
             return command ? CONTROL_DISABLE : CONTROL_ENABLE;
         if (!*word)

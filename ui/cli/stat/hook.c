@@ -3,43 +3,25 @@
 #include <paths.h>
 #include <poll.h>
 #include <signal.h>
-#include <sys/signalfd.h>
-#include <unistd.h>
 
 #include "cli/output/console.h"
-
-/* A terminal has already sent its own signal to the hook. */
-static void await_end(struct batch *batch, struct child *child)
-{
-    while (!child_reap(child, false)) {
-        struct signalfd_siginfo signal;
-        poll(&(struct pollfd){.fd = batch->signal_fd, .events = POLLIN}, 1, -1);
-        if (read(batch->signal_fd, &signal, sizeof(signal)) != sizeof(signal) ||
-            signal.ssi_signo == SIGCHLD)
-            continue;
-        const int number = (int)signal.ssi_signo;
-        const bool is_second = batch->signal && number != SIGHUP;
-        if (is_second || signal.ssi_code != SI_KERNEL)
-            kill(child->pid, is_second ? SIGKILL : number);
-        batch->signal = number;
-    }
-}
+#include "cli/signals.h"
 
 int hook_run(struct batch *batch, const char *option, const char *command,
              const int stdio[static 3])
 {
-    struct strlist words = {0};
-    strlist_add(&words, _PATH_BSHELL);
-    strlist_add(&words, "-c");
-    strlist_add(&words, command);
-    char *const argv[] = {words.items[0], words.items[1], words.items[2], NULL};
+    char shell[] = _PATH_BSHELL, flag[] = "-c";
+    char *const argv[] = {shell, flag, mem_strdup(command), NULL};
     struct child child;
     struct error err;
     const bool started = batch_take_signals(batch, &err) &&
                          child_prepare(&child, argv, stdio, &err) && child_release(&child, &err);
-    if (started)
-        await_end(batch, &child);
-    strlist_free(&words);
+    while (started && !child_reap(&child, false)) {
+        poll(&(struct pollfd){.fd = batch->signal_fd, .events = POLLIN}, 1, -1);
+        for (int number; (number = signals_next_for_command(batch->signal_fd, &batch->signal));)
+            kill(child.pid, number);
+    }
+    free(argv[2]);
     if (!started)
         return console_fail(&err);
     if (child.status && !batch->signal)
