@@ -8,9 +8,12 @@
 
 /* What each input counted in one and the same stretch of time. */
 struct inputs {
-    struct scaled_count scaled_counts[WATCH_INPUT_LIMIT];
-    uint64_t span_ns;
     const struct aggr_group *group; /* where; NULL for a task */
+    uint64_t span_ns;
+    enum state state; /* these three are of all that the value is made from */
+    float coverage;
+    bool has_absent;
+    double numbers[WATCH_INPUT_LIMIT]; /* scaled; NaN for no value */
 };
 
 static const struct value absent = {.state = STATE_ABSENT};
@@ -18,16 +21,55 @@ static const struct value absent = {.state = STATE_ABSENT};
 void evaluator_bind(struct evaluator *evaluator, const struct history *history,
                     const struct watch *watch)
 {
+    const bool is_metric = watch->kind == KIND_METRIC;
     evaluator->history = history;
     evaluator->watch = watch;
     evaluator->anchor = evaluator->series[0] = NULL;
     evaluator->level_one.count = 0;
+    evaluator->has_only_cpu_inputs = true;
     for (size_t i = 0; i < watch->inputs.count && i < WATCH_INPUT_LIMIT; i++) {
+        const struct event *input = &watch->inputs.items[i];
         evaluator->series[i] = watch->counters ? history_find(history, watch->counters[i]) : NULL;
-        if (watch->kind == KIND_METRIC && watch->core_type && !evaluator->anchor &&
-            watch->inputs.items[i].class == PMU_CORE)
+        if (!is_metric)
+            break;
+        evaluator->scales[i] = event_formula_scale(input);
+        evaluator->has_only_cpu_inputs &= input->class != PMU_OTHER && !event_is_uncore(input);
+        if (watch->core_type && !evaluator->anchor && input->class == PMU_CORE)
             evaluator->anchor = evaluator->series[i];
     }
+    evaluator->gapless_frame = history->frame_count - 1;
+    if (is_metric && history->frame_count &&
+        gaps_find(history, watch, evaluator->series, history_slot(history, history->frame_count - 1))
+            .any)
+        evaluator->gapless_frame = UINT64_MAX;
+}
+
+static void begin_inputs(struct inputs *inputs, const struct aggr_group *group, uint64_t span_ns)
+{
+    inputs->group = group;
+    inputs->span_ns = span_ns;
+    inputs->state = STATE_EXACT;
+    inputs->coverage = 1;
+    inputs->has_absent = false;
+    inputs->numbers[0] = 0;
+}
+
+static inline void take_input(struct inputs *inputs, const struct evaluator *evaluator, size_t input,
+                              struct scaled_count scaled)
+{
+    if (evaluator->watch->kind == KIND_EVENT) {
+        inputs->numbers[0] = scaled.value;
+        inputs->state = scaled.state;
+        inputs->coverage = scaled.coverage;
+        return;
+    }
+    inputs->numbers[input] =
+        state_has_value(scaled.state) ? scaled.value * evaluator->scales[input] : NAN;
+    if (input >= evaluator->watch->value_input_count)
+        return;
+    inputs->has_absent |= scaled.state == STATE_ABSENT;
+    inputs->state = state_weakest(inputs->state, scaled.state);
+    inputs->coverage = coverage_least(inputs->coverage, scaled.coverage);
 }
 
 /* The history keeps an unknown span as 1. */
@@ -49,14 +91,17 @@ static struct value event_value(const struct event *event, struct scaled_count s
 }
 
 /* An uncore input counts for its whole unit, whichever of the unit's CPUs the row has. */
-static void find_shares(const struct watch *watch, const struct aggr_group *group,
+static void find_shares(const struct evaluator *evaluator, const struct aggr_group *group,
                         double shares[static ROW_SHARE_COUNT])
 {
+    const struct watch *watch = evaluator->watch;
     const bool is_known = group && group->socket_share > 0;
     shares[SHARE_OF_SOCKETS] = is_known ? group->socket_share : 1;
     shares[SHARE_OF_CORES] = is_known ? group->core_share : 1;
     shares[SHARE_OF_CPUS] = is_known ? group->cpu_share : 1;
-    for (size_t i = 0; is_known && i < watch->value_input_count; i++) {
+    if (!is_known || evaluator->has_only_cpu_inputs)
+        return;
+    for (size_t i = 0; i < watch->value_input_count; i++) {
         const struct event *input = &watch->inputs.items[i];
         /* A log does not tell which events are uncore, but only their formulas count cores. */
         if (input->class == PMU_OTHER && !input->perf)
@@ -71,42 +116,29 @@ static void find_shares(const struct watch *watch, const struct aggr_group *grou
     }
 }
 
-static struct value metric_value(const struct watch *watch, const struct inputs *inputs)
+static struct value watch_value(const struct evaluator *evaluator, const struct inputs *inputs)
 {
-    struct value value = {.state = STATE_EXACT, .rate = NAN, .coverage = 1};
-    double numbers[WATCH_INPUT_LIMIT];
-    for (size_t i = 0; i < watch->inputs.count; i++) {
-        const struct scaled_count *scaled = &inputs->scaled_counts[i];
-        const struct event *event = &watch->inputs.items[i];
-        const double scale = event_formula_scale(event);
-        numbers[i] = state_has_value(scaled->state) ? scaled->value * scale : NAN;
-        if (i >= watch->value_input_count)
-            continue;
-        if (scaled->state == STATE_ABSENT)
-            return absent;
-        value.state = state_weakest(value.state, scaled->state);
-        value.coverage = coverage_least((float)value.coverage, scaled->coverage);
-    }
-    if (!state_has_value(value.state))
-        return (struct value){.state = value.state};
+    const struct watch *watch = evaluator->watch;
+    if (watch->kind == KIND_EVENT)
+        return event_value(watch->inputs.items,
+                           (struct scaled_count){inputs->numbers[0], inputs->coverage, inputs->state},
+                           inputs->span_ns);
+    if (inputs->has_absent || !state_has_value(inputs->state))
+        return (struct value){.state = inputs->has_absent ? STATE_ABSENT : inputs->state};
 
     const double seconds = in_seconds(inputs->span_ns);
     double shares[ROW_SHARE_COUNT];
-    find_shares(watch, inputs->group, shares);
-    value.number = program_run_in_row(watch->program, numbers, seconds, shares) * watch->scale;
-    if (!isfinite(value.number))
-        value.state = STATE_UNDEFINED;
-    else if (watch->threshold)
-        value.over_threshold =
-            fabs(program_run_in_row(watch->threshold, numbers, seconds, shares)) > 0;
-    return value;
-}
-
-static struct value watch_value(const struct watch *watch, const struct inputs *inputs)
-{
-    if (watch->kind == KIND_METRIC)
-        return metric_value(watch, inputs);
-    return event_value(watch->inputs.items, inputs->scaled_counts[0], inputs->span_ns);
+    find_shares(evaluator, inputs->group, shares);
+    const double number =
+        program_run_in_row(watch->program, inputs->numbers, seconds, shares) * watch->scale;
+    return (struct value){
+        .state = isfinite(number) ? inputs->state : STATE_UNDEFINED,
+        .number = number,
+        .rate = NAN,
+        .coverage = inputs->coverage,
+        .over_threshold = isfinite(number) && watch->threshold &&
+            operation_holds(program_run_in_row(watch->threshold, inputs->numbers, seconds, shares)),
+    };
 }
 
 static bool is_held(const struct history *history, uint64_t frame)
@@ -134,18 +166,15 @@ static bool find_member(const struct evaluator *evaluator, const struct aggr_gro
 
 static struct gaps gaps_in(const struct evaluator *evaluator, uint64_t frame)
 {
-    return gaps_find(evaluator->history, evaluator->watch, evaluator->series,
-                     history_slot(evaluator->history, frame));
+    const size_t slot = history_slot(evaluator->history, frame);
+    if (frame == evaluator->gapless_frame)
+        return (struct gaps){evaluator->history, evaluator->watch, evaluator->series, .slot = slot};
+    return gaps_find(evaluator->history, evaluator->watch, evaluator->series, slot);
 }
 
-static struct scaled_count scaled_of(const struct evaluator *evaluator, size_t input,
-                                     const struct aggr_group *group, const struct gaps *gaps)
+static struct scaled_count sum_over(const struct evaluator *evaluator, size_t input,
+                                    const struct aggr_group *group, const struct gaps *gaps)
 {
-    const struct series *series = evaluator->series[input];
-    if (!series || !series->spans_ns[gaps->slot])
-        return (struct scaled_count){0};
-    if (group->by == BY_AGGR_ID && !gaps->any)
-        return series_counts(evaluator->history, series, gaps->slot)[group->members[0]];
     if (group->by == BY_AGGR_ID)
         return gaps_count(gaps, input, group->members[0]);
     const bool takes_mean = event_is_temperature(&evaluator->watch->inputs.items[input]);
@@ -161,36 +190,46 @@ static struct scaled_count scaled_of(const struct evaluator *evaluator, size_t i
     return sum_result(&sum);
 }
 
-/* An input that has only just started covers less time than the others, and cannot be mixed with
- * them. */
-static void take_input(struct inputs *inputs, size_t input, struct scaled_count scaled,
-                       uint64_t span_ns)
+/* The row of one CPU in a frame without gaps is asked for most, and takes no call. */
+static inline struct scaled_count scaled_of(const struct evaluator *evaluator, size_t input,
+                                            const struct aggr_group *group, const struct gaps *gaps)
 {
-    if (!input)
-        inputs->span_ns = span_ns;
-    inputs->scaled_counts[input] =
-        gaps_spans_agree(inputs->span_ns, span_ns) ? scaled : (struct scaled_count){0};
+    const struct series *series = evaluator->series[input];
+    if (!series || !series->spans_ns[gaps->slot])
+        return (struct scaled_count){0};
+    if (group->by == BY_AGGR_ID && !gaps->any)
+        return series_counts(evaluator->history, series, gaps->slot)[group->members[0]];
+    return sum_over(evaluator, input, group, gaps);
+}
+
+static uint64_t span_of(const struct evaluator *evaluator, size_t input, size_t slot)
+{
+    return evaluator->series[input] ? evaluator->series[input]->spans_ns[slot] : 0;
 }
 
 static struct value value_without(const struct evaluator *evaluator, const struct aggr_group *group,
                                   const struct gaps *gaps, struct input_counts *counts)
 {
+    const struct watch *watch = evaluator->watch;
     struct inputs inputs;
-    inputs.group = group;
-    inputs.span_ns = evaluator->history->moments[gaps->slot].duration_ns;
-    inputs.scaled_counts[0] = (struct scaled_count){0};
-    for (size_t i = 0; i < evaluator->watch->inputs.count; i++)
-        take_input(&inputs, i, scaled_of(evaluator, i, group, gaps),
-                   evaluator->series[i] ? evaluator->series[i]->spans_ns[gaps->slot] : 0);
+    begin_inputs(&inputs, group,
+                 watch->inputs.count ? span_of(evaluator, 0, gaps->slot)
+                                     : evaluator->history->moments[gaps->slot].duration_ns);
+    for (size_t i = 0; i < watch->inputs.count; i++) {
+        /* One that has only just started covers less time, and cannot be mixed with the others. */
+        const struct scaled_count scaled =
+            gaps_spans_agree(inputs.span_ns, span_of(evaluator, i, gaps->slot))
+                ? scaled_of(evaluator, i, group, gaps)
+                : (struct scaled_count){0};
+        take_input(&inputs, evaluator, i, scaled);
+        if (counts)
+            counts->values[i] = scaled.value;
+    }
     if (counts) {
         counts->span_ns = inputs.span_ns;
-        counts->state = STATE_EXACT;
-        for (size_t i = 0; i < evaluator->watch->value_input_count; i++) {
-            counts->values[i] = inputs.scaled_counts[i].value;
-            counts->state = state_weakest(counts->state, inputs.scaled_counts[i].state);
-        }
+        counts->state = state_weakest(STATE_EXACT, inputs.state);
     }
-    return watch_value(evaluator->watch, &inputs);
+    return watch_value(evaluator, &inputs);
 }
 
 /* What is asked of a watch, so that the same can be asked of others. */
@@ -281,20 +320,19 @@ struct value evaluator_from_counts(const struct evaluator *evaluator,
                                    const struct aggr_group *group,
                                    const struct input_counts *counts)
 {
-    const struct watch *watch = group->instance ? group->instance : evaluator->watch;
     if (!state_has_value(counts->state))
         return (struct value){.state = counts->state};
+    struct evaluator own;
+    evaluator = for_row(evaluator, group, &own);
     struct inputs inputs;
-    inputs.group = group;
-    inputs.span_ns = counts->span_ns;
-    inputs.scaled_counts[0] = (struct scaled_count){0};
+    begin_inputs(&inputs, group, counts->span_ns);
     const float coverage = counts->state == STATE_EXACT ? 1 : NAN;
-    for (size_t i = 0; i < watch->inputs.count; i++)
-        inputs.scaled_counts[i] =
-            i < watch->value_input_count
-                ? (struct scaled_count){counts->values[i], coverage, counts->state}
-                : (struct scaled_count){0};
-    return watch_value(watch, &inputs);
+    for (size_t i = 0; i < evaluator->watch->inputs.count; i++)
+        take_input(&inputs, evaluator, i,
+                   i < evaluator->watch->value_input_count
+                       ? (struct scaled_count){counts->values[i], coverage, counts->state}
+                       : (struct scaled_count){0});
+    return watch_value(evaluator, &inputs);
 }
 
 struct value evaluator_input(const struct evaluator *evaluator, size_t input,
@@ -373,12 +411,10 @@ static struct value in_all_frames(const struct evaluator *evaluator,
         return absent;
 
     struct inputs inputs;
-    inputs.group = question->group;
-    inputs.span_ns = total_span(evaluator, frame);
-    inputs.scaled_counts[0] = (struct scaled_count){0};
+    begin_inputs(&inputs, question->group, total_span(evaluator, frame));
     for (size_t i = 0; i < watch->inputs.count; i++)
-        inputs.scaled_counts[i] = total_of(evaluator, i, question->group, frame);
-    return watch_value(watch, &inputs);
+        take_input(&inputs, evaluator, i, total_of(evaluator, i, question->group, frame));
+    return watch_value(evaluator, &inputs);
 }
 
 struct value evaluator_total(const struct evaluator *evaluator, const struct aggr_group *group,
@@ -447,34 +483,32 @@ static struct value in_tasks(const struct evaluator *evaluator, const struct que
     const struct task_totals *per_task = question->per_task;
     const bool total = question->total;
     struct inputs inputs;
-    inputs.group = NULL;
-    inputs.span_ns = 0;
-    inputs.scaled_counts[0] = (struct scaled_count){0};
+    begin_inputs(&inputs, NULL, 0);
     uint32_t first_gaps = 0;
     bool is_first = true;
     for (size_t i = 0; i < watch->inputs.count; i++) {
         const struct task_column *column = column_of(per_task, watch, i);
-        struct scaled_count *scaled = &inputs.scaled_counts[i];
         uint32_t gaps = 0;
-        *scaled = column ? task_totals_share(per_task, column, question->row, total, &gaps)
-                         : (struct scaled_count){0};
-        if (!state_has_value(scaled->state))
-            continue;
-        const uint64_t span_ns = total ? column->total.span_ns : column->latest.span_ns;
-        if (is_first) {
-            inputs.span_ns = span_ns;
-            first_gaps = gaps;
-            is_first = false;
-        } else if (gaps != first_gaps) {
+        struct scaled_count scaled =
+            column ? task_totals_share(per_task, column, question->row, total, &gaps)
+                   : (struct scaled_count){0};
+        if (state_has_value(scaled.state)) {
+            const uint64_t span_ns = total ? column->total.span_ns : column->latest.span_ns;
+            if (is_first) {
+                inputs.span_ns = span_ns;
+                first_gaps = gaps;
+                is_first = false;
+            }
             /* The per-task totals have added the aggregation ids up, so those that lack an input
-             * cannot be left out.
-             */
-            *scaled = (struct scaled_count){.state = STATE_NOT_COUNTED};
-        } else if (!gaps_spans_agree(inputs.span_ns, span_ns)) {
-            *scaled = (struct scaled_count){0};
+             * cannot be left out. */
+            if (gaps != first_gaps)
+                scaled = (struct scaled_count){.state = STATE_NOT_COUNTED};
+            else if (!gaps_spans_agree(inputs.span_ns, span_ns))
+                scaled = (struct scaled_count){0};
         }
+        take_input(&inputs, evaluator, i, scaled);
     }
-    return watch_value(watch, &inputs);
+    return watch_value(evaluator, &inputs);
 }
 
 struct value evaluator_share(const struct evaluator *evaluator, const struct task_totals *per_task,

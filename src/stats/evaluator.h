@@ -22,12 +22,16 @@ struct value {
 struct evaluator {
     const struct history *history;
     const struct watch *watch;
-    const struct series
-        *anchor;                /* of a core type's metric: it is absent on the other type's CPUs */
+    const struct series *anchor; /* of a core type's metric, which is absent on other CPUs */
     struct level_one level_one; /* the values are suspect where this does not add up */
 
-    /* By input; NULL for one not counted. Last, so that what is used of it is near the rest. */
-    const struct series *series[WATCH_INPUT_LIMIT];
+    /* What is the same for every row is worked out once. */
+    uint64_t gapless_frame; /* the latest, if nothing is left out of it; else UINT64_MAX */
+    bool has_only_cpu_inputs;
+
+    /* By input. Last, so that what is used of them is near the rest. */
+    const struct series *series[WATCH_INPUT_LIMIT]; /* NULL for one not counted */
+    double scales[WATCH_INPUT_LIMIT];               /* of a metric's */
 };
 
 void evaluator_bind(struct evaluator *evaluator, const struct history *history,

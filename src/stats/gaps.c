@@ -1,10 +1,5 @@
 #include "stats/gaps.h"
 
-bool gaps_spans_agree(uint64_t a_ns, uint64_t b_ns)
-{
-    return a_ns == b_ns || (a_ns > b_ns ? a_ns - b_ns : b_ns - a_ns) <= a_ns / 100;
-}
-
 static inline struct scaled_count stored(const struct gaps *gaps, size_t input, size_t aggr)
 {
     const struct series *series = gaps->series[input];

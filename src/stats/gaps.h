@@ -26,6 +26,9 @@ struct gaps gaps_find(const struct history *history, const struct watch *watch,
 struct scaled_count gaps_count(const struct gaps *gaps, size_t input, size_t aggr);
 
 /* Whether counts over these two lengths of time may be mixed. */
-bool gaps_spans_agree(uint64_t a_ns, uint64_t b_ns);
+static inline bool gaps_spans_agree(uint64_t a_ns, uint64_t b_ns)
+{
+    return a_ns == b_ns || (a_ns > b_ns ? a_ns - b_ns : b_ns - a_ns) <= a_ns / 100;
+}
 
 #endif
