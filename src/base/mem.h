@@ -25,6 +25,15 @@ void *mem_array(size_t count, size_t size) __attribute__((returns_nonnull, mallo
 /* Added room is not zeroed. */
 void *mem_resize(void *block, size_t count, size_t size) __attribute__((returns_nonnull));
 
+/* After the sleep between two ticks nothing is in the cache. Asking for many objects before the
+ * first is used lets those misses overlap. */
+static inline void mem_prefetch(const void *object, size_t size)
+{
+    const size_t line_size = 64;
+    for (size_t at = 0; at < size; at += line_size)
+        __builtin_prefetch((const char *)object + at);
+}
+
 /* NULL for NULL. */
 char *mem_strdup(const char *text);
 char *mem_strndup(const char *text, size_t length) __attribute__((returns_nonnull));

@@ -41,7 +41,6 @@ struct pmu_events {
 
 struct counter {
     uint32_t id, weak_group; /* counters of one weak group above 0 count together if they fit */
-    struct event event;
     struct pmu_event *pmu_events;
     size_t pmu_event_count;
     const struct failure *refusal; /* known without trying; it then has no per-PMU events */
@@ -64,6 +63,8 @@ struct counter {
     const char *lost_reason;         /* for `lost_attribution` in the deltas */
     const char *left_out;            /* why the latest plan does not attribute it, or NULL */
     VEC(uint64_t) task_counts;       /* by the task's row; rows past its end have 0 */
+
+    struct event event;
 };
 
 struct counters {

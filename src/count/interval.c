@@ -97,9 +97,14 @@ static struct reading reading_of(const struct group_set *set, const struct count
     return reading;
 }
 
+static bool is_tool(const struct counter *counter)
+{
+    return counter->pmu_event_count == 0 && !counter->refusal;
+}
+
 static bool is_cpu_time(const struct counter *counter)
 {
-    return !counter->refusal && event_tool(&counter->event) > TOOL_DURATION_TIME;
+    return is_tool(counter) && event_tool(&counter->event) > TOOL_DURATION_TIME;
 }
 
 static void read_used_time(struct interval *interval, bool target_has_ended)
@@ -135,7 +140,7 @@ static void fill_column(const struct interval *interval, struct counter *counter
     column->span_ns = set->pass_ns - since_ns;
     column->mode = counter->mode;
     column->reason = counter->refusal ? counter->refusal->reason : counter->reason;
-    if (event_tool(&counter->event) && !counter->refusal) {
+    if (is_tool(counter)) {
         fill_tool_column(interval, counter, column);
         return;
     }

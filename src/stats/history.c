@@ -185,8 +185,15 @@ void history_add(struct history *history, const struct frame *frame)
     history->moments[slot] = (struct moment){frame->time_ns, frame->duration_ns, frame->wall_ns};
     if (!frame->duration_ns)
         history->timed_from = history->frame_count;
-    for (size_t i = 0; i < history->series.count; i++)
-        history->series.items[i]->spans_ns[slot] = 0;
+    vec_each(series, &history->series)
+        mem_prefetch(*series, sizeof(**series));
+    vec_each(item, &history->series) {
+        struct series *series = *item;
+        series->spans_ns[slot] = series->offline[slot] = 0;
+        mem_prefetch(series_counts(history, series, slot), 1);
+        mem_prefetch(series->running_ns, 1);
+        mem_prefetch(series->totals, 3 * sizeof(struct sum));
+    }
     for (size_t i = 0; i < frame->column_count; i++) {
         /* Columns mostly come in the order of the series. */
         struct series *series = i < history->series.count ? history->series.items[i] : NULL;

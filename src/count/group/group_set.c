@@ -325,9 +325,14 @@ static void read_pmu_time(struct group_set *set, struct event_group *pmu_time,
     }
 }
 
-static void forget_levels(struct group_set *set)
+static void prepare_counters(struct group_set *set)
 {
+    vec_each(counter, set->counters)
+        mem_prefetch(*counter, sizeof **counter);
     vec_each(counter, set->counters) {
+        mem_prefetch((*counter)->pmu_events, sizeof(struct pmu_event));
+        mem_prefetch((*counter)->deltas, 2 * sizeof(struct delta));
+        /* A level is what the latest read gives. */
         for (size_t i = 0; (*counter)->event.is_level && i < set->scope->aggr_ids.count; i++)
             (*counter)->deltas[i].count = 0;
     }
@@ -388,7 +393,7 @@ static uint64_t make_pass(struct group_set *set)
         set->pass_ns != 0 && now - set->pass_ns > set->skew_ns + FROZEN_AFTER_MS * NS_PER_MS;
     set->pass_ns = now;
     set->pass_count++;
-    forget_levels(set);
+    prepare_counters(set);
     vec_each(group, &set->groups) {
         (*group)->gap = NULL;
         vec_each(open, &(*group)->open_groups)

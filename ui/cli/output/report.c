@@ -153,7 +153,8 @@ static void spell_time(struct report *report)
     const struct moment *moment = history_moment(history, history->frame_count - 1);
     const struct repeats *repeats = report->sheet.rows.repeats;
     const uint64_t time_ns = repeats ? repeats->total_ns / repeats->run_count : moment->time_ns;
-    time_of_day_text(report->sheet.timestamp, moment->wall_ns, TIME_ISO);
+    if (report->writer->has_timestamp)
+        time_of_day_text(report->sheet.timestamp, moment->wall_ns, TIME_ISO);
     strbuf_truncate(&report->sheet.time, 0);
     if (report->sheet.is_sum)
         return;

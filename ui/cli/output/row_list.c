@@ -18,6 +18,7 @@ struct filling {
     const struct options *options;
     const struct session *session;
     struct results *results;
+    const struct evaluator *evaluator; /* of the watch whose rows are being added */
 };
 
 /* The room in which the next scope's label is written. */
@@ -30,20 +31,13 @@ static struct strbuf *start_label(struct row_list *list)
     return label;
 }
 
-static uint64_t hash_text(uint64_t hash, const char *text)
-{
-    for (; *text; text++)
-        hash = (hash ^ (uint8_t)*text) * UINT64_C(0x100000001b3);
-    return hash;
-}
-
 /* Adds the row, under the label that has just been written. */
 static void add_row(struct row_list *list, struct row *row)
 {
     struct row_scope *fresh = &list->scopes.items[list->scope_count];
     const struct task_entry *task =
         row->entry && row->entry->kind == TASK_THREAD ? row->entry : NULL;
-    uint64_t key = hash_text((uintptr_t)task, fresh->label.text);
+    uint64_t key = text_hash((uintptr_t)task, fresh->label.text);
     for (;; key++) {
         if (!index_find(&list->by_label, key, &row->scope_number)) {
             row->scope_number = list->scope_count++;
@@ -60,12 +54,18 @@ static void add_row(struct row_list *list, struct row *row)
     vec_push(list, *row);
 }
 
+static void read_group(const struct filling *filling, struct row *row, const struct aggr_group *group)
+{
+    row->group = group;
+    row->value = evaluator_read(filling->evaluator, group, results_shown_frame(filling->results));
+    row->running_ns = evaluator_running_ns(filling->evaluator, group);
+}
+
 static void add_cgroups(const struct filling *filling, struct row row)
 {
     vec_each(group, results_grouping(filling->results, BY_AGGR_ID)) {
-        row.group = group;
+        read_group(filling, &row, group);
         row.cgroup = target_cgroup_path(session_target(filling->session), group->aggr.id);
-        row.value = evaluator_read(row.evaluator, group, results_shown_frame(filling->results));
         if (row.value.state == STATE_ABSENT)
             continue;
         strbuf_addf(start_label(filling->list), "cgroup:%s", row.cgroup);
@@ -93,10 +93,8 @@ static void add_groups(const struct filling *filling, struct row row)
                                                                               : NULL;
     results_offer(filling->results, by);
     const struct grouping *groups = results_rows(filling->results, row.watch, by);
-    const uint64_t frame = results_shown_frame(filling->results);
     vec_each(group, groups) {
-        row.group = group;
-        row.value = evaluator_read(row.evaluator, group, frame);
+        read_group(filling, &row, group);
         const bool is_all = group->by == BY_ALL;
         if (row.value.state == STATE_ABSENT && !is_all)
             continue;
@@ -142,14 +140,14 @@ static void add_tasks(const struct filling *filling, struct row row)
         row.watch->state != STATE_AVAILABLE) {
         row.entry = &nobody;
         row.value =
-            evaluator_read(row.evaluator, results_all(results), results_shown_frame(results));
+            evaluator_read(filling->evaluator, results_all(results), results_shown_frame(results));
         row.value.state = row.value.state == STATE_ABSENT ? STATE_NOT_COUNTED : row.value.state;
         add_task_row(filling, &row);
         return;
     }
     vec_each(task, &tasks->rows) {
         row.entry = task->entry;
-        row.value = evaluator_share(row.evaluator, tasks, task, false);
+        row.value = evaluator_share(filling->evaluator, tasks, task, false);
         if (row.value.state != STATE_ABSENT)
             add_task_row(filling, &row);
     }
@@ -221,13 +219,11 @@ static void keep_first_scopes(struct row_list *list, uint64_t most)
     }
 }
 
-static void put_in_order(const struct filling *filling, bool groups_first)
+static void put_in_order(struct row_list *list, const struct options *options, const struct session *session, bool groups_first)
 {
-    struct row_list *list = filling->list;
-    const struct options *options = filling->options;
     const bool sorts = options->sort || options->top;
     if (sorts && options->split == SPLIT_NONE &&
-        session_target(filling->session)->kind != TARGET_CGROUPS) {
+        session_target(session)->kind != TARGET_CGROUPS) {
         sort_in_place(list->items, list->count, sizeof(*list->items), compare_events, NULL);
         if (options->top && options->top < list->count)
             list->count = (size_t)options->top;
@@ -245,21 +241,27 @@ static void put_in_order(const struct filling *filling, bool groups_first)
 static void add_all(struct row_list *list, const struct options *options,
                     const struct session *session)
 {
-    const struct filling filling = {list, options, session, session_results(session)};
+    struct evaluator evaluator;
+    const struct filling filling = {list, options, session, session_results(session), &evaluator};
     const __auto_type watches = selection_watches(session_selection(session));
     const bool by_task = row_list_is_by_task(options, session);
     list->count = list->scope_count = 0;
     index_clear(&list->by_label);
-    vec_reserve(&list->evaluators, watches->count + 1);
+    vec_each(watch, watches)
+        mem_prefetch(*watch, sizeof(**watch));
+    vec_each(watch, watches) {
+        mem_prefetch((*watch)->inputs.items, sizeof(struct event));
+        mem_prefetch((*watch)->counters, 1);
+        mem_prefetch((*watch)->name, 1);
+    }
     if (by_task)
         task_totals_gather(results_shown_tasks(filling.results), split_tasks(options->split), true);
     for (size_t i = 0; i < watches->count; i++) {
-        struct evaluator *evaluator = &list->evaluators.items[i];
-        results_bind(filling.results, evaluator, watches->items[i]);
+        results_bind(filling.results, &evaluator, watches->items[i]);
         const struct row row = {.comm = "",
                                 .watch = watches->items[i],
-                                .evaluator = evaluator,
-                                .mode = evaluator_mode(evaluator),
+                                .running_ns = UINT64_MAX,
+                                .mode = evaluator_mode(&evaluator),
                                 .watch_number = i};
         if (by_task)
             add_tasks(&filling, row);
@@ -283,7 +285,7 @@ void row_list_add_run(const struct options *options, const struct session *sessi
     add_all(&list, options, session);
     vec_each(row, &list) {
         char *name = name_of(row);
-        repeats_add(repeats, name, &row->value, evaluator_running_ns(row->evaluator, row->group));
+        repeats_add(repeats, name, &row->value, row->running_ns);
         free(name);
     }
     row_list_free(&list);
@@ -297,6 +299,7 @@ static void take_means(struct row_list *list)
         list->means.items[i] = repeats_mean(list->repeats, name);
         list->items[i].mean = &list->means.items[i];
         list->items[i].value = list->means.items[i].value;
+        list->items[i].running_ns = list->means.items[i].running_ns;
         free(name);
     }
 }
@@ -307,7 +310,7 @@ void row_list_fill(struct row_list *list, const struct options *options,
     add_all(list, options, session);
     if (list->repeats)
         take_means(list);
-    put_in_order(&(struct filling){list, options, session, session_results(session)},
+    put_in_order(list, options, session,
                  groups_first && split_grouping(options->split) > BY_AGGR_ID);
 }
 
@@ -317,7 +320,6 @@ void row_list_free(struct row_list *list)
         strbuf_free(&scope->label);
     vec_free(&list->scopes);
     vec_free(&list->means);
-    vec_free(&list->evaluators);
     index_free(&list->by_label);
     vec_free(list);
 }

@@ -11,10 +11,10 @@ struct row {
     const char *comm;   /* the name of its process or thread; else "" */
     const char *cgroup; /* where each cgroup has its rows; else NULL */
     const struct watch *watch;
-    const struct evaluator *evaluator;
     const struct aggr_group *group; /* NULL in a row of tasks */
     const struct task_entry *entry; /* in a row of tasks; else NULL */
     struct value value;
+    uint64_t running_ns;     /* of its counters; UINT64_MAX where not known, as for a task */
     const struct mean *mean; /* of which `value` is a copy, with -r; else NULL */
     enum mode mode;
     size_t watch_number; /* its place in the selection */
@@ -32,7 +32,6 @@ struct row_list {
     VEC_OF(struct row);
     size_t scope_count;
 
-    VEC(struct evaluator) evaluators; /* by watch */
     VEC(struct row_scope) scopes;
     struct index by_label;
 

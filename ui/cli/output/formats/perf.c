@@ -29,14 +29,10 @@ static void add_percent_running(struct strbuf *out, const struct value *value, c
         number_add_fixed(out, value->coverage > 0.9999 ? 99.99 : 100 * value->coverage, 2);
 }
 
-/* Counts are shared out among processes, but the counters' time is not. */
 static void add_running_ns(struct strbuf *out, const struct row *row, const char *unknown)
 {
-    const uint64_t running_ns = row->mean    ? row->mean->running_ns
-                                : row->group ? evaluator_running_ns(row->evaluator, row->group)
-                                             : UINT64_MAX;
-    if (running_ns != UINT64_MAX)
-        number_add_integer(out, running_ns);
+    if (row->running_ns != UINT64_MAX)
+        number_add_integer(out, row->running_ns);
     else
         strbuf_add(out, unknown);
 }

@@ -99,7 +99,9 @@ static void add_sample(struct sheet *sheet, const char *family, const char *labe
 
 static struct value total_of(const struct sheet *sheet, const struct row *row)
 {
-    return evaluator_total(row->evaluator, row->group, results_shown_frame(sheet->results));
+    struct evaluator evaluator;
+    results_bind(sheet->results, &evaluator, row->watch);
+    return evaluator_total(&evaluator, row->group, results_shown_frame(sheet->results));
 }
 
 static void total_row(struct sheet *sheet, const struct row *row)

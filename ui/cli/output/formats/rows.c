@@ -119,5 +119,5 @@ static void jsonl_row(struct sheet *sheet, const struct row *row)
 }
 
 const struct writer csv_writer = {
-    .start = csv_start, .passes = {{.row = csv_row}}, .time_decimals = TIME_DECIMALS};
-const struct writer jsonl_writer = {.passes = {{.row = jsonl_row}}, .time_decimals = TIME_DECIMALS};
+    .start = csv_start, .passes = {{.row = csv_row}}, .time_decimals = TIME_DECIMALS, .has_timestamp = true};
+const struct writer jsonl_writer = {.passes = {{.row = jsonl_row}}, .time_decimals = TIME_DECIMALS, .has_timestamp = true};

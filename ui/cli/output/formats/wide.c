@@ -313,4 +313,4 @@ static void wide_free(struct sheet *sheet)
 }
 
 const struct writer wide_writer = {
-    .start = wide_start, .finish = wide_finish, .free = wide_free, .time_decimals = 3};
+    .start = wide_start, .finish = wide_finish, .free = wide_free, .time_decimals = 3, .has_timestamp = true};

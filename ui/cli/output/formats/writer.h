@@ -46,6 +46,7 @@ struct writer {
     } passes[WRITER_PASS_LIMIT];
 
     int time_decimals;
+    bool has_timestamp; /* else the sheet's is not spelt */
     bool groups_first;  /* by core, socket or node, a group's rows stand together */
     bool replaces_file; /* -o holds only the latest interval */
 };
