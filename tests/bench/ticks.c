@@ -21,6 +21,7 @@
 #include "term/app/dispatch.h"
 #include "term/app/timeline.h"
 #include "term/tty/screen.h"
+#include "term/tty/tty.h"
 
 enum {
     ROUNDS = 51,
@@ -167,6 +168,8 @@ static int open_descriptors(void)
 
 static void add_holdings(struct strbuf *out, const char *key)
 {
+    while (!spool_wait(tty_spool(), 1000))
+        continue;
     const struct mallinfo2 heap = mallinfo2();
     strbuf_addf(out, "\"%s\": {\"heap\": %zu, \"kb\": %ld, \"descriptors\": %d}, ", key,
                 heap.uordblks + heap.hblkhd, status_kb("RssAnon:"), open_descriptors());

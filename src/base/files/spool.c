@@ -100,7 +100,11 @@ static void write_waiting(struct spool *spool)
     const int failure = save_write_all(spool->fd, batch.text, batch.length);
     pthread_mutex_lock(&spool->lock);
     spool->failure = failure;
-    strbuf_truncate(&spool->writing, 0);
+    /* Elsewhere a backlog is rare, and its room, which may be megabytes, is given back. */
+    if (spool->route == ROUTE_THREAD)
+        strbuf_truncate(&spool->writing, 0);
+    else
+        strbuf_free(&spool->writing);
     pthread_cond_broadcast(&spool->changed);
 }
 
