@@ -1,7 +1,5 @@
 #include "term/views/processes.h"
 
-#include <stdio.h>
-
 #include "base/text.h"
 #include "term/app/watching.h"
 #include "term/views/functions.h"
@@ -183,19 +181,6 @@ static struct rect draw_title(struct app *app, const struct owners *owners, stru
     return edge;
 }
 
-static void draw_position(struct app *app, const struct share_table *table, struct rect edge)
-{
-    const int count = (int)table->shares->panes.count, first = table->first_watch + 1;
-    char text[FIGURE_SIZE] = "> for events";
-    if (table->watch_count == 1)
-        snprintf(text, sizeof(text), "event %d of %d", first, count);
-    else if (table->watch_count)
-        snprintf(text, sizeof(text), "events %d-%d of %d", first, first + table->watch_count - 1,
-                 count);
-    if (table->watch_count < count && columns_of(text) + 2 <= edge.width)
-        canvas_title_right(&app->canvas, &edge, text, ROLE_MUTED);
-}
-
 /* Why a column has no numbers, or some that fall short; else NULL. */
 static const char *why_lacking(const struct app *app, const struct shares *shares,
                                const struct watch *watch, int column)
@@ -300,7 +285,7 @@ static void draw(struct app *app, struct rect area)
         return;
     }
     share_table_fit(&owners->table, &owners->shares, inside.width, has_cpu_time(app));
-    draw_position(app, &owners->table, top_edge);
+    share_table_draw_position(&owners->table, app, top_edge);
     draw_rows(app, owners, area, inside);
     struct rect bottom_edge = canvas_bottom_edge(area);
     if (row_under_cursor(owners))
@@ -381,15 +366,15 @@ static void open_functions(struct app *app, struct owners *owners)
     const bool has_rate = watch && watch_is_count(watch) && state_has_value(value.state) &&
                           owners->by != TASKS_BY_THREAD;
     choose(owners, row);
-    functions_view_open(app, &(struct functions_subject){
-                                 .watch = watch,
-                                 .rate = has_rate ? value.rate / watch->scale : 0,
-                                 .pids = pids,
-                                 .name = name,
-                                 .process_name = row->process_name,
-                                 .cpus = &owners->focus,
-                                 .back = come_back,
-                             });
+    const struct sampling_subject subject = {
+        .watch = watch,
+        .rate = has_rate ? value.rate / watch->scale : 0,
+        .pids = pids,
+        .name = name,
+        .process_name = row->process_name,
+        .cpus = &owners->focus,
+    };
+    functions_view_open(app, &subject, come_back);
     free(name);
     vec_free(&pids);
 }

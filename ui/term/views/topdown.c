@@ -2,38 +2,23 @@
 
 #include "base/text.h"
 #include "catalog/metrics/metric_group.h"
-#include "catalog/metrics/topdown.h"
 #include "stats/thresholds/bottleneck.h"
 #include "term/app/watching.h"
 #include "term/views/functions.h"
 #include "term/widgets/about.h"
-#include "term/widgets/graph.h"
-#include "term/widgets/list.h"
 #include "term/widgets/pane.h"
-#include "term/widgets/window.h"
+#include "term/widgets/topdown_rows.h"
 
 enum {
-    WIDEST_TITLE = 44,
-    WIDEST_BAR = 100,
-    WIDEST_HISTORY = 60,
-    HISTORY_FROM = 36,
     DETAILS_FROM = 12,
-    FLAG_WIDTH = 2
-};
-
-struct branch {
-    const struct topdown_node *node; /* NULL in the heading of a core type */
-    const char *core_type;
-    int depth;
-    bool open;
-    struct watch *view_watch; /* while it is on show */
+    VERDICT_LINES = 2
 };
 
 struct pipeline {
     bool built;
     struct topdown_forest forest;
-    VEC(struct branch) branches;
-    VEC(struct branch *) shown;
+    VEC(struct topdown_row) branches;
+    struct topdown_rows shown;
     struct list list;
     bool drills;
     struct bottleneck verdict; /* of the latest look at a tree */
@@ -48,14 +33,14 @@ static void add_branches(struct pipeline *pipeline, bool of_p_cores)
             continue;
         if (pipeline->forest.count > 1)
             *vec_add(&pipeline->branches) =
-                (struct branch){.core_type = tree->core_type, .depth = -1, .open = true};
+                (struct topdown_row){.core_type = tree->core_type, .depth = -1, .open = true};
         vec_each(node, &tree->nodes)
             *vec_add(&pipeline->branches) =
-                (struct branch){.node = node, .depth = (int)node->depth};
+                (struct topdown_row){.node = node, .depth = (int)node->depth};
     }
 }
 
-static void set_counted(struct app *app, struct branch *branch, bool counted)
+static void set_counted(struct app *app, struct topdown_row *branch, bool counted)
 {
     if (branch->view_watch && !counted) {
         session_remove_view_watch(app->session, branch->view_watch);
@@ -104,140 +89,6 @@ static void leave(struct app *app)
     count_what_shows(app, false);
 }
 
-/* In percent. */
-static struct value share_of(const struct app *app, const struct watch *watch)
-{
-    struct value value = app_total(app, watch);
-    value.number = level_one_percent(watch, value.number);
-    return value;
-}
-
-/* Whether the node has values, and none from a CPU or process that ran enough to be judged. */
-static bool is_idle(const struct app *app, const struct watch *watch)
-{
-    struct evaluator evaluator;
-    results_bind(app->results, &evaluator, watch);
-    bool has_idle = false;
-    vec_each(group, results_rows(app->results, watch, BY_AGGR_ID)) {
-        const struct pane_row row = rows_read(app, &evaluator, group);
-        if (state_has_value(row.value.state) && row.standing != STANDING_IDLE)
-            return false;
-        has_idle |= row.standing == STANDING_IDLE;
-    }
-    return has_idle;
-}
-
-static void read_history(struct trace *trace, const struct app *app, const struct watch *watch,
-                         int frames)
-{
-    struct evaluator evaluator;
-    results_bind(app->results, &evaluator, watch);
-    trace_read(trace, app, &evaluator, results_all(app->results), frames);
-}
-
-static bool has_history(const struct app *app, const struct pipeline *pipeline)
-{
-    vec_each(branch, &pipeline->shown) {
-        if ((*branch)->node && (*branch)->view_watch->state == STATE_AVAILABLE)
-            return app_has_numbers(app);
-    }
-    return false;
-}
-
-/* The percentage that fills every node's history. */
-static int history_scale(const struct app *app, const struct pipeline *pipeline)
-{
-    vec_each(branch, &pipeline->shown) {
-        if (!(*branch)->node)
-            continue;
-        struct trace trace;
-        read_history(&trace, app, (*branch)->view_watch, WIDEST_HISTORY);
-        if (level_one_percent((*branch)->view_watch, trace_peak(&trace)) > 50)
-            return 100;
-    }
-    return 50;
-}
-
-static void draw_branch(struct app *app, struct rect line, const struct branch *branch,
-                        int title_width, int level_one, int scale)
-{
-    struct canvas *canvas = &app->canvas;
-    const struct glyphs *glyphs = canvas->glyphs;
-    const struct value value = share_of(app, branch->view_watch);
-    struct rect title = rect_take_left(&line, title_width);
-    rect_take_left(&title, 2 + 2 * branch->depth);
-    canvas_printf(canvas, &title, ROLE_MUTED, "%s ",
-                  !branch->node->has_children ? " "
-                  : branch->open              ? glyphs->unfolded
-                                              : glyphs->folded);
-    canvas_text(canvas, title, branch->node->title, branch->depth ? ROLE_PLAIN : BOLD);
-    if (!state_has_value(value.state) && (value.state != STATE_ABSENT || !app_has_numbers(app))) {
-        canvas_write_right(canvas, &line, state_label(value.state), figure_style(value));
-        rect_take_right(&line, 2);
-        const char *description = branch->node->entry->definition.description;
-        canvas_text(canvas, line, description ? description : "", ROLE_MUTED);
-        return;
-    }
-    char percent[] = "%", text[FIGURE_SIZE];
-    const struct watch in_percent = {.kind = KIND_METRIC, .unit = percent};
-    const enum style colour = ROLE_SERIES + (unsigned)level_one % SERIES_COLOURS;
-    line = rect_take_left(&line, WIDEST_BAR + WIDEST_HISTORY);
-    if (line.width >= HISTORY_FROM) {
-        const struct rect graph =
-            rect_take_right(&line, line.width * WIDEST_HISTORY / (WIDEST_BAR + WIDEST_HISTORY));
-        struct trace trace;
-        read_history(&trace, app, branch->view_watch, graph.width);
-        graph_draw(canvas, graph, &trace, scale / level_one_percent(branch->view_watch, 1), colour);
-        rect_take_right(&line, 1);
-    }
-    const enum style flagged =
-        value.over_threshold && !is_idle(app, branch->view_watch) ? ROLE_BAD | BOLD : ROLE_MUTED;
-    canvas_text_right(canvas, rect_take_right(&line, FLAG_WIDTH),
-                      value.over_threshold ? glyphs->flag : "", flagged);
-    canvas_text_right(canvas, rect_take_right(&line, NUMBER_WIDTH + 2),
-                      figure_short(text, glyphs, &in_percent, value, AS_RATE),
-                      value.over_threshold ? flagged : figure_style(value));
-    canvas_fill(canvas, line, glyphs->track, ROLE_BORDER);
-    graph_draw_bar(canvas, line, state_has_value(value.state) ? value.number / 100 : 0, colour);
-}
-
-static void draw_tree(struct app *app, struct pipeline *pipeline, struct rect area)
-{
-    struct list *list = &pipeline->list;
-    int title_width = 0, level_one = -1;
-    vec_each(branch, &pipeline->shown)
-        title_width = max_int(title_width, (*branch)->node ? 6 + 2 * (*branch)->depth +
-                                                                 columns_of((*branch)->node->title)
-                                                           : 0);
-    title_width = min_int(title_width, min_int(WIDEST_TITLE, area.width / 2));
-    const int scale = history_scale(app, pipeline);
-    const int graphs_width = min_int(area.width - 1 - title_width, WIDEST_BAR + WIDEST_HISTORY);
-    if (has_history(app, pipeline) && graphs_width >= HISTORY_FROM && area.height > 1) {
-        struct rect line = rect_take_bottom(&area, 1);
-        canvas_text_right(&app->canvas, rect_take_left(&line, title_width + graphs_width),
-                          TEXT_OF("history %s%d%%", app->canvas.glyphs->up, scale), ROLE_MUTED);
-    }
-    const int spacing = 1 + (2 * (int)pipeline->shown.count <= area.height);
-    list_fit(list, (int)pipeline->shown.count, area.height / spacing);
-    list_draw_scrollbar(&app->canvas, area, list->top, list->count);
-    rect_take_right(&area, 1);
-
-    for (int i = 0; i < list->count && area.height; i++) {
-        const struct branch *branch = pipeline->shown.items[i];
-        level_one = branch->node ? level_one + !branch->depth : -1;
-        if (i < list->top)
-            continue;
-        rect_take_top(&area, spacing - 1);
-        const struct rect line = rect_take_top(&area, 1);
-        if (branch->node)
-            draw_branch(app, line, branch, title_width, level_one, scale);
-        else
-            canvas_text(&app->canvas, rect_inset(line, 2, 0),
-                        branch->core_type ? branch->core_type : "", ROLE_ACCENT | BOLD);
-        list_finish_row(&app->canvas, list, line, i);
-    }
-}
-
 /* The shown nodes of the tree that the cursor is in; none if that is folded. */
 struct span {
     int start, end;
@@ -256,15 +107,15 @@ static struct span tree_at_cursor(const struct pipeline *pipeline)
 }
 
 /* Fills in the verdict, and returns the last node of its path or NULL. */
-static const struct branch *judge(const struct app *app, struct pipeline *pipeline,
-                                  struct span tree)
+static const struct topdown_row *judge(const struct app *app, struct pipeline *pipeline,
+                                       struct span tree)
 {
-    const struct branch *deepest = NULL;
+    const struct topdown_row *deepest = NULL;
     bottleneck_restart(&pipeline->verdict);
     for (int i = tree.start; i < tree.end; i++) {
-        const struct branch *branch = pipeline->shown.items[i];
+        const struct topdown_row *branch = pipeline->shown.items[i];
         if (bottleneck_consider(&pipeline->verdict, branch->node,
-                                share_of(app, branch->view_watch)))
+                                topdown_share(app, branch->view_watch)))
             deepest = branch;
     }
     return deepest;
@@ -278,10 +129,10 @@ static void drill(struct app *app)
         return;
     const struct span tree = tree_at_cursor(pipeline);
     for (int i = tree.start; i < tree.end; i++) {
-        if (share_of(app, pipeline->shown.items[i]->view_watch).state == STATE_ABSENT)
+        if (topdown_share(app, pipeline->shown.items[i]->view_watch).state == STATE_ABSENT)
             return;
     }
-    const struct branch *deepest = judge(app, pipeline, tree);
+    const struct topdown_row *deepest = judge(app, pipeline, tree);
     const struct bottleneck *verdict = &pipeline->verdict;
     if (verdict->lacks_values)
         return;
@@ -291,7 +142,7 @@ static void drill(struct app *app)
             branch->open = branch->node->has_children && depth < verdict->path.count &&
                            verdict->path.items[depth].node == branch->node;
     }
-    const struct branch *chosen =
+    const struct topdown_row *chosen =
         deepest ? deepest : pipeline->shown.items[min_int(tree.start, tree.end - 1)];
     count_what_shows(app, true);
     for (size_t i = 0; i < pipeline->shown.count; i++) {
@@ -300,7 +151,7 @@ static void drill(struct app *app)
     }
 }
 
-static const char *next_step(const struct pipeline *pipeline, const struct branch *deepest)
+static const char *next_step(const struct pipeline *pipeline, const struct topdown_row *deepest)
 {
     if (pipeline->drills)
         return " Drilling.";
@@ -319,14 +170,14 @@ static const char *describe_bottleneck(const struct app *app, struct pipeline *p
         document_addf(text, NULL, ROLE_WARN, "Not counting: %s", first->reason);
         return first->reason;
     }
-    const struct value share = share_of(app, first);
+    const struct value share = topdown_share(app, first);
     if (share.state == STATE_SUSPECT) {
         const char *reason = share.reason ? share.reason : app_reason(app, first);
         document_addf(text, NULL, ROLE_WARN, "Suspect: %s",
                       reason ? reason : "a counter seemed stuck");
         return NULL;
     }
-    const struct branch *deepest = judge(app, pipeline, tree);
+    const struct topdown_row *deepest = judge(app, pipeline, tree);
     struct strbuf path = {0};
     bottleneck_spell(&pipeline->verdict, &path);
     if (deepest)
@@ -336,7 +187,7 @@ static const char *describe_bottleneck(const struct app *app, struct pipeline *p
     else if (!pipeline->verdict.lacks_values)
         document_add(text, NULL, "No stall is over its threshold.", ROLE_GOOD);
     /* The details already describe the node under the cursor. */
-    if (deepest && is_idle(app, first))
+    if (deepest && topdown_is_idle(app, first))
         document_add(text, NULL, "Little is running, so these shares tell little.", ROLE_MUTED);
     else if (deepest && deepest != pipeline->shown.items[pipeline->list.cursor])
         document_add(text, NULL, deepest->node->entry->definition.description, ROLE_MUTED);
@@ -345,7 +196,7 @@ static const char *describe_bottleneck(const struct app *app, struct pipeline *p
 }
 
 /* `said` is the reason that stands above the tree, or NULL. */
-static void draw_details(struct app *app, const struct branch *branch, const char *said,
+static void draw_details(struct app *app, const struct topdown_row *branch, const char *said,
                          struct rect box)
 {
     struct rect edge = canvas_top_edge(box);
@@ -390,9 +241,6 @@ static int details_height(const struct pipeline *pipeline, int room)
 
 static void draw(struct app *app, struct rect area)
 {
-    enum {
-        VERDICT_LINES = 2
-    };
     struct pipeline *pipeline = app->states[VIEW_TOPDOWN];
     if (!pipeline->shown.count) {
         canvas_message(&app->canvas, area,
@@ -405,13 +253,13 @@ static void draw(struct app *app, struct rect area)
     const struct rect verdict = rect_inset(rect_take_top(&area, roomy ? VERDICT_LINES : 1), 1, 0);
     const struct rect details =
         rect_take_bottom(&area, roomy ? details_height(pipeline, area.height) : 0);
-    draw_tree(app, pipeline, area);
+    topdown_rows_draw(app, &pipeline->shown, &pipeline->list, area);
     struct document text = {0};
     const char *said = describe_bottleneck(app, pipeline, &text);
     document_draw(&text, &app->canvas, verdict, 0);
     document_free(&text);
 
-    const struct branch *chosen = pipeline->shown.items[pipeline->list.cursor];
+    const struct topdown_row *chosen = pipeline->shown.items[pipeline->list.cursor];
     if (roomy && pipeline->split != BY_ALL && chosen->node &&
         chosen->view_watch->state == STATE_AVAILABLE)
         draw_split(app, pipeline, chosen->view_watch, details);
@@ -428,7 +276,7 @@ static void say_where_levels_are(struct app *app)
 static void set_open(struct app *app, struct pipeline *pipeline, bool open)
 {
     struct list *list = &pipeline->list;
-    struct branch *branch = pipeline->shown.items[list->cursor];
+    struct topdown_row *branch = pipeline->shown.items[list->cursor];
     if (!open && !branch->open) {
         while (branch->depth > 0 && pipeline->shown.items[list->cursor]->depth >= branch->depth)
             list->cursor--;
@@ -449,7 +297,7 @@ static void open_leaf(struct app *app, const struct topdown_node *node)
 {
     char *event = topdown_event_to_sample(app_catalog(app), node);
     if (event)
-        functions_view_open(app, &(struct functions_subject){.event = event, .back = come_back});
+        functions_view_open(app, &(struct sampling_subject){.event = event}, come_back);
     else if (node->entry->definition.source == SOURCE_BUILTIN)
         say_where_levels_are(app);
     else
@@ -483,7 +331,7 @@ static bool act(struct app *app, enum action action)
     struct pipeline *pipeline = app->states[VIEW_TOPDOWN];
     if (!pipeline->shown.count)
         return false;
-    const struct branch *branch = pipeline->shown.items[pipeline->list.cursor];
+    const struct topdown_row *branch = pipeline->shown.items[pipeline->list.cursor];
     switch (action) {
     case DO_DRILL:
         toggle_drilling(app, pipeline);
@@ -525,9 +373,9 @@ static void click(struct app *app, int item)
 static bool offers(const struct app *app, enum action action)
 {
     const struct pipeline *pipeline = app->states[VIEW_TOPDOWN];
-    const struct branch *branch =
+    const struct topdown_row *branch =
         pipeline->shown.count ? pipeline->shown.items[pipeline->list.cursor] : NULL;
-    const bool counts = has_history(app, pipeline);
+    const bool counts = topdown_rows_are_counted(app, &pipeline->shown);
     switch (action) {
     case DO_OPEN:
         return branch != NULL;

@@ -253,3 +253,16 @@ void share_table_draw_rest(const struct share_table *table, struct app *app, str
         canvas_title(&app->canvas, edge, command ? without_folder(command) : caption.rest,
                      ROLE_MUTED);
 }
+
+void share_table_draw_position(const struct share_table *table, struct app *app, struct rect edge)
+{
+    const int count = (int)table->shares->panes.count, first = table->first_watch + 1;
+    char text[FIGURE_SIZE] = "> for events";
+    if (table->watch_count == 1)
+        snprintf(text, sizeof(text), "event %d of %d", first, count);
+    else if (table->watch_count)
+        snprintf(text, sizeof(text), "events %d-%d of %d", first, first + table->watch_count - 1,
+                 count);
+    if (table->watch_count < count && columns_of(text) + 2 <= edge.width)
+        canvas_title_right(&app->canvas, &edge, text, ROLE_MUTED);
+}

@@ -27,4 +27,7 @@ void share_table_draw_row(const struct share_table *table, struct app *app, stru
 void share_table_draw_rest(const struct share_table *table, struct app *app, struct rect *edge,
                            const struct share_row *row, int width);
 
+/* Writes into a box's edge which of the watches are on screen, unless all are. */
+void share_table_draw_position(const struct share_table *table, struct app *app, struct rect edge);
+
 #endif
