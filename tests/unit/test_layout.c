@@ -52,9 +52,9 @@ static void panes_tile_the_area(void **state)
         for (int panes = 1; panes <= MOST_PANES; panes++, turn++) {
             const int wide = (size * 389 + panes * 17) % MOST_CPUS;
             const int cpus = 1 + (turn % 3 ? wide : wide % 16);
-            const struct layout_wish wish = {area, panes, cpus, min_int(cpus, turn % 5),
-                                             turn % 7 == 0};
-            const struct layout layout = layout_plan(&wish);
+            const struct layout_request request = {area, panes, cpus, min_int(cpus, turn % 5),
+                                                   turn % 7 == 0};
+            const struct layout layout = layout_plan(&request);
             if (!panes_tile(&layout, size % panes))
                 fail_msg("%dx%d, %d panes, %d CPUs", area.width, area.height, panes, cpus);
         }
@@ -87,10 +87,10 @@ static void every_cpu_has_a_cell_inside_the_map(void **state)
 
 static void rows_become_a_map_when_they_stop_fitting(void **state)
 {
-    struct layout_wish wish = {.area = {0, 0, 80, 21}, .panes = 1, .rows = 19, .sections = 1};
-    assert_false(layout_plan(&wish).heat);
-    wish.rows++;
-    assert_true(layout_plan(&wish).heat);
+    struct layout_request request = {.area = {0, 0, 80, 21}, .panes = 1, .rows = 19, .sections = 1};
+    assert_false(layout_plan(&request).heat);
+    request.rows++;
+    assert_true(layout_plan(&request).heat);
     assert_int_equal(layout_heat(2, 128, 80 - 4 - HEAT_LABEL_WIDTH, 4).fold, 1);
 }
 

@@ -21,22 +21,22 @@ static int cells_across(int width, int cell_width)
     return cells > 8 ? cells / 8 * 8 : max_int(cells, 1);
 }
 
-static int pane_height(const struct layout_wish *wish, int columns, bool heat)
+static int pane_height(const struct layout_request *request, int columns, bool heat)
 {
     if (!heat)
-        return wish->rows + BORDER_LINES;
-    const int width = wish->area.width / columns - BORDER_COLUMNS - HEAT_LABEL_WIDTH;
+        return request->rows + BORDER_LINES;
+    const int width = request->area.width / columns - BORDER_COLUMNS - HEAT_LABEL_WIDTH;
     return BORDER_LINES + HEAT_EXTRA_LINES +
-           lines_of_map(wish->sections, divide_up(wish->rows, wish->sections),
+           lines_of_map(request->sections, divide_up(request->rows, request->sections),
                         cells_across(width, 1));
 }
 
 /* `lines` is 0 when not even one line of panes fits whole. */
-static struct layout try_columns(const struct layout_wish *wish, int columns, bool heat)
+static struct layout try_columns(const struct layout_request *request, int columns, bool heat)
 {
-    const int fitting = wish->area.height / pane_height(wish, columns, heat);
-    return (struct layout){wish->area, wish->panes, columns,
-                           min_int(fitting, divide_up(wish->panes, columns)), heat};
+    const int fitting = request->area.height / pane_height(request, columns, heat);
+    return (struct layout){request->area, request->panes, columns,
+                           min_int(fitting, divide_up(request->panes, columns)), heat};
 }
 
 static int panes_shown(const struct layout *layout)
@@ -53,12 +53,12 @@ static double distortion(const struct layout *layout)
     return ragged * (aspect > 1 ? aspect : 1 / aspect);
 }
 
-static struct layout best_of_style(const struct layout_wish *wish, bool heat)
+static struct layout best_of_style(const struct layout_request *request, bool heat)
 {
-    struct layout best = try_columns(wish, 1, heat);
-    const int most_columns = min_int(wish->area.width / NARROWEST_PANE, wish->panes);
+    struct layout best = try_columns(request, 1, heat);
+    const int most_columns = min_int(request->area.width / NARROWEST_PANE, request->panes);
     for (int columns = 2; columns <= most_columns; columns++) {
-        const struct layout other = try_columns(wish, columns, heat);
+        const struct layout other = try_columns(request, columns, heat);
         const int gain = panes_shown(&other) - panes_shown(&best);
         if (gain > 0 || (!gain && other.lines && distortion(&other) < distortion(&best)))
             best = other;
@@ -66,12 +66,12 @@ static struct layout best_of_style(const struct layout_wish *wish, bool heat)
     return best;
 }
 
-struct layout layout_plan(const struct layout_wish *wish)
+struct layout layout_plan(const struct layout_request *request)
 {
-    const bool may_map = wish->sections > 0;
-    struct layout layout = best_of_style(wish, may_map && wish->heat);
-    if (may_map && panes_shown(&layout) < wish->panes) {
-        const struct layout maps = best_of_style(wish, true);
+    const bool may_map = request->sections > 0;
+    struct layout layout = best_of_style(request, may_map && request->heat);
+    if (may_map && panes_shown(&layout) < request->panes) {
+        const struct layout maps = best_of_style(request, true);
         if (panes_shown(&maps) > panes_shown(&layout) || !layout.lines)
             layout = maps;
     }

@@ -4,7 +4,7 @@
 
 #include "term/tty/rect.h"
 
-struct layout_wish {
+struct layout_request {
     struct rect area;
     int panes;
     int rows;     /* the most that a pane has */
@@ -19,7 +19,7 @@ struct layout {
     bool heat;
 };
 
-struct layout layout_plan(const struct layout_wish *wish);
+struct layout layout_plan(const struct layout_request *request);
 
 /* The first line of panes to show so that `pane` is on screen, as near to `first_line` as can be.
  */

@@ -32,7 +32,7 @@ void watching_remove(struct app *app, const struct watch *watch)
     apply(app);
 }
 
-void watching_remove_idle(struct app *app)
+void watching_remove_unavailable(struct app *app)
 {
     const struct selection *selection = app->selection;
     for (size_t i = selection_watches(selection)->count; i-- > 0;) {
@@ -180,7 +180,7 @@ void watching_ask_save(struct app *app)
 }
 
 /* Names what the selection holds that cannot count here. */
-static void say_idle(struct app *app)
+static void say_unavailable(struct app *app)
 {
     struct strlist names = {0};
     vec_each(watch, selection_watches(app->selection)) {
@@ -209,7 +209,7 @@ bool watching_load_set(struct app *app, const char *name)
     app->set_changed = false;
     app->pane = 0;
     app->changes++;
-    say_idle(app);
+    say_unavailable(app);
     return true;
 }
 

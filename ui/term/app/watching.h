@@ -16,7 +16,7 @@ bool watching_has_all(const struct app *app, const struct entry_list *entries);
 
 /* Also removes the same name's watches for the other core types. */
 void watching_remove(struct app *app, const struct watch *watch);
-void watching_remove_idle(struct app *app);
+void watching_remove_unavailable(struct app *app);
 
 /* These open a prompt. */
 void watching_ask_event(struct app *app);

@@ -28,7 +28,7 @@ enum shown {
     SHOWN_COUNT
 };
 
-struct browser {
+struct catalog_state {
     struct search *search; /* borrowed from the catalogs */
     char query[EDITOR_SIZE];
     enum shown shown;
@@ -42,84 +42,84 @@ struct browser {
     struct entry_trail trail; /* while it has a page, that is on show instead */
 };
 
-static bool shows_tree(const struct browser *browser)
+static bool shows_tree(const struct catalog_state *view)
 {
-    return !browser->query[strspn(browser->query, " ")] && browser->shown != SHOW_WATCHED;
+    return !view->query[strspn(view->query, " ")] && view->shown != SHOW_WATCHED;
 }
 
 /* The filters that the search cannot apply, as they depend on the selection or the replay. */
-static void keep_shown(struct app *app, struct browser *browser)
+static void keep_shown(struct app *app, struct catalog_state *view)
 {
-    browser->kept.count = 0;
-    vec_each(entry, &browser->found) {
-        if (browser->shown == SHOW_WATCHED ? watching_find(app, *entry) != NULL
-                                           : about_state(app, *entry) == STATE_AVAILABLE)
-            *vec_add(&browser->kept) = *entry;
+    view->kept.count = 0;
+    vec_each(entry, &view->found) {
+        if (view->shown == SHOW_WATCHED ? watching_find(app, *entry) != NULL
+                                        : about_state(app, *entry) == STATE_AVAILABLE)
+            *vec_add(&view->kept) = *entry;
     }
-    browser->found = browser->kept;
+    view->found = view->kept;
 }
 
-static void build_tree(struct app *app, struct browser *browser)
+static void build_tree(struct app *app, struct catalog_state *view)
 {
-    if (!browser->questions.count)
-        questions_load(app_catalog(app), &browser->questions);
-    outline_build(&browser->outline, app_catalog(app),
-                  browser->shown == SHOW_ALL ? &browser->questions : NULL, &browser->found);
+    if (!view->questions.count)
+        questions_load(app_catalog(app), &view->questions);
+    outline_build(&view->outline, app_catalog(app),
+                  view->shown == SHOW_ALL ? &view->questions : NULL, &view->found);
 }
 
-static struct browser *refreshed(struct app *app)
+static struct catalog_state *refreshed(struct app *app)
 {
-    struct browser *browser = app->states[VIEW_CATALOG];
-    if (browser->searched)
-        return browser;
-    browser->search = catalogs_search(selection_catalogs(app->selection));
+    struct catalog_state *view = app->states[VIEW_CATALOG];
+    if (view->searched)
+        return view;
+    view->search = catalogs_search(selection_catalogs(app->selection));
     const struct search_filter filter = {
-        .only_available = browser->shown == SHOW_AVAILABLE && !app->replay,
-        .only_metrics = browser->shown == SHOW_METRICS,
-        .with_deprecated = browser->shown >= SHOW_WATCHED,
+        .only_available = view->shown == SHOW_AVAILABLE && !app->replay,
+        .only_metrics = view->shown == SHOW_METRICS,
+        .with_deprecated = view->shown >= SHOW_WATCHED,
     };
-    browser->found = *search_run(browser->search, browser->query, &filter);
-    if (browser->shown == SHOW_WATCHED || (browser->shown == SHOW_AVAILABLE && app->replay))
-        keep_shown(app, browser);
-    strbuf_truncate(&browser->changes, 0);
-    search_explain(browser->search, &browser->changes);
-    if (shows_tree(browser))
-        build_tree(app, browser);
-    browser->searched = true;
-    return browser;
+    view->found = *search_run(view->search, view->query, &filter);
+    if (view->shown == SHOW_WATCHED || (view->shown == SHOW_AVAILABLE && app->replay))
+        keep_shown(app, view);
+    strbuf_truncate(&view->changes, 0);
+    search_explain(view->search, &view->changes);
+    if (shows_tree(view))
+        build_tree(app, view);
+    view->searched = true;
+    return view;
 }
 
-static int row_count(const struct browser *browser)
+static int row_count(const struct catalog_state *view)
 {
-    return (int)(shows_tree(browser) ? browser->outline.rows.count : browser->found.count);
+    return (int)(shows_tree(view) ? view->outline.rows.count : view->found.count);
 }
 
 /* Its entry is NULL past the end. */
-static struct outline_row row_at(const struct browser *browser, int row)
+static struct outline_row row_at(const struct catalog_state *view, int row)
 {
-    if (row >= row_count(browser))
+    if (row >= row_count(view))
         return (struct outline_row){.kind = ROW_ENTRY};
-    if (shows_tree(browser))
-        return browser->outline.rows.items[row];
-    return (struct outline_row){.entry = browser->found.items[row], .kind = ROW_ENTRY};
+    if (shows_tree(view))
+        return view->outline.rows.items[row];
+    return (struct outline_row){.entry = view->found.items[row], .kind = ROW_ENTRY};
 }
 
 static void set_query(struct app *app, const char *query)
 {
-    struct browser *browser = app->states[VIEW_CATALOG];
-    if (text_equal(browser->query, query))
+    struct catalog_state *view = app->states[VIEW_CATALOG];
+    if (text_equal(view->query, query))
         return;
-    text_copy(browser->query, sizeof(browser->query), query);
-    browser->searched = false;
-    browser->list.cursor = 0;
+    text_copy(view->query, sizeof(view->query), query);
+    view->searched = false;
+    view->list.cursor = 0;
 }
 
 void catalog_view_show_query(struct app *app, const char *query)
 {
-    struct browser *browser = app->states[VIEW_CATALOG];
-    entry_trail_free(&browser->trail);
-    browser->shown = SHOW_ALL;
-    browser->searched = false;
+    struct catalog_state *view = app->states[VIEW_CATALOG];
+    entry_trail_free(&view->trail);
+    view->shown = SHOW_ALL;
+    view->searched = false;
     set_query(app, query);
     app_show(app, VIEW_CATALOG);
 }
@@ -127,41 +127,41 @@ void catalog_view_show_query(struct app *app, const char *query)
 /* The last query stays on show, and typing replaces it. */
 void catalog_view_start_search(struct app *app)
 {
-    struct browser *browser = app->states[VIEW_CATALOG];
-    entry_trail_free(&browser->trail);
+    struct catalog_state *view = app->states[VIEW_CATALOG];
+    entry_trail_free(&view->trail);
     app_show(app, VIEW_CATALOG);
     struct prompt *prompt = app_ask_filter(app, set_query, "", "/");
-    editor_suggest(&prompt->editor, browser->query);
+    editor_suggest(&prompt->editor, view->query);
     prompt->in_view = true;
 }
 
-static void draw_counts(struct app *app, const struct browser *browser, struct rect *line)
+static void draw_counts(struct app *app, const struct catalog_state *view, struct rect *line)
 {
     static const char *const filters[SHOWN_COUNT] = {"", "can count here", "metrics", "watched",
                                                      "with deprecated"};
     struct canvas *canvas = &app->canvas;
     struct strbuf counts = {0};
     strbuf_add(&counts, "  ");
-    if (!shows_tree(browser) || browser->shown) {
-        number_add_grouped(&counts, (double)browser->found.count, 0);
+    if (!shows_tree(view) || view->shown) {
+        number_add_grouped(&counts, (double)view->found.count, 0);
         strbuf_add(&counts, " of ");
     }
     number_add_grouped(&counts, (double)catalog_entries(app_catalog(app))->count, 0);
-    strbuf_add(&counts, shows_tree(browser) && !browser->shown ? " entries" : "");
+    strbuf_add(&counts, shows_tree(view) && !view->shown ? " entries" : "");
     canvas_write_right(canvas, line, counts.text, ROLE_MUTED);
     strbuf_free(&counts);
-    canvas_write_right(canvas, line, filters[browser->shown], ROLE_ACCENT | BOLD);
+    canvas_write_right(canvas, line, filters[view->shown], ROLE_ACCENT | BOLD);
 }
 
-static void draw_query(struct app *app, const struct browser *browser, struct rect line)
+static void draw_query(struct app *app, const struct catalog_state *view, struct rect line)
 {
     struct canvas *canvas = &app->canvas;
     canvas_hot_key(canvas, line, '/');
     canvas_write(canvas, &line, "/ ", ROLE_ACCENT | BOLD);
     if (app->prompt.accept && app->prompt.in_view)
         editor_draw(&app->prompt.editor, canvas, line);
-    else if (browser->query[0])
-        canvas_text(canvas, line, browser->query, BOLD);
+    else if (view->query[0])
+        canvas_text(canvas, line, view->query, BOLD);
     else
         canvas_text(canvas, line, "search by name, or ask in plain words", ROLE_BORDER);
 }
@@ -199,30 +199,29 @@ static void draw_heading(struct app *app, struct rect line, const struct outline
     canvas_printf(canvas, &line, ROLE_MUTED, "  %zu", row->count);
 }
 
-static void draw_rows(struct app *app, struct browser *browser, struct rect area)
+static void draw_rows(struct app *app, struct catalog_state *view, struct rect area)
 {
-    struct list *list = &browser->list;
-    const int end = list_open(&app->canvas, list, row_count(browser), area);
+    struct list *list = &view->list;
+    const int end = list_open(&app->canvas, list, row_count(view), area);
     rect_take_right(&area, 1);
 
     int names = LEAST_NAME_WIDTH;
     for (int i = list->top; i < end; i++) {
-        const struct outline_row row = row_at(browser, i);
+        const struct outline_row row = row_at(view, i);
         names = max_int(
             names, row.kind == ROW_ENTRY ? 2 * row.depth + entry_row_name_width(row.entry) : 0);
     }
     names = min_int(names, area.width * (area.width < TOPICS_FROM ? 7 : 5) / 10);
     const bool with_topics =
-        !shows_tree(browser) && area.width - names >= TOPICS_FROM - LEAST_NAME_WIDTH;
+        !shows_tree(view) && area.width - names >= TOPICS_FROM - LEAST_NAME_WIDTH;
     for (int i = list->top; i < end; i++) {
-        const struct outline_row row = row_at(browser, i);
+        const struct outline_row row = row_at(view, i);
         const struct rect line = rect_take_top(&area, 1);
         struct rect rest = line;
         rect_take_left(&rest, 1 + 2 * row.depth);
         const struct entry_columns columns = {names - 2 * row.depth, with_topics ? TOPIC_WIDTH : 0};
         if (row.kind == ROW_ENTRY)
-            entry_row_draw(app, rest, row.entry, columns,
-                           shows_tree(browser) ? NULL : browser->search);
+            entry_row_draw(app, rest, row.entry, columns, shows_tree(view) ? NULL : view->search);
         else
             draw_heading(app, rest, &row);
         list_finish_row(&app->canvas, list, line, i);
@@ -298,135 +297,135 @@ static void draw(struct app *app, struct rect area)
     if (area.width >= PANES_BESIDE_FROM && app_has_numbers(app) &&
         selection_watches(app->selection)->count)
         live_draw_panes(app, rect_take_right(&area, area.width * 3 / 8));
-    struct browser *browser = app->states[VIEW_CATALOG];
-    if (browser->trail.count) {
-        entry_page_draw(app, &browser->trail, area);
+    struct catalog_state *view = app->states[VIEW_CATALOG];
+    if (view->trail.count) {
+        entry_page_draw(app, &view->trail, area);
         return;
     }
     struct rect line = rect_inset(rect_take_top(&area, 1), 1, 0);
     if (!catalogs_prepare_search(selection_catalogs(app->selection))) {
-        draw_query(app, browser, line);
+        draw_query(app, view, line);
         canvas_message(&app->canvas, area, "Reading the catalog...");
         return;
     }
     draw_counts(app, refreshed(app), &line);
-    draw_query(app, browser, line);
-    if (browser->changes.length > 0)
-        canvas_text(&app->canvas, rect_inset(rect_take_top(&area, 1), 3, 0), browser->changes.text,
+    draw_query(app, view, line);
+    if (view->changes.length > 0)
+        canvas_text(&app->canvas, rect_inset(rect_take_top(&area, 1), 3, 0), view->changes.text,
                     ROLE_WARN);
     const struct rect details = rect_take_bottom(
         &area, area.height < DETAILS_FROM ? 0 : clamp_int(area.height * 2 / 5, 6, 14));
-    draw_rows(app, browser, area);
-    if (!row_count(browser))
+    draw_rows(app, view, area);
+    if (!row_count(view))
         canvas_message(&app->canvas, area,
-                       browser->shown
+                       view->shown
                            ? "Nothing matches. f changes the filter."
                            : "Nothing matches. Try other words, or e to type an event's code.");
-    draw_details(app, row_at(browser, browser->list.cursor), details);
+    draw_details(app, row_at(view, view->list.cursor), details);
 }
 
-static void flip(struct app *app, struct browser *browser, const struct outline_row *heading)
+static void flip(struct app *app, struct catalog_state *view, const struct outline_row *heading)
 {
-    outline_flip(&browser->outline, heading);
-    build_tree(app, browser);
+    outline_flip(&view->outline, heading);
+    build_tree(app, view);
 }
 
-static void act_on_row(struct app *app, struct browser *browser, enum action action)
+static void act_on_row(struct app *app, struct catalog_state *view, enum action action)
 {
-    const struct outline_row row = row_at(browser, browser->list.cursor);
+    const struct outline_row row = row_at(view, view->list.cursor);
     const bool is_heading = row.kind != ROW_ENTRY;
     if (!is_heading && !row.entry)
         return;
     if (action == DO_LEFT && !(is_heading && row.open)) {
-        if (shows_tree(browser))
-            browser->list.cursor = outline_parent(&browser->outline, browser->list.cursor);
+        if (shows_tree(view))
+            view->list.cursor = outline_parent(&view->outline, view->list.cursor);
     } else if (row.question && action == DO_TOGGLE) {
         watching_toggle_all(app, &row.question->answers);
     } else if (is_heading) {
         if (action != DO_RIGHT || !row.open)
-            flip(app, browser, &row);
+            flip(app, view, &row);
     } else if (action == DO_TOGGLE) {
         watching_toggle(app, row.entry);
     } else if (action == DO_OPEN) {
-        entry_page_open(app, &browser->trail, row.entry);
+        entry_page_open(app, &view->trail, row.entry);
     }
 }
 
 static bool act(struct app *app, enum action action)
 {
-    struct browser *browser = refreshed(app);
+    struct catalog_state *view = refreshed(app);
     if (action == DO_FILTER)
-        entry_trail_free(&browser->trail);
-    if (browser->trail.count)
-        return entry_page_act(app, &browser->trail, action);
+        entry_trail_free(&view->trail);
+    if (view->trail.count)
+        return entry_page_act(app, &view->trail, action);
     switch (action) {
     case DO_TOGGLE:
     case DO_OPEN:
     case DO_LEFT:
     case DO_RIGHT:
-        act_on_row(app, browser, action);
+        act_on_row(app, view, action);
         return true;
     case DO_FILTER:
-        browser->shown = (browser->shown + 1) % SHOWN_COUNT;
-        browser->searched = false;
-        browser->list.cursor = 0;
+        view->shown = (view->shown + 1) % SHOWN_COUNT;
+        view->searched = false;
+        view->list.cursor = 0;
         return true;
     case DO_BACK:
-        if (!browser->query[0] && !browser->shown)
+        if (!view->query[0] && !view->shown)
             return false;
         catalog_view_show_query(app, "");
         return true;
     default:
-        return list_move(&browser->list, action);
+        return list_move(&view->list, action);
     }
 }
 
 static bool offers(const struct app *app, enum action action)
 {
-    const struct browser *browser = app->states[VIEW_CATALOG];
+    const struct catalog_state *view = app->states[VIEW_CATALOG];
     if (action == DO_SAVE_SET)
         return selection_watches(session_selection(app->session))->count > 0;
-    if (action == DO_OPEN && browser->trail.count)
-        return entry_page_is_on_link(&browser->trail);
+    if (action == DO_OPEN && view->trail.count)
+        return entry_page_is_on_link(&view->trail);
     if (action == DO_OPEN || action == DO_TOGGLE)
-        return browser->trail.count || row_count(browser) > 0;
+        return view->trail.count || row_count(view) > 0;
     return true;
 }
 
 static void enter(struct app *app)
 {
-    struct browser *browser = app->states[VIEW_CATALOG];
-    entry_trail_free(&browser->trail);
-    browser->searched = false;
+    struct catalog_state *view = app->states[VIEW_CATALOG];
+    entry_trail_free(&view->trail);
+    view->searched = false;
 }
 
 /* A click picks a row, and a second one acts on it. */
 static void click(struct app *app, int item)
 {
-    struct browser *browser = refreshed(app);
-    if (browser->trail.count) {
-        entry_page_click(app, &browser->trail, item);
+    struct catalog_state *view = refreshed(app);
+    if (view->trail.count) {
+        entry_page_click(app, &view->trail, item);
         return;
     }
-    const bool again = item == browser->list.cursor;
-    const enum row_kind kind = row_at(browser, item).kind;
-    browser->list.cursor = item;
+    const bool again = item == view->list.cursor;
+    const enum row_kind kind = row_at(view, item).kind;
+    view->list.cursor = item;
     if (again || kind == ROW_SECTION || kind == ROW_TOPIC)
-        act_on_row(app, browser, DO_TOGGLE);
+        act_on_row(app, view, DO_TOGGLE);
 }
 
 static void destroy(struct app *app)
 {
-    struct browser *browser = app->states[VIEW_CATALOG];
-    vec_free(&browser->kept);
-    strbuf_free(&browser->changes);
-    outline_free(&browser->outline);
-    questions_free(&browser->questions);
-    entry_trail_free(&browser->trail);
+    struct catalog_state *view = app->states[VIEW_CATALOG];
+    vec_free(&view->kept);
+    strbuf_free(&view->changes);
+    outline_free(&view->outline);
+    questions_free(&view->questions);
+    entry_trail_free(&view->trail);
 }
 
 const struct view catalog_view = {.title = "Catalog",
-                                  .state_size = sizeof(struct browser),
+                                  .state_size = sizeof(struct catalog_state),
                                   .enter = enter,
                                   .draw = draw,
                                   .act = act,

@@ -14,7 +14,7 @@
 
 enum {
     PROCESS_ROWS = 5,
-    IDLE_ROWS = 2,
+    REASON_ROWS = 2,
     ROOM_FOR_VERDICT = 8,
     ROOM_FOR_BANNER = 12
 };
@@ -114,16 +114,16 @@ static int rows_wanted(const struct app *app)
 {
     if (rows_can_be_processes(app))
         return PROCESS_ROWS;
-    int rows = app_has_numbers(app) ? 1 : IDLE_ROWS;
+    int rows = app_has_numbers(app) ? 1 : REASON_ROWS;
     vec_each(watch, selection_watches(app->selection))
-        rows =
-            max_int(rows, (*watch)->state == STATE_AVAILABLE ? rows_count(app, *watch) : IDLE_ROWS);
+        rows = max_int(rows,
+                       (*watch)->state == STATE_AVAILABLE ? rows_count(app, *watch) : REASON_ROWS);
     return rows;
 }
 
 static struct layout plan(const struct app *app, struct rect area)
 {
-    return layout_plan(&(struct layout_wish){
+    return layout_plan(&(struct layout_request){
         .area = area,
         .panes = pane_count(app),
         .rows = rows_wanted(app),
@@ -181,7 +181,8 @@ static void draw_table(struct app *app, struct rect area)
     const int last = pane_count(app) - 1;
     if (!pane_watch(app, last)) {
         app->pane = min_int(app->pane, last - 1);
-        pane_draw(app, rect_take_bottom(&area, area.height >= ROOM_FOR_BANNER ? IDLE_ROWS + 2 : 0),
+        pane_draw(app,
+                  rect_take_bottom(&area, area.height >= ROOM_FOR_BANNER ? REASON_ROWS + 2 : 0),
                   last, false, &live->scratch);
     }
     table_draw(&live->table, app, area);

@@ -11,7 +11,7 @@ enum {
     MARK_WIDTH = 2
 };
 
-struct overview {
+struct machine_state {
     struct facts facts;
     int cursor; /* among the rows of all panels */
     int top, height;
@@ -26,9 +26,9 @@ struct pen {
 
 static void enter(struct app *app)
 {
-    struct overview *overview = app->states[VIEW_MACHINE];
-    if (!overview->facts.count)
-        facts_collect(app_catalog(app), &overview->facts);
+    struct machine_state *view = app->states[VIEW_MACHINE];
+    if (!view->facts.count)
+        facts_collect(app_catalog(app), &view->facts);
 }
 
 static int put_row(struct pen *pen, const struct fact *fact, struct rect place, int label_width)
@@ -111,29 +111,28 @@ static int row_count(const struct facts *facts)
 /* The first pass shows no line, and only finds the page's height and the cursor's place. */
 static void draw(struct app *app, struct rect area)
 {
-    struct overview *overview = app->states[VIEW_MACHINE];
+    struct machine_state *view = app->states[VIEW_MACHINE];
     struct canvas *canvas = &app->canvas;
-    overview->cursor = clamp_int(overview->cursor, 0, row_count(&overview->facts) - 1);
-    overview->height = area.height;
-    struct pen pen = {.canvas = canvas, .cursor = overview->cursor};
+    view->cursor = clamp_int(view->cursor, 0, row_count(&view->facts) - 1);
+    view->height = area.height;
+    struct pen pen = {.canvas = canvas, .cursor = view->cursor};
     canvas->first_line = canvas->end_line = area.y;
-    const int height = put_page(&pen, &overview->facts, (struct rect){area.x, 0, area.width, 0});
-    overview->top =
-        clamp_int(max_int(overview->top, pen.cursor_to - area.height), 0, pen.cursor_from);
-    overview->top = clamp_int(overview->top, 0, height - area.height);
+    const int height = put_page(&pen, &view->facts, (struct rect){area.x, 0, area.width, 0});
+    view->top = clamp_int(max_int(view->top, pen.cursor_to - area.height), 0, pen.cursor_from);
+    view->top = clamp_int(view->top, 0, height - area.height);
 
     canvas->end_line = area.y + area.height;
-    put_page(&pen, &overview->facts, (struct rect){area.x, area.y - overview->top, area.width, 0});
+    put_page(&pen, &view->facts, (struct rect){area.x, area.y - view->top, area.width, 0});
     canvas->first_line = 0;
     canvas->end_line = canvas->height;
-    list_draw_scrollbar(canvas, rect_inset(area, 0, 1), overview->top, height - 2);
+    list_draw_scrollbar(canvas, rect_inset(area, 0, 1), view->top, height - 2);
 }
 
 /* What the catalog is to show for the row under the cursor, or NULL. */
-static const char *chosen_query(const struct overview *overview)
+static const char *chosen_query(const struct machine_state *view)
 {
-    size_t row = (size_t)overview->cursor;
-    vec_each(panel, &overview->facts) {
+    size_t row = (size_t)view->cursor;
+    vec_each(panel, &view->facts) {
         if (row < panel->rows.count)
             return panel->rows.items[row].query;
         row -= panel->rows.count;
@@ -143,20 +142,20 @@ static const char *chosen_query(const struct overview *overview)
 
 static bool act(struct app *app, enum action action)
 {
-    struct overview *overview = app->states[VIEW_MACHINE];
-    if (action == DO_OPEN && chosen_query(overview))
-        catalog_view_show_query(app, chosen_query(overview));
-    const int step = list_step(action, overview->height / 2);
-    overview->cursor += step;
+    struct machine_state *view = app->states[VIEW_MACHINE];
+    if (action == DO_OPEN && chosen_query(view))
+        catalog_view_show_query(app, chosen_query(view));
+    const int step = list_step(action, view->height / 2);
+    view->cursor += step;
     return step || action == DO_OPEN;
 }
 
 static void click(struct app *app, int item)
 {
-    struct overview *overview = app->states[VIEW_MACHINE];
-    if (item == overview->cursor)
+    struct machine_state *view = app->states[VIEW_MACHINE];
+    if (item == view->cursor)
         act(app, DO_OPEN);
-    overview->cursor = item;
+    view->cursor = item;
 }
 
 static bool offers(const struct app *app, enum action action)
@@ -166,11 +165,11 @@ static bool offers(const struct app *app, enum action action)
 
 static void destroy(struct app *app)
 {
-    facts_free(&((struct overview *)app->states[VIEW_MACHINE])->facts);
+    facts_free(&((struct machine_state *)app->states[VIEW_MACHINE])->facts);
 }
 
 const struct view machine_view = {.title = "Machine",
-                                  .state_size = sizeof(struct overview),
+                                  .state_size = sizeof(struct machine_state),
                                   .enter = enter,
                                   .draw = draw,
                                   .act = act,

@@ -7,7 +7,7 @@
 #include "term/widgets/pane.h"
 #include "term/widgets/processes/share_table.h"
 
-struct owners {
+struct processes {
     enum tasks_by by;
     int sorted_by;    /* a column of the shares */
     bool sort_chosen; /* by the user */
@@ -30,22 +30,22 @@ struct owners {
     struct list list;
 };
 
-static void start_from_top(struct owners *owners)
+static void start_from_top(struct processes *view)
 {
-    owners->stale = true;
-    owners->has_moved = false;
-    owners->list.cursor = 0;
+    view->stale = true;
+    view->has_moved = false;
+    view->list.cursor = 0;
 }
 
 static void enter(struct app *app)
 {
-    struct owners *owners = app->states[VIEW_PROCESSES];
+    struct processes *view = app->states[VIEW_PROCESSES];
     if (!session_is_attributing(app->session))
         session_set_attribution(app->session, true);
-    if (!owners->sort_chosen)
-        owners->sorted_by = COLUMN_CPU;
-    owners->focus = (struct aggr_group){0};
-    start_from_top(owners);
+    if (!view->sort_chosen)
+        view->sorted_by = COLUMN_CPU;
+    view->focus = (struct aggr_group){0};
+    start_from_top(view);
 }
 
 /* A replay can fill the per-task totals again from its file. */
@@ -59,8 +59,8 @@ static void take_only(struct app *app, const size_t *aggr_ids, size_t aggr_count
 
 static void leave(struct app *app)
 {
-    const struct owners *owners = app->states[VIEW_PROCESSES];
-    if (owners->focus.member_count)
+    const struct processes *view = app->states[VIEW_PROCESSES];
+    if (view->focus.member_count)
         take_only(app, NULL, 0);
     if (!app->always_attributing)
         session_set_attribution(app->session, false);
@@ -68,49 +68,49 @@ static void leave(struct app *app)
 
 static void focus(struct app *app, const struct aggr_group *group)
 {
-    struct owners *owners = app->states[VIEW_PROCESSES];
+    struct processes *view = app->states[VIEW_PROCESSES];
     if (group->by == BY_ALL)
         return;
     size_t *members = mem_array(group->member_count, sizeof(*members));
     memcpy(members, group->members, group->member_count * sizeof(*members));
-    free(owners->focus_members);
-    owners->focus = *group;
-    owners->focus.members = owners->focus_members = members;
-    owners->focus_among = results_shown_history(app->results)->aggr_count;
-    take_only(app, members, owners->focus.member_count);
+    free(view->focus_members);
+    view->focus = *group;
+    view->focus.members = view->focus_members = members;
+    view->focus_among = results_shown_history(app->results)->aggr_count;
+    take_only(app, members, view->focus.member_count);
 }
 
-static void check_focus(const struct app *app, struct owners *owners)
+static void check_focus(const struct app *app, struct processes *view)
 {
-    if (owners->focus_among != results_shown_history(app->results)->aggr_count)
-        owners->focus = (struct aggr_group){0};
+    if (view->focus_among != results_shown_history(app->results)->aggr_count)
+        view->focus = (struct aggr_group){0};
 }
 
 void processes_view_focus(struct app *app, const struct aggr_group *group)
 {
-    struct owners *owners = app->states[VIEW_PROCESSES];
+    struct processes *view = app->states[VIEW_PROCESSES];
     app_show(app, VIEW_PROCESSES);
-    owners->sorted_by = shares_column_of(app, app->pane);
+    view->sorted_by = shares_column_of(app, app->pane);
     focus(app, group);
 }
 
-static bool is_chosen(const struct owners *owners, const struct share_row *row)
+static bool is_chosen(const struct processes *view, const struct share_row *row)
 {
-    const struct share_row *chosen = &owners->chosen;
+    const struct share_row *chosen = &view->chosen;
     if (row->kind != chosen->kind || row->kind != TASK_THREAD)
         return row->kind == chosen->kind;
-    if (owners->by == TASKS_BY_CGROUP)
-        return text_equal(shares_cgroup(&owners->shares, row), strbuf_text(&owners->chosen_cgroup));
-    if (owners->by == TASKS_BY_NAME)
+    if (view->by == TASKS_BY_CGROUP)
+        return text_equal(shares_cgroup(&view->shares, row), strbuf_text(&view->chosen_cgroup));
+    if (view->by == TASKS_BY_NAME)
         return text_equal(row->name, chosen->name);
     return row->id == chosen->id && row->birth == chosen->birth;
 }
 
-static void choose(struct owners *owners, const struct share_row *row)
+static void choose(struct processes *view, const struct share_row *row)
 {
-    owners->chosen = *row;
-    strbuf_truncate(&owners->chosen_cgroup, 0);
-    strbuf_add(&owners->chosen_cgroup, shares_cgroup(&owners->shares, row));
+    view->chosen = *row;
+    strbuf_truncate(&view->chosen_cgroup, 0);
+    strbuf_add(&view->chosen_cgroup, shares_cgroup(&view->shares, row));
 }
 
 /* Only a file can lack it. */
@@ -122,11 +122,11 @@ static bool has_cpu_time(const struct app *app)
 }
 
 /* Without CPU time, the first count decides the order: a ratio says nothing about who is busy. */
-static int sorted_column(const struct app *app, const struct owners *owners)
+static int sorted_column(const struct app *app, const struct processes *view)
 {
-    const struct shares *shares = &owners->shares;
-    if (owners->sorted_by != COLUMN_CPU || has_cpu_time(app))
-        return min_int(owners->sorted_by, shares_name_column(shares));
+    const struct shares *shares = &view->shares;
+    if (view->sorted_by != COLUMN_CPU || has_cpu_time(app))
+        return min_int(view->sorted_by, shares_name_column(shares));
     for (size_t i = 0; i < shares->panes.count; i++) {
         const struct watch *watch = pane_watch(app, shares->panes.items[i]);
         if (watch_is_count(watch) && !watch_is_uncore(watch))
@@ -135,48 +135,48 @@ static int sorted_column(const struct app *app, const struct owners *owners)
     return COLUMN_FIRST_WATCH;
 }
 
-static void refresh(struct app *app, struct owners *owners)
+static void refresh(struct app *app, struct processes *view)
 {
-    if (!owners->stale && owners->built_at == app->changes && owners->built_as == app->figures)
+    if (!view->stale && view->built_at == app->changes && view->built_as == app->figures)
         return;
-    check_focus(app, owners);
+    check_focus(app, view);
     /* A file has it from where the attribution began. */
     if (app->replay && !results_cpu_time(app->results))
         session_add_builtin(app->session, CPU_TIME_EVENT);
     /* Or it may have the other clock, which tells the same. */
     if (app->replay && !results_cpu_time(app->results))
         session_add_builtin(app->session, "cpu-clock");
-    shares_build(&owners->shares, app, owners->by, owners->filter);
-    shares_sort(&owners->shares, sorted_column(app, owners));
-    owners->built_at = app->changes;
-    owners->built_as = app->figures;
-    owners->stale = false;
-    for (size_t i = 0; owners->has_moved && i < owners->shares.rows.count; i++) {
-        if (is_chosen(owners, &owners->shares.rows.items[i]))
-            owners->list.cursor = (int)i;
+    shares_build(&view->shares, app, view->by, view->filter);
+    shares_sort(&view->shares, sorted_column(app, view));
+    view->built_at = app->changes;
+    view->built_as = app->figures;
+    view->stale = false;
+    for (size_t i = 0; view->has_moved && i < view->shares.rows.count; i++) {
+        if (is_chosen(view, &view->shares.rows.items[i]))
+            view->list.cursor = (int)i;
     }
 }
 
-static const struct share_row *row_under_cursor(const struct owners *owners)
+static const struct share_row *row_under_cursor(const struct processes *view)
 {
-    return (size_t)owners->list.cursor < owners->shares.rows.count
-               ? &owners->shares.rows.items[owners->list.cursor]
+    return (size_t)view->list.cursor < view->shares.rows.count
+               ? &view->shares.rows.items[view->list.cursor]
                : NULL;
 }
 
 /* Returns what is left of the top edge. */
-static struct rect draw_title(struct app *app, const struct owners *owners, struct rect box)
+static struct rect draw_title(struct app *app, const struct processes *view, struct rect box)
 {
     static const char *const titles[] = {[TASKS_BY_PROCESS] = "Processes",
                                          [TASKS_BY_NAME] = "Processes by name",
                                          [TASKS_BY_THREAD] = "Threads",
                                          [TASKS_BY_CGROUP] = "Cgroups"};
     struct rect edge = canvas_top_edge(box);
-    const char *on = owners->focus.member_count ? " on " : "";
-    canvas_title(&app->canvas, &edge,
-                 TEXT_OF("%s%s%s", titles[owners->by], on, owners->focus.label), BOLD);
-    if (owners->filter[0])
-        canvas_title_right(&app->canvas, &edge, TEXT_OF("filter: %.40s", owners->filter),
+    const char *on = view->focus.member_count ? " on " : "";
+    canvas_title(&app->canvas, &edge, TEXT_OF("%s%s%s", titles[view->by], on, view->focus.label),
+                 BOLD);
+    if (view->filter[0])
+        canvas_title_right(&app->canvas, &edge, TEXT_OF("filter: %.40s", view->filter),
                            ROLE_ACCENT | BOLD);
     return edge;
 }
@@ -247,76 +247,76 @@ static const char *why_empty(const struct app *app)
                : "Reading the counters at each context switch...";
 }
 
-static void draw_rows(struct app *app, struct owners *owners, struct rect box, struct rect inside)
+static void draw_rows(struct app *app, struct processes *view, struct rect box, struct rect inside)
 {
-    const struct share_table *table = &owners->table;
+    const struct share_table *table = &view->table;
     share_table_draw_headings(table, app, &inside);
-    share_table_draw_row(table, app, rect_take_top(&inside, 1), &owners->shares.total);
+    share_table_draw_row(table, app, rect_take_top(&inside, 1), &view->shares.total);
 
     /* Idle and unattributed stay in sight at the bottom, so that the columns can be seen to add up.
      */
-    struct list *list = &owners->list;
-    int count = (int)owners->shares.rows.count;
+    struct list *list = &view->list;
+    int count = (int)view->shares.rows.count;
     while (count && inside.height > 6 && count > inside.height &&
-           owners->shares.rows.items[count - 1].kind != TASK_THREAD)
+           view->shares.rows.items[count - 1].kind != TASK_THREAD)
         share_table_draw_row(table, app, rect_take_bottom(&inside, 1),
-                             &owners->shares.rows.items[--count]);
+                             &view->shares.rows.items[--count]);
     const int end = list_open(&app->canvas, list, count,
                               (struct rect){box.x, inside.y, box.width, inside.height});
     for (int i = list->top; i < end; i++) {
         const struct rect line = rect_take_top(&inside, 1);
-        share_table_draw_row(table, app, line, &owners->shares.rows.items[i]);
+        share_table_draw_row(table, app, line, &view->shares.rows.items[i]);
         list_finish_row(&app->canvas, list, line, i);
     }
 }
 
 static void draw(struct app *app, struct rect area)
 {
-    struct owners *owners = app->states[VIEW_PROCESSES];
-    refresh(app, owners);
+    struct processes *view = app->states[VIEW_PROCESSES];
+    refresh(app, view);
     if (!why_empty(app))
-        draw_notes(app, &owners->shares, &area);
+        draw_notes(app, &view->shares, &area);
     canvas_box(&app->canvas, area, ROLE_BORDER);
-    const struct rect top_edge = draw_title(app, owners, area);
+    const struct rect top_edge = draw_title(app, view, area);
     struct rect inside = rect_inset(area, 1, 1);
     rect_take_right(&inside, 1);
     if (why_empty(app)) {
         canvas_message(&app->canvas, inside, why_empty(app));
         return;
     }
-    share_table_fit(&owners->table, &owners->shares, inside.width, has_cpu_time(app));
-    share_table_draw_position(&owners->table, app, top_edge);
-    draw_rows(app, owners, area, inside);
+    share_table_fit(&view->table, &view->shares, inside.width, has_cpu_time(app));
+    share_table_draw_position(&view->table, app, top_edge);
+    draw_rows(app, view, area, inside);
     struct rect bottom_edge = canvas_bottom_edge(area);
-    if (row_under_cursor(owners))
-        share_table_draw_rest(&owners->table, app, &bottom_edge, row_under_cursor(owners),
+    if (row_under_cursor(view))
+        share_table_draw_rest(&view->table, app, &bottom_edge, row_under_cursor(view),
                               inside.width);
 }
 
 static void set_filter(struct app *app, const char *text)
 {
-    struct owners *owners = app->states[VIEW_PROCESSES];
-    text_copy(owners->filter, sizeof(owners->filter), text);
-    start_from_top(owners);
+    struct processes *view = app->states[VIEW_PROCESSES];
+    text_copy(view->filter, sizeof(view->filter), text);
+    start_from_top(view);
 }
 
 /* The row under the cursor, if it stands for something that can be counted by itself. */
 static const struct share_row *subject_row(const struct app *app)
 {
-    const struct owners *owners = app->states[VIEW_PROCESSES];
-    const struct share_row *row = why_empty(app) ? NULL : row_under_cursor(owners);
+    const struct processes *view = app->states[VIEW_PROCESSES];
+    const struct share_row *row = why_empty(app) ? NULL : row_under_cursor(view);
     if (!row || row->kind != TASK_THREAD)
         return NULL;
-    return owners->by != TASKS_BY_CGROUP || shares_cgroup(&owners->shares, row)[0] ? row : NULL;
+    return view->by != TASKS_BY_CGROUP || shares_cgroup(&view->shares, row)[0] ? row : NULL;
 }
 
 /* A row as a target: a cgroup, or those of its processes that still run. Returns its name, for the
  * caller to free; or says that they have all ended, and returns NULL. */
 static char *find_subject(struct app *app, const struct share_row *row, struct pids *pids)
 {
-    const struct owners *owners = app->states[VIEW_PROCESSES];
-    if (owners->by == TASKS_BY_CGROUP)
-        return mem_strdup(shares_cgroup(&owners->shares, row));
+    const struct processes *view = app->states[VIEW_PROCESSES];
+    if (view->by == TASKS_BY_CGROUP)
+        return mem_strdup(shares_cgroup(&view->shares, row));
     shares_list_running(app, row, pids);
     const char *name = row->process_name;
     if (pids->count == 1)
@@ -341,38 +341,38 @@ static void follow(struct app *app)
 
 static void come_back(struct app *app)
 {
-    struct owners *owners = app->states[VIEW_PROCESSES];
-    check_focus(app, owners);
-    const struct aggr_group cpus = owners->focus;
-    const int sorted_by = owners->sorted_by;
+    struct processes *view = app->states[VIEW_PROCESSES];
+    check_focus(app, view);
+    const struct aggr_group cpus = view->focus;
+    const int sorted_by = view->sorted_by;
     app_show(app, VIEW_PROCESSES);
-    owners->sorted_by = sorted_by;
-    owners->has_moved = true;
+    view->sorted_by = sorted_by;
+    view->has_moved = true;
     focus(app, &cpus);
 }
 
-static void open_functions(struct app *app, struct owners *owners)
+static void open_functions(struct app *app, struct processes *view)
 {
     const struct share_row *row = subject_row(app);
     struct pids pids = {0};
     char *name = NULL;
     if (!row || (!app->replay && !(name = find_subject(app, row, &pids))))
         return;
-    const struct shares *shares = &owners->shares;
-    const int column = sorted_column(app, owners);
+    const struct shares *shares = &view->shares;
+    const int column = sorted_column(app, view);
     const struct watch *watch = column == COLUMN_CPU ? NULL : shares_watch(shares, app, column);
     const struct value value = shares_value(shares, row, column);
     /* A thread's row tells too little of its process's rate. */
     const bool has_rate = watch && watch_is_count(watch) && state_has_value(value.state) &&
-                          owners->by != TASKS_BY_THREAD;
-    choose(owners, row);
+                          view->by != TASKS_BY_THREAD;
+    choose(view, row);
     const struct sampling_subject subject = {
         .watch = watch,
         .rate = has_rate ? value.rate / watch->scale : 0,
         .pids = pids,
         .name = name,
         .process_name = row->process_name,
-        .cpus = &owners->focus,
+        .cpus = &view->focus,
     };
     functions_view_open(app, &subject, come_back);
     free(name);
@@ -381,10 +381,10 @@ static void open_functions(struct app *app, struct owners *owners)
 
 static void sort_by(struct app *app, int column)
 {
-    struct owners *owners = app->states[VIEW_PROCESSES];
-    owners->sorted_by = clamp_int(column, COLUMN_ID, shares_name_column(&owners->shares));
-    owners->sort_chosen = true;
-    start_from_top(owners);
+    struct processes *view = app->states[VIEW_PROCESSES];
+    view->sorted_by = clamp_int(column, COLUMN_ID, shares_name_column(&view->shares));
+    view->sort_chosen = true;
+    start_from_top(view);
 }
 
 static void sort_by_neighbour(struct app *app, int step)
@@ -395,22 +395,22 @@ static void sort_by_neighbour(struct app *app, int step)
 
 static void click(struct app *app, int item)
 {
-    struct owners *owners = app->states[VIEW_PROCESSES];
+    struct processes *view = app->states[VIEW_PROCESSES];
     if (item < 0) {
         sort_by(app, -1 - item);
         return;
     }
-    owners->list.cursor = item;
-    owners->has_moved = row_under_cursor(owners);
-    if (owners->has_moved)
-        choose(owners, row_under_cursor(owners));
+    view->list.cursor = item;
+    view->has_moved = row_under_cursor(view);
+    if (view->has_moved)
+        choose(view, row_under_cursor(view));
 }
 
-static bool back_out(struct app *app, struct owners *owners)
+static bool back_out(struct app *app, struct processes *view)
 {
-    if (owners->filter[0])
+    if (view->filter[0])
         set_filter(app, "");
-    else if (owners->focus.member_count)
+    else if (view->focus.member_count)
         app_show(app, VIEW_ZOOM);
     else
         return false;
@@ -441,23 +441,23 @@ static bool act(struct app *app, enum action action)
                                                   [TASKS_BY_NAME] = TASKS_BY_THREAD,
                                                   [TASKS_BY_THREAD] = TASKS_BY_CGROUP,
                                                   [TASKS_BY_CGROUP] = TASKS_BY_PROCESS};
-    struct owners *owners = app->states[VIEW_PROCESSES];
-    refresh(app, owners); /* keys may come faster than pictures */
+    struct processes *view = app->states[VIEW_PROCESSES];
+    refresh(app, view); /* keys may come faster than pictures */
     switch (action) {
     case DO_OPEN:
-        open_functions(app, owners);
+        open_functions(app, view);
         return true;
     case DO_FOLLOW:
         follow(app);
         return true;
     case DO_BACK:
-        return back_out(app, owners);
+        return back_out(app, view);
     case DO_GROUP:
-        owners->by = next_grouping[owners->by];
-        start_from_top(owners);
+        view->by = next_grouping[view->by];
+        start_from_top(view);
         return true;
     case DO_FILTER:
-        app_ask_filter(app, set_filter, owners->filter, "Filter:");
+        app_ask_filter(app, set_filter, view->filter, "Filter:");
         return true;
     case DO_SORT_ON:
     case DO_RIGHT:
@@ -468,23 +468,23 @@ static bool act(struct app *app, enum action action)
         sort_by_neighbour(app, -1);
         return true;
     default:
-        if (!list_move(&owners->list, action))
+        if (!list_move(&view->list, action))
             return false;
-        click(app, owners->list.cursor);
+        click(app, view->list.cursor);
         return true;
     }
 }
 
 static void destroy(struct app *app)
 {
-    struct owners *owners = app->states[VIEW_PROCESSES];
-    shares_free(&owners->shares);
-    strbuf_free(&owners->chosen_cgroup);
-    free(owners->focus_members);
+    struct processes *view = app->states[VIEW_PROCESSES];
+    shares_free(&view->shares);
+    strbuf_free(&view->chosen_cgroup);
+    free(view->focus_members);
 }
 
 const struct view processes_view = {.title = "Processes",
-                                    .state_size = sizeof(struct owners),
+                                    .state_size = sizeof(struct processes),
                                     .enter = enter,
                                     .leave = leave,
                                     .draw = draw,

@@ -43,7 +43,7 @@ bool row_actions_act(struct app *app, enum action action)
         if (watch)
             watching_remove(app, watch);
         else if (pane_count(app))
-            watching_remove_idle(app);
+            watching_remove_unavailable(app);
         app_show(app, VIEW_LIVE);
         return true;
     default:

@@ -11,7 +11,7 @@ enum {
     SIDE_BY_SIDE_FROM = 64
 };
 
-struct shelf {
+struct sets {
     struct set_listings listings;
     unsigned listed_at; /* app->sets_saved */
     struct list list;
@@ -21,18 +21,18 @@ struct shelf {
 
 static void list_again(struct app *app, const char *name)
 {
-    struct shelf *shelf = app->states[VIEW_SETS];
+    struct sets *view = app->states[VIEW_SETS];
     struct set_listings listings = {0};
     set_list(&listings);
     for (size_t i = 0; i < listings.count; i++) {
         if (text_equal(listings.items[i].set.name, name))
-            shelf->list.cursor = (int)i;
+            view->list.cursor = (int)i;
     }
-    set_listings_free(&shelf->listings);
-    shelf->listings = listings;
-    shelf->listed_at = app->sets_saved;
-    shelf->previewed = -1;
-    list_fit(&shelf->list, (int)listings.count, shelf->list.height);
+    set_listings_free(&view->listings);
+    view->listings = listings;
+    view->listed_at = app->sets_saved;
+    view->previewed = -1;
+    list_fit(&view->list, (int)listings.count, view->list.height);
 }
 
 static void enter(struct app *app)
@@ -43,37 +43,37 @@ static void enter(struct app *app)
 /* There are always the presets. */
 static const struct set_listing *chosen(const struct app *app)
 {
-    const struct shelf *shelf = app->states[VIEW_SETS];
-    return &shelf->listings.items[shelf->list.cursor];
+    const struct sets *view = app->states[VIEW_SETS];
+    return &view->listings.items[view->list.cursor];
 }
 
 /* A preset's entries that cannot count are shown here too. */
 static const struct selection *preview_of(struct app *app)
 {
-    struct shelf *shelf = app->states[VIEW_SETS];
-    if (shelf->previewed == shelf->list.cursor)
-        return shelf->preview;
-    selection_destroy(shelf->preview);
-    shelf->preview = selection_create_preview(app->selection);
+    struct sets *view = app->states[VIEW_SETS];
+    if (view->previewed == view->list.cursor)
+        return view->preview;
+    selection_destroy(view->preview);
+    view->preview = selection_create_preview(app->selection);
     struct set whole = chosen(app)->set;
     whole.is_preset = false;
     struct error err;
-    if (!selection_add_set(shelf->preview, &whole, &err))
+    if (!selection_add_set(view->preview, &whole, &err))
         app_fail(app, &err);
-    shelf->previewed = shelf->list.cursor;
-    return shelf->preview;
+    view->previewed = view->list.cursor;
+    return view->preview;
 }
 
-static void draw_list(struct app *app, struct shelf *shelf, struct rect box)
+static void draw_list(struct app *app, struct sets *view, struct rect box)
 {
     struct canvas *canvas = &app->canvas;
     struct rect edge = canvas_top_edge(box), inside = rect_inset(box, 1, 1);
     canvas_box(canvas, box, ROLE_BORDER);
     canvas_title(canvas, &edge, "Sets", BOLD);
     const int end =
-        list_open(canvas, &shelf->list, (int)shelf->listings.count, rect_inset(box, 0, 1));
-    for (int i = shelf->list.top; i < end; i++) {
-        const struct set_listing *listing = &shelf->listings.items[i];
+        list_open(canvas, &view->list, (int)view->listings.count, rect_inset(box, 0, 1));
+    for (int i = view->list.top; i < end; i++) {
+        const struct set_listing *listing = &view->listings.items[i];
         const struct rect line = rect_take_top(&inside, 1);
         struct rect rest = rect_inset(line, 1, 0);
         rect_take_left(&rest, 1);
@@ -86,7 +86,7 @@ static void draw_list(struct app *app, struct shelf *shelf, struct rect box)
             canvas_write_right(canvas, &rest, " start,", ROLE_MUTED);
         canvas_text(canvas, rest, listing->set.name,
                     text_equal(listing->set.name, app->set.name) ? ROLE_GOOD | BOLD : ROLE_PLAIN);
-        list_finish_row(canvas, &shelf->list, line, i);
+        list_finish_row(canvas, &view->list, line, i);
     }
 }
 
@@ -150,11 +150,11 @@ static void draw_preview(struct app *app, struct rect box)
 
 static void draw(struct app *app, struct rect area)
 {
-    struct shelf *shelf = app->states[VIEW_SETS];
-    if (shelf->listed_at != app->sets_saved)
+    struct sets *view = app->states[VIEW_SETS];
+    if (view->listed_at != app->sets_saved)
         enter(app);
     const bool beside = area.width >= SIDE_BY_SIDE_FROM;
-    draw_list(app, shelf,
+    draw_list(app, view,
               beside ? rect_take_left(&area, min_int(LIST_WIDTH, area.width * 3 / 8))
                      : rect_take_top(&area, max_int(area.height / 2, 5)));
     draw_preview(app, area);
@@ -238,7 +238,7 @@ static void ask_about_file(struct app *app, enum action action)
 
 static bool act(struct app *app, enum action action)
 {
-    struct shelf *shelf = app->states[VIEW_SETS];
+    struct sets *view = app->states[VIEW_SETS];
     const char *name = chosen(app)->set.name;
     switch (action) {
     case DO_OPEN:
@@ -257,16 +257,16 @@ static bool act(struct app *app, enum action action)
             app_say(app, ROLE_GOOD, "From now on pmtop starts with the set '%s'.", name);
         return true;
     default:
-        return list_move(&shelf->list, action);
+        return list_move(&view->list, action);
     }
 }
 
 static void click(struct app *app, int item)
 {
-    struct shelf *shelf = app->states[VIEW_SETS];
-    if (item == shelf->list.cursor)
+    struct sets *view = app->states[VIEW_SETS];
+    if (item == view->list.cursor)
         act(app, DO_OPEN);
-    shelf->list.cursor = item;
+    view->list.cursor = item;
 }
 
 static bool offers(const struct app *app, enum action action)
@@ -279,13 +279,13 @@ static bool offers(const struct app *app, enum action action)
 
 static void destroy(struct app *app)
 {
-    struct shelf *shelf = app->states[VIEW_SETS];
-    selection_destroy(shelf->preview);
-    set_listings_free(&shelf->listings);
+    struct sets *view = app->states[VIEW_SETS];
+    selection_destroy(view->preview);
+    set_listings_free(&view->listings);
 }
 
 const struct view sets_view = {.title = "Sets",
-                               .state_size = sizeof(struct shelf),
+                               .state_size = sizeof(struct sets),
                                .enter = enter,
                                .draw = draw,
                                .act = act,

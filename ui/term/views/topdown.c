@@ -14,72 +14,71 @@ enum {
     VERDICT_LINES = 2
 };
 
-struct pipeline {
+struct topdown {
     bool built;
     struct topdown_forest forest;
-    VEC(struct topdown_row) branches;
+    VEC(struct topdown_row) rows;
     struct topdown_rows shown;
     struct list list;
     bool drills;
     struct bottleneck verdict; /* of the latest look at a tree */
     enum group_by split;       /* of the chosen node; BY_ALL shows its details instead */
-    struct pane_rows rows;
+    struct pane_rows split_rows;
 };
 
-static void add_branches(struct pipeline *pipeline, bool of_p_cores)
+static void add_rows(struct topdown *view, bool of_p_cores)
 {
-    vec_each(tree, &pipeline->forest) {
+    vec_each(tree, &view->forest) {
         if (text_equal(tree->core_type, "cpu_core") != of_p_cores)
             continue;
-        if (pipeline->forest.count > 1)
-            *vec_add(&pipeline->branches) =
+        if (view->forest.count > 1)
+            *vec_add(&view->rows) =
                 (struct topdown_row){.core_type = tree->core_type, .depth = -1, .open = true};
         vec_each(node, &tree->nodes)
-            *vec_add(&pipeline->branches) =
-                (struct topdown_row){.node = node, .depth = (int)node->depth};
+            *vec_add(&view->rows) = (struct topdown_row){.node = node, .depth = (int)node->depth};
     }
 }
 
-static void set_counted(struct app *app, struct topdown_row *branch, bool counted)
+static void set_counted(struct app *app, struct topdown_row *row, bool counted)
 {
-    if (branch->view_watch && !counted) {
-        session_remove_view_watch(app->session, branch->view_watch);
-        branch->view_watch = NULL;
-    } else if (!branch->view_watch && counted && branch->node) {
+    if (row->view_watch && !counted) {
+        session_remove_view_watch(app->session, row->view_watch);
+        row->view_watch = NULL;
+    } else if (!row->view_watch && counted && row->node) {
         struct metric_context context = *selection_context(app->selection);
         struct metric metric = {0};
         context.with_threshold = true;
-        metric_from_entry(app_catalog(app), branch->node->entry, &context, &metric);
-        branch->view_watch = watch_from_metric(&metric);
-        session_add_view_watch(app->session, branch->view_watch);
+        metric_from_entry(app_catalog(app), row->node->entry, &context, &metric);
+        row->view_watch = watch_from_metric(&metric);
+        session_add_view_watch(app->session, row->view_watch);
     }
 }
 
 static void count_what_shows(struct app *app, bool in_view)
 {
-    struct pipeline *pipeline = app->states[VIEW_TOPDOWN];
-    pipeline->shown.count = 0;
+    struct topdown *view = app->states[VIEW_TOPDOWN];
+    view->shown.count = 0;
     int hidden_below = INT32_MAX;
-    vec_each(branch, &pipeline->branches) {
-        const bool shows = in_view && branch->depth <= hidden_below;
+    vec_each(row, &view->rows) {
+        const bool shows = in_view && row->depth <= hidden_below;
         if (shows) {
-            hidden_below = branch->open ? INT32_MAX : branch->depth;
-            *vec_add(&pipeline->shown) = branch;
+            hidden_below = row->open ? INT32_MAX : row->depth;
+            *vec_add(&view->shown) = row;
         }
-        set_counted(app, branch, shows);
+        set_counted(app, row, shows);
     }
     session_apply(app->session);
 }
 
 static void enter(struct app *app)
 {
-    struct pipeline *pipeline = app->states[VIEW_TOPDOWN];
-    if (!pipeline->built) {
-        topdown_build(app_catalog(app), &pipeline->forest);
-        add_branches(pipeline, true);
-        add_branches(pipeline, false);
-        pipeline->list.cursor = pipeline->forest.count > 1;
-        pipeline->built = true;
+    struct topdown *view = app->states[VIEW_TOPDOWN];
+    if (!view->built) {
+        topdown_build(app_catalog(app), &view->forest);
+        add_rows(view, true);
+        add_rows(view, false);
+        view->list.cursor = view->forest.count > 1;
+        view->built = true;
     }
     count_what_shows(app, true);
 }
@@ -94,29 +93,28 @@ struct span {
     int start, end;
 };
 
-static struct span tree_at_cursor(const struct pipeline *pipeline)
+static struct span tree_at_cursor(const struct topdown *view)
 {
-    int start = pipeline->list.cursor;
-    while (start > 0 && pipeline->shown.items[start]->node)
+    int start = view->list.cursor;
+    while (start > 0 && view->shown.items[start]->node)
         start--;
-    start += !pipeline->shown.items[start]->node;
+    start += !view->shown.items[start]->node;
     int end = start;
-    while (end < (int)pipeline->shown.count && pipeline->shown.items[end]->node)
+    while (end < (int)view->shown.count && view->shown.items[end]->node)
         end++;
     return (struct span){start, end};
 }
 
 /* Fills in the verdict, and returns the last node of its path or NULL. */
-static const struct topdown_row *judge(const struct app *app, struct pipeline *pipeline,
+static const struct topdown_row *judge(const struct app *app, struct topdown *view,
                                        struct span tree)
 {
     const struct topdown_row *deepest = NULL;
-    bottleneck_restart(&pipeline->verdict);
+    bottleneck_restart(&view->verdict);
     for (int i = tree.start; i < tree.end; i++) {
-        const struct topdown_row *branch = pipeline->shown.items[i];
-        if (bottleneck_consider(&pipeline->verdict, branch->node,
-                                topdown_share(app, branch->view_watch)))
-            deepest = branch;
+        const struct topdown_row *row = view->shown.items[i];
+        if (bottleneck_consider(&view->verdict, row->node, topdown_share(app, row->view_watch)))
+            deepest = row;
     }
     return deepest;
 }
@@ -124,48 +122,48 @@ static const struct topdown_row *judge(const struct app *app, struct pipeline *p
 /* Takes one step: the children of a node that has just been opened need a frame of their own. */
 static void drill(struct app *app)
 {
-    struct pipeline *pipeline = app->states[VIEW_TOPDOWN];
-    if (!pipeline->drills || !pipeline->shown.count || results_are_frozen(app->results))
+    struct topdown *view = app->states[VIEW_TOPDOWN];
+    if (!view->drills || !view->shown.count || results_are_frozen(app->results))
         return;
-    const struct span tree = tree_at_cursor(pipeline);
+    const struct span tree = tree_at_cursor(view);
     for (int i = tree.start; i < tree.end; i++) {
-        if (topdown_share(app, pipeline->shown.items[i]->view_watch).state == STATE_ABSENT)
+        if (topdown_share(app, view->shown.items[i]->view_watch).state == STATE_ABSENT)
             return;
     }
-    const struct topdown_row *deepest = judge(app, pipeline, tree);
-    const struct bottleneck *verdict = &pipeline->verdict;
+    const struct topdown_row *deepest = judge(app, view, tree);
+    const struct bottleneck *verdict = &view->verdict;
     if (verdict->lacks_values)
         return;
-    vec_each(branch, &pipeline->branches) {
-        const size_t depth = (size_t)branch->depth;
-        if (branch->node)
-            branch->open = branch->node->has_children && depth < verdict->path.count &&
-                           verdict->path.items[depth].node == branch->node;
+    vec_each(row, &view->rows) {
+        const size_t depth = (size_t)row->depth;
+        if (row->node)
+            row->open = row->node->has_children && depth < verdict->path.count &&
+                        verdict->path.items[depth].node == row->node;
     }
     const struct topdown_row *chosen =
-        deepest ? deepest : pipeline->shown.items[min_int(tree.start, tree.end - 1)];
+        deepest ? deepest : view->shown.items[min_int(tree.start, tree.end - 1)];
     count_what_shows(app, true);
-    for (size_t i = 0; i < pipeline->shown.count; i++) {
-        if (pipeline->shown.items[i] == chosen)
-            pipeline->list.cursor = (int)i;
+    for (size_t i = 0; i < view->shown.count; i++) {
+        if (view->shown.items[i] == chosen)
+            view->list.cursor = (int)i;
     }
 }
 
-static const char *next_step(const struct pipeline *pipeline, const struct topdown_row *deepest)
+static const char *next_step(const struct topdown *view, const struct topdown_row *deepest)
 {
-    if (pipeline->drills)
+    if (view->drills)
         return " Drilling.";
     return deepest->node->has_children && !deepest->open ? " Open it to see why." : "";
 }
 
 /* Of the tree that the cursor is in. Returns the reason if that does not count. */
-static const char *describe_bottleneck(const struct app *app, struct pipeline *pipeline,
+static const char *describe_bottleneck(const struct app *app, struct topdown *view,
                                        struct document *text)
 {
-    const struct span tree = tree_at_cursor(pipeline);
+    const struct span tree = tree_at_cursor(view);
     if (tree.start == tree.end)
         return NULL;
-    const struct watch *first = pipeline->shown.items[tree.start]->view_watch;
+    const struct watch *first = view->shown.items[tree.start]->view_watch;
     if (first->state != STATE_AVAILABLE) {
         document_addf(text, NULL, ROLE_WARN, "Not counting: %s", first->reason);
         return first->reason;
@@ -177,72 +175,72 @@ static const char *describe_bottleneck(const struct app *app, struct pipeline *p
                       reason ? reason : "a counter seemed stuck");
         return NULL;
     }
-    const struct topdown_row *deepest = judge(app, pipeline, tree);
+    const struct topdown_row *deepest = judge(app, view, tree);
     struct strbuf path = {0};
-    bottleneck_spell(&pipeline->verdict, &path);
+    bottleneck_spell(&view->verdict, &path);
     if (deepest)
         document_addf(text, NULL, BOLD, "Bottleneck%s%s: %s.%s", first->core_type ? " on " : "",
                       first->core_type ? first->core_type : "", path.text,
-                      next_step(pipeline, deepest));
-    else if (!pipeline->verdict.lacks_values)
+                      next_step(view, deepest));
+    else if (!view->verdict.lacks_values)
         document_add(text, NULL, "No stall is over its threshold.", ROLE_GOOD);
     /* The details already describe the node under the cursor. */
     if (deepest && topdown_is_idle(app, first))
         document_add(text, NULL, "Little is running, so these shares tell little.", ROLE_MUTED);
-    else if (deepest && deepest != pipeline->shown.items[pipeline->list.cursor])
+    else if (deepest && deepest != view->shown.items[view->list.cursor])
         document_add(text, NULL, deepest->node->entry->definition.description, ROLE_MUTED);
     strbuf_free(&path);
     return NULL;
 }
 
 /* `said` is the reason that stands above the tree, or NULL. */
-static void draw_details(struct app *app, const struct topdown_row *branch, const char *said,
+static void draw_details(struct app *app, const struct topdown_row *row, const char *said,
                          struct rect box)
 {
     struct rect edge = canvas_top_edge(box);
     const struct rect inside = canvas_box(&app->canvas, box, ROLE_BORDER);
-    if (!branch->node)
+    if (!row->node)
         return;
-    const struct definition *definition = &branch->node->entry->definition;
+    const struct definition *definition = &row->node->entry->definition;
     const struct metric_definition *counted =
-        &metric_in_use(app_catalog(app), branch->node->entry)->definition.metric;
+        &metric_in_use(app_catalog(app), row->node->entry)->definition.metric;
     struct document text = {0};
     canvas_title(&app->canvas, &edge, definition->name, BOLD);
     document_add(&text, NULL, definition->description, ROLE_PLAIN);
     if (!text_equal(definition->description, definition->long_description))
         document_add(&text, NULL, definition->long_description, ROLE_MUTED);
-    const char *reason = app_reason(app, branch->view_watch);
+    const char *reason = app_reason(app, row->view_watch);
     document_add(&text, "Why not", text_equal(reason, said) ? NULL : reason, ROLE_WARN);
 
     document_add(&text, "Marked when", counted->threshold, ROLE_PLAIN);
     document_add(&text, "Formula", counted->formula, ROLE_PLAIN);
-    about_inputs(app, branch->view_watch, results_all(app->results), &text);
+    about_inputs(app, row->view_watch, results_all(app->results), &text);
     document_draw(&text, &app->canvas, inside, 0);
     document_free(&text);
 }
 
 /* A pane has the rows that the app is grouped by, and Live keeps its own choice of those. */
-static void draw_split(struct app *app, struct pipeline *pipeline, const struct watch *watch,
+static void draw_split(struct app *app, struct topdown *view, const struct watch *watch,
                        struct rect box)
 {
     const enum group_by of_live = app->by;
-    app->by = pipeline->split;
-    pane_draw_watch(app, box, watch, pane_colour(0), false, true, &pipeline->rows);
+    app->by = view->split;
+    pane_draw_watch(app, box, watch, pane_colour(0), false, true, &view->split_rows);
     app->by = of_live;
 }
 
 /* The details also get the lines that the tree does not need. */
-static int details_height(const struct pipeline *pipeline, int room)
+static int details_height(const struct topdown *view, int room)
 {
-    const int rows = (int)pipeline->shown.count, least = room * 2 / 5;
+    const int rows = (int)view->shown.count, least = room * 2 / 5;
     const bool is_spaced = 2 * rows < room - least;
     return max_int(least, room - (is_spaced ? 2 * rows : rows) - 1);
 }
 
 static void draw(struct app *app, struct rect area)
 {
-    struct pipeline *pipeline = app->states[VIEW_TOPDOWN];
-    if (!pipeline->shown.count) {
+    struct topdown *view = app->states[VIEW_TOPDOWN];
+    if (!view->shown.count) {
         canvas_message(&app->canvas, area,
                        "No top-down metrics are known for this CPU.\n'pmtop catalog update' "
                        "fetches the vendors' tables, which have them for most recent ones. 'pmtop "
@@ -252,17 +250,17 @@ static void draw(struct app *app, struct rect area)
     const bool roomy = area.height >= DETAILS_FROM;
     const struct rect verdict = rect_inset(rect_take_top(&area, roomy ? VERDICT_LINES : 1), 1, 0);
     const struct rect details =
-        rect_take_bottom(&area, roomy ? details_height(pipeline, area.height) : 0);
-    topdown_rows_draw(app, &pipeline->shown, &pipeline->list, area);
+        rect_take_bottom(&area, roomy ? details_height(view, area.height) : 0);
+    topdown_rows_draw(app, &view->shown, &view->list, area);
     struct document text = {0};
-    const char *said = describe_bottleneck(app, pipeline, &text);
+    const char *said = describe_bottleneck(app, view, &text);
     document_draw(&text, &app->canvas, verdict, 0);
     document_free(&text);
 
-    const struct topdown_row *chosen = pipeline->shown.items[pipeline->list.cursor];
-    if (roomy && pipeline->split != BY_ALL && chosen->node &&
+    const struct topdown_row *chosen = view->shown.items[view->list.cursor];
+    if (roomy && view->split != BY_ALL && chosen->node &&
         chosen->view_watch->state == STATE_AVAILABLE)
-        draw_split(app, pipeline, chosen->view_watch, details);
+        draw_split(app, view, chosen->view_watch, details);
     else
         draw_details(app, chosen, said, details);
 }
@@ -273,17 +271,17 @@ static void say_where_levels_are(struct app *app)
             "No deeper level is built in; 'pmtop catalog update' fetches the whole tree.");
 }
 
-static void set_open(struct app *app, struct pipeline *pipeline, bool open)
+static void set_open(struct app *app, struct topdown *view, bool open)
 {
-    struct list *list = &pipeline->list;
-    struct topdown_row *branch = pipeline->shown.items[list->cursor];
-    if (!open && !branch->open) {
-        while (branch->depth > 0 && pipeline->shown.items[list->cursor]->depth >= branch->depth)
+    struct list *list = &view->list;
+    struct topdown_row *row = view->shown.items[list->cursor];
+    if (!open && !row->open) {
+        while (row->depth > 0 && view->shown.items[list->cursor]->depth >= row->depth)
             list->cursor--;
-    } else if (!branch->node || branch->node->has_children) {
-        branch->open = open;
+    } else if (!row->node || row->node->has_children) {
+        row->open = open;
         count_what_shows(app, true);
-    } else if (branch->node->entry->definition.source == SOURCE_BUILTIN) {
+    } else if (row->node->entry->definition.source == SOURCE_BUILTIN) {
         say_where_levels_are(app);
     }
 }
@@ -306,81 +304,80 @@ static void open_leaf(struct app *app, const struct topdown_node *node)
     free(event);
 }
 
-static void next_split(struct app *app, struct pipeline *pipeline)
+static void next_split(struct app *app, struct topdown *view)
 {
     const size_t sockets = results_grouping(app->results, BY_SOCKET)->count;
     if (!sockets)
         app_say(app, ROLE_WARN, "These counts are not taken by CPU, so they cannot be split.");
-    if (!sockets || pipeline->split == BY_AGGR_ID)
-        pipeline->split = BY_ALL;
+    if (!sockets || view->split == BY_AGGR_ID)
+        view->split = BY_ALL;
     else
-        pipeline->split = pipeline->split == BY_ALL && sockets > 1 ? BY_SOCKET : BY_AGGR_ID;
+        view->split = view->split == BY_ALL && sockets > 1 ? BY_SOCKET : BY_AGGR_ID;
 }
 
-static void toggle_drilling(struct app *app, struct pipeline *pipeline)
+static void toggle_drilling(struct app *app, struct topdown *view)
 {
-    pipeline->drills = !pipeline->drills;
+    view->drills = !view->drills;
     app_say(app, ROLE_ACCENT,
-            pipeline->drills ? "Following the bottleneck; d, or any move, stops it."
-                             : "Drilling has stopped.");
+            view->drills ? "Following the bottleneck; d, or any move, stops it."
+                         : "Drilling has stopped.");
     drill(app);
 }
 
 static bool act(struct app *app, enum action action)
 {
-    struct pipeline *pipeline = app->states[VIEW_TOPDOWN];
-    if (!pipeline->shown.count)
+    struct topdown *view = app->states[VIEW_TOPDOWN];
+    if (!view->shown.count)
         return false;
-    const struct topdown_row *branch = pipeline->shown.items[pipeline->list.cursor];
+    const struct topdown_row *row = view->shown.items[view->list.cursor];
     switch (action) {
     case DO_DRILL:
-        toggle_drilling(app, pipeline);
+        toggle_drilling(app, view);
         return true;
     case DO_GROUP:
-        next_split(app, pipeline);
+        next_split(app, view);
         return true;
     case DO_TOGGLE:
-        if (branch->node)
-            watching_toggle(app, branch->node->entry);
+        if (row->node)
+            watching_toggle(app, row->node->entry);
         return true;
     case DO_OPEN:
-        if (branch->node && !branch->node->has_children)
-            open_leaf(app, branch->node);
+        if (row->node && !row->node->has_children)
+            open_leaf(app, row->node);
         else
-            set_open(app, pipeline, !branch->open);
+            set_open(app, view, !row->open);
         break;
     case DO_LEFT:
     case DO_RIGHT:
-        set_open(app, pipeline, action == DO_RIGHT);
+        set_open(app, view, action == DO_RIGHT);
         break;
     default:
-        if (!list_move(&pipeline->list, action))
+        if (!list_move(&view->list, action))
             return false;
     }
-    pipeline->drills = false;
+    view->drills = false;
     return true;
 }
 
 static void click(struct app *app, int item)
 {
-    struct pipeline *pipeline = app->states[VIEW_TOPDOWN];
-    if (item == pipeline->list.cursor)
+    struct topdown *view = app->states[VIEW_TOPDOWN];
+    if (item == view->list.cursor)
         act(app, DO_OPEN);
-    pipeline->list.cursor = item;
-    pipeline->drills = false;
+    view->list.cursor = item;
+    view->drills = false;
 }
 
 static bool offers(const struct app *app, enum action action)
 {
-    const struct pipeline *pipeline = app->states[VIEW_TOPDOWN];
-    const struct topdown_row *branch =
-        pipeline->shown.count ? pipeline->shown.items[pipeline->list.cursor] : NULL;
-    const bool counts = topdown_rows_are_counted(app, &pipeline->shown);
+    const struct topdown *view = app->states[VIEW_TOPDOWN];
+    const struct topdown_row *row = view->shown.count ? view->shown.items[view->list.cursor] : NULL;
+    const bool counts = topdown_rows_are_counted(app, &view->shown);
     switch (action) {
     case DO_OPEN:
-        return branch != NULL;
+        return row != NULL;
     case DO_TOGGLE:
-        return branch && branch->node && branch->view_watch->state == STATE_AVAILABLE;
+        return row && row->node && row->view_watch->state == STATE_AVAILABLE;
     case DO_GROUP:
         return counts && results_grouping(app->results, BY_SOCKET)->count > 0;
     case DO_DRILL:
@@ -395,16 +392,16 @@ static bool offers(const struct app *app, enum action action)
 
 static void destroy(struct app *app)
 {
-    struct pipeline *pipeline = app->states[VIEW_TOPDOWN];
-    topdown_free(&pipeline->forest);
-    vec_free(&pipeline->branches);
-    vec_free(&pipeline->shown);
-    vec_free(&pipeline->verdict.path);
-    vec_free(&pipeline->rows);
+    struct topdown *view = app->states[VIEW_TOPDOWN];
+    topdown_free(&view->forest);
+    vec_free(&view->rows);
+    vec_free(&view->shown);
+    vec_free(&view->verdict.path);
+    vec_free(&view->split_rows);
 }
 
 const struct view topdown_view = {.title = "Top-down",
-                                  .state_size = sizeof(struct pipeline),
+                                  .state_size = sizeof(struct topdown),
                                   .enter = enter,
                                   .leave = leave,
                                   .draw = draw,

@@ -57,7 +57,7 @@ void zoom_open(struct app *app)
         zoom->chosen = row_to_look_at(app, pane_watch(app, app->pane));
         app_show(app, VIEW_ZOOM);
     } else if (pane_count(app)) {
-        pane_describe_idle(app, page_open(app, "Cannot count here"));
+        pane_describe_unavailable(app, page_open(app, "Cannot count here"));
     }
 }
 

@@ -194,20 +194,21 @@ static struct scales draw_bands(struct app *app, struct rect area,
     return scales;
 }
 
-static bool idles_for(const struct watch *watch, const char *reason)
+static bool is_unavailable_for(const struct watch *watch, const char *reason)
 {
     return watch->state != STATE_AVAILABLE && text_equal(watch->reason, reason);
 }
 
 /* For the first watch that cannot count for its reason, names all that share it. Else false. */
-static bool name_idle(const struct app *app, const struct watch *first, struct strbuf *heading)
+static bool name_unavailable(const struct app *app, const struct watch *first,
+                             struct strbuf *heading)
 {
     strbuf_truncate(heading, 0);
     if (first->state == STATE_AVAILABLE)
         return false;
     vec_each(watch, selection_watches(app->selection)) {
         char title[TITLE_SIZE];
-        if (*watch != first && !idles_for(*watch, first->reason))
+        if (*watch != first && !is_unavailable_for(*watch, first->reason))
             continue;
         if (*watch != first && !heading->length)
             return false;
@@ -219,23 +220,23 @@ static bool name_idle(const struct app *app, const struct watch *first, struct s
     return true;
 }
 
-void pane_describe_idle(struct app *app, struct document *text)
+void pane_describe_unavailable(struct app *app, struct document *text)
 {
     vec_each(watch, selection_watches(app->selection)) {
-        if (name_idle(app, *watch, &app->scratch)) {
+        if (name_unavailable(app, *watch, &app->scratch)) {
             document_add(text, NULL, app->scratch.text, BOLD);
             document_add(text, NULL, (*watch)->reason, ROLE_MUTED);
         }
     }
 }
 
-static void draw_idle(struct app *app, struct rect area, bool chosen)
+static void draw_unavailable(struct app *app, struct rect area, bool chosen)
 {
     struct rect edge = canvas_top_edge(area);
     struct rect inside = canvas_box(&app->canvas, area, chosen ? ROLE_WARN : ROLE_BORDER);
     draw_name(&app->canvas, &edge, "cannot count here", ROLE_WARN, chosen);
     vec_each(watch, selection_watches(app->selection)) {
-        if (inside.height > 0 && name_idle(app, *watch, &app->scratch)) {
+        if (inside.height > 0 && name_unavailable(app, *watch, &app->scratch)) {
             document_draw_text(&app->canvas, &inside, app->scratch.text, BOLD);
             document_draw_text(&app->canvas, &inside, (*watch)->reason, ROLE_MUTED);
         }
@@ -260,7 +261,7 @@ void pane_draw(struct app *app, struct rect area, int pane, bool heat, struct pa
     if (watch)
         pane_draw_watch(app, area, watch, pane_colour(pane), chosen, heat, scratch);
     else
-        draw_idle(app, area, chosen);
+        draw_unavailable(app, area, chosen);
 }
 
 void pane_draw_watch(struct app *app, struct rect area, const struct watch *watch,

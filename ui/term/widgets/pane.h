@@ -23,6 +23,6 @@ void pane_draw_watch(struct app *app, struct rect area, const struct watch *watc
                      enum style colour, bool chosen, bool heat, struct pane_rows *scratch);
 
 /* Adds each watch that does not count, with its reason. */
-void pane_describe_idle(struct app *app, struct document *text);
+void pane_describe_unavailable(struct app *app, struct document *text);
 
 #endif

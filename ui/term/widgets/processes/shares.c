@@ -111,15 +111,15 @@ static bool same_process(const struct task_entry *a, const struct task_entry *b)
 }
 
 /* What the processes of a row have in common. */
-struct company {
+struct in_common {
     bool is_several;
     size_t running;
     const char *user, *cgroup; /* NULL when not known */
 };
 
-static struct company company_of(const struct build *build, const struct task_row *task)
+static struct in_common find_in_common(const struct build *build, const struct task_row *task)
 {
-    struct company company = {.cgroup = task->entry->cgroup};
+    struct in_common common = {.cgroup = task->entry->cgroup};
     const struct task_entry *counted = NULL;
     for (size_t i = 0; i < task->member_count; i++) {
         const struct task_entry *entry = member_of(build, task, i);
@@ -127,19 +127,19 @@ static struct company company_of(const struct build *build, const struct task_ro
             continue;
         const struct process *process = process_of(build, entry);
         if (process && process->user)
-            company.user = !company.user || text_equal(company.user, process->user) ? process->user
-                                                                                    : "(several)";
+            common.user = !common.user || text_equal(common.user, process->user) ? process->user
+                                                                                 : "(several)";
         if (!same_process(task->entry, entry)) {
-            company.is_several = true;
-            if (entry->cgroup && !text_equal(entry->cgroup, company.cgroup))
-                company.cgroup = NULL;
+            common.is_several = true;
+            if (entry->cgroup && !text_equal(entry->cgroup, common.cgroup))
+                common.cgroup = NULL;
         }
         if (build->app->figures == AS_TOTAL || entry->last_frame == build->per_task->frame_count) {
-            company.running += !same_process(counted, entry);
+            common.running += !same_process(counted, entry);
             counted = entry;
         }
     }
-    return company;
+    return common;
 }
 
 static void name_row(const struct build *build, const struct task_row *task, struct share_row *row)
@@ -151,20 +151,20 @@ static void name_row(const struct build *build, const struct task_row *task, str
         text_copy(row->name, sizeof(row->name), name_of_kind(entry->kind));
         return;
     }
-    const struct company company = company_of(build, task);
-    text_copy(row->user, sizeof(row->user), company.user ? company.user : "");
-    if (company.cgroup) {
+    const struct in_common common = find_in_common(build, task);
+    text_copy(row->user, sizeof(row->user), common.user ? common.user : "");
+    if (common.cgroup) {
         row->cgroup_at = shares->cgroups.length;
-        strbuf_add_bytes(&shares->cgroups, company.cgroup, strlen(company.cgroup) + 1);
-        shares->has_cgroups |= strlen(company.cgroup) > 1;
+        strbuf_add_bytes(&shares->cgroups, common.cgroup, strlen(common.cgroup) + 1);
+        shares->has_cgroups |= strlen(common.cgroup) > 1;
     }
-    row->process_count = company.running;
+    row->process_count = common.running;
     if (shares->by == TASKS_BY_CGROUP)
         return;
     const bool by_thread = shares->by == TASKS_BY_THREAD;
     memcpy(row->process_name, entry->process_comm, COMM_SIZE);
     memcpy(row->name, by_thread ? entry->comm : entry->process_comm, COMM_SIZE);
-    if (company.is_several)
+    if (common.is_several)
         return;
     row->pid = entry->pid;
     row->process_birth = entry->process_birth;
