@@ -98,25 +98,20 @@ bool pmu_is_instance_number(const char *text)
             (length >= least_hex_digits && strspn(text, "0123456789abcdef") == length));
 }
 
-static size_t stem_length(const char *name)
+static char *stem_of(const struct pmu *pmu)
 {
-    const char *last = strrchr(name, '_');
-    return last && last > name && pmu_is_instance_number(last + 1) ? (size_t)(last - name)
-                                                                   : strlen(name);
-}
-
-size_t pmu_stem_length(const struct pmu *pmu)
-{
-    return pmu->class == PMU_UNCORE ? stem_length(pmu->name) : strlen(pmu->name);
+    const char *last = strrchr(pmu->name, '_');
+    const bool is_numbered =
+        pmu->class == PMU_UNCORE && last && last > pmu->name && pmu_is_instance_number(last + 1);
+    return is_numbered ? mem_strndup(pmu->name, (size_t)(last - pmu->name)) : mem_strdup(pmu->name);
 }
 
 /* A server has hundreds of Intel uncore boxes, and the driver gives those of one kind the same
  * formats: not reading them again saves thousands of files at each start. */
-static bool is_same_kind_of_box(const char *name, const char *other)
+static bool is_same_kind_of_box(const struct pmu *pmu, const struct pmu *other)
 {
-    const size_t length = stem_length(name);
-    return text_starts_with(name, "uncore_") && name[length] && stem_length(other) == length &&
-           strncmp(name, other, length + 1) == 0;
+    return text_starts_with(pmu->name, "uncore_") && text_equal(pmu->stem, other->stem) &&
+           !text_equal(other->name, other->stem);
 }
 
 static enum pmu_class read_class(struct pmu *pmu, const struct reader *reader,
@@ -139,7 +134,7 @@ static enum pmu_class read_class(struct pmu *pmu, const struct reader *reader,
 
 static void read_details(struct pmu *pmu, const struct reader *reader, const struct pmu *previous)
 {
-    if (previous && reader_is_live(reader) && is_same_kind_of_box(pmu->name, previous->name)) {
+    if (previous && reader_is_live(reader) && is_same_kind_of_box(pmu, previous)) {
         vec_each(format, &previous->formats)
             vec_push(&pmu->formats, *format);
     } else {
@@ -159,6 +154,7 @@ bool pmu_read(struct pmu *pmu, const struct reader *reader, const char *name,
         return false;
     *pmu = (struct pmu){.name = mem_strdup(name), .type = (uint32_t)type};
     pmu->class = read_class(pmu, reader, present);
+    pmu->stem = stem_of(pmu);
     /* Intel's driver registers cpu_atom even on an Alder Lake that has no efficiency cores. */
     const bool exists = pmu->class != PMU_CORE || cpuset_count(&pmu->cpus) > 0;
     if (!exists)
@@ -173,6 +169,7 @@ void pmu_free(struct pmu *pmu)
     strlist_free(&pmu->format_names);
     vec_free(&pmu->formats);
     free(pmu->name);
+    free(pmu->stem);
     free(pmu->identifier);
     free(pmu->cpu_id);
 }

@@ -24,6 +24,7 @@ struct pmu_format {
 
 struct pmu {
     char *name;
+    char *stem; /* the name without an uncore instance's number: "uncore_imc" of "uncore_imc_0" */
     uint32_t type;
     enum pmu_class class;
     struct cpuset cpus; /* `cpumask`, else `cpus`, else every present CPU */
@@ -52,9 +53,6 @@ static inline uint64_t pmu_extended_type(const struct pmu *pmu)
 
 /* Whether the text can number an uncore PMU's instance: in decimal, or an address in hex. */
 bool pmu_is_instance_number(const char *text);
-
-/* How much of the name is left without that number: "uncore_imc" of "uncore_imc_0". */
-size_t pmu_stem_length(const struct pmu *pmu);
 
 /* For programs and recordings: "core", "uncore". */
 const char *pmu_class_name(enum pmu_class class);

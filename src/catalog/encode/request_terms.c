@@ -251,13 +251,9 @@ static enum resolution refuse_pmu(struct event_request *request, const char *nam
 {
     struct strlist stems = {0};
 
-    vec_each(pmu, &request->catalog->machine->pmus) {
-        char *stem = mem_strndup(pmu->name, pmu_stem_length(pmu));
-
-        if (!strlist_has(&stems, stem))
-            strlist_add(&stems, stem);
-        free(stem);
-    }
+    vec_each(pmu, &request->catalog->machine->pmus)
+        if (!strlist_has(&stems, pmu->stem))
+            strlist_add(&stems, pmu->stem);
 
     char *known = strlist_join(&stems, ", ");
 

@@ -107,9 +107,8 @@ static void add_leaf_0xa(const struct catalog *catalog, struct facts *facts)
 
 static size_t count_instances(const struct pmu *first, size_t left)
 {
-    size_t length = pmu_stem_length(first), count = 1;
-    while (count < left && pmu_stem_length(&first[count]) == length &&
-           strncmp(first[count].name, first->name, length) == 0)
+    size_t count = 1;
+    while (count < left && text_equal(first[count].stem, first->stem))
         count++;
     return count;
 }
@@ -131,12 +130,11 @@ static void add_pmu(struct fact_panel *panel, const struct pmu *pmu, size_t inst
         if (pmu->fixed_counters)
             strbuf_addf(&text, " and %u fixed", pmu->fixed_counters);
     }
-    char *name = mem_strndup(pmu->name, instances > 1 ? pmu_stem_length(pmu) : strlen(pmu->name));
+    const char *name = instances > 1 ? pmu->stem : pmu->name;
     enum fact_mark mark = pmu->class == PMU_CORE ? FACT_YES : FACT_PLAIN;
     struct fact *row = facts_add_row(panel, mark, name, "%s", strbuf_text(&text));
     if (pmu->class == PMU_UNCORE) /* search knows the other PMUs' events by topic */
         row->query = mem_strdup(name);
-    free(name);
     strbuf_free(&text);
 }
 

@@ -194,8 +194,8 @@ struct libpfm_listing {
     struct catalog *catalog;
     pfm_pmu_info_t info;
     struct strlist *stems; /* of the uncore units listed so far */
-    char stem[64];
-    bool repeated; /* another instance of one of those */
+    const char *stem;      /* of its PMU in sysfs; NULL for the core PMUs */
+    bool repeated;         /* another instance of one of those */
     size_t added;
 };
 
@@ -203,10 +203,9 @@ static bool claim_unit(struct libpfm_listing *listing, const char *pmu_name)
 {
     const struct pmu *pmu = machine_find_pmu(listing->catalog->machine, pmu_name);
 
-    if (listing->stem[0] || !pmu)
+    if (listing->stem || !pmu)
         return true;
-    (void)snprintf(listing->stem, sizeof listing->stem, "%.*s", (int)pmu_stem_length(pmu),
-                   pmu_name);
+    listing->stem = pmu->stem;
     listing->repeated = pmu->class == PMU_UNCORE && strlist_has(listing->stems, listing->stem);
     strlist_add(listing->stems, listing->stem);
     return !listing->repeated;
@@ -233,7 +232,7 @@ static void add_event(struct libpfm_listing *listing, const pfm_event_info_t *in
             .source = SOURCE_LIBPFM4,
             .name = event.name,
             .aliases = spec,
-            .pmu = listing->stem[0] ? listing->stem : NULL,
+            .pmu = listing->stem,
             .topic = listing->info.type == PFM_PMU_TYPE_CORE ? "libpfm4" : NULL,
             .description = mask ? mask->desc : info->desc,
             .long_description = mask ? info->desc : NULL,

@@ -34,9 +34,9 @@ bool sysfs_lacks_arm_event(const struct unit *unit, uint64_t code)
            !(unit->listed[code >= ARM_SECOND_RANGE] >> code % ARM_RANGE_SIZE & 1);
 }
 
-static void add_event(struct catalog *catalog, const struct pmu *pmu, const char *stem,
-                      const struct pmu_alias *alias)
+static void add_event(struct catalog *catalog, const struct pmu *pmu, const struct pmu_alias *alias)
 {
+    const char *stem = pmu->stem;
     bool is_core = pmu->class == PMU_CORE;
     char *name = is_core ? mem_strdup(alias->name) : mem_printf("%s/%s/", stem, alias->name);
     char *scale = mem_printf("%.17g %s", alias->scale, alias->unit ? alias->unit : "");
@@ -57,7 +57,7 @@ static void add_event(struct catalog *catalog, const struct pmu *pmu, const char
     free(scale);
 }
 
-static void load_pmu(struct catalog *catalog, const struct pmu *pmu, const char *stem)
+static void load_pmu(struct catalog *catalog, const struct pmu *pmu)
 {
     /* Apple's cores have numbers of their own. */
     bool lists_common_events = pmu->class == PMU_CORE && text_starts_with(pmu->name, "armv");
@@ -66,9 +66,9 @@ static void load_pmu(struct catalog *catalog, const struct pmu *pmu, const char 
     pmu_read_aliases(catalog->machine->reader, pmu, &aliases);
     vec_each(alias, &aliases) {
         if (lists_common_events)
-            note_arm_event(catalog_unit(catalog, stem, NULL, false), alias->terms);
+            note_arm_event(catalog_unit(catalog, pmu->stem, NULL, false), alias->terms);
         if (pmu->class != PMU_CORE || !catalog->model.foreign)
-            add_event(catalog, pmu, stem, alias);
+            add_event(catalog, pmu, alias);
     }
     pmu_aliases_free(&aliases);
 }
@@ -79,14 +79,11 @@ void sysfs_events_load(struct catalog *catalog)
     struct strlist seen = {0};
 
     vec_each(pmu, &catalog->machine->pmus) {
-        char *stem = mem_strndup(pmu->name, pmu_stem_length(pmu));
-
         if (pmu->class != PMU_SOFTWARE && pmu->class != PMU_TRACEPOINT &&
-            !strlist_has(&seen, stem)) {
-            strlist_add(&seen, stem);
-            load_pmu(catalog, pmu, stem);
+            !strlist_has(&seen, pmu->stem)) {
+            strlist_add(&seen, pmu->stem);
+            load_pmu(catalog, pmu);
         }
-        free(stem);
     }
     strlist_free(&seen);
 }
