@@ -40,7 +40,8 @@ static int put_row(struct pen *pen, const struct fact *fact, struct rect place, 
     for (const char *rest = fact->value; y == place.y || *rest; y++) {
         const char *start = rest;
         const size_t length = text_wrap(start, (size_t)max_int(place.width - indent, 1), &rest);
-        const struct rect whole = {place.x, y, place.width, 1};
+        const bool shows = y >= canvas->first_line && y < canvas->end_line;
+        const struct rect whole = {place.x, y, place.width, shows};
         struct rect line = whole, label = rect_take_left(&line, indent);
         const struct rect mark = rect_take_left(&label, MARK_WIDTH);
         if (y == place.y && fact->mark != FACT_PLAIN)
@@ -51,8 +52,7 @@ static int put_row(struct pen *pen, const struct fact *fact, struct rect place, 
         canvas_text(canvas, label, y == place.y ? fact->label : "",
                     fact->mark == FACT_PLAIN ? ROLE_MUTED : ROLE_PLAIN);
         canvas_write_marked(canvas, &line, start, length, NULL, value_style);
-        if (y >= canvas->first_line && y < canvas->end_line)
-            canvas_hot_item(canvas, whole, row);
+        canvas_hot_item(canvas, whole, row);
         if (row == pen->cursor)
             canvas_tint(canvas, whole, ROLE_CURSOR);
     }
@@ -73,6 +73,8 @@ static int put_panel(struct pen *pen, const struct fact_panel *panel, struct rec
     vec_each(fact, &panel->rows)
         y = put_row(pen, fact, (struct rect){box.x + 2, y, box.width - 4, 0}, label_width);
     box.height = y + 1 - box.y;
+    if (box.y >= pen->canvas->end_line)
+        return y + 1;
     struct rect edge = canvas_top_edge(box);
     canvas_box(pen->canvas, box, ROLE_BORDER);
     canvas_title(pen->canvas, &edge, panel->title, ROLE_ACCENT | BOLD);
@@ -116,11 +118,12 @@ static void draw(struct app *app, struct rect area)
     view->cursor = clamp_int(view->cursor, 0, row_count(&view->facts) - 1);
     view->height = area.height;
     struct pen pen = {.canvas = canvas, .cursor = view->cursor};
-    canvas->first_line = canvas->end_line = area.y;
+    canvas->end_line = 0;
     const int height = put_page(&pen, &view->facts, (struct rect){area.x, 0, area.width, 0});
     view->top = clamp_int(max_int(view->top, pen.cursor_to - area.height), 0, pen.cursor_from);
     view->top = clamp_int(view->top, 0, height - area.height);
 
+    canvas->first_line = area.y;
     canvas->end_line = area.y + area.height;
     put_page(&pen, &view->facts, (struct rect){area.x, area.y - view->top, area.width, 0});
     canvas->first_line = 0;
