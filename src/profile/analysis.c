@@ -39,7 +39,7 @@ void analysis_init(struct analysis *analysis, const struct sampler *sampler,
     profile->scale = event ? event->scale : 1.0 / NS_PER_MS;
     profile->off_cpu = !event;
     profile->is_time = !event || event->is_clock;
-    profile->in_kernel = !event || event->kernel_only;
+    profile->in_kernel = !event || event->kernel_only || event->class == PMU_TRACEPOINT;
     if (event && sampler->lacks_kernel && !event->is_clock && event->mode == MODE_ALL)
         strlist_add(&profile->notes,
                     "Only user mode is counted and sampled; sudo adds the kernel.");

@@ -69,6 +69,12 @@ class Shares(ProfileCase):
         self.assertEqual([(rows[name]["value"], rows[name]["error"])
                           for name in ("naps_often", "sleeps_long")], [(10, 0), (1, 0)])
 
+    def test_so_is_that_of_one_system_call_whose_samples_are_of_user_mode(self):
+        self.require_counting("kernel")
+        rows, _ = self.profile("-e", "syscalls:sys_enter_clock_nanosleep", "--",
+                               *self.hot("waits", 1), tracefs=True)
+        self.assertEqual([rows[name]["value"] for name in ("naps_often", "sleeps_long")], [10, 1])
+
     def test_a_tracepoint_that_counts_an_amount_adds_it_up(self):
         self.require_counting("kernel")
         rows, _ = self.profile("-e", "sched:sched_stat_runtime", "--", *self.hot("spin", 100),
