@@ -192,35 +192,34 @@ static bool has_outlasted_command(const struct session *session)
     return session->child.ended && session->source->target.kind != TARGET_COMMAND;
 }
 
-static bool record(struct session *session, const struct frame *frame, struct error *err)
+/* A failure stops the recording, and waits for session_check_recording(). */
+static void record(struct session *session, struct frame frame)
 {
-    struct frame described = *frame;
-    process_table_list(results_processes(session->source->results), &described,
+    process_table_list(results_processes(session->source->results), &frame,
                        session->records_command_lines);
-    return recording_add(session->recording, &described, err);
+    if (recording_add(session->recording, &frame, &session->recording_error))
+        return;
+    struct error ignored;
+    session_stop_recording(session, &ignored);
+    session->recording_failed = true;
 }
 
 /* Hands a frame to the session's own listeners. */
 static void deliver(struct session *session, const struct frame *frame)
 {
-    const struct watch_list *watches = &session->source->selection.watches;
-    results_add(session->source->results, frame);
+    struct frame_source *source = session->source;
+    results_add(source->results, frame);
     struct frame marked = *frame;
-    frame = &marked;
-    trigger_check(&session->trigger, session->source, &marked);
+    trigger_check(&session->trigger, source, &marked);
     session->is_triggered = marked.is_triggered;
     if (session->timeline)
-        timeline_add(session->timeline, session->source->results, &session->source->selection,
-                     marked.is_firing);
+        timeline_add(session->timeline, source->results, &source->selection, marked.is_firing);
     if (session->keeps_sum)
-        frame_sum_add(&session->sum, frame, watches);
+        frame_sum_add(&session->sum, &marked, &source->selection.watches);
     if (session->live && live_describes_tasks(session->live))
-        process_table_read(results_processes(session->source->results), frame);
-    if (session->recording && !record(session, frame, &session->recording_error)) {
-        struct error ignored;
-        session_stop_recording(session, &ignored);
-        session->recording_failed = true;
-    }
+        process_table_read(results_processes(source->results), &marked);
+    if (session->recording)
+        record(session, marked);
     if (session->live && (frame->is_last || has_outlasted_command(session)))
         live_end(session->live);
 }
