@@ -19,7 +19,7 @@
 #include "session/selection_state.h"
 #include "term/app/chrome.h"
 #include "term/app/dispatch.h"
-#include "term/app/timeline.h"
+#include "term/app/time/playback.h"
 #include "term/tty/screen.h"
 #include "term/tty/tty.h"
 
@@ -59,7 +59,7 @@ static void tick(struct app *app)
     if (is_fake)
         fake_advance(NS_PER_SECOND);
     session_end_interval(app->session);
-    timeline_notice_frame(app);
+    playback_notice_frame(app);
 }
 
 static void redraw(struct app *app)

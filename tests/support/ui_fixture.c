@@ -9,7 +9,7 @@
 
 #include "term/app/chrome.h"
 #include "term/app/dispatch.h"
-#include "term/app/timeline.h"
+#include "term/app/time/playback.h"
 #include "term/views/views.h"
 
 struct app ui;
@@ -126,7 +126,7 @@ void ui_type(const char *keys)
 
 static bool take_one(void *app)
 {
-    timeline_notice_frame(app);
+    playback_notice_frame(app);
     return false;
 }
 

@@ -8,7 +8,7 @@
 #include "support/ui_fixture.h"
 #include "term/app/chrome.h"
 #include "term/app/dispatch.h"
-#include "term/app/timeline.h"
+#include "term/app/time/playback.h"
 
 enum {
     INPUTS_PER_TEST = 20000,
@@ -106,7 +106,7 @@ static void act(void)
 static void let_time_pass(void)
 {
     if (ui.replay) {
-        timeline_play_on(&ui);
+        playback_play_on(&ui);
         return;
     }
     fake_set_online(1 + below(3), below(3));

@@ -1,8 +1,8 @@
 #include "term/app/chrome.h"
 
 #include "term/app/header.h"
-#include "term/app/searching.h"
-#include "term/app/strip.h"
+#include "term/app/time/searching.h"
+#include "term/app/time/strip.h"
 
 enum {
     LEAST_WIDTH = 30,

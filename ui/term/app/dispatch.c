@@ -2,8 +2,8 @@
 
 #include "base/text.h"
 #include "term/app/chrome.h"
-#include "term/app/searching.h"
-#include "term/app/timeline.h"
+#include "term/app/time/playback.h"
+#include "term/app/time/searching.h"
 #include "term/app/watching.h"
 #include "term/tty/screen.h"
 #include "term/views/catalog.h"
@@ -54,7 +54,7 @@ static void act_globally(struct app *app, enum action action, int key)
     else if (action == DO_REDRAW)
         screen_fit(&app->canvas);
     else if (!searching_act(app, action))
-        timeline_act(app, action);
+        playback_act(app, action);
 }
 
 static void run_key(struct app *app, int key)

@@ -9,7 +9,7 @@
 #include "base/clock.h"
 #include "term/app/chrome.h"
 #include "term/app/dispatch.h"
-#include "term/app/timeline.h"
+#include "term/app/time/playback.h"
 #include "term/tty/keyboard.h"
 #include "term/tty/screen.h"
 #include "term/tty/tty.h"
@@ -107,7 +107,7 @@ static void take_input(struct loop *loop)
 static bool count_frame(void *data)
 {
     struct loop *loop = data;
-    timeline_notice_frame(loop->app);
+    playback_notice_frame(loop->app);
     loop->app->quitting = ++loop->frames == loop->options->frame_limit;
     loop->stale = true;
     return !loop->app->quitting;
@@ -131,7 +131,7 @@ static void read_on(struct loop *loop)
     if (status.is_reading || loop->opened_at == UINT64_MAX)
         return;
     if (status.frame == loop->opened_at && !app->playing)
-        timeline_go_to(app, status.frame_count - 1);
+        playback_go_to(app, status.frame_count - 1);
     if (status.warning)
         app_say(app, ROLE_WARN, "%s", status.warning);
     loop->opened_at = UINT64_MAX;
@@ -191,7 +191,7 @@ static void wait_and_take(struct loop *loop)
         loop->stale = true;
     }
     if (app->playing && clock_now_ns() >= loop->next_play_ns) {
-        timeline_play_on(app);
+        playback_play_on(app);
         loop->next_play_ns = UINT64_MAX;
         loop->stale = true;
     }

@@ -1,19 +1,19 @@
 /* The keys that deal with time: freezing, stepping, the interval, playing and recording. */
-#ifndef PMTOP_TERM_APP_TIMELINE_H
-#define PMTOP_TERM_APP_TIMELINE_H
+#ifndef PMTOP_TERM_APP_TIME_PLAYBACK_H
+#define PMTOP_TERM_APP_TIME_PLAYBACK_H
 
 #include "term/app/app.h"
 
 /* Passes over any other action. */
-void timeline_act(struct app *app, enum action action);
+void playback_act(struct app *app, enum action action);
 
 /* After each live frame: shows the totals at the end, and tells of a recording that failed. */
-void timeline_notice_frame(struct app *app);
+void playback_notice_frame(struct app *app);
 
 /* In a replay. */
-void timeline_go_to(struct app *app, uint64_t frame);
+void playback_go_to(struct app *app, uint64_t frame);
 
 /* Shows a replay's next frame, and stops playing at its end. */
-void timeline_play_on(struct app *app);
+void playback_play_on(struct app *app);
 
 #endif

@@ -1,7 +1,7 @@
 /* Two lines under a view: the chosen pane's total over the whole timeline, and below it the moment
  * on show, the firings and the gaps. A cell has the peak of its frames. */
-#ifndef PMTOP_TERM_APP_STRIP_H
-#define PMTOP_TERM_APP_STRIP_H
+#ifndef PMTOP_TERM_APP_TIME_STRIP_H
+#define PMTOP_TERM_APP_TIME_STRIP_H
 
 #include "term/app/app.h"
 

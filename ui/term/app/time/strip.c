@@ -1,4 +1,4 @@
-#include "term/app/strip.h"
+#include "term/app/time/strip.h"
 
 #include <stdio.h>
 

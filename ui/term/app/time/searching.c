@@ -1,10 +1,10 @@
-#include "term/app/searching.h"
+#include "term/app/time/searching.h"
 
 #include "base/text.h"
 #include "base/time_of_day.h"
 #include "session/past/spikes.h"
-#include "term/app/strip.h"
-#include "term/app/timeline.h"
+#include "term/app/time/playback.h"
+#include "term/app/time/strip.h"
 #include "term/widgets/window.h"
 
 enum {
@@ -39,7 +39,7 @@ static void go_to(struct app *app, uint64_t frame)
 {
     app->playing = app->time.has_mark = false;
     if (app->replay) {
-        timeline_go_to(app, frame);
+        playback_go_to(app, frame);
         return;
     }
     app->changes++;

@@ -1,4 +1,4 @@
-#include "term/app/timeline.h"
+#include "term/app/time/playback.h"
 
 #include <time.h>
 
@@ -39,7 +39,7 @@ static bool seek(struct app *app, int64_t frame)
     return replay_seek(app->replay, frame, &err) || app_fail(app, &err);
 }
 
-void timeline_go_to(struct app *app, uint64_t frame)
+void playback_go_to(struct app *app, uint64_t frame)
 {
     seek(app, (int64_t)frame);
     app->changes++;
@@ -66,7 +66,7 @@ static void play(struct app *app)
         seek(app, 0);
 }
 
-void timeline_play_on(struct app *app)
+void playback_play_on(struct app *app)
 {
     const struct replay_status status = replay_status(app->replay);
     app->playing = status.frame + 1 < status.frame_count && seek(app, (int64_t)status.frame + 1);
@@ -116,7 +116,7 @@ static void record(struct app *app)
                    name);
 }
 
-void timeline_notice_frame(struct app *app)
+void playback_notice_frame(struct app *app)
 {
     app->changes++;
     if (app->views[app->view]->take_frame)
@@ -130,7 +130,7 @@ void timeline_notice_frame(struct app *app)
     }
 }
 
-void timeline_act(struct app *app, enum action action)
+void playback_act(struct app *app, enum action action)
 {
     switch (action) {
     case DO_FREEZE:

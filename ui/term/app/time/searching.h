@@ -1,6 +1,6 @@
 /* The keys that search the timeline: peaks, spikes, the trigger, and how much time graphs show. */
-#ifndef PMTOP_TERM_APP_SEARCHING_H
-#define PMTOP_TERM_APP_SEARCHING_H
+#ifndef PMTOP_TERM_APP_TIME_SEARCHING_H
+#define PMTOP_TERM_APP_TIME_SEARCHING_H
 
 #include "term/app/app.h"
 
