@@ -7,7 +7,6 @@
 #include "base/text.h"
 #include "machine/field.h"
 #include "machine/generic.h"
-#include "machine/sharing.h"
 
 struct capture {
     const struct reader *reader;
@@ -52,7 +51,7 @@ static void copy_fields(const struct capture *capture, const char *path, const c
 
 static void copy_last_cache(const struct capture *capture, int cpu)
 {
-    char *folder = sharing_cache_folder(capture->reader, cpu);
+    char *folder = topology_cache_folder(capture->reader, cpu);
     if (!folder)
         return;
     copy_file(capture, "%s/level", folder);

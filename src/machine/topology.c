@@ -7,6 +7,7 @@
 
 enum {
     UNREAD = -2,
+    BAD_APIC_ID = 0xffff, /* x86 gives this for a cluster that it does not know */
 };
 
 /* A CPU while the topology is worked out. */
@@ -15,14 +16,18 @@ struct topology_survey {
     int first_sibling; /* names its core for certain; -1 when the kernel does not tell */
 };
 
+static int read_id(const struct reader *reader, const char *path)
+{
+    uint64_t id = 0;
+    return reader_number(reader, path, &id) && id <= INT32_MAX ? (int)id : -1;
+}
+
 /* Returns the id in `id_file`, and the CPUs that share it, so that it is read once for them all. */
 static int read_shared_id(const struct reader *reader, int cpu, const char *id_file,
                           const char *list_file, struct cpuset *sharers)
 {
-    uint64_t id = 0;
     reader_cpus(reader, PATH_OF(CPU_FOLDER "/cpu%d/topology/%s", cpu, list_file), sharers);
-    const char *path = PATH_OF(CPU_FOLDER "/cpu%d/topology/%s", cpu, id_file);
-    return reader_number(reader, path, &id) && id <= INT32_MAX ? (int)id : -1;
+    return read_id(reader, PATH_OF(CPU_FOLDER "/cpu%d/topology/%s", cpu, id_file));
 }
 
 static void survey_cpu(struct topology_survey *cpus, int end, const struct reader *reader, int cpu)
@@ -227,4 +232,49 @@ struct cpu_place topology_read_place(const struct reader *reader, int cpu)
     struct cpu_place place = found ? *found : (struct cpu_place){cpu, -1, -1, -1, -1};
     topology_free(&topology);
     return place;
+}
+
+int topology_read_die(const struct reader *reader, int cpu)
+{
+    return read_id(reader, PATH_OF(CPU_FOLDER "/cpu%d/topology/die_id", cpu));
+}
+
+int topology_read_cluster(const struct reader *reader, int cpu)
+{
+    const int id = read_id(reader, PATH_OF(CPU_FOLDER "/cpu%d/topology/cluster_id", cpu));
+    return id == BAD_APIC_ID ? -1 : id;
+}
+
+char *topology_cache_folder(const struct reader *reader, int cpu)
+{
+    const char *caches = PATH_OF(CPU_FOLDER "/cpu%d/cache", cpu);
+    struct strlist names = {0};
+    reader_list(reader, caches, &names);
+    const char *last = NULL;
+    int highest = 0;
+    vec_each(name, &names) {
+        const int level = text_starts_with(*name, "index")
+                              ? read_id(reader, PATH_OF("%s/%s/level", caches, *name))
+                              : -1;
+        if (level > highest) {
+            highest = level;
+            last = *name;
+        }
+    }
+    char *folder = last ? mem_printf("%s/%s", caches, last) : NULL;
+    strlist_free(&names);
+    return folder;
+}
+
+int topology_read_cache(const struct reader *reader, int cpu)
+{
+    char *folder = topology_cache_folder(reader, cpu);
+    int id = folder ? read_id(reader, PATH_OF("%s/id", folder)) : -1;
+    if (folder && id < 0) {
+        struct cpuset sharers;
+        reader_cpus(reader, PATH_OF("%s/shared_cpu_list", folder), &sharers);
+        id = cpuset_next(&sharers, -1);
+    }
+    free(folder);
+    return id;
 }

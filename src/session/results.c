@@ -1,6 +1,5 @@
 #include "session/results.h"
 
-#include "machine/sharing.h"
 #include "session/past/past_tasks.h"
 #include "session/selection_state.h"
 #include "stats/baseline.h"
@@ -28,9 +27,9 @@ struct results {
 /* A CPU keeps what was read while it was online. */
 static void read_units(struct results *results, enum group_by by)
 {
-    int (*const read)(const struct reader *, int) = by == BY_DIE     ? sharing_die
-                                                    : by == BY_CACHE ? sharing_cache
-                                                                     : sharing_cluster;
+    int (*const read)(const struct reader *, int) = by == BY_DIE     ? topology_read_die
+                                                    : by == BY_CACHE ? topology_read_cache
+                                                                     : topology_read_cluster;
     for (size_t i = 0; i < results->history.aggr_count; i++) {
         const struct aggr_id *cpu = &results->history.aggr_ids[i];
         int *unit = &results->units[by][i];
@@ -52,7 +51,7 @@ static void build_grouping(struct results *results, enum group_by by)
         grouping_build_units(grouping, by, history->aggr_ids, history->aggr_count,
                              results->units[by]);
         vec_each(group, grouping) {
-            const int die = sharing_die(results->machine->reader, group->aggr.id);
+            const int die = topology_read_die(results->machine->reader, group->aggr.id);
             group->die = die < 0 ? 0 : die;
         }
     } else if (!grouping_needs_machine(by) &&
