@@ -109,9 +109,12 @@ static bool is_cpu_time(const struct counter *counter)
 
 static void read_used_time(struct interval *interval, bool target_has_ended)
 {
+    struct group_set *set = interval->attribution->set;
     bool wanted = false;
-    vec_each(counter, interval->attribution->set->counters)
+    group_set_lock(set);
+    vec_each(counter, set->counters)
         wanted = wanted || is_cpu_time(*counter);
+    group_set_unlock(set);
     used_time_read(&interval->used_time, wanted, target_has_ended);
 }
 
@@ -348,6 +351,7 @@ bool interval_end(struct interval *interval, struct frame_store *store, bool is_
     if (target->ops->before_read)
         target->ops->before_read(target);
     interval_look_for_removals(interval);
+    read_used_time(interval, is_last);
 
     group_set_lock(set);
     attribution_sample_running(attribution);
@@ -356,7 +360,6 @@ bool interval_end(struct interval *interval, struct frame_store *store, bool is_
         target->ops->finish_interval(target,
                                      &(struct attributed){attribution->runs, attribution->wanted,
                                                           attribution->slicer.target_ns});
-    read_used_time(interval, is_last);
     fill_frame(interval, store);
     interval->began_ns = set->pass_ns;
     group_set_begin_interval(set);
