@@ -1,8 +1,9 @@
-/* Monotonic time. */
+/* Time in nanoseconds. */
 #ifndef PMTOP_BASE_CLOCK_H
 #define PMTOP_BASE_CLOCK_H
 
 #include <stdint.h>
+#include <time.h>
 
 #define NS_PER_MS UINT64_C(1000000)
 #define NS_PER_SECOND UINT64_C(1000000000)
@@ -14,6 +15,13 @@ enum {
     INTERVAL_MAX_MS = 24 * 3600 * 1000
 };
 
+/* 0 for a clock that cannot be read. The second reads CLOCK_MONOTONIC. */
+uint64_t clock_read_ns(clockid_t clock);
 uint64_t clock_now_ns(void);
+
+static inline struct timespec timespec_of(uint64_t ns)
+{
+    return (struct timespec){(time_t)(ns / NS_PER_SECOND), (long)(ns % NS_PER_SECOND)};
+}
 
 #endif

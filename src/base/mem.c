@@ -44,6 +44,11 @@ void *mem_array(size_t count, size_t size)
     return checked(count && size ? calloc(count, size) : calloc(1, 1));
 }
 
+void *mem_duplicate(const void *items, size_t count, size_t size)
+{
+    return items ? memcpy(mem_array(count, size), items, count * size) : NULL;
+}
+
 void *mem_resize(void *block, size_t count, size_t size)
 {
     return checked(count && size ? reallocarray(block, count, size) : realloc(block, 1));

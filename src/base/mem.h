@@ -22,6 +22,9 @@ _Noreturn void mem_exhausted(void);
 void *mem_alloc(size_t size) __attribute__((returns_nonnull, malloc));
 void *mem_array(size_t count, size_t size) __attribute__((returns_nonnull, malloc));
 
+/* NULL for NULL. */
+void *mem_duplicate(const void *items, size_t count, size_t size);
+
 /* Added room is not zeroed. */
 void *mem_resize(void *block, size_t count, size_t size) __attribute__((returns_nonnull));
 

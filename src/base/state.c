@@ -31,6 +31,15 @@ static const char *const modes[] = {
     [MODE_KERNEL] = "kernel",
 };
 
+enum state state_of_sum(enum state a, enum state b)
+{
+    if (state_adds_nothing(b, a) || state_adds_nothing(a, b))
+        return state_adds_nothing(b, a) ? a : b;
+    if (state_has_value(a) == state_has_value(b))
+        return state_weakest(a, b);
+    return state_weakest(state_has_value(a) ? a : b, STATE_PARTIAL);
+}
+
 const char *state_name(enum state state)
 {
     return states[state].name;

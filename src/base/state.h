@@ -43,6 +43,15 @@ static inline enum state state_weakest(enum state a, enum state b)
     return a > b ? a : b;
 }
 
+/* Whether a piece of a sum leaves it as it is. Nothing happens on a CPU while it is offline. */
+static inline bool state_adds_nothing(enum state piece, enum state sum)
+{
+    return piece == STATE_ABSENT || (piece == STATE_OFFLINE && sum != STATE_ABSENT);
+}
+
+/* Of the sum of two pieces. One without a value makes it partial, unless it adds nothing. */
+enum state state_of_sum(enum state a, enum state b);
+
 /* For programs: "no-pmu". */
 const char *state_name(enum state state);
 bool state_from_name(const char *name, enum state *state);

@@ -9,9 +9,7 @@
 
 uint64_t time_of_day_now(void)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
-    return (uint64_t)now.tv_sec * NS_PER_SECOND + (uint64_t)now.tv_nsec;
+    return clock_read_ns(CLOCK_REALTIME);
 }
 
 const char *time_of_day_text(char out[static TIME_OF_DAY_SIZE], uint64_t wall_ns,

@@ -21,15 +21,8 @@ void cpu_accounts_init(struct cpu_accounts *accounts, const struct scope *scope)
     accounts->reader = scope->machine->reader;
     accounts->fd = -1;
     accounts->follow_processes = scope->aggr_ids.items[0].kind == AGGR_PROCESS;
-    vec_each(place, &scope->machine->topology.places) {
-        if ((scope->whole_cpus || accounts->follow_processes) &&
-            cpuset_has(&scope->cpus, place->cpu))
-            vec_push(&accounts->cpus, (struct aggr_id){.kind = AGGR_CPU,
-                                                       .id = place->cpu,
-                                                       .socket = place->socket,
-                                                       .core = place->core,
-                                                       .node = place->node});
-    }
+    if (scope->whole_cpus || accounts->follow_processes)
+        scope_list_cpu_ids(scope, &accounts->cpus);
     accounts->by_cpu = mem_array(accounts->cpus.count, sizeof(*accounts->by_cpu));
 }
 

@@ -19,7 +19,7 @@ struct cpu_accounts {
     /* A user's processes are counted on no CPU in particular, so the frames get aggregation ids
      * for the CPUs after theirs. Otherwise these are the frames' own. Empty where the target has
      * no use for the accounts. */
-    VEC(struct aggr_id) cpus;
+    struct aggr_ids cpus;
     bool follow_processes;
 
     /* The caller's. The poller reads `ids`, which are 0 for an account that is not wanted. */

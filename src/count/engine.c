@@ -3,11 +3,6 @@
 #include "base/clock.h"
 #include "count/group/closing.h"
 #include "count/handover.h"
-#include "count/target/cgroups.h"
-#include "count/target/cpus.h"
-#include "count/target/processes.h"
-#include "count/target/threads.h"
-#include "count/target/user.h"
 
 static const struct target_ops *const target_kinds[] = {
     [TARGET_CPUS] = &cpus_target,           [TARGET_CGROUP] = &cgroups_target,

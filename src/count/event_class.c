@@ -40,6 +40,11 @@ bool event_is_topdown(const struct machine *machine, const struct event *event)
     return codes_is_topdown_metric(intel_code(machine, event));
 }
 
+bool event_is_slots_or_topdown(const struct machine *machine, const struct event *event)
+{
+    return event_is_slots(machine, event) || event_is_topdown(machine, event);
+}
+
 static bool is_generic_event(const struct event *event, enum perf_hw_id id)
 {
     const struct encoding *encoding = core_encoding(event);

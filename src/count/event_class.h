@@ -12,6 +12,7 @@ bool event_is_software(const struct event *event);
 /* Intel's slots event, and the metric events that must be members of its group. */
 bool event_is_slots(const struct machine *machine, const struct event *event);
 bool event_is_topdown(const struct machine *machine, const struct event *event);
+bool event_is_slots_or_topdown(const struct machine *machine, const struct event *event);
 
 bool event_is_cycles(const struct machine *machine, const struct event *event);
 

@@ -125,8 +125,7 @@ static enum state explain_rejection(const struct scope *scope, const struct refu
 {
     const char *name = open->error == EINVAL ? "EINVAL" : "EOPNOTSUPP";
     const struct machine *machine = scope->machine;
-    if (machine->under_hypervisor &&
-        (event_is_slots(machine, open->event) || event_is_topdown(machine, open->event)))
+    if (machine->under_hypervisor && event_is_slots_or_topdown(machine, open->event))
         error_set(reason,
                   "the hypervisor does not pass on the slots counter that top-down events need "
                   "(%s); count them on the host",

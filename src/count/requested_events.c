@@ -20,12 +20,6 @@ static const struct pmu *contested_pmu(const struct requested_events *requests,
     return event->parts.items[0].pmu;
 }
 
-/* Top-down events take no general counter, and a second copy would halve the first one's time. */
-static bool is_single(const struct requested_events *requests, const struct event *event)
-{
-    return event_is_slots(requests->machine, event) || event_is_topdown(requests->machine, event);
-}
-
 static bool request_has(const struct joint_request *request, const struct event *event)
 {
     vec_each(member, request) {
@@ -82,7 +76,7 @@ static void demand_add(struct demand *demand, enum fixed_counter fixed)
 }
 
 /* How many general counters the request and two weak groups take as one group, beside the watchdog.
- */
+ * Top-down events take none. */
 static size_t counters_for(struct requested_events *requests, const struct joint_request *request,
                            const struct pmu *pmu, uint32_t weak_group, uint32_t other)
 {
@@ -92,12 +86,12 @@ static size_t counters_for(struct requested_events *requests, const struct joint
         demand_add(&demand, FIXED_CYCLES);
     vec_each(requested, &requests->events) {
         if ((requested->weak_group == weak_group || requested->weak_group == other) &&
-            !is_single(requests, &requested->event))
+            !event_is_slots_or_topdown(requests->machine, &requested->event))
             demand_add(&demand, fixed_counter_of_event(machine, &requested->event));
     }
     vec_each(event, request) {
-        if (!is_single(requests, *event) && !find(requests, *event, &weak_group) &&
-            !find(requests, *event, &other))
+        if (!event_is_slots_or_topdown(requests->machine, *event) &&
+            !find(requests, *event, &weak_group) && !find(requests, *event, &other))
             demand_add(&demand, fixed_counter_of_event(machine, *event));
     }
     return demand.general;
@@ -147,10 +141,12 @@ static uint32_t choose_weak_group(struct requested_events *requests,
 static uint32_t add_request(struct requested_events *requests, const struct event *event,
                             uint32_t weak_group)
 {
+    /* A second copy of a top-down event would halve the first one's time. */
     const uint32_t loose = 0;
     struct requested_event *requested = find(requests, event, weak_group ? &weak_group : NULL);
     if (!requested)
-        requested = find(requests, event, is_single(requests, event) ? NULL : &loose);
+        requested = find(requests, event,
+                         event_is_slots_or_topdown(requests->machine, event) ? NULL : &loose);
     if (!requested)
         requested = create(requests, event);
     if (requested->weak_group == 0)

@@ -37,16 +37,12 @@ static bool init(struct scope *scope, const struct target *target, struct error 
             error_usage(err, "a described machine cannot count; leave out --machine"));
 }
 
-static void add_cpus(struct scope *scope)
+void scope_list_cpu_ids(const struct scope *scope, struct aggr_ids *ids)
 {
-    scope->by_cpu = true;
     vec_each(cpu, &scope->machine->topology.places) {
         if (cpuset_has(&scope->cpus, cpu->cpu))
-            vec_push(&scope->aggr_ids, (struct aggr_id){.kind = AGGR_CPU,
-                                                        .id = cpu->cpu,
-                                                        .socket = cpu->socket,
-                                                        .core = cpu->core,
-                                                        .node = cpu->node});
+            vec_push(ids,
+                     (struct aggr_id){AGGR_CPU, cpu->cpu, cpu->socket, cpu->core, cpu->node, ""});
     }
 }
 
@@ -55,7 +51,8 @@ bool scope_init_on_cpus(struct scope *scope, const struct target *target, const 
 {
     if (!init(scope, target, err))
         return false;
-    add_cpus(scope);
+    scope->by_cpu = true;
+    scope_list_cpu_ids(scope, &scope->aggr_ids);
     return scope->machine->permission.cpu_wide || target->accounts_only ||
            refuse(scope->machine, what, err);
 }
@@ -68,8 +65,9 @@ bool scope_init_on_threads(struct scope *scope, const struct target *target, boo
     scope->on_threads = true;
     scope->user_mode_only = !scope->machine->permission.kernel_mode;
     scope->split = by_cpu || cpuset_count(&target->cpus) > 0;
+    scope->by_cpu = by_cpu;
     if (by_cpu)
-        add_cpus(scope);
+        scope_list_cpu_ids(scope, &scope->aggr_ids);
     return scope->machine->permission.own_tasks || refuse(scope->machine, "any process", err);
 }
 

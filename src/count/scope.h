@@ -21,6 +21,10 @@ struct cpu_threads {
     VEC_OF(struct cpu_thread);
 };
 
+struct aggr_ids {
+    VEC_OF(struct aggr_id);
+};
+
 struct scope_cgroup {
     char *name;
     int fd;
@@ -38,7 +42,7 @@ struct scope {
     bool user_mode_only;     /* for want of rights */
     bool only_named_threads; /* and not their processes */
     VEC(struct scope_cgroup) cgroups; /* groups on CPUs count these alone, unless there are none */
-    VEC(struct aggr_id) aggr_ids;
+    struct aggr_ids aggr_ids;
 };
 
 /* These check the target's CPUs and the user's rights. `what` names the target in a refusal. */
@@ -46,6 +50,9 @@ bool scope_init_on_cpus(struct scope *scope, const struct target *target, const 
                         struct error *err);
 bool scope_init_on_threads(struct scope *scope, const struct target *target, bool by_cpu,
                            struct error *err);
+
+/* Adds an aggregation id for each counted CPU. */
+void scope_list_cpu_ids(const struct scope *scope, struct aggr_ids *ids);
 
 /* For a scope that is not by CPU. */
 void scope_add_aggr_ids(struct scope *scope, enum aggr_kind kind, size_t count);

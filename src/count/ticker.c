@@ -34,8 +34,7 @@ void ticker_set_interval(struct ticker *ticker, uint32_t interval_ms)
 static void arm(struct ticker *ticker)
 {
     const uint64_t deadline_ns = ticker->interval_ns ? ticker->last_ns + ticker->interval_ns : 0;
-    const struct itimerspec once = {.it_value = {.tv_sec = (time_t)(deadline_ns / NS_PER_SECOND),
-                                                 .tv_nsec = (long)(deadline_ns % NS_PER_SECOND)}};
+    const struct itimerspec once = {.it_value = timespec_of(deadline_ns)};
     timerfd_settime(ticker->timer_fd, TFD_TIMER_ABSTIME, &once, NULL);
     ticker->armed = true;
 }

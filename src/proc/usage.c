@@ -224,8 +224,7 @@ static void add_children(struct survey *survey)
 
 struct usage_report usage_read(struct usage *usage)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_BOOTTIME, &now);
+    const uint64_t now_ns = clock_read_ns(CLOCK_BOOTTIME);
     struct survey survey = {.usage = usage};
     vec_each(process, &usage->processes)
         read_process(&survey, process);
@@ -234,7 +233,7 @@ struct usage_report usage_read(struct usage *usage)
     forget_gone(&survey);
     add_children(&survey);
     usage->previous_read_ns = usage->read_ns;
-    usage->read_ns = (uint64_t)now.tv_sec * NS_PER_SECOND + (uint64_t)now.tv_nsec;
+    usage->read_ns = now_ns;
     return usage->previous_read_ns ? survey.report : (struct usage_report){0};
 }
 

@@ -50,19 +50,12 @@ static void run_rounds(uint64_t rounds)
 #endif
 }
 
-static uint64_t cpu_time_ns(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-    return (uint64_t)time.tv_sec * NS_PER_SECOND + (uint64_t)time.tv_nsec;
-}
-
 /* Returns the rounds. Looking at the clock adds some tens of instructions to each two million. */
 static uint64_t loop_for(unsigned ms)
 {
     uint64_t rounds = 0;
-    for (const uint64_t end_ns = cpu_time_ns() + ms * NS_PER_MS; cpu_time_ns() < end_ns;
-         rounds += ROUNDS_AT_ONCE)
+    for (const uint64_t end_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID) + ms * NS_PER_MS;
+         clock_read_ns(CLOCK_THREAD_CPUTIME_ID) < end_ns; rounds += ROUNDS_AT_ONCE)
         run_rounds(ROUNDS_AT_ONCE);
     return rounds;
 }
@@ -84,7 +77,7 @@ static struct work_done usage_so_far(void)
     getrusage(RUSAGE_SELF, &usage);
     return (struct work_done){.faults = (uint64_t)(usage.ru_minflt + usage.ru_majflt),
                               .switches = (uint64_t)(usage.ru_nvcsw + usage.ru_nivcsw),
-                              .cpu_ns = cpu_time_ns()};
+                              .cpu_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID)};
 }
 
 static bool work(const struct workload *workload, struct work_done *usage)

@@ -123,11 +123,10 @@ const struct baseline *baseline_of(const struct watch *watch, const struct histo
 void baseline_copy(struct baseline *copy, const struct baseline *baseline, size_t input_count,
                    const struct history *history)
 {
-    const size_t count = input_count * (history->aggr_count + 1), size = sizeof(struct sum);
     free(copy->sums);
     *copy = *baseline;
-    if (baseline->sums)
-        copy->sums = memcpy(mem_array(count, size), baseline->sums, count * size);
+    copy->sums =
+        mem_duplicate(baseline->sums, input_count * (history->aggr_count + 1), sizeof(struct sum));
 }
 
 void baseline_drop(struct watch *watch)

@@ -19,32 +19,22 @@ static bool is_level(uint32_t counter, const struct watch_list *watches)
     return false;
 }
 
-/* Nothing happens on a CPU while it is offline, so that time is not missing. */
-static bool adds_nothing(const struct reading *reading, const struct reading *other)
-{
-    return reading->state == STATE_ABSENT ||
-           (reading->state == STATE_OFFLINE && other->state != STATE_ABSENT);
-}
-
 static void add_reading(struct reading *sum, const struct reading *next)
 {
-    if (adds_nothing(next, sum))
+    if (state_adds_nothing(next->state, sum->state))
         return;
-    if (adds_nothing(sum, next)) {
+    const enum state state = state_of_sum(sum->state, next->state);
+    const bool is_first = state_adds_nothing(sum->state, next->state);
+    if (is_first || (state_has_value(next->state) && !state_has_value(sum->state))) {
         *sum = *next;
-        return;
-    }
-    if (state_has_value(sum->state) == state_has_value(next->state)) {
+    } else if (state_has_value(next->state)) {
         sum->count += next->count;
         sum->enabled_ns += next->enabled_ns;
         sum->running_ns += next->running_ns;
         sum->lost_attribution |= next->lost_attribution;
-        sum->state = state_weakest(sum->state, next->state);
-    } else {
-        *sum = state_has_value(next->state) ? *next : *sum;
-        sum->state = state_weakest(sum->state, STATE_PARTIAL);
     }
-    sum->counted_share = 0;
+    sum->state = state;
+    sum->counted_share = is_first ? next->counted_share : 0;
 }
 
 static bool is_same_task(const struct frame_task *a, const struct frame_task *b)

@@ -1,4 +1,4 @@
-/* Aggregation ids gathered into the rows that are shown: all of them, or by CPU, core, cluster, *
+/* Aggregation ids gathered into the rows that are shown: all of them, or by CPU, core, cluster,
  * last-level cache, die, socket or node. */
 #ifndef PMTOP_STATS_GROUPING_H
 #define PMTOP_STATS_GROUPING_H

@@ -2,14 +2,32 @@
 
 #include "base/text.h"
 
+enum {
+    PREFETCHED = 512 /* bytes of a series; a longer one is fetched ahead by the CPU itself */
+};
+
 static size_t row_length(const struct history *history)
 {
     return history->aggr_count + 1;
 }
 
-static void *duplicate(const void *items, size_t count, size_t size)
+/* A series and its arrays are one block. */
+static size_t series_size(const struct history *history)
 {
-    return memcpy(mem_array(count, size), items, count * size);
+    const size_t row = row_length(history);
+    return sizeof(struct series) + row * (sizeof(struct sum) + sizeof(uint64_t)) +
+           history->depth *
+               (row * sizeof(struct scaled_count) + sizeof(uint64_t) + sizeof(uint32_t));
+}
+
+static struct series *place_arrays(const struct history *history, struct series *series)
+{
+    series->totals = (struct sum *)(series + 1);
+    series->running_ns = (uint64_t *)(series->totals + row_length(history));
+    series->scaled_counts = (struct scaled_count *)(series->running_ns + row_length(history));
+    series->spans_ns = (uint64_t *)(series->scaled_counts + history->depth * row_length(history));
+    series->offline = (uint32_t *)(series->spans_ns + history->depth);
+    return series;
 }
 
 void history_init(struct history *history, const struct aggr_id *aggr_ids, size_t aggr_count,
@@ -19,45 +37,28 @@ void history_init(struct history *history, const struct aggr_id *aggr_ids, size_
     const size_t fitting =
         HISTORY_BYTES_PER_COUNTER / (row_length(history) * sizeof(struct scaled_count));
     history->depth = fitting < most_frames ? fitting : most_frames;
-    history->aggr_ids = duplicate(aggr_ids, aggr_count, sizeof(*aggr_ids));
+    history->aggr_ids = mem_duplicate(aggr_ids, aggr_count, sizeof(*aggr_ids));
     history->moments = mem_array(history->depth, sizeof(*history->moments));
-}
-
-static struct series *copy_series(const struct history *history, const struct series *series)
-{
-    const size_t row = row_length(history);
-    struct series *copy = duplicate(series, 1, sizeof(*series));
-    copy->reason = mem_strdup(series->reason);
-    copy->scaled_counts =
-        duplicate(series->scaled_counts, history->depth * row, sizeof(*series->scaled_counts));
-    copy->spans_ns = duplicate(series->spans_ns, history->depth, sizeof(*series->spans_ns));
-    copy->offline = duplicate(series->offline, history->depth, sizeof(*series->offline));
-    copy->running_ns = duplicate(series->running_ns, row, sizeof(*series->running_ns));
-    copy->totals = duplicate(series->totals, row, sizeof(*series->totals));
-    return copy;
 }
 
 void history_copy(struct history *copy, const struct history *history)
 {
-    history_init(copy, history->aggr_ids, history->aggr_count, history->depth);
+    *copy = *history;
     copy->is_copy = true;
-    copy->frame_count = history->frame_count;
-    copy->held_from = history->held_from;
-    copy->zeroed_at = history->zeroed_at;
-    copy->timed_from = history->timed_from;
-    memcpy(copy->moments, history->moments, history->depth * sizeof(*history->moments));
-    vec_each(series, &history->series)
-        *vec_add(&copy->series) = copy_series(history, *series);
+    copy->aggr_ids = mem_duplicate(history->aggr_ids, history->aggr_count, sizeof(struct aggr_id));
+    copy->moments = mem_duplicate(history->moments, history->depth, sizeof(struct moment));
+    memset(&copy->series, 0, sizeof(copy->series));
+    vec_each(series, &history->series) {
+        struct series *twin =
+            place_arrays(history, mem_duplicate(*series, 1, series_size(history)));
+        twin->reason = mem_strdup(twin->reason);
+        vec_push(&copy->series, twin);
+    }
 }
 
 static void free_series(struct series *series)
 {
     free(series->reason);
-    free(series->scaled_counts);
-    free(series->spans_ns);
-    free(series->offline);
-    free(series->running_ns);
-    free(series->totals);
     free(series);
 }
 
@@ -101,15 +102,8 @@ void history_keep(struct history *history, uint32_t counter)
 {
     if (find(history, counter))
         return;
-    struct series *series = mem_alloc(sizeof(*series));
+    struct series *series = place_arrays(history, mem_alloc(series_size(history)));
     series->counter = counter;
-    series->scaled_counts =
-        mem_array(history->depth * row_length(history), sizeof(*series->scaled_counts));
-    series->spans_ns = mem_array(history->depth, sizeof(*series->spans_ns));
-    series->offline = mem_array(history->depth, sizeof(*series->offline));
-    series->running_ns = mem_array(row_length(history), sizeof(*series->running_ns));
-    series->totals = mem_array(row_length(history), sizeof(*series->totals));
-
     const size_t position = position_of(history, counter);
     vec_add(&history->series);
     for (size_t i = history->series.count - 1; i > position; i--)
@@ -139,33 +133,34 @@ static void clear_aggr(struct history *history, size_t aggr)
     }
 }
 
-static uint32_t hash_offline(uint32_t hash, size_t aggr)
+static struct scaled_count *scale_column(const struct history *history, struct series *series,
+                                         const struct column *column, size_t slot)
 {
-    return 31 * hash + (uint32_t)aggr + 1;
+    struct scaled_count *scaled_counts = &series->scaled_counts[slot * row_length(history)];
+    struct sum sum = {0};
+    series->offline[slot] = 0;
+    for (size_t aggr = 0; aggr < history->aggr_count; aggr++) {
+        scaled_counts[aggr] = scale_reading(&column->readings[aggr]);
+        sum_add(&sum, scaled_counts[aggr]);
+        if (column->readings[aggr].state == STATE_OFFLINE)
+            series->offline[slot] = 31 * series->offline[slot] + (uint32_t)aggr + 1;
+    }
+    scaled_counts[history->aggr_count] = sum_result(&sum);
+    series->spans_ns[slot] = column->span_ns ? column->span_ns : 1;
+    return scaled_counts;
 }
 
 static void store_column(const struct history *history, struct series *series,
                          const struct column *column, size_t slot)
 {
-    const size_t all = history->aggr_count;
-    struct scaled_count *scaled_counts = &series->scaled_counts[slot * row_length(history)];
-    struct sum sum = {0};
-    series->running_ns[all] = series->offline[slot] = 0;
-    for (size_t aggr = 0; aggr < all; aggr++) {
-        const struct reading *reading = &column->readings[aggr];
-        scaled_counts[aggr] = scale_reading(reading);
-        sum_add(&sum, scaled_counts[aggr]);
+    const struct scaled_count *scaled_counts = scale_column(history, series, column, slot);
+    for (size_t aggr = 0; aggr <= history->aggr_count; aggr++)
         sum_add(&series->totals[aggr], scaled_counts[aggr]);
+    for (size_t aggr = 0; aggr < history->aggr_count; aggr++) {
+        const struct reading *reading = &column->readings[aggr];
         series->running_ns[aggr] = state_has_value(reading->state) ? reading->running_ns : 0;
-        if (reading->state == STATE_OFFLINE)
-            series->offline[slot] = hash_offline(series->offline[slot], aggr);
         series->is_untimed |= reading->is_untimed;
-        series->running_ns[all] += series->running_ns[aggr];
     }
-    scaled_counts[all] = sum_result(&sum);
-    sum_add(&series->totals[all], scaled_counts[all]);
-
-    series->spans_ns[slot] = column->span_ns ? column->span_ns : 1;
     series->total_ns += series->spans_ns[slot];
     series->mode = column->mode;
     if (!text_equal(series->reason, column->reason)) {
@@ -186,14 +181,10 @@ void history_add(struct history *history, const struct frame *frame)
     if (!frame->duration_ns)
         history->timed_from = history->frame_count;
     vec_each(series, &history->series)
-        mem_prefetch(*series, sizeof(**series));
-    vec_each(item, &history->series) {
-        struct series *series = *item;
-        series->spans_ns[slot] = series->offline[slot] = 0;
-        mem_prefetch(series_counts(history, series, slot), 1);
-        mem_prefetch(series->running_ns, 1);
-        mem_prefetch(series->totals, 3 * sizeof(struct sum));
-    }
+        mem_prefetch(*series,
+                     series_size(history) < PREFETCHED ? series_size(history) : PREFETCHED);
+    vec_each(series, &history->series)
+        (*series)->spans_ns[slot] = 0;
     for (size_t i = 0; i < frame->column_count; i++) {
         /* Columns mostly come in the order of the series. */
         struct series *series = i < history->series.count ? history->series.items[i] : NULL;
@@ -212,24 +203,6 @@ void history_go_to(struct history *history, uint64_t frame, bool keeps)
     history->zeroed_at = UINT64_MAX;
 }
 
-static void fill_column(const struct history *history, struct series *series,
-                        const struct frame *frame, const struct column *column, size_t slot)
-{
-    struct scaled_count *scaled_counts = &series->scaled_counts[slot * row_length(history)];
-    struct sum sum = {0};
-    series->offline[slot] = 0;
-    for (size_t aggr = 0; aggr < history->aggr_count; aggr++) {
-        scaled_counts[aggr] = scale_reading(&column->readings[aggr]);
-        sum_add(&sum, scaled_counts[aggr]);
-        if (column->readings[aggr].state == STATE_OFFLINE)
-            series->offline[slot] = hash_offline(series->offline[slot], aggr);
-        if (frame->aggr_ids[aggr].id != history->aggr_ids[aggr].id)
-            scaled_counts[aggr] = (struct scaled_count){0};
-    }
-    scaled_counts[history->aggr_count] = sum_result(&sum);
-    series->spans_ns[slot] = column->span_ns ? column->span_ns : 1;
-}
-
 void history_fill(struct history *history, uint64_t number, const struct frame *frame)
 {
     const size_t slot = history_slot(history, number);
@@ -238,8 +211,13 @@ void history_fill(struct history *history, uint64_t number, const struct frame *
         (*series)->spans_ns[slot] = 0;
     for (size_t i = 0; i < frame->column_count; i++) {
         struct series *series = find(history, frame->columns[i].counter);
-        if (series)
-            fill_column(history, series, frame, &frame->columns[i], slot);
+        if (!series)
+            continue;
+        struct scaled_count *counts = scale_column(history, series, &frame->columns[i], slot);
+        for (size_t aggr = 0; aggr < history->aggr_count; aggr++) {
+            if (frame->aggr_ids[aggr].id != history->aggr_ids[aggr].id)
+                counts[aggr] = (struct scaled_count){0};
+        }
     }
 }
 

@@ -15,8 +15,8 @@ struct moment {
     uint64_t time_ns, duration_ns, wall_ns; /* as in struct frame */
 };
 
-/* One counter. Arrays by aggregation id have one more item at their end, for the sum over all
- * aggregation ids. */
+/* One counter. The scaled counts and the totals have one more item after the last aggregation id's,
+ * for the sum over all. */
 struct series {
     uint32_t counter;
     enum mode mode;

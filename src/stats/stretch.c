@@ -34,19 +34,6 @@ void stretch_read(struct stretch *stretch, const struct evaluator *evaluator,
                                                              : counts.values[i];
 }
 
-/* As in struct sum: a frame without a value makes the whole partial, unless nothing could happen
- * in it. */
-static enum state join_states(enum state a, enum state b)
-{
-    if (b == STATE_ABSENT || (b == STATE_OFFLINE && a != STATE_ABSENT))
-        return a;
-    if (a == STATE_ABSENT || a == STATE_OFFLINE)
-        return b;
-    if (state_has_value(a) == state_has_value(b))
-        return state_weakest(a, b);
-    return state_weakest(state_has_value(a) ? a : b, STATE_PARTIAL);
-}
-
 void stretch_add(void *stretch, const void *later, size_t size)
 {
     struct stretch *sum = stretch;
@@ -57,7 +44,7 @@ void stretch_add(void *stretch, const void *later, size_t size)
         sum->peak_state = more->peak_state;
         sum->peak_frame = more->peak_frame;
     }
-    sum->state = (uint8_t)join_states(sum->state, more->state);
+    sum->state = (uint8_t)state_of_sum(sum->state, more->state);
     sum->seconds += more->seconds;
     for (size_t i = 0; i < (size - HEAD_SIZE) / sizeof(double); i++)
         sum->sums[i] += more->sums[i];

@@ -178,9 +178,7 @@ size_t spool_backlog(struct spool *spool)
 
 bool spool_wait(struct spool *spool, unsigned timeout_ms)
 {
-    const uint64_t end_ns = clock_now_ns() + timeout_ms * NS_PER_MS;
-    const struct timespec end = {.tv_sec = (time_t)(end_ns / NS_PER_SECOND),
-                                 .tv_nsec = (long)(end_ns % NS_PER_SECOND)};
+    const struct timespec end = timespec_of(clock_now_ns() + timeout_ms * NS_PER_MS);
     pthread_mutex_lock(&spool->lock);
     while (backlog(spool) &&
            pthread_cond_clockwait(&spool->changed, &spool->lock, CLOCK_MONOTONIC, &end) == 0)

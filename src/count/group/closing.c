@@ -9,6 +9,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "base/clock.h"
+
 enum {
     PATIENCE_SECONDS = 2
 };
@@ -61,9 +63,8 @@ static _Noreturn void linger(const struct opener *opener, sem_t *let_go)
     close_between(next, (unsigned)opener->descriptors.limit);
     setsid();
     if (chdir("/") == 0 && fork() == 0) {
-        struct timespec deadline;
-        clock_gettime(CLOCK_REALTIME, &deadline);
-        deadline.tv_sec += PATIENCE_SECONDS;
+        const struct timespec deadline =
+            timespec_of(clock_read_ns(CLOCK_REALTIME) + PATIENCE_SECONDS * NS_PER_SECOND);
         TEMP_FAILURE_RETRY(sem_timedwait(let_go, &deadline));
     }
     _exit(0);

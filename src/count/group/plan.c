@@ -23,8 +23,7 @@ static struct event_group *new_group(const struct group_set *set, struct group_p
 
 static bool is_topdown_kind(const struct group_set *set, const struct pmu_event *member)
 {
-    return event_is_topdown(set->scope->machine, event_of(member)) ||
-           event_is_slots(set->scope->machine, event_of(member));
+    return event_is_slots_or_topdown(set->scope->machine, event_of(member));
 }
 
 /* The events that want one group with `first`, itself included. */
@@ -525,7 +524,7 @@ void plan_reunite_topdown(struct group_set *set)
     vec_each(counter, set->counters) {
         const struct event *event = &(*counter)->event;
         if ((*counter)->published || (*counter)->pmu_event_count == 0 ||
-            !(event_is_topdown(machine, event) || event_is_slots(machine, event)))
+            !event_is_slots_or_topdown(machine, event))
             continue;
         vec_each(entry, &set->groups) {
             struct event_group *group = *entry;
@@ -560,8 +559,7 @@ static bool make_room(struct group_set *set, struct pinning *pinning, bool attri
         return true;
     vec_each(member, &group->members) {
         const struct event *event = &(*member)->counter->event;
-        if (group->members.count > 1 && !event_is_topdown(set->scope->machine, event) &&
-            !event_is_slots(set->scope->machine, event)) {
+        if (group->members.count > 1 && !event_is_slots_or_topdown(set->scope->machine, event)) {
             (*member)->member_limit = group->members.count - 1;
             group->stale = true;
         }

@@ -1,11 +1,11 @@
-#include "count/target/cgroups.h"
-
+/* One cgroup, with an aggregation id for each CPU; or several, with one for each cgroup. */
 #include <errno.h>
 #include <unistd.h>
 
 #include "base/files/file.h"
 #include "base/text.h"
 #include "count/group/hotplug.h"
+#include "count/target/live.h"
 #include "proc/cgroup.h"
 
 /* How soon a cgroup that returns is noticed. */

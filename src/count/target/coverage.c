@@ -25,6 +25,15 @@ struct review {
     bool finds_all_tasks; /* attribution does */
 };
 
+void coverage_mark_all(struct live_target *live, struct counter *counter)
+{
+    for (size_t aggr = 0; aggr < live->set->scope->aggr_ids.count; aggr++) {
+        struct delta *delta = &counter->deltas[aggr];
+        if (delta->counted)
+            delta->trouble = state_weakest(delta->trouble, STATE_NOT_COUNTED);
+    }
+}
+
 static void mark_partial(const struct review *review, struct counter *counter, const char *reason)
 {
     review->mark(review->live, counter);

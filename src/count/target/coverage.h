@@ -16,6 +16,7 @@ const char *coverage_find_gap(struct live_target *live);
 
 /* Makes partial those of a counter's deltas in which missing tasks would have counted. */
 typedef void coverage_mark(struct live_target *live, struct counter *counter);
+coverage_mark coverage_mark_all;
 
 /* Completes each total from attribution. One that still lacks tasks is marked, and says why. */
 void coverage_finish_interval(struct live_target *live, const struct attributed *attributed,

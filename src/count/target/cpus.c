@@ -1,6 +1,6 @@
-#include "count/target/cpus.h"
-
+/* All that happens on some CPUs. */
 #include "count/group/hotplug.h"
+#include "count/target/live.h"
 
 /* How soon a CPU that returns is noticed without ticks. */
 enum {

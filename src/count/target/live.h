@@ -62,4 +62,7 @@ struct target_ops {
     void (*begin_interval)(struct live_target *live);
 };
 
+extern const struct target_ops cpus_target, cgroups_target, processes_target, command_target,
+    threads_target, user_target;
+
 #endif

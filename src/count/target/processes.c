@@ -1,5 +1,5 @@
-#include "count/target/processes.h"
-
+/* The targets that are named processes, or a command, with all that they start. Groups are opened
+ * on their threads and inherited from there. The side band tells which tasks descend from them. */
 #include <errno.h>
 #include <sys/epoll.h>
 
@@ -8,6 +8,7 @@
 #include "count/target/audit.h"
 #include "count/target/coverage.h"
 #include "count/target/family.h"
+#include "count/target/live.h"
 
 /* Only an open tells: the rules cover users, groups, capabilities and dumpability. */
 static bool check_access(const struct scope *scope, pid_t pid, struct error *err)
@@ -180,18 +181,9 @@ static bool has_ended(struct live_target *live)
     return family_has_ended(live->state);
 }
 
-static void mark_partial(struct live_target *live, struct counter *counter)
-{
-    for (size_t aggr = 0; aggr < live->set->scope->aggr_ids.count; aggr++) {
-        struct delta *delta = &counter->deltas[aggr];
-        if (delta->counted)
-            delta->trouble = state_weakest(delta->trouble, STATE_NOT_COUNTED);
-    }
-}
-
 static void finish_interval(struct live_target *live, const struct attributed *attributed)
 {
-    coverage_finish_interval(live, attributed, coverage_find_gap(live), mark_partial);
+    coverage_finish_interval(live, attributed, coverage_find_gap(live), coverage_mark_all);
 }
 
 #define SHARED_OPS                                                                        \

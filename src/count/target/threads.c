@@ -1,11 +1,13 @@
-#include "count/target/threads.h"
-
+/* Named threads, without the tasks that they start. So each thread's own groups give it a row, and
+ * no context switch is read. */
 #include <errno.h>
 #include <sys/epoll.h>
 #include <unistd.h>
 
 #include "count/target/attach.h"
+#include "count/target/coverage.h"
 #include "count/target/exec_log.h"
+#include "count/target/live.h"
 #include "proc/cgroup.h"
 
 enum {
@@ -186,10 +188,7 @@ static void finish_interval(struct live_target *live, const struct attributed *a
         if (counter->event.class == PMU_UNCORE || event_tool(&counter->event))
             continue;
         counter->reason = detached;
-        for (size_t aggr = 0; aggr < threads->aggr_count; aggr++) {
-            if (counter->deltas[aggr].counted)
-                counter->deltas[aggr].trouble = STATE_NOT_COUNTED;
-        }
+        coverage_mark_all(live, counter);
     }
 }
 

@@ -1,5 +1,6 @@
-#include "count/target/user.h"
-
+/* The target that is all of this user's processes, each with an aggregation id. /proc is listed
+ * after each tick. Until a child is found it counts, by inheritance, under its ancestor's id, so
+ * one that lives for a moment is not missed. */
 #include <fcntl.h>
 #include <stdio.h>
 #include <sys/ioctl.h>
@@ -9,6 +10,7 @@
 #include "count/target/attach.h"
 #include "count/target/audit.h"
 #include "count/target/coverage.h"
+#include "count/target/live.h"
 #include "count/target/thread_rows.h"
 #include "proc/cgroup.h"
 

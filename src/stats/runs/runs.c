@@ -18,7 +18,7 @@ struct run_summary runs_summarize(const double *values, size_t count)
 {
     if (!count)
         return (struct run_summary){NAN, NAN, NAN, NAN, NAN};
-    double *sorted = memcpy(mem_array(count, sizeof(*sorted)), values, count * sizeof(*sorted));
+    double *sorted = mem_duplicate(values, count, sizeof(*sorted));
     qsort(sorted, count, sizeof(*sorted), ascending);
     struct run_summary summary = {.median = (sorted[(count - 1) / 2] + sorted[count / 2]) / 2,
                                   .min = sorted[0],

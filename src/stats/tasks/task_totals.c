@@ -81,20 +81,16 @@ static bool was_closed(const struct task_totals *per_task, const struct task_ent
 /* Joins what is known of two sets of counts that are added up. */
 static void add_state(struct task_state *sum, struct task_state part)
 {
-    if (part.state == STATE_ABSENT || (part.state == STATE_OFFLINE && sum->state != STATE_ABSENT))
+    if (state_adds_nothing(part.state, sum->state))
         return;
-    const uint32_t gaps = sum->gaps + part.gaps;
-    if (sum->state == STATE_ABSENT || sum->state == STATE_OFFLINE) {
-        *sum = part;
-    } else if (state_has_value(sum->state) == state_has_value(part.state)) {
-        sum->state = state_weakest(sum->state, part.state);
+    if (state_adds_nothing(sum->state, part.state))
+        sum->coverage = part.coverage;
+    else if (state_has_value(sum->state) == state_has_value(part.state))
         sum->coverage = coverage_least(sum->coverage, part.coverage);
-    } else {
-        const enum state known = state_has_value(part.state) ? part.state : sum->state;
-        sum->state = state_weakest(known, STATE_PARTIAL);
+    else
         sum->coverage = NAN;
-    }
-    sum->gaps = gaps;
+    sum->state = state_of_sum(sum->state, part.state);
+    sum->gaps += part.gaps;
 }
 
 /* Adds one entry's total to another's, and leaves the first empty. */
@@ -362,10 +358,7 @@ void task_totals_add(struct task_totals *per_task, const struct frame *frame)
 
 void task_totals_restart(struct task_totals *per_task, const size_t *aggr_ids, size_t aggr_count)
 {
-    /* `aggr_ids` may be the per-task totals' own. */
-    size_t *kept = mem_array(aggr_count, sizeof(*kept));
-    for (size_t i = 0; i < aggr_count; i++)
-        kept[i] = aggr_ids[i];
+    size_t *kept = mem_duplicate(aggr_ids, aggr_count, sizeof(*kept)); /* they may be its own */
     task_totals_free(per_task);
     per_task->aggr_ids.items = kept;
     per_task->aggr_ids.count = per_task->aggr_ids.capacity = aggr_count;
@@ -389,9 +382,7 @@ void task_totals_copy(struct task_totals *copy, const struct task_totals *per_ta
     copy->frame_count = per_task->frame_count;
     copy->has_tasks = per_task->has_tasks;
     copy->overflowed = per_task->overflowed;
-    if (per_task->closed)
-        copy->closed =
-            memcpy(mem_alloc(CLOSED_BITS / CHAR_BIT), per_task->closed, CLOSED_BITS / CHAR_BIT);
+    copy->closed = mem_duplicate(per_task->closed, CLOSED_BITS / CHAR_BIT, 1);
     for (size_t i = 0; i < per_task->entries.count; i++) {
         vec_push(&copy->entries, per_task->entries.items[i]);
         copy->entries.items[i].cgroup = mem_strdup(per_task->entries.items[i].cgroup);
