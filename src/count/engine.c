@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "count/group/closing.h"
+#include "count/group/stale.h"
 #include "count/handover.h"
 
 static const struct target_ops *const target_kinds[] = {
@@ -77,7 +78,7 @@ static bool drop_unwanted(struct engine *engine, const struct requested_events *
             continue;
         group_set_lock(&engine->set);
         for (size_t j = 0; j < counter->pmu_event_count; j++)
-            plan_detach(&engine->set, &counter->pmu_events[j]);
+            stale_detach(&engine->set, &counter->pmu_events[j]);
         vec_remove(&engine->counters, i);
         group_set_unlock(&engine->set);
         counter_free(counter);
@@ -106,7 +107,7 @@ static void update_weak_groups(struct engine *engine, const struct requested_eve
         if (engine->counters.items[i]->weak_group == weak_group)
             continue;
         engine->counters.items[i]->weak_group = weak_group;
-        plan_regroup(&engine->set, weak_group);
+        stale_regroup(&engine->set, weak_group);
     }
 }
 
@@ -117,7 +118,7 @@ static bool replan_once(struct engine *engine, bool per_task, bool attribution_c
     const enum attribution_level level = attribution_level_for(attribution, per_task);
     const bool runs = level != ATTRIBUTE_NOTHING;
     attribution_changes =
-        plan_release_stale(&engine->set, attribution_changes && (runs || attribution->runs));
+        stale_release_members(&engine->set, attribution_changes && (runs || attribution->runs));
     if (attribution_changes && level != ATTRIBUTE_ALL)
         attribution_give_back_hardware(attribution);
     struct group_plan plan;
@@ -140,7 +141,7 @@ static void replan(struct engine *engine, bool per_task, bool attribution_change
                    bool has_new_counters)
 {
     bool opened = replan_once(engine, per_task, attribution_changes);
-    while (plan_set_ungroupable_apart(&engine->set))
+    while (stale_set_ungroupable_apart(&engine->set))
         opened = replan_once(engine, per_task, true) || opened;
     if (!opened && !has_new_counters)
         return;
@@ -156,7 +157,7 @@ void engine_apply(struct engine *engine, const struct requested_events *requests
     const bool dropped = drop_unwanted(engine, requests);
     const bool added = admit_new(engine, requests);
     update_weak_groups(engine, requests);
-    plan_reunite_topdown(&engine->set);
+    stale_reunite_topdown(&engine->set);
     if (engine->target.ops->prepare)
         engine->target.ops->prepare(&engine->target, requests->per_task);
     const bool standby_changes = attribution_update_standby(attribution);
@@ -172,7 +173,7 @@ void engine_maintain(struct engine *engine)
     struct attribution *attribution = &engine->attribution;
     group_set_lock(&engine->set);
     engine->set.needs_maintenance = false;
-    const bool splits = plan_split_starved(&engine->set, &engine->pinning, attribution->runs);
+    const bool splits = stale_split_starved(&engine->set, &engine->pinning, attribution->runs);
     group_set_unlock(&engine->set);
     const bool standby_changes = attribution_update_standby(attribution);
     if (splits || standby_changes)

@@ -31,26 +31,6 @@ struct pinning {
     size_t limit; /* what other programs have been found to leave room for; at first SIZE_MAX */
 };
 
-/* These five make groups stale, or leave events without one. The first two need the lock. */
-
-/* Takes an event out of its groups, which go stale if they cannot do without it. */
-void plan_detach(struct group_set *set, struct pmu_event *member);
-
-/* Returns whether any group that starves can be made smaller. With `attributes` the pinned group
- * gives way first. */
-bool plan_split_starved(struct group_set *set, struct pinning *pinning, bool attributes);
-
-/* For a weak group that has gained members, and for new top-down events. */
-void plan_regroup(struct group_set *set, uint32_t weak_group);
-void plan_reunite_topdown(struct group_set *set);
-
-/* Returns whether the kernel has refused any event as a member. It takes the lock. */
-bool plan_set_ungroupable_apart(struct group_set *set);
-
-/* Frees the members of stale groups for the next plan, and with `attribution_changes` those that
- * attribution could take over. Returns whether the attribution group has to be planned. */
-bool plan_release_stale(struct group_set *set, bool attribution_changes);
-
 /* Finds a group for every event that has none. Unless `which` is nothing, it makes a new
  * attribution group too, and tells the counters that it leaves out why. */
 void plan_make(struct group_set *set, struct pinning *pinning, enum attribution_level which,
