@@ -187,9 +187,10 @@ void history_add(struct history *history, const struct frame *frame)
         (*series)->spans_ns[slot] = 0;
     for (size_t i = 0; i < frame->column_count; i++) {
         /* Columns mostly come in the order of the series. */
-        struct series *series = i < history->series.count ? history->series.items[i] : NULL;
-        if (!series || series->counter != frame->columns[i].counter)
-            series = find(history, frame->columns[i].counter);
+        const uint32_t counter = frame->columns[i].counter;
+        const bool is_in_order =
+            i < history->series.count && history->series.items[i]->counter == counter;
+        struct series *series = is_in_order ? history->series.items[i] : find(history, counter);
         if (series)
             store_column(history, series, &frame->columns[i], slot);
     }
