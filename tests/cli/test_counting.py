@@ -189,8 +189,8 @@ class Cgroups(TestCase):
                 self.assertAlmostEqual(total(rows), FAULTS + START_UP / 2, delta=START_UP / 2)
 
     def test_its_processes_are_told_apart(self):
-        rows = self.stat("-G", self.cgroup, "--per-process", "-e", "faults", "--",
-                         "sh", "-c", self.script)
+        rows = self.once_exact(lambda: self.stat("-G", self.cgroup, "--per-process", "-e", "faults",
+                                                 "--", "sh", "-c", self.script))
         self.assertAlmostEqual(total(rows, comm="faults"), FAULTS, delta=START_UP)
 
     def test_an_absent_cgroup_and_a_folder_that_is_none(self):

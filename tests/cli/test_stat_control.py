@@ -77,7 +77,8 @@ class Control(TestCase):
 
     def test_processes_get_their_share_of_the_regions(self):
         self.require_counting("cpus")
-        rows = self.rows(*DISABLED, "--per-process", "-e", "faults", *self.workload("region", 1000))
+        rows = self.once_exact(lambda: self.rows(*DISABLED, "--per-process", "-e", "faults",
+                                                 *self.workload("region", 1000)))
         self.assertAlmostEqual(one_row(rows, comm="region")["value"], 5000, delta=10)
         self.assertAlmostEqual(total(rows), 5000, delta=10)
 

@@ -27,12 +27,8 @@ class Rows(FamilyCase):
         return jsonl_rows(self.pmtop("replay", "r", "--format=jsonl", *options).stdout)
 
     def counted_whole(self, *arguments):
-        """On some kernels attribution loses a little now and then, and says so."""
-        for _ in range(20):
-            rows = self.stat("-e", "faults", "--record=r", "--force", *arguments)
-            if {row["state"] for row in rows} == {"exact"}:
-                return rows
-        return self.fail(rows)
+        return self.once_exact(
+            lambda: self.stat("-e", "faults", "--record=r", "--force", *arguments))
 
 
 class ByTask(Rows):

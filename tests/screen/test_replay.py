@@ -94,8 +94,12 @@ class Replay(ScreenCase):
         wait_until(lambda: (self.tmp / "run.jsonl").read_text().count("\n") > lines + 2)
         self.quit(terminal)
         terminal = self.opened(self.monitor("replay", "run.jsonl"))
+        # The first frames may be from before attribution had started.
+        frames = [line for line in (self.tmp / "run.jsonl").read_text().splitlines()[1:]
+                  if '"columns"' in line]
+        early = next(number for number, line in enumerate(frames) if "culprit" in line)
         for there, back in (([], []), (["Enter"], ["Escape"])):  # by way of Functions too
-            terminal.keys("1", *"{" * 20, "Enter", "Down", "Enter")
+            terminal.keys("1", *"{" * 20, *"]" * early, "Enter", "Down", "Enter")
             terminal.wait_for(in_order("Processes on cpu0", "culprit"))
             terminal.keys(*there, *"}" * 20, *back)
             terminal.wait_for("Processes ─")

@@ -100,6 +100,15 @@ class TestCase(unittest.TestCase):
     def pmtop(self, *arguments, fake=False, **options):
         return self.command([self.program(fake), *arguments], **options)
 
+    def once_exact(self, count):
+        """The first of the rows from `count()` that are all exact. On some kernels attribution
+        loses a little now and then, and says so."""
+        for _ in range(20):
+            rows = count()
+            if {row["state"] for row in rows} == {"exact"}:
+                return rows
+        return self.fail(rows)
+
     def start_pmtop(self, *arguments, fake=False, **options):
         return self.start([self.program(fake), *arguments], **options)
 
