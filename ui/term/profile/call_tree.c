@@ -1,5 +1,7 @@
 #include "term/profile/call_tree.h"
 
+#include "term/widgets/graph.h"
+
 /* Until the user folds or unfolds it, a branch is open from the first share on, and shows its
  * callees from the second. */
 static const double open_share = 0.05, shown_share = 0.005;
@@ -87,7 +89,7 @@ void call_tree_draw(struct call_tree *tree, const struct scene *scene, struct ca
     rect_take_left(&heading, 1);
     canvas_text_right(canvas, rect_take_left(&heading, SHARE_WIDTH), "self", ROLE_MUTED);
     canvas_text_right(canvas, rect_take_left(&heading, SHARE_WIDTH), "total", ROLE_MUTED);
-    scene_draw_bar(canvas, &heading, bar, 0, ROLE_PLAIN);
+    scene_take_bar(&heading, bar);
     scene_draw_function(canvas, heading, 0, NULL);
 
     struct list *list = &tree->list;
@@ -106,7 +108,7 @@ void call_tree_draw(struct call_tree *tree, const struct scene *scene, struct ca
         scene_draw_share(canvas, &line, summary_share(&scene->summary, stack->self.weight),
                          ROLE_MUTED);
         scene_draw_share(canvas, &line, total, BOLD);
-        scene_draw_bar(canvas, &line, bar, total, scene_bar_style(function));
+        const struct rect room = scene_take_bar(&line, bar);
         const int indent = clamp_int(row->depth - hidden, 0, line.width / 2);
         scene_draw_function(canvas, line, indent + 2, function);
         rect_take_left(&line, indent);
@@ -115,6 +117,7 @@ void call_tree_draw(struct call_tree *tree, const struct scene *scene, struct ca
                         row->is_open ? canvas->glyphs->unfolded : canvas->glyphs->folded,
                         row->has_more ? ROLE_ACCENT : ROLE_BORDER);
         list_finish_row(canvas, list, whole, i);
+        graph_draw_bar(canvas, room, total, scene_bar_style(function));
     }
 }
 

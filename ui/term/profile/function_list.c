@@ -3,6 +3,8 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "term/widgets/graph.h"
+
 static int compare_totals(const void *left, const void *right)
 {
     const struct function_sum *a = left, *b = right;
@@ -59,7 +61,7 @@ static void draw_headings(const struct function_list *functions, struct canvas *
         canvas_text_right(canvas, field, text, sorts ? ROLE_ACCENT | BOLD : ROLE_MUTED);
         canvas_hot_key(canvas, field, total ? K_RIGHT : K_LEFT);
     }
-    scene_draw_bar(canvas, &line, bar, 0, ROLE_PLAIN);
+    scene_take_bar(&line, bar);
     scene_draw_function(canvas, line, 0, NULL);
 }
 
@@ -87,10 +89,11 @@ void function_list_draw(struct function_list *functions, const struct scene *sce
         rect_take_left(&line, 1);
         scene_draw_share(canvas, &line, self, functions->by_total ? ROLE_MUTED : BOLD);
         scene_draw_share(canvas, &line, total, functions->by_total ? BOLD : ROLE_MUTED);
-        scene_draw_bar(canvas, &line, bar_width(whole.width),
-                       (functions->by_total ? total : self) / full, scene_bar_style(function));
+        const struct rect bar = scene_take_bar(&line, bar_width(whole.width));
         scene_draw_function(canvas, line, 0, function);
         list_finish_row(canvas, list, whole, i);
+        graph_draw_bar(canvas, bar, (functions->by_total ? total : self) / full,
+                       scene_bar_style(function));
     }
 }
 

@@ -5,6 +5,7 @@
 #include "base/files/file.h"
 #include "base/number.h"
 #include "term/widgets/document.h"
+#include "term/widgets/graph.h"
 
 enum {
     LABEL_WIDTH = 13,
@@ -155,7 +156,7 @@ static void draw_portion(const struct inspector *inspector, const struct scene *
     const struct function *function =
         scene_function(scene, kind == DETAIL_LINE ? scene->function : portion->item);
     scene_draw_share(canvas, &line, share, BOLD);
-    scene_draw_bar(canvas, &line, bar, share, scene_bar_style(function));
+    graph_draw_bar(canvas, scene_take_bar(&line, bar), share, scene_bar_style(function));
     if (kind != DETAIL_LINE) {
         scene_draw_function(canvas, line, 0, function);
         return;

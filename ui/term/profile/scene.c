@@ -2,7 +2,6 @@
 
 #include <ctype.h>
 
-#include "term/widgets/graph.h"
 #include <stdio.h>
 
 bool scene_matches(const struct scene *scene, uint32_t function)
@@ -91,12 +90,12 @@ void scene_draw_share(struct canvas *canvas, struct rect *line, double share, en
                       share == 0 ? ROLE_MUTED : style);
 }
 
-void scene_draw_bar(struct canvas *canvas, struct rect *line, int width, double share,
-                    enum style style)
+struct rect scene_take_bar(struct rect *line, int width)
 {
     rect_take_left(line, width ? 2 : 1);
-    graph_draw_bar(canvas, rect_take_left(line, width), share, style);
+    const struct rect bar = rect_take_left(line, width);
     rect_take_left(line, 1);
+    return bar;
 }
 
 void scene_draw_function(struct canvas *canvas, struct rect line, int indent,

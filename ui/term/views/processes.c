@@ -244,7 +244,7 @@ static const char *why_empty(const struct app *app)
     return session_has_ended(app->session)
                ? "The target ended before this view was opened. --per-process "
                  "attributes from the start."
-               : "Reading the counters at each context switch...";
+               : "Waiting for the first whole interval...";
 }
 
 static void draw_rows(struct app *app, struct processes *view, struct rect box, struct rect inside)
