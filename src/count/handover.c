@@ -77,9 +77,8 @@ static size_t most_open_groups(const struct event_groups *groups, size_t most)
 /* The turns that a group has missed show only beside its `pmu_time`, in a whole pass. */
 static void take_last_pass(struct attribution *attribution, const struct event_groups *stale)
 {
-    bool has_pmu_time = false;
-    vec_each(group, stale)
-        has_pmu_time = has_pmu_time || ((*group)->pmu_time && (*group)->members.count > 0);
+    const bool has_pmu_time =
+        vec_any(group, stale, (*group)->pmu_time && (*group)->members.count > 0);
     if (has_pmu_time)
         attribution_read_groups(attribution);
     vec_each(group, stale)
@@ -88,19 +87,7 @@ static void take_last_pass(struct attribution *attribution, const struct event_g
 
 static bool replaces_groups_on_threads(const struct event_groups *stale)
 {
-    vec_each(group, stale) {
-        if (!(*group)->on_cpus && (*group)->members.count > 0)
-            return true;
-    }
-    return false;
-}
-
-static void keep_those_on_cpus(struct event_groups *groups)
-{
-    for (size_t i = groups->count; i-- > 0;) {
-        if (!groups->items[i]->on_cpus)
-            vec_remove(groups, i);
-    }
+    return vec_any(group, stale, !(*group)->on_cpus && (*group)->members.count > 0);
 }
 
 /* An old group also counts the tasks that inherited it, while each of those has a successor of its
@@ -124,8 +111,8 @@ static void hand_over_threads(struct attribution *attribution, struct event_grou
         for (size_t i = 0; !(*fresh)->on_cpus && i < (*fresh)->open_groups.count; i++)
             open_group_note_handover(open_group_at(*fresh, i), took_ns, false);
     }
-    keep_those_on_cpus(opened);
-    keep_those_on_cpus(stale);
+    vec_keep(group, opened, (*group)->on_cpus);
+    vec_keep(group, stale, (*group)->on_cpus);
 }
 
 /* Where it can, one CPU or thread at a time, so that a tick never waits for long. */
@@ -166,11 +153,7 @@ static bool is_needed(const struct group_set *set, const struct event_group *gro
 {
     if (group->kind != GROUP_PMU_TIME)
         return !group->stale;
-    vec_each(other, &set->groups) {
-        if ((*other)->pmu_time == group && !(*other)->stale)
-            return true;
-    }
-    return false;
+    return vec_any(other, &set->groups, (*other)->pmu_time == group && !(*other)->stale);
 }
 
 static void sweep(struct group_set *set)

@@ -22,22 +22,15 @@ static const struct pmu *contested_pmu(const struct requested_events *requests,
 
 static bool request_has(const struct joint_request *request, const struct event *event)
 {
-    vec_each(member, request) {
-        if (event_same_counter(*member, event))
-            return true;
-    }
-    return false;
+    return vec_any(member, request, event_same_counter(*member, event));
 }
 
 static struct requested_event *find(struct requested_events *requests, const struct event *event,
                                     const uint32_t *weak_group)
 {
-    vec_each(requested, &requests->events) {
-        if ((!weak_group || requested->weak_group == *weak_group) &&
-            event_same_counter(&requested->event, event))
-            return requested;
-    }
-    return NULL;
+    return vec_find(requested, &requests->events,
+                    (!weak_group || requested->weak_group == *weak_group) &&
+                        event_same_counter(&requested->event, event));
 }
 
 static struct requested_event *create(struct requested_events *requests, const struct event *event)

@@ -298,27 +298,15 @@ void machine_close(struct machine *machine)
 
 const struct pmu *machine_find_pmu(const struct machine *machine, const char *name)
 {
-    vec_each(pmu, &machine->pmus) {
-        if (strcmp(pmu->name, name) == 0)
-            return pmu;
-    }
-    return NULL;
+    return vec_find(pmu, &machine->pmus, strcmp(pmu->name, name) == 0);
 }
 
 const struct pmu *machine_core_pmu(const struct machine *machine, size_t index)
 {
-    vec_each(pmu, &machine->pmus) {
-        if (pmu->class == PMU_CORE && index-- == 0)
-            return pmu;
-    }
-    return NULL;
+    return vec_find(pmu, &machine->pmus, pmu->class == PMU_CORE && index-- == 0);
 }
 
 const struct pmu *machine_core_pmu_of_cpu(const struct machine *machine, int cpu)
 {
-    vec_each(pmu, &machine->pmus) {
-        if (pmu->class == PMU_CORE && cpuset_has(&pmu->cpus, cpu))
-            return pmu;
-    }
-    return NULL;
+    return vec_find(pmu, &machine->pmus, pmu->class == PMU_CORE && cpuset_has(&pmu->cpus, cpu));
 }

@@ -212,9 +212,7 @@ void pmu_read_aliases(const struct reader *reader, const struct pmu *pmu, struct
 {
     struct strlist files = {0};
     reader_list(reader, PMU_FILE(pmu->name, "events"), &files);
-    bool any_attributes = false;
-    vec_each(file, &files)
-        any_attributes |= is_attribute(*file);
+    const bool any_attributes = vec_any(file, &files, is_attribute(*file));
 
     vec_each(file, &files) {
         const char *event_path = PATH_OF(PMU_FOLDER "/%s/events/%s", pmu->name, *file);

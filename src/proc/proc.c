@@ -39,11 +39,7 @@ enum stat_field {
 
 bool pids_have(const struct pids *pids, pid_t pid)
 {
-    vec_each(member, pids) {
-        if (*member == pid)
-            return true;
-    }
-    return false;
+    return vec_any(member, pids, *member == pid);
 }
 
 void proc_list(DIR *folder, struct pids *pids)

@@ -188,16 +188,12 @@ static void forget_gone(struct survey *survey)
             !proc_cpu_time(process->pid, &cpu_ns))
             note_gone(survey, process);
     }
-    size_t kept = 0;
-    vec_each(process, &usage->processes) {
-        if (!process->is_gone)
-            usage->processes.items[kept++] = *process;
-    }
-    if (kept == usage->processes.count)
+    const size_t before = usage->processes.count;
+    vec_keep(process, &usage->processes, !process->is_gone);
+    if (usage->processes.count == before)
         return;
-    usage->processes.count = kept;
     index_clear(&usage->by_pid);
-    for (size_t i = 0; i < kept; i++)
+    for (size_t i = 0; i < usage->processes.count; i++)
         index_add(&usage->by_pid, (uint64_t)usage->processes.items[i].pid, i);
 }
 

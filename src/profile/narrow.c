@@ -23,12 +23,7 @@ void profile_narrow(struct profile *profile, const char *process_name)
             profile->stacks.items[kept++] = stack;
     }
     profile->stacks.count = kept;
-    kept = 0;
-    vec_each(spot, &profile->spots) {
-        if (!is_shared[spot->function])
-            profile->spots.items[kept++] = *spot;
-    }
-    profile->spots.count = kept;
+    vec_keep(spot, &profile->spots, !is_shared[spot->function]);
     if (has_gap && profile->stacks.count)
         strlist_add(&profile->notes, "Shares are of this process's samples. The whole profile also "
                                      "has what no sample caught.");

@@ -74,9 +74,7 @@ static bool find(const struct selection *selection, const struct lookup *lookup,
  * filtered ones if there is nothing else. */
 static void keep_recalled(struct watch_list *recalled, const char *filter)
 {
-    bool has_plain = false;
-    vec_each(watch, recalled)
-        has_plain |= !watch_filter(*watch);
+    const bool has_plain = vec_any(watch, recalled, !watch_filter(*watch));
     for (size_t i = recalled->count; (filter || has_plain) && i-- > 0;) {
         if (text_equal(watch_filter(recalled->items[i]), filter))
             continue;

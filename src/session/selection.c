@@ -95,11 +95,8 @@ struct watch *selection_make_builtin(const struct selection *selection, const ch
 
 static bool is_defined(const struct selection *selection, const char *name)
 {
-    vec_each(watch, &selection->watches) {
-        if ((*watch)->is_users && text_equal_any_case((*watch)->name, name))
-            return true;
-    }
-    return false;
+    return vec_any(watch, &selection->watches,
+                   (*watch)->is_users && text_equal_any_case((*watch)->name, name));
 }
 
 static bool add(struct selection *selection, struct lookup lookup, struct error *err)

@@ -293,11 +293,7 @@ bool session_set_instance_rows(struct session *session, bool on)
     if (session_is_counting(session))
         session->live->has_instance_rows = on;
     session_apply(session);
-    vec_each(watch, &session->source->selection.watches) {
-        if ((*watch)->instance_rows.count)
-            return true;
-    }
-    return false;
+    return vec_any(watch, &session->source->selection.watches, (*watch)->instance_rows.count);
 }
 
 bool session_counts_machine(const struct session *session, const struct watch *watch)

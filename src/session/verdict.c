@@ -105,11 +105,7 @@ static bool can_alarm(const struct watch *watch)
 
 bool verdict_is_possible(const struct selection *selection)
 {
-    vec_each(watch, &selection->watches) {
-        if (can_alarm(*watch))
-            return true;
-    }
-    return false;
+    return vec_any(watch, &selection->watches, can_alarm(*watch));
 }
 
 bool verdict_write(struct strbuf *text, const struct results *results,

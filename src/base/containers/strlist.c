@@ -31,11 +31,7 @@ void strlist_split(struct strlist *list, const char *text, const char *separator
 static bool has(const struct strlist *list, const char *text,
                 bool (*equal)(const char *, const char *))
 {
-    vec_each(item, list) {
-        if (equal(*item, text))
-            return true;
-    }
-    return false;
+    return vec_any(item, list, equal(*item, text));
 }
 
 bool strlist_has(const struct strlist *list, const char *text)

@@ -54,4 +54,31 @@ void *vec_grow(void *items, size_t *capacity, size_t needed, size_t item_size)
     for (__typeof__(*(vec)->items) *(item) = (vec)->items; \
          (item) && (item) < (vec)->items + (vec)->count; (item)++)
 
+/* The address of the first item that meets the condition, or NULL. `item` is as in vec_each(). */
+#define vec_find(item, vec, condition)                  \
+    ({                                                  \
+        __typeof__(*(vec)->items) *item##_found = NULL; \
+        vec_each(item, vec) {                           \
+            if (condition) {                            \
+                item##_found = (item);                  \
+                break;                                  \
+            }                                           \
+        }                                               \
+        item##_found;                                   \
+    })
+
+#define vec_any(item, vec, condition) (vec_find(item, vec, condition) != NULL)
+#define vec_all(item, vec, condition) (!vec_any(item, vec, !(condition)))
+
+/* Drops the items that do not meet the condition, and keeps the order of the rest. */
+#define vec_keep(item, vec, condition)              \
+    do {                                            \
+        size_t vec_kept = 0;                        \
+        vec_each(item, vec) {                       \
+            if (condition)                          \
+                (vec)->items[vec_kept++] = *(item); \
+        }                                           \
+        (vec)->count = vec_kept;                    \
+    } while (0)
+
 #endif

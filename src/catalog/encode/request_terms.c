@@ -190,10 +190,7 @@ static bool is_well_known(const struct catalog *catalog, const char *name)
     if ((text_starts_with_any(name, prefixes, COUNT_OF(prefixes)) && !names_find(catalog, name)) ||
         text_index(name, names, COUNT_OF(names)) < COUNT_OF(names))
         return true;
-    vec_each(unit, &catalog->units)
-        if (unit_name_covers((*unit)->name, name))
-            return true;
-    return false;
+    return vec_any(unit, &catalog->units, unit_name_covers((*unit)->name, name));
 }
 
 /* An absent PMU's list of events is absent with it, so the name may well be right. */

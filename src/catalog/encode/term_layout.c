@@ -95,8 +95,5 @@ struct term_layout term_layout_usual(enum arch arch, const char *cpu_id, const c
 
 const struct pmu_format *term_layout_find(struct term_layout layout, const char *name)
 {
-    vec_each(field, &layout)
-        if (strcmp(field->name, name) == 0)
-            return field;
-    return NULL;
+    return vec_find(field, &layout, strcmp(field->name, name) == 0);
 }

@@ -96,11 +96,8 @@ bool pattern_matches(const char *pattern, const char *text)
 
 bool pattern_matches_a_pmu(const struct machine *machine, const char *compat)
 {
-    vec_each(pmu, &machine->pmus) {
-        if (pmu->identifier && (!compat || pattern_matches(compat, pmu->identifier)))
-            return true;
-    }
-    return false;
+    return vec_any(pmu, &machine->pmus,
+                   pmu->identifier && (!compat || pattern_matches(compat, pmu->identifier)));
 }
 
 /* Steps past a bracket expression and returns one of its members. */

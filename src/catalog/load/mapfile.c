@@ -103,11 +103,7 @@ void mapfile_free(struct mapfile *map)
 
 const struct map_row *mapfile_by_id(const struct mapfile *map, enum arch arch, const char *id)
 {
-    vec_each(row, map) {
-        if (row->arch == arch && model_id_matches(arch, row->pattern, id))
-            return row;
-    }
-    return NULL;
+    return vec_find(row, map, row->arch == arch && model_id_matches(arch, row->pattern, id));
 }
 
 /* "alpha-ev5" is "alpha/ev5" too. */
@@ -123,11 +119,7 @@ static bool same_name(const char *a, const char *b)
 
 const struct map_row *mapfile_by_name(const struct mapfile *map, const char *name)
 {
-    vec_each(row, map) {
-        if (*name && (same_name(row->name, name) || same_name(row->alias, name)))
-            return row;
-    }
-    return NULL;
+    return vec_find(row, map, *name && (same_name(row->name, name) || same_name(row->alias, name)));
 }
 
 const struct map_row *mapfile_by_model(const struct mapfile *map, const struct model *model)

@@ -102,11 +102,7 @@ static void find_vendor_trees(struct trees *trees, const struct strlist *paths)
 
 static bool is_listed(const struct known_models *models, const char *name)
 {
-    vec_each(known, models) {
-        if (text_equal_any_case(known->model.name, name))
-            return true;
-    }
-    return false;
+    return vec_any(known, models, text_equal_any_case(known->model.name, name));
 }
 
 void models_list(struct known_models *models, const struct strlist *paths)

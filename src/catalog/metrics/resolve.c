@@ -25,11 +25,7 @@ struct metric_request {
 
 static void keep_listed_metrics(struct entry_list *entries)
 {
-    size_t kept = 0;
-    vec_each(item, entries)
-        if ((*item)->definition.kind == KIND_METRIC && !(*item)->shadowed)
-            entries->items[kept++] = *item;
-    entries->count = kept;
+    vec_keep(item, entries, (*item)->definition.kind == KIND_METRIC && !(*item)->shadowed);
 }
 
 /* An event in exactly this case does not hide a metric in another. */

@@ -117,10 +117,7 @@ static bool is_root(const struct candidates *candidates, const struct candidate 
         return false;
     if (candidate->level == 1 && first_level_rank(definition->name) < COUNT_OF(first_level))
         return true;
-    vec_each(other, candidates)
-        if (is_child(other, definition->name))
-            return true;
-    return false;
+    return vec_any(other, candidates, is_child(other, definition->name));
 }
 
 static void grow(struct topdown_tree *tree, struct candidates *candidates, struct candidate *node,
@@ -147,10 +144,8 @@ static bool is_in_tree(const struct entry *entry, const char *core_type, enum so
 /* Two catalogs of one format can both have the node. The first has precedence. */
 static bool has_namesake(const struct candidates *candidates, const char *name)
 {
-    vec_each(candidate, candidates)
-        if (text_equal_any_case(candidate->entry->definition.name, name))
-            return true;
-    return false;
+    return vec_any(candidate, candidates,
+                   text_equal_any_case(candidate->entry->definition.name, name));
 }
 
 static void consider(struct candidates *candidates, const struct entry *entry)

@@ -23,11 +23,10 @@ static const struct word *find_spelled(const struct dictionary *dictionary, cons
 
 static bool is_fragment(const struct dictionary *dictionary, const char *text)
 {
-    vec_each(word, &dictionary->words)
-        if (uses_of(*word) > 0 && ((*word)->in_names.count ? strstr((*word)->text, text) != NULL
-                                                           : text_starts_with((*word)->text, text)))
-            return true;
-    return false;
+    return vec_any(word, &dictionary->words,
+                   uses_of(*word) > 0 &&
+                       ((*word)->in_names.count ? strstr((*word)->text, text) != NULL
+                                                : text_starts_with((*word)->text, text)));
 }
 
 /* The shortest of the vocabulary's words that is still being typed. */

@@ -17,10 +17,7 @@ struct collection {
 
 static bool has(const struct entry_list *list, const struct entry *entry)
 {
-    vec_each(item, list)
-        if (*item == entry)
-            return true;
-    return false;
+    return vec_any(item, list, *item == entry);
 }
 
 static bool core_types_agree(const char *a, const char *b)

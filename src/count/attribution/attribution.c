@@ -21,11 +21,8 @@ enum {
 
 static bool counts_hardware(const struct live_target *live)
 {
-    vec_each(counter, live->set->counters) {
-        if ((*counter)->pmu_event_count > 0 && (*counter)->event.class == PMU_CORE)
-            return true;
-    }
-    return false;
+    return vec_any(counter, live->set->counters,
+                   (*counter)->pmu_event_count > 0 && (*counter)->event.class == PMU_CORE);
 }
 
 static bool is_cheap(const struct standby *standby, const struct live_target *live,

@@ -117,11 +117,7 @@ static void take_down(struct group_set *set, struct open_group *open, const stru
 /* Counters that are counted `from_switches` need no turn meanwhile. */
 static bool needs_turns(const struct event_group *group)
 {
-    vec_each(member, &group->members) {
-        if (!(*member)->counter->from_switches)
-            return true;
-    }
-    return false;
+    return vec_any(member, &group->members, !(*member)->counter->from_switches);
 }
 
 static void watch_starvation(struct group_set *set, struct event_group *group, uint64_t *starved_ns,
@@ -354,11 +350,7 @@ static void read_due_groups(struct group_set *set, const struct read_pass *pass)
 
 static bool has_due(const struct group_set *set)
 {
-    vec_each(group, &set->groups) {
-        if ((*group)->has_due)
-            return true;
-    }
-    return false;
+    return vec_any(group, &set->groups, (*group)->has_due);
 }
 
 void group_set_read_due(struct group_set *set)

@@ -7,20 +7,12 @@
 
 static bool is_in_use(const struct group_set *set, const struct pmu *pmu)
 {
-    vec_each(group, &set->groups) {
-        if ((*group)->kind == GROUP_HARDWARE && (*group)->pmu == pmu)
-            return true;
-    }
-    return false;
+    return vec_any(group, &set->groups, (*group)->kind == GROUP_HARDWARE && (*group)->pmu == pmu);
 }
 
 static bool has_pinned_group(const struct group_set *set)
 {
-    vec_each(group, &set->groups) {
-        if ((*group)->pinned)
-            return true;
-    }
-    return false;
+    return vec_any(group, &set->groups, (*group)->pinned);
 }
 
 static int online_cpu_of(struct group_set *set, const struct pmu *pmu)

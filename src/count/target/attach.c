@@ -145,11 +145,7 @@ static bool is_complete(struct attachment *attachment, const struct cpu_threads 
         if (thread_of(attachment, where->tid)->source == 0)
             return false;
     }
-    vec_each(thread, &attachment->threads) {
-        if (thread->has_raced)
-            return false;
-    }
-    return true;
+    return !vec_any(thread, &attachment->threads, thread->has_raced);
 }
 
 /* For the message about the limit on descriptors. */
@@ -225,9 +221,7 @@ static void open_on_threads(struct live_target *live, const struct event_groups 
  * total is partial for as long as they live. */
 void attach_groups(struct live_target *live, const struct event_groups *groups)
 {
-    bool is_wanted = false;
-    vec_each(group, groups)
-        is_wanted = is_wanted || !(*group)->on_cpus;
+    const bool is_wanted = vec_any(group, groups, !(*group)->on_cpus);
     if (!is_wanted)
         return;
     struct pids doubtful = {0};

@@ -112,10 +112,8 @@ void audit_take_tasks(struct audit *audit, struct tasks *tasks, bool is_complete
     vec_each(tid, &audit->newly_doubtful)
         vec_push(&audit->doubtful, *tid);
     audit->newly_doubtful.count = 0;
-    for (size_t i = tasks->detached.count; audit->no_descendants && i-- > 0;) {
-        if (!family_watches(audit->family, tasks->detached.items[i]))
-            vec_remove(&tasks->detached, i);
-    }
+    if (audit->no_descendants)
+        vec_keep(pid, &tasks->detached, family_watches(audit->family, *pid));
     vec_each(pid, &tasks->detached)
         usage_add(&audit->usage, *pid, USAGE_UNCOUNTED);
     if (tasks->detached.count > 0 && !audit->detached_reason)
@@ -125,15 +123,6 @@ void audit_take_tasks(struct audit *audit, struct tasks *tasks, bool is_complete
             tasks->detached_comm,
             audit->machine->permission.cpu_wide ? "--per-process" : "sudo pmtop");
     tasks->detached.count = 0;
-}
-
-static void check_doubtful(struct audit *audit)
-{
-    audit->had_doubtful = audit->doubtful.count > 0;
-    for (size_t i = audit->doubtful.count; i-- > 0;) {
-        if (kill(audit->doubtful.items[i], 0) != 0 && errno == ESRCH)
-            vec_remove(&audit->doubtful, i);
-    }
 }
 
 void audit_read(struct audit *audit)
@@ -152,7 +141,8 @@ void audit_read(struct audit *audit)
             find_reapers(audit);
         usage_add_uncounted_offspring(&audit->usage, &audit->reapers);
     }
-    check_doubtful(audit);
+    audit->had_doubtful = audit->doubtful.count > 0;
+    vec_keep(tid, &audit->doubtful, kill(*tid, 0) == 0 || errno != ESRCH);
 }
 
 static bool is_far_behind(int64_t counted, int64_t accounted, int64_t least)

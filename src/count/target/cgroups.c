@@ -74,11 +74,8 @@ static void free_cgroups(struct live_target *live)
  * replaces it only after that. */
 static struct scope_cgroup *find_removed(struct live_target *live)
 {
-    vec_each(cgroup, &live->set->scope->cgroups) {
-        if (!cgroup->is_removed && cgroup_is_removed(cgroup->fd))
-            return cgroup;
-    }
-    return NULL;
+    return vec_find(cgroup, &live->set->scope->cgroups,
+                    !cgroup->is_removed && cgroup_is_removed(cgroup->fd));
 }
 
 /* A cgroup of the same name is another one to the kernel, so its groups are opened anew. */

@@ -8,11 +8,7 @@
 
 bool family_watches(const struct family *family, pid_t process)
 {
-    vec_each(watched, &family->watched) {
-        if (watched->pid == process)
-            return true;
-    }
-    return false;
+    return vec_any(watched, &family->watched, watched->pid == process);
 }
 
 void family_watch(struct family *family, pid_t process)

@@ -105,10 +105,7 @@ static void list_first_threads(const struct family *family, struct cpu_threads *
 {
     vec_each(watched, &family->watched)
         scope_list_threads(watched->pid, 0, threads);
-    for (size_t i = threads->count; i-- > 0;) {
-        if (!pids_have(&family->first_threads, threads->items[i].tid))
-            vec_remove(threads, i);
-    }
+    vec_keep(thread, threads, pids_have(&family->first_threads, thread->tid));
 }
 
 /* Orphans too, which only the side band knows of. */

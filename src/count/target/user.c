@@ -324,11 +324,7 @@ static bool finds_newcomers(struct user_processes *users)
 {
     users->listed.count = 0;
     proc_list(users->proc, &users->listed);
-    vec_each(pid, &users->listed) {
-        if (is_newcomer(users, *pid))
-            return true;
-    }
-    return false;
+    return vec_any(pid, &users->listed, is_newcomer(users, *pid));
 }
 
 static void admit_newcomers(struct user_processes *users, uint64_t since_pass)

@@ -57,11 +57,8 @@ static int number_after(const char *scope, const char *lead)
 
 static bool has_core(const struct perf_table *table, const struct aggr_id *aggr)
 {
-    vec_each(other, &table->aggr_ids) {
-        if ((*other)->aggr.socket == aggr->socket && (*other)->aggr.core == aggr->core)
-            return true;
-    }
-    return false;
+    return vec_any(other, &table->aggr_ids,
+                   (*other)->aggr.socket == aggr->socket && (*other)->aggr.core == aggr->core);
 }
 
 static struct aggr_id aggr_id_of(const struct perf_table *table, const struct perf_row *row)
@@ -277,11 +274,7 @@ bool perf_table_add(struct perf_table *table, const struct perf_row *row, struct
 
 bool perf_table_repeats_all(const struct perf_table *table)
 {
-    vec_each(event, &table->events) {
-        if (!(*event)->is_repeated)
-            return false;
-    }
-    return true;
+    return vec_all(event, &table->events, (*event)->is_repeated);
 }
 
 static bool is_missed(const struct perf_table *table, const struct perf_event *event, size_t index)

@@ -70,12 +70,9 @@ static uint64_t hash_watch(const struct watch *watch)
 static struct track *find_track(const struct timeline *timeline, uint64_t watch,
                                 const struct grouping *rows)
 {
-    vec_each(track, &timeline->tracks) {
-        if (track->watch == watch && track->by == rows->items[0].by &&
-            track->row_count == rows->count)
-            return track;
-    }
-    return NULL;
+    return vec_find(track, &timeline->tracks,
+                    track->watch == watch && track->by == rows->items[0].by &&
+                        track->row_count == rows->count);
 }
 
 static size_t bucket_bytes(const struct track *track)

@@ -87,14 +87,11 @@ static bool lacks_timeline(const struct replay *replay)
 {
     const struct frame_source *source = &replay->cursor.base.source;
     struct timeline_row row;
-    vec_each(watch, &source->selection.watches) {
-        if (!timeline_frames(replay->index.timeline).end ||
-            ((*watch)->state == STATE_AVAILABLE &&
-             !timeline_find_row(replay->index.timeline, source->results, *watch,
-                                results_all(source->results), &row)))
-            return true;
-    }
-    return false;
+    return vec_any(watch, &source->selection.watches,
+                   !timeline_frames(replay->index.timeline).end ||
+                       ((*watch)->state == STATE_AVAILABLE &&
+                        !timeline_find_row(replay->index.timeline, source->results, *watch,
+                                           results_all(source->results), &row)));
 }
 
 /* A new watch has its counters already, and their past. */

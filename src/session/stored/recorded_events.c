@@ -181,14 +181,11 @@ static void rename_to(struct watch *watch, const char *name)
 
 static bool has_twin(const struct watch_list *watches, const struct watch *watch)
 {
-    vec_each(other, watches) {
-        if (text_equal_any_case((*other)->name, watch->name) &&
-            text_equal((*other)->core_type, watch->core_type) &&
-            text_equal(watch_filter(*other), watch_filter(watch)) &&
-            (!(*other)->instance || text_equal((*other)->instance, watch->instance)))
-            return true;
-    }
-    return false;
+    return vec_any(other, watches,
+                   text_equal_any_case((*other)->name, watch->name) &&
+                       text_equal((*other)->core_type, watch->core_type) &&
+                       text_equal(watch_filter(*other), watch_filter(watch)) &&
+                       (!(*other)->instance || text_equal((*other)->instance, watch->instance)));
 }
 
 static void recall_watches(const struct recorded_events *recorded, const char *name,

@@ -145,11 +145,7 @@ static bool can_divide(const struct recorded_events *recorded, const struct watc
 {
     if (!recorded->is_by_cpu_or_core)
         return false;
-    vec_each(input, &watch->inputs) {
-        if (input->class == PMU_CORE)
-            return true;
-    }
-    return false;
+    return vec_any(input, &watch->inputs, input->class == PMU_CORE);
 }
 
 /* Such as cpu_atom's cycles over the cpu-clock of all CPUs. */

@@ -22,11 +22,7 @@ void replay_source_free(struct replay_source *replay)
 
 static bool is_recorded(const struct recorded_events *recorded, uint32_t counter)
 {
-    vec_each(item, &recorded->events) {
-        if (item->counter == counter)
-            return true;
-    }
-    return false;
+    return vec_any(item, &recorded->events, item->counter == counter);
 }
 
 /* Every counter is kept, so that whatever is chosen later has its history. */

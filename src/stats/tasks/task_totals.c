@@ -200,11 +200,7 @@ static size_t entry_of(struct task_totals *per_task, const struct frame_task *ta
 
 static struct task_column *find(const struct task_totals *per_task, uint32_t counter)
 {
-    vec_each(column, &per_task->columns) {
-        if (column->counter == counter)
-            return column;
-    }
-    return NULL;
+    return vec_find(column, &per_task->columns, column->counter == counter);
 }
 
 const struct task_column *task_totals_find(const struct task_totals *per_task, uint32_t counter)
@@ -223,11 +219,7 @@ static void free_column(struct task_column *column)
 
 static bool takes_aggr(const struct task_totals *per_task, size_t aggr)
 {
-    vec_each(taken, &per_task->aggr_ids) {
-        if (*taken == aggr)
-            return true;
-    }
-    return !per_task->aggr_ids.count;
+    return vec_any(taken, &per_task->aggr_ids, *taken == aggr) || !per_task->aggr_ids.count;
 }
 
 static struct task_state state_at(const struct task_totals *per_task, const struct column *column,

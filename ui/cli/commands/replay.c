@@ -49,11 +49,7 @@ static bool set_trigger(const struct run *run, struct error *err)
 
 static bool has_anything(const struct selection *selection)
 {
-    vec_each(watch, selection_watches(selection)) {
-        if ((*watch)->state == STATE_AVAILABLE)
-            return true;
-    }
-    return false;
+    return vec_any(watch, selection_watches(selection), (*watch)->state == STATE_AVAILABLE);
 }
 
 /* Why this frame cannot be split as asked; NULL when it can. */

@@ -1,19 +1,12 @@
 #include "cli/compare/rows.h"
 
-#include <math.h>
-
-#include "base/json.h"
-#include "base/number.h"
 #include "cli/output/formats/cell.h"
 
 static void add_row(struct strbuf *out, bool is_json, const char *command,
                     const struct comparison_row *row, bool is_first)
 {
     const struct compared *measure = row->measure;
-    const struct {
-        const char *name, *text;
-        double number;
-    } columns[] = {
+    const struct named_cell columns[] = {
         {"command", .text = command},
         {"name", .text = measure->name},
         {"unit", .text = measure->unit ? measure->unit : ""},
@@ -32,18 +25,7 @@ static void add_row(struct strbuf *out, bool is_json, const char *command,
     };
     for (size_t i = 0; is_first && !is_json && i < COUNT_OF(columns); i++)
         strbuf_addf(out, "%s%c", columns[i].name, i + 1 < COUNT_OF(columns) ? ',' : '\n');
-    for (size_t i = 0; i < COUNT_OF(columns); i++) {
-        strbuf_add(out, i ? "," : is_json ? "{" : "");
-        if (is_json)
-            strbuf_addf(out, "\"%s\":", columns[i].name);
-        if (columns[i].text)
-            (is_json ? json_add_quoted : cell_add_csv)(out, columns[i].text);
-        else if (isfinite(columns[i].number))
-            number_add_plain(out, columns[i].number);
-        else if (is_json)
-            strbuf_add(out, "null");
-    }
-    strbuf_add(out, is_json ? "}\n" : "\n");
+    cell_add_record(out, is_json, columns, COUNT_OF(columns));
 }
 
 void compare_add_rows(struct strbuf *out, const struct comparison *comparison, bool is_json)

@@ -1,8 +1,9 @@
 #include "cli/output/profile_rows.h"
 
+#include <math.h>
+
 #include "base/clock.h"
 #include "base/files/file.h"
-#include "base/json.h"
 #include "base/number.h"
 #include "base/text.h"
 #include "cli/output/formats/cell.h"
@@ -18,42 +19,24 @@ enum {
 /* Below these shares, a function is not explained, and a caller or a line is not named. */
 static const double detailed_share = 0.1, named_share = 0.05;
 
-/* Adds what stands before a column's value. */
-static void add_key(struct strbuf *out, bool is_json, const char *key)
-{
-    if (is_json)
-        strbuf_addf(out, ",\"%s\":", key);
-    else
-        strbuf_add_char(out, ',');
-}
-
 static void add_record(struct strbuf *out, bool is_json, const struct summary *summary,
                        const struct function_sum *row)
 {
-    void (*add_text)(struct strbuf *, const char *) = is_json ? json_add_quoted : cell_add_csv;
     const struct profile *profile = summary->profile;
     const struct function *function = &profile->functions.items[row->function];
-    strbuf_add(out, is_json ? "{\"function\":" : "");
-    add_text(out, function->name);
-    add_key(out, is_json, "module");
-    add_text(out, function->module);
-    add_key(out, is_json, "self");
-    number_add_plain(out, summary_share(summary, row->self.weight));
-    add_key(out, is_json, "total");
-    number_add_plain(out, summary_share(summary, row->total));
-    add_key(out, is_json, "samples");
-    number_add_integer(out, row->self.samples);
-    add_key(out, is_json, "error");
     double error = 0;
-    if (summary_error(summary, &row->self, &error))
-        number_add_plain(out, error);
-    else if (is_json)
-        strbuf_add(out, "null");
-    add_key(out, is_json, "value");
-    number_add_plain(out, (double)row->self.weight * profile->scale);
-    add_key(out, is_json, "unit");
-    add_text(out, profile->unit ? profile->unit : "");
-    strbuf_add(out, is_json ? "}\n" : "\n");
+    const bool has_error = summary_error(summary, &row->self, &error);
+    const struct named_cell cells[] = {
+        {"function", .text = function->name},
+        {"module", .text = function->module},
+        {"self", .number = summary_share(summary, row->self.weight)},
+        {"total", .number = summary_share(summary, row->total)},
+        {"samples", .number = (double)row->self.samples},
+        {"error", .number = has_error ? error : NAN},
+        {"value", .number = (double)row->self.weight * profile->scale},
+        {"unit", .text = profile->unit ? profile->unit : ""},
+    };
+    cell_add_record(out, is_json, cells, COUNT_OF(cells));
 }
 
 static void add_heading(struct strbuf *out, const struct summary *summary)

@@ -122,11 +122,7 @@ static void write_rows(struct report *report, void (*write)(struct sheet *, cons
 
 static bool has_troubles(const struct history *history)
 {
-    vec_each(series, &history->series) {
-        if ((*series)->reason)
-            return true;
-    }
-    return false;
+    return vec_any(series, &history->series, (*series)->reason);
 }
 
 static void say_troubles(struct report *report)

@@ -94,11 +94,7 @@ void watching_toggle(struct app *app, const struct entry *entry)
 
 bool watching_has_all(const struct app *app, const struct entry_list *entries)
 {
-    vec_each(entry, entries) {
-        if (!watching_find(app, *entry))
-            return false;
-    }
-    return true;
+    return vec_all(entry, entries, watching_find(app, *entry));
 }
 
 void watching_toggle_all(struct app *app, const struct entry_list *entries)

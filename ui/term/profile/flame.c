@@ -53,11 +53,7 @@ static void lay_out_all(struct flame *flame, const struct scene *scene, int widt
 
 static const struct flame_frame *frame_of(const struct flame *flame, uint32_t stack)
 {
-    vec_each(frame, &flame->frames) {
-        if (frame->stack == stack)
-            return frame;
-    }
-    return NULL;
+    return vec_find(frame, &flame->frames, frame->stack == stack);
 }
 
 static const struct flame_frame *settle_cursor(const struct flame *flame, struct scene *scene)

@@ -194,11 +194,7 @@ static bool subject_has_ended(const struct sampling *sampling)
 {
     if (!sampling->is_narrowed || sampling->target.kind != TARGET_PROCESSES)
         return false;
-    vec_each(pid, &sampling->target.pids) {
-        if (!proc_has_ended(*pid))
-            return false;
-    }
-    return true;
+    return vec_all(pid, &sampling->target.pids, proc_has_ended(*pid));
 }
 
 void sampling_update(struct sampling *sampling, const struct app *app)

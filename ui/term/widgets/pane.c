@@ -45,11 +45,7 @@ static bool alarms_anywhere(const struct app *app, const struct evaluator *evalu
     if (!watch->threshold)
         return false;
     const struct grouping *groups = results_rows(app->results, watch, BY_AGGR_ID);
-    vec_each(group, groups) {
-        if (rows_read(app, evaluator, group).standing == STANDING_ALARM)
-            return true;
-    }
-    return false;
+    return vec_any(group, groups, rows_read(app, evaluator, group).standing == STANDING_ALARM);
 }
 
 struct rect pane_draw_frame(struct app *app, struct rect area, const struct evaluator *evaluator,

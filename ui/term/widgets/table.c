@@ -40,11 +40,7 @@ static const struct aggr_group *group_in_row(const struct app *app, const struct
     const struct grouping *own = results_rows(app->results, watch, row->by);
     if (own == results_grouping(app->results, row->by))
         return row;
-    vec_each(wider, own) {
-        if (wider->members[0] == row->members[0])
-            return wider;
-    }
-    return NULL;
+    return vec_find(wider, own, wider->members[0] == row->members[0]);
 }
 
 static double column_peak(const struct table *table, const struct app *app,

@@ -129,10 +129,7 @@ static bool read_event(int index, pfm_event_info_t *event)
 
 static const struct pmu *pmu_of_type(const struct machine *machine, uint32_t type)
 {
-    vec_each(pmu, &machine->pmus)
-        if (pmu->type == type)
-            return pmu;
-    return NULL;
+    return vec_find(pmu, &machine->pmus, pmu->type == type);
 }
 
 /* Without their sysfs PMU some uncore events fall back to the core's type, and would count

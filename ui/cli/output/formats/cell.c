@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "base/json.h"
+#include "base/number.h"
 #include "base/text.h"
 
 double cell_round_coverage(double coverage)
@@ -44,4 +46,21 @@ void cell_add_csv(struct strbuf *out, const char *text)
         at++;
     }
     strbuf_add_char(out, '"');
+}
+
+void cell_add_record(struct strbuf *out, bool is_json, const struct named_cell cells[],
+                     size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        strbuf_add(out, i ? "," : is_json ? "{" : "");
+        if (is_json)
+            strbuf_addf(out, "\"%s\":", cells[i].name);
+        if (cells[i].text)
+            (is_json ? json_add_quoted : cell_add_csv)(out, cells[i].text);
+        else if (isfinite(cells[i].number))
+            number_add_plain(out, cells[i].number);
+        else if (is_json)
+            strbuf_add(out, "null");
+    }
+    strbuf_add(out, is_json ? "}\n" : "\n");
 }

@@ -54,11 +54,7 @@ static void measure_columns(struct sheet *sheet)
 
 static bool has_only_trees(const struct sheet *sheet)
 {
-    vec_each(watch, selection_watches(sheet->selection)) {
-        if (!tree_has(sheet, *watch))
-            return false;
-    }
-    return true;
+    return vec_all(watch, selection_watches(sheet->selection), tree_has(sheet, *watch));
 }
 
 static void add_heading(struct sheet *sheet)
