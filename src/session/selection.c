@@ -1,7 +1,6 @@
 #include "session/selection.h"
 
 #include "base/text.h"
-#include "catalog/metrics/resolve.h"
 #include "catalog/resolve.h"
 #include "session/lookup.h"
 

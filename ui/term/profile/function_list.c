@@ -1,7 +1,6 @@
 #include "term/profile/function_list.h"
 
 #include <math.h>
-#include <stdio.h>
 
 #include "term/widgets/graph.h"
 

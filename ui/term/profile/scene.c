@@ -2,8 +2,6 @@
 
 #include <ctype.h>
 
-#include <stdio.h>
-
 bool scene_matches(const struct scene *scene, uint32_t function)
 {
     const struct function *named = scene_function(scene, function);

@@ -1,6 +1,5 @@
 #include "term/app/time/searching.h"
 
-#include "base/text.h"
 #include "base/time_of_day.h"
 #include "session/past/spikes.h"
 #include "term/app/time/playback.h"
