@@ -133,10 +133,9 @@ json_t *json_text(const char *text)
     json_t *string = json_string(text);
     if (string)
         return string;
-    struct strbuf valid = {0};
+    AUTO_FREE(strbuf) valid = {0};
     text_add_valid(&valid, text);
     string = json_string(valid.text);
-    strbuf_free(&valid);
     return string;
 }
 

@@ -8,6 +8,9 @@
 #define PRINTF_LIKE(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
+/* Declares a local `struct type` that type_free() is called on when it goes out of scope. */
+#define AUTO_FREE(type) __attribute__((cleanup(type##_free))) struct type
+
 typedef void exhaustion_handler(void);
 
 /* `handler` runs, on any thread, when memory runs out, and must not return. Without one the
@@ -42,5 +45,15 @@ char *mem_strdup(const char *text);
 char *mem_strndup(const char *text, size_t length) __attribute__((returns_nonnull));
 char *mem_printf(const char *format, ...) PRINTF_LIKE(1, 2) __attribute__((returns_nonnull));
 char *mem_vprintf(const char *format, va_list arguments) PRINTF_LIKE(1, 0);
+
+/* mem_printf() of the enclosing function's own arguments, from its parameter `format` on. */
+#define mem_print_arguments(format)                     \
+    ({                                                  \
+        va_list arguments;                              \
+        va_start(arguments, format);                    \
+        char *printed = mem_vprintf(format, arguments); \
+        va_end(arguments);                              \
+        printed;                                        \
+    })
 
 #endif

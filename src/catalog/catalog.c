@@ -204,7 +204,7 @@ static void consider(struct nearest *nearest, const char *name)
 
 static void consider_entry(struct nearest *nearest, const struct definition *definition)
 {
-    struct strlist others = {0};
+    AUTO_FREE(strlist) others = {0};
 
     consider(nearest, definition->name);
     strlist_split(&others, definition->aliases, ",");
@@ -212,7 +212,6 @@ static void consider_entry(struct nearest *nearest, const struct definition *def
         strlist_split(&others, definition->metric.groups, ";");
     vec_each(other, &others)
         consider(nearest, *other);
-    strlist_free(&others);
 }
 
 bool catalog_unknown_name(const struct catalog *catalog, const char *what, const char *name,
@@ -221,7 +220,7 @@ bool catalog_unknown_name(const struct catalog *catalog, const char *what, const
     size_t edits = (strlen(name) + 1) / LETTERS_PER_EDIT;
     struct nearest nearest = {.wanted = name, .limit = edits < MOST_EDITS ? edits : MOST_EDITS};
     bool only_metrics = text_equal(what, "metric");
-    struct strbuf text = {0};
+    AUTO_FREE(strbuf) text = {0};
 
     vec_each(entry, &catalog->entries)
         if (!only_metrics || (*entry)->definition.kind == KIND_METRIC)
@@ -239,6 +238,5 @@ bool catalog_unknown_name(const struct catalog *catalog, const char *what, const
     if (nearest.count == 0 && catalog->hint)
         strbuf_addf(&text, " %s", catalog->hint);
     error_usage(err, "unknown %s '%.*s'. %s", what, LONGEST_SHOWN, name, text.text);
-    strbuf_free(&text);
     return false;
 }

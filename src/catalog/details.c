@@ -37,11 +37,10 @@ static void add(struct details *out, const char *label, const char *text)
 static void add_list(struct details *out, const char *label, const char *text,
                      const char *separators)
 {
-    struct strlist items = {0};
+    AUTO_FREE(strlist) items = {0};
 
     strlist_split(&items, text, separators);
     put(out, label, strlist_join(&items, ", "));
-    strlist_free(&items);
 }
 
 /* "event=0x24,umask=0x21" reads "event 0x24, umask 0x21". They may end at a slash. */
@@ -223,11 +222,10 @@ void details_collect(const struct catalog *catalog, const struct entry *entry, s
 void details_collect_fields(const struct catalog *catalog, const struct entry *entry,
                             struct details *out)
 {
-    struct strlist fields = {0};
+    AUTO_FREE(strlist) fields = {0};
 
     tracepoint_fields(catalog_machine(catalog), entry->definition.name, &fields);
     put(out, "Fields", strlist_join(&fields, ", "));
-    strlist_free(&fields);
 }
 
 void details_free(struct details *details)

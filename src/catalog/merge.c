@@ -192,7 +192,7 @@ static void place(struct catalog *catalog, struct record *record, const struct u
 {
     const char *name = record->entry.definition.name;
     bool is_event = record->entry.definition.kind == KIND_EVENT;
-    struct strlist aliases = {0};
+    AUTO_FREE(strlist) aliases = {0};
 
     record->unit = unit;
     record->entry.pmu = unit->name;
@@ -215,7 +215,6 @@ static void place(struct catalog *catalog, struct record *record, const struct u
     }
     vec_each(alias, &aliases)
         add_alias(catalog, holder, *alias);
-    strlist_free(&aliases);
 }
 
 static void place_on_each(struct catalog *catalog, struct record *record,

@@ -233,7 +233,7 @@ static bool resolve_group(const struct event_request *pattern, const char *spec)
     const char *open = strchr(spec, '{'); /* perf lets a group have a name before it */
     const char *close = strrchr(spec, '}');
     struct modifiers checked = {0};
-    struct strlist members = {0};
+    AUTO_FREE(strlist) members = {0};
 
     if (!close || close < open || (close[1] && close[1] != ':'))
         return error_usage(err, "'%.120s': write a group as {a,b} or {a,b}:u", spec);
@@ -244,7 +244,6 @@ static bool resolve_group(const struct event_request *pattern, const char *spec)
                 error_prefix(err, "'%.120s'", spec);
 
     done = done && resolve_members(pattern, &members, modifiers);
-    strlist_free(&members);
     free(inside);
     return done;
 }
@@ -281,7 +280,7 @@ bool resolve_events(const struct catalog *catalog, const char *spec, struct even
 bool resolve_identifier(const struct catalog *catalog, const char *identifier,
                         const char *core_type, struct event *event, struct error *err)
 {
-    struct event_list events = {0};
+    AUTO_FREE(event_list) events = {0};
     char *spec = mem_strdup(identifier);
     struct event_request request = {
         .catalog = catalog,
@@ -307,7 +306,6 @@ bool resolve_identifier(const struct catalog *catalog, const char *identifier,
     } else if (result == RESOLVE_UNKNOWN) {
         error_usage(err, "unknown event '%.120s'", identifier);
     }
-    event_list_free(&events);
     free(spec);
     return result == RESOLVE_DONE;
 }

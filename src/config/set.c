@@ -113,7 +113,7 @@ static void list_names(struct strlist *names)
 
 static bool refuse_unknown(const char *name, struct error *err)
 {
-    struct strlist names = {0};
+    AUTO_FREE(strlist) names = {0};
     list_names(&names);
     const char *nearest = NULL;
     size_t least = NEAREST_DISTANCE + 1;
@@ -128,7 +128,6 @@ static bool refuse_unknown(const char *name, struct error *err)
         error_usage(err, "unknown set '%.200s'; did you mean %s?", name, nearest);
     else
         error_usage(err, "unknown set '%.200s'; `pmtop sets list` shows them all", name);
-    strlist_free(&names);
     return false;
 }
 
@@ -172,7 +171,7 @@ bool set_load(struct set *set, const char *name_or_path, struct error *err)
 
 static bool write_set(const struct set *set, const char *path, bool replace, struct error *err)
 {
-    struct set old = {0};
+    AUTO_FREE(set) old = {0};
     bool exists = !stored_is_absent(path);
     if (exists && !load_file(&old, path, err))
         return error_prefix(err,
@@ -186,7 +185,6 @@ static bool write_set(const struct set *set, const char *path, bool replace, str
         root = set_to_json(set, old.original, err);
     bool ok = root && stored_write(path, root, exists ? SAVE_REPLACE : SAVE_NEW, err);
     json_decref(root);
-    set_free(&old);
     return ok;
 }
 
@@ -246,7 +244,7 @@ bool set_rename(const char *name, const char *new_name, struct error *err)
 
 void set_list(struct set_listings *listings)
 {
-    struct strlist names = {0};
+    AUTO_FREE(strlist) names = {0};
     list_names(&names);
     vec_each(name, &names) {
         struct set_listing *listing = vec_add(listings);
@@ -256,7 +254,6 @@ void set_list(struct set_listings *listings)
             listing->problem = mem_strdup(err.text);
         }
     }
-    strlist_free(&names);
 }
 
 void set_listings_free(struct set_listings *listings)

@@ -47,7 +47,7 @@ static const char *item_name(struct arena *arena, const json_t *item)
 
 static bool parse_item(struct set *set, const json_t *item, size_t number, struct error *err)
 {
-    struct arena arena = {0};
+    AUTO_FREE(arena) arena = {0};
     const char *name = item_name(&arena, item);
     const json_t *written = json_member(item, "formula");
     const char *formula = trimmed(&arena, written);
@@ -66,7 +66,6 @@ static bool parse_item(struct set *set, const json_t *item, size_t number, struc
                        name);
     else
         set_items_add(&set->items, name, formula)->filter = mem_strdup(filter);
-    arena_free(&arena);
     return ok;
 }
 
@@ -89,9 +88,8 @@ static bool parse_description(struct set *set, const json_t *root, struct error 
     const json_t *value = json_member(root, "description");
     if (value && !json_is_null(value) && !json_is_string(value))
         return error_set(err, "\"description\" must be text in quotes");
-    struct arena arena = {0};
+    AUTO_FREE(arena) arena = {0};
     set->description = mem_strdup(trimmed(&arena, value));
-    arena_free(&arena);
     return true;
 }
 
@@ -183,12 +181,11 @@ json_t *set_to_json(const struct set *set, const json_t *replaced, struct error 
         stored_put(root, "interval_ms", json_integer(set->interval_ms));
     stored_put(root, "events", items_to_json(set, replaced));
 
-    struct set check = {0};
+    AUTO_FREE(set) check = {0};
     if (!parse_document(&check, root, err)) {
         error_prefix(err, "cannot save the set");
         json_decref(root);
         root = NULL;
     }
-    set_free(&check);
     return root;
 }

@@ -31,11 +31,10 @@ static bool get_choice(const json_t *root, const struct choice *choice, unsigned
             return true;
         }
     }
-    struct strbuf known = {0};
+    AUTO_FREE(strbuf) known = {0};
     for (size_t i = 0; choice->names[i]; i++)
         strbuf_addf(&known, "%s\"%s\"", i ? ", " : "", choice->names[i]);
     error_set(err, "\"%s\" must be one of %s", choice->key, strbuf_text(&known));
-    strbuf_free(&known);
     return false;
 }
 

@@ -15,14 +15,12 @@ static bool choose_cpus(struct scope *scope, const struct target *target, struct
     struct cpuset absent = target->cpus;
     cpuset_subtract(&absent, present);
     if (cpuset_count(&absent) > 0) {
-        struct strbuf wrong = {0};
-        struct strbuf right = {0};
+        AUTO_FREE(strbuf) wrong = {0};
+        AUTO_FREE(strbuf) right = {0};
         cpuset_format(&absent, &wrong);
         cpuset_format(present, &right);
         error_usage(err, "there is no CPU %s; this machine has CPUs %s", strbuf_text(&wrong),
                     strbuf_text(&right));
-        strbuf_free(&wrong);
-        strbuf_free(&right);
         return false;
     }
     const bool chosen = cpuset_count(&target->cpus) > 0;

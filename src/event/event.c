@@ -5,10 +5,7 @@
 
 void event_refuse(struct event *event, enum state state, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    char *reason = mem_vprintf(format, arguments); /* may quote the old one */
-    va_end(arguments);
+    char *reason = mem_print_arguments(format); /* may quote the old one */
     free(event->reason);
     event->reason = reason;
     event->state = state;

@@ -22,10 +22,7 @@ static void put_file(const struct capture *capture, const char *path, const char
 
 PRINTF_LIKE(2, 3) static void copy_file(const struct capture *capture, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    char *path = mem_vprintf(format, arguments);
-    va_end(arguments);
+    char *path = mem_print_arguments(format);
     char *text = reader_text(capture->reader, path);
     if (text)
         put_file(capture, path, text);
@@ -37,7 +34,7 @@ PRINTF_LIKE(2, 3) static void copy_file(const struct capture *capture, const cha
 static void copy_fields(const struct capture *capture, const char *path, const char *const *labels)
 {
     char *text = reader_text(capture->reader, path);
-    struct strbuf kept = {0};
+    AUTO_FREE(strbuf) kept = {0};
     for (; *labels; labels++) {
         char value[128];
         if (field_find(text, *labels, value, sizeof(value)))
@@ -45,7 +42,6 @@ static void copy_fields(const struct capture *capture, const char *path, const c
     }
     if (kept.length)
         put_file(capture, path, strbuf_text(&kept));
-    strbuf_free(&kept);
     free(text);
 }
 
@@ -74,11 +70,10 @@ static void copy_topology(const struct capture *capture, const struct topology *
         copy_file(capture, CPU_FOLDER "/cpu%d/topology/thread_siblings_list", cpu);
         copy_file(capture, CPU_FOLDER "/cpu%d/" MIDR_FILE, cpu);
     }
-    struct strlist nodes = {0};
+    AUTO_FREE(strlist) nodes = {0};
     reader_list(capture->reader, NODE_FOLDER, &nodes);
     vec_each(node, &nodes)
         copy_file(capture, NODE_FOLDER "/%s/cpulist", *node);
-    strlist_free(&nodes);
 }
 
 static void copy_pmu(const struct capture *capture, const char *pmu)
@@ -88,28 +83,25 @@ static void copy_pmu(const struct capture *capture, const char *pmu)
     for (size_t i = 0; i < COUNT_OF(files); i++)
         copy_file(capture, PMU_FOLDER "/%s/%s", pmu, files[i]);
     for (size_t i = 0; i < COUNT_OF(folders); i++) {
-        struct strlist names = {0};
+        AUTO_FREE(strlist) names = {0};
         reader_list(capture->reader, PATH_OF(PMU_FOLDER "/%s%s", pmu, folders[i]), &names);
         vec_each(name, &names)
             copy_file(capture, PMU_FOLDER "/%s%s/%s", pmu, folders[i], *name);
-        strlist_free(&names);
     }
 }
 
 static void copy_tracepoints(const struct capture *capture, const char *tracefs)
 {
     const char *events = PATH_OF("%s/events", tracefs);
-    struct strlist systems = {0};
+    AUTO_FREE(strlist) systems = {0};
     reader_list(capture->reader, events, &systems);
     vec_each(system, &systems) {
-        struct strlist names = {0};
+        AUTO_FREE(strlist) names = {0};
         reader_list(capture->reader, PATH_OF("%s/%s", events, *system), &names);
         vec_each(name, &names)
             copy_file(capture, "%s/%s/%s/id", events, *system, *name);
-        strlist_free(&names);
     }
     copy_file(capture, "%s/available_events", tracefs);
-    strlist_free(&systems);
 }
 
 static void note_lacking_events(const struct capture *capture, const struct machine *machine)
@@ -131,13 +123,12 @@ static void copy_s390(const struct capture *capture)
     copy_file(capture, S390_BUFFER_SIZES);
 
     char *text = reader_text(capture->reader, S390_SERVICE_LEVELS);
-    struct strbuf kept = {0};
+    AUTO_FREE(strbuf) kept = {0};
     for (char *cursor = text, *line; cursor && (line = text_next_line(&cursor));) {
         if (text_starts_with(line, "CPU-MF:"))
             strbuf_addf(&kept, "%s%s", kept.length ? "\n" : "", text_trim(line));
     }
     put_file(capture, S390_SERVICE_LEVELS, strbuf_text(&kept));
-    strbuf_free(&kept);
     free(text);
 }
 

@@ -49,13 +49,12 @@ char *generic_list_lacking(const struct machine *machine, const struct pmu *pmu)
 static bool lacks_cache_event(const struct machine *machine, const struct pmu *pmu, uint32_t config)
 {
     char *text = read_lacking(machine, pmu);
-    struct strlist words = {0};
+    AUTO_FREE(strlist) words = {0};
     bool found = false;
     uint64_t listed = 0;
     strlist_split(&words, text, " ");
     vec_each(word, &words)
         found = found || (number_parse(*word, &listed) && listed == config);
-    strlist_free(&words);
     free(text);
     return found;
 }

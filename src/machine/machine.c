@@ -242,7 +242,7 @@ static char *no_pmu_reason(const struct machine *machine)
 
 static void read_pmus(struct machine *machine)
 {
-    struct strlist names = {0};
+    AUTO_FREE(strlist) names = {0};
     reader_list(machine->reader, PMU_FOLDER, &names);
     vec_each(name, &names) {
         const struct pmu *previous =
@@ -260,7 +260,6 @@ static void read_pmus(struct machine *machine)
         }
         vec_push(&machine->pmus, pmu);
     }
-    strlist_free(&names);
 }
 
 struct machine *machine_open(struct reader *reader, const struct kernel *kernel)

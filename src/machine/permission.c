@@ -73,7 +73,7 @@ static void explain_seccomp(struct permission *permission, const struct process 
 
 static void explain_paranoid(struct permission *permission, const struct process *process)
 {
-    struct strbuf cause = {0};
+    AUTO_FREE(strbuf) cause = {0};
     strbuf_addf(&cause, "perf_event_paranoid is %d, which ", permission->paranoid);
     if (permission->kernel_mode)
         strbuf_add(&cause, "allows only your own processes");
@@ -89,7 +89,6 @@ static void explain_paranoid(struct permission *permission, const struct process
     else if (process->in_container)
         strbuf_add(&cause, "; a container cannot change it, so do that on the host");
     explain(permission, strbuf_text(&cause), LOWER_PARANOID);
-    strbuf_free(&cause);
 }
 
 /* Whether the paranoid level can account for what was refused. */

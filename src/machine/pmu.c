@@ -33,13 +33,12 @@ bool pmu_format_parse(const char *text, struct pmu_format *format, struct error 
     if (word == COUNT_OF(pmu_config_words))
         return error_set(err, "'%.80s' does not start with config: or config1: to config3:", text);
 
-    struct strlist ranges = {0};
+    AUTO_FREE(strlist) ranges = {0};
     strlist_split(&ranges, colon + 1, ",");
     uint64_t mask = 0;
     bool ok = ranges.count > 0;
     vec_each(range, &ranges)
         ok = ok && parse_bit_range(*range, &mask);
-    strlist_free(&ranges);
     if (!ok)
         return error_set(err, "'%.80s' does not list bits from 0 to 63, as in config:0-7,32", text);
     format->word = word;
@@ -210,7 +209,7 @@ static void read_attributes(struct pmu_alias *alias, const struct reader *reader
 
 void pmu_read_aliases(const struct reader *reader, const struct pmu *pmu, struct pmu_aliases *out)
 {
-    struct strlist files = {0};
+    AUTO_FREE(strlist) files = {0};
     reader_list(reader, PMU_FILE(pmu->name, "events"), &files);
     const bool any_attributes = vec_any(file, &files, is_attribute(*file));
 
@@ -224,7 +223,6 @@ void pmu_read_aliases(const struct reader *reader, const struct pmu *pmu, struct
             read_attributes(&alias, reader, event_path);
         vec_push(out, alias);
     }
-    strlist_free(&files);
 }
 
 void pmu_aliases_free(struct pmu_aliases *aliases)

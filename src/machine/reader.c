@@ -69,14 +69,13 @@ static struct reader *from_example(const char *name, struct error *err)
     if (text)
         return from_text(text, name, err);
 
-    struct strlist names = {0};
+    AUTO_FREE(strlist) names = {0};
     reader_list_examples(&names);
     char *known = strlist_join(&names, ", ");
     error_usage(err,
                 "unknown machine '%.200s': give a file that `pmtop capture` wrote, or one of %s",
                 name, known);
     free(known);
-    strlist_free(&names);
     return NULL;
 }
 

@@ -39,12 +39,11 @@ static void read_sysinfo(struct s390_cpumf *cpumf, const struct reader *reader)
                               field_find(text, "VM00 Name", value, sizeof(value));
 
     field_find(text, "Model", value, sizeof(value));
-    struct strlist words = {0};
+    AUTO_FREE(strlist) words = {0};
     strlist_split(&words, value, " \t");
     char *model = strlist_join(&words, " ");
     text_copy(cpumf->model, sizeof(cpumf->model), model);
     free(model);
-    strlist_free(&words);
     free(text);
 }
 

@@ -167,7 +167,7 @@ static void put_on_node(struct topology *topology, struct cpuset cpus, int node)
 
 static void read_nodes(struct topology *topology, const struct reader *reader)
 {
-    struct strlist names = {0};
+    AUTO_FREE(strlist) names = {0};
     reader_list(reader, NODE_FOLDER, &names);
     vec_each(name, &names) {
         uint64_t node = 0;
@@ -178,7 +178,6 @@ static void read_nodes(struct topology *topology, const struct reader *reader)
         reader_cpus(reader, PATH_OF(NODE_FOLDER "/%s/cpulist", *name), &cpus);
         put_on_node(topology, cpus, (int)node);
     }
-    strlist_free(&names);
     if (!topology->node_count) /* a kernel without NUMA has the one node */
         put_on_node(topology, topology->online, 0);
 }
@@ -222,7 +221,7 @@ const struct cpu_place *topology_find(const struct topology *topology, int cpu)
 /* Whether a core's id is unique depends on the other cores, so all of them are read. */
 struct cpu_place topology_read_place(const struct reader *reader, int cpu)
 {
-    struct topology topology = {0};
+    AUTO_FREE(topology) topology = {0};
     read_cpu_lists(&topology, reader);
     cpuset_add(&topology.present, cpu);
     cpuset_add(&topology.online, cpu);
@@ -230,7 +229,6 @@ struct cpu_place topology_read_place(const struct reader *reader, int cpu)
     read_nodes(&topology, reader);
     const struct cpu_place *found = find_place(&topology, cpu);
     struct cpu_place place = found ? *found : (struct cpu_place){cpu, -1, -1, -1, -1};
-    topology_free(&topology);
     return place;
 }
 
@@ -248,7 +246,7 @@ int topology_read_cluster(const struct reader *reader, int cpu)
 char *topology_cache_folder(const struct reader *reader, int cpu)
 {
     const char *caches = PATH_OF(CPU_FOLDER "/cpu%d/cache", cpu);
-    struct strlist names = {0};
+    AUTO_FREE(strlist) names = {0};
     reader_list(reader, caches, &names);
     const char *last = NULL;
     int highest = 0;
@@ -261,9 +259,7 @@ char *topology_cache_folder(const struct reader *reader, int cpu)
             last = *name;
         }
     }
-    char *folder = last ? mem_printf("%s/%s", caches, last) : NULL;
-    strlist_free(&names);
-    return folder;
+    return last ? mem_printf("%s/%s", caches, last) : NULL;
 }
 
 int topology_read_cache(const struct reader *reader, int cpu)

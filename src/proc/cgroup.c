@@ -118,7 +118,7 @@ bool cgroup_is_removed(int fd)
 
 char *cgroup_of_process(pid_t pid)
 {
-    struct strbuf text = {0};
+    AUTO_FREE(strbuf) text = {0};
     file_read_bytes(PATH_OF("/proc/%d/cgroup", (int)pid), MIB, &text);
     const char *found = NULL;
     char *cursor = text.text;
@@ -131,9 +131,7 @@ char *cgroup_of_process(pid_t pid)
         if (strstr(line, "perf_event") || (!found && text_equal(line, "0:")))
             found = name + 1;
     }
-    char *copy = mem_strdup(found);
-    strbuf_free(&text);
-    return copy;
+    return mem_strdup(found);
 }
 
 static int compare_ids(const void *a, const void *b)
@@ -222,7 +220,7 @@ bool cgroup_add_matches(struct strlist *paths, const char *pattern, struct error
         return error_usage(err, "'%s' is not a regular expression: %s", pattern, why);
     }
     struct cgroup_names all = {0};
-    struct strlist matches = {0};
+    AUTO_FREE(strlist) matches = {0};
     const int trouble = walk(&all);
     vec_each(name, &all) {
         if (matches_path(&compiled, name->path))
@@ -233,7 +231,6 @@ bool cgroup_add_matches(struct strlist *paths, const char *pattern, struct error
         if (!strlist_has(paths, *path))
             strlist_add(paths, *path);
     }
-    strlist_free(&matches);
     cgroup_names_free(&all);
     regfree(&compiled);
     return !trouble || error_set(err, "cannot list all cgroups: %s; name them without a pattern",

@@ -6,13 +6,12 @@
 
 static bool needs_shell(const char *line, char character, struct error *err)
 {
-    struct strbuf quoted = {0};
+    AUTO_FREE(strbuf) quoted = {0};
     text_add_shell_word(&quoted, line);
     error_usage(err,
                 "no shell runs the command, so its %c would not work; quote that, or give the "
                 "command as: sh -c %s",
                 character, quoted.text);
-    strbuf_free(&quoted);
     return false;
 }
 

@@ -74,14 +74,13 @@ void proc_threads(pid_t process, struct pids *threads)
 /* The number after `label` in the task's status, or 0. A name there has its newlines escaped. */
 static long status_number(pid_t tid, const char *label, char *state)
 {
-    struct strbuf text = {0};
+    AUTO_FREE(strbuf) text = {0};
     file_read_bytes(PATH_OF("/proc/%d/status", (int)tid), MIB, &text);
     const char *line = strstr(strbuf_text(&text), label);
     const long number = line ? strtol(line + strlen(label), NULL, 10) : 0;
     line = strstr(strbuf_text(&text), "\nState:\t");
     if (state && line)
         *state = line[strlen("\nState:\t")];
-    strbuf_free(&text);
     return number;
 }
 
@@ -109,7 +108,7 @@ void proc_children(pid_t process, struct pids *children)
         return;
     }
     struct pids threads = {0};
-    struct strbuf text = {0};
+    AUTO_FREE(strbuf) text = {0};
     proc_threads(process, &threads);
     vec_each(tid, &threads) {
         const char *path = PATH_OF("/proc/%d/task/%d/children", (int)process, (int)*tid);
@@ -118,7 +117,6 @@ void proc_children(pid_t process, struct pids *children)
     char *end = NULL;
     for (long pid = strtol(strbuf_text(&text), &end, 10); pid > 0; pid = strtol(end, &end, 10))
         vec_push(children, (pid_t)pid);
-    strbuf_free(&text);
     vec_free(&threads);
 }
 

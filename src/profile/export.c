@@ -73,10 +73,9 @@ static void add_nested(struct strbuf *out, unsigned field, struct strbuf *conten
 /* Returns its number in the table of strings. */
 static uint64_t add_string(struct pprof *pprof, const char *text)
 {
-    struct strbuf printable = {0};
+    AUTO_FREE(strbuf) printable = {0};
     text_add_printable(&printable, text);
     add_nested(&pprof->bytes, PROFILE_STRING, &printable);
-    strbuf_free(&printable);
     return pprof->string_count++;
 }
 

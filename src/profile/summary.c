@@ -198,7 +198,7 @@ void summary_callers(const struct summary *summary, uint32_t function, struct po
 {
     const struct profile *profile = summary->profile;
     const struct stack *stacks = profile->stacks.items;
-    struct index index = {0};
+    AUTO_FREE(index) index = {0};
     callers->count = 0;
     for (uint32_t i = 0; i < profile->stacks.count; i++) {
         if (stacks[i].function != function || stacks[i].caller == PROFILE_NONE ||
@@ -207,7 +207,6 @@ void summary_callers(const struct summary *summary, uint32_t function, struct po
         const uint32_t caller = stacks[stacks[i].caller].function;
         add_portion(callers, &index, (struct portion){caller, summary->branches[i].total});
     }
-    index_free(&index);
     vec_sort(callers, compare_portions);
 }
 
@@ -216,7 +215,7 @@ void summary_callees(const struct summary *summary, uint32_t function, struct po
 {
     const struct profile *profile = summary->profile;
     uint32_t *callee_of = mem_array(profile->stacks.count, sizeof(*callee_of));
-    struct index index = {0};
+    AUTO_FREE(index) index = {0};
     callees->count = 0;
     for (uint32_t i = 0; i < profile->stacks.count; i++) {
         const struct stack *stack = &profile->stacks.items[i];
@@ -229,7 +228,6 @@ void summary_callees(const struct summary *summary, uint32_t function, struct po
         if (callee_of[i] != PROFILE_NONE)
             add_portion(callees, &index, (struct portion){callee_of[i], stack->self.weight});
     }
-    index_free(&index);
     free(callee_of);
     vec_sort(callees, compare_portions);
 }

@@ -2,10 +2,7 @@
 
 void open_file_warn(struct open_file *file, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    char *warning = mem_vprintf(format, arguments);
-    va_end(arguments);
+    char *warning = mem_print_arguments(format);
     free(file->warning);
     file->warning = warning;
 }

@@ -63,11 +63,10 @@ static uint64_t loop_for(unsigned ms)
 /* How long this process has waited for a CPU so far; 0 on a kernel that does not keep track. */
 static uint64_t run_queue_ns(void)
 {
-    struct strbuf text = {0};
+    AUTO_FREE(strbuf) text = {0};
     file_read_bytes("/proc/self/schedstat", KIB, &text);
     const char *second_field = strchr(strbuf_text(&text), ' ');
     const uint64_t ns = second_field ? strtoull(second_field, NULL, 10) : 0;
-    strbuf_free(&text);
     return ns;
 }
 

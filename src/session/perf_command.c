@@ -71,7 +71,7 @@ bool perf_command_write(struct strbuf *out, const struct selection *selection, u
                         struct strlist *left_out)
 {
     struct strlist specs = {0}, members = {0};
-    struct strbuf filtered = {0};
+    AUTO_FREE(strbuf) filtered = {0};
     const struct watch *previous = NULL;
     vec_each(item, &selection->watches) {
         const struct watch *watch = *item;
@@ -105,7 +105,6 @@ bool perf_command_write(struct strbuf *out, const struct selection *selection, u
         free(list);
     }
     strbuf_add(out, strbuf_text(&filtered));
-    strbuf_free(&filtered);
     strlist_free(&specs);
     return any;
 }

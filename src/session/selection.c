@@ -80,7 +80,7 @@ struct watch *selection_make_builtin(const struct selection *selection, const ch
 {
     struct selection plain = *selection;
     plain.user_metrics = (struct strlist){0};
-    struct watch_list found = {0};
+    AUTO_FREE(watch_list) found = {0};
     struct watch *watch = NULL;
     if (lookup_at_hand(&plain, &(struct lookup){.name = name}, &found) && found.count)
         lookup_judge(selection, found.items[0]);
@@ -88,7 +88,6 @@ struct watch *selection_make_builtin(const struct selection *selection, const ch
         watch = found.items[0];
         vec_remove(&found, 0);
     }
-    watch_list_free(&found);
     return watch;
 }
 
@@ -146,11 +145,8 @@ bool selection_add_events(struct selection *selection, const char *list, struct 
 bool selection_add_filtered(struct selection *selection, const char *list, const char *filter,
                             struct error *err)
 {
-    struct strlist specs = {0};
-    const bool added =
-        resolve_split(list, &specs, err) && add_each(selection, &specs, filter, false, err);
-    strlist_free(&specs);
-    return added;
+    AUTO_FREE(strlist) specs = {0};
+    return resolve_split(list, &specs, err) && add_each(selection, &specs, filter, false, err);
 }
 
 bool selection_is_definition(const char *text)
@@ -172,14 +168,12 @@ static bool split_definition(const char *text, struct strlist *parts)
 
 bool selection_add_metrics(struct selection *selection, const char *list, struct error *err)
 {
-    struct strlist parts = {0};
+    AUTO_FREE(strlist) parts = {0};
     const bool is_definition = split_definition(list, &parts);
     if (!is_definition)
         strlist_split(&parts, list, ",");
-    const bool added = is_definition ? selection_add(selection, parts.items[0], parts.items[1], err)
-                                     : add_each(selection, &parts, NULL, true, err);
-    strlist_free(&parts);
-    return added;
+    return is_definition ? selection_add(selection, parts.items[0], parts.items[1], err)
+                         : add_each(selection, &parts, NULL, true, err);
 }
 
 bool selection_add_topdown(struct selection *selection, unsigned levels, struct error *err)
@@ -211,10 +205,9 @@ bool selection_add_topdown(struct selection *selection, unsigned levels, struct 
 
 void selection_declare_metrics(struct selection *selection, const char *list)
 {
-    struct strlist parts = {0};
+    AUTO_FREE(strlist) parts = {0};
     if (split_definition(list, &parts))
         declare(selection, parts.items[0], parts.items[1]);
-    strlist_free(&parts);
 }
 
 static void drop_idle_watches(struct selection *selection, size_t first)
@@ -232,14 +225,13 @@ static void drop_idle_watches(struct selection *selection, size_t first)
  * is not worth loading the full one for. */
 static bool preset_can_use(const struct selection *selection, const struct lookup *lookup)
 {
-    struct watch_list found = {0};
+    AUTO_FREE(watch_list) found = {0};
     const bool known = lookup_at_hand(selection, lookup, &found);
     const struct watch *first = found.count ? found.items[0] : NULL;
     /* On a whole CPU a clock runs while it idles too, so it only tells the time. */
     const bool tells_time = selection->context.counts_cpus && first && !first->is_recorded &&
                             first->kind == KIND_EVENT && first->inputs.count &&
                             first->inputs.items[0].is_clock;
-    watch_list_free(&found);
     return known && !tells_time;
 }
 
@@ -356,7 +348,7 @@ void selection_swap(struct selection *selection, const struct watch *a, const st
 
 void selection_to_items(const struct selection *selection, struct set_items *items)
 {
-    struct strlist named = {0};
+    AUTO_FREE(strlist) named = {0};
     vec_each(item, &selection->watches) {
         const struct watch *watch = *item;
         const struct choice *choice = choice_of(selection, watch);
@@ -368,7 +360,6 @@ void selection_to_items(const struct selection *selection, struct set_items *ite
                 mem_strdup(choice->filter);
         vec_push(&named, key);
     }
-    strlist_free(&named);
 }
 
 void selection_clear(struct selection *selection)

@@ -168,7 +168,7 @@ static void count_units(const struct grouping *grouping, enum group_by by,
         for (size_t i = 0; i < group->member_count; i++)
             group_of[group->members ? group->members[i] : i] = g + 1;
     }
-    struct grouping units = {0};
+    AUTO_FREE(grouping) units = {0};
     grouping_build(&units, by, aggr_ids, aggr_count);
     for (size_t unit = 1; unit <= units.count; unit++) {
         for (size_t i = 0; i < units.items[unit - 1].member_count; i++) {
@@ -179,7 +179,6 @@ static void count_units(const struct grouping *grouping, enum group_by by,
             }
         }
     }
-    grouping_free(&units);
     free(group_of);
     free(last_unit);
 }

@@ -67,10 +67,7 @@ struct watch *watch_from_unknown(const char *name, const char *formula, const ch
 
 void watch_refuse(struct watch *watch, enum state state, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    char *reason = mem_vprintf(format, arguments);
-    va_end(arguments);
+    char *reason = mem_print_arguments(format);
     free(watch->reason);
     watch->reason = reason;
     watch->state = state;

@@ -37,13 +37,12 @@ static bool asks_only_for_accounts(const struct configuration *config,
                                    const struct options *options)
 {
     struct selection *trial = selection_create(config->catalogs);
-    struct set set = {0};
+    AUTO_FREE(set) set = {0};
     struct error ignored;
     bool has_only_accounts = requests_apply(options, NULL, trial, &set, &ignored);
     vec_each(watch, selection_watches(trial))
         has_only_accounts &= watch_reads_accounts(*watch);
     selection_destroy(trial);
-    set_free(&set);
     return has_only_accounts;
 }
 

@@ -10,11 +10,7 @@ void strlist_add(struct strlist *list, const char *text)
 
 void strlist_addf(struct strlist *list, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    char *text = mem_vprintf(format, arguments);
-    va_end(arguments);
-    *vec_add(list) = text;
+    vec_push(list, mem_print_arguments(format));
 }
 
 void strlist_split(struct strlist *list, const char *text, const char *separators)

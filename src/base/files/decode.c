@@ -15,7 +15,7 @@ char *decode_text(const char *bytes, size_t size, const char *name, struct error
 {
     const char *at = bytes + decode_mark_size(bytes, size);
     const char *const valid_end = at + text_valid_length(at);
-    struct strbuf text = {0};
+    AUTO_FREE(strbuf) text = {0};
     for (const char *cr; (cr = memchr(at, '\r', (size_t)(valid_end - at))); at = cr + 1) {
         strbuf_add_bytes(&text, at, (size_t)(cr - at));
         strbuf_add(&text, cr[1] == '\n' ? "" : "\n");
@@ -27,19 +27,17 @@ char *decode_text(const char *bytes, size_t size, const char *name, struct error
     size_t line = 1;
     for (size_t i = 0; i < text.length; i++)
         line += text.text[i] == '\n';
-    strbuf_free(&text);
     decode_refuse(name, line, err);
     return NULL;
 }
 
 bool decode_refuse(const char *name, size_t line, struct error *err)
 {
-    struct strbuf word = {0};
+    AUTO_FREE(strbuf) word = {0};
     text_add_shell_word(&word, name);
     error_set(err,
               "%s:%zu: this is not UTF-8 text. Unpack it if it is compressed, or convert it from "
               "its encoding, such as UTF-16 or WINDOWS-1252: iconv -f ENCODING -t UTF-8 %s >NEW",
               name, line, word.text);
-    strbuf_free(&word);
     return false;
 }

@@ -75,7 +75,7 @@ int file_read_bytes(const char *path, size_t limit, struct strbuf *out)
 
 char *file_read_text(const char *path, size_t limit, struct error *err)
 {
-    struct strbuf bytes = {0};
+    AUTO_FREE(strbuf) bytes = {0};
     const int failure = file_read_bytes(path, limit, &bytes);
     char *text = NULL;
     if (failure == EFBIG)
@@ -86,7 +86,6 @@ char *file_read_text(const char *path, size_t limit, struct error *err)
         error_set(err, "%s: %s", path, strerror(failure));
     else
         text = decode_text(bytes.text, bytes.length, path, err);
-    strbuf_free(&bytes);
     return text;
 }
 

@@ -39,12 +39,11 @@ void places_data_search(const char *leaf, struct strlist *paths)
         *vec_add(paths) = own;
 
     const char *shared = getenv("XDG_DATA_DIRS");
-    struct strlist bases = {0};
+    AUTO_FREE(strlist) bases = {0};
     strlist_split(&bases, text_is_empty(shared) ? "/usr/local/share:/usr/share" : shared, ":");
     vec_each(base, &bases) {
         const char *path = PATH_OF("%s/pmtop/%s", *base, leaf);
         if (is_absolute(path) && !strlist_has(paths, path))
             strlist_add(paths, path);
     }
-    strlist_free(&bases);
 }

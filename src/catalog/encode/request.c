@@ -105,7 +105,7 @@ enum resolution request_add_raw(struct event_request *request, const struct term
 static enum resolution add_tracepoint(struct event_request *request, const char *name)
 {
     static const struct unit unit = {.name = "tracepoint", .class = PMU_TRACEPOINT};
-    struct strlist uprobes = {0};
+    AUTO_FREE(strlist) uprobes = {0};
 
     tracepoints_list_uprobes(request->catalog->machine, &uprobes);
 
@@ -115,7 +115,6 @@ static enum resolution add_tracepoint(struct event_request *request, const char 
         .kernel_only = tracepoint_is_kernel_only(name, &uprobes),
     };
 
-    strlist_free(&uprobes);
     return request_add(request, &unit, &record, NULL);
 }
 
@@ -123,7 +122,7 @@ static enum resolution add_matching_tracepoints(struct event_request *request, c
                                                 const char *suffix)
 {
     struct event_request match = *request;
-    struct strlist names = {0};
+    AUTO_FREE(strlist) names = {0};
     enum resolution result = RESOLVE_UNKNOWN;
 
     tracepoints_list(request->catalog, &names);
@@ -137,7 +136,6 @@ static enum resolution add_matching_tracepoints(struct event_request *request, c
             free(label);
         }
     }
-    strlist_free(&names);
     return result;
 }
 
@@ -232,7 +230,7 @@ static bool check_libpfm_modifiers(const char *spec, const struct libpfm_event *
 {
     static const char *const dropped[] = {"mg", "mh", "g", "h"};
     const bool has_mode = event->modifiers.user || event->modifiers.kernel;
-    struct strlist pieces = {0};
+    AUTO_FREE(strlist) pieces = {0};
     bool ok = true;
 
     strlist_split(&pieces, spec, ":");
@@ -254,7 +252,6 @@ static bool check_libpfm_modifiers(const char *spec, const struct libpfm_event *
                 "event with one of perf's, such as :u, :k, :G or :H",
                 name);
     }
-    strlist_free(&pieces);
     return ok;
 }
 

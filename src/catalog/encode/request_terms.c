@@ -17,7 +17,7 @@ struct body {
 
 static void split_pieces(const char *text, size_t length, struct strlist *pieces)
 {
-    struct strbuf piece = {0};
+    AUTO_FREE(strbuf) piece = {0};
     bool quoted = false;
 
     for (size_t i = 0; i <= length; i++) {
@@ -30,7 +30,6 @@ static void split_pieces(const char *text, size_t length, struct strlist *pieces
             strbuf_add_char(&piece, text[i]);
         }
     }
-    strbuf_free(&piece);
 }
 
 static const char *value_of(const char *piece, const char *name)
@@ -246,7 +245,7 @@ static enum resolution resolve_on_unit(struct event_request *request, const stru
 
 static enum resolution refuse_pmu(struct event_request *request, const char *name)
 {
-    struct strlist stems = {0};
+    AUTO_FREE(strlist) stems = {0};
 
     vec_each(pmu, &request->catalog->machine->pmus)
         if (!strlist_has(&stems, pmu->stem))
@@ -257,7 +256,6 @@ static enum resolution refuse_pmu(struct event_request *request, const char *nam
     error_usage(request->err, "'%.80s' is neither a PMU nor an event; this machine's PMUs are: %s",
                 name, stems.count > 0 ? known : "none");
     free(known);
-    strlist_free(&stems);
     return RESOLVE_FAILED;
 }
 

@@ -83,13 +83,12 @@ const struct pmu_format *terms_field(const struct term_layout *layout, const cha
 static bool refuse_unknown(const struct term *term, const struct term_layout *layout,
                            struct error *err)
 {
-    struct strbuf known = {0};
+    AUTO_FREE(strbuf) known = {0};
 
     vec_each(field, layout)
         strbuf_addf(&known, "%s, ", field->name);
     error_usage(err, "the PMU has no term '%s'; it takes %sconfig, config1 and config2", term->name,
                 strbuf_text(&known));
-    strbuf_free(&known);
     return false;
 }
 

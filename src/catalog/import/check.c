@@ -31,9 +31,8 @@ static void count(void *context, const struct definition *definition)
 
 static bool check_formula(const char *key, const char *text, struct error *err)
 {
-    struct arena arena = {0};
+    AUTO_FREE(arena) arena = {0};
     bool ok = !text || formula_parse(text, NULL, &arena, err);
-    arena_free(&arena);
     return ok || error_prefix(err, "%s", key);
 }
 
@@ -124,7 +123,7 @@ static void check_models(const struct tree *tree, struct strlist *done, struct c
 static void check_unmapped(const struct tree *tree, const struct strlist *done,
                            struct check_report *report)
 {
-    struct strlist folders = {0};
+    AUTO_FREE(strlist) folders = {0};
     tree_list_folders(tree, LINUX_TREE_DEPTH, &folders);
     vec_each(folder, &folders) {
         if (tree_covers(tree, *folder) && !strlist_has(done, *folder) &&
@@ -137,18 +136,16 @@ static void check_unmapped(const struct tree *tree, const struct strlist *done,
             pass_end(&pass);
         }
     }
-    strlist_free(&folders);
 }
 
 static void check_tree(struct tree *tree, struct check_report *report)
 {
-    struct strlist done = {0};
+    AUTO_FREE(strlist) done = {0};
     note_format(report, tree->format);
     check_map(tree, report);
     check_models(tree, &done, report);
     if (tree->format == SOURCE_PMU_EVENTS)
         check_unmapped(tree, &done, report);
-    strlist_free(&done);
 }
 
 static bool check_lone(const char *path, struct check_report *report, struct error *err)
@@ -165,12 +162,11 @@ static bool check_lone(const char *path, struct check_report *report, struct err
 
 bool check_catalog(const char *path, struct check_report *report, struct error *err)
 {
-    struct trees trees = {0};
+    AUTO_FREE(trees) trees = {0};
     trees_find(&trees, path);
     vec_each(tree, &trees)
         check_tree(tree, report);
     bool ok = trees.count > 0 || check_lone(path, report, err);
-    trees_free(&trees);
     if (ok && report->event_count + report->metric_count + report->fault_count == 0) {
         strlist_addf(&report->faults, "%s: it holds no event or metric", path);
         report->fault_count++;

@@ -99,7 +99,7 @@ static void leave_out(const struct copy *copy, const char *inside, const char *c
 
 static bool copy_file(struct copy *copy, const char *path, const char *inside, struct error *err)
 {
-    struct strbuf bytes = {0};
+    AUTO_FREE(strbuf) bytes = {0};
     int failure = 0;
     const char *fault = read_data(copy, path, &bytes, &failure);
     const char *target = PATH_OF("%s/%s", copy->target, inside);
@@ -111,7 +111,6 @@ static bool copy_file(struct copy *copy, const char *path, const char *inside, s
     else
         ok = count_file(copy, bytes.length, err) && save_make_folders(PARENT_OF(target), err) &&
              save_file(target, strbuf_text(&bytes), bytes.length, SAVE_REFRESH, err);
-    strbuf_free(&bytes);
     return ok;
 }
 
@@ -154,14 +153,13 @@ static bool copy_entry(struct copy *copy, const char *inside, int depth, struct 
 
 static bool copy_folder(struct copy *copy, const char *inside, int depth, struct error *err)
 {
-    struct strlist names = {0};
+    AUTO_FREE(strlist) names = {0};
     const char *path = PATH_OF("%s/%s", copy->boundary, inside);
     int failure = file_list(path, &names);
     bool ok = !failure || error_set(err, "cannot read %s: %s", path, strerror(failure));
     for (size_t i = 0; ok && i < names.count; i++)
         ok = copy_entry(copy, PATH_OF("%s%s%s", inside, *inside ? "/" : "", names.items[i]), depth,
                         err);
-    strlist_free(&names);
     return ok;
 }
 /* NOLINTEND(misc-no-recursion) */
@@ -209,7 +207,7 @@ static void add_common(struct trees *trees)
 bool import_copy(const struct import_job *job, const char *source, const char *target,
                  struct strlist *skipped, size_t *tree_count, struct error *err)
 {
-    struct trees trees = {0};
+    AUTO_FREE(trees) trees = {0};
     struct copy copy = {.job = job, .skipped = skipped};
     trees_find(&trees, source);
     *tree_count = trees.count;
@@ -217,6 +215,5 @@ bool import_copy(const struct import_job *job, const char *source, const char *t
     bool ok = save_make_folders(target, err);
     for (size_t i = 0; ok && i < trees.count; i++)
         ok = copy_tree(&copy, &trees.items[i], source, target, err);
-    trees_free(&trees);
     return ok;
 }

@@ -61,8 +61,8 @@ static void make_environment(struct strlist *environment)
 /* Returns 0 or an errno. */
 static int spawn(const char *const *argv, int output, pid_t *pid)
 {
-    struct strlist arguments = {0};
-    struct strlist environment = {0};
+    AUTO_FREE(strlist) arguments = {0};
+    AUTO_FREE(strlist) environment = {0};
     for (const char *const *argument = argv; *argument; argument++)
         strlist_add(&arguments, *argument);
     vec_add(&arguments);
@@ -76,8 +76,6 @@ static int spawn(const char *const *argv, int output, pid_t *pid)
     int failure =
         posix_spawnp(pid, arguments.items[0], &actions, NULL, arguments.items, environment.items);
     posix_spawn_file_actions_destroy(&actions);
-    strlist_free(&arguments);
-    strlist_free(&environment);
     return failure;
 }
 
@@ -204,7 +202,7 @@ static bool run_tool(const struct import_job *job, const char *const *argv, cons
                      const char *folder, struct error *err)
 {
     struct running run = {.job = job, .argv = argv, .step = step, .folder = folder};
-    struct strlist causes = {0};
+    AUTO_FREE(strlist) causes = {0};
     int status = run_to_end(&run, err);
     bool only_unmatched = false;
     vec_each(line, &run.output) {
@@ -218,7 +216,6 @@ static bool run_tool(const struct import_job *job, const char *const *argv, cons
         error_set(err, "%s failed with status %d%s%s", argv[0], status, *cause ? ": " : "", cause);
         free(cause);
     }
-    strlist_free(&causes);
     strlist_free(&run.output);
     return ok;
 }

@@ -63,7 +63,7 @@ static bool check_copy(const struct import_job *job, const struct import_origin 
                        const char *copy, struct check_report *report, struct error *err)
 {
     job->progress(job->context, "Checking", "");
-    struct trees around = {0};
+    AUTO_FREE(trees) around = {0};
     char *path = NULL;
     if (origin->kind == FROM_FOLDER && trees_find_around(&around, origin->place))
         path = mem_printf("%s/%s/%s", copy, import_folder_name(around.items), around.items[0].part);
@@ -71,7 +71,6 @@ static bool check_copy(const struct import_job *job, const struct import_origin 
     check_catalog(path ? path : copy, report, &ignored);
     shorten_places(&report->faults, copy);
     free(path);
-    trees_free(&around);
     if (report->event_count + report->metric_count == 0)
         return error_set(err, "no event or metric could be read from it");
     return true;
@@ -79,7 +78,7 @@ static bool check_copy(const struct import_job *job, const struct import_origin 
 
 static bool refuse_loss(const char *old, const struct strlist *lost, struct error *err)
 {
-    struct strbuf names = {0};
+    AUTO_FREE(strbuf) names = {0};
     for (size_t i = 0; i < lost->count && i < NAMED_LOSS_LIMIT; i++)
         strbuf_addf(&names, "%s%.60s", i ? ", " : "", lost->items[i]);
     if (lost->count > NAMED_LOSS_LIMIT)
@@ -88,7 +87,6 @@ static bool refuse_loss(const char *old, const struct strlist *lost, struct erro
               "the catalog \"%s\" would lose its tables for %s, so it is kept; add --name NAME to "
               "have both, or --force to replace it",
               file_base_name(old), strbuf_text(&names));
-    strbuf_free(&names);
     return false;
 }
 
@@ -111,11 +109,9 @@ static bool may_replace(const struct import_job *job, const struct import_origin
                          "it is not whole, so \"%s\" is kept; mend its files, or import it "
                          "under another --name",
                          file_base_name(old));
-    struct strlist lost = {0};
+    AUTO_FREE(strlist) lost = {0};
     losses_find(old, copy, same_origin, &lost);
-    const bool ok = lost.count == 0 || refuse_loss(old, &lost, err);
-    strlist_free(&lost);
-    return ok;
+    return lost.count == 0 || refuse_loss(old, &lost, err);
 }
 
 static bool write_record(const char *copy, const struct import_origin *origin,
@@ -133,11 +129,10 @@ static bool write_record(const char *copy, const struct import_origin *origin,
         (json_int_t)report->model_count, "events", (json_int_t)report->event_count, "metrics",
         (json_int_t)report->metric_count, "lost_files", (json_int_t)report->lost_file_count);
     json_object_set_new(record, "encoding", json_string("UTF-8"));
-    struct strbuf text = {0};
+    AUTO_FREE(strbuf) text = {0};
     json_add_pretty(&text, record);
     bool ok =
         save_file(PATH_OF("%s/" STORE_RECORD, copy), text.text, text.length, SAVE_REFRESH, err);
-    strbuf_free(&text);
     json_decref(record);
     free(formats);
     return ok;
@@ -177,11 +172,9 @@ static bool import_from(const struct import_job *job, const struct import_origin
 
 static bool holds_catalog(const char *path)
 {
-    struct trees trees = {0};
+    AUTO_FREE(trees) trees = {0};
     trees_find(&trees, path);
-    bool found = trees.count > 0;
-    trees_free(&trees);
-    return found;
+    return trees.count > 0;
 }
 
 /* The newest sources at the first place that has any; for the caller to free. */
@@ -199,7 +192,7 @@ static char *find_kernel_sources(void)
     char *found = NULL;
     for (size_t i = 0; i < COUNT_OF(places) && !found; i++) {
         glob_t matches = {0};
-        struct strlist paths = {0};
+        AUTO_FREE(strlist) paths = {0};
         if (glob(places[i], GLOB_TILDE, NULL, &matches) == 0) {
             for (size_t match = 0; match < matches.gl_pathc; match++)
                 strlist_add(&paths, matches.gl_pathv[match]);
@@ -210,7 +203,6 @@ static char *find_kernel_sources(void)
             if (file_is_folder(path) ? holds_catalog(path) : !text_ends_with(path, ".sign"))
                 found = mem_strdup(path);
         }
-        strlist_free(&paths);
         globfree(&matches);
     }
     return found;

@@ -84,7 +84,7 @@ static bool lives_on(const struct tree *old, const struct map_row *row, const st
 static void find_lost_models(const struct tree *old, const struct trees *new, bool same_origin,
                              struct strlist *lost)
 {
-    struct strlist done = {0};
+    AUTO_FREE(strlist) done = {0};
     vec_each(row, &old->map) {
         if (!*row->name || strlist_has(&done, row->name) || !tree_holds(old, row))
             continue;
@@ -92,13 +92,12 @@ static void find_lost_models(const struct tree *old, const struct trees *new, bo
         if (!lives_on(old, row, new, same_origin))
             strlist_add(lost, row->name);
     }
-    strlist_free(&done);
 }
 
 /* No row of a mapfile names the tables of a chip's system PMUs, or the metrics of every CPU. */
 static void find_lost_folders(const char *old, const char *new, struct strlist *lost)
 {
-    struct strlist folders = {0};
+    AUTO_FREE(strlist) folders = {0};
     char *root = mem_strdup(old);
     tree_list_folders(&(struct tree){.root = root}, LINUX_TREE_DEPTH + 1, &folders);
     vec_each(folder, &folders) {
@@ -107,14 +106,13 @@ static void find_lost_folders(const char *old, const char *new, struct strlist *
             !tree_folder_has_json(PATH_OF("%s/%s", new, *folder)))
             strlist_add(lost, *folder);
     }
-    strlist_free(&folders);
     free(root);
 }
 
 void losses_find(const char *old, const char *new, bool same_origin, struct strlist *lost)
 {
-    struct trees before = {0};
-    struct trees after = {0};
+    AUTO_FREE(trees) before = {0};
+    AUTO_FREE(trees) after = {0};
     read_trees(&before, old);
     read_trees(&after, new);
     vec_each(tree, &before)
@@ -123,6 +121,4 @@ void losses_find(const char *old, const char *new, bool same_origin, struct strl
     /* Files that were put there by hand. */
     if (before.count == 0 && file_list(old, lost) != 0)
         strlist_add(lost, file_base_name(old));
-    trees_free(&before);
-    trees_free(&after);
 }

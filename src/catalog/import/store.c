@@ -25,11 +25,11 @@ enum {
 
 void store_list(struct strlist *paths)
 {
-    struct strlist homes = {0};
-    struct strlist seen = {0};
+    AUTO_FREE(strlist) homes = {0};
+    AUTO_FREE(strlist) seen = {0};
     places_data_search(STORE_FOLDER, &homes);
     vec_each(home, &homes) {
-        struct strlist names = {0};
+        AUTO_FREE(strlist) names = {0};
         file_list(*home, &names);
         vec_each(name, &names) {
             const char *path = PATH_OF("%s/%s", *home, *name);
@@ -38,22 +38,18 @@ void store_list(struct strlist *paths)
                 strlist_add(paths, path);
             }
         }
-        strlist_free(&names);
     }
-    strlist_free(&seen);
-    strlist_free(&homes);
 }
 
 char *store_find(const char *name)
 {
-    struct strlist paths = {0};
+    AUTO_FREE(strlist) paths = {0};
     char *found = NULL;
     store_list(&paths);
     vec_each(path, &paths) {
         if (!found && text_equal(file_base_name(*path), name))
             found = mem_strdup(*path);
     }
-    strlist_free(&paths);
     return found;
 }
 
@@ -202,8 +198,8 @@ void store_end(struct store_change *change)
 
 static bool explain_absence(const char *name, struct error *err)
 {
-    struct strlist paths = {0};
-    struct strlist names = {0};
+    AUTO_FREE(strlist) paths = {0};
+    AUTO_FREE(strlist) names = {0};
     store_list(&paths);
     const char *elsewhere = NULL;
     vec_each(path, &paths) {
@@ -218,8 +214,6 @@ static bool explain_absence(const char *name, struct error *err)
         error_usage(err, "no catalog is named \"%s\"; %s%s", name,
                     *list ? "imported: " : "none is imported", list);
     free(list);
-    strlist_free(&names);
-    strlist_free(&paths);
     return false;
 }
 

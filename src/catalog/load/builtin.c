@@ -69,7 +69,7 @@ static void add_s390_tables(const struct table_load *load, const struct map_row 
 static void load_chain(struct pmu_events_loader *tables, struct map_choice choice)
 {
     const struct table_load *load = tables->sink->load;
-    struct strlist chain = {0};
+    AUTO_FREE(strlist) chain = {0};
     if (load->model->arch == ARCH_S390)
         add_s390_tables(load, choice.row, &chain);
     if (choice.row)
@@ -81,7 +81,6 @@ static void load_chain(struct pmu_events_loader *tables, struct map_choice choic
         pmu_events_load_folder(tables, PATH_OF("%s/%s", tables->root, chain.items[i]),
                                unit ? unit : choice.pmu);
     }
-    strlist_free(&chain);
 }
 
 /* An event that a core lacks would open, and read 0. */
@@ -102,12 +101,11 @@ static void load_for_unnamed_core(struct pmu_events_loader *tables, struct map_c
     if (text_starts_with(pmu->name, "apple_"))
         return;
     struct sink *sink = tables->sink;
-    struct strlist listed = {0};
+    AUTO_FREE(strlist) listed = {0};
     reader_list(sink->load->machine->reader, PATH_OF(PMU_FOLDER "/%s/events", pmu->name), &listed);
     sink->filter = (struct sink_filter){mark_unlisted, &listed};
     load_chain(tables, choice);
     sink->filter = (struct sink_filter){0};
-    strlist_free(&listed);
 }
 
 static void load_choice(struct pmu_events_loader *tables, struct map_choice choice)
@@ -137,7 +135,7 @@ static void keep_rows_of(struct mapfile *map, const struct model *model)
 
 void builtin_load(const struct table_load *load)
 {
-    struct mapfile map = {0};
+    AUTO_FREE(mapfile) map = {0};
     struct map_choices choices = {0};
     builtin_read_map(&map, load->model->arch);
     keep_rows_of(&map, load->model);
@@ -168,5 +166,4 @@ void builtin_load(const struct table_load *load)
     pmu_events_close(&tables);
     sink_close(&sink);
     vec_free(&choices);
-    mapfile_free(&map);
 }

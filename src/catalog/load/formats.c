@@ -100,7 +100,7 @@ static enum source format_of_json(const char *text)
 static void load_json_file(const char *path, const char *text, enum source format,
                            struct sink *sink)
 {
-    struct trees trees = {0};
+    AUTO_FREE(trees) trees = {0};
     trees_find_around(&trees, PARENT_OF(path));
     struct tree *tree = trees.count && trees.items[0].format == format ? trees.items : NULL;
     if (format == SOURCE_PERFMON) {
@@ -114,7 +114,6 @@ static void load_json_file(const char *path, const char *text, enum source forma
         pmu_events_load_text(&tables, path, text, NULL);
         pmu_events_close(&tables);
     }
-    trees_free(&trees);
 }
 
 static void load_oprofile_file(const char *path, const char *text, struct sink *sink)
@@ -162,7 +161,7 @@ static void load_other_file(const char *path, const char *text, struct sink *sin
 
 static enum source load_loose_folder(const char *folder, struct sink *sink)
 {
-    struct strlist names = {0};
+    AUTO_FREE(strlist) names = {0};
     enum source format = SOURCE_PMU_EVENTS;
     file_list(folder, &names);
     vec_each(name, &names) {
@@ -174,7 +173,6 @@ static enum source load_loose_folder(const char *folder, struct sink *sink)
         }
         free(text);
     }
-    strlist_free(&names);
     return format;
 }
 

@@ -89,7 +89,7 @@ static struct model model_of_vendor(const struct mapfile *builtin, const struct 
 
 static void find_vendor_trees(struct trees *trees, const struct strlist *paths)
 {
-    struct strlist imported = {0};
+    AUTO_FREE(strlist) imported = {0};
     store_list(&imported);
     for (size_t i = 0; paths && i < paths->count; i++)
         trees_find(trees, paths->items[i]);
@@ -97,7 +97,6 @@ static void find_vendor_trees(struct trees *trees, const struct strlist *paths)
         trees_find(trees, *path);
     vec_each(tree, trees)
         tree_read_map(tree, NULL);
-    strlist_free(&imported);
 }
 
 static bool is_listed(const struct known_models *models, const char *name)
@@ -107,13 +106,13 @@ static bool is_listed(const struct known_models *models, const char *name)
 
 void models_list(struct known_models *models, const struct strlist *paths)
 {
-    struct mapfile builtin = {0};
+    AUTO_FREE(mapfile) builtin = {0};
     builtin_read_maps(&builtin);
     vec_each(row, &builtin) {
         if (*row->name && !is_listed(models, row->name))
             vec_push(models, (struct known_model){model_of_builtin(row), SOURCE_BUILTIN});
     }
-    struct trees trees = {0};
+    AUTO_FREE(trees) trees = {0};
     find_vendor_trees(&trees, paths);
     vec_each(tree, &trees) {
         vec_each(row, &tree->map) {
@@ -122,8 +121,6 @@ void models_list(struct known_models *models, const struct strlist *paths)
                                                       tree->format});
         }
     }
-    trees_free(&trees);
-    mapfile_free(&builtin);
 }
 
 void models_free(struct known_models *models)
@@ -136,7 +133,7 @@ void models_free(struct known_models *models)
 static bool unknown_model(const char *name, const struct strlist *paths, struct error *err)
 {
     struct known_models models = {0};
-    struct strlist nearest = {0};
+    AUTO_FREE(strlist) nearest = {0};
     models_list(&models, paths);
     /* A name of which more than half must change is another name, not a slip. */
     size_t farthest = (strlen(name) + 1) / 2;
@@ -158,18 +155,16 @@ static bool unknown_model(const char *name, const struct strlist *paths, struct 
                 name, *list ? "; nearest: " : "", list,
                 *list ? "" : " (an imported catalog adds its models)");
     free(list);
-    strlist_free(&nearest);
     models_free(&models);
     return false;
 }
 
 static void find_by_id(struct model *model, enum arch arch, const char *id)
 {
-    struct mapfile map = {0};
+    AUTO_FREE(mapfile) map = {0};
     *model = (struct model){.arch = arch, .id = copy_unless_empty(id)};
     builtin_read_map(&map, arch);
     take_names(model, mapfile_by_id(&map, arch, id));
-    mapfile_free(&map);
 }
 
 /* A name that covers the machine's own CPU means that CPU, with its exact id. */
@@ -189,8 +184,8 @@ static void note_whose_cpu(struct model *model, const struct machine *machine, c
 static bool find_by_name(struct model *model, const struct machine *machine, const char *name,
                          const struct strlist *paths)
 {
-    struct mapfile builtin = {0};
-    struct trees trees = {0};
+    AUTO_FREE(mapfile) builtin = {0};
+    AUTO_FREE(trees) trees = {0};
     builtin_read_maps(&builtin);
     const struct mapfile *map = &builtin;
     const struct map_row *row = mapfile_by_name(map, name);
@@ -204,8 +199,6 @@ static bool find_by_name(struct model *model, const struct machine *machine, con
         *model = map == &builtin ? model_of_builtin(row) : model_of_vendor(&builtin, map, row);
         note_whose_cpu(model, machine, name, map, row);
     }
-    trees_free(&trees);
-    mapfile_free(&builtin);
     return row != NULL;
 }
 

@@ -46,7 +46,7 @@ static bool is_new(struct sink *sink, const struct definition *definition)
 
 void sink_reserve(struct sink *sink, const struct definition *definition)
 {
-    struct strlist names = {0};
+    AUTO_FREE(strlist) names = {0};
     struct definition spelling = *definition;
     strlist_add(&names, definition->name);
     strlist_split(&names, definition->aliases, ",");
@@ -54,7 +54,6 @@ void sink_reserve(struct sink *sink, const struct definition *definition)
         spelling.name = *name;
         is_new(sink, &spelling);
     }
-    strlist_free(&names);
 }
 
 /* NULL for a name that can be typed after -e. */

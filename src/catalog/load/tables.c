@@ -60,7 +60,7 @@ static void find_imported(struct trees *trees, const char *path, struct sink *si
 
 void tables_load_imported(const struct table_load *load)
 {
-    struct strlist paths = {0};
+    AUTO_FREE(strlist) paths = {0};
     struct sink sink;
     store_list(&paths);
     sink_open(&sink, load);
@@ -80,16 +80,13 @@ void tables_load_imported(const struct table_load *load)
         trees_free(&found[i]);
     free(found);
     sink_close(&sink);
-    strlist_free(&paths);
 }
 
 bool tables_any_imported(void)
 {
-    struct strlist paths = {0};
+    AUTO_FREE(strlist) paths = {0};
     store_list(&paths);
-    bool any = paths.count > 0;
-    strlist_free(&paths);
-    return any;
+    return paths.count > 0;
 }
 
 static const char *model_words(const struct model *model)
@@ -126,7 +123,7 @@ static bool load_lone(const char *path, struct sink *sink, struct error *err)
 
 bool tables_load_path(const struct table_load *load, const char *path, struct error *err)
 {
-    struct trees trees = {0};
+    AUTO_FREE(trees) trees = {0};
     struct sink sink;
     trees_find(&trees, path);
     sink_open(&sink, load);
@@ -145,6 +142,5 @@ bool tables_load_path(const struct table_load *load, const char *path, struct er
         ok = false;
     }
     sink_close(&sink);
-    trees_free(&trees);
     return ok;
 }

@@ -20,19 +20,18 @@ static const char *const usual_places[] = {
 
 static void list_folders(const char *folder, struct strlist *paths)
 {
-    struct strlist names = {0};
+    AUTO_FREE(strlist) names = {0};
     file_list(folder, &names);
     vec_each(name, &names) {
         const char *path = PATH_OF("%s/%s", folder, *name);
         if (file_is_folder(path))
             strlist_add(paths, path);
     }
-    strlist_free(&names);
 }
 
 void tree_list_folders(const struct tree *tree, int levels, struct strlist *folders)
 {
-    struct strlist paths = {0};
+    AUTO_FREE(strlist) paths = {0};
     strlist_add(&paths, tree->root);
     for (size_t next = 0; levels > 0; levels--) {
         for (size_t end = paths.count; next < end && paths.count < FOLDER_BUDGET; next++)
@@ -40,7 +39,6 @@ void tree_list_folders(const struct tree *tree, int levels, struct strlist *fold
     }
     for (size_t i = 1; i < paths.count; i++)
         strlist_add(folders, paths.items[i] + strlen(tree->root) + 1);
-    strlist_free(&paths);
 }
 
 bool tree_is_table_name(const char *name)
@@ -51,12 +49,11 @@ bool tree_is_table_name(const char *name)
 
 bool tree_folder_has_json(const char *folder)
 {
-    struct strlist names = {0};
+    AUTO_FREE(strlist) names = {0};
     bool found = false;
     file_list(folder, &names);
     vec_each(name, &names)
         found = found || tree_is_table_name(*name);
-    strlist_free(&names);
     return found;
 }
 
@@ -95,12 +92,11 @@ static bool is_oprofile_cpu(const char *folder)
 
 static bool any_child_is(const char *folder, bool (*test)(const char *folder))
 {
-    struct strlist children = {0};
+    AUTO_FREE(strlist) children = {0};
     bool found = false;
     list_folders(folder, &children);
     for (size_t i = 0; i < children.count && i < FOLDER_BUDGET && !found; i++)
         found = test(children.items[i]);
-    strlist_free(&children);
     return found;
 }
 
@@ -115,11 +111,10 @@ static bool add_root(struct trees *trees, const char *folder)
     if (add_mapped(trees, folder, ""))
         return true;
     size_t before = trees->count;
-    struct strlist children = {0};
+    AUTO_FREE(strlist) children = {0};
     list_folders(folder, &children);
     vec_each(child, &children)
         add_mapped(trees, *child, "");
-    strlist_free(&children);
     return trees->count > before;
 }
 
@@ -147,13 +142,12 @@ static void add_below(struct trees *trees, const char *folder, int levels, size_
     if (add_mapped(trees, folder, "") || add_at_usual_place(trees, folder) ||
         add_oprofile_root(trees, folder) || levels == 0)
         return;
-    struct strlist children = {0};
+    AUTO_FREE(strlist) children = {0};
     list_folders(folder, &children);
     for (size_t i = 0; *budget && i < children.count; i++) {
         --*budget;
         add_below(trees, children.items[i], levels - 1, budget);
     }
-    strlist_free(&children);
 }
 
 /* The folder `levels` above an absolute path, for the caller to free, and the way down from it. */

@@ -236,11 +236,10 @@ static bool expand_text(struct expansion *expansion, struct formula_scope *scope
     expansion->scope = scope;
     const struct known_names vocabulary = {knows_name, expansion};
     const struct compilation compilation = {&expansion->builder, give_meaning, expansion};
-    struct arena nodes = {0};
+    AUTO_FREE(arena) nodes = {0};
     const struct node *tree =
         formula_parse(text ? text : "", scope->subject->entry ? NULL : &vocabulary, &nodes, err);
     const bool compiled = tree && formula_compile(&compilation, tree, result, err);
-    arena_free(&nodes);
     expansion->scope = scope->outer;
     return compiled;
 }

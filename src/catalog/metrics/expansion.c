@@ -15,10 +15,7 @@ void expansion_meet(struct expansion *expansion, struct obstacle obstacle)
 
 void expansion_block(struct expansion *expansion, enum state state, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    char *reason = mem_vprintf(format, arguments);
-    va_end(arguments);
+    char *reason = mem_print_arguments(format);
     expansion_meet(expansion, (struct obstacle){state, arena_strdup(&expansion->arena, reason)});
     free(reason);
 }

@@ -97,7 +97,7 @@ static void resolve_input(struct expansion *expansion, struct metric_input *inpu
 
 static const char *with_index(struct expansion *expansion, const char *identifier)
 {
-    struct strbuf text = {0};
+    AUTO_FREE(strbuf) text = {0};
     for (const char *c = identifier; *c; c++) {
         if (*c == '?')
             strbuf_addf(&text, "%u", expansion->index);
@@ -105,7 +105,6 @@ static const char *with_index(struct expansion *expansion, const char *identifie
             strbuf_add_char(&text, *c);
     }
     const char *numbered = arena_strdup(&expansion->arena, strbuf_text(&text));
-    strbuf_free(&text);
     expansion->indexed = true;
     return numbered;
 }

@@ -75,11 +75,10 @@ static double measure(const struct expansion *expansion, enum literal literal)
 
 static bool fail_unknown(const char *name, struct error *err)
 {
-    struct strbuf known = {0};
+    AUTO_FREE(strbuf) known = {0};
     for (size_t i = 0; i < COUNT_OF(literal_names); i++)
         strbuf_addf(&known, "%s#%s", i > 0 ? ", " : "", literal_names[i]);
     error_usage(err, "unknown literal '#%s'; there are %s", name, strbuf_text(&known));
-    strbuf_free(&known);
     return false;
 }
 

@@ -28,11 +28,9 @@ static void add_group_names(const struct catalog *catalog, const struct entry *e
 
 static bool is_member(const struct catalog *catalog, const struct entry *entry, const char *group)
 {
-    struct strlist names = {0};
+    AUTO_FREE(strlist) names = {0};
     add_group_names(catalog, entry, &names);
-    const bool member = strlist_has_any_case(&names, group);
-    strlist_free(&names);
-    return member;
+    return strlist_has_any_case(&names, group);
 }
 
 static void join_group(struct metric_groups *groups, const char *name, const struct entry *entry)
@@ -58,13 +56,12 @@ void metric_groups_collect(const struct catalog *catalog, const struct entry *co
                            size_t count, struct metric_groups *groups)
 {
     for (size_t i = 0; i < count; i++) {
-        struct strlist names = {0};
+        AUTO_FREE(strlist) names = {0};
         add_group_names(catalog, metrics[i], &names);
         vec_each(name, &names)
             join_group(groups, *name, metrics[i]);
         if (names.count == 0)
             join_group(groups, NULL, metrics[i]);
-        strlist_free(&names);
     }
     vec_sort(groups, compare_groups);
 }

@@ -199,7 +199,7 @@ bool metric_define(const struct catalog *catalog, const char *name, const char *
 {
     if (!check_name(name, err))
         return false;
-    struct strlist core_types = {0};
+    AUTO_FREE(strlist) core_types = {0};
     list_core_types(catalog, &core_types);
     const struct subject subject = {.name = name, .formula = formula};
     const size_t first = metrics->count;
@@ -213,7 +213,6 @@ bool metric_define(const struct catalog *catalog, const char *name, const char *
             built = error_usage(err, "a '?' stands for many values; write a number in its place");
         expansion_free(&expansion);
     }
-    strlist_free(&core_types);
     while (!built && metrics->count > first)
         metric_free(&metrics->items[--metrics->count]);
     metric_fold_core_types(metrics, first);

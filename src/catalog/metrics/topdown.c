@@ -60,14 +60,13 @@ static char *title_of(const char *name, const char *parent)
         own += strlen(parent);
     else if (text_starts_with(name, "tma_"))
         own += strlen("tma_");
-    struct strlist words = {0};
+    AUTO_FREE(strlist) words = {0};
     strlist_split(&words, own, "_");
     struct strbuf title = {0};
     vec_each(word, &words)
         add_word(&title, *word);
     if (words.count == 0)
         strbuf_add(&title, name);
-    strlist_free(&words);
     return strbuf_take(&title);
 }
 
@@ -243,7 +242,7 @@ static bool has_event(const struct catalog *catalog, const char *name, const cha
 char *topdown_event_to_sample(const struct catalog *catalog, const struct topdown_node *node)
 {
     const char *core_type = node->entry->core_type;
-    struct strlist names = {0};
+    AUTO_FREE(strlist) names = {0};
     strlist_split(&names, node->entry->definition.metric.locate_with, ";");
     char *event = NULL;
     vec_each(name, &names) {
@@ -253,7 +252,6 @@ char *topdown_event_to_sample(const struct catalog *catalog, const struct topdow
         if (!event && has_event(catalog, *name, core_type))
             event = core_type ? mem_printf("%s/%s/", core_type, *name) : mem_strdup(*name);
     }
-    strlist_free(&names);
     return event;
 }
 

@@ -76,13 +76,12 @@ static void add_synonym(struct dictionary *dictionary, const char *text, struct 
 void dictionary_add_synonyms(struct dictionary *dictionary, const char *row)
 {
     struct word *meaning = arena_alloc(&dictionary->arena, sizeof *meaning);
-    struct strlist synonyms = {0};
+    AUTO_FREE(strlist) synonyms = {0};
 
     vec_push(&dictionary->meanings, meaning);
     strlist_split(&synonyms, row, ",");
     vec_each(synonym, &synonyms)
         add_synonym(dictionary, *synonym, meaning);
-    strlist_free(&synonyms);
 }
 
 static bool ends_here(const struct phrase *phrase, const struct recent_stems *recent)

@@ -8,7 +8,7 @@ static void add_first(const struct catalog *catalog, const char *alternatives, b
                       struct entry_list *answers)
 {
     const size_t before = answers->count;
-    struct strlist names = {0};
+    AUTO_FREE(strlist) names = {0};
 
     strlist_split(&names, alternatives, " ");
     for (size_t i = 0; i < names.count && answers->count == before; i++) {
@@ -17,7 +17,6 @@ static void add_first(const struct catalog *catalog, const char *alternatives, b
             if (answers->items[k]->state != STATE_AVAILABLE)
                 vec_remove(answers, k);
     }
-    strlist_free(&names);
 }
 
 static void add_answers(const struct catalog *catalog, const json_t *rows,

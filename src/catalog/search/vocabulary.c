@@ -63,14 +63,13 @@ static void load_subjects(struct vocabulary *vocabulary, struct dictionary *dict
 
 void vocabulary_load(struct vocabulary *vocabulary, struct dictionary *dictionary)
 {
-    struct strlist files = {0};
+    AUTO_FREE(strlist) files = {0};
 
     *vocabulary = (struct vocabulary){0};
     load_words(vocabulary, dictionary);
     embedded_list("events/search/subjects", &files);
     vec_each(name, &files)
         load_subjects(vocabulary, dictionary, *name);
-    strlist_free(&files);
 }
 
 void vocabulary_free(struct vocabulary *vocabulary)
@@ -82,10 +81,9 @@ void vocabulary_free(struct vocabulary *vocabulary)
 void subject_collect_answers(const struct search_subject *subject, const struct catalog *catalog,
                              struct entry_list *answers)
 {
-    struct strlist names = {0};
+    AUTO_FREE(strlist) names = {0};
 
     strlist_split(&names, subject->answers, " ");
     vec_each(name, &names)
         (void)catalog_find(catalog, *name, answers);
-    strlist_free(&names);
 }

@@ -21,7 +21,7 @@ void family_processes(const struct family *family, struct pids *processes)
 {
     vec_each(watched, &family->watched)
         vec_push(processes, watched->pid);
-    struct index seen = {0};
+    AUTO_FREE(index) seen = {0};
     size_t kept = 0;
     for (size_t i = 0, at = 0; i < processes->count; i++) {
         const pid_t pid = processes->items[i];
@@ -33,7 +33,6 @@ void family_processes(const struct family *family, struct pids *processes)
         proc_children(pid, processes);
     }
     processes->count = kept;
-    index_free(&seen);
 }
 
 bool family_has_ended(struct family *family)

@@ -193,11 +193,10 @@ static void list_debug_paths(const struct build_id *id, const char *link, const 
                              const char *path, struct strlist *paths)
 {
     if (id->size) {
-        struct strbuf hex = {0};
+        AUTO_FREE(strbuf) hex = {0};
         for (size_t i = 0; i < id->size; i++)
             strbuf_addf(&hex, i ? "%02x" : "%02x/", id->bytes[i]);
         strlist_addf(paths, "%s" DEBUG_FOLDER "/.build-id/%s.debug", root, hex.text);
-        strbuf_free(&hex);
     }
     if (link && !strchr(link, '/')) {
         const char *folder = PARENT_OF(path);
@@ -212,7 +211,7 @@ bool elf_file_open_debug(struct elf_file *debug, const struct elf_file *file, co
 {
     GElf_Word checksum = 0;
     const char *link = libdw.dwelf_elf_gnu_debuglink(file->elf, &checksum);
-    struct strlist paths = {0};
+    AUTO_FREE(strlist) paths = {0};
     list_debug_paths(&file->build_id, link, root, path, &paths);
     list_debug_paths(&file->build_id, link, "", path, &paths);
     *debug = (struct elf_file){0};
@@ -225,6 +224,5 @@ bool elf_file_open_debug(struct elf_file *debug, const struct elf_file *file, co
                                                : has_checksum(debug, checksum)))
             elf_file_close(debug);
     }
-    strlist_free(&paths);
     return debug->elf != NULL;
 }

@@ -144,7 +144,7 @@ static bool read_proc(pid_t tid, const char *leaf, struct strbuf *text)
 
 static void read_space(struct maps *maps, struct address_space *space)
 {
-    struct strbuf text = {0};
+    AUTO_FREE(strbuf) text = {0};
     space->stale = false;
     proc_comm(space->pid, space->comm);
     if (read_proc(space->tid, "maps", &text)) {
@@ -152,7 +152,6 @@ static void read_space(struct maps *maps, struct address_space *space)
         for (char *cursor = text.text, *line; (line = text_next_line(&cursor));)
             map_line(maps, space, line);
     }
-    strbuf_free(&text);
 }
 
 struct address_space *maps_space(struct maps *maps, pid_t pid, pid_t tid)
@@ -279,7 +278,7 @@ static long status_number(const char *status, const char *label, long otherwise)
 /* A process in a container writes the map into its own /tmp, under the pid that it has there. */
 static const char *read_jit(struct address_space *space)
 {
-    struct strbuf text = {0};
+    AUTO_FREE(strbuf) text = {0};
     const bool lives = read_proc(space->pid, "status", &text) && strstr(text.text, "\nVmSize:");
     const long owner = status_number(strbuf_text(&text), "\nUid:", geteuid());
     const char *path = lives ? PATH_OF("/proc/%d/root/tmp/perf-%ld.map", space->pid,
@@ -288,7 +287,6 @@ static const char *read_jit(struct address_space *space)
     struct stat status;
     const int fd = open_regular(path, &status);
     const bool is_irregular = fd < 0 && errno == EINVAL;
-    strbuf_free(&text);
     if (fd < 0)
         return is_irregular ? "Its /tmp/perf-PID.map is no regular file, and was not read."
                             : "For the names of compiled code, have the runtime write "

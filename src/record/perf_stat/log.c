@@ -292,7 +292,7 @@ static void survey(struct perf_log *log, const char *first)
 {
     struct lines *lines = &log->file->lines;
     struct perf_text *text = &log->parser.text;
-    struct perf_parser others = {0};
+    AUTO_FREE(perf_parser) others = {0};
     struct error ignored;
     bool is_other_layout = false;
     lines_begin_peek(lines);
@@ -307,7 +307,6 @@ static void survey(struct perf_log *log, const char *first)
             break;
     }
     lines_end_peek(lines);
-    perf_parser_free(&others);
     log->parser.is_text = !is_other_layout && perf_text_is_found(text);
     /* A header comes again every 25 intervals, so only totals have a sure mark of their start. */
     log->has_start = log->parser.is_text && text->heading_line && !text->intervals.first_line;

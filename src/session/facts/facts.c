@@ -16,10 +16,9 @@ static void add_count(struct strbuf *out, size_t count, const char *noun)
 
 static void add_cpus(struct fact_panel *panel, const char *label, const struct cpuset *cpus)
 {
-    struct strbuf list = {0};
+    AUTO_FREE(strbuf) list = {0};
     cpuset_format(cpus, &list);
     add_text(panel, label, list.text);
-    strbuf_free(&list);
 }
 
 const char *facts_cpu_name(const struct catalog *catalog)
@@ -40,7 +39,7 @@ static void add_model(const struct model *model, struct facts *facts)
 
 static void add_topology(struct fact_panel *panel, const struct topology *topology)
 {
-    struct strbuf text = {0};
+    AUTO_FREE(strbuf) text = {0};
     add_count(&text, cpuset_count(&topology->online), "CPU");
     add_count(&text, topology->core_count, "core");
     if (topology->die_count > topology->socket_count)
@@ -48,7 +47,6 @@ static void add_topology(struct fact_panel *panel, const struct topology *topolo
     add_count(&text, topology->socket_count, "socket");
     add_count(&text, topology->node_count, "node");
     add_text(panel, "topology", text.text);
-    strbuf_free(&text);
 
     struct cpuset offline = topology->present;
     cpuset_subtract(&offline, &topology->online);
@@ -115,7 +113,7 @@ static size_t count_instances(const struct pmu *first, size_t left)
 
 static void add_pmu(struct fact_panel *panel, const struct pmu *pmu, size_t instances)
 {
-    struct strbuf text = {0};
+    AUTO_FREE(strbuf) text = {0};
     if (instances > 1)
         add_count(&text, instances, "unit");
     else
@@ -135,7 +133,6 @@ static void add_pmu(struct fact_panel *panel, const struct pmu *pmu, size_t inst
     struct fact *row = facts_add_row(panel, mark, name, "%s", strbuf_text(&text));
     if (pmu->class == PMU_UNCORE) /* search knows the other PMUs' events by topic */
         row->query = mem_strdup(name);
-    strbuf_free(&text);
 }
 
 static void add_pmus(const struct machine *machine, struct facts *facts)
@@ -197,11 +194,10 @@ static void add_catalogs(const struct catalog *catalog, struct facts *facts)
     struct fact_panel *panel = facts_add_panel(facts, "Catalogs", NULL);
     vec_each(source, catalog_sources(catalog))
         add_text(panel, source == catalog_sources(catalog)->items ? "in use" : " ", *source);
-    struct strbuf text = {0};
+    AUTO_FREE(strbuf) text = {0};
     add_count(&text, events, "event");
     add_count(&text, metrics, "metric");
     facts_add_row(panel, FACT_PLAIN, "entries", "%s; %zu can count", text.text, available);
-    strbuf_free(&text);
     add_text(panel, "for more", catalog_hint(catalog));
 }
 

@@ -110,13 +110,12 @@ static void add_buffer(struct fact_panel *panel, const char *label,
     if (!sampling->max_blocks || !factor)
         return;
     uint64_t least = sampling->min_blocks * factor, most = sampling->max_blocks * factor;
-    struct strbuf sizes = {0};
+    AUTO_FREE(strbuf) sizes = {0};
     add_size(&sizes, s390_buffer_bytes(least));
     strbuf_add(&sizes, " to ");
     add_size(&sizes, s390_buffer_bytes(most));
     facts_add_row(panel, FACT_PLAIN, label, "%s (%" PRIu64 " to %" PRIu64 " blocks)",
                   strbuf_text(&sizes), least, most);
-    strbuf_free(&sizes);
 }
 
 static void add_mode(struct fact_panel *panel, const char *label, uint64_t size, const char *event)

@@ -22,8 +22,8 @@ void past_tasks_recall(const struct past_tasks *past, uint64_t number, struct ta
         const struct held_frame *held = frame_ring_at(&past->ring, i);
         if (held->number != number)
             continue;
-        struct record_header header = {0};
-        struct frame_store store = {0};
+        AUTO_FREE(record_header) header = {0};
+        AUTO_FREE(frame_store) store = {0};
         struct error too_large;
         bool is_frame = false;
         char *line = mem_strdup(held->line.text);
@@ -31,8 +31,6 @@ void past_tasks_recall(const struct past_tasks *past, uint64_t number, struct ta
         record_header_copy(&header, &held->header);
         if (frame_parse(line, &header, &store, &is_frame, &too_large))
             task_totals_add(per_task, &store.frame);
-        frame_store_free(&store);
-        record_header_free(&header);
         free(line);
     }
 }

@@ -70,7 +70,7 @@ static double rate_of(const struct frame_source *source, const struct event *eve
 
 static struct profiler *start(const struct frame_source *source, struct error *err)
 {
-    struct event_list choices = {0};
+    AUTO_FREE(event_list) choices = {0};
     size_t at = 0;
     vec_each(watch, &source->selection.view_watches) {
         if (trigger_owns(*watch))
@@ -84,7 +84,6 @@ static struct profiler *start(const struct frame_source *source, struct error *e
         profiling_choose(&choices, 0, &request);
         profiler = profiler_start(source->machine, &request, 0, err);
     }
-    event_list_free(&choices);
     return profiler;
 }
 

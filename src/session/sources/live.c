@@ -205,7 +205,7 @@ bool live_set_target(struct live *live, const struct target *target, struct erro
     }
 
     /* What can count, and even what a formula says, depends on the target. */
-    struct set chosen = {0};
+    AUTO_FREE(set) chosen = {0};
     selection_to_items(&live->source.selection, &chosen.items);
     count_destroy(live->counting);
     selection_free(&live->source.selection);
@@ -219,7 +219,6 @@ bool live_set_target(struct live *live, const struct target *target, struct erro
 
     struct error past_limit;
     selection_add_set(&live->source.selection, &chosen, &past_limit);
-    set_free(&chosen);
     restart_attribution(live);
     return true;
 }

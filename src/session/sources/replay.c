@@ -414,12 +414,10 @@ bool replay_has_entry(struct replay *replay, const struct entry *entry)
     struct recorded_events *recorded = &replay->cursor.base.recorded;
     if (entry->definition.kind == KIND_EVENT)
         return recorded_find(recorded, entry->definition.name, entry->core_type) != NULL;
-    struct metric metric = {0};
+    AUTO_FREE(metric) metric = {0};
     recorded->rebuilding = true;
     metric_from_entry(catalogs_at_hand(replay->catalogs), entry,
                       &replay->cursor.base.source.selection.context, &metric);
     recorded->rebuilding = false;
-    const bool available = metric.state == STATE_AVAILABLE;
-    metric_free(&metric);
-    return available;
+    return metric.state == STATE_AVAILABLE;
 }

@@ -14,11 +14,9 @@ static const char *why_missing(const struct recorded_events *recorded)
 
 static bool recorded_has(struct recorded_events *recorded, const char *name)
 {
-    struct watch_list watches = {0};
+    AUTO_FREE(watch_list) watches = {0};
     recorded_recall(recorded, name, false, &watches);
-    const bool found = watches.count > 0;
-    watch_list_free(&watches);
-    return found;
+    return watches.count > 0;
 }
 
 /* Asked only of a name that would otherwise be refused, as it reads the whole file. */
@@ -29,7 +27,7 @@ static bool is_elsewhere(const struct recorded_events *recorded, const char *nam
                                       ? frame_reader_open(recorded->path, NULL, &ignored)
                                       : NULL;
     struct recorded_events later = {.catalogs = recorded->catalogs};
-    struct record_header seen = {0};
+    AUTO_FREE(record_header) seen = {0};
     bool found = false;
     while (reader && !found && frame_reader_next(reader, &ignored) == READ_FRAME) {
         if (seen.selection == reader->file.header.selection &&
@@ -38,7 +36,6 @@ static bool is_elsewhere(const struct recorded_events *recorded, const char *nam
         record_header_copy(&seen, &reader->file.header);
         found = recorded_load(&later, &seen, &ignored) && recorded_has(&later, name);
     }
-    record_header_free(&seen);
     recorded_clear(&later);
     frame_reader_close(reader);
     return found;
@@ -47,12 +44,9 @@ static bool is_elsewhere(const struct recorded_events *recorded, const char *nam
 static bool catalog_knows(const struct recorded_events *recorded, const char *name)
 {
     const struct catalog *catalog = catalogs_full(recorded->catalogs);
-    struct event_list events = {0};
+    AUTO_FREE(event_list) events = {0};
     struct error ignored;
-    const bool known =
-        metric_exists(catalog, name) || resolve_events(catalog, name, &events, &ignored);
-    event_list_free(&events);
-    return known;
+    return metric_exists(catalog, name) || resolve_events(catalog, name, &events, &ignored);
 }
 
 void recorded_look_up(struct recorded_events *recorded, const char *name, bool only_metrics,
@@ -172,14 +166,12 @@ static bool could_only_read_zero(const struct recorded_events *recorded, const s
         return false;
     struct event_name spelling;
     event_name_parse(&spelling, logged->name);
-    struct event event = {0};
+    AUTO_FREE(event) event = {0};
     struct error ignored;
     if (!resolve_identifier(catalogs_at_hand(recorded->catalogs), spelling.name, NULL, &event,
                             &ignored))
         return false;
-    const bool always_zero = event.kernel_only && event.class != PMU_TRACEPOINT;
-    event_free(&event);
-    return always_zero;
+    return event.kernel_only && event.class != PMU_TRACEPOINT;
 }
 
 /* Without the right to count kernel mode, perf adds :u to every event and logs these as 0. */

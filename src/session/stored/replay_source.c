@@ -78,7 +78,7 @@ static void rebuild_watches(struct replay_source *replay)
 {
     struct frame_source *source = &replay->source;
     replay->chosen = replay_source_is_chosen(replay);
-    struct baselines baselines = {0};
+    AUTO_FREE(baselines) baselines = {0};
     baselines_save(&baselines, source);
     replay->recorded.rebuilding = true;
     rebuild_selection(replay, &source->selection);
@@ -88,7 +88,6 @@ static void rebuild_watches(struct replay_source *replay)
     }
     replay->recorded.rebuilding = false;
     baselines_restore(&baselines, source);
-    baselines_free(&baselines);
 }
 
 /* The per-task totals' choice of aggregation ids is the user's, and stays while it has a meaning.

@@ -101,7 +101,7 @@ static void show_progress(const struct compare *compare, uint64_t done, uint64_t
     };
     const uint64_t all = compare->warmup_count + compare->round_count;
     const int filled = (int)(BAR_WIDTH * done / all);
-    struct strbuf line = {0};
+    AUTO_FREE(strbuf) line = {0};
     strbuf_add(&line, "\r[");
     strbuf_repeat(&line, '#', (size_t)filled);
     strbuf_addf(&line, "%*s] ", BAR_WIDTH - filled, "");
@@ -114,7 +114,6 @@ static void show_progress(const struct compare *compare, uint64_t done, uint64_t
     if (left_s)
         strbuf_addf(&line, ", %" PRIu64 ":%02" PRIu64 " left", left_s / 60, left_s % 60);
     fprintf(stderr, "%s\033[K", line.text);
-    strbuf_free(&line);
 }
 
 static bool run_rounds(struct compare *compare, struct error *err)
@@ -140,14 +139,13 @@ static bool print(const struct compare *compare, struct error *err)
 {
     const struct options *options = compare->options;
     const bool is_on_screen = !options->output && is_live_terminal(STDOUT_FILENO);
-    struct strbuf text = {0};
+    AUTO_FREE(strbuf) text = {0};
     if (options->format <= FORMAT_TABLE)
         compare_add_table(&text, &compare->comparison, is_on_screen ? console_width() : 0,
                           is_on_screen && !options->no_color && text_is_empty(getenv("NO_COLOR")));
     else
         compare_add_rows(&text, &compare->comparison, options->format == FORMAT_JSONL);
     const enum delivery result = destination_write(compare->destination, &text, err);
-    strbuf_free(&text);
     return result != DELIVERY_FAILED;
 }
 

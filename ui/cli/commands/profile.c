@@ -37,7 +37,7 @@ static bool refuse_several(const struct event_list *events, const char *name, bo
     enum {
         NAMED_LIMIT = 12
     };
-    struct strlist names = {0};
+    AUTO_FREE(strlist) names = {0};
     for (size_t at = 0; at < events->count && names.count < NAMED_LIMIT;
          at = profiling_next(events, at))
         strlist_add(&names, events->items[at].name);
@@ -45,7 +45,6 @@ static bool refuse_several(const struct event_list *events, const char *name, bo
     error_usage(err, "%s is %s, and a profile is of one event; choose among %s", name,
                 is_metric ? "a metric" : "several events", list);
     free(list);
-    strlist_free(&names);
     return false;
 }
 
@@ -89,15 +88,15 @@ static bool stop_at_first_frame(__attribute__((unused)) void *data)
 
 static bool print(struct run *run, struct error *err)
 {
-    struct profile profile = {0};
+    AUTO_FREE(profile) profile = {0};
     profiler_take(run->profiler, &profile);
-    struct strbuf text = {0};
+    AUTO_FREE(strbuf) text = {0};
     const bool printed =
         profile_rows_add(&text, run->options->format, &profile, run->profiler, err) &&
         destination_write(run->destination, &text, err) != DELIVERY_FAILED;
 
     struct summary summary;
-    struct strlist notes = {0};
+    AUTO_FREE(strlist) notes = {0};
     summary_build(&summary, &profile);
     summary_notes(&summary, &notes);
     if (!summary.total.weight)
@@ -105,10 +104,7 @@ static bool print(struct run *run, struct error *err)
                      profile.off_cpu ? "waits" : profile.event);
     vec_each(note, &notes)
         console_say("%s", *note);
-    strlist_free(&notes);
     summary_free(&summary);
-    strbuf_free(&text);
-    profile_free(&profile);
     return printed;
 }
 

@@ -25,11 +25,10 @@ static bool choose(const struct run *run, struct error *err)
 {
     if (!run->options->requests.count)
         return true;
-    struct set set = {0};
+    AUTO_FREE(set) set = {0};
     replay_choose(run->replay);
     const bool chosen =
         requests_apply(run->options, NULL, session_selection(run->session), &set, err);
-    set_free(&set);
     if (!chosen && replay_status(run->replay).is_perf_log && !run->options->machine &&
         !run->options->catalog.model) {
         const struct error cause = *err;

@@ -16,11 +16,9 @@ struct job {
 
 static int list_sets(struct job *job)
 {
-    struct set_listings listings = {0};
+    AUTO_FREE(set_listings) listings = {0};
     set_list(&listings);
-    int status = sets_print_list(&listings, job->options->json);
-    set_listings_free(&listings);
-    return status;
+    return sets_print_list(&listings, job->options->json);
 }
 
 /* Selects every item, also those of a preset that cannot count. */
@@ -119,16 +117,13 @@ static int print_perf(struct job *job)
         return console_fail(&err);
     uint32_t interval_ms =
         job->options->interval_ms ? (uint32_t)job->options->interval_ms : job->set.interval_ms;
-    struct strbuf command = {0};
-    struct strlist left_out = {0};
+    AUTO_FREE(strbuf) command = {0};
+    AUTO_FREE(strlist) left_out = {0};
     bool any = perf_command_write(&command, job->selection, interval_ms, &left_out);
     explain_left_out(job->selection, &left_out);
     if (!any)
         error_set(&err, "perf could count nothing of the set '%s' here", job->set.name);
-    int status = any ? print_command(job, strbuf_text(&command), &left_out) : console_fail(&err);
-    strlist_free(&left_out);
-    strbuf_free(&command);
-    return status;
+    return any ? print_command(job, strbuf_text(&command), &left_out) : console_fail(&err);
 }
 
 static const struct action {

@@ -117,7 +117,7 @@ static const char *root_cause(const char *reason)
 /* Says each cause once, with the first item that it stops. */
 static void add_reasons(struct strbuf *out, const struct selection *selection)
 {
-    struct strlist said = {0};
+    AUTO_FREE(strlist) said = {0};
     vec_each(item, selection_watches(selection)) {
         const struct watch *watch = *item;
         if (!watch->reason || strlist_has(&said, root_cause(watch->reason)))
@@ -128,7 +128,6 @@ static void add_reasons(struct strbuf *out, const struct selection *selection)
         console_add_wrapped(out, line, 2, console_width());
         free(line);
     }
-    strlist_free(&said);
 }
 
 static void add_watches(struct strbuf *out, const struct selection *selection)

@@ -78,11 +78,10 @@ bool limits_bind(struct limits *limits, const struct selection *selection, struc
 static void say_passed(const struct limit *limit, const char *command,
                        const struct comparison_row *row)
 {
-    struct strbuf change = {0};
+    AUTO_FREE(strbuf) change = {0};
     compare_add_change(&change, row->change.ratio);
     console_say("past --limit %s: %s is %s with: %s", limit->text, row->measure->name,
                 strbuf_text(&change), command);
-    strbuf_free(&change);
 }
 
 static int judge(const struct limit *limit, const struct comparison *comparison, size_t command)

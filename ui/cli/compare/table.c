@@ -276,10 +276,9 @@ void compare_add_table(struct strbuf *out, const struct comparison *comparison, 
 {
     struct table table = {.has_color = has_color};
     for (size_t i = 0; i < comparison->command_count; i++) {
-        struct strbuf label = {0};
+        AUTO_FREE(strbuf) label = {0};
         add_label(&label, i);
         add_colored(out, &table, BOLD, label.text);
-        strbuf_free(&label);
         strbuf_add(out, "  ");
         text_add_printable(out, comparison->commands[i]);
         strbuf_add_char(out, '\n');

@@ -161,7 +161,7 @@ static void complete_value(struct completion *completion, const struct option_sp
 
 static void offer_options(struct offers *offers, enum command_id command)
 {
-    struct strbuf name = {0};
+    AUTO_FREE(strbuf) name = {0};
     for (size_t i = 0; i < option_spec_count; i++) {
         const struct option_spec *spec = &option_specs[i];
         const char letter[] = {spec->letter, '\0'};
@@ -174,7 +174,6 @@ static void offer_options(struct offers *offers, enum command_id command)
             offer(offers, name.text, spec->help);
         }
     }
-    strbuf_free(&name);
     /* -a and -A are different options. */
     strbuf_truncate(&offers->any_case, 0);
 }
@@ -182,14 +181,13 @@ static void offer_options(struct offers *offers, enum command_id command)
 /* Each line of the command's help is "WORD [ARGUMENT]  What it does". */
 static void offer_subcommands(struct offers *offers, enum command_id command)
 {
-    struct strlist lines = {0};
+    AUTO_FREE(strlist) lines = {0};
     strlist_split(&lines, command_specs[command].more, "\n");
     vec_each(line, &lines) {
         const char *description = text_trim(strstr(*line, "  "));
         (*line)[strcspn(*line, " ")] = '\0';
         offer(offers, *line, description);
     }
-    strlist_free(&lines);
 }
 
 static void complete_subcommand(struct completion *completion, enum command_id command)

@@ -15,11 +15,9 @@ enum {
 
 static bool is_printable(const char *name)
 {
-    struct strbuf shown = {0};
+    AUTO_FREE(strbuf) shown = {0};
     text_add_printable(&shown, name);
-    const bool same = text_equal(strbuf_text(&shown), name);
-    strbuf_free(&shown);
-    return same;
+    return text_equal(strbuf_text(&shown), name);
 }
 
 static void add_line(struct strbuf *out, const char *rest, const char *description)
@@ -55,11 +53,10 @@ void offers_free(struct offers *offers)
 static void offer_each(struct offers *offers, const char *list, const char *separators,
                        const char *description)
 {
-    struct strlist names = {0};
+    AUTO_FREE(strlist) names = {0};
     strlist_split(&names, list, separators);
     vec_each(name, &names)
         offer(offers, *name, description);
-    strlist_free(&names);
 }
 
 static void offer_entry(struct offers *offers, const struct definition *definition, unsigned kinds)
@@ -89,21 +86,19 @@ void offer_entries(struct offers *offers, const struct invocation *call, unsigne
 
 void offer_sets(struct offers *offers, bool with_presets)
 {
-    struct set_listings listings = {0};
+    AUTO_FREE(set_listings) listings = {0};
     set_list(&listings);
     vec_each(listing, &listings)
         if (with_presets || !listing->set.is_preset)
             offer(offers, listing->set.name, listing->set.description);
-    set_listings_free(&listings);
 }
 
 void offer_machines(struct offers *offers)
 {
-    struct strlist names = {0};
+    AUTO_FREE(strlist) names = {0};
     reader_list_examples(&names);
     vec_each(name, &names)
         offer(offers, *name, NULL);
-    strlist_free(&names);
 }
 
 void offer_models(struct offers *offers, const struct options *options)
@@ -117,17 +112,16 @@ void offer_models(struct offers *offers, const struct options *options)
 
 void offer_catalogs(struct offers *offers)
 {
-    struct strlist paths = {0};
+    AUTO_FREE(strlist) paths = {0};
     store_list(&paths);
     vec_each(path, &paths)
         offer(offers, file_base_name(*path), NULL);
-    strlist_free(&paths);
 }
 
 void offer_processes(struct offers *offers)
 {
-    struct strlist pids = {0};
-    struct strbuf comm = {0};
+    AUTO_FREE(strlist) pids = {0};
+    AUTO_FREE(strbuf) comm = {0};
     file_list("/proc", &pids);
     vec_each(pid, &pids) {
         strbuf_truncate(&comm, 0);
@@ -135,6 +129,4 @@ void offer_processes(struct offers *offers)
             file_read_bytes(PATH_OF("/proc/%s/comm", *pid), KIB, &comm) == 0)
             offer(offers, *pid, strbuf_text(&comm));
     }
-    strbuf_free(&comm);
-    strlist_free(&pids);
 }

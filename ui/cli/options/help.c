@@ -12,7 +12,7 @@ enum {
 
 static void add_option(struct strbuf *out, const struct option_spec *spec)
 {
-    struct strbuf left = {0};
+    AUTO_FREE(strbuf) left = {0};
     if (spec->letter)
         strbuf_addf(&left, "  -%c, --%s", spec->letter, spec->name);
     else
@@ -20,7 +20,6 @@ static void add_option(struct strbuf *out, const struct option_spec *spec)
     strbuf_addf(&left, " %s", spec->value ? spec->value : "");
     text_add_padded(out, left.text, OPTION_COLUMN);
     console_add_wrapped(out, spec->help, OPTION_COLUMN, HELP_WIDTH);
-    strbuf_free(&left);
 }
 
 static void add_options(struct strbuf *out, enum command_id command)

@@ -7,7 +7,7 @@
 static bool parse_ids(const struct options *options, struct target *target, struct error *err)
 {
     const char *list = options->pids ? options->pids : options->tids;
-    struct strlist words = {0};
+    AUTO_FREE(strlist) words = {0};
     strlist_split(&words, list, ", \n");
     bool valid = words.count > 0;
     vec_each(word, &words) {
@@ -15,7 +15,6 @@ static bool parse_ids(const struct options *options, struct target *target, stru
         valid &= number_parse(*word, &pid) && pid > 0 && pid <= INT32_MAX;
         *vec_add(&target->pids) = (pid_t)pid;
     }
-    strlist_free(&words);
     return valid || error_usage(err, "%s ids, such as 1234,5678, not '%s'",
                                 options->pids ? "-p takes process" : "-t takes thread", list);
 }

@@ -36,12 +36,9 @@ struct spool *console_spool_for(int fd)
 
 void console_say(const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    char *text = mem_vprintf(format, arguments);
-    va_end(arguments);
+    char *text = mem_print_arguments(format);
 
-    struct strbuf message = {0};
+    AUTO_FREE(strbuf) message = {0};
     strbuf_add(&message, "pmtop: ");
     char *rest = text;
     for (const char *line; (line = text_next_line(&rest));) {
@@ -52,7 +49,6 @@ void console_say(const char *format, ...)
         spool_write(messages, message.text, message.length);
     else
         save_write_all(STDERR_FILENO, message.text, message.length);
-    strbuf_free(&message);
     free(text);
 }
 

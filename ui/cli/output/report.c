@@ -236,7 +236,7 @@ static void say_idle(const struct selection *selection, size_t first)
         MOST_NAMES = 8
     };
     const char *reason = selection_watches(selection)->items[first]->reason;
-    struct strlist names = {0};
+    AUTO_FREE(strlist) names = {0};
     size_t more = 0;
     for (size_t i = 0; i < selection_watches(selection)->count; i++) {
         const struct watch *watch = selection_watches(selection)->items[i];
@@ -254,7 +254,6 @@ static void say_idle(const struct selection *selection, size_t first)
     char *joined = strlist_join(&names, ", ");
     console_say("%s cannot count: %s", joined, reason);
     free(joined);
-    strlist_free(&names);
 }
 
 size_t report_idle_watches(const struct selection *selection)

@@ -54,7 +54,8 @@ static void add_row(struct row_list *list, struct row *row)
     vec_push(list, *row);
 }
 
-static void read_group(const struct filling *filling, struct row *row, const struct aggr_group *group)
+static void read_group(const struct filling *filling, struct row *row,
+                       const struct aggr_group *group)
 {
     row->group = group;
     row->value = evaluator_read(filling->evaluator, group, results_shown_frame(filling->results));
@@ -219,11 +220,11 @@ static void keep_first_scopes(struct row_list *list, uint64_t most)
     }
 }
 
-static void put_in_order(struct row_list *list, const struct options *options, const struct session *session, bool groups_first)
+static void put_in_order(struct row_list *list, const struct options *options,
+                         const struct session *session, bool groups_first)
 {
     const bool sorts = options->sort || options->top;
-    if (sorts && options->split == SPLIT_NONE &&
-        session_target(session)->kind != TARGET_CGROUPS) {
+    if (sorts && options->split == SPLIT_NONE && session_target(session)->kind != TARGET_CGROUPS) {
         sort_in_place(list->items, list->count, sizeof(*list->items), compare_events, NULL);
         if (options->top && options->top < list->count)
             list->count = (size_t)options->top;
@@ -281,14 +282,13 @@ static char *name_of(const struct row *row)
 void row_list_add_run(const struct options *options, const struct session *session,
                       struct repeats *repeats)
 {
-    struct row_list list = {0};
+    AUTO_FREE(row_list) list = {0};
     add_all(&list, options, session);
     vec_each(row, &list) {
         char *name = name_of(row);
         repeats_add(repeats, name, &row->value, row->running_ns);
         free(name);
     }
-    row_list_free(&list);
 }
 
 static void take_means(struct row_list *list)

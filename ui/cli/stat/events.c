@@ -5,7 +5,7 @@
 /* A name that is there already would give a second row with the same count. */
 static bool add_new(struct selection *selection, const char *list, struct error *err)
 {
-    struct strlist names = {0};
+    AUTO_FREE(strlist) names = {0};
     strlist_split(&names, list, ",");
     bool added = true;
     vec_each(name, &names) {
@@ -14,7 +14,6 @@ static bool add_new(struct selection *selection, const char *list, struct error 
             is_there |= text_equal_any_case((*watch)->name, *name);
         added = added && (is_there || selection_add(selection, *name, NULL, err));
     }
-    strlist_free(&names);
     return added;
 }
 
@@ -37,7 +36,7 @@ static bool add_details(struct selection *selection, unsigned detail, struct err
 static const char *find_core_type(const struct machine *machine, const char *wanted,
                                   struct error *err)
 {
-    struct strlist known = {0};
+    AUTO_FREE(strlist) known = {0};
     const char *found = NULL;
     vec_each(pmu, &machine->pmus) {
         if (pmu->class != PMU_CORE)
@@ -53,7 +52,6 @@ static const char *find_core_type(const struct machine *machine, const char *wan
         error_usage(err, "--cputype: there is no core type '%s'; this machine has %s", wanted,
                     known.count ? names : "no core PMU");
     free(names);
-    strlist_free(&known);
     return found;
 }
 

@@ -55,10 +55,7 @@ void app_show(struct app *app, enum view_id view)
 
 void app_say(struct app *app, enum style style, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    char *notice = mem_vprintf(format, arguments);
-    va_end(arguments);
+    char *notice = mem_print_arguments(format);
     free(app->notice);
     app->notice = notice;
     app->notice_style = style;

@@ -178,7 +178,7 @@ void watching_ask_save(struct app *app)
 /* Names what the selection holds that cannot count here. */
 static void say_unavailable(struct app *app)
 {
-    struct strlist names = {0};
+    AUTO_FREE(strlist) names = {0};
     vec_each(watch, selection_watches(app->selection)) {
         if ((*watch)->state != STATE_AVAILABLE && !strlist_has(&names, (*watch)->name))
             strlist_add(&names, (*watch)->name);
@@ -187,7 +187,6 @@ static void say_unavailable(struct app *app)
     if (names.count)
         app_say(app, ROLE_WARN, "Kept in the set, but not counting here: %s.", joined);
     free(joined);
-    strlist_free(&names);
 }
 
 bool watching_load_set(struct app *app, const char *name)

@@ -79,7 +79,7 @@ static void draw_titles(const struct browser *browser, struct canvas *canvas, st
                            ROLE_ACCENT | BOLD);
     if (!summary->total.weight)
         return;
-    struct strbuf text = {0};
+    AUTO_FREE(strbuf) text = {0};
     number_add_grouped(&text, (double)summary->total.samples, 0);
     strbuf_add(&text, profile->off_cpu ? " waits, " : " samples, ");
     number_add_grouped(&text, (double)profile->lost_samples, 0);
@@ -101,17 +101,15 @@ static void draw_titles(const struct browser *browser, struct canvas *canvas, st
                 profile->is_time || !profile->unit ? "" : profile->unit,
                 figure_duration(duration, profile->duration_ns));
     canvas_footnote(canvas, box, text.text);
-    strbuf_free(&text);
 }
 
 static void draw_notes(const struct browser *browser, struct canvas *canvas, struct rect *area)
 {
-    struct document text = {0};
+    AUTO_FREE(document) text = {0};
     vec_each(note, &browser->profile.notes)
         document_add(&text, NULL, *note, ROLE_MUTED);
     const int lines = min_int(document_height(&text, area->width - 2), area->height / 6);
     document_draw(&text, canvas, rect_inset(rect_take_bottom(area, lines), 1, 0), 0);
-    document_free(&text);
 }
 
 /* Takes its room off `area`. A flame graph needs the whole width. */

@@ -68,13 +68,12 @@ static struct rect draw_box(const struct inspector *inspector, const struct scen
     char room[DEMANGLED_SIZE];
     canvas_title(canvas, &edge, scene_short_name(room, function, edge.width - 3), BOLD);
     canvas_title(canvas, &edge, function->module, ROLE_MUTED);
-    struct strbuf samples = {0};
+    AUTO_FREE(strbuf) samples = {0};
     number_add_grouped(&samples, (double)self->samples, 0);
     strbuf_addf(&samples, " %s%s", summary->profile->off_cpu ? "wait" : "sample",
                 self->samples == 1 ? "" : "s");
     if (self->samples)
         canvas_footnote(canvas, box, samples.text);
-    strbuf_free(&samples);
     return inside;
 }
 

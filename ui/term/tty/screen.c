@@ -71,7 +71,7 @@ static void set_reports(bool on)
 static void prepare_rescue(void)
 {
     const char *const undo[] = {exit_attribute_mode, cursor_normal, keypad_local, exit_ca_mode};
-    struct strbuf sequence = {0};
+    AUTO_FREE(strbuf) sequence = {0};
     if (is_modern())
         strbuf_addf(&sequence, "%s%s", paste_off, mouse_off);
     for (size_t i = 0; i < COUNT_OF(undo); i++) {
@@ -80,7 +80,6 @@ static void prepare_rescue(void)
             strbuf_add_bytes(&sequence, undo[i], strcspn(undo[i], "$"));
     }
     rescue_set_sequence(strbuf_text(&sequence));
-    strbuf_free(&sequence);
 }
 
 /* Ahead of newterm(), which already changes the terminal, and leaks when it fails. False for a

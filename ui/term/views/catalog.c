@@ -140,7 +140,7 @@ static void draw_counts(struct app *app, const struct catalog_state *view, struc
     static const char *const filters[SHOWN_COUNT] = {"", "can count here", "metrics", "watched",
                                                      "with deprecated"};
     struct canvas *canvas = &app->canvas;
-    struct strbuf counts = {0};
+    AUTO_FREE(strbuf) counts = {0};
     strbuf_add(&counts, "  ");
     if (!shows_tree(view) || view->shown) {
         number_add_grouped(&counts, (double)view->found.count, 0);
@@ -149,7 +149,6 @@ static void draw_counts(struct app *app, const struct catalog_state *view, struc
     number_add_grouped(&counts, (double)catalog_entries(app_catalog(app))->count, 0);
     strbuf_add(&counts, shows_tree(view) && !view->shown ? " entries" : "");
     canvas_write_right(canvas, line, counts.text, ROLE_MUTED);
-    strbuf_free(&counts);
     canvas_write_right(canvas, line, filters[view->shown], ROLE_ACCENT | BOLD);
 }
 
@@ -271,7 +270,7 @@ static void draw_details(struct app *app, struct outline_row row, struct rect bo
     struct canvas *canvas = &app->canvas;
     const struct rect inside = canvas_box(canvas, box, ROLE_BORDER);
     struct rect top = canvas_top_edge(box), bottom = canvas_bottom_edge(box);
-    struct document text = {0};
+    AUTO_FREE(document) text = {0};
     if (row.entry) {
         const enum state state = about_state(app, row.entry);
         canvas_title_right(canvas, &top, state_label(state),
@@ -289,7 +288,6 @@ static void draw_details(struct app *app, struct outline_row row, struct rect bo
         describe_catalog(app, &text);
     }
     document_draw(&text, canvas, inside, 0);
-    document_free(&text);
 }
 
 static void draw(struct app *app, struct rect area)

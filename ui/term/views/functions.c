@@ -122,13 +122,12 @@ static bool write_export(struct app *app, const char *path, enum save_mode mode)
 {
     const struct profile *profile = &sampling_of(app)->browser.profile;
     const bool is_pprof = text_ends_with(path, ".pprof") || text_ends_with(path, ".gz");
-    struct strbuf bytes = {0};
+    AUTO_FREE(strbuf) bytes = {0};
     struct error err;
     if (!is_pprof)
         export_folded(profile, &bytes);
     const bool saved = (!is_pprof || export_pprof(profile, &bytes, &err)) &&
                        save_file(path, strbuf_text(&bytes), bytes.length, mode, &err);
-    strbuf_free(&bytes);
     if (!saved)
         return app_fail(app, &err);
     app_say(app, ROLE_GOOD, "Wrote %s to %s.", is_pprof ? "a pprof profile" : "folded stacks",

@@ -31,10 +31,9 @@ static void add_keys(struct document *text, const struct binding *first)
     document_add_heading(text, first->section);
     for (const struct binding *binding = first;
          binding < bindings + binding_count && (binding == first || !binding->section); binding++) {
-        struct strbuf keys = {0};
+        AUTO_FREE(strbuf) keys = {0};
         binding_name_keys(binding, &keys);
         document_add(text, keys.text, binding->help, ROLE_PLAIN);
-        strbuf_free(&keys);
     }
 }
 

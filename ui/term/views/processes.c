@@ -199,8 +199,8 @@ static const char *why_lacking(const struct app *app, const struct shares *share
 /* What the numbers lack, under the table. */
 static void draw_notes(struct app *app, const struct shares *shares, struct rect *area)
 {
-    struct document text = {0};
-    struct strlist said = {0};
+    AUTO_FREE(document) text = {0};
+    AUTO_FREE(strlist) said = {0};
     if (!has_cpu_time(app))
         document_addf(&text, NULL, ROLE_MUTED, "No cpu%%: this file has no task-clock.");
     for (int column = COLUMN_CPU; column < shares_name_column(shares); column++) {
@@ -217,8 +217,6 @@ static void draw_notes(struct app *app, const struct shares *shares, struct rect
                       "A new process counts in its parent's row until the next interval.");
     const int lines = min_int(document_height(&text, area->width - 2), area->height / 5);
     document_draw(&text, &app->canvas, rect_inset(rect_take_bottom(area, lines), 1, 0), 0);
-    document_free(&text);
-    strlist_free(&said);
 }
 
 static const char *why_empty(const struct app *app)

@@ -135,7 +135,7 @@ static void draw_preview(struct app *app, struct rect box)
                        counting ? ROLE_GOOD : ROLE_WARN);
     canvas_title(canvas, &edge, listing->set.name, BOLD);
 
-    struct document about = {0};
+    AUTO_FREE(document) about = {0};
     document_add(&about, NULL, listing->problem, ROLE_BAD);
     document_add(&about, NULL, listing->set.description, ROLE_PLAIN);
     if (listing->set.interval_ms)
@@ -144,7 +144,6 @@ static void draw_preview(struct app *app, struct rect box)
     const int most = listing->problem ? inside.height : inside.height / 3;
     document_draw(&about, canvas,
                   rect_take_top(&inside, min_int(document_height(&about, inside.width), most)), 0);
-    document_free(&about);
     draw_watches(app, preview, inside);
 }
 
@@ -163,8 +162,8 @@ static void draw(struct app *app, struct rect area)
 static void show_perf_command(struct app *app)
 {
     const struct set *set = &chosen(app)->set;
-    struct strbuf command = {0};
-    struct strlist left_out = {0};
+    AUTO_FREE(strbuf) command = {0};
+    AUTO_FREE(strlist) left_out = {0};
     const bool any = perf_command_write(&command, preview_of(app), set->interval_ms, &left_out);
     struct document *text = page_open(app, "As a command for perf");
     document_add(text, NULL,
@@ -176,8 +175,6 @@ static void show_perf_command(struct app *app)
         document_addf(text, "To copy", ROLE_PLAIN, "'pmtop sets perf %s' prints it on one line.",
                       set->name);
     free(names);
-    strlist_free(&left_out);
-    strbuf_free(&command);
 }
 
 static bool start_with(struct app *app, const char *name)

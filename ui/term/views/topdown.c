@@ -176,7 +176,7 @@ static const char *describe_bottleneck(const struct app *app, struct topdown *vi
         return NULL;
     }
     const struct topdown_row *deepest = judge(app, view, tree);
-    struct strbuf path = {0};
+    AUTO_FREE(strbuf) path = {0};
     bottleneck_spell(&view->verdict, &path);
     if (deepest)
         document_addf(text, NULL, BOLD, "Bottleneck%s%s: %s.%s", first->core_type ? " on " : "",
@@ -189,7 +189,6 @@ static const char *describe_bottleneck(const struct app *app, struct topdown *vi
         document_add(text, NULL, "Little is running, so these shares tell little.", ROLE_MUTED);
     else if (deepest && deepest != view->shown.items[view->list.cursor])
         document_add(text, NULL, deepest->node->entry->definition.description, ROLE_MUTED);
-    strbuf_free(&path);
     return NULL;
 }
 
@@ -204,7 +203,7 @@ static void draw_details(struct app *app, const struct topdown_row *row, const c
     const struct definition *definition = &row->node->entry->definition;
     const struct metric_definition *counted =
         &metric_in_use(app_catalog(app), row->node->entry)->definition.metric;
-    struct document text = {0};
+    AUTO_FREE(document) text = {0};
     canvas_title(&app->canvas, &edge, definition->name, BOLD);
     document_add(&text, NULL, definition->description, ROLE_PLAIN);
     if (!text_equal(definition->description, definition->long_description))
@@ -216,7 +215,6 @@ static void draw_details(struct app *app, const struct topdown_row *row, const c
     document_add(&text, "Formula", counted->formula, ROLE_PLAIN);
     about_inputs(app, row->view_watch, results_all(app->results), &text);
     document_draw(&text, &app->canvas, inside, 0);
-    document_free(&text);
 }
 
 /* A pane has the rows that the app is grouped by, and Live keeps its own choice of those. */
@@ -252,10 +250,9 @@ static void draw(struct app *app, struct rect area)
     const struct rect details =
         rect_take_bottom(&area, roomy ? details_height(view, area.height) : 0);
     topdown_rows_draw(app, &view->shown, &view->list, area);
-    struct document text = {0};
+    AUTO_FREE(document) text = {0};
     const char *said = describe_bottleneck(app, view, &text);
     document_draw(&text, &app->canvas, verdict, 0);
-    document_free(&text);
 
     const struct topdown_row *chosen = view->shown.items[view->list.cursor];
     if (roomy && view->split != BY_ALL && chosen->node &&

@@ -264,14 +264,13 @@ static void draw(struct app *app, struct rect area)
     follow_choice(zoom);
     const struct aggr_group *group = group_of_row(app, zoom->list.cursor);
 
-    struct document about = {0};
+    AUTO_FREE(document) about = {0};
     about_watch(app, watch, &about);
     about_inputs(app, watch, group, &about);
     const int lines = app_has_numbers(app)
                           ? min_int(document_height(&about, inside.width), inside.height / 3)
                           : inside.height;
     document_draw(&about, &app->canvas, rect_take_bottom(&inside, lines), 0);
-    document_free(&about);
     if (!app_has_numbers(app))
         return;
 

@@ -60,13 +60,12 @@ void about_entry(struct app *app, const struct entry *entry, bool in_full, struc
     const struct watch *watch = watching_find(app, entry);
     if (watch)
         about_inputs(app, watch, results_all(app->results), text);
-    struct details details = {0};
+    AUTO_FREE(details) details = {0};
     details_collect(app_catalog(app), entry, &details);
     if (in_full)
         details_collect_fields(app_catalog(app), entry, &details);
     vec_each(detail, &details)
         document_add(text, detail->label, detail->text, ROLE_PLAIN);
-    details_free(&details);
     if (!in_full)
         document_add(text, NULL, longer, ROLE_MUTED);
 }

@@ -12,10 +12,7 @@ void document_add(struct document *document, const char *label, const char *text
 void document_addf(struct document *document, const char *label, enum style style,
                    const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    char *text = mem_vprintf(format, arguments);
-    va_end(arguments);
+    char *text = mem_print_arguments(format);
     document_add(document, label, text, style);
     free(text);
 }

@@ -47,7 +47,7 @@ static void erase(struct editor *editor, size_t from, size_t to)
 
 static void insert(struct editor *editor, int character)
 {
-    struct strbuf bytes = {0};
+    AUTO_FREE(strbuf) bytes = {0};
     text_add_char(&bytes, (uint32_t)character);
     char *at = editor->text + editor->caret;
     if (strlen(editor->text) + bytes.length < sizeof(editor->text)) {
@@ -55,7 +55,6 @@ static void insert(struct editor *editor, int character)
         memcpy(at, bytes.text, bytes.length);
         editor->caret += bytes.length;
     }
-    strbuf_free(&bytes);
 }
 
 static bool move(struct editor *editor, int key)

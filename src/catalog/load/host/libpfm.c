@@ -273,7 +273,7 @@ static void list_pmu(struct libpfm_listing *listing)
 
 bool libpfm_load(struct catalog *catalog, struct error *err)
 {
-    struct strlist stems = {0};
+    AUTO_FREE(strlist) stems = {0};
 
     if (!reader_is_live(catalog->machine->reader) || catalog->model.foreign)
         return true;
@@ -289,7 +289,6 @@ bool libpfm_load(struct catalog *catalog, struct error *err)
             list_pmu(&listing);
     }
     pthread_mutex_unlock(&lock);
-    strlist_free(&stems);
     return is_loaded;
 }
 

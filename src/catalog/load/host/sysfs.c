@@ -61,7 +61,7 @@ static void load_pmu(struct catalog *catalog, const struct pmu *pmu)
 {
     /* Apple's cores have numbers of their own. */
     bool lists_common_events = pmu->class == PMU_CORE && text_starts_with(pmu->name, "armv");
-    struct pmu_aliases aliases = {0};
+    AUTO_FREE(pmu_aliases) aliases = {0};
 
     pmu_read_aliases(catalog->machine->reader, pmu, &aliases);
     vec_each(alias, &aliases) {
@@ -70,13 +70,12 @@ static void load_pmu(struct catalog *catalog, const struct pmu *pmu)
         if (pmu->class != PMU_CORE || !catalog->model.foreign)
             add_event(catalog, pmu, alias);
     }
-    pmu_aliases_free(&aliases);
 }
 
 /* A server has hundreds of instances, and the first of each unit speaks for the others. */
 void sysfs_events_load(struct catalog *catalog)
 {
-    struct strlist seen = {0};
+    AUTO_FREE(strlist) seen = {0};
 
     vec_each(pmu, &catalog->machine->pmus) {
         if (pmu->class != PMU_SOFTWARE && pmu->class != PMU_TRACEPOINT &&
@@ -85,7 +84,6 @@ void sysfs_events_load(struct catalog *catalog)
             load_pmu(catalog, pmu);
         }
     }
-    strlist_free(&seen);
 }
 
 bool sysfs_has_event(const struct machine *machine, const struct pmu *pmu, const char *name)

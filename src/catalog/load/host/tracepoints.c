@@ -87,24 +87,22 @@ static void list_well_known(const struct catalog *catalog, struct strlist *names
 static void list_subsystem(const struct reader *reader, const char *root, const char *subsystem,
                            struct strlist *names)
 {
-    struct strlist events = {0};
+    AUTO_FREE(strlist) events = {0};
 
     (void)reader_list(reader, PATH_OF("%s/events/%s", root, subsystem), &events);
     vec_each(event, &events)
         if (!text_equal(*event, "enable") && !text_equal(*event, "filter"))
             strlist_addf(names, "%s:%s", subsystem, *event);
-    strlist_free(&events);
 }
 
 /* The slow way, for a description that was written without the kernel's own list. */
 static void list_folders(const struct reader *reader, const char *root, struct strlist *names)
 {
-    struct strlist subsystems = {0};
+    AUTO_FREE(strlist) subsystems = {0};
 
     (void)reader_list(reader, PATH_OF("%s/events", root), &subsystems);
     vec_each(subsystem, &subsystems)
         list_subsystem(reader, root, *subsystem, names);
-    strlist_free(&subsystems);
 }
 
 void tracepoints_list(const struct catalog *catalog, struct strlist *names)
@@ -124,7 +122,7 @@ void tracepoints_list(const struct catalog *catalog, struct strlist *names)
 void tracepoints_list_uprobes(const struct machine *machine, struct strlist *names)
 {
     char *text = read_tracefs(machine, "uprobe_events");
-    struct strlist lines = {0};
+    AUTO_FREE(strlist) lines = {0};
 
     strlist_split(&lines, text, "\n");
     /* "p:GROUP/EVENT FILE:OFFSET" */
@@ -138,7 +136,6 @@ void tracepoints_list_uprobes(const struct machine *machine, struct strlist *nam
         if (rest)
             strlist_addf(names, "%s:%s", group, strsep(&rest, " "));
     }
-    strlist_free(&lines);
     free(text);
 }
 
@@ -169,8 +166,8 @@ struct definition tracepoint_define(const struct catalog *catalog, const char *n
 void tracepoints_load(struct catalog *catalog)
 {
     const struct permission *rights = &catalog->machine->permission;
-    struct strlist names = {0};
-    struct strlist uprobes = {0};
+    AUTO_FREE(strlist) names = {0};
+    AUTO_FREE(strlist) uprobes = {0};
 
     tracepoints_list(catalog, &names);
     tracepoints_list_uprobes(catalog->machine, &uprobes);
@@ -188,6 +185,4 @@ void tracepoints_load(struct catalog *catalog)
     if (rights->tracefs == TRACEFS_READABLE)
         strlist_addf(&catalog->sources, "%zu tracepoints from %s", names.count,
                      rights->tracefs_path);
-    strlist_free(&uprobes);
-    strlist_free(&names);
 }

@@ -146,7 +146,7 @@ static void add_filter_terms(struct strbuf *terms, const char *filter)
 {
     static const char *const freebsd_terms[][2] = {{"l3_thread_mask", "threadmask"},
                                                    {"l3_slice_mask", "slicemask"}};
-    struct strlist pieces = {0};
+    AUTO_FREE(strlist) pieces = {0};
     strlist_split(&pieces, filter, ",");
     vec_each(piece, &pieces) {
         char *value = *piece;
@@ -155,7 +155,6 @@ static void add_filter_terms(struct strbuf *terms, const char *filter)
         strbuf_addf(terms, ",%s%s%s", renamed ? renamed : name, value ? "=" : "",
                     value ? value : "");
     }
-    strlist_free(&pieces);
 }
 
 static bool add_filter(const struct fields *fields, struct strbuf *terms, struct error *err)
@@ -206,11 +205,10 @@ static bool read_terms(const struct fields *fields, struct definition *definitio
     }
     if (event->terms)
         return true;
-    struct strbuf terms = {0};
+    AUTO_FREE(strbuf) terms = {0};
     bool ok = add_code(fields, &terms, err) && add_modifiers(fields, &terms, err) &&
               add_register(fields, &terms, event, err) && add_filter(fields, &terms, err);
     event->terms = arena_strdup(fields->arena, terms.text);
-    strbuf_free(&terms);
     return ok;
 }
 

@@ -61,7 +61,7 @@ const char *linux_errata_mend_formula(const char *formula, struct arena *arena)
     const size_t register_digits = 8;
     if (!formula || !strstr(formula, event))
         return formula;
-    struct strbuf out = {0};
+    AUTO_FREE(strbuf) out = {0};
     for (const char *at = NULL; (at = strstr(formula, event)); formula = at) {
         at += strlen(event);
         at += strcspn(at, "\\@");
@@ -74,7 +74,5 @@ const char *linux_errata_mend_formula(const char *formula, struct arena *arena)
         if (digits > 0 && digits <= register_digits && *at == '@')
             strbuf_add(&out, "00000000");
     }
-    const char *mended = arena_printf(arena, "%s%s", strbuf_text(&out), formula);
-    strbuf_free(&out);
-    return mended;
+    return arena_printf(arena, "%s%s", strbuf_text(&out), formula);
 }

@@ -8,7 +8,7 @@
 static void list_files(const struct pmu_events_loader *tables, const char *folder,
                        struct strlist *paths)
 {
-    struct strlist names = {0};
+    AUTO_FREE(strlist) names = {0};
     int failure = 0;
     if (tables->source == SOURCE_BUILTIN)
         embedded_list(folder, &names);
@@ -20,7 +20,6 @@ static void list_files(const struct pmu_events_loader *tables, const char *folde
         if (tree_is_table_name(*name))
             strlist_addf(paths, "%s/%s", folder, *name);
     }
-    strlist_free(&names);
 }
 
 static bool start_entries(const struct pmu_events_loader *tables, const char *path,
@@ -84,7 +83,7 @@ static void index_builtin_file(struct pmu_events_loader *tables, const char *pat
 
 static void index_pool(struct pmu_events_loader *tables)
 {
-    struct strlist paths = {0};
+    AUTO_FREE(strlist) paths = {0};
     tables->pool_indexed = true;
     tables->pool.any_case = true;
     if (tables->root)
@@ -93,7 +92,6 @@ static void index_pool(struct pmu_events_loader *tables)
         list_files(tables, PMU_EVENTS_COMMON, &paths);
     vec_each(path, &paths)
         (tables->source == SOURCE_BUILTIN ? index_builtin_file : index_file)(tables, *path);
-    strlist_free(&paths);
 }
 
 static const struct fields *find_in_pool(struct pmu_events_loader *tables, const char *name)
@@ -189,7 +187,7 @@ void pmu_events_load_text(struct pmu_events_loader *tables, const char *path, co
 
 void pmu_events_load_folder(struct pmu_events_loader *tables, const char *folder, const char *pmu)
 {
-    struct strlist paths = {0};
+    AUTO_FREE(strlist) paths = {0};
     list_files(tables, folder, &paths);
     vec_each(path, &paths) {
         const bool is_builtin = tables->source == SOURCE_BUILTIN;
@@ -199,7 +197,6 @@ void pmu_events_load_folder(struct pmu_events_loader *tables, const char *folder
             pmu_events_load_text(tables, *path, text, pmu);
         free(owned);
     }
-    strlist_free(&paths);
 }
 
 void pmu_events_close(struct pmu_events_loader *tables)

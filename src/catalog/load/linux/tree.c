@@ -39,14 +39,13 @@ static void load_system(const struct tree *tree, struct sink *sink)
 {
     if (sink->load->model->foreign || !pattern_matches_a_pmu(sink->load->machine, NULL))
         return;
-    struct strlist folders = {0};
+    AUTO_FREE(strlist) folders = {0};
     sink->filter = (struct sink_filter){is_compatible, sink->load->machine};
     tree_list_folders(tree, LINUX_TREE_DEPTH, &folders);
     vec_each(folder, &folders) {
         if (text_ends_with(*folder, "/sys") && tree_covers(tree, *folder))
             linux_tree_load_folder(tree, *folder, sink);
     }
-    strlist_free(&folders);
     sink->filter = (struct sink_filter){0};
 }
 

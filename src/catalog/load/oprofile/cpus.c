@@ -102,11 +102,10 @@ static void add_row(struct mapfile *map, const char *target)
 
 void oprofile_make_map(struct tree *tree)
 {
-    struct strlist folders = {0};
+    AUTO_FREE(strlist) folders = {0};
     tree_list_folders(tree, 2, &folders);
     vec_each(folder, &folders) {
         if (strchr(*folder, '/') && file_is_regular(PATH_OF("%s/%s/events", tree->root, *folder)))
             add_row(&tree->map, arena_strdup(&tree->map.arena, *folder));
     }
-    strlist_free(&folders);
 }

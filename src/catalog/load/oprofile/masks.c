@@ -43,8 +43,8 @@ static bool open_mask(struct unit_masks *masks, char *line, struct error *err)
 static bool read_flags(struct mask_entry *entry, const char *text, struct arena *arena,
                        struct error *err)
 {
-    struct strlist flags = {0};
-    struct strbuf terms = {0};
+    AUTO_FREE(strlist) flags = {0};
+    AUTO_FREE(strbuf) terms = {0};
     bool ok = true;
     strlist_split(&flags, text, ",");
     vec_each(flag, &flags) {
@@ -60,8 +60,6 @@ static bool read_flags(struct mask_entry *entry, const char *text, struct arena 
             ok = error_set(err, "\"%.40s\" is none of edge, inv, any, pebs and cmask=HEX", *flag);
     }
     entry->terms = arena_strdup(arena, strbuf_text(&terms));
-    strbuf_free(&terms);
-    strlist_free(&flags);
     return ok;
 }
 

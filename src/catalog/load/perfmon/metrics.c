@@ -132,7 +132,7 @@ static const char *join_event(const char *name, const struct qualifiers *qualifi
 /* "UOPS_RETIRED.MS:c1:e1" */
 static const char *spell_event(const char *text, struct arena *arena, struct error *err)
 {
-    struct strlist pieces = {0};
+    AUTO_FREE(strlist) pieces = {0};
     struct qualifiers qualifiers = {0};
     strlist_split(&pieces, text, ":");
     bool ok = pieces.count > 0 && !pieces.items[0][strspn(pieces.items[0], WORD_CHARACTERS)];
@@ -146,7 +146,6 @@ static const char *spell_event(const char *text, struct arena *arena, struct err
         error_set(err, "pmtop does not know how to count \"%.100s\"", text);
     }
     strbuf_free(&qualifiers.terms);
-    strlist_free(&pieces);
     return event;
 }
 
@@ -197,7 +196,7 @@ static const char *spell_word(const char *word, const struct strmap *aliases)
 static const char *substitute(const char *text, const struct strmap *aliases, struct arena *arena,
                               struct error *err)
 {
-    struct strbuf out = {0};
+    AUTO_FREE(strbuf) out = {0};
     bool ok = true;
     while (ok && *text && out.length <= FORMULA_LENGTH_LIMIT) {
         size_t length = *text == '#';
@@ -220,9 +219,7 @@ static const char *substitute(const char *text, const struct strmap *aliases, st
     }
     if (ok && *text)
         ok = error_set(err, "its formula is longer than %d bytes", FORMULA_LENGTH_LIMIT);
-    const char *result = ok ? arena_strdup(arena, strbuf_text(&out)) : NULL;
-    strbuf_free(&out);
-    return result;
+    return ok ? arena_strdup(arena, strbuf_text(&out)) : NULL;
 }
 
 static bool is_one_bracket(const char *text)
@@ -251,14 +248,13 @@ static const char *formula_of(const json_t *metric, bool is_percentage, struct a
                               struct error *err)
 {
     const char *text = json_member_text(metric, "Formula");
-    struct strmap aliases = {0};
+    AUTO_FREE(strmap) aliases = {0};
     const char *formula = NULL;
     if (text_is_empty(text))
         error_set(err, "it has no Formula");
     else if (read_aliases(metric, "Events", &aliases, arena, err) &&
              read_aliases(metric, "Constants", &aliases, arena, err))
         formula = substitute(text, &aliases, arena, err);
-    strmap_free(&aliases);
     return formula && is_percentage ? as_fraction(formula, arena) : formula;
 }
 
@@ -266,7 +262,7 @@ static const char *formula_of(const json_t *metric, bool is_percentage, struct a
 static const char *threshold_over_aliases(const char *text, const json_t *declared,
                                           const struct strmap *peers, struct arena *arena)
 {
-    struct strmap aliases = {0};
+    AUTO_FREE(strmap) aliases = {0};
     size_t index = 0;
     const json_t *item = NULL;
     json_array_foreach(declared, index, item) {
@@ -279,16 +275,14 @@ static const char *threshold_over_aliases(const char *text, const json_t *declar
                                     peer->name, peer->is_percentage ? " )" : ""));
     }
     struct error ignored;
-    const char *threshold = substitute(text, &aliases, arena, &ignored);
-    strmap_free(&aliases);
-    return threshold;
+    return substitute(text, &aliases, arena, &ignored);
 }
 
 /* This kind spells out the LegacyNames, and its limits are fractions. */
 static const char *threshold_over_names(const char *text, const struct strmap *peers,
                                         struct arena *arena)
 {
-    struct strbuf out = {0};
+    AUTO_FREE(strbuf) out = {0};
     bool ok = true;
     for (const char *name = NULL; ok && (name = strstr(text, "metric_"));) {
         size_t length = strspn(name, WORD_CHARACTERS);
@@ -300,9 +294,7 @@ static const char *threshold_over_names(const char *text, const struct strmap *p
         text = name + length;
     }
     strbuf_add(&out, text);
-    const char *threshold = ok ? arena_strdup(arena, out.text) : NULL;
-    strbuf_free(&out);
-    return threshold;
+    return ok ? arena_strdup(arena, out.text) : NULL;
 }
 
 /* Over unscaled values. `peers` is by LegacyName. NULL when the metric has no threshold, or one

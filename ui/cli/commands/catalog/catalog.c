@@ -15,7 +15,7 @@ enum {
 /* The same objects as --json prints, some of their keys as columns. */
 static int print_table(json_t *rows, const char *const keys[static COLUMN_COUNT])
 {
-    struct strlist cells = {0};
+    AUTO_FREE(strlist) cells = {0};
     for (size_t column = 0; column < COLUMN_COUNT; column++) {
         strlist_add(&cells, keys[column]);
         for (char *letter = cells.items[column]; *letter; letter++)
@@ -40,7 +40,6 @@ static int print_table(json_t *rows, const char *const keys[static COLUMN_COUNT]
         text_add_padded(&out, cells.items[i], is_last ? 0 : widths[i % COLUMN_COUNT]);
         strbuf_add(&out, is_last ? "\n" : "");
     }
-    strlist_free(&cells);
     json_decref(rows);
     return console_print(&out);
 }
@@ -48,12 +47,11 @@ static int print_table(json_t *rows, const char *const keys[static COLUMN_COUNT]
 static int list_catalogs(const struct options *options)
 {
     static const char *const keys[] = {"name", "format", "models", "events", "origin"};
-    struct strlist paths = {0};
+    AUTO_FREE(strlist) paths = {0};
     json_t *rows = json_array();
     store_list(&paths);
     vec_each(path, &paths)
         json_array_append_new(rows, catalog_describe_stored(*path));
-    strlist_free(&paths);
     if (options->json)
         return console_print_json(rows);
     if (json_array_size(rows))
@@ -125,7 +123,7 @@ static int print_report(const struct check_report *report)
 static int check_path(const struct options *options)
 {
     struct error err;
-    struct check_report report = {0};
+    AUTO_FREE(check_report) report = {0};
     int status = EXIT_FAILURE;
     if (!check_catalog(options->words[1], &report, &err)) {
         status = console_fail(&err);
@@ -142,7 +140,6 @@ static int check_path(const struct options *options)
     }
     if (report.fault_count)
         status = EXIT_FAILURE;
-    check_report_free(&report);
     return status;
 }
 

@@ -32,7 +32,7 @@ struct progress {
 
 static void overwrite_line(struct progress *progress, const char *text)
 {
-    struct strbuf line = {0};
+    AUTO_FREE(strbuf) line = {0};
     size_t length = strnlen(text, progress->columns - 1);
     char *part = mem_strndup(text, length);
     strbuf_add_char(&line, '\r');
@@ -40,7 +40,6 @@ static void overwrite_line(struct progress *progress, const char *text)
     strbuf_add_char(&line, '\r');
     progress->shown_width = length;
     save_write_all(STDERR_FILENO, line.text, line.length);
-    strbuf_free(&line);
     free(part);
 }
 
@@ -157,7 +156,7 @@ static int run_import(const struct options *options, const char *source,
     struct progress progress = {.columns = message_columns()};
     struct import_job job = {options->name, options->force, show_progress, &progress,
                              &caught_signal};
-    struct import_result result = {0};
+    AUTO_FREE(import_result) result = {0};
     struct error err;
     catch_signals();
     bool ok = import(&job, source, &result, &err);
@@ -166,7 +165,6 @@ static int run_import(const struct options *options, const char *source,
     say_some(&result.skipped);
     say_some(&result.report.faults);
     int status = ok ? print_result(&result, options->json) : console_fail(&err);
-    import_result_free(&result);
     return !ok && caught_signal ? EXIT_SIGNALLED + caught_signal : status;
 }
 

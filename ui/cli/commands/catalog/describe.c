@@ -125,13 +125,12 @@ static void describe_entry(struct report *report, const struct entry *entry, con
 {
     bool is_event = entry->definition.kind == KIND_EVENT;
     struct details details = {0};
-    struct event event = {0};
+    AUTO_FREE(event) event = {0};
 
     if (is_event)
         resolve_entry(report->catalog, entry, &event);
     details_collect(report->catalog, entry, &details);
     add(report, entry, name, is_event ? &event : NULL, &details);
-    event_free(&event);
 }
 
 static void describe_event(struct report *report, const struct event *event,
@@ -157,13 +156,12 @@ static void describe_event(struct report *report, const struct event *event,
 
 static bool describe_spec(struct report *report, const char *spec, struct error *err)
 {
-    struct event_list events = {0};
+    AUTO_FREE(event_list) events = {0};
     struct provenance_list provenances = {0};
     bool done = resolve_events_traced(report->catalog, spec, &events, &provenances, err);
 
     for (size_t i = 0; i < events.count; i++)
         describe_event(report, &events.items[i], &provenances.items[i]);
-    event_list_free(&events);
     vec_free(&provenances);
     return done;
 }
@@ -197,12 +195,11 @@ static bool describe_word(struct report *report, const char *word, struct error 
     if (describe_name(report, word))
         return true;
 
-    struct strlist specs = {0};
+    AUTO_FREE(strlist) specs = {0};
     bool done = resolve_split(word, &specs, err);
 
     for (size_t i = 0; done && i < specs.count; i++)
         done = describe_name(report, specs.items[i]) || describe_spec(report, specs.items[i], err);
-    strlist_free(&specs);
     return done;
 }
 

@@ -220,12 +220,11 @@ static int list_matches(const struct options *options, const struct catalog *cat
     struct search *search = search_create(catalog);
     const struct entry_list *matches = search_run(search, query, &options->filter);
     int status = print_entries(options, matches);
-    struct strbuf changes = {0};
+    AUTO_FREE(strbuf) changes = {0};
 
     search_explain(search, &changes);
     if (changes.length > 0)
         console_say("%s", changes.text);
-    strbuf_free(&changes);
     if (matches->count == 0 && !options->json)
         explain_no_match(search, query);
     search_free(search);

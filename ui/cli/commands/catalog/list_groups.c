@@ -33,7 +33,7 @@ static void add_text(struct strbuf *out, const char *group, const struct strlist
 int list_groups(const struct options *options, const struct catalog *catalog)
 {
     struct entry_list metrics = {0};
-    struct metric_groups groups = {0};
+    AUTO_FREE(metric_groups) groups = {0};
     struct strbuf out = {0};
     size_t count = 0;
 
@@ -42,7 +42,7 @@ int list_groups(const struct options *options, const struct catalog *catalog)
             vec_push(&metrics, *entry);
     metric_groups_collect(catalog, metrics.items, metrics.count, &groups);
     vec_each(group, &groups) {
-        struct strlist names = {0};
+        AUTO_FREE(strlist) names = {0};
 
         if (!group->name || !has_every_word(options, group->name))
             continue;
@@ -57,14 +57,12 @@ int list_groups(const struct options *options, const struct catalog *catalog)
         else
             add_text(&out, group->name, &names);
         count++;
-        strlist_free(&names);
     }
     if (options->json)
         list_json_end(&out, count);
     else if (count == 0)
         console_say("no group has those words in its name and a metric that passes the filters");
 
-    metric_groups_free(&groups);
     vec_free(&metrics);
     return console_print(&out);
 }

@@ -4,7 +4,7 @@
 
 static json_t *aliases_of(const struct definition *definition, const char *name)
 {
-    struct strlist names = {0};
+    AUTO_FREE(strlist) names = {0};
     json_t *others = json_array();
     strlist_add(&names, definition->name);
     strlist_split(&names, definition->aliases, ",");
@@ -12,7 +12,6 @@ static json_t *aliases_of(const struct definition *definition, const char *name)
         if (!text_equal(*other, name))
             json_array_append_new(others, json_text(*other));
     }
-    strlist_free(&names);
     return others;
 }
 

@@ -27,13 +27,12 @@ static int write_description(json_t *description, const struct options *options)
     const char *path = options->output;
     if (!path || text_equal(path, "-"))
         return console_print_json(json_incref(description));
-    struct strbuf text = {0};
+    AUTO_FREE(strbuf) text = {0};
     struct error err;
     json_add_pretty(&text, description);
     bool ok = check_not_newer(path, &err) &&
               output_file_may_replace(path, options->force ? OUTPUT_FORCE : 0, &err) &&
               save_file(path, text.text, text.length, SAVE_REPLACE, &err);
-    strbuf_free(&text);
     return ok ? 0 : console_fail(&err);
 }
 

@@ -150,7 +150,7 @@ static void add_summary(struct facts *facts, const struct machine *machine)
 static int print_facilities(const struct options *options, const struct catalog *catalog)
 {
     bool lists_counters = options->cpumf.counters || options->cpumf.all_counters;
-    struct facts facts = {0};
+    AUTO_FREE(facts) facts = {0};
     struct strbuf text = {0};
     if (options->cpumf.info || (!lists_counters && !options->cpumf.sampling))
         add_summary(&facts, catalog_machine(catalog));
@@ -161,7 +161,6 @@ static int print_facilities(const struct options *options, const struct catalog 
         add_counters(&text, catalog, options);
     if (options->cpumf.sampling)
         add_sampling_events(&text, catalog, options->cpumf.names);
-    facts_free(&facts);
     return console_print(&text);
 }
 

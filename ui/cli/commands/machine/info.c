@@ -6,10 +6,9 @@
 
 static json_t *cpus_json(const struct cpuset *cpus)
 {
-    struct strbuf list = {0};
+    AUTO_FREE(strbuf) list = {0};
     cpuset_format(cpus, &list);
     json_t *text = json_text(strbuf_text(&list));
-    strbuf_free(&list);
     return text;
 }
 
@@ -164,11 +163,10 @@ static int print_info(const struct options *options, const struct catalog *catal
 {
     if (options->json)
         return console_print_json(info_json(catalog));
-    struct facts facts = {0};
+    AUTO_FREE(facts) facts = {0};
     struct strbuf text = {0};
     facts_collect(catalog, &facts);
     info_add_facts(&text, &facts, options->ascii);
-    facts_free(&facts);
     return console_print(&text);
 }
 

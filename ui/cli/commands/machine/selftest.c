@@ -69,7 +69,7 @@ static const char *rights_of(const struct permission *permission)
 
 static void add_pmus(struct fact_panel *panel, const struct machine *machine)
 {
-    struct strbuf text = {0};
+    AUTO_FREE(strbuf) text = {0};
     for (size_t i = 0; i < machine->core_pmu_count; i++) {
         const struct pmu *pmu = machine_core_pmu(machine, i);
         strbuf_add(&text, pmu->name);
@@ -80,7 +80,6 @@ static void add_pmus(struct fact_panel *panel, const struct machine *machine)
     if (machine->core_pmu_count)
         strbuf_addf(&text, "NMI watchdog %s", machine->nmi_watchdog ? "on" : "off");
     facts_add_row(panel, FACT_PLAIN, "PMU", "%s", text.length ? text.text : "none");
-    strbuf_free(&text);
 }
 
 static void add_machine(struct facts *facts, const struct catalog *catalog)
@@ -141,7 +140,7 @@ static void add_check(struct fact_panel *panel, const struct check *check,
 {
     static const enum fact_mark marks[] = {
         [CHECK_PASSED] = FACT_YES, [CHECK_FAILED] = FACT_NO, [CHECK_SKIPPED] = FACT_PLAIN};
-    struct strbuf text = {0};
+    AUTO_FREE(strbuf) text = {0};
     if (check->result != CHECK_SKIPPED)
         add_comparison(&text, check);
     if (check->result != CHECK_PASSED)
@@ -151,7 +150,6 @@ static void add_check(struct fact_panel *panel, const struct check *check,
         mem_printf("%-*s  %-7s", name_width, check->name, check_result_name(check->result));
     facts_add_row(panel, marks[check->result], label, "%s", text.text);
     free(label);
-    strbuf_free(&text);
 }
 
 static void add_checks(struct facts *facts, const struct checks *checks)
@@ -184,7 +182,7 @@ static const char *conclusion(const struct checks *checks)
 
 static int print_report(const struct checks *checks, const struct catalog *catalog, bool ascii)
 {
-    struct facts facts = {0};
+    AUTO_FREE(facts) facts = {0};
     struct strbuf text = {0};
     add_machine(&facts, catalog);
     add_checks(&facts, checks);
@@ -192,7 +190,6 @@ static int print_report(const struct checks *checks, const struct catalog *catal
     strbuf_addf(&text, "\n%zu passed, %zu failed, %zu skipped. %s\n",
                 count_results(checks, CHECK_PASSED), count_results(checks, CHECK_FAILED),
                 count_results(checks, CHECK_SKIPPED), conclusion(checks));
-    facts_free(&facts);
     return console_print(&text);
 }
 
