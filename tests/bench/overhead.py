@@ -12,16 +12,15 @@ SWITCHES, RUN_MS = 50_000, 500
 EVENTS = "task-clock,page-faults,cpu-migrations,major-faults"
 
 
-def run_load(bench, steps):
+def run_load(bench, busy_ns):
     with ahead_of_others():
-        return whole_run(bench.program("workloads/pingpong"), str(SWITCHES), str(steps))[0]
+        return whole_run(bench.program("workloads/pingpong"), str(SWITCHES), str(busy_ns))[0]
 
 
-def steps_for_the_pace(bench):
+def work_for_the_pace(bench):
     """How much work between two switches makes the load last RUN_MS by itself."""
-    trial = 5000
-    bare, working = interleaved(3, lambda: run_load(bench, 0), lambda: run_load(bench, trial))
-    return max(round(trial * (RUN_MS - bare) / (working - bare)), 0)
+    bare, = interleaved(9, lambda: run_load(bench, 0))
+    return max(round((RUN_MS - bare) * 1e6 / SWITCHES), 0)
 
 
 def beside(load, ready, *command, key=b""):
@@ -52,11 +51,11 @@ def beside_perf(load, *options):
 
 def overhead(bench):
     require_root()
-    load = functools.partial(run_load, bench, steps_for_the_pace(bench))
+    load = functools.partial(run_load, bench, work_for_the_pace(bench))
     view = functools.partial(beside, load)
     record = functools.partial(beside_perf, load)
     alone, processes, switches, functions, stacks = interleaved(
-        5, load,
+        9, load,
         lambda: view(b"unattributed", bench.pmtop, "-e", "cs," + EVENTS, key=b"4"),
         lambda: record("--switch-events", "-e", f"{{cs/period=1/,{EVENTS}}}:S"),
         lambda: view(rb"[1-9][\d,]* samples", bench.pmtop, "-e", "cpu-clock", key=b"7"),

@@ -37,6 +37,7 @@ def write_recording(path, header, frames, seconds):
             file.write(b'{"time_ns":%d,"duration_ns":1000000000,"wall_ns":%d,'
                        % (second * 10**9, (1_800_000_000 + second) * 10**9))
             file.write(frames[second % len(frames)])
+        os.fsync(file.fileno())  # or the disk would still be busy with it while pmtop starts
 
 
 def browse(bench, path):

@@ -146,10 +146,18 @@ static void measure_metrics(struct app *app)
             app->selection->watches.count, values);
 }
 
+/* The monitor draws nothing while the terminal is behind. */
+static void await_terminal(void)
+{
+    while (!spool_wait(tty_spool(), 1000))
+        continue;
+}
+
 static void press(struct app *app, const char *keys)
 {
     for (; *keys; keys++) {
         dispatch_input(app, &(struct key_input){.key = *keys == '\r' ? K_ENTER : *keys});
+        await_terminal();
         if (!app->prompt.accept)
             redraw(app);
     }
@@ -168,8 +176,7 @@ static int open_descriptors(void)
 
 static void add_holdings(struct strbuf *out, const char *key)
 {
-    while (!spool_wait(tty_spool(), 1000))
-        continue;
+    await_terminal();
     const struct mallinfo2 heap = mallinfo2();
     strbuf_addf(out, "\"%s\": {\"heap\": %zu, \"kb\": %ld, \"descriptors\": %d}, ", key,
                 heap.uordblks + heap.hblkhd, status_kb("RssAnon:"), open_descriptors());
