@@ -29,6 +29,11 @@ class Functions(ProfileCase):
         terminal.wait_for(TOP_ROW)
         return terminal
 
+    def test_the_cursor_leaves_a_bar_its_colour(self):
+        self.require_counting("cpus")
+        colored = self.open_on_faults().wait_for(re.compile("›.*█"), colors=True)
+        self.assertRegex(re.search("›.*?█", colored)[0], r"\x1b\[(0|49)m")
+
     def test_enter_leads_from_the_event_to_the_line_and_esc_back(self):
         self.require_counting("cpus")
         process = self.start(self.workload("hot", "faults", 0, cpu=0))

@@ -108,7 +108,7 @@ void call_tree_draw(struct call_tree *tree, const struct scene *scene, struct ca
         scene_draw_share(canvas, &line, summary_share(&scene->summary, stack->self.weight),
                          ROLE_MUTED);
         scene_draw_share(canvas, &line, total, BOLD);
-        const struct rect room = scene_take_bar(&line, bar);
+        graph_draw_bar(canvas, scene_take_bar(&line, bar), total, scene_bar_style(function));
         const int indent = clamp_int(row->depth - hidden, 0, line.width / 2);
         scene_draw_function(canvas, line, indent + 2, function);
         rect_take_left(&line, indent);
@@ -117,7 +117,6 @@ void call_tree_draw(struct call_tree *tree, const struct scene *scene, struct ca
                         row->is_open ? canvas->glyphs->unfolded : canvas->glyphs->folded,
                         row->has_more ? ROLE_ACCENT : ROLE_BORDER);
         list_finish_row(canvas, list, whole, i);
-        graph_draw_bar(canvas, room, total, scene_bar_style(function));
     }
 }
 

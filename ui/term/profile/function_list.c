@@ -88,11 +88,10 @@ void function_list_draw(struct function_list *functions, const struct scene *sce
         rect_take_left(&line, 1);
         scene_draw_share(canvas, &line, self, functions->by_total ? ROLE_MUTED : BOLD);
         scene_draw_share(canvas, &line, total, functions->by_total ? BOLD : ROLE_MUTED);
-        const struct rect bar = scene_take_bar(&line, bar_width(whole.width));
+        graph_draw_bar(canvas, scene_take_bar(&line, bar_width(whole.width)),
+                       (functions->by_total ? total : self) / full, scene_bar_style(function));
         scene_draw_function(canvas, line, 0, function);
         list_finish_row(canvas, list, whole, i);
-        graph_draw_bar(canvas, bar, (functions->by_total ? total : self) / full,
-                       scene_bar_style(function));
     }
 }
 

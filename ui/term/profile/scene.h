@@ -47,9 +47,6 @@ enum style scene_bar_style(const struct function *function);
 
 /* These two take their room off the left of the line. A share is from 0 to 1. */
 void scene_draw_share(struct canvas *canvas, struct rect *line, double share, enum style style);
-
-/* The room for a row's bar. Draw that after the cursor, whose white would look like a hole on a
- * light background. */
 struct rect scene_take_bar(struct rect *line, int width);
 
 /* The name, and at the right the module if there is room. With NULL, their headings. */

@@ -74,7 +74,7 @@ void canvas_tint(struct canvas *canvas, struct rect area, enum style role)
     for (int y = area.y; y < area.y + area.height; y++) {
         for (int x = area.x; x < area.x + area.width; x++) {
             struct cell *cell = cell_at(canvas, x, y);
-            if (cell)
+            if (cell && (cell->character < U'█' || cell->character > U'▏'))
                 cell->style = (cell->style & ~(uint32_t)ROLE_MASK) | role;
         }
     }

@@ -37,7 +37,8 @@ struct rect canvas_clear(struct canvas *canvas);
 void canvas_put(struct canvas *canvas, int x, int y, uint32_t character, enum style style);
 void canvas_fill(struct canvas *canvas, struct rect area, uint32_t character, enum style style);
 
-/* Gives the area another role, and keeps its characters and flags. */
+/* Gives the area another role, and keeps its characters and flags. A bar keeps its colour too: in
+ * the cursor's white it would look like a hole on a light background. */
 void canvas_tint(struct canvas *canvas, struct rect area, enum style role);
 
 /* These write on the first line of `line`, and take what they used off its left, or its right. A
