@@ -13,6 +13,7 @@ static bool holds_counters(const struct event_group *group)
 static void retire(struct attribution *attribution, struct event_group *group,
                    struct open_group *open, enum credit credit)
 {
+    open->enables_due = 0;
     if (open->leader_fd >= 0)
         attribution->set->opener->kernel->ioctl(open->leader_fd, PERF_EVENT_IOC_DISABLE, 0);
     group_set_read_one(attribution->set, group, open, credit);

@@ -43,6 +43,7 @@ struct open_group {
     bool is_due;          /* the current pass has still to read it */
     bool late;            /* a read failed, so the next one covers too much */
     bool replaced;        /* switched off, and to be closed after one more read */
+    unsigned enables_due; /* in so many passes it is switched on again; see open_group_enable() */
     uint64_t active_pass; /* the latest pass that found that its tasks had run */
     char comm[COMM_SIZE]; /* of its thread, where TARGET_USER has asked */
     struct switch_ring *switches;

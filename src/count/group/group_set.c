@@ -388,8 +388,13 @@ static uint64_t make_pass(struct group_set *set)
     prepare_counters(set);
     vec_each(group, &set->groups) {
         (*group)->gap = NULL;
-        vec_each(open, &(*group)->open_groups)
+        vec_each(open, &(*group)->open_groups) {
             open->is_due = true;
+            if (open->enables_due > 0 && !open->replaced) {
+                open->enables_due--;
+                set->opener->kernel->ioctl(open->leader_fd, PERF_EVENT_IOC_ENABLE, 0);
+            }
+        }
     }
     read_due_groups(set,
                     &(struct read_pass){.credit = CREDIT_ALL, .time_has_passed = time_has_passed});

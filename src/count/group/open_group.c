@@ -222,6 +222,9 @@ void open_group_enable(struct opener *opener, struct open_group *open)
     /* One that stayed off would read as a true zero. */
     if (opener->kernel->ioctl(open->leader_fd, PERF_EVENT_IOC_ENABLE, 0) < 0)
         open->status = OPEN_GROUP_DOWN;
+    /* A fork that is under way copies the state from before, and the child would never count. So
+     * the group is switched on again before its first read, and for a slow fork before the next. */
+    open->enables_due = open->where.tid > 0 && !opener->scope->no_inherit ? 2 : 0;
     switch_ring_sample(open);
 }
 
