@@ -2,6 +2,7 @@
 
 import json
 import os
+import time
 
 from support import TestCase, one_row
 from support.fake import CYCLES, HARDWARE, INSTRUCTIONS, on_fake, rates
@@ -21,7 +22,12 @@ class ThisMachine(TestCase):
 
     def test_the_software_counters_are_right(self):
         self.require_counting("cpus")
-        checks = self.pmtop_json("selftest")
+        # Attribution is skipped while the machine's other work makes it lose counts.
+        for tries in range(15):
+            checks = self.pmtop_json("selftest")
+            if one_row(checks, name="attribution")["result"] != "skipped":
+                break
+            time.sleep(tries / 5)
         self.assert_passed(checks, SOFTWARE_CHECKS)
         for name in ("page-faults", "attribution"):
             # A sanitizer's shadow memory takes some faults of its own.

@@ -177,6 +177,8 @@ class Families(FamilyCase):
     def test_a_gap_counts_only_while_counting_is_enabled(self):
         # Any orphan on the machine could be the setuid program's, and would make it partial.
         alone = ["unshare", "--pid", "--fork", "--mount-proc"]
+        if self.command([*alone, "true"], status=None).returncode:
+            self.skipTest("no pid namespace can be made")
         prefix = [*alone, *with_pipes(self), *self.user]
         gap = " ".join(map(str, self.family("u f20000")))
         for script, state in ((f"{gap}; {ENABLE}; ls", "exact"), (f"{ENABLE}; {gap}", "partial")):

@@ -6,6 +6,7 @@ import shlex
 import shutil
 import subprocess
 import tempfile
+import time
 import unittest
 
 from . import host
@@ -102,11 +103,12 @@ class TestCase(unittest.TestCase):
 
     def once_exact(self, count):
         """The first of the rows from `count()` that are all exact. On some kernels attribution
-        loses a little now and then, and says so."""
-        for _ in range(20):
+        loses a little now and then, and says so. That comes in bursts, so the tries are spread."""
+        for tries in range(20):
             rows = count()
             if {row["state"] for row in rows} == {"exact"}:
                 return rows
+            time.sleep(tries / 5)
         return self.fail(rows)
 
     def start_pmtop(self, *arguments, fake=False, **options):

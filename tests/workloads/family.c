@@ -14,6 +14,7 @@
 
 #include <fcntl.h>
 #include <pthread.h>
+#include <semaphore.h>
 #include <stdbool.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -25,6 +26,8 @@ enum {
 };
 
 static char *programs[2];
+static _Atomic int at_work;
+static sem_t all_done;
 
 static bool opens(const char *step)
 {
@@ -74,14 +77,13 @@ static void move_into(const char *cgroup)
  * the others' counters anew, and what they count at that moment is an estimate. */
 static void *wait_and_fault(void *unused)
 {
-    static pthread_rwlock_t at_work = PTHREAD_RWLOCK_INITIALIZER;
-    pthread_rwlock_rdlock(&at_work);
+    at_work++;
     prctl(PR_SET_NAME, "worker");
     await_end_of(STDIN_FILENO);
     take_faults(100);
-    pthread_rwlock_unlock(&at_work);
-    pthread_rwlock_wrlock(&at_work);
-    pthread_rwlock_unlock(&at_work);
+    if (--at_work > 0)
+        sem_wait(&all_done);
+    sem_post(&all_done);
     return NULL;
 }
 
@@ -161,6 +163,7 @@ int main(int argc, char **argv)
 {
     if (argc < 3)
         errx(WORKLOAD_BROKEN, "usage: family PLAIN SETUID STEP...");
+    sem_init(&all_done, 0, 0);
     memcpy(programs, &argv[1], sizeof programs);
     if (strcmp(argv[0], "again") == 0) {
         run(&argv[3]);
