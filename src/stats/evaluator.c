@@ -39,7 +39,8 @@ void evaluator_bind(struct evaluator *evaluator, const struct history *history,
     }
     evaluator->gapless_frame = history->frame_count - 1;
     if (is_metric && history->frame_count &&
-        gaps_find(history, watch, evaluator->series, history_slot(history, history->frame_count - 1))
+        gaps_find(history, watch, evaluator->series,
+                  history_slot(history, history->frame_count - 1))
             .any)
         evaluator->gapless_frame = UINT64_MAX;
 }
@@ -54,8 +55,8 @@ static void begin_inputs(struct inputs *inputs, const struct aggr_group *group, 
     inputs->numbers[0] = 0;
 }
 
-static inline void take_input(struct inputs *inputs, const struct evaluator *evaluator, size_t input,
-                              struct scaled_count scaled)
+static inline void take_input(struct inputs *inputs, const struct evaluator *evaluator,
+                              size_t input, struct scaled_count scaled)
 {
     if (evaluator->watch->kind == KIND_EVENT) {
         inputs->numbers[0] = scaled.value;
@@ -120,9 +121,10 @@ static struct value watch_value(const struct evaluator *evaluator, const struct 
 {
     const struct watch *watch = evaluator->watch;
     if (watch->kind == KIND_EVENT)
-        return event_value(watch->inputs.items,
-                           (struct scaled_count){inputs->numbers[0], inputs->coverage, inputs->state},
-                           inputs->span_ns);
+        return event_value(
+            watch->inputs.items,
+            (struct scaled_count){inputs->numbers[0], inputs->coverage, inputs->state},
+            inputs->span_ns);
     if (inputs->has_absent || !state_has_value(inputs->state))
         return (struct value){.state = inputs->has_absent ? STATE_ABSENT : inputs->state};
 
@@ -136,7 +138,8 @@ static struct value watch_value(const struct evaluator *evaluator, const struct 
         .number = number,
         .rate = NAN,
         .coverage = inputs->coverage,
-        .over_threshold = isfinite(number) && watch->threshold &&
+        .over_threshold =
+            isfinite(number) && watch->threshold &&
             operation_holds(program_run_in_row(watch->threshold, inputs->numbers, seconds, shares)),
     };
 }

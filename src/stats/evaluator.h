@@ -23,7 +23,7 @@ struct evaluator {
     const struct history *history;
     const struct watch *watch;
     const struct series *anchor; /* of a core type's metric, which is absent on other CPUs */
-    struct level_one level_one; /* the values are suspect where this does not add up */
+    struct level_one level_one;  /* the values are suspect where this does not add up */
 
     /* What is the same for every row is worked out once. */
     uint64_t gapless_frame; /* the latest, if nothing is left out of it; else UINT64_MAX */

@@ -118,6 +118,9 @@ static void jsonl_row(struct sheet *sheet, const struct row *row)
     add_row(sheet, &(struct spelling){lead, "}\n", "null", json_add_quoted}, row);
 }
 
-const struct writer csv_writer = {
-    .start = csv_start, .passes = {{.row = csv_row}}, .time_decimals = TIME_DECIMALS, .has_timestamp = true};
-const struct writer jsonl_writer = {.passes = {{.row = jsonl_row}}, .time_decimals = TIME_DECIMALS, .has_timestamp = true};
+const struct writer csv_writer = {.start = csv_start,
+                                  .passes = {{.row = csv_row}},
+                                  .time_decimals = TIME_DECIMALS,
+                                  .has_timestamp = true};
+const struct writer jsonl_writer = {
+    .passes = {{.row = jsonl_row}}, .time_decimals = TIME_DECIMALS, .has_timestamp = true};

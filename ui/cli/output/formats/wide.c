@@ -312,5 +312,8 @@ static void wide_free(struct sheet *sheet)
     free(wide);
 }
 
-const struct writer wide_writer = {
-    .start = wide_start, .finish = wide_finish, .free = wide_free, .time_decimals = 3, .has_timestamp = true};
+const struct writer wide_writer = {.start = wide_start,
+                                   .finish = wide_finish,
+                                   .free = wide_free,
+                                   .time_decimals = 3,
+                                   .has_timestamp = true};
