@@ -58,7 +58,7 @@ static void begin_inputs(struct inputs *inputs, const struct aggr_group *group, 
 static inline void take_input(struct inputs *inputs, const struct evaluator *evaluator,
                               size_t input, struct scaled_count scaled)
 {
-    if (evaluator->watch->kind == KIND_EVENT) {
+    if (evaluator->watch->kind != KIND_METRIC) {
         inputs->numbers[0] = scaled.value;
         inputs->state = scaled.state;
         inputs->coverage = scaled.coverage;
@@ -120,7 +120,7 @@ static void find_shares(const struct evaluator *evaluator, const struct aggr_gro
 static struct value watch_value(const struct evaluator *evaluator, const struct inputs *inputs)
 {
     const struct watch *watch = evaluator->watch;
-    if (watch->kind == KIND_EVENT)
+    if (watch->kind != KIND_METRIC)
         return event_value(
             watch->inputs.items,
             (struct scaled_count){inputs->numbers[0], inputs->coverage, inputs->state},
