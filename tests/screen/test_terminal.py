@@ -9,6 +9,7 @@ import select
 import signal
 import struct
 import termios
+import time
 
 from support import wait_until
 from support.fake import on_fake
@@ -127,6 +128,16 @@ class BareTerminal(ScreenCase):
         process = self.start_on_pty("-I", "60000", "-e", "cs")
         self.master.close()
         self.assertEqual(process.wait(30), 128 + signal.SIGHUP)
+
+    def test_a_ctrl_z_during_a_redraw_is_not_lost(self):
+        """With no shell to stop it for, it leaves the screen and comes back at once."""
+        process = self.start_on_pty("-I10", "-e", "cs")
+        for _ in range(20):
+            self.output = b""
+            self.master.write(b"51" * 100)
+            time.sleep(0.002)  # into the drawing for those keys
+            process.send_signal(signal.SIGTSTP)
+            wait_until(lambda: b"\x1b[?1049h" in self.read().partition(b"\x1b[?1049l")[2])
 
     def test_sends_nothing_while_nothing_changes(self):
         process = self.start_on_pty("-I10", "-e", "cs", "--record", "frames.jsonl")

@@ -120,6 +120,16 @@ static void set_up_input(bool with_mouse)
     set_reports(true);
 }
 
+/* If curses finds SIGTSTP at its default, it takes the signal over and ignores it during each
+ * refresh. That would discard a Ctrl-Z which came while the picture was being drawn. */
+static SCREEN *start_curses(FILE *stream)
+{
+    signal(SIGTSTP, SIG_IGN);
+    SCREEN *started = newterm(NULL, stream, stdin);
+    signal(SIGTSTP, SIG_DFL);
+    return started;
+}
+
 bool screen_open(bool with_mouse, struct error *err)
 {
     FILE *stream = tty_open(err);
@@ -130,7 +140,7 @@ bool screen_open(bool with_mouse, struct error *err)
     errno = 0;
     const bool is_usable = study_terminal();
     check_memory();
-    screen = is_usable ? newterm(NULL, stream, stdin) : NULL;
+    screen = is_usable ? start_curses(stream) : NULL;
     check_memory();
     if (!screen) {
         rescue_disarm();
@@ -255,7 +265,6 @@ void screen_suspend(void)
     sigset_t stop;
     sigemptyset(&stop);
     sigaddset(&stop, SIGTSTP);
-    signal(SIGTSTP, SIG_DFL);
     raise(SIGTSTP);
     pthread_sigmask(SIG_UNBLOCK, &stop, NULL);
     pthread_sigmask(SIG_BLOCK, &stop, NULL);
