@@ -169,9 +169,8 @@ static void fill_gaps(const struct analysis *analysis, const struct sampler_coun
 {
     const struct sampler *sampler = analysis->sampler;
     const struct amount sampled = profile_total(profile);
-    const double period = sampled.samples
-                              ? (double)sampled.weight / (double)sampled.samples
-                              : (double)(sampler->is_clock ? NS_PER_MS : sampler->period);
+    const double period = sampled.samples ? (double)sampled.weight / (double)sampled.samples
+                                          : (double)sampler->period;
     struct stack *rows = profile->stacks.items;
     uint64_t left = excess(counts->sampled, sampled.weight);
     rows[GAP_LOST].self.weight = take_from(&left, (double)profile->lost_samples * period);

@@ -167,6 +167,8 @@ static void choose_pace(struct opener *opener)
         opener->frequency = choose_frequency(opener);
     else if (!request->period && !counts_amounts)
         sampler->period = choose_period(opener);
+    if (opener->frequency && sampler->is_clock)
+        sampler->period = NS_PER_SECOND / opener->frequency;
     /* A PMU may take another period than it was given, as AMD's IBS rounds it down. */
     if (opener->frequency || counts_amounts || request->events->class == PMU_CORE ||
         request->events->state == STATE_SAMPLING_ONLY)

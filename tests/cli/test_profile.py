@@ -99,6 +99,7 @@ class Gaps(ProfileCase):
         self.assertIn("sudo", said)
 
     def test_threads_too_short_for_a_sample_are_not_called_kernel_time(self):
+        """The 200 threads use 100 ms. How many get a sample depends on who follows whom."""
         self.require_counting("user", unprivileged=True)
         pmtop = self.start_pmtop("profile", "-e", "cpu-clock", "--format", "jsonl", "-o", "rows",
                                  "--", *self.hot("threads", 200), unprivileged=True)
@@ -107,7 +108,14 @@ class Gaps(ProfileCase):
         pmtop.wait(60)
         rows = by_function((self.tmp / "rows").read_text())
         self.assertLess(rows.get("[kernel]", {"self": 0})["self"], 0.25)
-        self.assertGreater(rows["[unsampled]"]["value"], 20)
+        self.assertGreaterEqual(sum(row["value"] for row in rows.values()), 100)
+
+    def test_a_run_shorter_than_the_period_is_not_called_kernel_time(self):
+        self.require_counting("user", unprivileged=True)
+        rows, _ = self.profile("-e", "cpu-clock", "--period", 10**10, "--", *self.hot("spin", 100),
+                               unprivileged=True)
+        self.assertEqual(list(rows), ["[unsampled]"])
+        self.assertGreaterEqual(rows["[unsampled]"]["value"], 95)
 
     def test_a_users_waits_have_their_time_and_say_why_no_stack(self):
         self.require_counting("user", unprivileged=True)
