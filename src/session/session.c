@@ -186,6 +186,11 @@ bool session_start(struct session *session, enum count_pace pace, struct error *
     return live_start(session->live, pace, err);
 }
 
+void session_stop_counting(struct session *session)
+{
+    live_stop(session->live);
+}
+
 /* With -a, -p or -G the COMMAND is not what is counted, but it still says for how long. */
 static bool has_outlasted_command(const struct session *session)
 {

@@ -54,6 +54,9 @@ bool session_has_ended(const struct session *session);
 /* At COUNT_IN_CALLER, a watch whose counters could not be opened gets that state and reason. */
 bool session_start(struct session *session, enum count_pace pace, struct error *err);
 
+/* For a live one: closes its counters for good. Its selection and results stay. */
+void session_stop_counting(struct session *session);
+
 /* Hears of each frame once the results and the recording have it. False stops session_run(). */
 typedef bool session_listener(void *data);
 

@@ -203,6 +203,34 @@ class Stat(Case):
         self.assertEqual(process.returncode, 0)
 
 
+class EndedTarget(Case):
+    """With -p, the COMMAND only says for how long to count."""
+
+    def outlive(self, *arguments):
+        self.require_counting("user")
+        target = self.start(["sleep", "100"])
+        process = self.start_pmtop(*arguments, "-e", "faults", "-p", target.pid, *QUIET)
+        self.wait_for_file("started")
+        target.kill()
+        self.assertIn("the target has ended; waiting for sh", process.stderr.readline())
+        return process
+
+    def test_stat_waits_for_it(self):
+        process = self.outlive("stat")
+        self.let_job_end()
+        self.assertEqual(process.wait(), 7)
+
+    def test_profile_waits_for_it(self):
+        process = self.outlive("profile")
+        self.let_job_end()
+        self.assertEqual(process.wait(), 7)
+
+    def test_a_signal_still_reaches_it(self):
+        process = self.outlive("stat")
+        process.terminate()
+        self.assertEqual(process.wait(), 128 + signal.SIGTERM)
+
+
 class Monitor(Case):
     def start_monitor(self, *arguments, **options):
         """On a pseudo-terminal of the test's own, of which pmtop is the session's leader."""

@@ -78,7 +78,18 @@ void batch_await_command(struct batch *batch)
         poll(&(struct pollfd){.fd = batch->signal_fd, .events = POLLIN}, 1, -1);
 }
 
-/* As with perf, a COMMAND that outlasts the counting is told to end; that is no failure of its. */
+bool batch_outlives_target(struct batch *batch)
+{
+    const struct child *child = session_command(batch->session);
+    if (!child || !session_has_ended(batch->session) ||
+        session_target(batch->session)->kind == TARGET_COMMAND ||
+        session_reap_command(batch->session))
+        return false;
+    console_say("the target has ended; waiting for %s", child->name);
+    return true;
+}
+
+/* As with perf, a COMMAND that outlasts a limit is told to end; that is no failure of its. */
 int batch_finish(struct batch *batch)
 {
     const struct child *child = session_command(batch->session);

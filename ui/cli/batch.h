@@ -27,7 +27,11 @@ bool batch_should_stop(struct batch *batch);
 /* Whether a signal has told pmtop to end, even one that has not been read yet. */
 bool batch_is_told_to_end(struct batch *batch);
 
-/* Waits for the end of a COMMAND that was told to end, or for a second signal. */
+/* Whether the COMMAND runs on after the end of the processes that were counted, and says so. It
+ * should then be left to finish. */
+bool batch_outlives_target(struct batch *batch);
+
+/* Waits for the end of the COMMAND, or for a second signal. */
 void batch_await_command(struct batch *batch);
 
 /* Returns the COMMAND's exit status. */

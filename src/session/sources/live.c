@@ -301,6 +301,12 @@ void live_end(struct live *live)
     count_set_interval(live->counting, 0);
 }
 
+void live_stop(struct live *live)
+{
+    count_destroy(live->counting);
+    live->source.selection.counting = live->counting = NULL;
+}
+
 static enum source_step next(struct frame_source *source, int stop_fd, const struct frame **frame,
                              struct error *err)
 {

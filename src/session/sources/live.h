@@ -32,5 +32,6 @@ void live_release(struct live *live, struct watch *watch);
 
 /* No more frames will come, until there is a new target. */
 void live_end(struct live *live);
+void live_stop(struct live *live); /* closes the counters */
 
 #endif

@@ -122,6 +122,8 @@ static int sample_and_print(struct run *run)
            !batch_should_stop(batch))
         ;
     profiler_stop(run->profiler);
+    if (batch_outlives_target(batch))
+        batch_await_command(batch);
     const int status = batch_finish(batch);
     return print(run, &err) ? status : console_fail(&err);
 }

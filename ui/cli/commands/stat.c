@@ -1,6 +1,7 @@
 #include "cli/commands/stat.h"
 
 #include <inttypes.h>
+#include <poll.h>
 #include <unistd.h>
 
 #include "base/clock.h"
@@ -119,6 +120,20 @@ static void count(struct run *run)
                                                    : "the run ended within the delay of -D");
 }
 
+/* --timeout still holds, and the COMMAND may still wait for its acknowledgements. */
+static void await_command(struct run *run)
+{
+    while (!session_reap_command(run->batch.session) && !batch_should_stop(&run->batch)) {
+        const enum control_step step = control_next(&run->control);
+        if (step == CONTROL_TIME_OUT)
+            return;
+        if (step == CONTROL_NOTHING)
+            poll(&(struct pollfd){.fd = run->control.wake_fd, .events = POLLIN}, 1, -1);
+        else if (step != CONTROL_END_DELAY)
+            control_acknowledge(&run->control);
+    }
+}
+
 static bool can_group(const struct session *session, enum group_by by, struct error *err)
 {
     if (!grouping_needs_machine(by) || results_offer(session_results(session), by))
@@ -196,6 +211,8 @@ static bool count_and_print(struct run *run, int *status)
         start_files(run);
     if (!must_give_up(run))
         count(run);
+    if (batch_outlives_target(&run->batch))
+        await_command(run);
     *status = batch_finish(&run->batch);
     return true;
 }
@@ -238,26 +255,42 @@ static int finish_run(struct run *run, int status)
     return status ? EXIT_SUCCESS : run_hook(run, "--post", run->options->stat.post);
 }
 
-/* Each run has a session of its own, which stays until the next begins. */
+/* Each run has a session of its own. The one before stays until this one has taken place, since the
+ * means are shown through the latest. */
+static bool run_again(struct run *run, int *status)
+{
+    struct session *before = run->batch.session;
+    session_stop_counting(before);
+    run->batch.session = session_create();
+    if (count_and_print(run, status)) {
+        session_close(before);
+        return true;
+    }
+    session_close(run->batch.session);
+    run->batch.session = before;
+    report_follow(run->report, before);
+    return false;
+}
+
 static int run_all(struct run *run)
 {
     const struct stat_options *stat = &run->options->stat;
-    int status = EXIT_SUCCESS, hook_status = stat->pre ? rehearse(run) : EXIT_SUCCESS;
-    while (!hook_status) {
-        hook_status = run_hook(run, "--pre", stat->pre);
-        if (hook_status || batch_is_told_to_end(&run->batch))
+    int status = EXIT_SUCCESS, failure = stat->pre ? rehearse(run) : EXIT_SUCCESS;
+    while (!failure) {
+        failure = run_hook(run, "--pre", stat->pre);
+        if (failure || batch_is_told_to_end(&run->batch))
             break;
         if (stat->sync)
             sync();
-        if (run->report) {
-            session_close(run->batch.session);
-            run->batch.session = session_create();
-        }
         int latest = EXIT_SUCCESS;
-        if (!count_and_print(run, &latest))
+        if (!run->whole_runs && !count_and_print(run, &latest))
             return latest;
+        if (run->whole_runs && !run_again(run, &latest)) {
+            failure = latest;
+            break;
+        }
         status = latest ? latest : status;
-        hook_status = finish_run(run, latest);
+        failure = finish_run(run, latest);
         if (!has_more_runs(run) || batch_is_told_to_end(&run->batch))
             break;
     }
@@ -269,7 +302,7 @@ static int run_all(struct run *run)
         write_rows(run, report_means);
     if (is_cut_short && run->batch.signal)
         return EXIT_SIGNALLED + run->batch.signal;
-    return hook_status ? hook_status : status;
+    return failure ? failure : status;
 }
 
 /* Before signals are blocked, since a named pipe opens only once it has a reader. */
