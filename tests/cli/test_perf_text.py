@@ -110,6 +110,23 @@ class Totals(TextCase):
             with self.subTest(name):
                 self.assertEqual(self.values(text), WANTED)
 
+    def test_a_cut_percentage_never_leaves_an_estimate_exact(self):
+        for percent in ("(80.00%)", "(50.00%)"):
+            for at in range(1, len(percent)):
+                for rest in ("", "\n" + percent[at:]):
+                    with self.subTest(cut=percent[:at] + rest):
+                        self.replay(TOTALS.replace(percent, percent[:at] + rest), status=1)
+                        self.assertRegex(self.said, r"log:\d+: the percentage at the end of")
+
+    def test_a_spread_may_be_wrapped_at_its_bracket(self):
+        wrapped = TOTALS.replace("(80.00%)", "(\n+-  0.02% )  (80.00%)")
+        self.assertEqual(self.values(wrapped), WANTED)
+
+    def test_one_run_may_count_a_tracepoint_under_two_filters(self):
+        name = "syscalls:sys_enter_write"
+        self.assertEqual(self.values(totals(f"{30:18}      {name}", f"{1:18}      {name}")),
+                         [(name, 30, 1), (name, 1, 1)])
+
     def test_repeats_give_their_means(self):
         rows = self.replay(HEADING.replace(":", " (3 runs):") + """\
              5,202      faults             #  323.863 K/sec      ( +-  0.02% )  (75.00%)

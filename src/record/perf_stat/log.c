@@ -175,7 +175,8 @@ static bool fill_table(struct perf_log *log, struct error *err)
     }
     if (log->parser.is_text && !log->has_time && !log->interval.timer_ns)
         log->interval.timer_ns = log->parser.text.elapsed_ns;
-    if (log->repeat_line && perf_table_repeats_all(&log->table))
+    const bool is_one_run = log->parser.is_text && log->has_start && log->parser.text.footer_line;
+    if (log->repeat_line && !is_one_run && perf_table_repeats_all(&log->table))
         return fail_at(log, log->repeat_line, "the events come again, so another run starts here",
                        err);
     return !perf_timing_restarts(&log->timing, &log->interval) ||
@@ -352,4 +353,5 @@ void perf_log_forget_row(struct perf_log *log)
     log->parser.dialect.time_ns = log->file->time_ns;
     log->foreign_line = log->repeat_line = 0;
     log->parser.text.follows_row = log->parser.text.is_in_summary = false;
+    log->parser.text.is_bracket_open = false;
 }

@@ -192,10 +192,9 @@ static enum perf_line read_other(struct perf_text *text, const struct perf_text_
                                                                           : PERF_FOREIGN;
 }
 
-enum perf_line perf_text_read(struct perf_text *text, const char *line, uint64_t number,
-                              struct perf_row *row, struct error *err)
+static enum perf_line read_plain(struct perf_text *text, const char *line, uint64_t number,
+                                 struct perf_row *row, struct error *err)
 {
-    line = perf_text_line_plain(&text->plain, line);
     if (perf_text_is_landmark(line)) {
         text->follows_row = false;
         text->is_in_summary = !is_header(line);
@@ -230,6 +229,32 @@ enum perf_line perf_text_read(struct perf_text *text, const char *line, uint64_t
         return PERF_WRONG;
     *row = split.row;
     return PERF_ROW;
+}
+
+static enum perf_line refuse_cut_percent(const char *where, struct error *err)
+{
+    error_set(err,
+              "the percentage at the end of %s is cut, so an estimate would look exact; join the "
+              "pieces, or paste the whole lines",
+              where);
+    return PERF_WRONG;
+}
+
+/* A bracket by itself may also open the spread of -r, and only the next line tells. */
+enum perf_line perf_text_read(struct perf_text *text, const char *line, uint64_t number,
+                              struct perf_row *row, struct error *err)
+{
+    line = perf_text_line_plain(&text->plain, line);
+    const bool was_open = text->is_bracket_open;
+    text->is_bracket_open = false;
+    if (was_open && *line != '+')
+        return refuse_cut_percent("the line above", err);
+    const enum perf_line result = read_plain(text, line, number, row, err);
+    const char *rest = text->follows_row ? perf_text_line_open_percent(line) : NULL;
+    if (rest && *rest && result != PERF_WRONG)
+        return refuse_cut_percent("this line", err);
+    text->is_bracket_open = rest != NULL;
+    return result;
 }
 
 void perf_text_free(struct perf_text *text)

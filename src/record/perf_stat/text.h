@@ -31,9 +31,10 @@ struct perf_text {
     bool follows_row;   /* a percentage by itself would belong to the latest row */
     bool continues_row; /* no blank line has come since a row with a comment, which mail may wrap */
     bool is_in_summary; /* of the intervals */
-    uint64_t elapsed_ns; /* from the footer */
-    struct strbuf plain; /* the latest line */
-    struct strbuf copy;  /* the row's strings point here */
+    bool is_bracket_open; /* at the end of the latest line, where the percentage may stand */
+    uint64_t elapsed_ns;  /* from the footer */
+    struct strbuf plain;  /* the latest line */
+    struct strbuf copy;   /* the row's strings point here */
 };
 
 /* Takes the file's lines from its first, until it returns false: then more would tell nothing. */

@@ -71,6 +71,15 @@ static void find_percent(const char *text, struct perf_text_line *line)
     }
 }
 
+const char *perf_text_line_open_percent(const char *text)
+{
+    const char *at = text + strlen(text);
+    while (at > text && strchr(PERF_DIGITS ".,% ", at[-1]))
+        at--;
+    const bool is_open = at > text && strchr("([", at[-1]) && (at - 1 == text || at[-2] == ' ');
+    return is_open ? at + strspn(at, " ") : NULL;
+}
+
 /* Where the count that starts here ends; NULL if none does. */
 static char *count_end(char *at)
 {

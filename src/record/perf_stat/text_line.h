@@ -26,6 +26,10 @@ struct perf_text_line {
  * and only ' ' between words. It points into `copy`. */
 const char *perf_text_line_plain(struct strbuf *copy, const char *line);
 
+/* What a plain line has after a bracket that it leaves open, if that may be the start of a
+ * percentage: "49.9" of "(49.9", or "" of "(". Else NULL. */
+const char *perf_text_line_open_percent(const char *text);
+
 /* Takes a plain line. The result's strings point into `copy`. */
 struct perf_text_line perf_text_line_split(const char *text, struct strbuf *copy);
 
