@@ -42,6 +42,8 @@ class Replaying(TestCase):
         for options, first, last in (
                 (["--from", "190"], 190, 200), (["--to", "2.5"], 1, 2),
                 (["--from", "23:59:58", "--to", "00:00:03"], 58, 63),
+                (["--from", "23:50", "--to", "00:00:03"], 1, 63),
+                (["--from", "00:01", "--to", "00:02"], 120, 180),
                 (["--from", "00:02"], 180, 200), (["--from", "23:59"], 1, 200),
                 (["--from", "2027-01-01T01:00:10+01:00", "--to", "72"], 70, 72)):
             with self.subTest(options):
@@ -49,6 +51,14 @@ class Replaying(TestCase):
                                  list(range(first, last + 1)))
         self.assertIn("no interval", self.replay(counts, "--from", "500", status=1).stderr)
         self.assertIn("time of day", self.replay(counts, "--to", "noon", status=2).stderr)
+
+    def test_an_end_comes_after_a_start_in_seconds(self):
+        text = recording([(1, 1)] * 2).replace(str((START + 2) * 10**9),
+                                               str((START + 90000) * 10**9))
+        text = text.replace('"time_ns":2000000000', '"time_ns":90000000000000')
+        result = self.pmtop("replay", self.write("r", text), *CSV, "--from", "89000", "--to",
+                            "01:00", env={"TZ": "UTC"})
+        self.assertEqual(seconds_of(result), [90000])
 
     def test_a_log_has_no_time_of_day(self):
         log = self.write("log", "1.0,5,,cs,1000,100.00,,\n2.0,6,,cs,1000,100.00,,\n")
@@ -73,6 +83,17 @@ class Counting(TestCase):
                                     **on_fake(self)).stdout)[0]
         stamp = datetime.datetime.fromisoformat(row["timestamp"]).timestamp()
         self.assertTrue(before - 0.001 <= stamp <= time.time(), row)
+
+    def test_names_have_the_units_of_their_rows(self):
+        """The fake's CPU is 50% busy. A formula of one's own has the share, and shows it."""
+        for formula, holds in (("cpu_busy > 20", True), ("cpu_busy > 80", False),
+                               ("share > 0.2 & share < 0.8", True),
+                               ("cpu-clock / duration_time > 100", True),
+                               ("cpu-clock / duration_time > 10000", False)):
+            with self.subTest(formula):
+                result = self.pmtop("stat", "-a", "-M", "share=cpu_busy", "-I300", "-n1", *CSV,
+                                    "--when", formula, **on_fake(self, cpus=2))
+                self.assertEqual(bool(result.stdout), holds)
 
     def test_a_wrong_trigger_is_refused_before_the_command_runs(self):
         for options, status, said in (

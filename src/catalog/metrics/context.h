@@ -9,6 +9,7 @@ struct metric_context {
     bool counts_cpus;    /* #target_cpu */
     bool core_wide;      /* #core_wide */
     bool with_threshold; /* else none is built, and no input is added for one */
+    bool as_shown;       /* the formula's own names have the units of their rows: %, msec, GB/s */
 
     /* The user's own metrics so far, each "NAME=FORMULA", which formulas may refer to; or NULL. */
     const struct strlist *user_metrics;

@@ -2,6 +2,7 @@
 
 #include <strings.h>
 
+#include "base/number.h"
 #include "base/text.h"
 #include "catalog/metrics/input.h"
 #include "catalog/metrics/literal.h"
@@ -175,12 +176,29 @@ static bool expand_reference(struct expansion *expansion, const struct subject *
     return false;
 }
 
+static bool scale_as_shown(struct expansion *expansion, double scale, struct operand *value,
+                           struct error *err)
+{
+    return !expansion->context->as_shown || expansion->scope->depth > 0 ||
+           builder_apply(&expansion->builder, OP_MULTIPLY,
+                         (const struct operand[]){*value, operand_constant(scale)}, value, err);
+}
+
+static bool expand_other_metric(struct expansion *expansion, const struct subject *subject,
+                                struct operand *result, struct error *err)
+{
+    const char *unit = NULL;
+    const char *scale = subject->entry ? subject->entry->definition.scale_unit : NULL;
+    return expand_reference(expansion, subject, result, err) &&
+           scale_as_shown(expansion, number_parse_scale(scale, &unit), result, err);
+}
+
 static bool expand_name(struct expansion *expansion, const char *name, struct operand *result,
                         struct error *err)
 {
     struct subject subject;
     if (find_metric(expansion, name, &subject))
-        return expand_reference(expansion, &subject, result, err);
+        return expand_other_metric(expansion, &subject, result, err);
     if (is_duration(name)) {
         *result = (struct operand){.kind = OPERAND_SECONDS};
         return true;
@@ -188,13 +206,13 @@ static bool expand_name(struct expansion *expansion, const char *name, struct op
     struct metric_input *input = input_find(expansion, name);
     if (input->failure) {
         if (find_distant_metric(expansion, name, &subject))
-            return expand_reference(expansion, &subject, result, err);
+            return expand_other_metric(expansion, &subject, result, err);
         if (!expansion->scope->subject->entry && !knows_name(expansion, name))
             return input_fail_unknown(expansion, input, err);
         note_absence(expansion);
     }
     *result = input_use(expansion, input);
-    return true;
+    return !input->event.is_clock || scale_as_shown(expansion, input->event.scale, result, err);
 }
 
 static bool give_meaning(void *data, enum word_kind kind, const char *name, struct operand *result,

@@ -22,6 +22,7 @@ bool trigger_build(const struct selection *selection, const char *formula,
 {
     static const char name[] = "when", lead[] = "metric when: ";
     struct selection built = selection_like(selection);
+    built.context.as_shown = true;
     vec_each(definition, &selection->user_metrics)
         strlist_add(&built.user_metrics, *definition);
     const bool is_fine = selection_add(&built, name, formula, err) && can_count(&built, err);

@@ -29,8 +29,20 @@ bool time_range_init(struct time_range *range, const char *from, const char *to,
     return init_bound(&range->from, "--from", from, err) && init_bound(&range->to, "--to", to, err);
 }
 
+/* Takes each time of day as the first such one after `after_ns`, and the end as after the start. */
+static void place(struct time_range *range, uint64_t after_ns)
+{
+    if (range->from.is_time_of_day &&
+        time_of_day_parse(range->from.text, after_ns, &range->from.ns))
+        after_ns = range->from.ns;
+    else
+        after_ns += range->from.ns;
+    if (range->to.is_time_of_day)
+        time_of_day_parse(range->to.text, after_ns, &range->to.ns);
+}
+
 /* A time of day is the first such one after the start, but "14:02" is the same day in a recording
- * that began at 14:02:30. */
+ * that began at 14:02:30. So is "14:00" if the range goes on to "14:10". */
 bool time_range_settle(struct time_range *range, const struct frame *first, const char *path,
                        struct error *err)
 {
@@ -40,12 +52,13 @@ bool time_range_settle(struct time_range *range, const struct frame *first, cons
     if (!first->wall_ns)
         return error_usage(err, "%s does not tell the time of day; give seconds from its start",
                            path);
-    uint64_t after_ns = first->wall_ns - first->time_ns - 60 * NS_PER_SECOND;
-    if (range->from.is_time_of_day &&
-        time_of_day_parse(range->from.text, after_ns, &range->from.ns))
-        after_ns = range->from.ns;
-    if (range->to.is_time_of_day)
-        time_of_day_parse(range->to.text, after_ns, &range->to.ns);
+    const uint64_t start_ns = first->wall_ns - first->time_ns, minute_ns = 60 * NS_PER_SECOND;
+    place(range, start_ns - minute_ns);
+    struct time_range day_before = *range;
+    place(&day_before, start_ns - minute_ns * 60 * 24);
+    if (range->from.is_time_of_day && day_before.to.ns < range->to.ns &&
+        day_before.to.ns > start_ns)
+        *range = day_before;
     return true;
 }
 

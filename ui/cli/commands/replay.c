@@ -89,7 +89,10 @@ static bool explain_silence(const struct run *run, struct error *err)
 {
     const struct replay_status status = replay_status(run->replay);
     if (!status.frame_count && (run->options->from || run->options->to))
-        return error_set(err, "%s has no interval that ends in that time", status.path);
+        return error_set(err,
+                         "%s has no interval that ends in that time; a time of day means the "
+                         "first one after the start, unless it has a date",
+                         status.path);
     if (run->has_passed_over) {
         console_say("the trigger holds in no interval of %s", status.path);
         return true;
