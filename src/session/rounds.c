@@ -33,7 +33,7 @@ static void add_item(struct rounds *rounds, const struct watch *watch, const str
 {
     struct comparison *comparison = rounds->settings.comparison;
     struct compared *measure =
-        comparison_add(comparison, watch->name, watch->unit, watch->core_type);
+        comparison_add(comparison, watch->name, watch->unit, watch->core_type, watch_filter(watch));
     measure->is_count = watch_is_count(watch);
     struct item *item = vec_add(&rounds->items);
     item->pass = watch->state == STATE_AVAILABLE ? 0 : NO_PASS;
@@ -180,8 +180,8 @@ static void keep_values(struct rounds *rounds, size_t pass, size_t command)
         if (rounds->items.items[i].pass != pass)
             continue;
         comparison_put(comparison, i, command, value->number, value->state);
-        if (!value->reason || rounds->reasons.count == MOST_REASONS ||
-            strlist_has(&rounds->reasons, value->reason))
+        if (!value->reason || value->state == STATE_EXACT ||
+            rounds->reasons.count == MOST_REASONS || strlist_has(&rounds->reasons, value->reason))
             continue;
         strlist_add(&rounds->reasons, value->reason);
         strlist_addf(&rounds->warnings, "%s: %s", comparison->measures.items[i].name,

@@ -1,6 +1,7 @@
 """perf stat's flags: repeats, hooks, where rows go, which events count, and what is refused."""
 
 import json
+import shlex
 import signal
 import statistics
 
@@ -54,6 +55,20 @@ class Repeats(Counting):
                             "echo >>log; [ $(wc -l <log) != 2 ] || exit 7", status=7)
         self.assertEqual((jsonl_rows(result.stdout)[0]["runs"], result.stderr),
                          (3, "pmtop: run 2 ended with status 7\n"))
+
+    def test_a_run_that_cannot_start_leaves_the_means_of_those_before(self):
+        job = self.write("job", "#!/bin/sh\necho >>log; [ $(wc -l <log) != 2 ] || rm job\n")
+        job.chmod(0o755)
+        result = self.pmtop("stat", "-r5", "--format", "jsonl", "-e", "faults", job, status=127)
+        self.assertEqual(jsonl_rows(result.stdout)[0]["runs"], 2)
+        self.assertIn("stopped after 2 of 5 runs", result.stderr)
+
+    def test_so_does_a_target_that_has_ended(self):
+        target = self.start(["sleep", "100"])
+        result = self.pmtop("stat", "-r5", "--format", "jsonl", "-e", "faults", "-p", target.pid,
+                            "sh", "-c", f"kill {target.pid}; while ! grep -q zombie "
+                            f"/proc/{target.pid}/status; do :; done", status=1)
+        self.assertEqual(jsonl_rows(result.stdout)[0]["runs"], 1)
 
     def interrupt_third(self, *options):
         process = self.start_pmtop("stat", *options, "--format", "csv", "-e", "faults", "sh", "-c",
@@ -205,6 +220,12 @@ class Filters(TestCase):
         self.assertEqual(self.counted("replay", "run", "--format=jsonl"), self.counts)
         self.pmtop("sets", "save", "mine", *self.events, tracefs=True)
         self.assertEqual(self.counted("replay", "run", "--format=jsonl", "-s", "mine"), self.counts)
+
+    def test_compare_tells_them_apart(self):
+        compare = ["compare", "-r6", *self.events, *[shlex.join(WRITES)] * 2]
+        rows = csv_rows(self.pmtop(*compare, "--format=csv", tracefs=True).stdout)
+        self.assertEqual([(row["filter"], int(row["median"])) for row in rows], self.counts * 2)
+        self.assertIn(f"{WRITE} if count == 7", self.pmtop(*compare, tracefs=True).stdout)
 
     def test_a_formula_never_takes_a_filtered_count_for_the_whole(self):
         self.pmtop("stat", "--record", "run", *self.events[:4], *WRITES, tracefs=True)

@@ -3,13 +3,14 @@
 #include <math.h>
 
 struct compared *comparison_add(struct comparison *comparison, const char *name, const char *unit,
-                                const char *core_type)
+                                const char *core_type, const char *filter)
 {
     struct compared *measure = vec_add(&comparison->measures);
     *measure = (struct compared){
         .name = mem_strdup(name),
         .unit = mem_strdup(unit),
         .core_type = mem_strdup(core_type),
+        .filter = mem_strdup(filter),
         .by_command = mem_array(comparison->command_count, sizeof(*measure->by_command)),
     };
     return measure;
@@ -74,6 +75,7 @@ void comparison_free(struct comparison *comparison)
         free(measure->name);
         free(measure->unit);
         free(measure->core_type);
+        free(measure->filter);
     }
     vec_free(&comparison->measures);
 }

@@ -19,8 +19,8 @@ struct run_values {
 
 struct compared {
     char *name;
-    char *unit, *core_type; /* may be NULL */
-    bool is_count;          /* not a metric, so less of it is less cost */
+    char *unit, *core_type, *filter; /* may be NULL */
+    bool is_count;                   /* not a metric, so less of it is less cost */
     enum mode mode;
     struct run_values *by_command;
 };
@@ -35,7 +35,7 @@ struct comparison {
 
 /* Appends a measure, and copies the strings. */
 struct compared *comparison_add(struct comparison *comparison, const char *name, const char *unit,
-                                const char *core_type);
+                                const char *core_type, const char *filter);
 
 /* Sets the value in the round after the whole ones. */
 void comparison_put(struct comparison *comparison, size_t measure, size_t command, double value,

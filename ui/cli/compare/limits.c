@@ -80,8 +80,8 @@ static void say_passed(const struct limit *limit, const char *command,
 {
     AUTO_FREE(strbuf) change = {0};
     compare_add_change(&change, row->change.ratio);
-    console_say("past --limit %s: %s is %s with: %s", limit->text, row->measure->name,
-                strbuf_text(&change), command);
+    console_say("past --limit %s: %s %s %s with: %s", limit->text, row->measure->name,
+                isinf(row->change.ratio) ? "rose" : "is", strbuf_text(&change), command);
 }
 
 static int judge(const struct limit *limit, const struct comparison *comparison, size_t command)

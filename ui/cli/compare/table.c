@@ -162,6 +162,10 @@ static void add_measure(struct table *table, const struct comparison_row *before
         text_add_printable(&line->cells[COLUMN_NAME], measure->core_type);
         strbuf_add(&line->cells[COLUMN_NAME], "]");
     }
+    if (measure->filter) {
+        strbuf_add(&line->cells[COLUMN_NAME], " if ");
+        text_add_printable(&line->cells[COLUMN_NAME], measure->filter);
+    }
     /* The baseline decides, so that it reads alike beside each command, unless the other would
      * vanish. */
     const double a = fabs(before->summary.median), b = fabs(after->summary.median);
