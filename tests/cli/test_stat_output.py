@@ -7,6 +7,7 @@ import subprocess
 
 from support import TestCase, csv_rows, jsonl_rows, one_row, wait_until
 from support.fake import on_fake
+from support.recordings import recording
 
 COLUMNS = "time scope name value unit rate coverage state mode pmu comm timestamp".split()
 FORMATS = (["--format", "table"], ["--format", "csv"], ["--format", "jsonl"],
@@ -167,6 +168,14 @@ def samples(text):
     return {series: float(value) for series, value in pairs}
 
 
+class SmallCounts(TestCase):
+    def test_perfs_layout_has_neither_an_exponent_nor_a_false_zero(self):
+        self.write("log", "0.000002,msec,task-clock,2,100.00,,\n")
+        self.write("again", self.pmtop("replay", "log", "-x,").stdout)
+        row, = jsonl_rows(self.pmtop("replay", "again", "--format", "jsonl").stdout)
+        self.assertEqual(row["value"], 2e-6)
+
+
 class Prometheus(OnFake):
     def test_series(self):
         text = self.printed("--format", "prometheus", "--per-core", "-e", "cs,cs,cache-misses,ipc",
@@ -176,6 +185,13 @@ class Prometheus(OnFake):
             'pmtop_metric{metric="ipc",core="0",socket="0"}',
             'pmtop_coverage_ratio{event="cs",core="0",socket="0"}',
             'pmtop_coverage_ratio{event="ipc",core="0",socket="0"}'])
+
+    def test_a_total_outlasts_an_interval_without_a_value(self):
+        self.write("run", recording([(5, 7), (5, "offline")]))
+        self.pmtop("replay", "run", "-A", "--format", "prometheus", "-o", "file")
+        series = samples((self.tmp / "file").read_text())
+        self.assertEqual([series[f'pmtop_events_total{{event="page-faults",cpu="{cpu}"}}']
+                          for cpu in (0, 1)], [10, 7])
 
     def test_labels_are_escaped(self):
         self.write("log", '{"counter-value" : "5", "event" : "a\\"b\\\\c\\nd"}\n')

@@ -203,8 +203,10 @@ static void add_csv_value(struct strbuf *out, const struct row *row)
 {
     if (!row_is_trusted(row))
         strbuf_add(out, missing_text(row->value.state));
-    else if (shows_metric(row) || (row->value.number > 0 && row->value.number < 0.005))
+    else if (shows_metric(row))
         number_add_plain(out, row->value.number);
+    else if (row->value.number > 0 && row->value.number < 0.005) /* would read as 0 */
+        number_add_fixed(out, row->value.number, JSON_DECIMALS);
     else
         number_add_fixed(out, row->value.number, row->watch->scale == 1 ? 0 : 2);
 }

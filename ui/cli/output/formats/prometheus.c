@@ -97,8 +97,11 @@ static void add_sample(struct sheet *sheet, const char *family, const char *labe
     strbuf_add_char(&sheet->text, '\n');
 }
 
+/* It outlasts an interval without a value, as of a CPU that is offline. */
 static struct value total_of(const struct sheet *sheet, const struct row *row)
 {
+    if (!watch_is_count(row->watch) || row->watch->state != STATE_AVAILABLE)
+        return (struct value){.state = STATE_NOT_COUNTED};
     struct evaluator evaluator;
     results_bind(sheet->results, &evaluator, row->watch);
     return evaluator_total(&evaluator, row->group, results_shown_frame(sheet->results));
@@ -106,8 +109,10 @@ static struct value total_of(const struct sheet *sheet, const struct row *row)
 
 static void total_row(struct sheet *sheet, const struct row *row)
 {
-    if (watch_is_count(row->watch) && row_is_trusted(row))
-        add_sample(sheet, "pmtop_events_total", "event", row, total_of(sheet, row).number);
+    const struct value total = total_of(sheet, row);
+    if (state_has_value(total.state) && total.state != STATE_SUSPECT &&
+        row->value.state != STATE_SUSPECT)
+        add_sample(sheet, "pmtop_events_total", "event", row, total.number);
 }
 
 static void metric_row(struct sheet *sheet, const struct row *row)
@@ -138,8 +143,7 @@ static void add_state(struct sheet *sheet, const struct row *row, const char *of
 static void state_row(struct sheet *sheet, const struct row *row)
 {
     add_state(sheet, row, "interval", row->value.state);
-    if (watch_is_count(row->watch) && row_is_trusted(row))
-        add_state(sheet, row, "total", total_of(sheet, row).state);
+    add_state(sheet, row, "total", total_of(sheet, row).state);
 }
 
 const struct writer prometheus_writer = {

@@ -212,7 +212,8 @@ static void add_seconds(struct sheet *sheet, double ns, const char *what, const 
 /* With --control, rates are over the time for which counting was enabled. */
 static const char *name_elapsed(const struct sheet *sheet)
 {
-    return sheet->options->stat.control ? "enabled" : "elapsed";
+    const bool has_counted = vec_any(row, &sheet->rows, state_has_value(row->value.state));
+    return sheet->options->stat.control && has_counted ? "enabled" : "elapsed";
 }
 
 static void add_mean_times(struct sheet *sheet, const struct repeats *repeats, bool of_command)
