@@ -119,6 +119,7 @@ class Control(TestCase):
         for channel, status, said in (("commands", 2, "fifo:PATH"), ("fifo:missing", 1, "mkfifo"),
                                       ("fifo:plain", 1, "no named pipe"),
                                       ("fd:3", 2, "3<FILE"), ("fd:8,7", 2, "7>FILE"),
+                                      ("fd:8,8", 2, "a pipe of their own"),
                                       ("fd:x", 2, "'x'"), ("fd:0", 1, "a pipe")):
             self.assertIn(said,
                           self.run_stat("--control", channel, "touch", "ran", status=status).stderr)

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/epoll.h>
+#include <sys/stat.h>
 #include <sys/timerfd.h>
 #include <unistd.h>
 
@@ -41,6 +42,13 @@ static bool copy_descriptor(const char *number, int access, int *fd, struct erro
     return *fd >= 0 || error_set(err, "--control: %s", strerror(errno));
 }
 
+static bool is_one_pipe(int a, int b)
+{
+    struct stat first, second;
+    return fstat(a, &first) == 0 && fstat(b, &second) == 0 && S_ISFIFO(first.st_mode) &&
+           first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}
+
 static bool open_channel(struct control *control, const char *spec, struct error *err)
 {
     char *copy = mem_strdup(spec), *acks = copy;
@@ -57,6 +65,9 @@ static bool open_channel(struct control *control, const char *spec, struct error
     else
         error_usage(err, "--control takes fifo:PATH[,ACK-PATH] or fd:N[,ACK-N], not '%s'", spec);
     free(copy);
+    if (opened && has_acks && is_one_pipe(control->command_fd, control->ack_fd))
+        return error_usage(err, "--control: pmtop would read its own acknowledgements; give them a "
+                                "pipe of their own");
     return opened;
 }
 
