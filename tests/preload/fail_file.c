@@ -92,11 +92,19 @@ ssize_t pread(int fd, void *bytes, size_t size, off_t offset)
     return has_name && fails("pread", "", EIO) ? -1 : NEXT(pread)(fd, bytes, size, offset);
 }
 
+/* A memfd needs no memory for what it already holds. */
+static bool fits_in_memory(int fd, size_t size)
+{
+    struct stat status;
+    return fstat(fd, &status) == 0 && status.st_nlink == 0 &&
+           lseek(fd, 0, SEEK_CUR) + (off_t)size <= status.st_size;
+}
+
 /* Half is written at a time, so that the fault can come with the file in part on the disk. */
 ssize_t write(int fd, const void *bytes, size_t size)
 {
     static _Thread_local bool second_half;
-    if (!is_file(fd))
+    if (!is_file(fd) || fits_in_memory(fd, size))
         return NEXT(write)(fd, bytes, size);
     second_half = !second_half;
     return fails("write", "", ENOSPC) ? -1

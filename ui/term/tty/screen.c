@@ -95,10 +95,11 @@ static bool study_terminal(void)
     return can_move;
 }
 
-/* curses goes on without what it could not allocate, such as some of the keys. */
+/* curses goes on without what it could not allocate, such as some of the keys, and without what its
+ * file in memory could not take. */
 static void check_memory(void)
 {
-    if (errno == ENOMEM)
+    if (errno == ENOMEM || errno == ENOSPC)
         mem_exhausted();
 }
 
@@ -157,6 +158,7 @@ bool screen_open(bool with_mouse, struct error *err)
         start_color();
         use_default_colors();
     }
+    check_memory();
     return true;
 }
 
@@ -251,8 +253,10 @@ void screen_show(const struct canvas *canvas)
                 put_cell(x, y, wanted[x]);
         }
     }
+    errno = 0;
     if (changed)
         refresh();
+    check_memory();
     tty_flush();
 }
 
