@@ -1,6 +1,7 @@
 """Random trees of tasks under each kind of target, while events and attribution are toggled.
 PMTOP_SEEDS=N tries N trees for each."""
 
+import json
 import os
 import random
 import select
@@ -42,6 +43,21 @@ class Tree:
         self.faults += count
         self.setuid_faults += count if is_setuid else 0
         return ["g", f"s{self.chance.choice([0, 0, 20, 120])}", f"f{count}"]
+
+
+def counts_of_pmtop(recording):
+    """From the file itself, since a replay has rows for processes only while their view is open."""
+    names, places = {}, set()
+    for line in map(json.loads, recording.read_text().splitlines()):
+        names.update({item["inputs"][0].get("counter"): item["name"]
+                      for item in line.get("selection", [])})
+        places.update(place["index"] for place in line.get("places", []) + line.get("moved", [])
+                      if place.get("comm") == "pmtop")
+        for column in line.get("columns", []):
+            for reading in (column["readings"][index] for index in places):
+                count = reading[0] if isinstance(reading, list) else reading
+                if isinstance(count, int):
+                    yield names.get(column["counter"]), count
 
 
 class Families(FamilyCase):
@@ -88,9 +104,8 @@ class Families(FamilyCase):
         self.quit(terminal)
         rows = self.replay(recording)
         if target == "user":
-            rows += [{**row, "value": -row["value"]}
-                     for row in self.replay(recording, "--per-process")
-                     if row["comm"] == "pmtop" and row["value"]]
+            rows += [{"name": name, "value": -count, "state": "exact"}
+                     for name, count in counts_of_pmtop(recording)]
         return rows
 
     def toggle(self, terminal, chance):
