@@ -147,7 +147,8 @@ static void read_space(struct maps *maps, struct address_space *space)
     AUTO_FREE(strbuf) text = {0};
     space->stale = false;
     proc_comm(space->pid, space->comm);
-    if (read_proc(space->tid, "maps", &text)) {
+    space->is_unread = !read_proc(space->tid, "maps", &text);
+    if (!space->is_unread) {
         unmap_all(maps, space);
         for (char *cursor = text.text, *line; (line = text_next_line(&cursor));)
             map_line(maps, space, line);
@@ -161,6 +162,8 @@ struct address_space *maps_space(struct maps *maps, pid_t pid, pid_t tid)
         space = start_afresh(maps, pid);
         space->stale = pid > 0;
     }
+    /* A thread that has exited has no maps, though its process may live on. */
+    space->stale |= space->is_unread && tid != space->tid;
     space->tid = tid;
     space->seen = true;
     if (space->stale)

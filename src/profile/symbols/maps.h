@@ -17,6 +17,7 @@ struct address_space {
     char comm[COMM_SIZE];
     VEC(struct mapping) mappings; /* by address */
     bool exited, seen, stale;
+    bool is_unread; /* /proc told nothing through `tid` */
 
     struct symbol_table jit;
     const char *jit_remark;
