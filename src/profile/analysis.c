@@ -68,6 +68,11 @@ void analysis_free(struct analysis *analysis)
     profile_free(&analysis->profile);
 }
 
+static bool *awaits_first(struct analysis *analysis, pid_t tid)
+{
+    return &analysis->awaits_first[(uint32_t)tid % NEW_THREAD_SLOTS];
+}
+
 static void take_sample(struct analysis *analysis, const struct perf_event_header *record)
 {
     struct sample sample;
@@ -79,8 +84,11 @@ static void take_sample(struct analysis *analysis, const struct perf_event_heade
     }
     const uint64_t weight = sample.period ? sample.period : analysis->sampler->period;
     const struct placed_sample placed = stacks_place(&analysis->stacks, &sample);
-    stacks_charge(&analysis->stacks, &placed,
-                  &(struct amount){1, weight, (double)weight * (double)weight});
+    bool *is_first = awaits_first(analysis, sample.tid);
+    stacks_charge(
+        &analysis->stacks, &placed,
+        &(struct amount){1, weight, (double)weight * (double)weight, *is_first ? weight : 0});
+    *is_first = false;
     analysis->inexact_samples += !sample.is_exact;
 }
 
@@ -89,8 +97,10 @@ static void take_task(struct analysis *analysis, const struct task_record *task)
     struct maps *maps = &analysis->stacks.maps;
     if (task->type == PERF_RECORD_FORK) {
         analysis->new_threads++;
+        *awaits_first(analysis, task->tid) = analysis->sampler->sites.has_tasks;
         maps_fork(maps, task->pid, task->parent_pid);
     } else if (task->type == PERF_RECORD_EXIT) {
+        *awaits_first(analysis, task->tid) = false;
         if (task->pid == task->tid)
             maps_exit(maps, task->pid);
     } else if (task->is_exec) {

@@ -5,6 +5,10 @@
 #include "profile/sampler.h"
 #include "profile/waits.h"
 
+enum {
+    NEW_THREAD_SLOTS = 32768
+};
+
 struct analysis {
     const struct sampler *sampler;
     struct profile profile; /* of the samples alone */
@@ -13,7 +17,8 @@ struct analysis {
     uint64_t start_ns;
     uint64_t lost_records, new_threads, inexact_samples;
     bool was_throttled;
-    bool excludes_a_mode; /* the event has the modifier u or k */
+    bool excludes_a_mode;                /* the event has the modifier u or k */
+    bool awaits_first[NEW_THREAD_SLOTS]; /* by tid: it has a period of its own, and no sample yet */
 };
 
 /* It must stay where it is, and the sampler must outlive it. */

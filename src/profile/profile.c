@@ -96,6 +96,7 @@ void amount_add(struct amount *sum, const struct amount *more)
     sum->samples += more->samples;
     sum->weight += more->weight;
     sum->squares += more->squares;
+    sum->first_weight += more->first_weight;
 }
 
 struct amount profile_total(const struct profile *profile)

@@ -27,6 +27,11 @@ struct amount {
     uint64_t samples;
     uint64_t weight; /* in the event's own counts; nanoseconds for a clock and for waiting */
     double squares;  /* the sum of each sample's squared weight, for the margin of error */
+
+    /* The weight of the samples that were a new thread's first. Its period starts with the thread,
+     * so threads that do the same are all sampled at the same places, and chance evens nothing out.
+     * Any function may be off by a period for each of them. */
+    uint64_t first_weight;
 };
 
 /* The stacks share their outer frames, as a tree. A caller comes before its callees. */

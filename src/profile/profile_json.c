@@ -16,9 +16,9 @@ static json_t *stack_to_json(const struct stack *stack)
     const json_int_t caller = stack->caller == PROFILE_NONE ? -1 : (json_int_t)stack->caller;
     if (!stack->self.samples && !stack->self.weight)
         return json_pack("[I,I]", caller, (json_int_t)stack->function);
-    return json_pack("[I,I,I,I,f]", caller, (json_int_t)stack->function,
+    return json_pack("[I,I,I,I,f,I]", caller, (json_int_t)stack->function,
                      (json_int_t)stack->self.samples, (json_int_t)stack->self.weight,
-                     stack->self.squares);
+                     stack->self.squares, (json_int_t)stack->self.first_weight);
 }
 
 static json_t *spots_to_json(const struct profile *profile)
@@ -85,10 +85,10 @@ static bool read_stacks(struct profile *profile, const json_t *list)
         const json_t *item = json_array_get(list, i);
         const uint64_t caller = number_at(item, 0), function = number_at(item, 1);
         const struct amount self = {number_at(item, 2), number_at(item, 3),
-                                    json_number_value(json_array_get(item, 4))};
+                                    json_number_value(json_array_get(item, 4)), number_at(item, 5)};
         if ((caller != UINT64_MAX && (caller >= i || depths[caller] == DEEPEST_STACK)) ||
             function >= profile->functions.count || self.weight > room ||
-            self.samples > UINT32_MAX || self.squares < 0)
+            self.samples > UINT32_MAX || self.squares < 0 || self.first_weight > self.weight)
             break;
         room -= self.weight;
         depths[i] = caller == UINT64_MAX ? 0 : depths[caller] + 1;

@@ -123,6 +123,12 @@ double summary_share(const struct summary *summary, uint64_t weight)
     return summary->total.weight ? (double)weight / (double)summary->total.weight : 0;
 }
 
+static double in_step_share(const struct summary *summary)
+{
+    const bool has_every_event = summary->total.samples == summary->total.weight;
+    return has_every_event ? 0 : summary_share(summary, summary->total.first_weight);
+}
+
 /* The larger of two estimates. The variance of a weighted share sees a function whose few samples
  * are heavy, but is 0 at a share of 1. Agresti and Coull's interval holds at the ends and for few
  * samples, and is given the number of equal samples that would tell as much as ours. */
@@ -140,7 +146,8 @@ bool summary_error(const struct summary *summary, const struct amount *self, dou
         pow(weight, 2);
     const double samples = fmin(pow(weight, 2) / squares, weight);
     const double padded = samples + z * z, centre = (share * samples + z * z / 2) / padded;
-    *error = z * sqrt(fmax(variance, centre * (1 - centre) / padded));
+    *error =
+        fmin(1, z * sqrt(fmax(variance, centre * (1 - centre) / padded)) + in_step_share(summary));
     return true;
 }
 
@@ -188,6 +195,11 @@ void summary_notes(const struct summary *summary, struct strlist *notes)
                          function->remark);
     }
     vec_free(&remarks);
+    if (in_step_share(summary) >= notable_share)
+        strlist_addf(notes,
+                     "%.0f points of each error come from short threads, which are all sampled at "
+                     "the same places. Give a shorter --period, or use -a.",
+                     100 * in_step_share(summary));
     const double cut = summary_share(summary, summary->cut_weight);
     if (cut >= notable_share)
         strlist_addf(notes, "%.0f%% of the stacks are cut, so outer functions' totals are too low.",

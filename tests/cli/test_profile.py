@@ -33,6 +33,24 @@ class Shares(ProfileCase):
         rows, _ = self.profile("-e", "faults", "-p", process.pid, "--duration", "1")
         self.assertAlmostEqual(share_of_samples(rows, "many_faults"), 0.8, delta=0.1)
 
+    def test_the_error_covers_children_that_are_all_sampled_at_one_place(self):
+        whole, said = self.profile("-e", "faults", "--period", 1, "--", *self.hot("kids", 5))
+        self.assertEqual([whole[name]["value"] for name in ("many_faults", "few_faults")],
+                         [5 * 32, 5 * 8])
+        self.assertEqual((whole["many_faults"]["error"], "short threads" in said), (0, False))
+        rows, said = self.profile("-e", "faults", "--", *self.hot("kids", 300))
+        counted = sum(row["value"] for row in rows.values())
+        self.assertAlmostEqual(rows["many_faults"]["self"], 300 * 32 / counted,
+                               delta=rows["many_faults"]["error"])
+        self.assertIn("short threads", said)
+
+    def test_a_process_whose_first_thread_has_exited_has_names(self):
+        process = self.start(self.hot("headless", 0))
+        wait_until(lambda: "(hot) Z" in open(f"/proc/{process.pid}/stat").read())
+        rows, _ = self.profile("-e", "cpu-clock", "-p", process.pid, "--duration", "0.3")
+        self.assertEqual(next(name for name in rows if name[0] != "["), "spin_here")
+        self.assertNotIn("[unknown]", rows)
+
     def test_the_error_is_that_of_so_many_samples(self):
         rows, _ = self.profile("-e", "faults", "--", *self.hot("faults", 30))
         samples, share = sum(row["samples"] for row in rows.values()), rows["many_faults"]["self"]

@@ -24,7 +24,7 @@ static void add(struct profile *profile, const char *path, uint64_t samples, uin
             profile, stack, profile_function(profile, &(struct function){*name, "m", kind, NULL}));
     }
     amount_add(&profile->stacks.items[stack].self,
-               &(struct amount){samples, samples * each, (double)(samples * each * each)});
+               &(struct amount){samples, samples * each, (double)(samples * each * each), 0});
     strlist_free(&names);
 }
 

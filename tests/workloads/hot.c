@@ -1,6 +1,8 @@
 /* hot WHAT N: functions with known shares, called through qsort() and without frame pointers.
  *   faults N   N rounds of 1,000 page faults: 800 in many_faults(), 200 in few_faults()
  *   paced N    N rounds, 1 ms apart, of 5 faults: 4 in many_faults(), 1 in few_faults()
+ *   kids N     N children, one after the other, of 40 faults each: 32 and 8, as above
+ *   headless N a thread that does as `spin`, after the first has exited
  *   threads N  N threads, each of which spins for half a millisecond and sleeps; then says "spun"
  *   spin MS    MS of CPU time in spin_here()
  *   deep MS    the same, under more stack than a sample holds
@@ -18,6 +20,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/wait.h>
 
 #if __has_attribute(noipa)
 #define APART __attribute__((noipa))
@@ -69,6 +72,22 @@ static APART void run_paced(void)
     run_faults();
 }
 
+static APART void run_kids(void)
+{
+    const uint64_t kids = amount;
+    page_count = 40;
+    amount = 1;
+    for (uint64_t i = 0; i < kids; i++) {
+        const pid_t kid = fork();
+        if (kid == 0) {
+            run_faults();
+            _exit(0);
+        }
+        if (kid < 0 || wait(NULL) < 0)
+            err(WORKLOAD_BROKEN, "fork");
+    }
+}
+
 static int has_time_left(void)
 {
     return !amount || (uint64_t)clock() / (CLOCKS_PER_SEC / 1000) < amount;
@@ -84,6 +103,20 @@ static APART void run_spin(void)
 {
     while (has_time_left())
         spin_here(3000000);
+}
+
+static void *spin_alone(void *unused)
+{
+    run_spin();
+    return unused;
+}
+
+static APART void run_headless(void)
+{
+    pthread_t thread;
+    if ((errno = pthread_create(&thread, NULL, spin_alone, NULL)))
+        err(WORKLOAD_BROKEN, "pthread_create");
+    pthread_exit(NULL);
 }
 
 static pthread_barrier_t all_have_spun;
@@ -205,7 +238,7 @@ int main(int argc, char **argv)
     } kinds[] = {{"faults", run_faults}, {"spin", run_spin},   {"deep", run_deep},
                  {"signal", run_signal}, {"jit", run_jit},     {"kernel", run_kernel},
                  {"waits", run_waits},   {"paced", run_paced}, {"threads", run_threads},
-                 {"mixed", run_mixed}};
+                 {"mixed", run_mixed},   {"kids", run_kids},   {"headless", run_headless}};
     for (size_t i = 0; argc == 3 && i < sizeof(kinds) / sizeof(kinds[0]); i++)
         chosen = strcmp(argv[1], kinds[i].name) == 0 ? kinds[i].run : chosen;
     if (!chosen)
