@@ -60,6 +60,7 @@ static _Noreturn void await_release(int link_fd, char *const argv[], const int s
     setrlimit(RLIMIT_NOFILE, &inherited.descriptors);
 
     char go = 0;
+    send(link_fd, "", 1, MSG_NOSIGNAL);
     if (TEMP_FAILURE_RETRY(read(link_fd, &go, 1)) == 1) {
         execvp(argv[0], argv);
         const int error = errno;
@@ -89,6 +90,8 @@ bool child_prepare(struct child *child, char *const argv[], const int stdio[stat
         return error_set(err, "cannot start '%s': %s", argv[0], strerror(error));
     }
     child->link_fd = link[0];
+    /* What it does to get ready must be in the kernel's accounts before those are first read. */
+    (void)!TEMP_FAILURE_RETRY(read(child->link_fd, &(char){0}, 1));
     return true;
 }
 

@@ -16,8 +16,9 @@ struct child {
     struct mode_times times; /* once ended, with the children that it waited for */
 };
 
-/* Forks; call it before any thread is started. The child takes `stdio` (-1: ours) as descriptors
- * 0 to 2, and gets the signal mask, dispositions and limits that we were started with. */
+/* Forks, and waits until the child is ready for its exec; call it before any thread is started. The
+ * child takes `stdio` (-1: ours) as descriptors 0 to 2, and gets the signal mask, dispositions and
+ * limits that we were started with. */
 bool child_prepare(struct child *child, char *const argv[], const int stdio[static 3],
                    struct error *err);
 

@@ -98,6 +98,15 @@ class Setuid(Gaps):
 
 
 class Plain(Gaps):
+    def test_a_command_that_gets_ready_late_has_no_gap(self):
+        """On one CPU at real-time priority, the child runs only when pmtop waits."""
+        ahead = ["chrt", "-f", "1", "taskset", "-c", min(os.sched_getaffinity(0))]
+        if self.command([*ahead, "true"], status=None).returncode:
+            self.skipTest("this user may not run at real-time priority")
+        output = self.command([*ahead, self.program(), "stat", "--format", "jsonl", "-e", "faults",
+                               "true"]).stdout
+        self.assertEqual(states(jsonl_rows(output)), {"exact"})
+
     def test_what_perf_does_not_count_of_a_task_is_no_gap(self):
         self.write("Makefile", "all: $(shell seq 40)\n%:\n\t@cat Makefile | sort >/dev/null\n")
         populate = "import mmap; mmap.mmap(-1, 1 << 28, mmap.MAP_PRIVATE | mmap.MAP_POPULATE)"
