@@ -58,6 +58,14 @@ class Words(Searching):
                             ("hibernation", "HIBERNATES"), ("zebraherd", "ZEBRA.HERD")):
             self.assertEqual(self.search(query, event(name)), ([name], ""))
 
+    def test_words_that_differ_in_a_double_l_are_not_forms_of_one(self):
+        self.assertEqual(self.names("zebra mile", event("ZEBRA.MILL"), event("ZEBRA.MILES")),
+                         ["ZEBRA.MILES"])
+
+    def test_british_spellings(self):
+        for query in ("fossilise", "fossilising", "fossilisation"):
+            self.assertEqual(self.search(query, event("FOSSILIZED")), (["FOSSILIZED"], ""))
+
     def test_long_descriptions_are_searched_to_their_end_and_rank_last(self):
         events = (event("A", "Long", PublicDescription="word " * 500 + "zebra"),
                   event("BB", "A zebra"), event("CCC.ZEBRA"))

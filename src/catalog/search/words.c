@@ -5,7 +5,8 @@
 #include "base/text.h"
 
 enum {
-    LEAST_STEM = 3
+    LEAST_STEM = 3,
+    LONGEST_WITH_LL = 5,
 };
 
 /* The character in lower case, or 0 for one that is not part of a word. */
@@ -61,8 +62,9 @@ void words_stem(const char *word, char stem[static WORD_SIZE])
 {
     /* The first that fits is taken. */
     static const char *const endings[][2] = {
-        {"eed", "eed"}, {"ied", "y"},  {"ization", "iz"}, {"isation", "iz"}, {"ised", "iz"},
-        {"tion", "t"},  {"sion", "s"}, {"ing", ""},       {"ed", ""},        {"e", ""},
+        {"eed", "eed"}, {"ied", "y"},    {"ization", "iz"}, {"isation", "iz"},
+        {"ised", "iz"}, {"ising", "iz"}, {"ise", "iz"},     {"tion", "t"},
+        {"sion", "s"},  {"ing", ""},     {"ed", ""},        {"e", ""},
     };
 
     text_copy(stem, WORD_SIZE, word);
@@ -74,7 +76,10 @@ void words_stem(const char *word, char stem[static WORD_SIZE])
 
     size_t length = strlen(stem);
 
-    /* "swapping" doubles its last letter, so no stem ends with a pair. */
+    /* "fill" is not "file", nor "stall" "stale"; but "cancelled" is "cancel". */
+    if (length <= LONGEST_WITH_LL && text_ends_with(stem, "ll"))
+        return;
+    /* "swapping" doubles its last letter, so no other stem ends with a pair. */
     if (length > LEAST_STEM && stem[length - 1] == stem[length - 2] && stem[length - 1] >= 'a')
         stem[length - 1] = '\0';
 }
