@@ -116,6 +116,25 @@ class Ranking(Searching):
         self.assertEqual(names[:2], ["ZEBRA", "branches"])
         self.assertEqual(self.names("zebra branches", event("ZEBRA.BRANCHES")), ["ZEBRA.BRANCHES"])
 
+    def test_the_best_match_of_a_word_left_out_comes_third(self):
+        names, said = self.search("swapping zebra", event("ZEBRA"))
+        self.assertEqual((names[0], names[2], said),
+                         ("major-faults", "ZEBRA", "pmtop: left out 'zebra'\n"))
+
+    def test_answers_do_not_bury_the_entry_that_is_called_what_was_typed(self):
+        self.assertEqual(self.names("cache locality", event("CACHE.LOCALITY"))[3], "CACHE.LOCALITY")
+
+    def test_of_two_words_that_never_meet_the_first_is_the_topic(self):
+        self.assertEqual(self.names("zebra okapi", event("ZEBRA"), event("OKAPI"))[0], "ZEBRA")
+        self.assertEqual(self.names("okapi zebra", event("ZEBRA"), event("OKAPI"))[0], "OKAPI")
+
+    def test_a_subject_with_no_answer_here_gives_way_to_a_wider_one(self):
+        self.assertEqual(self.search("far branches", machine=self.real("neoverse-v2"))[0][0],
+                         "branches")
+
+    def test_no_subject_is_guessed_from_words_that_others_explain(self):
+        self.assertNotIn("MEM_INST_RETIRED.LOCK_LOADS", self.names("memory reads and writes")[:5])
+
     def test_a_subject_is_answered_on_each_cpu_even_while_it_is_typed(self):
         for machine, name in (("sapphirerapids", "MEM_INST_RETIRED.LOCK_LOADS"),
                               ("neoverse-v2", "STREX_FAIL_SPEC")):

@@ -14,8 +14,10 @@ enum fit {
 };
 
 static const uint8_t points[FIT_NONE][FIELD_COUNT] = {
-    [FIT_WHOLE] = {POINTS_NAME, 94, 50, 48, 28}, [FIT_SYNONYM] = {97, 91, 48, 46, 26},
-    [FIT_SUBJECT] = {84, 80, 42, 40, 20},        [FIT_START] = {76, 70, 34, 30, 16},
+    [FIT_WHOLE] = {POINTS_NAME, 94, 50, 48, 28},
+    [FIT_SYNONYM] = {POINTS_NAME_SYNONYM, 91, 48, 46, 26},
+    [FIT_SUBJECT] = {84, 80, 42, 40, 20},
+    [FIT_START] = {76, 70, 34, 30, 16},
     [FIT_INSIDE] = {54, 50, 18, 16, 8},
 };
 

@@ -5,7 +5,8 @@
 #include "catalog/search/query.h"
 
 enum {
-    POINTS_NAME = 100 /* for the very word in an entry's name; nothing earns more */
+    POINTS_NAME = 100,        /* for the very word in an entry's name; nothing earns more */
+    POINTS_NAME_SYNONYM = 97, /* for another form or a synonym there; all else earns less */
 };
 
 /* Kept from one keystroke to the next, which changes only the last term. A zeroed one is empty. */

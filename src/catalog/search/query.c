@@ -194,19 +194,15 @@ static term_set terms_with_key(const struct query *query, const struct word *key
     return found;
 }
 
-static int count_terms(term_set terms)
-{
-    return __builtin_popcount(terms);
-}
-
 /* Gathers the terms of all the subject's asks that the query has in full. If there is none, it is a
- * guess, with the terms of the ask that the query has most of. */
+ * guess, with the terms of the ask that the query has most of. An ask's first word is its topic:
+ * without that, a guess has no claim to the With words. */
 static struct asked_subject try_subject(const struct query *query,
                                         const struct search_subject *subject)
 {
     struct asked_subject asked = {.subject = subject};
     term_set in_ask = 0, in_choice = 0, nearest = 0;
-    bool complete = true, in_order = true;
+    bool complete = true, in_order = true, has_topic = false;
 
     for (size_t i = 0; i < subject->asks.count; i++) {
         const struct ask_word *word = &subject->asks.items[i];
@@ -214,6 +210,7 @@ static struct asked_subject try_subject(const struct query *query,
         in_choice |= terms_with_key(query, word->key);
         if (word->ends_choice) {
             complete = complete && (in_choice & ~in_ask) != 0;
+            has_topic = has_topic || complete;
             in_order = in_order && in_choice > in_ask;
             in_ask |= in_choice;
             in_choice = 0;
@@ -228,8 +225,12 @@ static struct asked_subject try_subject(const struct query *query,
     }
     asked.is_guess = !asked.terms;
     asked.terms = asked.is_guess ? nearest : asked.terms;
-    for (size_t i = 0; asked.terms && i < subject->with.count; i++)
+
+    const term_set in_asks = asked.terms;
+
+    for (size_t i = 0; has_topic && i < subject->with.count; i++)
         asked.terms |= terms_with_key(query, subject->with.items[i].key);
+    asked.is_loose = asked.terms != in_asks;
     return asked;
 }
 
@@ -254,14 +255,22 @@ static void add_subject(struct query *query, struct asked_subject asked)
     query->subject_count = kept;
 }
 
-/* A guess must explain more words than any subject that is asked about in full, and a single word
- * only if no entry has it. */
+/* A guess must explain more words than any subject that is asked about in full, among them one that
+ * none of those explains and that is not vague; and a single word only if no entry has it. */
 static bool is_worth_guessing(const struct query *query, const struct dictionary *dictionary,
                               term_set terms)
 {
-    for (size_t i = 0; i < query->subject_count; i++)
+    unsigned unexplained = terms;
+
+    for (size_t i = 0; i < query->subject_count; i++) {
         if (count_terms(query->subjects[i].terms) >= count_terms(terms))
             return false;
+        unexplained &= ~(unsigned)query->subjects[i].terms;
+    }
+    for (size_t i = 0; i < query->term_count; i++)
+        unexplained &= ~((unsigned)query->terms[i].is_vague << i);
+    if (query->subject_count > 0 && !unexplained)
+        return false;
     return count_terms(terms) > 1 ||
            (terms && !is_fragment(dictionary, query->terms[__builtin_ctz(terms)].stem->text));
 }

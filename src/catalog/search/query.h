@@ -13,6 +13,11 @@ enum {
 /* Bit i stands for term i. */
 typedef uint16_t term_set;
 
+static inline int count_terms(term_set terms)
+{
+    return __builtin_popcount(terms);
+}
+
 struct query_term {
     char text[WORD_SIZE];
     char typed[WORD_SIZE];       /* empty unless `text` is its correction */
@@ -29,6 +34,7 @@ struct query {
         term_set terms; /* that ask for it */
         bool in_order;  /* as in its ask, which tells "instructions per cycle" from the inverse */
         bool is_guess;  /* the query has some of its words, but no ask in full */
+        bool is_loose;  /* some of the terms are only among its With words */
     } subjects[QUERY_SUBJECT_LIMIT];
     size_t subject_count;
 };

@@ -20,11 +20,13 @@ enum penalty {
     PENALTY_OPPOSITE = 40,  /* a hit where a miss is sought, or the reverse */
     PENALTY_QUALIFIER = 10, /* for each that the query lacks */
     PENALTY_NEXT_RUNNER_UP = 6,
+    PENALTY_NEXT_GUESS = 20, /* so that only two answers of a guess lead */
 };
 
 enum {
     VAGUE_WEIGHT = 3,
     COMMON_WEIGHT = 8,
+    FIRST_WEIGHT = 2,       /* more for the first telling word: "irq latency" is about interrupts */
     MISSING_PERCENT = 60,   /* of the most that a term earns anywhere, taken off for lacking it */
     CONVINCING_POINTS = 60, /* a match of every term with this mean keeps them all */
     CERTAIN_POINTS = 85,    /* below it, the answers to a part of the query stay in the list */
@@ -32,6 +34,11 @@ enum {
     /* In the choice of which words to leave out: */
     TRUSTED_POINTS = 20, /* more for a subject's answer, or a certain match */
     OBSCURE_POINTS = 20, /* less */
+
+    /* The latest places in the list, from 0, for other readings of the query: */
+    RIVAL_PLACE = 2,    /* the best match of the words left out */
+    LITERAL_PLACE = 3,  /* the first entry that has every word in its name */
+    LITERAL_REACH = 40, /* how far down that entry is sought */
 };
 
 struct candidate {
@@ -108,6 +115,7 @@ struct search *search_create(const struct catalog *catalog)
 
     search->catalog = catalog;
     vocabulary_load(&search->vocabulary, &search->dictionary);
+    vocabulary_keep_answered(&search->vocabulary, catalog);
     search->summaries = mem_array(entries->count, sizeof *search->summaries);
     search->candidates = mem_array(entries->count, sizeof *search->candidates);
     search->spare = mem_array(entries->count, sizeof *search->spare);
@@ -163,7 +171,7 @@ static int weight_of(const struct search *search, size_t index, term_set telling
         return count > 0 ? VAGUE_WEIGHT : 0;
     for (size_t rest = catalog_entries(search->catalog)->count; rest > count; rest /= 2)
         weight++;
-    return weight;
+    return index == (size_t)__builtin_ctz(telling) ? weight + FIRST_WEIGHT : weight;
 }
 
 static void score_candidates(struct search *search, term_set telling)
@@ -222,6 +230,51 @@ static struct candidate find_best(const struct search *search, term_set telling)
         }
     }
     return complete_merit >= CONVINCING_POINTS * SCORE_UNIT ? complete : best;
+}
+
+static int most_points(const struct search *search, term_set terms, uint32_t position)
+{
+    int most = 0;
+
+    for (unsigned rest = terms; rest; rest &= rest - 1) {
+        const int points = search->matches[__builtin_ctz(rest)].points[position];
+
+        most = points > most ? points : most;
+    }
+    return most;
+}
+
+/* The entry that best fits one of the `omitted` terms. Unless that fit is certain and the entry is
+ * not obscure, it must have a second term too. Its terms are empty when there is none. */
+static struct candidate find_rival(const struct search *search, term_set telling, term_set omitted)
+{
+    struct candidate rival = {0};
+    int rival_merit = INT_MIN;
+
+    for (size_t i = 0; omitted && i < search->candidate_count; i++) {
+        const struct candidate candidate = search->candidates[i];
+
+        if (!(candidate.terms & omitted))
+            continue;
+
+        const struct summary *summary = &search->summaries[candidate.position];
+        const int answer_rank = search->answer_ranks[candidate.position];
+        const int points = most_points(search, omitted, candidate.position);
+        const bool obscure = summary->obscure && !answer_rank;
+
+        if (count_terms(candidate.terms & telling) == 1 && (points < CERTAIN_POINTS || obscure))
+            continue;
+
+        const int penalty = (answer_rank ? answer_rank : summary->penalty) +
+                            obscure * OBSCURE_POINTS + !summary->available * PENALTY_ONLY_LOOKED_UP;
+        const int merit = candidate.score + (points - penalty) * SCORE_UNIT;
+
+        if (merit > rival_merit) {
+            rival = candidate;
+            rival_merit = merit;
+        }
+    }
+    return rival;
 }
 
 /* Gives the entries the places from `first` on, `step` apart, unless they have better ones. */
@@ -284,7 +337,8 @@ static void place_leaders(struct search *search, const char *text, term_set requ
         entries.count = 0;
         if ((asked->terms & required) == required && (!asked->is_guess || best_is_answer))
             subject_collect_answers(asked->subject, search->catalog, &entries);
-        give_places(search->places, &entries, asked->in_order ? 2 : 3, 1);
+        give_places(search->places, &entries, 2U + 2U * !asked->in_order + asked->is_loose,
+                    asked->is_guess ? PENALTY_NEXT_GUESS : 1);
     }
     vec_free(&entries);
 }
@@ -376,6 +430,44 @@ static void sort_by_key(struct search *search)
     }
 }
 
+/* Moves an entry up to that place of the sorted list, or adds it there. */
+static void promote(struct search *search, uint32_t position, size_t place)
+{
+    struct candidate *list = search->candidates;
+    size_t from = 0;
+
+    while (from < search->candidate_count && list[from].position != position)
+        from++;
+    if (from == search->candidate_count)
+        search->candidate_count++;
+    if (from < place)
+        place = from;
+    memmove(&list[place + 1], &list[place], (from - place) * sizeof *list);
+    list[place] = (struct candidate){.position = position};
+}
+
+static bool name_has_all(const struct search *search, term_set terms, uint32_t position)
+{
+    for (unsigned rest = terms; rest; rest &= rest - 1)
+        if (search->matches[__builtin_ctz(rest)].points[position] < POINTS_NAME_SYNONYM)
+            return false;
+    return true;
+}
+
+/* A subject's many answers must not bury the entry that is called what was typed. */
+static void promote_literal(struct search *search, term_set telling)
+{
+    for (size_t i = 0; i < search->candidate_count && i < LITERAL_REACH; i++) {
+        const uint32_t position = search->candidates[i].position;
+        const struct summary *summary = &search->summaries[position];
+
+        if (summary->available && !summary->obscure && name_has_all(search, telling, position)) {
+            promote(search, position, LITERAL_PLACE);
+            return;
+        }
+    }
+}
+
 /* Even a vague word is meant when a name has it: "code" in "l2 code miss". */
 static term_set terms_in_name(const struct search *search, uint32_t position)
 {
@@ -406,8 +498,20 @@ static void rank(struct search *search, const char *text)
     place_leaders(search, text, required | terms_in_name(search, best.position),
                   search->answer_ranks[best.position]);
     search->dropped = (term_set)~best.terms;
+
+    /* The words left out may be the ones that mattered. */
+    const term_set omitted = telling & ~required;
+    const struct candidate rival = find_rival(search, telling, omitted);
+    const struct candidate next_rival = find_rival(search, telling, omitted & ~rival.terms);
+
     set_keys(search, telling, best);
     sort_by_key(search);
+    if (count_terms(telling) > 1)
+        promote_literal(search, telling);
+    if (rival.terms)
+        promote(search, rival.position, RIVAL_PLACE);
+    if (next_rival.terms)
+        promote(search, next_rival.position, RIVAL_PLACE + 1);
 }
 
 const struct entry_list *search_run(struct search *search, const char *query,

@@ -9,6 +9,7 @@ enum {
     PENALTY_VARIANT = 24,
     PENALTY_TRACEPOINT = 10,
     PENALTY_SECOND_NAME = 10, /* libpfm4 often repeats an event under a name of its own */
+    PENALTY_KERNEL_DETAIL = 6,
     PENALTY_GENERIC = 6,
     PENALTY_VENDOR_METRIC = 4,
     PENALTY_NAME_WORD = 2,
@@ -85,11 +86,12 @@ struct summary summary_of(const struct catalog *catalog, const struct vocabulary
                           const struct entry *entry)
 {
     const char *name = entry->definition.name;
+    const bool is_detail = is_kernel_detail(catalog, entry);
     struct summary summary = summary_for_filter(entry);
 
     summary.qualifiers = summary_qualifiers_in(vocabulary, name);
-    summary.penalty = penalty_of(entry);
+    summary.penalty = (uint8_t)(penalty_of(entry) + (is_detail ? PENALTY_KERNEL_DETAIL : 0));
     summary.length = (uint8_t)strnlen(name, (1 << SUMMARY_LENGTH_BITS) - 1);
-    summary.obscure = is_variant(entry) || is_kernel_detail(catalog, entry);
+    summary.obscure = is_variant(entry) || is_detail;
     return summary;
 }

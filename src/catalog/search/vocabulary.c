@@ -78,6 +78,36 @@ void vocabulary_free(struct vocabulary *vocabulary)
     strlist_free(&vocabulary->qualifiers);
 }
 
+/* Stops at the first: looking up every answer of every subject would slow the start. */
+static bool has_answer(const struct search_subject *subject, const struct catalog *catalog)
+{
+    struct entry_list found = {0};
+
+    for (const char *rest = subject->answers; *rest && found.count == 0;) {
+        const size_t length = strcspn(rest, " ");
+        char *name = mem_strndup(rest, length);
+
+        (void)catalog_find(catalog, name, &found);
+        free(name);
+        rest += length + strspn(rest + length, " ");
+    }
+
+    const bool any = found.count > 0;
+
+    vec_free(&found);
+    return any;
+}
+
+void vocabulary_keep_answered(struct vocabulary *vocabulary, const struct catalog *catalog)
+{
+    size_t kept = 0;
+
+    vec_each(subject, &vocabulary->subjects)
+        if (subject->words || has_answer(subject, catalog))
+            vocabulary->subjects.items[kept++] = *subject;
+    vocabulary->subjects.count = kept;
+}
+
 void subject_collect_answers(const struct search_subject *subject, const struct catalog *catalog,
                              struct entry_list *answers)
 {

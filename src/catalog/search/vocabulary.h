@@ -35,6 +35,9 @@ struct vocabulary {
 void vocabulary_load(struct vocabulary *vocabulary, struct dictionary *dictionary);
 void vocabulary_free(struct vocabulary *vocabulary);
 
+/* Forgets the subjects that can lead to nothing in this catalog, lest they hide wider ones. */
+void vocabulary_keep_answered(struct vocabulary *vocabulary, const struct catalog *catalog);
+
 /* What all the forms and synonyms of a word have in common. NULL for NULL. */
 const struct word *vocabulary_key(const struct word *stem);
 
