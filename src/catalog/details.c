@@ -20,6 +20,22 @@ const char *section_title(enum section section)
     return titles[section];
 }
 
+struct paragraphs details_paragraphs(const struct definition *definition)
+{
+    const char *brief = definition->description, *full = definition->long_description;
+
+    if (text_is_empty(brief) || !full)
+        return (struct paragraphs){brief, full};
+    const size_t length = strlen(brief) - text_ends_with(brief, ".");
+    if (strncmp(full, brief, length) != 0)
+        return (struct paragraphs){brief, full};
+    /* The rest can stand alone only if it starts a sentence. */
+    if (!text_starts_with(full + length, ". "))
+        return (struct paragraphs){full, NULL};
+    const char *more = full + length + strspn(full + length, ". ");
+    return (struct paragraphs){brief, *more ? more : NULL};
+}
+
 /* Takes over the text. Adds nothing for NULL or "". */
 static void put(struct details *out, const char *label, char *text)
 {

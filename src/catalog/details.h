@@ -13,6 +13,14 @@ struct details {
     VEC_OF(struct detail);
 };
 
+/* The two descriptions as paragraphs that say nothing twice: a long one often starts with the brief
+ * one. Either may be NULL, and both point into the definition. */
+struct paragraphs {
+    const char *lead, *more;
+};
+
+struct paragraphs details_paragraphs(const struct definition *definition);
+
 /* The most useful first. The name, the descriptions, the state and the reason are not among them.
  */
 void details_collect(const struct catalog *catalog, const struct entry *entry, struct details *out);

@@ -4,7 +4,7 @@ import json
 import unicodedata
 
 from support.catalogs import HEADER, event
-from support.screens import ScreenCase
+from support.screens import ScreenCase, in_order
 
 RETITLE = "\x1b]2;owned\x07"
 HOSTILE = f"start{RETITLE}\x1b[2J\x9b2J\r\u202e漢字e\u0301end"
@@ -55,3 +55,18 @@ class OutsideText(ScreenCase):
         self.assert_whole(terminal, "漢字")
         terminal.keys("Enter")
         self.assert_whole(terminal, "漢字")
+
+
+class Descriptions(ScreenCase):
+    def test_a_long_one_that_starts_with_the_brief_one_says_it_once(self):
+        for brief, full in (("Lost slots", "Lost slots. Look further."),
+                            ("Lost slots.", "Lost slots, so look further.")):
+            table = self.write("table.json", json.dumps([{
+                "MetricName": "toy_backend", "MetricGroup": "TopdownL1", "MetricExpr": "cs",
+                "BriefDescription": brief, "PublicDescription": full}]))
+            terminal = self.faked("-e", "cs", "--catalog", table)
+            for keys, sign in (("3", "Formula"), ("/toy_backend\r", "Source"), ("\r", "Source")):
+                terminal.type(keys)
+                terminal.wait_for(in_order("╭ toy_backend", sign))
+                box = self.settle(terminal).split("╭ toy_backend")[1].split("╰")[0]
+                self.assertEqual((box.count("Lost slots"), box.count("further")), (1, 1), box)

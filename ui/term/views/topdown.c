@@ -1,6 +1,7 @@
 #include "term/views/topdown.h"
 
 #include "base/text.h"
+#include "catalog/details.h"
 #include "catalog/metrics/metric_group.h"
 #include "stats/thresholds/bottleneck.h"
 #include "term/app/watching.h"
@@ -205,9 +206,9 @@ static void draw_details(struct app *app, const struct topdown_row *row, const c
         &metric_in_use(app_catalog(app), row->node->entry)->definition.metric;
     AUTO_FREE(document) text = {0};
     canvas_title(&app->canvas, &edge, definition->name, BOLD);
-    document_add(&text, NULL, definition->description, ROLE_PLAIN);
-    if (!text_equal(definition->description, definition->long_description))
-        document_add(&text, NULL, definition->long_description, ROLE_MUTED);
+    const struct paragraphs paragraphs = details_paragraphs(definition);
+    document_add(&text, NULL, paragraphs.lead, ROLE_PLAIN);
+    document_add(&text, NULL, paragraphs.more, ROLE_MUTED);
     const char *reason = app_reason(app, row->view_watch);
     document_add(&text, "Why not", text_equal(reason, said) ? NULL : reason, ROLE_WARN);
 

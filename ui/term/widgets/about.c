@@ -1,6 +1,5 @@
 #include "term/widgets/about.h"
 
-#include "base/text.h"
 #include "catalog/details.h"
 #include "term/app/watching.h"
 
@@ -42,14 +41,11 @@ void about_watch(const struct app *app, const struct watch *watch, struct docume
 
 void about_entry(struct app *app, const struct entry *entry, bool in_full, struct document *text)
 {
-    const struct definition *definition = &entry->definition;
-    const char *longer = text_equal(definition->description, definition->long_description)
-                             ? NULL
-                             : definition->long_description;
-    document_add(text, NULL, definition->description, ROLE_PLAIN);
-    if (in_full && longer) {
+    const struct paragraphs paragraphs = details_paragraphs(&entry->definition);
+    document_add(text, NULL, paragraphs.lead, ROLE_PLAIN);
+    if (in_full && paragraphs.more) {
         document_add_gap(text);
-        document_add(text, NULL, longer, ROLE_PLAIN);
+        document_add(text, NULL, paragraphs.more, ROLE_PLAIN);
     }
     if (in_full)
         document_add_gap(text);
@@ -67,5 +63,5 @@ void about_entry(struct app *app, const struct entry *entry, bool in_full, struc
     vec_each(detail, &details)
         document_add(text, detail->label, detail->text, ROLE_PLAIN);
     if (!in_full)
-        document_add(text, NULL, longer, ROLE_MUTED);
+        document_add(text, NULL, paragraphs.more, ROLE_MUTED);
 }
