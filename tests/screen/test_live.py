@@ -88,6 +88,14 @@ class Shapes(ScreenCase):
                                   varied=True, hot_cpu=201)
             terminal.wait_for(in_order("socket0", "socket1", f"{word} cpu201 "))
 
+    def test_a_heat_map_has_the_value_where_other_panes_do_and_keeps_scale_and_legend(self):
+        for size, script in (((40, 12), {"machine": "zen5-server", "cpus": 256}),
+                             ((80, 24), {"machine": "alderlake"}), ((80, 24), {"cpus": 256})):
+            terminal = self.faked(size=size, interval=200, **script)
+            terminal.wait_for(re.compile(r"cpu_busy ─+ (\S+%) ╮.*?\n(?=.*↑100%)(│.*\n)*?"
+                                         r"│ all [^│]* \1 │(.*\n)+│ busiest[^│]* 0 ·▪■■■ 100% │"))
+            terminal.close()
+
     def test_sparse_cpus_keep_their_numbers(self):
         terminal = self.faked("-e", "cs", "-C", "1,5-6", cpus=8, hot_cpu=5)
         screen = terminal.wait_for(near("cpu5", 4000))

@@ -274,18 +274,27 @@ static void draw_worst(struct app *app, struct rect line, struct pane_rows *rows
 static void draw_total(struct app *app, struct rect area, const struct evaluator *evaluator,
                        enum style colour)
 {
+    struct canvas *canvas = &app->canvas;
+    const struct pane_row all = rows_read(app, evaluator, results_all(app->results));
     struct rect line = {area.x, area.y + area.height - 1, area.width, 1};
-    canvas_text(&app->canvas, line, "all", BOLD);
-    rect_take_left(&area, HEAT_LABEL_WIDTH);
-    const struct rect axis = rect_take_right(&area, NUMBER_WIDTH + 1);
+    char text[FIGURE_SIZE];
+    canvas_write(canvas, &line, "all ", BOLD);
+    figure_short(text, canvas->glyphs, evaluator->watch, all.value, app->figures);
+    canvas_text_right(canvas, line, text, figure_judged_style(all.value, all.standing) | BOLD);
+    rect_take_right(&area, max_int(columns_of(text), NUMBER_WIDTH) + 1);
+
+    /* The right is where every pane has its values, so the scale stands on the left, as an axis
+     * does: above the label, or after it. */
+    if (area.height == 1)
+        rect_take_left(&area, line.x - area.x);
+    struct rect axis = rect_take_left(&area, HEAT_LABEL_WIDTH);
     struct trace trace;
     trace_read(&trace, app, evaluator, results_all(app->results), area.width);
     const double top = rows_scale(evaluator->watch, trace_peak(&trace));
-    graph_draw(&app->canvas, area, &trace, top, colour);
-    char number[FIGURE_SIZE];
-    const char *text =
-        TEXT_OF("%s%s", app->canvas.glyphs->up, figure_plain(number, evaluator->watch, top));
-    canvas_text_right(&app->canvas, axis, top > 0 ? text : "", ROLE_MUTED);
+    graph_draw(canvas, area, &trace, top, colour);
+    if (top > 0)
+        canvas_printf(canvas, &axis, ROLE_MUTED, "%s%s", canvas->glyphs->up,
+                      figure_plain(text, evaluator->watch, top));
 }
 
 void heat_draw(struct app *app, struct rect area, const struct evaluator *evaluator,
