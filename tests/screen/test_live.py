@@ -96,6 +96,19 @@ class Shapes(ScreenCase):
                                          r"│ all [^│]* \1 │(.*\n)+│ busiest[^│]* 0 ·▪■■■ 100% │"))
             terminal.close()
 
+    def test_the_pager_leaves_the_scale_and_the_caveats_whole(self):
+        terminal = self.faked("-e", "cs,faults:u,faults:u,migrations", size=(40, 12))
+        scale = r"↑[\d.]+ k"
+        terminal.wait_for(re.compile(rf"╰─+ 1 of 4↓  all {scale}, rows {scale} ╯"))
+        terminal.keys("Down")
+        terminal.wait_for(re.compile(rf"(?s)↑2 of 4↓.*╰ user mode  all {scale}, rows {scale} ╯"))
+        terminal.resize(30, 12)
+        terminal.wait_for(re.compile(rf"(?s)┃.*╰ user mode  {scale} {scale} ╯"))
+
+    def test_a_scale_moves_to_the_top_border_when_caveats_fill_the_bottom_one(self):
+        terminal = self.faked("-e", "cycles:u,branches:u", counters=1, held=0, size=(40, 24))
+        terminal.wait_for(re.compile(r"(?s)cycles:u ─+ ↑\S+ G .*% counted, user mode ─+ ↑\S+ G ╯"))
+
     def test_sparse_cpus_keep_their_numbers(self):
         terminal = self.faked("-e", "cs", "-C", "1,5-6", cpus=8, hot_cpu=5)
         screen = terminal.wait_for(near("cpu5", 4000))

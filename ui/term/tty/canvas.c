@@ -208,15 +208,24 @@ void canvas_title_right(struct canvas *canvas, struct rect *edge, const char *te
         write_padded(canvas, rect_take_right(edge, max_int(columns_of(text), 2) + 2), text, style);
 }
 
+bool canvas_title_in_gap(struct canvas *canvas, struct rect edge, const char *text,
+                         enum style style)
+{
+    const int width = max_int(columns_of(text), 2) + 2;
+    for (int x = edge.x + edge.width, gap = 0; x-- > edge.x;) {
+        const struct cell *cell = cell_at(canvas, x, edge.y);
+        gap = cell && cell->character == canvas->glyphs->across ? gap + 1 : 0;
+        if (gap == width) {
+            canvas_title(canvas, &(struct rect){x, edge.y, width, edge.height}, text, style);
+            return true;
+        }
+    }
+    return false;
+}
+
 bool canvas_footnote(struct canvas *canvas, struct rect box, const char *text)
 {
-    struct rect edge = canvas_bottom_edge(box);
-    const struct cell *before = cell_at(canvas, edge.x + edge.width - columns_of(text) - 2, edge.y);
-    const bool fits =
-        before && before->character == canvas->glyphs->across && edge.width >= columns_of(text) + 2;
-    if (fits)
-        canvas_title_right(canvas, &edge, text, ROLE_MUTED);
-    return fits;
+    return canvas_title_in_gap(canvas, canvas_bottom_edge(box), text, ROLE_MUTED);
 }
 
 void canvas_hot_key(struct canvas *canvas, struct rect area, int key)

@@ -72,7 +72,10 @@ void canvas_title(struct canvas *canvas, struct rect *edge, const char *text, en
 void canvas_title_right(struct canvas *canvas, struct rect *edge, const char *text,
                         enum style style);
 
-/* At the right of the bottom border, if what stands there already leaves room; else false. */
+/* As far right as the border is still bare for all of the text; false if it is nowhere. The second
+ * is for the bottom border. */
+bool canvas_title_in_gap(struct canvas *canvas, struct rect edge, const char *text,
+                         enum style style);
 bool canvas_footnote(struct canvas *canvas, struct rect box, const char *text);
 
 void canvas_hot_key(struct canvas *canvas, struct rect area, int key);

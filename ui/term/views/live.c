@@ -132,7 +132,7 @@ static struct layout plan(const struct app *app, struct rect area)
     });
 }
 
-/* Which panes show is said in `spare` if it fits, and else in place of the last one's scale. */
+/* Which panes show is said in `spare` if it fits, and else where the last one's border is bare. */
 static void draw_grid(struct app *app, const struct layout *layout, int first_line,
                       struct rect spare)
 {
@@ -148,17 +148,21 @@ static void draw_grid(struct app *app, const struct layout *layout, int first_li
     if (end - first == layout->panes)
         return;
     const struct glyphs *glyphs = app->canvas.glyphs;
-    const char *text = TEXT_OF("%s%d-%d of %d%s", first ? glyphs->up : "", first + 1, end,
-                               layout->panes, end < layout->panes ? glyphs->down_arrow : "");
+    const char *shown = end - first > 1 ? TEXT_OF("%d-%d", first + 1, end) : TEXT_OF("%d", end);
+    const char *text = TEXT_OF("%s%s of %d%s", first ? glyphs->up : "", shown, layout->panes,
+                               end < layout->panes ? glyphs->down_arrow : "");
     if (spare.width > columns_of(text)) {
         canvas_text_right(&app->canvas, spare, text, ROLE_ACCENT);
         return;
     }
-    struct rect edge = canvas_bottom_edge(layout_pane(layout, first_line, end - 1));
-    canvas_fill(&app->canvas,
-                rect_take_right(&(struct rect){edge.x, edge.y, edge.width, 1}, edge.width / 2),
-                glyphs->across, ROLE_BORDER);
-    canvas_title_right(&app->canvas, &edge, text, ROLE_ACCENT);
+    const struct rect last = layout_pane(layout, first_line, end - 1);
+    if (canvas_title_in_gap(&app->canvas, canvas_bottom_edge(last), text, ROLE_ACCENT) ||
+        canvas_title_in_gap(&app->canvas, canvas_top_edge(last), text, ROLE_ACCENT))
+        return;
+    /* Where no words fit, a scrollbar still tells that there are more. */
+    const struct rect side = rect_inset(layout->area, 0, 1);
+    list_draw_scrollbar(&app->canvas, side, first_line * side.height / layout->lines,
+                        divide_up(layout->panes, layout->columns) * side.height / layout->lines);
 }
 
 /* The latest panes are the ones that the user has just added. */

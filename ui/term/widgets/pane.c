@@ -152,10 +152,17 @@ static void draw_scales(struct canvas *canvas, struct rect box, const struct wat
     const char *up = canvas->glyphs->up;
     figure_plain(rows, watch, scales.rows);
     figure_plain(all, watch, scales.all);
-    if (!(scales.all > 0) || !(scales.rows > 0) || text_equal(rows, all))
-        canvas_footnote(canvas, box, TEXT_OF("%s%s", up, scales.all > 0 ? all : rows));
-    else if (!canvas_footnote(canvas, box, TEXT_OF("all %s%s, rows %s%s", up, all, up, rows)))
-        canvas_footnote(canvas, box, TEXT_OF("%s%s %s%s", up, all, up, rows));
+    const bool differ = scales.all > 0 && scales.rows > 0 && !text_equal(rows, all);
+    if (differ &&
+        (canvas_footnote(canvas, box, TEXT_OF("all %s%s, rows %s%s", up, all, up, rows)) ||
+         canvas_footnote(canvas, box, TEXT_OF("%s%s %s%s", up, all, up, rows))))
+        return;
+    /* What the caveats leave no room for goes into the top border, the total's scale first. */
+    const char *last = TEXT_OF("%s%s", up, scales.rows > 0 ? rows : all);
+    if (!canvas_footnote(canvas, box, last))
+        canvas_title_in_gap(canvas, canvas_top_edge(box), last, ROLE_MUTED);
+    if (differ)
+        canvas_title_in_gap(canvas, canvas_top_edge(box), TEXT_OF("%s%s", up, all), ROLE_MUTED);
 }
 
 /* The rows share a scale, and the lines that are left over show the total. */
