@@ -51,6 +51,15 @@ class Faked(ScreenCase):
         terminal.keys("a")
         self.assertRegex(terminal.wait_for(task_near("cc1", 30, 0)), r"×2 .* cc1")
 
+    def test_escape_leads_back_the_way_that_was_taken(self):
+        terminal = self.faked("-e", "cs", tasks=TASKS)
+        for keys, is_zoomed in ((["Enter", "Enter"], True), (["4"], False)):
+            terminal.keys(*keys)
+            terminal.wait_for(in_order("Processes ─", "hog"))
+            terminal.keys("Escape")
+            terminal.wait_for("[1 Live]")
+            self.assertEqual("Enter processes" in self.settle(terminal), is_zoomed)
+
     def test_the_name_stays_in_sight_on_a_small_screen(self):
         terminal = self.faked("-e", "cs,faults", tasks=TASKS, size=(40, 12))
         terminal.keys("4")

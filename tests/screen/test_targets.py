@@ -74,6 +74,23 @@ class Targets(ScreenCase):
         screen = terminal.wait_for(lambda screen: figure(screen, f"load {process.pid}") > 0)
         self.assertLessEqual(screen.count("cpu0 "), 1, "only cpu_busy has the CPUs")
 
+    def test_an_ordinary_user_is_told_whose_processes_a_zoomed_row_leads_to(self):
+        self.require_counting("user", unprivileged=True)
+        if self.can_count("cpus", unprivileged=True):
+            self.skipTest("an ordinary user may count all CPUs here")
+        self.start(self.workload("load"), unprivileged=True)
+        terminal = self.opened(self.monitor("-I50", "-e", "cpu_busy,faults", unprivileged=True))
+        terminal.keys("Enter")
+        terminal.wait_for(in_order("mean", "cpu0"))
+        terminal.keys("Home", "Down", "Enter")
+        terminal.wait_for(in_order("Processes on all CPUs", "not counted by CPU"))
+        terminal.keys("Escape")
+        terminal.wait_for("› cpu0")
+        terminal.keys("Right", "Home")
+        terminal.wait_for(in_order("› all", "load "))
+        terminal.keys("Down", "Enter")
+        terminal.wait_for(re.compile(r"╭ Processes › (.+ \d+|others) ─"))
+
     def test_what_reads_0_in_user_mode_is_refused(self):
         terminal = self.faked("-e", "faults", allow="user")
         self.answer(terminal, "e", "context-switches")

@@ -7,7 +7,14 @@
 #include "term/widgets/pane.h"
 #include "term/widgets/processes/share_table.h"
 
+enum opened_from {
+    FROM_TAB,
+    FROM_ZOOM,
+    FROM_ZOOM_ON_CPU, /* whose processes cannot be told from those on the others */
+};
+
 struct processes {
+    enum opened_from from;
     enum tasks_by by;
     int sorted_by;    /* a column of the shares */
     bool sort_chosen; /* by the user */
@@ -44,6 +51,7 @@ static void enter(struct app *app)
         session_set_attribution(app->session, true);
     if (!view->sort_chosen)
         view->sorted_by = COLUMN_CPU;
+    view->from = FROM_TAB;
     view->focus = (struct aggr_group){0};
     start_from_top(view);
 }
@@ -91,7 +99,11 @@ void processes_view_focus(struct app *app, const struct aggr_group *group)
     struct processes *view = app->states[VIEW_PROCESSES];
     app_show(app, VIEW_PROCESSES);
     view->sorted_by = shares_column_of(app, app->pane);
-    focus(app, group);
+    /* A user's own processes are counted on no CPU in particular. */
+    const bool is_beside_them = rows_can_be_processes(app) && group_kind(group) == AGGR_CPU;
+    view->from = is_beside_them ? FROM_ZOOM_ON_CPU : FROM_ZOOM;
+    if (!is_beside_them)
+        focus(app, group);
 }
 
 static bool is_chosen(const struct processes *view, const struct share_row *row)
@@ -172,9 +184,15 @@ static struct rect draw_title(struct app *app, const struct processes *view, str
                                          [TASKS_BY_THREAD] = "Threads",
                                          [TASKS_BY_CGROUP] = "Cgroups"};
     struct rect edge = canvas_top_edge(box);
-    const char *on = view->focus.member_count ? " on " : "";
-    canvas_title(&app->canvas, &edge, TEXT_OF("%s%s%s", titles[view->by], on, view->focus.label),
-                 BOLD);
+    const struct aggr_group *row = &view->focus;
+    const bool is_place = group_kind(row) != AGGR_PROCESS && group_kind(row) != AGGR_CGROUP;
+    char label[ROW_LABEL_SIZE];
+    const char *which =
+        view->from == FROM_ZOOM_ON_CPU ? " on all CPUs"
+        : !row->member_count           ? ""
+        : is_place                     ? TEXT_OF(" on %s", row->label)
+                   : TEXT_OF(" %s %s", app->canvas.glyphs->pointer, rows_label(label, app, row));
+    canvas_title(&app->canvas, &edge, TEXT_OF("%s%s", titles[view->by], which), BOLD);
     if (view->filter[0])
         canvas_title_right(&app->canvas, &edge, TEXT_OF("filter: %.40s", view->filter),
                            ROLE_ACCENT | BOLD);
@@ -197,10 +215,13 @@ static const char *why_lacking(const struct app *app, const struct shares *share
 }
 
 /* What the numbers lack, under the table. */
-static void draw_notes(struct app *app, const struct shares *shares, struct rect *area)
+static void draw_notes(struct app *app, const struct processes *view, struct rect *area)
 {
+    const struct shares *shares = &view->shares;
     AUTO_FREE(document) text = {0};
     AUTO_FREE(strlist) said = {0};
+    if (view->from == FROM_ZOOM_ON_CPU)
+        document_add(&text, NULL, "Your own processes are not counted by CPU.", ROLE_WARN);
     if (!has_cpu_time(app))
         document_addf(&text, NULL, ROLE_MUTED, "No cpu%%: this file has no task-clock.");
     for (int column = COLUMN_CPU; column < shares_name_column(shares); column++) {
@@ -273,7 +294,7 @@ static void draw(struct app *app, struct rect area)
     struct processes *view = app->states[VIEW_PROCESSES];
     refresh(app, view);
     if (!why_empty(app))
-        draw_notes(app, &view->shares, &area);
+        draw_notes(app, view, &area);
     canvas_box(&app->canvas, area, ROLE_BORDER);
     const struct rect top_edge = draw_title(app, view, area);
     struct rect inside = rect_inset(area, 1, 1);
@@ -343,7 +364,9 @@ static void come_back(struct app *app)
     check_focus(app, view);
     const struct aggr_group cpus = view->focus;
     const int sorted_by = view->sorted_by;
+    const enum opened_from from = view->from;
     app_show(app, VIEW_PROCESSES);
+    view->from = from;
     view->sorted_by = sorted_by;
     view->has_moved = true;
     focus(app, &cpus);
@@ -408,7 +431,7 @@ static bool back_out(struct app *app, struct processes *view)
 {
     if (view->filter[0])
         set_filter(app, "");
-    else if (view->focus.member_count)
+    else if (view->from != FROM_TAB)
         app_show(app, VIEW_ZOOM);
     else
         return false;

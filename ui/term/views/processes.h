@@ -6,7 +6,7 @@
 
 extern const struct view processes_view;
 
-/* For the CPUs of that group. */
+/* For that row of the zoomed pane, to which Esc then leads back. */
 void processes_view_focus(struct app *app, const struct aggr_group *group);
 
 #endif

@@ -288,10 +288,7 @@ static void draw(struct app *app, struct rect area)
 static void open_processes(struct app *app)
 {
     const struct zoom *zoom = app->states[VIEW_ZOOM];
-    const struct aggr_group *group = group_of_row(app, zoom->list.cursor);
-    /* A user's own processes are counted on no CPU in particular. */
-    const bool is_beside_them = rows_can_be_processes(app) && group_kind(group) == AGGR_CPU;
-    processes_view_focus(app, is_beside_them ? results_all(app->results) : group);
+    processes_view_focus(app, group_of_row(app, zoom->list.cursor));
 }
 
 static void click(struct app *app, int item)
