@@ -1,6 +1,7 @@
 """Text from outside stays text on the screen, and wide characters keep the columns straight."""
 
 import json
+import re
 import unicodedata
 
 from support.catalogs import HEADER, event
@@ -70,3 +71,19 @@ class Descriptions(ScreenCase):
                 terminal.wait_for(in_order("╭ toy_backend", sign))
                 box = self.settle(terminal).split("╭ toy_backend")[1].split("╰")[0]
                 self.assertEqual((box.count("Lost slots"), box.count("further")), (1, 1), box)
+
+
+class Cuts(ScreenCase):
+    def test_a_text_without_room_ends_in_a_mark_and_a_whole_one_does_not(self):
+        table = self.write("table.json", json.dumps(
+            [event("TOY.LONG", "0x11", BriefDescription="word " * 40 + "end")]))
+        terminal = self.faked("-e", "TOY.LONG", "--catalog", table, size=(40, 12))
+        terminal.keys("Enter")
+        terminal.wait_for(re.compile("word word[a-z ]*… │\n╰"))
+        terminal.resize(100, 30)
+        terminal.wait_for(re.compile("word end +│\n╰"))
+
+    def test_so_does_a_message(self):
+        terminal = self.faked(allow="nothing", size=(30, 7))
+        terminal.keys("4")
+        terminal.wait_for(re.compile("(?s)You may count.*… *│\n╰"))

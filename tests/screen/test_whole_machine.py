@@ -2,10 +2,12 @@
 
 import re
 
+from support import machines
 from support.fake import rates
 from support.screens import ScreenCase, in_order, near
 
 MEMORY_BOUND, READS, WRITES = 0x8700, 0xcf05, 0xf005
+HYPERVISOR = 1 << 31
 
 
 class TopDown(ScreenCase):
@@ -45,6 +47,22 @@ class TopDown(ScreenCase):
         terminal.wait_for(in_order("[7 Functions]", "TOPDOWN.MEMORY_BOUND_SLOTS"))
         terminal.keys("Escape")
         terminal.wait_for(in_order("[3 Top-down]", "╭ memory_bound "))
+
+
+class TopDownWithoutPmu(ScreenCase):
+    def guest(self, cpu_id="GenuineIntel-6-6A-6", **options):
+        machine = machines.x86(cpu_id)
+        machine.description["cpuid"]["0x1"][2] = hex(HYPERVISOR)
+        machine.description["files"] = {path: text for path, text in machine.files.items()
+                                        if not path.startswith(f"{machines.DEVICES}/cpu/")}
+        terminal = self.faked("-e", "cs", machine=machine.description, **options)
+        terminal.keys("3")
+        return terminal
+
+    def test_the_reason_is_whole(self):
+        for size in (80, 24), (40, 12):
+            screen = self.guest(size=size).wait_for(in_order("Not counting:", "Frontend bound"))
+            self.assertRegex(" ".join(screen.split()), "hides the PMU[^…]*instance › Frontend")
 
 
 class Rows(ScreenCase):

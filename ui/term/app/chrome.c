@@ -108,7 +108,7 @@ static void draw_notice(struct app *app, struct rect area)
     const int lines = min_int(document_height(&text, area.width - 4), MOST_NOTICE_LINES);
     const struct rect box = rect_take_bottom(&area, lines + 2);
     canvas_fill(&app->canvas, box, ' ', ROLE_PLAIN);
-    document_draw(&text, &app->canvas, canvas_box(&app->canvas, box, app->notice_style), 0);
+    document_draw(&text, &app->canvas, canvas_box(&app->canvas, box, app->notice_style));
 }
 
 bool chrome_fits(const struct app *app)

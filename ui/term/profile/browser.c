@@ -109,7 +109,7 @@ static void draw_notes(const struct browser *browser, struct canvas *canvas, str
     vec_each(note, &browser->profile.notes)
         document_add(&text, NULL, *note, ROLE_MUTED);
     const int lines = min_int(document_height(&text, area->width - 2), area->height / 6);
-    document_draw(&text, canvas, rect_inset(rect_take_bottom(area, lines), 1, 0), 0);
+    document_draw(&text, canvas, rect_inset(rect_take_bottom(area, lines), 1, 0));
 }
 
 /* Takes its room off `area`. A flame graph needs the whole width. */

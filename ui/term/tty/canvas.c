@@ -108,6 +108,14 @@ void canvas_write_marked(struct canvas *canvas, struct rect *line, const char *t
     }
 }
 
+void canvas_write_start(struct canvas *canvas, struct rect line, const char *text, size_t length,
+                        enum style style)
+{
+    const int start = line.x;
+    canvas_write_marked(canvas, &line, text, length, NULL, style);
+    mark_cut(canvas, &line, start, style);
+}
+
 void canvas_write(struct canvas *canvas, struct rect *line, const char *text, enum style style)
 {
     canvas_write_marked(canvas, line, text, strlen(text), NULL, style);
@@ -155,7 +163,10 @@ void canvas_message(struct canvas *canvas, struct rect area, const char *text)
         const size_t length = text_wrap(start, width, &text);
         struct rect line = rect_take_top(&area, 1);
         rect_take_left(&line, (line.width - (int)length) / 2);
-        canvas_write_marked(canvas, &line, start, length, NULL, ROLE_MUTED);
+        if (*text && !area.height)
+            canvas_write_start(canvas, line, start, length, ROLE_MUTED);
+        else
+            canvas_write_marked(canvas, &line, start, length, NULL, ROLE_MUTED);
     }
 }
 

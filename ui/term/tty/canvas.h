@@ -53,6 +53,10 @@ void canvas_write_right(struct canvas *canvas, struct rect *line, const char *te
 void canvas_write_marked(struct canvas *canvas, struct rect *line, const char *text, size_t length,
                          const bool *marks, enum style style);
 
+/* The first `length` bytes of a text whose rest has no room, and the mark of a cut. */
+void canvas_write_start(struct canvas *canvas, struct rect line, const char *text, size_t length,
+                        enum style style);
+
 /* For a field whose rest is not needed. */
 void canvas_text(struct canvas *canvas, struct rect field, const char *text, enum style style);
 void canvas_text_right(struct canvas *canvas, struct rect field, const char *text,

@@ -287,7 +287,7 @@ static void draw_details(struct app *app, struct outline_row row, struct rect bo
         canvas_title(canvas, &top, "This catalog", BOLD);
         describe_catalog(app, &text);
     }
-    document_draw(&text, canvas, inside, 0);
+    document_draw(&text, canvas, inside);
 }
 
 static void draw(struct app *app, struct rect area)

@@ -102,7 +102,7 @@ static void draw(struct app *app, struct rect area)
     const int lines = document_height(&page->text, inside.width);
     page->height = inside.height;
     page->top = clamp_int(page->top, 0, lines - inside.height);
-    document_draw(&page->text, &app->canvas, inside, page->top);
+    document_draw_from(&page->text, &app->canvas, inside, page->top);
     list_draw_scrollbar(&app->canvas, rect_inset(area, 0, 1), page->top, lines);
 }
 

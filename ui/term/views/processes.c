@@ -237,7 +237,7 @@ static void draw_notes(struct app *app, const struct processes *view, struct rec
         document_addf(&text, NULL, ROLE_MUTED,
                       "A new process counts in its parent's row until the next interval.");
     const int lines = min_int(document_height(&text, area->width - 2), area->height / 5);
-    document_draw(&text, &app->canvas, rect_inset(rect_take_bottom(area, lines), 1, 0), 0);
+    document_draw(&text, &app->canvas, rect_inset(rect_take_bottom(area, lines), 1, 0));
 }
 
 static const char *why_empty(const struct app *app)

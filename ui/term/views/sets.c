@@ -143,7 +143,7 @@ static void draw_preview(struct app *app, struct rect box)
     document_add_gap(&about);
     const int most = listing->problem ? inside.height : inside.height / 3;
     document_draw(&about, canvas,
-                  rect_take_top(&inside, min_int(document_height(&about, inside.width), most)), 0);
+                  rect_take_top(&inside, min_int(document_height(&about, inside.width), most)));
     draw_watches(app, preview, inside);
 }
 

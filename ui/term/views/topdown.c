@@ -215,7 +215,7 @@ static void draw_details(struct app *app, const struct topdown_row *row, const c
     document_add(&text, "Marked when", counted->threshold, ROLE_PLAIN);
     document_add(&text, "Formula", counted->formula, ROLE_PLAIN);
     about_inputs(app, row->view_watch, results_all(app->results), &text);
-    document_draw(&text, &app->canvas, inside, 0);
+    document_draw(&text, &app->canvas, inside);
 }
 
 /* A pane has the rows that the app is grouped by, and Live keeps its own choice of those. */
@@ -247,13 +247,17 @@ static void draw(struct app *app, struct rect area)
         return;
     }
     const bool roomy = area.height >= DETAILS_FROM;
-    const struct rect verdict = rect_inset(rect_take_top(&area, roomy ? VERDICT_LINES : 1), 1, 0);
+    view->list.cursor = min_int(view->list.cursor, (int)view->shown.count - 1);
+    AUTO_FREE(document) text = {0};
+    const char *said = describe_bottleneck(app, view, &text);
+    /* Why nothing counts matters more than the nodes. A verdict changes, and must not move them. */
+    const int lines = said    ? min_int(document_height(&text, area.width - 2), area.height * 2 / 3)
+                      : roomy ? VERDICT_LINES
+                              : 1;
+    document_draw(&text, &app->canvas, rect_inset(rect_take_top(&area, lines), 1, 0));
     const struct rect details =
         rect_take_bottom(&area, roomy ? details_height(view, area.height) : 0);
     topdown_rows_draw(app, &view->shown, &view->list, area);
-    AUTO_FREE(document) text = {0};
-    const char *said = describe_bottleneck(app, view, &text);
-    document_draw(&text, &app->canvas, verdict, 0);
 
     const struct topdown_row *chosen = view->shown.items[view->list.cursor];
     if (roomy && view->split != BY_ALL && chosen->node &&

@@ -270,7 +270,7 @@ static void draw(struct app *app, struct rect area)
     const int lines = app_has_numbers(app)
                           ? min_int(document_height(&about, inside.width), inside.height / 3)
                           : inside.height;
-    document_draw(&about, &app->canvas, rect_take_bottom(&inside, lines), 0);
+    document_draw(&about, &app->canvas, rect_take_bottom(&inside, lines));
     if (!app_has_numbers(app))
         return;
 

@@ -37,9 +37,18 @@ static int label_width(const struct document *document, int width)
     return min_int(widest, width / 2);
 }
 
+static bool has_text_after(const struct document *document, const struct passage *passage)
+{
+    while (++passage < document->items + document->count) {
+        if (*passage->text)
+            return true;
+    }
+    return false;
+}
+
 /* Returns the number of lines, and draws those that fall into `area` if there is a canvas. */
 static int walk(const struct document *document, struct canvas *canvas, struct rect area,
-                int first_line)
+                int first_line, bool marks_cut)
 {
     const int labels = label_width(document, area.width);
     int number = 0;
@@ -56,7 +65,11 @@ static int walk(const struct document *document, struct canvas *canvas, struct r
             if (passage->label && start == passage->text)
                 canvas_text(canvas, (struct rect){label.x, label.y, label.width - 1, label.height},
                             passage->label, ROLE_MUTED);
-            canvas_write_marked(canvas, &line, start, length, NULL, passage->style);
+            if (marks_cut && line.height && !area.height &&
+                (*rest || has_text_after(document, passage)))
+                canvas_write_start(canvas, line, start, strcspn(start, "\n"), passage->style);
+            else
+                canvas_write_marked(canvas, &line, start, length, NULL, passage->style);
         } while (*rest);
     }
     return number;
@@ -64,21 +77,26 @@ static int walk(const struct document *document, struct canvas *canvas, struct r
 
 int document_height(const struct document *document, int width)
 {
-    return walk(document, NULL, (struct rect){.width = width}, 0);
+    return walk(document, NULL, (struct rect){.width = width}, 0, false);
 }
 
-void document_draw(const struct document *document, struct canvas *canvas, struct rect area,
-                   int first_line)
+void document_draw(const struct document *document, struct canvas *canvas, struct rect area)
 {
-    walk(document, canvas, area, first_line);
+    walk(document, canvas, area, 0, true);
+}
+
+void document_draw_from(const struct document *document, struct canvas *canvas, struct rect area,
+                        int first_line)
+{
+    walk(document, canvas, area, first_line, false);
 }
 
 void document_draw_text(struct canvas *canvas, struct rect *area, const char *text,
                         enum style style)
 {
     struct passage passage = {NULL, text, style};
-    rect_take_top(
-        area, walk(&(struct document){.items = &passage, .count = text != NULL}, canvas, *area, 0));
+    rect_take_top(area, walk(&(struct document){.items = &passage, .count = text != NULL}, canvas,
+                             *area, 0, true));
 }
 
 void document_free(struct document *document)

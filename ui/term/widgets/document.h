@@ -27,10 +27,14 @@ void document_add_gap(struct document *document);
 void document_add_heading(struct document *document, const char *text);
 
 int document_height(const struct document *document, int width);
-void document_draw(const struct document *document, struct canvas *canvas, struct rect area,
-                   int first_line);
 
-/* Wraps one text, or NULL, and takes its lines off the top of `area`. */
+/* The first marks a cut on its last line. The second is for a page that scrolls, and so has none.
+ */
+void document_draw(const struct document *document, struct canvas *canvas, struct rect area);
+void document_draw_from(const struct document *document, struct canvas *canvas, struct rect area,
+                        int first_line);
+
+/* document_draw() for one text, or NULL, which takes its lines off the top of `area`. */
 void document_draw_text(struct canvas *canvas, struct rect *area, const char *text,
                         enum style style);
 

@@ -112,7 +112,7 @@ void entry_page_draw(struct app *app, struct entry_trail *trail, struct rect are
     inside.width = width;
     page->height = inside.height;
     page->top = clamp_int(page->top, 0, lines - inside.height);
-    document_draw(&page->text, canvas, inside, page->top);
+    document_draw_from(&page->text, canvas, inside, page->top);
     list_draw_scrollbar(canvas, rect_inset(box, 0, 1), page->top, lines);
     page->is_cut = lines > inside.height;
     draw_links(app, page, area);
