@@ -36,3 +36,23 @@ class KeyBar(ScreenCase):
         for key, text in (("4", "only how busy"), ("5", "architecture"), ("7", "may not sample")):
             terminal.keys(key)
             terminal.wait_for(lambda screen, text=text: text in screen and "\n Enter" not in screen)
+
+    def test_a_key_that_toggles_is_named_for_what_it_would_do(self):
+        terminal = self.faked("-e", "cs", machine="sapphirerapids")
+        terminal.keys("3")
+        for key, before, after in (("p", "pause", "resume"), ("t", "totals", "rates"),
+                                   ("Enter", "open", "close"), ("Space", "watch", "remove"),
+                                   ("d", "drill", "stop")):
+            for label in before, after:
+                terminal.wait_for(f" {key} {label}  ")
+                terminal.keys(key)
+        self.answer(terminal, "/", "cs")
+        terminal.wait_for(in_order("[2 Catalog]", " Space remove  "))
+
+    def test_a_replay_that_plays_offers_to_pause(self):
+        log = self.write("perf.csv", "".join(f"{second}.000000000,5,,cs,1000000000,100.00,,\n"
+                                             for second in range(1, 1000)))
+        terminal = self.monitor("replay", log)
+        for label in "play", "pause", "play":
+            terminal.wait_for(f" p {label}  ")
+            terminal.keys("p")

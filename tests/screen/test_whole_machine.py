@@ -64,6 +64,13 @@ class TopDownWithoutPmu(ScreenCase):
             screen = self.guest(size=size).wait_for(in_order("Not counting:", "Frontend bound"))
             self.assertRegex(" ".join(screen.split()), "hides the PMU[^…]*instance › Frontend")
 
+    def test_no_leaf_is_offered_and_no_catalog_advised(self):
+        terminal = self.guest()
+        terminal.wait_for(in_order("Not counting", "\n q quit"))
+        terminal.keys("Enter")
+        terminal.wait_for("Frontend bound cannot count: ")
+        self.guest("AuthenticAMD-23-31-0").wait_for("Top-down needs hardware counters: ")
+
 
 class Rows(ScreenCase):
     def regroup_until(self, terminal, label):

@@ -21,6 +21,7 @@ struct view {
     void (*draw)(struct app *app, struct rect area);
     bool (*act)(struct app *app, enum action action); /* false leaves it to the global actions */
     bool (*offers)(const struct app *app, enum action action); /* false keeps it off the key bar */
+    const char *(*label)(const struct app *app, enum action action); /* NULL keeps the binding's */
     void (*click)(struct app *app, int item);
     void (*take_frame)(struct app *app);   /* once a new frame is in the results */
     int (*wake_fd)(const struct app *app); /* or -1; while it is readable, `wake` is called */

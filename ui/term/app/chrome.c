@@ -44,18 +44,33 @@ static void draw_tabs(struct app *app, struct rect line)
     }
 }
 
-static int offer_width(const struct binding *binding)
+/* A key that toggles is named for what it would do now. */
+static const char *label_of(const struct app *app, const struct binding *binding)
 {
-    char name[KEY_NAME_SIZE];
-    return columns_of(key_name(name, binding->keys[0])) + columns_of(binding->label) + 3;
+    if (binding->action == DO_FREEZE && results_are_frozen(app->results))
+        return "resume";
+    if (binding->action == DO_PLAY && app->playing)
+        return "pause";
+    if (binding->action == DO_TOTALS && app->figures == AS_TOTAL)
+        return "rates";
+    const struct view *view = app->views[app->view];
+    const char *label = view->label ? view->label(app, binding->action) : NULL;
+    return label ? label : binding->label;
 }
 
-static void draw_offer(struct canvas *canvas, struct rect field, const struct binding *binding)
+static int offer_width(const struct app *app, const struct binding *binding)
 {
+    char name[KEY_NAME_SIZE];
+    return columns_of(key_name(name, binding->keys[0])) + columns_of(label_of(app, binding)) + 3;
+}
+
+static void draw_offer(struct app *app, struct rect field, const struct binding *binding)
+{
+    struct canvas *canvas = &app->canvas;
     char name[KEY_NAME_SIZE];
     canvas_hot_key(canvas, field, binding->keys[0]);
     canvas_write(canvas, &field, key_name(name, binding->keys[0]), ROLE_ACCENT | BOLD);
-    canvas_printf(canvas, &field, ROLE_MUTED, " %s", binding->label);
+    canvas_printf(canvas, &field, ROLE_MUTED, " %s", label_of(app, binding));
 }
 
 /* Without numbers there is nothing to pause or to add up. */
@@ -73,12 +88,12 @@ static bool is_offered(const struct app *app, const struct binding *binding)
 static void draw_key_bar(struct app *app, struct rect line)
 {
     const struct binding *help = binding_find('?', app->view, app->replay != NULL);
-    const int kept = offer_width(help) - 2;
+    const int kept = offer_width(app, help) - 2;
     for (const struct binding *binding = bindings; binding < help; binding++) {
-        if (is_offered(app, binding) && offer_width(binding) <= line.width - kept)
-            draw_offer(&app->canvas, rect_take_left(&line, offer_width(binding)), binding);
+        if (is_offered(app, binding) && offer_width(app, binding) <= line.width - kept)
+            draw_offer(app, rect_take_left(&line, offer_width(app, binding)), binding);
     }
-    draw_offer(&app->canvas, line, help);
+    draw_offer(app, line, help);
 }
 
 static void draw_prompt(struct app *app, struct rect line)

@@ -390,6 +390,15 @@ static bool offers(const struct app *app, enum action action)
     return true;
 }
 
+static const char *label(const struct app *app, enum action action)
+{
+    const struct catalog_state *view = app->states[VIEW_CATALOG];
+    if (action != DO_TOGGLE || view->trail.count || !row_count(view))
+        return NULL;
+    const struct entry *entry = row_at(view, view->list.cursor).entry;
+    return entry && watching_find(app, entry) ? "remove" : NULL;
+}
+
 static void enter(struct app *app)
 {
     struct catalog_state *view = app->states[VIEW_CATALOG];
@@ -428,5 +437,6 @@ const struct view catalog_view = {.title = "Catalog",
                                   .draw = draw,
                                   .act = act,
                                   .offers = offers,
+                                  .label = label,
                                   .click = click,
                                   .destroy = destroy};

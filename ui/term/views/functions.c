@@ -246,6 +246,11 @@ static bool offers(const struct app *app, enum action action)
     }
 }
 
+static const char *label(const struct app *app, enum action action)
+{
+    return action == DO_OFF_CPU && sampling_of(app)->off_cpu ? "on CPU" : NULL;
+}
+
 static void destroy(struct app *app)
 {
     sampling_free(sampling_of(app));
@@ -258,6 +263,7 @@ const struct view functions_view = {.title = "Functions",
                                     .draw = draw,
                                     .act = act,
                                     .offers = offers,
+                                    .label = label,
                                     .click = click,
                                     .wake_fd = wake_fd,
                                     .wake = wake,

@@ -236,14 +236,26 @@ static int details_height(const struct topdown *view, int room)
     return max_int(least, room - (is_spaced ? 2 * rows : rows) - 1);
 }
 
+/* An import is advised only where it can help. */
+static void draw_why_no_tree(struct app *app, struct rect area)
+{
+    const char *no_pmu = app->machine->no_pmu_reason;
+    const char *advice = catalog_hint(app_catalog(app))
+                             ? "'pmtop catalog update' fetches the vendors' tables, which have "
+                               "them for most recent ones. "
+                             : "";
+    canvas_message(&app->canvas, area,
+                   no_pmu ? TEXT_OF("Top-down needs hardware counters: %s", no_pmu)
+                          : TEXT_OF("No top-down metrics are known for this CPU.\n%s'pmtop --model "
+                                    "skylake' shows another CPU's.",
+                                    advice));
+}
+
 static void draw(struct app *app, struct rect area)
 {
     struct topdown *view = app->states[VIEW_TOPDOWN];
     if (!view->shown.count) {
-        canvas_message(&app->canvas, area,
-                       "No top-down metrics are known for this CPU.\n'pmtop catalog update' "
-                       "fetches the vendors' tables, which have them for most recent ones. 'pmtop "
-                       "--model skylake' shows another CPU's.");
+        draw_why_no_tree(app, area);
         return;
     }
     const bool roomy = area.height >= DETAILS_FROM;
@@ -267,10 +279,16 @@ static void draw(struct app *app, struct rect area)
         draw_details(app, chosen, said, details);
 }
 
-static void say_where_levels_are(struct app *app)
+/* More tables are no help to a node that cannot count. */
+static void say_why_no_deeper(struct app *app, const struct topdown_row *row)
 {
-    app_say(app, ROLE_ACCENT,
-            "No deeper level is built in; 'pmtop catalog update' fetches the whole tree.");
+    if (row->view_watch->state != STATE_AVAILABLE)
+        app_say(app, ROLE_WARN, "%s cannot count: %s", row->node->title, row->view_watch->reason);
+    else if (!catalog_hint(app_catalog(app)))
+        app_say(app, ROLE_ACCENT, "No deeper level is known for this CPU.");
+    else
+        app_say(app, ROLE_ACCENT,
+                "No deeper level is built in; 'pmtop catalog update' fetches the whole tree.");
 }
 
 static void set_open(struct app *app, struct topdown *view, bool open)
@@ -284,7 +302,7 @@ static void set_open(struct app *app, struct topdown *view, bool open)
         row->open = open;
         count_what_shows(app, true);
     } else if (row->node->entry->definition.source == SOURCE_BUILTIN) {
-        say_where_levels_are(app);
+        say_why_no_deeper(app, row);
     }
 }
 
@@ -293,13 +311,15 @@ static void come_back(struct app *app)
     app_show(app, VIEW_TOPDOWN);
 }
 
-static void open_leaf(struct app *app, const struct topdown_node *node)
+static void open_leaf(struct app *app, const struct topdown_row *row)
 {
+    const struct topdown_node *node = row->node;
     char *event = topdown_event_to_sample(app_catalog(app), node);
     if (event)
         functions_view_open(app, &(struct sampling_subject){.event = event}, come_back);
-    else if (node->entry->definition.source == SOURCE_BUILTIN)
-        say_where_levels_are(app);
+    else if (node->entry->definition.source == SOURCE_BUILTIN ||
+             row->view_watch->state != STATE_AVAILABLE)
+        say_why_no_deeper(app, row);
     else
         app_say(app, ROLE_ACCENT, "The catalog names no event to sample for %s; 7 samples cycles.",
                 node->title);
@@ -345,7 +365,7 @@ static bool act(struct app *app, enum action action)
         return true;
     case DO_OPEN:
         if (row->node && !row->node->has_children)
-            open_leaf(app, row->node);
+            open_leaf(app, row);
         else
             set_open(app, view, !row->open);
         break;
@@ -377,7 +397,8 @@ static bool offers(const struct app *app, enum action action)
     const bool counts = topdown_rows_are_counted(app, &view->shown);
     switch (action) {
     case DO_OPEN:
-        return row != NULL;
+        return row && (!row->node || row->node->has_children ||
+                       (counts && row->node->entry->definition.metric.locate_with));
     case DO_TOGGLE:
         return row && row->node && row->view_watch->state == STATE_AVAILABLE;
     case DO_GROUP:
@@ -390,6 +411,19 @@ static bool offers(const struct app *app, enum action action)
     default:
         return true;
     }
+}
+
+static const char *label(const struct app *app, enum action action)
+{
+    const struct topdown *view = app->states[VIEW_TOPDOWN];
+    if (!view->shown.count)
+        return NULL;
+    const struct topdown_row *row = view->shown.items[view->list.cursor];
+    if (action == DO_OPEN && row->open)
+        return "close";
+    if (action == DO_TOGGLE && row->node && watching_find(app, row->node->entry))
+        return "remove";
+    return action == DO_DRILL && view->drills ? "stop" : NULL;
 }
 
 static void destroy(struct app *app)
@@ -409,6 +443,7 @@ const struct view topdown_view = {.title = "Top-down",
                                   .draw = draw,
                                   .act = act,
                                   .offers = offers,
+                                  .label = label,
                                   .click = click,
                                   .take_frame = drill,
                                   .destroy = destroy};
