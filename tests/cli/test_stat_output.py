@@ -242,6 +242,13 @@ class Calls(TestCase):
             self.assertLessEqual(max(map(len, result.stdout.splitlines())), 100)
             self.assertIn("--nonsense", self.pmtop(word, "--nonsense", status=2).stderr)
 
+    def test_no_option_runs_into_its_help(self):
+        for command in [], ["stat"], ["profile"], ["compare"], ["replay"]:
+            for line in self.pmtop(*command, "--help").stdout.splitlines():
+                if re.match(r"  (-\w,|   ) --", line):
+                    self.assertRegex(line, r"^.{29} \S|^.{6}--\S+( \S+)?$")
+        self.assertRegex(self.pmtop("--help").stdout, r"cgroup PATTERNS\n {30}Count each")
+
     def test_wrong_calls_name_the_mistake(self):
         for words, hint in (
                 ("stat -I 9", "from 10"), ("stat -I 1s", "'1s'"), ("stat -n 0", "1 or more"),

@@ -17,8 +17,13 @@ static void add_option(struct strbuf *out, const struct option_spec *spec)
         strbuf_addf(&left, "  -%c, --%s", spec->letter, spec->name);
     else
         strbuf_addf(&left, "      --%s", spec->name);
-    strbuf_addf(&left, " %s", spec->value ? spec->value : "");
-    text_add_padded(out, left.text, OPTION_COLUMN);
+    if (spec->value)
+        strbuf_addf(&left, " %s", spec->value);
+    /* One that reaches the column of the help gets a line to itself. */
+    const bool is_long = text_width(left.text) >= OPTION_COLUMN;
+    if (is_long)
+        strbuf_addf(out, "%s\n", left.text);
+    text_add_padded(out, is_long ? "" : left.text, OPTION_COLUMN);
     console_add_wrapped(out, spec->help, OPTION_COLUMN, HELP_WIDTH);
 }
 
