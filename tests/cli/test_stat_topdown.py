@@ -1,5 +1,6 @@
 """stat --topdown: the tree, its marks and its verdict."""
 
+import json
 import re
 
 from support import TestCase
@@ -24,6 +25,15 @@ class Tree(TestCase):
         self.assertRegex(text, r"\n  Backend bound +30\.0%  <==\n    Core bound +5\.0%\n"
                                r"    Memory bound +25\.0%  <==\n")
         self.assertTrue(text.endswith("\nBottleneck: Backend bound 30%, then Memory bound 25%.\n"))
+
+    def test_levels_that_are_not_built_in_get_one_hint(self):
+        text = self.printed("--td-level", "5", "-n2")
+        self.assertRegex(text, "No level below 2 is built in.\n.*catalog update")
+        self.assertEqual(text.count("built in"), 1)
+        self.assertNotIn("built in", self.printed("--td-level", "1"))
+        table = self.write("table.json", json.dumps(
+            [{"MetricName": "toy_backend", "MetricGroup": "TopdownL1", "MetricExpr": "cs"}]))
+        self.assertNotIn("built in", self.printed("--td-level", "5", "--catalog", table))
 
     def test_other_formats_have_the_rows_of_the_levels_asked_for(self):
         rows = self.stat("-n1", "-I50", "--td-level", "1", **self.machine())

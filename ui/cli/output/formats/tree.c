@@ -14,6 +14,7 @@ enum {
 struct trees {
     VEC(const struct row *) rows; /* of the nodes, scope by scope */
     struct bottleneck verdict;
+    bool has_begun;
 };
 
 bool tree_has(const struct sheet *sheet, const struct watch *watch)
@@ -134,6 +135,21 @@ static size_t add_tree(struct sheet *sheet, struct trees *trees, size_t first, s
     return i;
 }
 
+/* An imported tree is whole, so only a built-in one can lack levels that are to be had. */
+static void add_hint(struct sheet *sheet, const struct trees *trees)
+{
+    unsigned levels = 0;
+    vec_each(row, &trees->rows) {
+        const struct topdown_node *node = &(*row)->watch->node;
+        if (node->entry->definition.source != SOURCE_BUILTIN)
+            return;
+        levels = node->depth < levels ? levels : node->depth + 1;
+    }
+    const char *hint = catalog_hint(catalogs_full(selection_catalogs(sheet->selection)));
+    if (hint && levels < sheet->options->topdown_levels)
+        strbuf_addf(&sheet->text, "\nNo level below %u is built in.\n%s\n", levels, hint);
+}
+
 void tree_add(struct sheet *sheet)
 {
     if (!sheet->own)
@@ -150,6 +166,9 @@ void tree_add(struct sheet *sheet)
     const size_t width = title_width(sheet);
     for (size_t i = 0; i < trees->rows.count;)
         i = add_tree(sheet, trees, i, width);
+    if (!trees->has_begun)
+        add_hint(sheet, trees);
+    trees->has_begun = true;
 }
 
 void tree_free(struct sheet *sheet)
