@@ -8,6 +8,7 @@
 #include "catalog/metrics/metric.h"
 #include "catalog/metrics/metric_group.h"
 #include "catalog/resolve.h"
+#include "formula/lexer.h"
 
 const char *section_title(enum section section)
 {
@@ -210,11 +211,11 @@ static void collect_metric(const struct catalog *catalog, const struct entry *en
     vec_each(input, &metric.inputs)
         strbuf_addf(&inputs, "%s%s", inputs.length > 0 ? ", " : "", input->name);
     add_caveats(out, definition);
-    add(out, "Formula", counted->formula);
+    put(out, "Formula", formula_spell(counted->formula));
     put(out, "Inputs", strbuf_take(&inputs));
     add(out, "Unit", metric.unit);
     add(out, "Source", source_name(definition->source));
-    add(out, "Threshold", counted->threshold);
+    put(out, "Threshold", formula_spell(counted->threshold));
     add_list(out, "Sample with", counted->locate_with, ";");
     add_list(out, "Groups", definition->metric.groups, ";");
     add(out, "PMU", entry->core_type);

@@ -161,6 +161,36 @@ static size_t hyphenated_length(const struct lexer *lexer, const char *text, siz
     return ends[last];
 }
 
+/* Whether all of it reads as one name, to someone who knows that name. */
+static bool is_one_name(const char *text)
+{
+    size_t at = name_length(text);
+    for (int i = 0; i < HYPHEN_LIMIT && text[at] == '-' && is_name_char(text[at + 1]); i++)
+        at += 1 + name_length(text + at + 1);
+    return is_letter(*text) && !text[at];
+}
+
+char *formula_spell(const char *text)
+{
+    if (!text)
+        return NULL;
+    struct strbuf out = {0};
+    for (const char *at = text, *end = NULL; *at; at = end) {
+        end = at + name_length(at);
+        end += end == at;
+        const size_t start = out.length;
+        for (const char *c = at; c < end; c++)
+            strbuf_add_bytes(&out, c, *c != '\\');
+        /* Beside a minus without blanks, only the backslashes tell where the name ends. */
+        if (*end == '-' || (at > text && at[-1] == '-') ||
+            !is_one_name(strbuf_text(&out) + start)) {
+            strbuf_truncate(&out, start);
+            strbuf_add_bytes(&out, at, (size_t)(end - at));
+        }
+    }
+    return strbuf_take(&out);
+}
+
 /* Reads `pmu/terms/modifiers` as `pmu@terms@modifiers` where it cannot be two divisions. */
 static void take_slashed_event(struct lexer *lexer)
 {

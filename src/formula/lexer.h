@@ -62,6 +62,10 @@ struct lexer {
 
 bool lexer_advance(struct lexer *lexer, struct error *err);
 
+/* The formula for people: without the backslashes of each name that a user could type as well
+ * without them. For the caller to free; NULL for NULL. */
+char *formula_spell(const char *text);
+
 /* Whether the language keeps this word for itself. */
 bool formula_is_keyword(const char *word);
 

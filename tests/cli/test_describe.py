@@ -327,3 +327,15 @@ class Text(Described):
         table = self.table(*({"MetricName": name, "MetricExpr": "cs", "MetricGroup": "A;Mine"}
                              for name in "ab"))
         self.assertEqual(self.values("name", "skylake", "--catalog", table, "mine"), ["a", "b"])
+
+
+class Formulas(Described):
+    def test_people_see_no_backslash_that_they_could_leave_out(self):
+        for formula, shown in ((r"page\-faults / cpu\-clock", "page-faults / cpu-clock"),
+                               (r"cpu@event\=0x3c\,cmask\=1@ - 1e-3",
+                                "cpu@event=0x3c,cmask=1@ - 1e-3"),
+                               (r"page\-faults-major\-faults", None), (r"a\,b + 1\-2", None)):
+            table = self.table({"MetricName": "toy", "MetricExpr": formula})
+            entry, = self.describe("skylake", "--catalog", table, "toy")
+            self.assertEqual((entry["formula"], entry["details"]["Formula"]),
+                             (formula, shown or formula))

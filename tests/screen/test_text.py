@@ -72,6 +72,13 @@ class Descriptions(ScreenCase):
                 box = self.settle(terminal).split("╭ toy_backend")[1].split("╰")[0]
                 self.assertEqual((box.count("Lost slots"), box.count("further")), (1, 1), box)
 
+    def test_formulas_have_no_needless_backslashes(self):
+        terminal = self.faked("-M", "cpu_busy", machine="sapphirerapids", size=(100, 50))
+        terminal.keys("Enter")
+        terminal.wait_for("cpu-busy-time / cpu-total-time")
+        terminal.keys("3")
+        terminal.wait_for("topdown-fe-bound / ")
+
 
 class Cuts(ScreenCase):
     def test_a_text_without_room_ends_in_a_mark_and_a_whole_one_does_not(self):

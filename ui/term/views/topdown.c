@@ -212,8 +212,8 @@ static void draw_details(struct app *app, const struct topdown_row *row, const c
     const char *reason = app_reason(app, row->view_watch);
     document_add(&text, "Why not", text_equal(reason, said) ? NULL : reason, ROLE_WARN);
 
-    document_add(&text, "Marked when", counted->threshold, ROLE_PLAIN);
-    document_add(&text, "Formula", counted->formula, ROLE_PLAIN);
+    about_formula("Marked when", counted->threshold, &text);
+    about_formula("Formula", counted->formula, &text);
     about_inputs(app, row->view_watch, results_all(app->results), &text);
     document_draw(&text, &app->canvas, inside);
 }

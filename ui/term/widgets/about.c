@@ -1,6 +1,7 @@
 #include "term/widgets/about.h"
 
 #include "catalog/details.h"
+#include "formula/lexer.h"
 #include "term/app/watching.h"
 
 enum state about_state(const struct app *app, const struct entry *entry)
@@ -29,6 +30,13 @@ void about_inputs(const struct app *app, const struct watch *watch, const struct
     }
 }
 
+void about_formula(const char *label, const char *formula, struct document *text)
+{
+    char *spelling = formula_spell(formula);
+    document_add(text, label, spelling, ROLE_PLAIN);
+    free(spelling);
+}
+
 void about_watch(const struct app *app, const struct watch *watch, struct document *text)
 {
     document_add(text, NULL, watch->description, ROLE_PLAIN);
@@ -36,7 +44,7 @@ void about_watch(const struct app *app, const struct watch *watch, struct docume
     document_add(text, NULL, total.reason, ROLE_WARN);
     document_add(text, NULL, app_reason(app, watch),
                  total.state == STATE_ESTIMATED ? ROLE_MUTED : ROLE_WARN);
-    document_add(text, "Formula", watch->formula, ROLE_PLAIN);
+    about_formula("Formula", watch->formula, text);
 }
 
 void about_entry(struct app *app, const struct entry *entry, bool in_full, struct document *text)

@@ -10,6 +10,9 @@ void about_entry(struct app *app, const struct entry *entry, bool in_full, struc
 /* The description, anything wrong, and for a metric the formula. */
 void about_watch(const struct app *app, const struct watch *watch, struct document *text);
 
+/* A formula as people write it; nothing for NULL. */
+void about_formula(const char *label, const char *formula, struct document *text);
+
 /* The value of each of a metric's inputs in the frame on show. */
 void about_inputs(const struct app *app, const struct watch *watch, const struct aggr_group *group,
                   struct document *text);
