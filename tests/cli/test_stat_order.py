@@ -98,6 +98,10 @@ class Wide(Logged):
                           **on_fake(self, machine="skylake", cpus=2)).stdout
         self.assertRegex(text, r"cpu1 +1.[45]\d +-\n.* socket0 +- +\S+\n$")
 
+    def test_a_tiny_number_reads_as_in_the_monitor(self):
+        text = self.replay(BY_CPU, "-M", "tiny=1 / 5000", "--format=wide").stdout
+        self.assertIn(" <0.001", text)
+
     def test_long_names_are_broken_and_none_is_lost(self):
         text = self.pmtop("stat", "-s", "system", "--per-socket", "-n1", "-I20", "--format=wide",
                           **on_fake(self, machine="sapphirerapids")).stdout

@@ -4,16 +4,21 @@
 #include <stdio.h>
 
 #include "base/clock.h"
-#include "base/number.h"
 #include "base/text.h"
+
+const char *figure_number(char out[static NUMBER_SHORT_SIZE], double number)
+{
+    number_short(out, number);
+    if (number > 0 && strstr(out, "e-"))
+        text_copy(out, NUMBER_SHORT_SIZE, "<0.001");
+    return out;
+}
 
 /* A ratio keeps its decimals when it happens to be whole, so that its width stays. */
 static const char *digits_of(char out[static NUMBER_SHORT_SIZE], const struct watch *watch,
                              double number)
 {
-    number_short(out, number);
-    if (number > 0 && strstr(out, "e-"))
-        text_copy(out, NUMBER_SHORT_SIZE, "<0.001");
+    figure_number(out, number);
     if (watch->kind == KIND_METRIC && fabs(number) < 99.95 && !strpbrk(out, ".e"))
         snprintf(out, NUMBER_SHORT_SIZE, "%.*f", fabs(number) < 9.995 ? 2 : 1,
                  fabs(number) > 0 ? number : 0);

@@ -2,6 +2,7 @@
 #ifndef PMTOP_TERM_WIDGETS_FIGURE_H
 #define PMTOP_TERM_WIDGETS_FIGURE_H
 
+#include "base/number.h"
 #include "base/time_of_day.h"
 #include "stats/thresholds/alarm.h"
 #include "stats/units.h"
@@ -14,6 +15,9 @@ enum {
     NUMBER_WIDTH = 7,
     FIGURE_WIDTH = 11
 };
+
+/* number_short(), with "<0.001" in place of a tiny number's exponent. Returns `out`. */
+const char *figure_number(char out[static NUMBER_SHORT_SIZE], double number);
 
 /* A bare number, such as a peak, with its unit if that is "%". Returns `out`. */
 const char *figure_plain(char out[static FIGURE_SIZE], const struct watch *watch, double number);

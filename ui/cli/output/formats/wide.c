@@ -7,10 +7,10 @@
 #include "cli/output/formats/cell.h"
 #include "cli/output/formats/writer.h"
 #include "stats/units.h"
+#include "term/widgets/figure.h"
 
 enum {
     GAP = 2,
-    NUMBER_WIDTH = 7,
     LINE_WIDTH = 100,       /* past this, long names are broken over several lines */
     BROKEN_WIDTH = 9,       /* of their pieces, where they can be broken */
     LINES_PER_HEADING = 20, /* so that one is in sight on a small terminal */
@@ -55,7 +55,7 @@ static const char *spell_cell(struct wide *wide, const struct row *row)
     if (!state_has_value(value->state))
         return state_label(value->state);
     strbuf_add(out, value->state == STATE_ESTIMATED ? "~" : "");
-    strbuf_add(out, number_short(number, units_number(row->watch, *value, AS_TOTAL)));
+    strbuf_add(out, figure_number(number, units_number(row->watch, *value, AS_TOTAL)));
     if (row->mean && isfinite(row->mean->spread)) {
         strbuf_add(out, " +-");
         number_add_fixed(out, 100 * row->mean->spread, 1);
