@@ -125,7 +125,7 @@ class Summary(TestCase):
         self.assertAlmostEqual(float(cpus), clock / times["elapsed"], delta=0.002)
         self.assertAlmostEqual(times["user"] + times["system"], clock, delta=0.03 + clock / 3)
         self.assertGreater(times["user"], times["system"])
-        self.assertLessEqual(times["user"], after.ru_utime - before.ru_utime)
+        self.assertLessEqual(times["user"], round(after.ru_utime - before.ru_utime, 6))
         self.assertTrue(text.startswith(self.pmtop("replay", "r", "--format=table").stdout))
 
     def test_only_the_elapsed_time_is_that_of_whole_cpus(self):

@@ -83,8 +83,7 @@ static void add_text(struct report *report, const struct entry *entry, const cha
                      const struct details *details)
 {
     const struct definition *definition = &entry->definition;
-    const char *brief = definition->description;
-    const char *full = definition->long_description;
+    const struct paragraphs paragraphs = details_paragraphs(definition);
 
     strbuf_add(&report->out, report->count > 0 ? "\n" : "");
     text_add_printable(&report->out, name);
@@ -98,9 +97,8 @@ static void add_text(struct report *report, const struct entry *entry, const cha
         text_add_printable(&report->out, entry->core_type);
     }
     strbuf_add(&report->out, definition->kind == KIND_METRIC ? ", a metric\n" : "\n");
-    if (!brief || !full || !text_starts_with(full, brief))
-        add_paragraph(report, brief);
-    add_paragraph(report, full);
+    add_paragraph(report, paragraphs.lead);
+    add_paragraph(report, paragraphs.more);
     add_line(report, "State", state_label(entry->state));
     if (entry->reason)
         add_line(report, "Reason", entry->reason);
