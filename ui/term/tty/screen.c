@@ -118,7 +118,6 @@ static void set_up_input(bool with_mouse)
     keyboard_prepare();
     check_memory();
     wants_mouse = with_mouse;
-    set_reports(true);
 }
 
 /* If curses finds SIGTSTP at its default, it takes the signal over and ignores it during each
@@ -158,6 +157,9 @@ bool screen_open(bool with_mouse, struct error *err)
         start_color();
         use_default_colors();
     }
+    /* Until it has come back from one endwin(), curses makes a write for each move of the cursor.
+     */
+    screen_resume();
     check_memory();
     return true;
 }
