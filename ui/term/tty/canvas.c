@@ -63,9 +63,14 @@ void canvas_put(struct canvas *canvas, int x, int y, uint32_t character, enum st
 
 void canvas_fill(struct canvas *canvas, struct rect area, uint32_t character, enum style style)
 {
-    for (int y = area.y; y < area.y + area.height; y++) {
-        for (int x = area.x; x < area.x + area.width; x++)
-            canvas_put(canvas, x, y, character, style);
+    const int left = max_int(area.x, 0), right = min_int(area.x + area.width, canvas->width) - 1;
+    for (int y = area.y; left <= right && y < area.y + area.height; y++) {
+        /* Only the ends can split a wide character. */
+        canvas_put(canvas, left, y, character, style);
+        canvas_put(canvas, right, y, character, style);
+        struct cell *line = cell_at(canvas, 0, y);
+        for (int x = left; line && x < right; x++)
+            line[x] = (struct cell){character, style};
     }
 }
 

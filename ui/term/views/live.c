@@ -283,8 +283,8 @@ static bool offers(const struct app *app, enum action action)
 static void destroy(struct app *app)
 {
     struct live *live = app->states[VIEW_LIVE];
-    vec_free(&live->scratch);
-    vec_free(&live->table.rows);
+    rows_free(&live->scratch);
+    rows_free(&live->table.rows);
 }
 
 const struct view live_view = {.title = "Live",

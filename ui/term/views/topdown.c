@@ -433,7 +433,7 @@ static void destroy(struct app *app)
     vec_free(&view->rows);
     vec_free(&view->shown);
     vec_free(&view->verdict.path);
-    vec_free(&view->split_rows);
+    rows_free(&view->split_rows);
 }
 
 const struct view topdown_view = {.title = "Top-down",

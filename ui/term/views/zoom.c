@@ -220,13 +220,13 @@ static void draw_rows(struct app *app, struct rect area, const struct window *wi
     const int end = list_open(&app->canvas, &zoom->list, (int)zoom->rows.count + 1,
                               (struct rect){area.x, area.y, area.width + 2, area.height});
 
-    const int first_row = max_int(zoom->list.top - 1, 0);
-    const struct pane_rows shown = {zoom->rows.items + first_row,
-                                    (size_t)max_int(end - 1 - first_row, 0), 0};
+    const int first_row = max_int(zoom->list.top - 1, 0), end_row = max_int(end - 1, first_row);
     const int graph_width = area.width - label_width - COLUMN_COUNT * COLUMN_WIDTH;
-    const double top = rows_scale(evaluator->watch, rows_peak(&shown, app, evaluator, graph_width));
+    const double top = rows_scale(evaluator->watch,
+                                  rows_read_traces(&zoom->rows, (size_t)first_row, (size_t)end_row,
+                                                   app, evaluator, graph_width));
     char scale[FIGURE_SIZE];
-    if (shown.count && top > 0 && graph_width >= NARROWEST_SPARKLINE)
+    if (end_row > first_row && top > 0 && graph_width >= NARROWEST_SPARKLINE)
         canvas_printf(
             &app->canvas,
             &(struct rect){headings.x + label_width, headings.y, graph_width, headings.height},
@@ -324,7 +324,7 @@ static bool offers(const struct app *app, enum action action)
 
 static void destroy(struct app *app)
 {
-    vec_free(&((struct zoom *)app->states[VIEW_ZOOM])->rows);
+    rows_free(&((struct zoom *)app->states[VIEW_ZOOM])->rows);
 }
 
 const struct view zoom_view = {.state_size = sizeof(struct zoom),

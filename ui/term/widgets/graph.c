@@ -59,6 +59,8 @@ void graph_draw(struct canvas *canvas, struct rect area, const struct trace *tra
     const bool tall = area.height >= TALL_GRAPH;
     const uint32_t *fill = tall ? canvas->glyphs->dotted : canvas->glyphs->rising;
     const int bottom = area.y + area.height - 1, most = area.height * GRAPH_STEPS - 1 - tall;
+    /* With the blanks in the same colour, the terminal is sent far fewer changes of it. */
+    canvas_fill(canvas, area, ' ', style);
     for (int age = 0; area.height > 0 && age < min_int(trace->count, area.width); age++) {
         const int x = area.x + area.width - 1 - age;
         const int steps = steps_filled(trace->numbers[age], top, most);

@@ -115,7 +115,8 @@ static struct band_style measure_bands(const struct app *app, const struct evalu
 }
 
 static void draw_band(struct app *app, struct rect band, const struct evaluator *evaluator,
-                      const struct pane_row *row, const struct band_style *style, double top)
+                      const struct pane_row *row, const struct trace *trace,
+                      const struct band_style *style, double top)
 {
     struct canvas *canvas = &app->canvas;
     struct rect line = {band.x, band.y + band.height - 1, band.width, 1};
@@ -132,9 +133,7 @@ static void draw_band(struct app *app, struct rect band, const struct evaluator 
         figure_judged_style(row->value, row->standing) | (is_all ? BOLD : 0));
     if (style->graph_width < NARROWEST_GRAPH)
         return;
-    struct trace trace;
-    trace_read(&trace, app, evaluator, row->group, style->graph_width);
-    graph_draw(canvas, (struct rect){line.x + 1, band.y, style->graph_width, band.height}, &trace,
+    graph_draw(canvas, (struct rect){line.x + 1, band.y, style->graph_width, band.height}, trace,
                top, row->standing == STANDING_ALARM ? ROLE_WARN : style->colour);
 }
 
@@ -181,19 +180,22 @@ static struct scales draw_bands(struct app *app, struct rect area,
     struct band_style style = measure_bands(app, evaluator, rows, area.width);
     style.colour = colour;
     const struct watch *watch = evaluator->watch;
-    struct scales scales = {
-        .rows = rows_scale(watch, rows_peak(rows, app, evaluator, style.graph_width))};
+    struct scales scales = {.rows =
+                                rows_scale(watch, rows_read_traces(rows, 0, rows->count, app,
+                                                                   evaluator, style.graph_width))};
     if (with_total) {
-        struct pane_row total = rows_read(app, evaluator, results_all(app->results));
-        scales.all =
-            rows_peak(&(struct pane_rows){&total, 1, 0}, app, evaluator, style.graph_width);
+        const struct pane_row total = rows_read(app, evaluator, results_all(app->results));
+        struct trace trace;
+        trace_read(&trace, app, evaluator, total.group, style.graph_width);
+        scales.all = trace_peak(&trace);
         if (!watch_is_count(watch))
             scales.all = scales.rows = fmax(scales.all, scales.rows);
         draw_band(app, rect_take_top(&area, area.height - count * height), evaluator, &total,
-                  &style, scales.all);
+                  &trace, &style, scales.all);
     }
-    vec_each(row, rows)
-        draw_band(app, rect_take_top(&area, height), evaluator, row, &style, scales.rows);
+    for (size_t i = 0; i < rows->count; i++)
+        draw_band(app, rect_take_top(&area, height), evaluator, &rows->items[i],
+                  &rows->traces.items[i], &style, scales.rows);
     return scales;
 }
 

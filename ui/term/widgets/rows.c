@@ -5,7 +5,6 @@
 
 #include "base/files/file.h"
 #include "base/text.h"
-#include "term/widgets/graph.h"
 #include "term/widgets/window.h"
 
 /* Processes are ranked over a few frames, so that their rows do not swap on every tick. */
@@ -130,16 +129,23 @@ void rows_collect(struct pane_rows *rows, const struct app *app, const struct ev
     rows_sort(rows);
 }
 
-double rows_peak(const struct pane_rows *rows, const struct app *app,
-                 const struct evaluator *evaluator, int frames)
+double rows_read_traces(struct pane_rows *rows, size_t first, size_t end, const struct app *app,
+                        const struct evaluator *evaluator, int frames)
 {
     double peak = 0;
-    vec_each(row, rows) {
-        struct trace trace;
-        trace_read(&trace, app, evaluator, row->group, frames);
-        peak = fmax(peak, trace_peak(&trace));
+    vec_reserve(&rows->traces, end - first);
+    for (size_t i = first; i < end; i++) {
+        struct trace *trace = &rows->traces.items[i - first];
+        trace_read(trace, app, evaluator, rows->items[i].group, frames);
+        peak = fmax(peak, trace_peak(trace));
     }
     return peak;
+}
+
+void rows_free(struct pane_rows *rows)
+{
+    vec_free(&rows->traces);
+    vec_free(rows);
 }
 
 static bool comes_before(const struct pane_row *a, const struct pane_row *b)

@@ -3,6 +3,7 @@
 #define PMTOP_TERM_WIDGETS_ROWS_H
 
 #include "term/app/app.h"
+#include "term/widgets/graph.h"
 
 enum {
     ROW_LABEL_SIZE = 48
@@ -20,7 +21,10 @@ struct pane_row {
 /* Keep one and fill it again, so that a steady tick allocates nothing. */
 struct pane_rows {
     VEC_OF(struct pane_row);
+    VEC(struct trace) traces;
 };
+
+void rows_free(struct pane_rows *rows);
 
 enum row_choice {
     ROWS_OF_WATCH,
@@ -34,9 +38,10 @@ void rows_collect(struct pane_rows *rows, const struct app *app, const struct ev
 /* How many rows_collect() would give at most, without reading any value. */
 int rows_count(const struct app *app, const struct watch *watch);
 
-/* The greatest rate of any row in that many frames: the scale that their graphs share. */
-double rows_peak(const struct pane_rows *rows, const struct app *app,
-                 const struct evaluator *evaluator, int frames);
+/* Fills `traces` with that many frames of the rows from `first` up to `end`. Returns the greatest
+ * rate in them: the scale that their graphs share. */
+double rows_read_traces(struct pane_rows *rows, size_t first, size_t end, const struct app *app,
+                        const struct evaluator *evaluator, int frames);
 
 /* By rising rank, and then by number. */
 void rows_sort(struct pane_rows *rows);
