@@ -72,7 +72,8 @@ class Formats(Recorded):
         self.assertIn(",<not counted>,,cs,2000000000,0.00,", self.printed("-ecs", "-x,"))
         self.assertEqual(json.loads(self.printed("-ecs", "-j"))["counter-value"], "<not counted>")
         self.assertEqual(self.series("-ecs"),
-                         {'pmtop_state{event="cs",of="interval",state="suspect"}': 1})
+                         {'pmtop_state{event="cs",of="interval",state="suspect"}': 1,
+                          'pmtop_state{event="cs",of="total",state="suspect"}': 1})
 
     def test_a_total_remembers_an_interval_that_was_not_counted(self):
         self.record(frame({"readings": ["not-counted"] * 2}), frame({"readings": [WHOLE] * 2}))
