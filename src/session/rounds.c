@@ -180,8 +180,8 @@ static void keep_values(struct rounds *rounds, size_t pass, size_t command)
         if (rounds->items.items[i].pass != pass)
             continue;
         comparison_put(comparison, i, command, value->number, value->state);
-        if (!value->reason || value->state == STATE_EXACT ||
-            rounds->reasons.count == MOST_REASONS || strlist_has(&rounds->reasons, value->reason))
+        if (!value->reason || rounds->reasons.count == MOST_REASONS ||
+            strlist_has(&rounds->reasons, value->reason))
             continue;
         strlist_add(&rounds->reasons, value->reason);
         strlist_addf(&rounds->warnings, "%s: %s", comparison->measures.items[i].name,

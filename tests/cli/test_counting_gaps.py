@@ -74,6 +74,11 @@ class Setuid(Gaps):
             self.assertEqual((rows[0]["state"], rows[0]["coverage"]), ("partial", None))
             self.assertRegex(messages, "setuid.*suid-family; sudo pmtop")
 
+    def test_the_cause_is_given_for_the_event_that_it_concerns(self):
+        said = self.command([*self.user, self.program(), "stat", "-e", "duration_time,faults",
+                             *self.family("u f100")]).stderr
+        self.assertRegex(said, r"^pmtop: faults: the kernel takes the counters off")
+
     def test_intervals_are_exact_again_after_it_but_not_while_its_orphan_runs(self):
         for steps, is_exact in (("( u f1000 ) s600", True), ("( u { s500 f9000 } q ) s600", False)):
             worker = self.start_family(f"r g {steps}", self.user)

@@ -126,7 +126,8 @@ void coverage_finish_interval(struct live_target *live, const struct attributed 
                                       sideband_is_complete(live->sideband) ||
                                       !lacks_time(live, attributed->target_ns, 10)};
     vec_each(counter, live->set->counters) {
-        if (!complete_total(&review, *counter) && gap && !(*counter)->refusal)
+        if (!complete_total(&review, *counter) && gap && !(*counter)->refusal &&
+            (*counter)->pmu_event_count > 0)
             mark_partial(&review, *counter, gap);
     }
     if (has_reference)

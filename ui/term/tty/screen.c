@@ -157,8 +157,7 @@ bool screen_open(bool with_mouse, struct error *err)
         start_color();
         use_default_colors();
     }
-    /* Until it has come back from one endwin(), curses makes a write for each move of the cursor.
-     */
+    /* Until it has come back from an endwin(), curses makes a write for each cursor move. */
     screen_resume();
     check_memory();
     return true;
