@@ -5,7 +5,6 @@ import json
 import os
 import pwd
 import re
-import signal
 
 from support import FIXTURES, csv_rows
 from support.catalogs import linux_tree, oprofile_tree, perfmon_tree
@@ -312,12 +311,6 @@ class Monitor(SweepsAndKills, SweepCase):
             self.assertEqual((events[0], events[-1]), ("faults", "major-faults"))
 
     def sweep_inside(self, library):
-        """Where some of its allocations fail, curses crashes or exits by itself."""
-        def assert_restored(outcome):
-            self.assertIn(outcome.status, (0, 1, -signal.SIGSEGV))
-            self.assertTrue(outcome.restored, "the terminal is not restored")
-
-        self.assert_orderly = assert_restored
         self.sweep("allocation", self.job, self.check, self.most, library)
 
     def test_the_allocations_of_curses(self):

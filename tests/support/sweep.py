@@ -8,6 +8,7 @@ import random
 import re
 import select
 import shutil
+import signal
 import struct
 import termios
 import time
@@ -18,6 +19,9 @@ from .waiting import PATIENCE
 EVERY_CALL = bool(os.environ.get("PMTOP_EVERY_FAULT"))
 LIBRARIES = {"allocation": "fail_allocation", "file": "fail_file", "kill": "fail_file"}
 ENTER_SCREEN, LEAVE_SCREEN = "\x1b[?1049h", "\x1b[?1049l"
+# Where some of their own allocations fail, these crash, abort or exit, and pmtop gets no turn.
+FRAGILE = re.compile(r"/lib(ncurses|tinfo|dw|elf)|:(regcomp|fts(64)?_open|getpwuid_r)$")
+THEIR_STATUSES = (0, 1, 127, -signal.SIGSEGV, -signal.SIGABRT)
 CLEAR, F10 = "\x15", "\x1b[21~"
 
 
@@ -113,12 +117,17 @@ class SweepCase(CatalogCase):
             outcome, notes = attempt(at)
             struck += "call" in notes
             try:
-                if kind != "kill":
+                if FRAGILE.search(notes.get("inside", "")):
+                    self.assertIn(outcome.status, THEIR_STATUSES)
+                    self.assertTrue(outcome.restored, "the terminal is not restored")
+                    self.assert_closed(outcome, notes.get("leaked", "0"))
+                elif kind != "kill":
                     self.assert_orderly(outcome)
                     self.assert_closed(outcome, notes.get("leaked", "0"))
                 check(outcome, clean)
             except AssertionError as error:
-                wrong.append(f"{kind} {at} of {count}, {notes.get('call')} {notes.get('subject')}: "
+                wrong.append(f"{kind} {at} of {count}, {notes.get('call')} "
+                             f"{notes.get('inside', notes.get('subject'))}: "
                              f"status {outcome.status}, {outcome.messages[-300:]!r}: "
                              f"{error!s:.300}")
         self.assertTrue(struck, "no call was made to fail")
@@ -128,8 +137,8 @@ class SweepCase(CatalogCase):
             print(f"{self.id()}: {struck} of {count} calls failed in turn")
 
     def assert_closed(self, outcome, leaked):
-        """terminfo calls exit() by itself when it has no memory, and pmtop gets no turn."""
-        if not outcome.messages.startswith('"?", line 0, col 0: Out of memory'):
+        """terminfo and libdw call exit() by themselves when they have no memory."""
+        if not re.search("line 0, col 0: Out of memory|libdw: Cannot allocate", outcome.messages):
             self.assertEqual(leaked, "0", "descriptors left open")
 
     def assert_orderly(self, outcome):
