@@ -292,10 +292,6 @@ class Monitor(SweepsAndKills, SweepCase):
         self.old_set = self.write(self.config_dir / "sets/mine.json", OLD_SET)
         self.settings = self.write(self.config_dir / "config.json", OLD_SETTINGS)
         self.new_set = self.config_dir / "sets/fresh.json"
-        # A newterm() that cannot read the terminal's description leaks, and returns no handle.
-        known = self.write("leaks", "leak:new_prescr\n")
-        self.env["LSAN_OPTIONS"] = (f"{self.env.get('LSAN_OPTIONS', '')}:suppressions={known}"
-                                    ":print_suppressions=0")
 
     def job(self, env):
         return self.typed(self.keys, "-s", "mine", "-I", "20", env=env)

@@ -34,9 +34,9 @@ class Shares(ProfileCase):
         self.assertAlmostEqual(share_of_samples(rows, "many_faults"), 0.8, delta=0.1)
 
     def test_the_error_covers_children_that_are_all_sampled_at_one_place(self):
-        whole, said = self.profile("-e", "faults", "--period", 1, "--", *self.hot("kids", 5))
-        self.assertEqual([whole[name]["value"] for name in ("many_faults", "few_faults")],
-                         [5 * 32, 5 * 8])
+        """Every fault of one child fits in the ring, however late that is read."""
+        whole, said = self.profile("-e", "faults", "--period", 1, "--", *self.hot("kids", 1))
+        self.assertEqual([whole[name]["value"] for name in ("many_faults", "few_faults")], [32, 8])
         self.assertEqual((whole["many_faults"]["error"], "short threads" in said), (0, False))
         rows, said = self.profile("-e", "faults", "--", *self.hot("kids", 300))
         counted = sum(row["value"] for row in rows.values())

@@ -49,6 +49,13 @@ def files_under(folder):
 
 
 class SweepCase(CatalogCase):
+    def setUp(self):
+        super().setUp()
+        # A newterm() that cannot read the terminal's description leaks, and returns no handle.
+        known = self.write(self.scratch / "leaks", "leak:new_prescr\n")
+        self.env["LSAN_OPTIONS"] = (f"{self.env.get('LSAN_OPTIONS', '')}:suppressions={known}"
+                                    ":print_suppressions=0")
+
     def is_built_with(self, symbol):
         return re.search(symbol, pathlib.Path(self.program()).read_bytes())
 
