@@ -145,8 +145,10 @@ static void add_hint(struct sheet *sheet, const struct trees *trees)
             return;
         levels = node->depth < levels ? levels : node->depth + 1;
     }
+    if (levels >= sheet->options->topdown_levels)
+        return;
     const char *hint = catalog_hint(catalogs_full(selection_catalogs(sheet->selection)));
-    if (hint && levels < sheet->options->topdown_levels)
+    if (hint)
         strbuf_addf(&sheet->text, "\nNo level below %u is built in.\n%s\n", levels, hint);
 }
 
